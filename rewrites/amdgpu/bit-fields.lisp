@@ -1,0 +1,40 @@
+(version 1)
+
+;;; Fields, masks and clamps. A field of width 32 has no encoding.
+
+(tile field (and:32 (lshr ?x ?at) #m) => (V_BFE_U32 ?x ?at (popcount #m)) (if (low-mask #m) (< #m 0xffffffff)))
+(tile field (and:32 (lshr ?x #at) #m) => (S_BFE_U32 ?x (| #at (<< (popcount #m) 16)))
+  (if (low-mask #m) (< #m 0xffffffff) (< #at 32)))
+(tile low-field (and:32 ?x (not (shl -1 ?n))) => (V_BFE_U32 ?x 0 ?n))
+(tile low-field (and:32 ?x (add (shl 1 ?n) -1)) => (V_BFE_U32 ?x 0 ?n))
+
+(tile signed-low-field (sext-inreg:32 ?x #n) => (V_BFE_I32 ?x 0 #n) (if (< #n 32)))
+(tile signed-low-field (sext-inreg:32 ?x #n) => (S_BFE_I32 ?x (<< #n 16)) (if (< #n 32)))
+(for shift (lshr ashr)
+  (for (opcode arguments) ((V_BFE_I32 (V_BFE_I32 ?x #at #n)) (S_BFE_I32 (S_BFE_I32 ?x (| #at (<< #n 16)))))
+    (tile signed-field (sext-inreg:32 ({shift} ?x #at) #n) => {arguments} (if (<= (+ #at #n) 32) (< #n 32)))))
+
+(for opcode (V_BFM_B32 S_BFM_B32)
+  (tile low-bits (add:32 (shl 1 ?n) -1) => ({opcode} ?n 0))
+  (tile low-bits (not:32 (shl -1 ?n)) => ({opcode} ?n 0)))
+
+(tile insert-by-constant (or:32 (and ?x #m) (and ?y (~ #m))) => (V_BFI_B32 #m ?x ?y))
+(tile insert-into-clean (or:32 ?x (and ?y #m)) => (V_BFI_B32 #m ?y ?x) (if (= (& (zeros ?x) #m) #m)) (cost 1))
+(tile insert-by-xor (xor:32 (and (xor ?x ?y) ?m) ?y) => (V_BFI_B32 ?m ?x ?y))
+(tile and-not (and:32 (not ?m) ?x) => (V_BFI_B32 ?m 0 ?x))
+(tile or-not (or:32 (not ?m) ?x) => (V_BFI_B32 ?m ?x -1))
+
+(tile byte-swap (bswap:32 ?x) => (V_PERM_B32 0 ?x 0x00010203))
+(tile two-bytes (or:32 (and ?x 255) (shl (and ?y 255) 8)) => (V_PERM_B32 ?y ?x 0x0c0c0400))
+
+;; The scalar unit has no funnel shift.
+(legalize scalar-funnel-shift (as ?all (fshr:32 ?x ?y #n)) => (or (shl ?x (- 32 #n)) (lshr ?y #n)) (if (uniform ?all) (< 0 #n 32)))
+(when true16
+  (tile funnel-shift (fshr:32 ?x ?y #n) => (V_ALIGNBIT_B32 ?x ?y (& #n 31)))
+  (legalize funnel-shift-by-half (fshr:32 ?x ?y ?n) => (amdgcn.alignbit ?x ?y (trunc ?n)) (if (not (constant ?n))))
+  (tile funnel-shift (amdgcn.alignbit ?x ?y ?n) => (V_ALIGNBIT_B32 ?x ?y ?n)))
+
+(for (opcode min max read) ((V_MED3_I32 smin smax signed) (V_MED3_U32 umin umax unsigned))
+  (for term (({min} ({max} ?x #low) #high) ({max} ({min} ?x #high) #low))
+    (tile clamp {term} => ({opcode} ?x #low #high) (if (= (width ?x) 32) (<= ({read} #low) ({read} #high))))))
+(tile distance (sub:32 (umax ?x ?y) (umin ?x ?y)) => (V_SAD_U32 ?x ?y 0))

@@ -1,0 +1,37 @@
+(version 1)
+
+;;; Logic on booleans, in each place that one can live.
+
+(instruction S_MOV.mask (operands (?x:{WAVE} ssrc)) (result s ?x) (mir "S_MOV_B{WAVE} ?x") (cost {SALU}))
+(tile constant-in-sgpr #c:1 => (in sbool (S_MOV_B32 #c)))
+(tile constant-mask #c:1 => (in mask (S_MOV_B{WAVE} (- #c))))
+(tile no-lanes 0:1 => (in maskz (S_MOV_B{WAVE} 0)))
+(tile active-lanes 1:1 => (in maskz (S_MOV.mask exec)))
+
+;; A mask keeps its inactive lanes at 0 only if the operation gives 0 there.
+(for (opcode term result first second)
+     ((AND (and ?a ?b) mask mask mask) (AND (and ?a ?b) maskz maskz mask)
+      (OR (or ?a ?b) mask mask mask) (OR (or ?a ?b) maskz maskz maskz)
+      (XOR (xor ?a ?b) mask mask mask) (XOR (xor ?a ?b) maskz maskz maskz)
+      (ANDN2 (and ?a (not ?b)) mask mask mask) (ANDN2 (and ?a (not ?b)) maskz maskz mask)
+      (ORN2 (or ?a (not ?b)) mask mask mask)
+      (NAND (not (and ?a ?b)) mask mask mask) (NOR (not (or ?a ?b)) mask mask mask)
+      (XNOR (not (xor ?a ?b)) mask mask mask))
+  (tile mask-logic {term} => (in {result} (S_{opcode}_B{WAVE} (in {first} ?a:1) (in {second} ?b)))))
+(tile mask-not (not:1 ?a) => (in maskz (S_ANDN2_B{WAVE} exec (in mask ?a))))
+
+;; On 0 and 1 these give 0 or 1, and SCC says which.
+(for (opcode term) ((AND (and ?a ?b)) (OR (or ?a ?b)) (XOR (xor ?a ?b)) (ANDN2 (and ?a (not ?b))))
+  (for result (sbool scc)
+    (tile scalar-logic {term} => (in {result} (S_{opcode}_B32 (in sbool ?a:1) (in sbool ?b))))))
+(tile scalar-not (not:1 ?a) => (in sbool (S_XOR_B32 (in sbool ?a) 1)))
+(tile scalar-not (not:1 ?a) => (S_CMP_EQ_U32 (in sbool ?a) 0))
+(tile scalar-and-of-flag (and ?a ?b) => (in sbool (S_CSELECT_B32 (in sbool ?a) 0 ?b)))
+(tile scalar-or-of-flag (or ?a ?b) => (in sbool (S_CSELECT_B32 1 (in sbool ?a) ?b)))
+
+(for (word bit) ((s sbool) (v vbool))
+  (tile boolean-as-word (select:32 ?c 1 0) => (in {word} (in {bit} ?c)))
+  (tile word-as-boolean (ne ?x:32 0) => (in {bit} (in {word} ?x)) (if (fits-unsigned ?x 1))))
+
+(for (opcode op) ((S_BITCMP0_B32 eq) (S_BITCMP1_B32 ne))
+  (tile test-one-bit ({op} (and:32 ?x #bit) 0) => ({opcode} ?x (log2 #bit)) (if (power-of-2 #bit))))

@@ -1,0 +1,55 @@
+(version 1)
+
+;;; Conversions at the widths that have no instruction.
+
+(expand half-to-double (fpext:64 ?x:16) => (fpext (fpext:32 ?x)))
+
+;; Rounding twice would be wrong, unless the first step rounds to odd: an inexact result that is even
+;; moves to its neighbour on the side of x.
+(expand double-to-half (fptrunc:16 ?x:64)
+  => (let ((?near (fptrunc:32 ?x))
+           (?back (fpext:64 ?near))
+           (?towards-zero (select (folt (fabs ?x) (fabs ?back)) (add ?near -1) ?near)))
+       (fptrunc (select (fone ?x ?back) (or ?towards-zero 1) ?near))))
+
+;;; From integers.
+
+(simplify non-negative-to-float (sitofp:w ?x) => (uitofp:w ?x) (if (non-negative ?x)))
+(for (op extend fits) ((uitofp zext fits-unsigned) (sitofp sext fits-signed))
+  (expand small-64-to-float ({op}:w ?x:64) => ({op}:w (lo ?x)) (if ({fits} ?x 32)))
+  (expand byte-to-half ({op}:16 ?x:n) => ({op} ({extend}:16 ?x)) (if (< 1 n 16)))
+  (expand narrow-to-float ({op}:w ?x:n) => ({op}:w ({extend}:32 ?x)) (if (< 1 n 32) (> w 16)))
+  ;; An integer that a float must round is already too large for a half.
+  (expand wide-to-half ({op}:16 ?x:n) => (fptrunc ({op}:32 ?x)) (if (> n 16)))
+  (expand odd-to-float ({op}:w ?x:n) => ({op}:w ({extend}:64 ?x)) (if (< 32 n 64)))
+  (expand 64-to-double ({op}:64 ?x:64) => (fadd (fldexp ({op} (hi ?x)) 32:32) (uitofp (lo ?x)))))
+
+;; Shift the significant bits into the high word; all that is left of the low word is whether it is 0.
+(macro (normalized-to-float op x shift)
+  (let ((?shift {shift}) (?moved (shl {x} ?shift)))
+    (fldexp ({op} (or (hi ?moved) (umin (lo ?moved) 1))) (sub 32 ?shift))))
+(expand unsigned-64-to-float (uitofp:32 ?x:64) => (normalized-to-float uitofp ?x (umin (amdgcn.ffbh (hi ?x)) 32)))
+;; One sign bit must stay. If the high word is all sign, the low word's top bit decides between 31 and 32.
+(expand signed-64-to-float (sitofp:32 ?x:64)
+  => (normalized-to-float sitofp ?x (umin (add (amdgcn.sffbh (hi ?x)) -1) (add (ashr (xor (lo ?x) (hi ?x)) 31) 32))))
+
+;;; To integers. Out of range the result is poison, so a saturating instruction will do.
+
+(for op (fptosi fptoui)
+  (expand {op}-from-half ({op}:w ?x:16) => (trunc:w ({op}.sat:16 ?x)) (if (<= w 16)) refines)
+  (expand {op}-64-from-half ({op}:64 ?x:16) => (sext (fptosi.sat:32 (fpext:32 ?x))) refines)
+  (expand {op}-32-from-half ({op}:w ?x:16) => ({op}:w (fpext:32 ?x)) refines)
+  (expand {op} ({op}:w ?x) => (trunc:w ({op}.sat:32 ?x)) (if (<= w 32)) refines)
+  (expand {op}-odd ({op}:w ?x) => (trunc:w ({op}:64 ?x)) (if (< w 64)) refines)
+  (expand {op}.sat-from-half ({op}.sat:32 ?x:16) => ({op}.sat (fpext:32 ?x))))
+
+;; The high word is the floor of x / 2^32, and what remains is exact.
+(macro (in-two-words whole to-high)
+  (let ((?whole {whole}) (?high (ffloor (fmul ?whole 0.00000000023283064365386962890625))))
+    (concat (fptoui.sat:32 (fma ?high -4294967296.0 ?whole)) ({to-high}:32 ?high))))
+(expand double-to-signed-64 (fptosi:64 ?x:64) => (in-two-words (ftrunc ?x) fptosi.sat) refines)
+(for w (32 64)
+  (expand to-unsigned-64 (fptoui:64 ?x:{w}) => (in-two-words (ftrunc ?x) fptoui.sat) refines))
+;; A float has too few bits for the remainder of a negative number.
+(expand float-to-signed-64 (fptosi:64 ?x:32)
+  => (let ((?sign (sext:64 (ashr ?x 31)))) (sub (xor (fptoui (fabs ?x)) ?sign) ?sign)) refines)

@@ -1,0 +1,75 @@
+(version 1)
+
+;;; Division and square root: an estimate from the hardware, refined by Newton's method until the
+;;; result is correctly rounded. The 32-bit refinements need denormals.
+
+(for w (16 32)
+  (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if (flag afn)) inexact)
+  (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if (flag afn)) inexact))
+(expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn)) inexact)
+
+;; r + r (1 - d r) doubles the correct bits of r = 1 / d.
+(macro (better-reciprocal r d) (fma (fma (fneg {d}) {r} 1.0) {r} {r}))
+(macro (remainder n d q) (fma (fneg {d}) {q} {n}))
+
+(expand divide-32 (fdiv:32 ?n ?d)
+  => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n))
+           (?scaled-n (amdgcn.div.scale.numerator ?d ?n))
+           (?estimate (amdgcn.rcp ?scaled-d))
+           (?r (better-reciprocal ?estimate ?scaled-d))
+           (?first (fmul ?scaled-n ?r))
+           (?q (fma (remainder ?scaled-n ?scaled-d ?first) ?r ?first)))
+       (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
+  (if (mode f32-denormals)) refines)
+
+(expand divide-64 (fdiv:64 ?n ?d)
+  => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n))
+           (?scaled-n (amdgcn.div.scale.numerator ?d ?n))
+           (?estimate (amdgcn.rcp ?scaled-d))
+           (?closer (better-reciprocal ?estimate ?scaled-d))
+           (?r (better-reciprocal ?closer ?scaled-d))
+           (?q (fmul ?scaled-n ?r)))
+       (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
+  refines)
+
+;; In 32 bits nothing overflows. The last correction keeps only its sign and exponent, enough to break a tie.
+(expand divide-16 (fdiv:16 ?n ?d)
+  => (let ((?wide-n (fpext:32 ?n))
+           (?wide-d (fpext:32 ?d))
+           (?r (amdgcn.rcp ?wide-d))
+           (?first (fmul ?wide-n ?r))
+           (?q (fma (remainder ?wide-n ?wide-d ?first) ?r ?first))
+           (?correction (and (fmul (remainder ?wide-n ?wide-d ?q) ?r) 0xff800000)))
+       (amdgcn.div.fixup (fptrunc (fadd ?correction ?q)) ?d ?n))
+  refines)
+
+(expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) inexact)
+
+;; The estimate is within 1 ulp, so the root is it or a neighbour; the signs of two remainders say which.
+;; A tiny x is scaled up first. Zeros and +infinity are their own roots.
+(define OWN_ROOT 0x260)
+(expand root-32 (fsqrt:32 ?x)
+  => (let ((?tiny (folt ?x 0x0f800000))
+           (?scaled (select ?tiny (fmul ?x 4294967296.0) ?x))
+           (?estimate (amdgcn.sqrt ?scaled))
+           (?below (add ?estimate -1))
+           (?above (add ?estimate 1))
+           (?not-above (select (fole (remainder ?scaled ?below ?estimate) 0) ?below ?estimate))
+           (?root (select (folt 0 (remainder ?scaled ?above ?estimate)) ?above ?not-above)))
+       (select (fclass ?scaled {OWN_ROOT}) ?scaled (select ?tiny (fmul ?root 0.0000152587890625) ?root)))
+  (if (mode f32-denormals)) refines)
+
+;; Goldschmidt's iteration: g tends to the root, and h to half its reciprocal.
+(expand root-64 (fsqrt:64 ?x)
+  => (let ((?tiny (folt ?x 0x1000000000000000))
+           (?scaled (fldexp ?x (select:32 ?tiny 256 0)))
+           (?estimate (amdgcn.rsq ?scaled))
+           (?g0 (fmul ?scaled ?estimate))
+           (?h0 (fmul ?estimate 0.5))
+           (?error (remainder 0.5 ?h0 ?g0))
+           (?g1 (fma ?g0 ?error ?g0))
+           (?h (fma ?h0 ?error ?h0))
+           (?g2 (fma (remainder ?scaled ?g1 ?g1) ?h ?g1))
+           (?g (fma (remainder ?scaled ?g2 ?g2) ?h ?g2)))
+       (select (fclass ?scaled {OWN_ROOT}) ?scaled (fldexp ?g (select:32 ?tiny -128 0))))
+  refines)

@@ -1,0 +1,32 @@
+(version 1)
+
+;;; Minimum, maximum, clamping and exponents.
+
+(macro (keeps-denormals w) (? (= {w} 32) (mode f32-denormals) (mode f64-f16-denormals)))
+
+(simplify already-canonical (fcanonicalize:w ?x) => ?x (if (quiet ?x) (mode ieee) (keeps-denormals w)))
+(for w (16 32 64)
+  (tile canonicalize (fcanonicalize:{w} ?x) => (V_MUL_F{w} 1.0 ?x)))
+
+;; In IEEE mode a signalling NaN would win, so it is made quiet first.
+(for (op instruction) ((fminnum amdgcn.fmin) (fmaxnum amdgcn.fmax))
+  (expand {op}-without-nans ({op} ?x ?y) => ({instruction} ?x ?y) (if (flag nnan)) refines)
+  (expand {op}-outside-ieee-mode ({op} ?x ?y) => ({instruction} ?x ?y) (if (not (mode ieee))) refines)
+  (expand {op} ({op} ?x ?y) => ({instruction} (fcanonicalize ?x) (fcanonicalize ?y)) refines))
+(for (op instruction) ((fminimum amdgcn.fmin) (fmaximum amdgcn.fmax))
+  (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
+    (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)))))
+
+;; A quiet NaN loses to the 0, and the clamp makes it 0 too.
+(rule clamp-to-unit (amdgcn.fmin:32 (amdgcn.fmax ?x 0) 1.0) => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee)))
+(rule median-to-unit (amdgcn.fmed3:32 ?x 0 1.0) => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee)))
+(tile clamp (amdgcn.clamp:32 ?x) => (V_MUL_F32.clamp 1.0 ?x))
+
+(expand frexp.mant (amdgcn.frexp.mant ?x) => (frexp.mant ?x))
+(expand frexp.exp (amdgcn.frexp.exp:w ?x) => (frexp.exp:w ?x))
+(expand class (amdgcn.class ?x ?classes) => (fclass ?x ?classes))
+(expand exponent-of-half (frexp.exp:32 ?x:16) => (sext (frexp.exp:16 ?x)))
+
+;; Any exponent beyond 16 bits overflows or underflows a half all the same.
+(expand ldexp-of-half (fldexp:16 ?x ?n:32) => (fldexp ?x (trunc:16 (smin (smax ?n -0x8000) 0x7fff))))
+(expand ldexp-by-narrow (fldexp:w ?x ?n:bits) => (fldexp ?x (sext:32 ?n)) (if (< bits 32) (or (!= w 16) (!= bits 16))))

@@ -1,0 +1,42 @@
+(version 1)
+
+;;; Cuts accesses to the sizes and alignments that the instructions have.
+
+;; Wide LDS accesses need their natural alignment; llc pairs the halves up again as read2 and write2.
+(macro (needed-alignment m)
+  (? (and (= (space {m}) {LDS}) (> (size {m}) 32)) (/ (round-up (size {m})) 8)
+     (? (mode unaligned-access) 1 (min 4 (/ (size {m}) 8)))))
+(macro (has-vector-access m) (and (= (size {m}) 8 16 32 64 96 128) (>= (align {m}) (needed-alignment {m}))))
+
+(define CUT (where (first (/ (round-up w) 2)) (rest (- w first)) (bytes (/ first 8))))
+(define LOAD_IN_PARTS
+  (concat (load:first ?p (part ?m 0 first)) (load:rest (add ?p bytes) (part ?m bytes rest))))
+
+(expand split-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}
+  (if (= w (size ?m)) (not (has-vector-access ?m)) (not (atomic ?m)) (not (and (= w 256 512) (scalar-loadable ?m)))))
+;; Only the scalar unit loads more than 128 bits, and only the vector unit 96.
+(legalize split-scalar-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT} (if (= w 256 512) (not (uniform ?p))))
+(legalize widen-96-bit-load (load:96 ?p ?m) => (trunc (load:128 ?p (part ?m 0 128)))
+  (if (uniform ?p) (scalar-loadable ?m) (>= (align ?m) 16)))
+(legalize split-96-bit-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT} (if (= w 96) (uniform ?p) (scalar-loadable ?m)))
+
+(expand load-into-word (load:w ?p ?m) => (trunc:w (load:32 ?p ?m)) (if (= w 8 16)))
+;; An aligned word cannot cross into an unmapped page.
+(legalize widen-narrow-load (load:32 ?p ?m) => (and (load ?p (part ?m 0 32)) (mask (size ?m)))
+  (if (< (size ?m) 32) (uniform ?p) (scalar-loadable ?m)))
+
+(expand split-store (store ?x:w ?p ?m)
+  => (seq (store (trunc:first ?x) ?p (part ?m 0 first)) (store (extract:rest ?x first) (add ?p bytes) (part ?m bytes rest)))
+  {CUT} (if (= w (size ?m)) (not (has-vector-access ?m)) (not (atomic ?m))))
+(expand store-from-word (store ?x:w ?p ?m) => (store (anyext:32 ?x) ?p ?m) (if (= w 8 16)))
+
+(expand pack-compare-and-swap (atomic.cmpxchg:w ?expected ?new ?p:64 ?m) => (amdgcn.cmpswap:w (concat ?new ?expected) ?p ?m))
+
+;; The null pointer is 0 in flat memory and -1 in LDS and scratch.
+(expand flat-to-segment (amdgcn.flat-to-segment ?p) => (select (ne ?p 0) (lo ?p) -1))
+(expand segment-to-flat (amdgcn.segment-to-flat ?p ?aperture) => (select (ne ?p -1) (concat ?p ?aperture) 0))
+
+;; Put the uniform terms of an address together, where the scalar unit adds them and an instruction's
+;; scalar base takes them.
+(rule uniform-terms-first (add:64 (add ?base ?index) ?more) => (add (add ?base ?more) ?index)
+  (if (uniform ?base) (uniform ?more) (not (uniform ?index)) (not (constant ?more))))

@@ -1,0 +1,30 @@
+(version 1)
+
+;;; The 24-bit multiplies, and the 64-bit multiply-adds.
+
+(for (intrinsic op cut) ((mul.u24 umul.wide and) (mul.i24 smul.wide sext-inreg))
+  (for bits ((pick (= {cut} and) 0xffffff 24))
+    (expand {intrinsic} (amdgcn.{intrinsic}:32 ?x ?y) => (mul ({cut} ?x {bits}) ({cut} ?y {bits})))
+    (expand {intrinsic}-wide (amdgcn.{intrinsic}:64 ?x ?y) => ({op} ({cut} ?x {bits}) ({cut} ?y {bits})))))
+
+;; Both operands must fit in the same way.
+(legalize unsigned-24-bit-product (mul:32 ?x ?y) => (amdgcn.umul24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
+(legalize signed-24-bit-product (mul:32 ?x ?y) => (amdgcn.smul24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
+(for op (umul24 smul24)
+  (simplify {op}-of-masked (amdgcn.{op} (and ?x #m) ?y) => (amdgcn.{op} ?x ?y) (if (= (& #m 0xffffff) 0xffffff)))
+  (simplify {op}-of-sext-inreg (amdgcn.{op} (sext-inreg ?x #n) ?y) => (amdgcn.{op} ?x ?y) (if (>= #n 24))))
+(tile high-24-bit-product (umulh:32 ?x ?y) => (V_MUL_HI_U32_U24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
+(tile high-24-bit-product (smulh:32 ?x ?y) => (V_MUL_HI_I32_I24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
+
+(for (opcode op) ((V_MAD_U64_U32 umul.wide) (V_MAD_I64_I32 smul.wide))
+  (tile wide-product ({op}:64 ?x ?y) => ({opcode} ?x ?y 0)))
+
+;; A scaled index is a product, and the multiply-add extends it for free.
+(for (opcode fits) ((V_MAD_U64_U32 fits-unsigned) (V_MAD_I64_I32 fits-signed))
+  (tile add-scaled-index (add:64 (shl (as ?wide (concat ?index ?high)) #n) ?base) => ({opcode} ?index (<< 1 #n) ?base)
+    (if ({fits} ?wide 32) (< #n 31))))
+(tile add-signed-index (add:64 (as ?wide (concat ?index ?high)) ?base) => (V_MAD_I64_I32 ?index 1 ?base)
+  (if (fits-signed ?wide 32) (not (constant ?wide))))
+
+(when lshl-add-u64
+  (tile add-64 (add:64 ?x ?y) => (V_LSHL_ADD_U64 ?x 0 ?y)))

@@ -1,0 +1,34 @@
+(version 1)
+
+;;; And, or and xor.
+
+;; Each bit that could be set in x is known to be set in y.
+(macro (covers y x) (and (<= (width {x}) 128) (= (| (zeros {x}) (ones {y})) (mask (width {x})))))
+
+(simplify and-covered (and ?x ?y) => ?x (if (covers ?y ?x)))
+(simplify or-covered (or ?x ?y) => ?y (if (covers ?y ?x)))
+(simplify xor-zero (xor ?x 0) => ?x)
+
+(simplify and-self (and ?x ?x) => ?x)
+(simplify or-self (or ?x ?x) => ?x)
+(simplify xor-self (xor ?x ?x) => 0)
+(simplify xor-back (xor (xor ?x ?y) ?y) => ?x)
+(simplify and-complement (and ?x (not ?x)) => 0)
+(simplify or-complement (or ?x (not ?x)) => -1)
+
+(for (op fold) ((and &) (or |) (xor ^))
+  (simplify {op}-constants ({op} ({op} ?x #a) #b) => ({op} ?x ({fold} #a #b))))
+
+;; The mask keeps no bit that y could have set.
+(for op (or xor)
+  (simplify mask-drops-{op} (and ({op} ?x ?y) #m) => (and ?x #m) (if (= (& (zeros ?y) #m) #m))))
+
+;;; Alternatives.
+
+(rule and-of-complements (and (not ?x) (not ?y)) => (not (or ?x ?y)))
+(rule or-of-complements (or (not ?x) (not ?y)) => (not (and ?x ?y)))
+(rule xor-of-complement (xor (not ?x) ?y) => (not (xor ?x ?y)) (if (not (constant ?y))))
+
+;; Set in at least two of the three: where x and y differ, z decides.
+(for join (or xor)
+  (rule majority ({join} (and ?x ?y) (and (xor ?x ?y) ?z)) => (xor (and (xor ?z ?y) (xor ?x ?y)) ?y)))

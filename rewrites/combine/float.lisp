@@ -1,0 +1,32 @@
+(version 1)
+
+;;; Floats. `fneg` and `fabs` act on the sign bit alone; the sign and payload of any other NaN result
+;;; are unspecified.
+
+(simplify fneg-twice (fneg (fneg ?x)) => ?x)
+(simplify fabs-of-fneg (fabs (fneg ?x)) => (fabs ?x))
+(simplify fabs-of-positive (fabs ?x) => ?x (if (non-negative ?x)))
+
+(simplify product-of-negations (fmul (fneg ?x) (fneg ?y)) => (fmul ?x ?y))
+(simplify fma-of-negations (fma (fneg ?x) (fneg ?y) ?z) => (fma ?x ?y ?z))
+
+;; Contraction skips a rounding, so both instructions must allow it.
+(simplify contract-add (fadd (as ?product (fmul ?x ?y)) ?z) => (fma ?x ?y ?z)
+  (if (flag contract) (flag contract ?product)) inexact)
+(simplify contract-sub (fsub (as ?product (fmul ?x ?y)) ?z) => (fma ?x ?y (fneg ?z))
+  (if (flag contract) (flag contract ?product)) inexact)
+(simplify contract-sub-from (fsub ?z (as ?product (fmul ?x ?y))) => (fma (fneg ?x) ?y ?z)
+  (if (flag contract) (flag contract ?product)) inexact)
+
+;;; Alternatives.
+
+(for (w sign) ((16 0x8000) (32 0x80000000))
+  (rule xor-is-fneg (xor:{w} ?x {sign}) => (fneg ?x))
+  (rule and-is-fabs (and:{w} ?x (- {sign} 1)) => (fabs ?x))
+  (rule or-is-negative-fabs (or:{w} ?x {sign}) => (fneg (fabs ?x))))
+
+;; The sign of a product or a conversion is exact, even for zero. That of a sum is not.
+(rule fneg-into-product (fneg (fmul ?x ?y)) => (fmul (fneg ?x) ?y))
+(rule fabs-into-product (fabs (fmul ?x ?y)) => (fmul (fabs ?x) (fabs ?y)))
+(for op (fpext fptrunc)
+  (rule fneg-into-{op} (fneg ({op}:w ?x)) => ({op}:w (fneg ?x))))

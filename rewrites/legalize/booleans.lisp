@@ -1,0 +1,25 @@
+(version 1)
+
+;;; One-bit values have only and, or and xor.
+
+(for (op logic) ((add xor) (sub xor) (mul and) (umin and) (umax or) (smin or) (smax and))
+  (expand boolean-{op} ({op}:1 ?x ?y) => ({logic} ?x ?y)))
+
+;; Read as signed, true is -1.
+(for (op logic) ((eq (not (xor ?x ?y))) (ne (xor ?x ?y))
+                 (ult (and (not ?x) ?y)) (ule (or (not ?x) ?y))
+                 (slt (and ?x (not ?y))) (sle (or ?x (not ?y))))
+  (expand boolean-{op} ({op} ?x:1 ?y) => {logic}))
+
+(expand boolean-select-or-true (select:1 ?c ?x 1) => (or (not ?c) ?x))
+(expand boolean-select-true-or (select:1 ?c 1 ?y) => (or ?c ?y))
+(expand boolean-select (select:1 ?c ?x ?y) => (or (and ?c ?x) (and (not ?c) ?y)))
+
+(expand zext-boolean (zext ?c:1) => (select ?c 1 0))
+(expand sext-boolean (sext ?c:1) => (select ?c -1 0))
+(expand anyext-boolean (anyext ?c:1) => (select ?c 1 0) refines)
+(expand bit-as-boolean (extract:1 ?x:{WORD} #at) => (ne (and ?x (<< 1 #at)) 0))
+
+(for (op true) ((uitofp 1.0) (sitofp -1.0))
+  (for w (16 32 64)
+    (expand {op}-boolean ({op}:{w} ?c:1) => (select ?c {true} 0))))

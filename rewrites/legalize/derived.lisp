@@ -1,0 +1,31 @@
+(version 1)
+
+;;; Integer operators in terms of simpler ones.
+
+(for (op less) ((smin (slt ?x ?y)) (smax (slt ?y ?x)) (umin (ult ?x ?y)) (umax (ult ?y ?x)))
+  (expand {op}-by-select ({op}:w ?x ?y) => (select {less} ?x ?y) (if (multiword w))))
+
+(legalize abs-by-max (abs:{WORD} ?x) => (smax ?x (neg ?x)))
+(expand abs-by-sign (abs:w ?x) => (let ((?sign (sign-of ?x w))) (sub (xor ?x ?sign) ?sign)) (if (multiword w)))
+
+;; The sum overflows when its sign differs from that of both operands.
+(expand saddo (saddo ?x ?y) => (let ((?sum (add ?x ?y))) (slt (and (xor ?sum ?x) (xor ?sum ?y)) 0)))
+(expand ssubo (ssubo ?x ?y) => (slt (and (xor ?x ?y) (xor ?x (sub ?x ?y))) 0))
+(expand umulo (umulo ?x ?y) => (ne (umulh ?x ?y) 0))
+(expand smulo (smulo ?x:w ?y) => (ne (smulh ?x ?y) (sign-of (mul ?x ?y) w)))
+(expand narrow-carry (carry ?x:w ?y) => (ult (add ?x ?y) ?x) (if (or (odd-or-half w) (= w 1))))
+
+(expand uaddsat-by-select (uaddsat:w ?x ?y) => (select (carry ?x ?y) -1 (add ?x ?y)) (if (multiword w)))
+(expand usubsat-by-select (usubsat:w ?x ?y) => (select (ult ?x ?y) 0 (sub ?x ?y)) (if (multiword w)))
+(for (op overflows wrapping) ((saddsat saddo add) (ssubsat ssubo sub))
+  (expand {op}-by-select ({op}:w ?x ?y)
+    => (let ((?wrapped ({wrapping} ?x ?y)))
+         (select ({overflows} ?x ?y) (xor (sign-of ?wrapped w) (sign-bit w)) ?wrapped))
+    (if (multiword w) (<= w 128))))
+
+;; Shifting by one and then by (not n) is a shift by w - n, even when n is 0.
+(expand rotate-left (fshl:{WORD} ?x ?x ?n) => (fshr ?x ?x (neg ?n)))
+(expand fshl-by-fshr (fshl:{WORD} ?x ?y ?n) => (fshr (lshr ?x 1) (fshr ?x ?y 1) (not ?n)))
+(expand fshl-by-shifts (fshl:w ?x ?y ?n) => (or (shl ?x ?n) (lshr (lshr ?y 1) (not ?n))) (if (power-of-2 w) (> w 1)))
+(expand fshr-by-shifts (fshr:w ?x ?y ?n) => (or (shl (shl ?x 1) (not ?n)) (lshr ?y ?n))
+  (if (power-of-2 w) (> w 1) (!= w {WORD})))

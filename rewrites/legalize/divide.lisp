@@ -1,0 +1,44 @@
+(version 1)
+
+;;; Division by constants, after Granlund and Montgomery, "Division by invariant integers using
+;;; multiplication" (1994); and signed division by unsigned.
+
+(expand udiv-by-power-of-2 (udiv ?x #d) => (lshr ?x (log2 #d)) (if (power-of-2 #d)))
+(expand urem-by-power-of-2 (urem ?x #d) => (and ?x (- #d 1)) (if (power-of-2 #d)))
+
+(macro (divisible-here w d) (and (<= {WORD} {w} 64) (power-of-2 {w}) (< 1 {d} (<< 1 62))))
+
+;; m is 2^(w + s) / d, rounded up. It serves if its error, times any x, stays below 2^(w + s).
+(expand udiv-by-multiplying (udiv:w ?x #d) => (lshr (umulh ?x m) s)
+  (where (s (log2 #d)) (scale (<< 1 (+ w s))) (m (+ (/ scale #d) 1)))
+  (if (divisible-here w #d) (< (* (- (* m #d) scale) (umax ?x)) scale)))
+;; Otherwise the multiplier needs one more bit, which is added in without overflow.
+(expand udiv-by-multiplying-and-adding (udiv:w ?x #d)
+  => (let ((?high (umulh ?x m))) (lshr (add (lshr (sub ?x ?high) 1) ?high) (- l 1)))
+  (where (l (ceil-log2 #d)) (m (+ (/ (<< (- (<< 1 l) #d) w) #d) 1)))
+  (if (divisible-here w #d)))
+(expand urem-by-constant (urem:w ?x #d) => (sub ?x (mul (udiv ?x #d) #d)) (if (divisible-here w #d)))
+
+(for (signed unsigned) ((sdiv udiv) (srem urem))
+  (expand {signed}-of-non-negative ({signed} ?x ?y) => ({unsigned} ?x ?y) (if (non-negative ?x) (non-negative ?y)) refines))
+
+(expand sdiv-by-negative (sdiv:w ?x #d) => (neg (sdiv ?x (- #d))) (if (< (- (sign-bit w)) (signed #d) 0) (<= w 64)) refines)
+(expand sdiv-by-one (sdiv:w ?x 1) => ?x (if (> w 1)))
+;; A negative x gets d - 1 added, so that the shift rounds towards zero.
+(expand sdiv-by-power-of-2 (sdiv:w ?x #d) => (ashr (add ?x (lshr (ashr ?x (- w 1)) (- w (log2 #d)))) (log2 #d))
+  (if (power-of-2 #d) (> (signed #d) 1)))
+(expand sdiv-by-multiplying (sdiv:w ?x #d) => (add (ashr (add (smulh ?x m) ?x) (- l 1)) (lshr ?x (- w 1)))
+  (where (l (ceil-log2 #d)) (m (+ (/ (<< 1 (+ w l -1)) #d) 1)))
+  (if (divisible-here w (signed #d))))
+(expand srem-by-constant (srem:w ?x #d) => (sub ?x (mul (sdiv ?x #d) #d)) (if (divisible-here w (signed #d))))
+
+(macro (negate-if sign x) (sub (xor {x} {sign}) {sign}))
+(expand sdiv-by-udiv (sdiv:w ?x ?y)
+  => (let ((?sign (ashr (xor ?x ?y) (- w 1)))) (negate-if ?sign (udiv (abs ?x) (abs ?y))))
+  (if (>= w {WORD}) (power-of-2 w)) refines)
+(expand srem-by-urem (srem:w ?x ?y) => (let ((?sign (ashr ?x (- w 1)))) (negate-if ?sign (urem (abs ?x) (abs ?y))))
+  (if (>= w {WORD}) (power-of-2 w)) refines)
+
+(for op (udiv urem)
+  (expand {op}-of-small-values ({op}:64 ?x ?y) => (zext ({op} (lo ?x) (lo ?y)))
+    (if (fits-unsigned ?x 32) (fits-unsigned ?y 32)) refines))

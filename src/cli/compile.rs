@@ -1,0 +1,100 @@
+//! `eggsel compile`: llc writes generic MIR, eggsel selects it, and llc finishes the job.
+
+use std::path::Path;
+
+use super::arguments::{Emit, Options};
+use super::files::Input;
+use super::llc::Llc;
+use crate::error::{Error, Result};
+use crate::mir::IrModule;
+use crate::target;
+use crate::{Selection, Selector};
+
+pub fn compile(
+    input: &Input,
+    options: &Options,
+    selector: &Selector,
+    emit: Emit,
+    llc: Option<&Path>,
+) -> Result<(Vec<u8>, Selection)> {
+    let is_mir = !input.is_bitcode()
+        && (input.name.ends_with(".mir") || input.text()?.lines().any(|line| line.starts_with("---")));
+    if is_mir && emit == Emit::Mir {
+        return selector
+            .select(&input.name, input.text()?)
+            .map(|selection| (selection.mir().into(), selection));
+    }
+    let llc = Llc::find(llc)?;
+    let selection = match is_mir {
+        true => selector.select(&input.name, input.text()?)?,
+        false => selector.select(
+            &format!("{} (as generic MIR)", input.name),
+            &translate(input, options.cpu.as_deref(), &llc)?,
+        )?,
+    };
+    let filetype = match emit {
+        Emit::Mir => return Ok((selection.mir().into(), selection)),
+        Emit::Asm => "-filetype=asm",
+        Emit::Obj => "-filetype=obj",
+    };
+    let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
+    let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs", filetype];
+    let product = llc.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes()).map_err(
+        |complaint| {
+            Error::unsupported(format!("llc turned down the selected code of {}:\n{complaint}", input.name))
+                .help("this may be a fault in eggsel; `--emit mir` shows what llc was given")
+        },
+    )?;
+    Ok((product, selection))
+}
+
+fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> {
+    let run = |arguments: &[&str]| {
+        let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
+        let output = llc.run(arguments, bytes).map_err(|complaint| translation_error(input, &complaint))?;
+        Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
+    };
+    // Stopping before the first pass prints the module, which is how we read bitcode.
+    let text = if input.is_bitcode() {
+        run(&["-stop-before=pre-isel-intrinsic-lowering"])?
+    } else {
+        input.text()?.to_owned()
+    };
+    let module = IrModule::parse(&text);
+    let named = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
+    let machine = machine_arguments(
+        cpu.or_else(named).ok_or_else(|| target::no_processor().in_file(&input.name, ""))?,
+        &text,
+    )?;
+    run(&[&as_strs(&machine)[..], &["-global-isel", "-global-isel-abort=1", "-stop-after=irtranslator"]]
+        .concat())
+}
+
+fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {
+    let target = target::for_processor(cpu)?;
+    let mut arguments = vec![format!("-mcpu={cpu}")];
+    match IrModule::parse(module).triple {
+        Some(triple) => target::check_triple(target, cpu, triple)?,
+        None => arguments.push(format!("-mtriple={}", target.default_triple())),
+    }
+    Ok(arguments)
+}
+
+fn as_strs(strings: &[String]) -> Vec<&str> {
+    strings.iter().map(String::as_str).collect()
+}
+
+fn translation_error(input: &Input, complaint: &str) -> Error {
+    let complaint = complaint.replace("<stdin>", &input.name);
+    if !complaint.contains("unable to ") {
+        return Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name));
+    }
+    let error =
+        Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{complaint}", input.name));
+    match memchr::memmem::find(&input.bytes, b"bfloat") {
+        Some(_) => error.help(
+            "LLVM 22's IR translator has no bfloat arithmetic; compute in float, and move the bits as i16",
+        ),
+        None => error,
+    }
+}

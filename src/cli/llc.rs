@@ -1,0 +1,73 @@
+//! Finds and runs llc.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::error::{Error, Result};
+
+/// Opcodes, operands and register classes change between releases.
+const LLVM_VERSION: &str = "22";
+const HOW_TO_INSTALL: &str =
+    "install LLVM 22 (on Debian or Ubuntu, `apt-get install llvm-22`), or give its llc with --llc PATH";
+/// After these, llc prints a stack dump that helps nobody.
+const MAX_COMPLAINT_LINES: usize = 12;
+
+pub struct Llc(PathBuf);
+
+impl Llc {
+    pub fn find(given: Option<&Path>) -> Result<Self> {
+        let names = given.map_or(vec![Path::new("llc-22"), Path::new("llc")], |given| vec![given]);
+        let mut complaint = format!("cannot run {}", names[0].display());
+        for name in names {
+            let Ok(output) = Command::new(name).arg("--version").stdin(Stdio::null()).output() else {
+                continue;
+            };
+            let banner = String::from_utf8_lossy(&output.stdout);
+            match banner.split_once("LLVM version ").and_then(|(_, rest)| rest.split_whitespace().next()) {
+                Some(version) if version.split('.').next() == Some(LLVM_VERSION) => {
+                    return Ok(Self(name.to_owned()));
+                }
+                Some(version) => {
+                    complaint = format!(
+                        "{} is from LLVM {version}, and eggsel needs LLVM {LLVM_VERSION}",
+                        name.display()
+                    )
+                }
+                None => complaint = format!("{} is not llc", name.display()),
+            }
+        }
+        Err(Error::invalid(complaint).help(HOW_TO_INSTALL))
+    }
+
+    /// Returns what llc writes, or else its complaint.
+    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+        let _span = tracing::info_span!("llc", ?arguments).entered();
+        let mut command = Command::new(&self.0);
+        command
+            .args(arguments)
+            .args(["-o", "-"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| error.to_string())?;
+        let stdin = child.stdin.take();
+        let output = std::thread::scope(|scope| {
+            // If llc stops reading, its exit status says why.
+            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+            child.wait_with_output()
+        });
+        let output = output.map_err(|error| error.to_string())?;
+        let messages = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() {
+            _ = std::io::stderr().write_all(messages.as_bytes());
+            return Ok(output.stdout);
+        }
+        let lines = messages
+            .lines()
+            .take_while(|line| !line.starts_with("PLEASE submit"))
+            .filter(|line| !line.is_empty());
+        let complaint = lines.take(MAX_COMPLAINT_LINES).collect::<Vec<_>>().join("\n");
+        Err(if complaint.is_empty() { output.status.to_string() } else { complaint })
+    }
+}

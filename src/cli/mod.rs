@@ -1,0 +1,96 @@
+//! The `eggsel` command.
+
+mod arguments;
+mod compile;
+mod files;
+mod llc;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::format::FmtSpan;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::{Selection, Selector};
+
+use arguments::{Cli, Command, Options};
+use files::{Input, Outputs};
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_tracing(cli.verbose);
+    match run(&cli.command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{error}\n").as_bytes());
+            ExitCode::from(if error.kind() == ErrorKind::Unsupported { 1 } else { 2 })
+        }
+    }
+}
+
+fn run(command: &Command) -> Result<()> {
+    let (Command::Select { options } | Command::Compile { options, .. }) = command;
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from)).use_current_thread();
+    threads
+        .build_global()
+        .map_err(|error| Error::invalid(format!("cannot start threads: {error}")).help("lower --jobs"))?;
+    let input = Input::read(&options.input)?;
+    match command {
+        Command::Select { .. } => {
+            let selection = selector(options)?.select(&input.name, input.text()?)?;
+            write(options, selection.mir().as_bytes(), &selection)
+        }
+        Command::Compile { emit, llc, .. } => {
+            let (product, selection) =
+                compile::compile(&input, options, &selector(options)?, *emit, llc.as_deref())?;
+            write(options, &product, &selection)
+        }
+    }
+}
+
+fn selector(options: &Options) -> Result<Selector> {
+    let mut selector =
+        Selector::new().with_strategy(options.selector.into()).with_effort(options.effort.into());
+    if let Some(cpu) = &options.cpu {
+        crate::target::for_processor(cpu)?;
+        selector = selector.with_cpu(cpu);
+    }
+    for path in &options.rules {
+        let rules = Input::read(path)?;
+        selector = selector.with_rules(&rules.name, rules.text()?);
+    }
+    Ok(selector)
+}
+
+fn write(options: &Options, product: &[u8], selection: &Selection) -> Result<()> {
+    let stats = options
+        .stats
+        .as_ref()
+        .map(|path| (path, serde_json::to_string_pretty(selection.stats()).expect("plain data") + "\n"));
+    let mut outputs = Outputs::default();
+    outputs.add(&options.output, product)?;
+    if let Some((path, json)) = &stats {
+        outputs.add(path, json.as_bytes())?;
+    }
+    outputs.commit()
+}
+
+fn start_tracing(verbose: u8) {
+    let filter = match verbose {
+        0 if std::env::var_os(EnvFilter::DEFAULT_ENV).is_none() => return,
+        0 => EnvFilter::from_default_env(),
+        1 => EnvFilter::new("eggsel=debug"),
+        _ => EnvFilter::new("trace"),
+    };
+    let subscriber =
+        tracing_subscriber::fmt().with_env_filter(filter).with_span_events(FmtSpan::CLOSE).with_target(false);
+    _ = subscriber
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_writer(std::io::stderr)
+        .try_init();
+}

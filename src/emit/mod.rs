@@ -1,0 +1,132 @@
+//! Writes a cover as the body of a machine function.
+//!
+//! Values are computed in the input's order, each just after what it needs; copies and constants wait
+//! for their first use. Loads stay exactly where they were.
+
+mod schedule;
+mod text;
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+
+use crate::extract::{Cover, Slot};
+use crate::ir::{BlockId, Cfg, Function};
+use crate::lang::{LocationId, Tables};
+use crate::mir::Body;
+use crate::term::{Graph, Id, Width};
+use crate::tile::Linked;
+
+use text::Lines;
+
+/// All that is known of a selected function.
+#[derive(Clone, Copy)]
+pub struct Selected<'s> {
+    pub function: &'s Function<'s>,
+    pub cfg: &'s Cfg,
+    pub linked: &'s Linked<'s>,
+    pub cover: &'s Cover,
+    pub tables: &'s Tables,
+}
+
+/// A virtual register of the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Register(u32);
+
+struct Emitter<'s> {
+    selected: Selected<'s>,
+    block: BlockId,
+    lines: Lines,
+    /// By slot: whether its operands have been emitted, and it too unless it is a flag.
+    is_done: Vec<bool>,
+    /// By slot that an instruction fills: the line of that instruction's latest copy.
+    made_by: Vec<Option<u32>>,
+    /// By slot that a live-in or a phi reads: its register at the end of its block.
+    exported: Vec<Option<Register>>,
+    /// The slot whose instruction last set the flag, if nothing has clobbered it since.
+    flag_holder: Option<Slot>,
+    given: FxHashMap<Id, Register>,
+}
+
+/// Returns the text of the body, and the number of instructions in it.
+pub fn emit(selected: Selected<'_>, source: &Body<'_>, entry_live_ins: &[String]) -> (String, usize) {
+    let slots = selected.cover.choices.len();
+    let mut emitter = Emitter {
+        selected,
+        block: BlockId(0),
+        lines: Lines::default(),
+        is_done: vec![false; slots],
+        made_by: vec![None; slots],
+        exported: vec![None; slots],
+        flag_holder: None,
+        given: FxHashMap::default(),
+    };
+    let mut spans = vec![0..0; source.blocks.len()];
+    for &block in &selected.cfg.order {
+        let start = emitter.lines.count();
+        emitter.emit_block(block);
+        spans[block] = start..emitter.lines.count();
+    }
+
+    let mut out = String::with_capacity(emitter.lines.bytes() * 5 / 4);
+    let (mut phis, mut count) = (selected.linked.phis.iter().zip(&selected.cover.phi_options).peekable(), 0);
+    for (id, block) in selected.function.block_ids().zip(&source.blocks) {
+        out.extend([if id == BlockId(0) { "|\n  " } else { "  \n  " }, block.label, "\n"]);
+        let added = entry_live_ins
+            .iter()
+            .map(String::as_str)
+            .filter(|added| id == BlockId(0) && !block.live_ins.contains(added));
+        let live_ins: Vec<&str> = block.live_ins.iter().copied().chain(added).collect();
+        if let Some(successors) = block.successors {
+            _ = writeln!(out, "    successors:{}{successors}", if successors.is_empty() { "" } else { " " });
+        }
+        if !live_ins.is_empty() {
+            _ = writeln!(out, "    liveins: {}", live_ins.join(", "));
+        }
+        if block.successors.is_some() || !live_ins.is_empty() {
+            out.push_str("  \n");
+        }
+        while let Some(((_, index, locations), &option)) = phis.next_if(|((block, ..), _)| *block == id) {
+            emitter.write_phi(id, *index, locations[usize::from(option)], source, &mut out);
+        }
+        count += emitter.lines.write(spans[id].clone(), &mut out);
+    }
+    (out, count)
+}
+
+impl<'s> Emitter<'s> {
+    fn class(&self, location: LocationId, width: Width) -> &'s str {
+        self.selected.tables[location].class(width).unwrap_or("_")
+    }
+
+    /// The register of a value that a phi or a fixed instruction defines.
+    fn given_register(&mut self, value: Id) -> Register {
+        *self.given.entry(value).or_insert_with(|| self.lines.new_register())
+    }
+
+    fn write_phi(
+        &mut self,
+        block: BlockId,
+        index: usize,
+        location: LocationId,
+        source: &Body<'_>,
+        out: &mut String,
+    ) {
+        let Selected { function, linked, .. } = self.selected;
+        let phi = &function.blocks[block].phis[index];
+        let class = self.class(location, function.facts(phi.value).width);
+        _ = write!(out, "    %{}:{class} = PHI", self.given_register(phi.value).0);
+        for (position, &(from, input)) in phi.inputs.iter().enumerate() {
+            let register =
+                self.exported[linked.slot_of(from, input, location)].expect("the inputs of a phi are roots");
+            _ = write!(
+                out,
+                "{} %{}, %bb.{}",
+                if position == 0 { "" } else { "," },
+                register.0,
+                source.blocks[from].number
+            );
+        }
+        out.push('\n');
+    }
+}

@@ -1,0 +1,128 @@
+//! What eggsel says when it cannot go on.
+
+use std::fmt;
+
+/// Why an input was turned down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file or a setting is malformed.
+    Invalid,
+    /// The input is well formed, but eggsel has no code for it.
+    Unsupported,
+}
+
+/// One or more problems, each with its place in a file and a way forward.
+#[derive(Clone, Debug)]
+pub struct Error {
+    problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+struct Problem {
+    kind: ErrorKind,
+    message: String,
+    function: Option<String>,
+    file: Option<String>,
+    line: Option<u32>,
+    excerpt: Option<String>,
+    help: Option<String>,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A line of MIR can hold a whole constant table; the start is enough to find it.
+const MAX_EXCERPT_CHARS: usize = 240;
+
+impl Error {
+    /// [`ErrorKind::Invalid`] if any of the problems is.
+    pub fn kind(&self) -> ErrorKind {
+        let invalid = self.problems.iter().any(|problem| problem.kind == ErrorKind::Invalid);
+        if invalid { ErrorKind::Invalid } else { ErrorKind::Unsupported }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message.into())
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message.into())
+    }
+
+    fn new(kind: ErrorKind, message: String) -> Self {
+        let problem =
+            Problem { kind, message, function: None, file: None, line: None, excerpt: None, help: None };
+        Self { problems: vec![problem] }
+    }
+
+    /// All of `errors` as one, or `None` if there are none.
+    pub(crate) fn join(errors: impl IntoIterator<Item = Error>) -> Option<Self> {
+        let problems: Vec<_> = errors.into_iter().flat_map(|error| error.problems).collect();
+        (!problems.is_empty()).then_some(Self { problems })
+    }
+
+    /// Each of these setters fills only what is still missing, so the innermost caller wins.
+    pub(crate) fn at_line(self, line: u32) -> Self {
+        self.each(|problem| _ = problem.line.get_or_insert(line))
+    }
+
+    pub(crate) fn in_function(self, name: &str) -> Self {
+        self.each(|problem| _ = problem.function.get_or_insert_with(|| name.to_owned()))
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        let help = help.into();
+        self.each(|problem| _ = problem.help.get_or_insert_with(|| help.clone()))
+    }
+
+    /// Suggests the one of `known` that is nearest to the misspelt `name`.
+    pub(crate) fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match known.into_iter().map(|other| (strsim::levenshtein(name, other), other)).min() {
+            Some((distance, nearest)) if distance <= name.len().div_ceil(3) => {
+                self.help(format!("did you mean `{nearest}`?"))
+            }
+            _ => self,
+        }
+    }
+
+    /// Names the file, and quotes the offending line from its `text`.
+    pub(crate) fn in_file(self, name: &str, text: &str) -> Self {
+        self.each(|problem| {
+            if problem.file.is_none() {
+                problem.file = Some(name.to_owned());
+                let quoted = problem.line.and_then(|line| text.lines().nth(line.checked_sub(1)? as usize));
+                problem.excerpt = quoted.map(|line| line.trim().chars().take(MAX_EXCERPT_CHARS).collect());
+            }
+        })
+    }
+
+    fn each(mut self, change: impl FnMut(&mut Problem)) -> Self {
+        self.problems.iter_mut().for_each(change);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, problem) in self.problems.iter().enumerate() {
+            write!(f, "{}error: {}", if index == 0 { "" } else { "\n\n" }, problem.message)?;
+            if let Some(function) = &problem.function {
+                write!(f, ", in function `{function}`")?;
+            }
+            match (&problem.file, problem.line) {
+                (Some(file), Some(line)) => write!(f, "\n  --> {file}:{line}")?,
+                (Some(file), None) => write!(f, "\n  --> {file}")?,
+                (None, _) => {}
+            }
+            if let Some(excerpt) = &problem.excerpt {
+                write!(f, "\n   | {excerpt}")?;
+            }
+            if let Some(help) = &problem.help {
+                write!(f, "\n   = help: {help}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}

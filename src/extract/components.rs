@@ -1,0 +1,111 @@
+//! The strongly connected components of the slots, operands first.
+
+use super::{CandidateId, Problem, Slot};
+use crate::index::Groups;
+
+#[derive(Debug)]
+pub struct Components {
+    /// The slots that a root can reach, grouped by component.
+    pub order: Vec<Slot>,
+    /// Where each component starts in `order`, and where the last one ends.
+    starts: Vec<u32>,
+    /// By slot; [`UNVISITED`] if no root can reach it.
+    pub component_of: Vec<u32>,
+    by_slot: Groups<CandidateId>,
+    by_operand: Groups<CandidateId>,
+}
+
+const UNVISITED: u32 = u32::MAX;
+
+/// A slot on the path of the depth-first search, and how far through its operands we are.
+struct Visit {
+    slot: Slot,
+    candidate: u32,
+    operand: u32,
+    lowest: u32,
+}
+
+impl Components {
+    pub fn new(problem: &Problem) -> Self {
+        let of_phis = problem.phis.iter().flatten().flat_map(|option| {
+            option.inputs.iter().copied().chain([problem.candidates[option.candidate].slot])
+        });
+        Self::from_roots(problem, problem.roots.iter().copied().chain(of_phis))
+    }
+
+    pub fn of_every_slot(problem: &Problem) -> Self {
+        Self::from_roots(problem, (0..problem.slot_count()).map(Slot::new))
+    }
+
+    /// Tarjan's algorithm, with its own stack: a chain of values can be very long.
+    fn from_roots(problem: &Problem, roots: impl Iterator<Item = Slot>) -> Self {
+        let slots = problem.slot_count();
+        let ids = (0..problem.candidates.len()).map(CandidateId::new);
+        let by_slot = Groups::new(slots, ids.clone().map(|id| (problem.candidates[id].slot.index(), id)));
+        let (mut order, mut starts, mut component_of) =
+            (Vec::with_capacity(slots), vec![0], vec![UNVISITED; slots]);
+        // The position of a slot in `open` serves as its number.
+        let (mut position, mut open, mut path) = (vec![UNVISITED; slots], Vec::new(), Vec::<Visit>::new());
+        for root in roots {
+            let mut next = Some(root).filter(|&root| position[root] == UNVISITED);
+            loop {
+                if let Some(slot) = next.take() {
+                    position[slot] = open.len() as u32;
+                    open.push(slot);
+                    path.push(Visit { slot, candidate: 0, operand: 0, lowest: position[slot] });
+                }
+                let Some(visit) = path.last_mut() else { break };
+                while let (None, Some(&candidate)) =
+                    (next, by_slot.of(visit.slot.index()).get(visit.candidate as usize))
+                {
+                    let Some(&operand) = problem.operands(candidate).get(visit.operand as usize) else {
+                        (visit.candidate, visit.operand) = (visit.candidate + 1, 0);
+                        continue;
+                    };
+                    visit.operand += 1;
+                    if position[operand] == UNVISITED {
+                        next = Some(operand);
+                    } else if component_of[operand] == UNVISITED {
+                        visit.lowest = visit.lowest.min(position[operand]);
+                    }
+                }
+                if next.is_none()
+                    && let Some(Visit { slot, lowest, .. }) = path.pop()
+                {
+                    if lowest == position[slot] {
+                        for member in open.drain(lowest as usize..) {
+                            component_of[member] = starts.len() as u32 - 1;
+                            order.push(member);
+                        }
+                        starts.push(order.len() as u32);
+                    } else if let Some(parent) = path.last_mut() {
+                        parent.lowest = parent.lowest.min(lowest);
+                    }
+                }
+            }
+        }
+        let reached = ids.filter(|&id| component_of[problem.candidates[id].slot] != UNVISITED);
+        let by_operand = Groups::new(
+            slots,
+            reached.flat_map(|id| problem.operands(id).iter().map(move |operand| (operand.index(), id))),
+        );
+        Self { order, starts, component_of, by_slot, by_operand }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.starts.len() as u32 - 1
+    }
+
+    pub fn members(&self, component: u32) -> &[Slot] {
+        &self.order[self.starts[component as usize] as usize..self.starts[component as usize + 1] as usize]
+    }
+
+    pub fn candidates(&self, slot: Slot) -> &[CandidateId] {
+        self.by_slot.of(slot.index())
+    }
+
+    /// The candidates that have `slot` as an operand, once for each time that they do.
+    pub fn users(&self, slot: Slot) -> &[CandidateId] {
+        self.by_operand.of(slot.index())
+    }
+}

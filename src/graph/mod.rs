@@ -1,0 +1,227 @@
+//! One e-graph for each basic block.
+//!
+//! Building a graph legalizes it, outside any budget. [`BlockGraph::saturate`] then adds alternatives
+//! until its budget of matches is spent, so running out costs quality and never a result.
+
+mod analysis;
+mod saturate;
+mod snapshot;
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::ir::{BlockId, Cfg, Function, Step};
+use crate::lang::{Modes, Tables};
+use crate::rewrite::{Builder, Fuel, Root, first_match, match_node};
+use crate::term::{Facts, Flags, Graph, Id, Node, Op, Traits};
+
+use analysis::{EGraph, FactTable};
+pub use snapshot::Snapshot;
+
+/// Levels of a live-in's definition that a block sees: enough for `base + (sext index << 2) + offset`.
+const LIVE_IN_DEPTH: u32 = 3;
+
+pub struct BlockGraph<'t> {
+    tables: &'t Tables,
+    modes: Modes,
+    egraph: EGraph<'t>,
+    /// The class of each of the function's values that this block defines or uses.
+    classes: FxHashMap<Id, Id>,
+    /// The values of other blocks that this one may read.
+    pub live_ins: Vec<Id>,
+    fuel: Fuel,
+    pub rewrites: u32,
+}
+
+impl<'t> BlockGraph<'t> {
+    pub fn new(function: &Function<'_>, cfg: &Cfg, block: BlockId, tables: &'t Tables) -> Result<Self> {
+        let own = &function.blocks[block];
+        let mut graph = Self {
+            tables,
+            modes: function.modes,
+            egraph: EGraph::new(FactTable::new(&tables.operators)),
+            classes: FxHashMap::with_capacity_and_hasher(own.steps.len() * 2, Default::default()),
+            live_ins: Vec::new(),
+            fuel: Fuel::default(),
+            rewrites: 0,
+        };
+        for phi in &own.phis {
+            graph.add_value(function, block, phi.value, 0);
+        }
+        for step in own.all_steps() {
+            match step {
+                Step::Compute(value) | Step::Effect(value) => {
+                    _ = graph.add_value(function, block, *value, LIVE_IN_DEPTH)
+                }
+                Step::Fixed(fixed) => {
+                    for &(value, _) in fixed.uses.iter().chain(&fixed.defs) {
+                        graph.add_value(function, block, value, LIVE_IN_DEPTH);
+                    }
+                }
+                Step::Access(_) => {}
+            }
+        }
+        for phi in cfg.successors[block].iter().flat_map(|&successor| &function.blocks[successor].phis) {
+            for &(_, input) in phi.inputs.iter().filter(|(from, _)| *from == block) {
+                graph.add_value(function, block, input, 0);
+            }
+        }
+        graph.egraph.rebuild();
+        graph.fuel.fault.take().map_or(Ok(graph), Err)
+    }
+
+    /// `depth` is how much of the value's definition to add, if another block defines it.
+    fn add_value(&mut self, function: &Function<'_>, block: BlockId, value: Id, depth: u32) -> Id {
+        if let Some(&class) = self.classes.get(&value) {
+            return class;
+        }
+        let source = &function[value];
+        let is_live_in = source.block.is_some_and(|home| home != block);
+        let mut class = None;
+        if !is_live_in || depth > 0 && self.is_foldable(function, value) {
+            let mut node = source.node;
+            let depth = if is_live_in { depth - 1 } else { LIVE_IN_DEPTH };
+            node.args_mut().iter_mut().for_each(|arg| *arg = self.add_value(function, block, *arg, depth));
+            class = Some(self.add_original(node, &source.facts));
+        }
+        if is_live_in {
+            let input = self.add_original(
+                Node::leaf(Op::INPUT, source.node.width, usize::from(value) as u128),
+                &source.facts,
+            );
+            self.egraph.union(*class.get_or_insert(input), input);
+            self.live_ins.push(value);
+        }
+        *self.classes.entry(value).or_insert(class.unwrap_or_default())
+    }
+
+    fn is_foldable(&self, function: &Function<'_>, value: Id) -> bool {
+        let root =
+            Root { node: &function[value].node, value: Some(value), flags: Flags::NONE, modes: self.modes };
+        let pattern = |number: usize| self.tables.foldable.get(number);
+        !self.tables.operators.has(root.node.op, Traits::ANCHORED)
+            && match_node(
+                &self.tables.foldable_index,
+                pattern,
+                function,
+                &root,
+                |_, _| ControlFlow::Break(()),
+            )
+            .is_break()
+    }
+
+    /// Adds a node that import has already simplified, with what import learnt of it.
+    fn add_original(&mut self, node: Node, known: &Facts) -> Id {
+        let node = node.canonical(self, &self.tables.operators);
+        let mut facts = Facts::of_node(&node, self, &self.tables.operators);
+        facts.learn(known);
+        let (class, is_new) = self.insert(node, facts);
+        if is_new && !node.args().is_empty() {
+            let simpler = if self.has_alternatives(&node) {
+                self.apply_first(&self.tables.simplify, &node)
+            } else {
+                None
+            };
+            self.complete(class, &node, simpler);
+        }
+        class
+    }
+
+    fn insert(&mut self, node: Node, facts: Facts) -> (Id, bool) {
+        let before = self.egraph.nodes().len();
+        self.egraph.analysis.prepare(facts);
+        let class = self.egraph.add(node);
+        (class, self.egraph.nodes().len() > before)
+    }
+
+    /// Joins a new node with its `simpler` form, or else with its legal one.
+    fn complete(&mut self, class: Id, node: &Node, simpler: Option<Id>) {
+        if let Some(equal) = simpler.or_else(|| self.apply_first_at(&self.tables.legalize, node, Some(class)))
+        {
+            self.egraph.union(class, equal);
+        }
+    }
+
+    fn has_alternatives(&self, node: &Node) -> bool {
+        node.args().iter().any(|&arg| {
+            let ops = self.facts(arg).ops;
+            ops & Op::CONST.bit() == 0 && !ops.is_power_of_two()
+        })
+    }
+
+    fn apply_first(&mut self, rules: &crate::lang::RuleSet, node: &Node) -> Option<Id> {
+        self.apply_first_at(rules, node, None)
+    }
+
+    fn apply_first_at(&mut self, rules: &crate::lang::RuleSet, node: &Node, value: Option<Id>) -> Option<Id> {
+        let root = Root { node, value, flags: Flags::NONE, modes: self.modes };
+        let (rule, bindings) = first_match(rules, self, &root, false).filter(|_| self.fuel.remains())?;
+        self.rewrites += 1;
+        self.instantiate(rule, &bindings)
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.egraph.nodes().len()
+    }
+
+    pub fn class_count(&self) -> usize {
+        self.egraph.number_of_classes()
+    }
+}
+
+impl Graph for BlockGraph<'_> {
+    fn nodes(&self, value: Id) -> &[Node] {
+        Graph::nodes(&self.egraph, value)
+    }
+
+    fn facts(&self, value: Id) -> &Facts {
+        self.egraph.facts(value)
+    }
+
+    fn find(&self, value: Id) -> Id {
+        self.egraph.find(value)
+    }
+}
+
+impl Builder for BlockGraph<'_> {
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    fn build(&mut self, node: Node) -> Id {
+        let tables = self.tables;
+        let node = node.canonical(self, &tables.operators);
+        if let Some(known) = self.egraph.lookup(node) {
+            return known;
+        }
+        let facts = Facts::of_node(&node, self, &tables.operators);
+        if node.args().is_empty() {
+            return self.insert(node, facts).0;
+        }
+        if let Some(constant) = facts.constant() {
+            return self.build(Node::constant(node.width, constant));
+        }
+        // A simpler form replaces the node, unless the node could use an operand's other forms.
+        let simpler = self.apply_first(&tables.simplify, &node);
+        let replacement = match simpler {
+            Some(_) if self.has_alternatives(&node) => None,
+            _ => simpler.or_else(|| self.apply_first(&tables.expand, &node)),
+        };
+        if let Some(replacement) = replacement {
+            let class = self.find(replacement);
+            self.egraph.analysis.learn(class, &facts);
+            return class;
+        }
+        let (class, is_new) = self.insert(node, facts);
+        if is_new || simpler.is_some() {
+            self.complete(class, &node, simpler);
+        }
+        class
+    }
+
+    fn fuel(&mut self) -> &mut Fuel {
+        &mut self.fuel
+    }
+}

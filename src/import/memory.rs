@@ -1,0 +1,140 @@
+//! Loads, stores and atomics. A vector is accessed whole; rules cut it to the sizes that the target has.
+
+use super::{Importer, Lowering, cannot_select};
+use crate::error::{Error, Result};
+use crate::ir::Step;
+use crate::mir::{Instr, MemoryOperand, Operand};
+use crate::rewrite::Builder;
+use crate::term::{Access, Facts, Flags, Graph, Id, Node, Op, Width, mask};
+
+impl<'a> Importer<'_, 'a> {
+    /// Says whether `instr` was one of these.
+    pub(super) fn import_memory(&mut self, instr: &Instr<'a>, lowering: &dyn Lowering) -> Result<bool> {
+        match instr.opcode {
+            "G_LOAD" | "G_ZEXTLOAD" | "G_SEXTLOAD" => self.import_load(instr, lowering)?,
+            "G_STORE" => {
+                let (data, address) = (self.value(instr.operand(0)?)?, self.address(instr, 1)?);
+                let (access, _, bits) = self.access(instr, 1, lowering)?;
+                self.check_size(instr, bits, self.width(instr.operand(0)?)?)?;
+                let data = self.extract(data, 0, bits);
+                let data = self.resize(data, bits.next_multiple_of(8), Op::ZEXT);
+                self.effect(Op::STORE, &[data, address, access]);
+            }
+            "G_ATOMIC_CMPXCHG" | "G_ATOMIC_CMPXCHG_WITH_SUCCESS" => {
+                self.import_atomic(instr, Op::ATOMIC_CMPXCHG, lowering)?
+            }
+            opcode if opcode.starts_with("G_ATOMICRMW_") => {
+                match self.builder.tables.operators.importing(opcode) {
+                    Some(op) if self.shape(instr.def(0)?)?.elements == 1 => {
+                        self.import_atomic(instr, op, lowering)?
+                    }
+                    _ => return Err(cannot_select(opcode, self.builder.tables)),
+                }
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn import_load(&mut self, instr: &Instr<'a>, lowering: &dyn Lowering) -> Result<()> {
+        let (width, address) = (self.width(instr.def(0)?)?, self.address(instr, 0)?);
+        let (access, is_plain, bits) = self.access(instr, 0, lowering)?;
+        self.check_size(instr, bits, width)?;
+        let bytes = self.builder.apply(Op::LOAD, bits.next_multiple_of(8), &[address, access]);
+        if !is_plain {
+            self.effect(Op::KEEP, &[bytes]);
+        }
+        let loaded = self.extract(bytes, 0, bits);
+        if let Some(&[least, end]) =
+            self.module.attached_integers(instr.memory.trim_end_matches(')'), "range").as_deref()
+            && least & mask(bits) < end & mask(bits)
+            && self.shape(instr.def(0)?)?.elements == 1
+        {
+            self.builder.function[loaded].facts.learn(&Facts::at_most(bits, (end & mask(bits)) - 1));
+        }
+        let extended =
+            self.resize(loaded, width, if instr.opcode == "G_SEXTLOAD" { Op::SEXT } else { Op::ZEXT });
+        self.define(instr.def(0)?, &[extended])
+    }
+
+    fn import_atomic(&mut self, instr: &Instr<'a>, op: Op, lowering: &dyn Lowering) -> Result<()> {
+        let (def, address) = (instr.def(0)?, self.address(instr, 0)?);
+        let data = if op == Op::ATOMIC_CMPXCHG { 1..3 } else { 1..2 };
+        let mut args = data.map(|index| self.value(instr.operand(index)?)).collect::<Result<Vec<_>>>()?;
+        args.extend([address, self.access(instr, 0, lowering)?.0]);
+        let old = self.checked(instr, Node::new(op, self.width(def)?, &args), Flags::NONE)?;
+        let mut is_read = self.is_read(def)?;
+        self.define(def, &[old])?;
+        if let Some(success) = instr.defs().get(1) {
+            is_read |= self.is_read(success)?;
+            let equal = self.builder.apply(Op::EQ, 1, &[old, args[0]]);
+            self.define(success, &[equal])?;
+        }
+        self.effect(if is_read { Op::KEEP } else { Op::DISCARD }, &[old]);
+        Ok(())
+    }
+
+    fn effect(&mut self, op: Op, args: &[Id]) {
+        let effect = self.builder.apply(op, 0, args);
+        self.builder.push_step(Step::Effect(effect));
+    }
+
+    fn check_size(&self, instr: &Instr<'_>, accessed: Width, register: Width) -> Result<()> {
+        let data = if instr.opcode == "G_STORE" { instr.operand(0)? } else { instr.def(0)? };
+        if accessed > register || accessed < register && self.shape(data)?.elements > 1 {
+            return Err(cannot_select(
+                &format!("{} of {accessed} bits with a register of {register}", instr.opcode),
+                self.builder.tables,
+            ));
+        }
+        Ok(())
+    }
+
+    fn address(&mut self, instr: &Instr<'_>, index: usize) -> Result<Id> {
+        self.address_space(instr.operand(index)?)?;
+        self.value(instr.operand(index)?)
+    }
+
+    /// The pointer's type decides; a handwritten memory operand often leaves the space out.
+    pub fn address_space(&self, pointer: &Operand<'_>) -> Result<u8> {
+        let ty = pointer.register().and_then(|register| self.body.register_types[register as usize]);
+        let space = ty.filter(|ty| ty.elements == 1).and_then(|ty| ty.address_space());
+        space.ok_or_else(|| Error::invalid(format!("expected one pointer, found `{}`", pointer.text)))
+    }
+
+    /// Marks this place in the block. Returns the access, whether it is plain, and the bits that it moves.
+    fn access(
+        &mut self,
+        instr: &Instr<'a>,
+        pointer: usize,
+        lowering: &dyn Lowering,
+    ) -> Result<(Id, bool, Width)> {
+        let layout = &self.builder.tables.layout;
+        let operand = MemoryOperand::parse_all(instr.memory, |space| layout.pointer_bits(space)).next();
+        let operand = operand.ok_or_else(|| {
+            Error::invalid(format!("{} has no memory operand", instr.opcode))
+                .help("add one, such as `:: (load (s32), addrspace 1)`")
+        })??;
+        let space = layout.address_space(self.address_space(instr.operand(pointer)?)?);
+        let bits = Width::try_from(operand.bits).ok().filter(|&bits| bits <= Width::MAX / 2);
+        let (Some(space), Some(bits)) = (space, bits) else {
+            return Err(cannot_select(instr.opcode, self.builder.tables));
+        };
+        let access = Access {
+            time: self.builder.now(),
+            skipped: 0,
+            bits: bits.next_multiple_of(8),
+            space: space.number,
+            log2_align: operand.align().ilog2() as u8,
+            volatile: operand.has("volatile"),
+            atomic: operand.is_atomic() || instr.opcode.starts_with("G_ATOMIC"),
+            read_only: space.read_only || operand.has("invariant") || lowering.is_unclobbered(&operand),
+            per_lane: space.per_lane,
+        };
+        self.builder.function.accesses.insert(access.time, operand);
+        self.builder.push_step(Step::Access(access.time));
+        let value = self.builder.build(access.node());
+        debug_assert_eq!(self.builder.facts(value).ready, access.time);
+        Ok((value, access.is_plain(), bits))
+    }
+}

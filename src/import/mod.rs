@@ -1,0 +1,124 @@
+//! From generic MIR to [`crate::ir`].
+//!
+//! Vectors are cut into elements, pointers become integers, and each instruction becomes operators.
+//! What only the target understands, it imports itself through [`Lowering`].
+
+mod arithmetic;
+mod control;
+mod memory;
+mod registers;
+mod shuffle;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, Result};
+use crate::ir::{self, BlockId, Cfg, Fixed, Function, FunctionBuilder};
+use crate::lang::{Modes, Tables};
+use crate::mir::{Body, Edits, Instr, IrModule, MemoryOperand};
+use crate::rewrite::Builder;
+use crate::term::Id;
+
+pub use control::Branch;
+
+/// What a target does for one function that cannot be said in its files.
+pub trait Lowering {
+    fn modes(&self) -> Modes;
+
+    /// Imports `instr` if it is the target's business, and says whether it was.
+    fn instruction<'a>(&mut self, importer: &mut Importer<'_, 'a>, instr: &Instr<'a>) -> Result<bool>;
+
+    /// Ends the block, and says so, if lanes may take different sides of `branch`.
+    fn divergent_branch(&mut self, importer: &mut Importer<'_, '_>, branch: &Branch<'_, '_>) -> Result<bool>;
+
+    /// The unconditional branch to `label`.
+    fn jump(&self, label: &str) -> Fixed;
+
+    /// A copy that only the active lanes make, and that later passes leave where it is.
+    fn pin(&self, copy: Id, value: Id) -> Fixed;
+
+    /// Whether a flag of the target's own says that nothing wrote this memory before.
+    fn is_unclobbered(&self, operand: &MemoryOperand<'_>) -> bool;
+
+    /// Physical registers that the entry block now reads, whether or not the input listed them.
+    fn live_ins(&self) -> Vec<String>;
+
+    /// Sets the fields outside the body.
+    fn edit_fields(&self, edits: &mut Edits);
+}
+
+pub struct Importer<'i, 'a> {
+    pub builder: FunctionBuilder<'a, 'i>,
+    pub body: &'i Body<'a>,
+    pub module: &'i IrModule<'a>,
+    registers: registers::Registers,
+    blocks_by_number: FxHashMap<u32, BlockId>,
+}
+
+/// Imports `body`, and makes its divergence explicit.
+pub fn import<'a>(
+    body: &Body<'a>,
+    module: &IrModule<'a>,
+    tables: &Tables,
+    lowering: &mut dyn Lowering,
+) -> Result<(Function<'a>, Cfg)> {
+    let blocks = body.blocks.iter().map(|_| ir::Block::default()).collect();
+    let function = Function { blocks, modes: lowering.modes(), ..Function::default() };
+    let mut importer = Importer {
+        builder: FunctionBuilder::new(function, tables),
+        body,
+        module,
+        registers: registers::Registers::new(body),
+        blocks_by_number: control::number_blocks(body)?,
+    };
+    let cfg = importer.control_flow()?;
+    let phis = importer.declare_phis(&cfg)?;
+    for &block in &cfg.order {
+        importer.builder.enter(block);
+        importer.learn_of_phis(block, &cfg);
+        importer.import_instructions(block, lowering)?;
+        for &successor in &cfg.successors[block] {
+            importer.feed_phis(successor, &phis[successor])?;
+        }
+    }
+
+    let mut builder = importer.builder;
+    ir::remove_dead_code(&mut builder.function);
+    let divergence = ir::find_uniform_values(&mut builder.function, &cfg, tables);
+    control::check_branches_are_uniform(&builder.function)?;
+    ir::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
+    builder.fuel().fault.take().map_or(Ok((builder.function, cfg)), Err)
+}
+
+impl<'a> Importer<'_, 'a> {
+    fn import_instructions(&mut self, block: BlockId, lowering: &mut dyn Lowering) -> Result<()> {
+        let instrs = &self.body.blocks[block].instrs;
+        for (position, instr) in instrs.iter().enumerate() {
+            self.builder.line = instr.line;
+            let imported = match instr.opcode {
+                "G_PHI" | "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => Ok(()),
+                "G_BR" | "G_BRCOND" => {
+                    return self
+                        .import_branches(&instrs[position..], lowering)
+                        .map_err(|error| error.at_line(instr.line));
+                }
+                _ => self.import_instruction(instr, lowering),
+            };
+            imported.map_err(|error| error.at_line(instr.line))?;
+        }
+        Ok(())
+    }
+
+    fn import_instruction(&mut self, instr: &Instr<'a>, lowering: &mut dyn Lowering) -> Result<()> {
+        let is_known = lowering.instruction(self, instr)?
+            || self.import_memory(instr, lowering)?
+            || self.import_shuffle(instr)?
+            || self.import_arithmetic(instr)?;
+        if is_known { Ok(()) } else { Err(cannot_select(instr.name(), self.builder.tables)) }
+    }
+}
+
+/// The error for an instruction that eggsel has no code for.
+pub fn cannot_select(what: &str, tables: &Tables) -> Error {
+    Error::unsupported(format!("cannot select {what} for {}", tables.processor))
+        .help("eggsel has no rule for this yet; llc's own selectors can compile the function")
+}

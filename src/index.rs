@@ -1,0 +1,66 @@
+//! Typed indices into flat vectors.
+
+/// Declares a `u32` index type that vectors accept.
+macro_rules! index_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl<T> std::ops::Index<$name> for Vec<T> {
+            type Output = T;
+
+            fn index(&self, index: $name) -> &T {
+                &self[index.index()]
+            }
+        }
+
+        impl<T> std::ops::IndexMut<$name> for Vec<T> {
+            fn index_mut(&mut self, index: $name) -> &mut T {
+                &mut self[index.index()]
+            }
+        }
+    };
+}
+
+pub(crate) use index_type;
+
+/// A list of items for each key, in two allocations.
+#[derive(Clone, Debug, Default)]
+pub struct Groups<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy + Default> Groups<T> {
+    /// Groups `pairs` by their keys, which are below `keys`. Items keep their order.
+    pub fn new(keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
+        let mut starts = vec![0u32; keys + 2];
+        for (key, _) in pairs.clone() {
+            starts[key + 2] += 1;
+        }
+        for key in 2..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let mut items = vec![T::default(); starts[keys + 1] as usize];
+        for (key, item) in pairs {
+            items[starts[key + 1] as usize] = item;
+            starts[key + 1] += 1;
+        }
+        Self { starts, items }
+    }
+
+    pub fn of(&self, key: usize) -> &[T] {
+        &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
+    }
+}

@@ -1,0 +1,34 @@
+//! Drops the values that no effect depends on.
+
+use super::{Function, Step};
+use crate::term::Id;
+
+pub fn remove_dead_code(function: &mut Function<'_>) {
+    let mut phi_inputs = vec![&[][..]; function.values.len()];
+    let mut pending = Vec::new();
+    for block in &function.blocks {
+        for phi in &block.phis {
+            phi_inputs[usize::from(phi.value)] = &phi.inputs;
+        }
+        pending.extend(block.all_steps().flat_map(Step::demands).map(|(value, _)| value));
+    }
+    let mut live = vec![false; function.values.len()];
+    while let Some(value) = pending.pop() {
+        if !std::mem::replace(&mut live[usize::from(value)], true) {
+            pending.extend(function[value].node.args());
+            pending.extend(phi_inputs[usize::from(value)].iter().map(|&(_, input)| input));
+        }
+    }
+
+    let is_live = |value: Id| live[usize::from(value)];
+    for block in &mut function.blocks {
+        block.phis.retain(|phi| is_live(phi.value));
+        for steps in [&mut block.entry, &mut block.steps] {
+            steps.retain(|step| match step {
+                Step::Compute(value) => is_live(*value),
+                Step::Fixed(fixed) => !fixed.is_pure || fixed.defs.iter().any(|&(value, _)| is_live(value)),
+                Step::Access(_) | Step::Effect(_) => true,
+            });
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! Reads a target's files, and then a user's, into [`Tables`].
+
+use std::borrow::Cow;
+
+use include_dir::{Dir, include_dir};
+
+use super::clauses::Clauses;
+use super::form::{Form, Mistake, Parsed};
+use super::macros::Expander;
+use super::tables::AddressSpace;
+use super::term::Terms;
+use super::{
+    Holder, Immediate, Instruction, InstructionId, Location, LocationId, OperandForm, Resources, Rule,
+    Tables, Tile,
+};
+use crate::error::{Error, Result};
+use crate::term::{MAX_ARITY, Operator, Sort, Traits};
+
+static REWRITES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rewrites");
+static TARGETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/targets");
+
+/// The newest version of the file format, which every file states in its first form.
+const FORMAT_VERSION: u32 = 1;
+/// Locations are kept in 32-bit sets, and immediates in 64-bit ones.
+const MAX_LOCATIONS: usize = 32;
+const MAX_IMMEDIATES: usize = 64;
+const MAX_MODES: usize = 32;
+
+const DECLARATIONS: [&str; 21] = [
+    "simplify",
+    "expand",
+    "legalize",
+    "rule",
+    "tile",
+    "copy",
+    "instruction",
+    "operator",
+    "operand",
+    "immediate",
+    "location",
+    "register",
+    "resources",
+    "modes",
+    "foldable",
+    "address-space",
+    "layout",
+    "processor",
+    "variants",
+    "feature",
+    "include",
+];
+
+/// The text of a rule or target file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: Cow<'static, str>,
+}
+
+impl Source {
+    fn builtin(path: &str) -> Option<Self> {
+        let file = match path.split_once('/')? {
+            ("rewrites", rest) => REWRITES.get_file(rest),
+            ("targets", rest) => TARGETS.get_file(rest),
+            _ => None,
+        };
+        Some(Self { name: path.to_owned(), text: file?.contents_utf8()?.into() })
+    }
+
+    fn manifest(target: &str) -> Option<Self> {
+        Self::builtin(&format!("targets/{target}/target.lisp"))
+    }
+}
+
+/// The processors that the built-in files of `target` describe.
+pub fn processors(target: &str) -> Vec<String> {
+    let forms = Source::manifest(target).and_then(|manifest| Form::read_all(&manifest.text, 0).ok());
+    let name = |form: &Form| match form.as_call()? {
+        ("processor", [name, ..]) => name.as_atom().map(str::to_owned),
+        _ => None,
+    };
+    forms.unwrap_or_default().iter().filter_map(name).collect()
+}
+
+/// Reads the files of `target` for `processor`, with the `variants` turned on, and then the `extra` files.
+pub fn load(target: &str, processor: &str, variants: &[&str], extra: &[Source]) -> Result<Tables> {
+    let manifest =
+        Source::manifest(target).ok_or_else(|| Error::invalid(format!("unknown target `{target}`")))?;
+    let mut loader =
+        Loader { tables: Tables::new(processor), expander: Expander::default(), sources: Vec::new() };
+    loader.expander.features.extend(variants.iter().map(|&variant| variant.to_owned()));
+    for source in [manifest].into_iter().chain(extra.iter().cloned()) {
+        loader.read(source).map_err(|Mistake { place, error }| {
+            let source = &loader.sources[place.file as usize];
+            error.at_line(place.line).in_file(&source.name, &source.text)
+        })?;
+    }
+    loader.tables.features = loader.expander.features;
+    loader.tables.files = loader.sources.into_iter().map(|source| source.name).collect();
+    Ok(loader.tables)
+}
+
+struct Loader {
+    tables: Tables,
+    expander: Expander,
+    sources: Vec<Source>,
+}
+
+impl Loader {
+    fn read(&mut self, source: Source) -> Parsed<()> {
+        let file = self.sources.len() as u32;
+        let forms = Form::read_all(&source.text, file);
+        self.sources.push(source);
+        let forms = forms?;
+        match forms.first().and_then(Form::as_call) {
+            Some(("version", [version])) if version.number::<u32>()? == FORMAT_VERSION => {}
+            Some(("version", [version])) => {
+                let message = format!(
+                    "this file has version {version}, and this eggsel reads version {FORMAT_VERSION}"
+                );
+                return Err(version.place.mistake(message).help("use a newer eggsel"));
+            }
+            _ => {
+                let place = forms.first().map_or(super::Place { file, line: 1 }, |form| form.place);
+                return Err(place
+                    .mistake("this file states no version")
+                    .help(format!("start it with `(version {FORMAT_VERSION})`")));
+            }
+        }
+        for form in &forms[1..] {
+            for declaration in self.expander.expand_top(form)? {
+                self.declare(&declaration)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, form: &Form) -> Parsed<()> {
+        let tables = &mut self.tables;
+        let names = |forms: &[Form]| {
+            forms.iter().map(|form| form.atom().map(str::to_owned)).collect::<Parsed<Vec<_>>>()
+        };
+        match form.call()? {
+            (kind @ ("simplify" | "expand" | "legalize" | "rule"), parts) => {
+                let rule = Rule::parse(form, parts, matches!(kind, "simplify" | "expand"), tables)?;
+                match kind {
+                    "simplify" => tables.simplify.add(rule),
+                    "expand" => tables.expand.add(rule),
+                    "legalize" => tables.legalize.add(rule),
+                    _ => tables.combine.add(rule),
+                }
+            }
+            (kind @ ("tile" | "copy"), parts) => {
+                let tile = Tile::parse(form, parts, kind == "copy", tables)?;
+                if kind == "copy" {
+                    let source = tile
+                        .source(tables)
+                        .ok_or_else(|| form.place.mistake("a copy must read its value from one location"))?;
+                    tables.copies.push((tables.tiles.len() as u32, source));
+                }
+                self.add_tile(tile);
+            }
+            ("instruction", [name, clauses @ ..]) => {
+                let (instruction, tiles) = Instruction::parse(form, name.atom()?, clauses, tables)?;
+                let id = InstructionId::new(tables.instructions.len());
+                once(name, tables.instruction_names.insert(instruction.name.clone(), id).is_none())?;
+                tables.instructions.push(instruction);
+                tiles.into_iter().for_each(|tile| self.add_tile(tile));
+            }
+            ("operator", [name, operands, result, clauses @ ..]) => {
+                self.declare_operator(name, operands, result, clauses)?
+            }
+            ("operand", [name, forms @ ..]) if !forms.is_empty() => {
+                let forms =
+                    forms.iter().map(|form| OperandForm::parse(form, tables)).collect::<Parsed<_>>()?;
+                once(name, tables.add_operand_kind(name.atom()?, forms))?;
+            }
+            ("immediate", [name, constant, clauses @ ..]) => {
+                let holder = Holder::Immediate(tables.immediates.len() as u8);
+                tables.immediates.push(Immediate::parse(name.atom()?, constant, clauses, tables)?);
+                once(name, tables.add_operand_kind(name.atom()?, vec![OperandForm::plain(vec![holder])]))?;
+            }
+            ("location", [name, clauses @ ..]) => {
+                let holder = Holder::Location(LocationId(tables.locations.len() as u8));
+                tables.locations.push(Location::parse(name.atom()?, clauses, tables)?);
+                once(name, tables.add_operand_kind(name.atom()?, vec![OperandForm::plain(vec![holder])]))?;
+            }
+            ("register", [name, text]) => {
+                tables.registers.push((name.atom()?.to_owned(), text.atom()?.to_owned()))
+            }
+            ("resources", list) => tables.resources.extend(names(list)?),
+            ("modes", list) => tables.modes.extend(names(list)?),
+            ("foldable", list) => {
+                for shape in list {
+                    let mut terms = Terms::new(tables);
+                    let root = terms.read_pattern(shape)?;
+                    let pattern = terms.pattern(root, &Clauses::new(&[], &[])?)?;
+                    tables.foldable_index.add(tables.foldable.len(), &pattern);
+                    tables.foldable.push(pattern);
+                }
+            }
+            ("address-space", [number, bits, clauses @ ..]) => {
+                let clauses = Clauses::new(clauses, &["read-only", "per-lane"])?;
+                let (read_only, per_lane) = (clauses.has("read-only"), clauses.has("per-lane"));
+                let space = AddressSpace {
+                    number: number.number()?,
+                    pointer_bits: bits.number()?,
+                    read_only,
+                    per_lane,
+                };
+                tables.layout.address_spaces.push(space);
+            }
+            ("layout", clauses) => {
+                let clauses = Clauses::new(clauses, &["word", "widest-phi", "lanes"])?;
+                let size = |name| {
+                    clauses
+                        .number(name)?
+                        .filter(|&size| size > 0)
+                        .ok_or_else(|| form.expected(&format!("a positive `{name}`")))
+                };
+                let layout = &mut tables.layout;
+                (layout.word, layout.widest_phi, layout.lanes) =
+                    (size("word")?, size("widest-phi")?, size("lanes")?);
+            }
+            ("processor", list @ [name, ..]) => {
+                self.expander.known_features.extend(names(list)?);
+                if name.atom()? == tables.processor {
+                    self.expander.features.extend(names(list)?);
+                }
+            }
+            ("feature", [name, condition]) => {
+                self.expander.known_features.push(name.atom()?.to_owned());
+                if self.expander.test(condition)? {
+                    self.expander.features.push(name.atom()?.to_owned());
+                }
+            }
+            ("variants", list) => self.expander.known_features.extend(names(list)?),
+            ("include", paths) => paths.iter().try_for_each(|path| self.include(path))?,
+            (word, _) if DECLARATIONS.contains(&word) => {
+                return Err(form.place.mistake(format!("`{word}` is missing some of its parts")));
+            }
+            (word, _) => return Err(form.unknown("declaration", word, DECLARATIONS)),
+        }
+        self.check_limits(form)
+    }
+
+    fn check_limits(&self, form: &Form) -> Parsed<()> {
+        let tables = &self.tables;
+        let counts = [
+            ("locations", tables.locations.len(), MAX_LOCATIONS),
+            ("immediates", tables.immediates.len(), MAX_IMMEDIATES),
+            ("modes", tables.modes.len(), MAX_MODES),
+            ("resources", tables.resources.len(), Resources::default().len()),
+            ("registers", tables.registers.len(), u8::MAX.into()),
+            ("operand forms", tables.forms.len(), i16::MAX as usize),
+            ("operators", tables.operators.count(), i16::MAX as usize),
+        ];
+        match counts.into_iter().find(|(_, count, most)| count > most) {
+            Some((what, _, most)) => {
+                Err(form.place.mistake(format!("a target may have at most {most} {what}")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn add_tile(&mut self, tile: Tile) {
+        self.tables.tile_index.add(self.tables.tiles.len(), &tile.pattern);
+        self.tables.tiles.push(tile);
+    }
+
+    fn include(&mut self, path: &Form) -> Parsed<()> {
+        let name = path.atom()?;
+        once(path, self.sources.iter().all(|source| source.name != name))?;
+        self.read(Source::builtin(name).ok_or_else(|| path.expected("the path of a built-in file"))?)
+    }
+
+    fn declare_operator(
+        &mut self,
+        name: &Form,
+        operands: &Form,
+        result: &Form,
+        clauses: &[Form],
+    ) -> Parsed<()> {
+        let sort = |form: &Form| match form.atom()?.as_bytes() {
+            &[letter @ b'a'..=b'z'] => Ok(Sort::Letter(letter)),
+            _ => form.number().map(Sort::Fixed),
+        };
+        let allowed = ["commutative", "quiet", "uniform", "divergent", "anchored", "wave", "intrinsic"];
+        let clauses = Clauses::new(clauses, &allowed)?;
+        let traits = allowed.iter().filter(|name| clauses.has(name)).filter_map(|name| Traits::named(name));
+        let operator = Operator {
+            name: name.atom()?.to_owned(),
+            operands: operands.list()?.iter().map(sort).collect::<Parsed<_>>()?,
+            result: sort(result)?,
+            traits: traits.fold(Traits::default(), Traits::with),
+        };
+        let fewest = if operator.traits.has(Traits::COMMUTATIVE) { 2 } else { 1 };
+        if !(fewest..=MAX_ARITY).contains(&operator.operands.len()) {
+            return Err(operands.expected(&format!("{fewest} to {MAX_ARITY} operands")));
+        }
+        once(name, self.tables.operators.named(&operator.name).is_none())?;
+        let intrinsics = clauses.items("intrinsic").map(Form::atom).collect::<Parsed<Vec<_>>>()?;
+        self.tables.operators.add(operator, &intrinsics);
+        Ok(())
+    }
+}
+
+fn once(name: &Form, is_new: bool) -> Parsed<()> {
+    if is_new { Ok(()) } else { Err(name.place.mistake(format!("`{name}` is declared twice"))) }
+}

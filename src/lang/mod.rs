@@ -1,0 +1,28 @@
+//! The language of `rewrites/` and `targets/`, from text to typed [`Tables`].
+//!
+//! `form` reads s-expressions, `macros` unrolls families, `term` types patterns and templates, and
+//! the other modules each read one kind of declaration.
+
+mod clauses;
+mod expr;
+mod form;
+mod instruction;
+mod load;
+mod macros;
+mod operand;
+mod pattern;
+mod rule;
+mod tables;
+mod term;
+mod tile;
+mod widths;
+
+pub use expr::{Bindings, Expr, Modes};
+pub use form::Place;
+pub use instruction::{Instruction, InstructionId, Piece};
+pub use load::{Source, load, processors};
+pub use operand::{Holder, Immediate, Location, LocationId, OperandForm, Resources};
+pub use pattern::{MAX_PATTERN_TERMS, Pattern, PatternIndex, Shape, WidthTest};
+pub use rule::{Build, Exactness, Rule, RuleSet, Template};
+pub use tables::Tables;
+pub use tile::{Argument, Tile};

@@ -1,0 +1,31 @@
+//! An e-graph instruction selector and combiner for LLVM generic MIR.
+//!
+//! ```
+//! let generic = include_str!("../examples/saxpy.mir");
+//! let selection = eggsel::Selector::new().with_cpu("gfx1100").select("saxpy.mir", generic)?;
+//! assert!(selection.mir().contains("V_FMAC_F32"));
+//! # Ok::<(), eggsel::Error>(())
+//! ```
+//!
+//! `docs/architecture.md` describes the stages, and `rewrites/README.md` the rules.
+
+mod cli;
+mod emit;
+mod error;
+mod extract;
+mod graph;
+mod import;
+mod index;
+mod ir;
+mod lang;
+mod mir;
+mod rewrite;
+mod select;
+mod target;
+mod term;
+mod tile;
+
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use error::{Error, ErrorKind};
+pub use select::{Effort, Selection, Selector, Strategy};

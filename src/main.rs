@@ -1,0 +1,5 @@
+//! The `eggsel` command.
+
+fn main() -> std::process::ExitCode {
+    eggsel::run_command_line()
+}

@@ -1,0 +1,102 @@
+//! The `body` of a machine function: labelled blocks of instructions.
+
+use super::instr::RegisterNames;
+use super::text::{lines, split_outside};
+use super::{Field, Instr, OperandKind, Type};
+use crate::error::{Error, Result};
+
+#[derive(Debug)]
+pub struct Body<'a> {
+    pub blocks: Vec<Block<'a>>,
+    /// How each virtual register is spelt, without the `%`.
+    pub register_names: Vec<&'a str>,
+    /// The type of each virtual register, wherever in the body it is written.
+    pub register_types: Vec<Option<Type>>,
+}
+
+#[derive(Debug)]
+pub struct Block<'a> {
+    /// The number in the label.
+    pub number: u32,
+    pub line: u32,
+    /// The label line, such as `bb.1.entry:`.
+    pub label: &'a str,
+    /// What follows `successors:`, if the block has that line.
+    pub successors: Option<&'a str>,
+    pub live_ins: Vec<&'a str>,
+    pub instrs: Vec<Instr<'a>>,
+}
+
+impl<'a> Body<'a> {
+    pub fn parse(field: &Field<'a>) -> Result<Self> {
+        let mut blocks: Vec<Block<'a>> = Vec::new();
+        let mut registers = RegisterNames::default();
+        for line in lines(field.text, field.line).skip(1) {
+            let text = line.text.trim_ascii_start();
+            let at_line = |error: Error| error.at_line(line.number);
+            if text.is_empty() || text.starts_with([';', '#']) {
+                continue;
+            }
+            if let Some(label) = text.strip_prefix("bb.") {
+                let number = label.split(['.', ':', ' ']).next().and_then(|number| number.parse().ok());
+                let number =
+                    number.ok_or_else(|| at_line(Error::invalid("a block label reads `bb.NUMBER:`")))?;
+                let (live_ins, instrs) = (Vec::new(), Vec::new());
+                blocks.push(Block {
+                    number,
+                    line: line.number,
+                    label: text,
+                    successors: None,
+                    live_ins,
+                    instrs,
+                });
+                continue;
+            }
+            let block = blocks.last_mut().ok_or_else(|| {
+                at_line(
+                    Error::invalid("an instruction comes before the first block")
+                        .help("put `bb.0:` above it"),
+                )
+            })?;
+            if let Some(list) = text.strip_prefix("successors:") {
+                block.successors = Some(list.trim_ascii_start());
+            } else if let Some(list) = text.strip_prefix("liveins:") {
+                block.live_ins.extend(split_outside(list, b','));
+            } else {
+                block.instrs.push(Instr::parse(line, &mut registers).map_err(at_line)?);
+            }
+        }
+        let register_types = register_types(&blocks, &registers.names)?;
+        Ok(Self { blocks, register_names: registers.names, register_types })
+    }
+}
+
+impl Block<'_> {
+    /// The label numbers on the `successors:` line.
+    pub fn listed_successors(&self) -> impl Iterator<Item = u32> {
+        let list = split_outside(self.successors.unwrap_or(""), b',');
+        list.filter_map(|item| item.strip_prefix("%bb.")?.split(['.', '(']).next()?.parse().ok())
+    }
+}
+
+fn register_types(blocks: &[Block<'_>], names: &[&str]) -> Result<Vec<Option<Type>>> {
+    let mut types = vec![None; names.len()];
+    let instrs = || blocks.iter().flat_map(|block| &block.instrs);
+    for instr in instrs() {
+        for operand in instr.defs().iter().chain(instr.uses()) {
+            if let OperandKind::Virtual(register, Some(ty)) = operand.kind
+                && let Some(earlier) = types[register as usize].replace(ty).filter(|&earlier| earlier != ty)
+            {
+                let name = names[register as usize];
+                return Err(Error::invalid(format!("%{name} is both {earlier} and {ty}")).at_line(instr.line));
+            }
+        }
+    }
+    // The printer leaves out the type of a result that must equal the one before it.
+    for pair in instrs().flat_map(|instr| instr.defs().windows(2)) {
+        if let (Some(first), Some(second)) = (pair[0].register(), pair[1].register()) {
+            types[second as usize] = types[second as usize].or(types[first as usize]);
+        }
+    }
+    Ok(types)
+}

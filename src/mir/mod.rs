@@ -1,0 +1,25 @@
+//! Reads and writes LLVM's machine IR as text.
+//!
+//! Everything read borrows from the input, and what is not rewritten is copied byte for byte. The
+//! YAML around a function's body is therefore cut into fields by indentation, never rebuilt.
+
+mod body;
+mod fields;
+mod instr;
+mod ir_module;
+mod literal;
+mod memory;
+mod module;
+mod text;
+mod ty;
+mod write;
+
+pub use body::Body;
+pub use fields::{Field, Fields, Record};
+pub use instr::{Instr, Operand, OperandKind};
+pub use ir_module::{IrFunction, IrModule};
+pub use literal::{float_bits, integer_bits};
+pub use memory::MemoryOperand;
+pub use module::{Document, Module};
+pub use ty::Type;
+pub use write::Edits;

@@ -1,0 +1,72 @@
+//! Cutting text into lines and lists.
+
+/// One line, without its line ending.
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    pub number: u32,
+    /// Byte offset of the line in the text that was split.
+    pub start: usize,
+    pub text: &'a str,
+}
+
+pub fn lines(text: &str, first_number: u32) -> impl Iterator<Item = Line<'_>> {
+    let (mut start, mut number) = (0, first_number);
+    std::iter::from_fn(move || {
+        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+        let length = memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len());
+        let line = Line { number, start, text: rest[..length].trim_ascii_end() };
+        start += length + 1;
+        number += 1;
+        Some(line)
+    })
+}
+
+/// The offset of the first byte outside brackets and quotes for which `wanted` holds.
+pub fn find_outside(text: &str, mut wanted: impl FnMut(usize, u8) -> bool) -> Option<usize> {
+    let (mut depth, mut quote) = (0u32, 0u8);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            _ if quote != 0 => quote = if byte == quote { 0 } else { quote },
+            b'"' | b'`' | b'\'' => quote = byte,
+            _ if depth == 0 && wanted(at, byte) => return Some(at),
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The trimmed, non-empty items between the `separator`s that are outside brackets and quotes.
+pub fn split_outside(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        while !text.is_empty() {
+            let end = find_outside(text, |_, byte| byte == separator).unwrap_or(text.len());
+            let item = text[..end].trim_ascii();
+            text = text.get(end + 1..).unwrap_or("");
+            if !item.is_empty() {
+                return Some(item);
+            }
+        }
+        None
+    })
+}
+
+/// An LLVM name as it is meant: `"a\22b"` is `a"b`.
+pub fn unquote_name(name: &str) -> String {
+    let Some(inner) = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return name.to_owned();
+    };
+    let (mut bytes, mut rest) = (Vec::new(), inner.as_bytes());
+    while let Some((&byte, tail)) = rest.split_first() {
+        let hex = tail.get(..2).and_then(|hex| u8::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
+        let (byte, skipped) = match (byte, hex) {
+            (b'\\', Some(escaped)) => (escaped, 2),
+            (b'\\', None) if tail.first() == Some(&b'\\') => (byte, 1),
+            _ => (byte, 0),
+        };
+        bytes.push(byte);
+        rest = &tail[skipped..];
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,86 @@
+//! Writes a function's fields back, changing only those that are named.
+
+use super::Fields;
+
+/// New values for some fields of a mapping, and of the mappings under it.
+#[derive(Debug, Default)]
+pub struct Edits {
+    list: Vec<(&'static str, Edit)>,
+}
+
+#[derive(Debug)]
+enum Edit {
+    /// The text after the colon.
+    Set(String),
+    Nested(Edits),
+}
+
+/// LLVM pads each key to this column.
+const VALUE_COLUMN: usize = 17;
+
+impl Edits {
+    /// Gives the field at `path` a new value, adding the field if it is missing. A value of several
+    /// lines carries its own indentation.
+    pub fn set(&mut self, path: &[&'static str], value: impl Into<String>) {
+        let Some((&key, rest)) = path.split_first() else { return };
+        if rest.is_empty() {
+            self.list.retain(|(other, _)| *other != key);
+            return self.list.push((key, Edit::Set(value.into())));
+        }
+        if !self.list.iter().any(|(other, _)| *other == key) {
+            self.list.push((key, Edit::Nested(Edits::default())));
+        }
+        if let Some((_, Edit::Nested(nested))) = self.list.iter_mut().find(|(other, _)| *other == key) {
+            nested.set(rest, value);
+        }
+    }
+
+    pub fn apply(&self, fields: &Fields<'_>, out: &mut String) {
+        self.apply_at(fields, 0, out);
+    }
+
+    fn apply_at(&self, fields: &Fields<'_>, default_indent: usize, out: &mut String) {
+        let indent =
+            fields.list.first().map_or(default_indent, |field| field.text.find(field.key).unwrap_or(0));
+        out.push_str(fields.preamble);
+        for field in &fields.list {
+            match self.list.iter().find(|(key, _)| *key == field.key) {
+                Some((key, edit)) => edit.write(key, &field.nested_if(edit), indent, out),
+                None => out.push_str(field.text),
+            }
+        }
+        for (key, edit) in self.list.iter().filter(|(key, _)| fields.get(key).is_none()) {
+            edit.write(key, &Fields::default(), indent, out);
+        }
+    }
+}
+
+impl super::Field<'_> {
+    fn nested_if(&self, edit: &Edit) -> Fields<'_> {
+        if matches!(edit, Edit::Nested(_)) { self.nested() } else { Fields::default() }
+    }
+}
+
+impl Edit {
+    fn write(&self, key: &str, old: &Fields<'_>, indent: usize, out: &mut String) {
+        if !out.is_empty() && !out.ends_with('\n') {
+            out.push('\n');
+        }
+        out.extend(std::iter::repeat_n(' ', indent).chain(key.chars()).chain([':']));
+        match self {
+            Edit::Set(value) => {
+                if !value.starts_with('\n') {
+                    out.extend(std::iter::repeat_n(' ', VALUE_COLUMN.saturating_sub(key.len() + 1).max(1)));
+                }
+                out.push_str(value);
+                if !value.ends_with('\n') {
+                    out.push('\n');
+                }
+            }
+            Edit::Nested(edits) => {
+                out.push('\n');
+                edits.apply_at(old, indent + 2, out);
+            }
+        }
+    }
+}

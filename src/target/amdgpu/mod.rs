@@ -1,0 +1,165 @@
+//! AMDGPU's calling convention, structured control flow, symbols and function fields.
+
+mod addresses;
+mod arguments;
+mod control;
+mod fields;
+
+use super::{Source, Target};
+use crate::error::{Error, Result};
+use crate::import::{Branch, Importer, Lowering};
+use crate::ir::{Fixed, Step};
+use crate::lang::{LocationId, Modes, Tables};
+use crate::mir::{Edits, Fields, Instr, MemoryOperand};
+use crate::term::Id;
+
+pub struct Amdgpu;
+
+/// The state of importing one function.
+struct Function<'s, 'a> {
+    source: Source<'s, 'a>,
+    /// The field `machineFunctionInfo`, and `argumentInfo` under it.
+    info: Fields<'a>,
+    arguments: Fields<'a>,
+    tables: &'s Tables,
+    sgpr: LocationId,
+    vgpr: LocationId,
+    lane_mask: LocationId,
+    /// The physical registers that are read on entry, and their values.
+    preloaded: Vec<(String, Id)>,
+    /// The control-flow intrinsic that waits for its branch.
+    pending: Option<control::Pending>,
+}
+
+impl Target for Amdgpu {
+    fn name(&self) -> &'static str {
+        "amdgpu"
+    }
+
+    fn default_triple(&self) -> &'static str {
+        "amdgcn-amd-amdhsa"
+    }
+
+    fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str> {
+        if feature(source, "wavefrontsize64") == Some(true) { vec!["wants-wave64"] } else { Vec::new() }
+    }
+
+    fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
+        if source.ir.is_some_and(|ir| ir.header.contains(" x bfloat>")) {
+            return Err(Error::unsupported(
+                "cannot select a function that takes or returns a vector of bfloat",
+            )
+            .help("LLVM 22's IR translator drops elements of those; pass a vector of i16 and bitcast it"));
+        }
+        if feature(source, "real-true16").is_some_and(|wanted| wanted != tables.has_feature("true16")) {
+            return Err(Error::unsupported(format!(
+                "cannot select for {} with `real-true16` changed",
+                tables.processor
+            ))
+            .help("remove it from the function's `target-features`"));
+        }
+        let location = |name: &str| tables.location_named(name).expect("the built-in files declare it");
+        let (sgpr, vgpr, lane_mask) = (location("s"), location("v"), location("mask"));
+        let info = source.fields.nested("machineFunctionInfo");
+        let arguments = info.nested("argumentInfo");
+        Ok(Box::new(Function {
+            source,
+            info,
+            arguments,
+            tables,
+            sgpr,
+            vgpr,
+            lane_mask,
+            preloaded: Vec::new(),
+            pending: None,
+        }))
+    }
+}
+
+/// Whether the function's `target-features` turn `name` on or off, if they mention it.
+fn feature(source: Source<'_, '_>, name: &str) -> Option<bool> {
+    let last =
+        source.attribute("target-features")?.rsplit(',').find(|feature| feature.get(1..) == Some(name))?;
+    Some(last.starts_with('+'))
+}
+
+impl Function<'_, '_> {
+    /// Without an IR module there is no triple; then assume nothing of the runtime.
+    fn is_hsa(&self) -> bool {
+        self.source.module.triple.is_some_and(|triple| triple.contains("-amdhsa"))
+    }
+}
+
+impl Lowering for Function<'_, '_> {
+    fn modes(&self) -> Modes {
+        let mode = self.info.nested("mode");
+        let is_set = |key: &str| mode.boolean(key).unwrap_or(true);
+        self.tables.modes_where(|name| match name {
+            "f32-denormals" => is_set("fp32-input-denormals") && is_set("fp32-output-denormals"),
+            "f64-f16-denormals" => {
+                is_set("fp64-fp16-input-denormals") && is_set("fp64-fp16-output-denormals")
+            }
+            "unaligned-access" => feature(self.source, "unaligned-access-mode").unwrap_or(self.is_hsa()),
+            _ => is_set(name),
+        })
+    }
+
+    fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
+        let mut emit = |text: String| importer.builder.push_step(Step::Fixed(Box::new(Fixed::bare(text))));
+        match instr.name() {
+            // llc's stack colouring crashes on these after a round trip; without them a frame can only grow.
+            "LIFETIME_START" | "LIFETIME_END" => {}
+            "G_FENCE" => emit(format!(
+                "ATOMIC_FENCE {}, {}",
+                instr.operand(0)?.integer()?,
+                instr.operand(1)?.integer()?
+            )),
+            "llvm.amdgcn.s.barrier" => emit("S_BARRIER".into()),
+            "llvm.amdgcn.wave.barrier" => emit("WAVE_BARRIER".into()),
+            "S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG"
+                if instr.uses().iter().all(|operand| operand.register().is_none()) =>
+            {
+                importer.push_exit(Fixed::bare(instr.to_string()));
+            }
+            _ => {
+                return Ok(self.import_argument(importer, instr)?
+                    || self.import_control(importer, instr)?
+                    || self.import_address(importer, instr)?);
+            }
+        }
+        Ok(true)
+    }
+
+    fn divergent_branch(&mut self, importer: &mut Importer<'_, '_>, branch: &Branch<'_, '_>) -> Result<bool> {
+        self.import_branch(importer, branch)
+    }
+
+    fn jump(&self, label: &str) -> Fixed {
+        Fixed::bare(format!("S_BRANCH {label}"))
+    }
+
+    fn pin(&self, copy: Id, value: Id) -> Fixed {
+        // llc folds a plain COPY away, and then reads the SGPR after the loop.
+        Fixed {
+            defs: [(copy, self.vgpr)].into(),
+            ..Fixed::reading("COPY ", value, self.vgpr, ", implicit $exec")
+        }
+    }
+
+    fn is_unclobbered(&self, operand: &MemoryOperand<'_>) -> bool {
+        operand.has("\"amdgpu-noclobber\"")
+    }
+
+    fn live_ins(&self) -> Vec<String> {
+        self.preloaded
+            .iter()
+            .map(|(name, _)| name.clone())
+            .filter(|name| !name.starts_with("$src_"))
+            .collect()
+    }
+
+    fn edit_fields(&self, edits: &mut Edits) {
+        self.keep_padding_sgprs(edits);
+        self.cap_fixed_stack_alignment(edits);
+    }
+}

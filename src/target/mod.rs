@@ -1,0 +1,65 @@
+//! What a target needs beyond its files: the few things that cannot be data.
+
+mod amdgpu;
+
+use crate::error::{Error, Result};
+use crate::import::Lowering;
+use crate::lang::{self, Tables};
+use crate::mir::{Body, Fields, IrFunction, IrModule};
+
+/// All that the input says about one function.
+#[derive(Clone, Copy)]
+pub struct Source<'s, 'a> {
+    pub module: &'s IrModule<'a>,
+    pub ir: Option<IrFunction<'s, 'a>>,
+    pub fields: &'s Fields<'a>,
+    pub body: &'s Body<'a>,
+}
+
+pub trait Target: Sync {
+    /// Its folder under `targets/`.
+    fn name(&self) -> &'static str;
+
+    /// For a module that names none.
+    fn default_triple(&self) -> &'static str;
+
+    /// The features that the files test, beyond those of the processor, which this function turns on.
+    fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str>;
+
+    fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>>;
+}
+
+static TARGETS: [&dyn Target; 1] = [&amdgpu::Amdgpu];
+
+/// The target whose files describe `processor`.
+pub fn for_processor(processor: &str) -> Result<&'static dyn Target> {
+    let describes =
+        |target: &&dyn Target| lang::processors(target.name()).iter().any(|known| known == processor);
+    TARGETS.iter().copied().find(describes).ok_or_else(|| {
+        Error::invalid(format!("unknown processor `{processor}`"))
+            .help(format!("eggsel knows {}", processors().join(", ")))
+    })
+}
+
+pub fn no_processor() -> Error {
+    Error::invalid("the input names no processor")
+        .help(format!("pass --cpu with one of {}", processors().join(", ")))
+}
+
+pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Result<()> {
+    if triple.split('-').next() == target.default_triple().split('-').next() {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("the input is for `{triple}`, and {processor} is not"))
+        .help(format!("compile the source again for `{}`", target.default_triple())))
+}
+
+fn processors() -> Vec<String> {
+    TARGETS.iter().flat_map(|target| lang::processors(target.name())).collect()
+}
+
+impl<'a> Source<'_, 'a> {
+    pub fn attribute(&self, name: &str) -> Option<&'a str> {
+        self.ir?.attribute(name)
+    }
+}

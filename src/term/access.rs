@@ -1,0 +1,65 @@
+//! What a load, a store or an atomic knows about the memory it touches.
+
+use super::{Node, Op, Width};
+
+/// The last operand of every memory operator. It ties the operator to one place in the block's order
+/// of effects, so loads of the same address at different places are different values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    /// When the source instruction runs; it also names that instruction's memory operand.
+    pub time: u32,
+    /// Bytes from the start of the source access to this part of it.
+    pub skipped: u16,
+    pub bits: u16,
+    pub space: u8,
+    /// Of the source access.
+    pub log2_align: u8,
+    pub volatile: bool,
+    pub atomic: bool,
+    /// Nothing writes this memory before the access, so a cache that misses stores may serve it.
+    pub read_only: bool,
+    /// One address can name different memory in different lanes.
+    pub per_lane: bool,
+}
+
+impl Access {
+    /// An access is not data; this is the width that signatures give it.
+    pub const WIDTH: Width = 127;
+
+    /// In bytes.
+    pub fn align(self) -> u64 {
+        1 << u32::from(self.log2_align).min(u64::from(self.skipped).trailing_zeros())
+    }
+
+    /// May be narrowed, widened, repeated or dropped.
+    pub fn is_plain(self) -> bool {
+        !self.volatile && !self.atomic
+    }
+
+    pub fn node(self) -> Node {
+        let flags = [self.volatile, self.atomic, self.read_only, self.per_lane];
+        let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u128::from(flag));
+        let payload = u128::from(self.time)
+            | u128::from(self.skipped) << 32
+            | u128::from(self.bits) << 48
+            | u128::from(self.space) << 64
+            | u128::from(self.log2_align) << 72
+            | flags << 80;
+        Node::leaf(Op::ACCESS, Self::WIDTH, payload)
+    }
+
+    pub fn from_payload(payload: u128) -> Self {
+        let flag = |index: u32| payload >> (80 + index) & 1 != 0;
+        Self {
+            time: payload as u32,
+            skipped: (payload >> 32) as u16,
+            bits: (payload >> 48) as u16,
+            space: (payload >> 64) as u8,
+            log2_align: (payload >> 72) as u8,
+            volatile: flag(0),
+            atomic: flag(1),
+            read_only: flag(2),
+            per_lane: flag(3),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The promises that one instruction makes about its operands, such as `nsw` and `nnan`.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(u16);
+
+impl Flags {
+    pub const NONE: Self = Self(0);
+    pub const NAMES: [&str; 13] = [
+        "nuw", "nsw", "exact", "disjoint", "nneg", "inbounds", "nnan", "ninf", "nsz", "arcp", "contract",
+        "afn", "reassoc",
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().position(|&known| known == name).map(|index| Self(1 << index))
+    }
+
+    /// The flags among `words`. Ignoring one that we do not know only forgoes a promise.
+    pub fn parse(words: &str) -> Self {
+        Self(words.split_ascii_whitespace().filter_map(Self::named).fold(0, |all, flag| all | flag.0))
+    }
+
+    pub fn contains(self, wanted: Self) -> bool {
+        self.0 & wanted.0 == wanted.0
+    }
+}

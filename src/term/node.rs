@@ -1,0 +1,116 @@
+//! One operator applied to values.
+
+use std::hash::{Hash, Hasher};
+
+use super::{Graph, Id, MAX_AMOUNT_WIDTH, Op, Operators, Sort, Traits, Width, mask};
+
+pub const MAX_ARITY: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node {
+    pub op: Op,
+    pub width: Width,
+    arity: u8,
+    /// The operands. A leaf has none and keeps its 128-bit payload here, so every node is 24 bytes.
+    words: [Id; MAX_ARITY],
+}
+
+impl Node {
+    pub fn new(op: Op, width: Width, args: &[Id]) -> Self {
+        let words = std::array::from_fn(|index| args.get(index).copied().unwrap_or_default());
+        Self { op, width, arity: args.len() as u8, words }
+    }
+
+    pub fn leaf(op: Op, width: Width, payload: u128) -> Self {
+        let words = std::array::from_fn(|index| Id::from((payload >> (32 * index)) as u32 as usize));
+        Self { op, width, arity: 0, words }
+    }
+
+    pub fn constant(width: Width, value: u128) -> Self {
+        Self::leaf(Op::CONST, width, value & mask(width))
+    }
+
+    pub fn args(&self) -> &[Id] {
+        &self.words[..self.arity.into()]
+    }
+
+    pub fn args_mut(&mut self) -> &mut [Id] {
+        &mut self.words[..self.arity.into()]
+    }
+
+    pub fn payload(&self) -> u128 {
+        self.words.iter().rev().fold(0, |payload, &word| payload << 32 | usize::from(word) as u128)
+    }
+
+    /// Names each operand by its representative, and puts commutative ones in a fixed order.
+    pub fn canonical(mut self, graph: &impl Graph, operators: &Operators) -> Self {
+        self.args_mut().iter_mut().for_each(|arg| *arg = graph.find(*arg));
+        let rank = |arg: Id| (graph.facts(arg).constant().is_some(), arg);
+        if operators.has(self.op, Traits::COMMUTATIVE) && rank(self.words[0]) > rank(self.words[1]) {
+            self.words.swap(0, 1);
+        }
+        self
+    }
+
+    /// Whether the widths of the operands and the result suit the operator.
+    pub fn is_well_typed(&self, graph: &impl Graph, operators: &Operators) -> bool {
+        let operator = &operators[self.op];
+        let width = |index: usize| graph.facts(self.words[index]).width;
+        let mut letters = [None; 26];
+        let mut fits = |sort: Sort, actual: Width| match sort {
+            Sort::Fixed(fixed) => actual == fixed,
+            Sort::Amount => actual == self.width.min(MAX_AMOUNT_WIDTH),
+            Sort::Letter(letter) => {
+                actual > 0 && actual == *letters[usize::from(letter - b'a')].get_or_insert(actual)
+            }
+        };
+        let constant_operand = || graph.facts(self.words[1]).constant();
+        operator.operands.len() == self.args().len()
+            && fits(operator.result, self.width)
+            && operator.operands.iter().enumerate().all(|(index, &sort)| fits(sort, width(index)))
+            && match self.op {
+                Op::ZEXT | Op::SEXT | Op::ANYEXT | Op::FPEXT => width(0) <= self.width,
+                Op::FPTRUNC => width(0) >= self.width,
+                Op::UMUL_WIDE | Op::SMUL_WIDE => width(0).checked_mul(2) == Some(self.width),
+                Op::CONCAT => width(0).checked_add(width(1)) == Some(self.width),
+                Op::EXTRACT => {
+                    constant_operand().is_some_and(|at| at + u128::from(self.width) <= width(0).into())
+                }
+                Op::SEXT_INREG => {
+                    constant_operand().is_some_and(|bits| (1..=self.width.into()).contains(&bits))
+                }
+                _ => true,
+            }
+    }
+}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let pair = |index: usize| {
+            usize::from(self.words[index]) as u64 | (usize::from(self.words[index + 1]) as u64) << 32
+        };
+        state.write_u32((self.op.index() as u32) << 16 | u32::from(self.width));
+        state.write_u64(pair(0));
+        state.write_u64(pair(2));
+    }
+}
+
+impl egg::Language for Node {
+    /// egg indexes classes by this at every rebuild, for its own matcher. Ours has no use for that index.
+    type Discriminant = ();
+
+    fn discriminant(&self) {}
+
+    fn matches(&self, other: &Self) -> bool {
+        (self.op, self.width, self.arity) == (other.op, other.width, other.arity)
+            && (self.arity > 0 || self.words == other.words)
+    }
+
+    fn children(&self) -> &[Id] {
+        self.args()
+    }
+
+    fn children_mut(&mut self) -> &mut [Id] {
+        self.args_mut()
+    }
+}

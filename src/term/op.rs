@@ -1,0 +1,306 @@
+//! The operators. The generic ones are built in; a target's files may add more.
+
+use rustc_hash::FxHashMap;
+
+use super::Width;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Op(u16);
+
+/// The width of an operand or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Fixed(Width),
+    /// Any width, the same wherever the signature repeats the letter.
+    Letter(u8),
+    /// As wide as the result, but no wider than [`super::MAX_AMOUNT_WIDTH`].
+    Amount,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits(u8);
+
+impl Traits {
+    /// The first two operands may be swapped.
+    pub const COMMUTATIVE: Self = Self(1);
+    /// The result is never a signalling NaN.
+    pub const QUIET: Self = Self(2);
+    /// Every lane gets the same result.
+    pub const UNIFORM: Self = Self(4);
+    /// Lanes may get different results from the same operands.
+    pub const DIVERGENT: Self = Self(8);
+    /// The result depends on memory or on the active lanes, so it is computed in its own block only.
+    pub const ANCHORED: Self = Self(16);
+    /// The result belongs to the wave: lanes that leave a loop early do not keep an old copy.
+    pub const WAVE: Self = Self(32);
+
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "commutative" => Self::COMMUTATIVE,
+            "quiet" => Self::QUIET,
+            "uniform" => Self::UNIFORM,
+            "divergent" => Self::DIVERGENT,
+            "anchored" => Self::ANCHORED,
+            "wave" => Self::WAVE,
+            _ => return None,
+        })
+    }
+
+    pub fn has(self, wanted: Self) -> bool {
+        self.0 & wanted.0 != 0
+    }
+
+    pub fn with(self, more: Self) -> Self {
+        Self(self.0 | more.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Operator {
+    pub name: String,
+    pub operands: Vec<Sort>,
+    pub result: Sort,
+    pub traits: Traits,
+}
+
+/// Each row: constant, name, operand and result sorts, traits, and the generic opcode that it imports.
+/// In a signature, `a` to `c` are any width, `n` an amount, `i` 32 bits and `m` a memory access.
+macro_rules! builtin_operators {
+    ($($constant:ident $name:literal $signature:literal [$($trait:ident)*] $($opcode:ident)*;)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Position { $($constant),* }
+
+        #[allow(dead_code, reason = "most operators are named by rule files only")]
+        impl Op { $(pub const $constant: Op = Op(Position::$constant as u16);)* }
+
+        const BUILTIN: &[(&str, &str, &[Traits], &[&str])] =
+            &[$(($name, $signature, &[$(Traits::$trait),*], &[$(stringify!($opcode)),*])),*];
+    };
+}
+
+builtin_operators! {
+    CONST "<const>" ">a" [UNIFORM];
+    INPUT "<input>" ">a" [DIVERGENT];
+    UNDEF "undef" ">a" [UNIFORM];
+    ACCESS "<access>" ">m" [UNIFORM];
+    SYMBOL "<symbol>" ">i" [UNIFORM];
+
+    ADD "add" "aa>a" [COMMUTATIVE] G_ADD G_PTR_ADD;
+    SUB "sub" "aa>a" [] G_SUB;
+    MUL "mul" "aa>a" [COMMUTATIVE] G_MUL;
+    UMULH "umulh" "aa>a" [COMMUTATIVE] G_UMULH;
+    SMULH "smulh" "aa>a" [COMMUTATIVE] G_SMULH;
+    UMUL_WIDE "umul.wide" "aa>b" [COMMUTATIVE];
+    SMUL_WIDE "smul.wide" "aa>b" [COMMUTATIVE];
+    AND "and" "aa>a" [COMMUTATIVE] G_AND G_PTRMASK;
+    OR "or" "aa>a" [COMMUTATIVE] G_OR;
+    XOR "xor" "aa>a" [COMMUTATIVE] G_XOR;
+    SHL "shl" "an>a" [] G_SHL;
+    LSHR "lshr" "an>a" [] G_LSHR;
+    ASHR "ashr" "an>a" [] G_ASHR;
+    FSHL "fshl" "aan>a" [] G_FSHL;
+    FSHR "fshr" "aan>a" [] G_FSHR;
+    SMIN "smin" "aa>a" [COMMUTATIVE] G_SMIN;
+    SMAX "smax" "aa>a" [COMMUTATIVE] G_SMAX;
+    UMIN "umin" "aa>a" [COMMUTATIVE] G_UMIN;
+    UMAX "umax" "aa>a" [COMMUTATIVE] G_UMAX;
+    ABS "abs" "a>a" [] G_ABS;
+    CARRY "carry" "aa>1" [COMMUTATIVE];
+    ADDC "addc" "aa1>a" [COMMUTATIVE];
+    SUBB "subb" "aa1>a" [];
+    EQ "eq" "aa>1" [COMMUTATIVE];
+    NE "ne" "aa>1" [COMMUTATIVE];
+    ULT "ult" "aa>1" [];
+    ULE "ule" "aa>1" [];
+    SLT "slt" "aa>1" [];
+    SLE "sle" "aa>1" [];
+    SELECT "select" "1aa>a" [] G_SELECT;
+    ZEXT "zext" "a>b" [] G_ZEXT;
+    SEXT "sext" "a>b" [] G_SEXT;
+    ANYEXT "anyext" "a>b" [] G_ANYEXT;
+    SEXT_INREG "sext-inreg" "ai>a" [];
+    EXTRACT "extract" "ai>b" [];
+    CONCAT "concat" "ab>c" [];
+    FNEG "fneg" "a>a" [] G_FNEG;
+    FABS "fabs" "a>a" [] G_FABS;
+    FADD "fadd" "aa>a" [COMMUTATIVE QUIET] G_FADD;
+    FMUL "fmul" "aa>a" [COMMUTATIVE QUIET] G_FMUL;
+    FMA "fma" "aaa>a" [COMMUTATIVE QUIET] G_FMA;
+    FPEXT "fpext" "a>b" [QUIET] G_FPEXT;
+    FPTRUNC "fptrunc" "a>b" [QUIET] G_FPTRUNC;
+    LOAD "load" "am>b" [ANCHORED];
+    SLOAD "sload" "am>b" [ANCHORED];
+    STORE "store" "abm>0" [ANCHORED];
+
+    CARRY3 "carry3" "aa1>1" [COMMUTATIVE];
+    BORROW3 "borrow3" "aa1>1" [];
+    UDIV "udiv" "aa>a" [] G_UDIV;
+    SDIV "sdiv" "aa>a" [] G_SDIV;
+    UREM "urem" "aa>a" [] G_UREM;
+    SREM "srem" "aa>a" [] G_SREM;
+    UADDSAT "uaddsat" "aa>a" [COMMUTATIVE] G_UADDSAT;
+    SADDSAT "saddsat" "aa>a" [COMMUTATIVE] G_SADDSAT;
+    USUBSAT "usubsat" "aa>a" [] G_USUBSAT;
+    SSUBSAT "ssubsat" "aa>a" [] G_SSUBSAT;
+    SADDO "saddo" "aa>1" [COMMUTATIVE];
+    SSUBO "ssubo" "aa>1" [];
+    UMULO "umulo" "aa>1" [COMMUTATIVE];
+    SMULO "smulo" "aa>1" [COMMUTATIVE];
+    CTLZ "ctlz" "a>a" [] G_CTLZ;
+    CTTZ "cttz" "a>a" [] G_CTTZ;
+    CTLZ_NONZERO "ctlz.nonzero" "a>a" [] G_CTLZ_ZERO_UNDEF;
+    CTTZ_NONZERO "cttz.nonzero" "a>a" [] G_CTTZ_ZERO_UNDEF;
+    CTPOP "ctpop" "a>a" [] G_CTPOP;
+    BSWAP "bswap" "a>a" [] G_BSWAP;
+    BITREVERSE "bitreverse" "a>a" [] G_BITREVERSE;
+    FREEZE "freeze" "a>a" [ANCHORED] G_FREEZE;
+
+    FSUB "fsub" "aa>a" [QUIET] G_FSUB;
+    FDIV "fdiv" "aa>a" [QUIET] G_FDIV;
+    FSQRT "fsqrt" "a>a" [QUIET] G_FSQRT;
+    FCOPYSIGN "fcopysign" "ab>a" [] G_FCOPYSIGN;
+    FMINNUM "fminnum" "aa>a" [COMMUTATIVE] G_FMINNUM G_FMINIMUMNUM;
+    FMAXNUM "fmaxnum" "aa>a" [COMMUTATIVE] G_FMAXNUM G_FMAXIMUMNUM;
+    FMINIMUM "fminimum" "aa>a" [COMMUTATIVE] G_FMINIMUM;
+    FMAXIMUM "fmaximum" "aa>a" [COMMUTATIVE] G_FMAXIMUM;
+    FCANONICALIZE "fcanonicalize" "a>a" [QUIET] G_FCANONICALIZE;
+    FFLOOR "ffloor" "a>a" [QUIET] G_FFLOOR;
+    FCEIL "fceil" "a>a" [QUIET] G_FCEIL;
+    FTRUNC "ftrunc" "a>a" [QUIET] G_INTRINSIC_TRUNC;
+    FRINT "frint" "a>a" [QUIET] G_FRINT G_FNEARBYINT G_INTRINSIC_ROUNDEVEN;
+    FROUND "fround" "a>a" [QUIET] G_INTRINSIC_ROUND;
+    FLDEXP "fldexp" "ab>a" [QUIET] G_FLDEXP;
+    FREXP_MANT "frexp.mant" "a>a" [];
+    FREXP_EXP "frexp.exp" "a>b" [];
+    FEXP "fexp" "a>a" [] G_FEXP;
+    FEXP2 "fexp2" "a>a" [] G_FEXP2;
+    FLOG "flog" "a>a" [] G_FLOG;
+    FLOG2 "flog2" "a>a" [] G_FLOG2;
+    FLOG10 "flog10" "a>a" [] G_FLOG10;
+    FSIN "fsin" "a>a" [] G_FSIN;
+    FCOS "fcos" "a>a" [] G_FCOS;
+    SITOFP "sitofp" "a>b" [QUIET] G_SITOFP;
+    UITOFP "uitofp" "a>b" [QUIET] G_UITOFP;
+    FPTOSI "fptosi" "a>b" [] G_FPTOSI;
+    FPTOUI "fptoui" "a>b" [] G_FPTOUI;
+    FPTOSI_SAT "fptosi.sat" "a>b" [] G_FPTOSI_SAT;
+    FPTOUI_SAT "fptoui.sat" "a>b" [] G_FPTOUI_SAT;
+    FCLASS "fclass" "ai>1" [] G_IS_FPCLASS;
+    FOEQ "foeq" "aa>1" [COMMUTATIVE];
+    FONE "fone" "aa>1" [COMMUTATIVE];
+    FOLT "folt" "aa>1" [];
+    FOLE "fole" "aa>1" [];
+    FORD "ford" "aa>1" [COMMUTATIVE];
+    FUNO "funo" "aa>1" [COMMUTATIVE];
+    FUEQ "fueq" "aa>1" [COMMUTATIVE];
+    FUNE "fune" "aa>1" [COMMUTATIVE];
+    FULT "fult" "aa>1" [];
+    FULE "fule" "aa>1" [];
+
+    ATOMIC_XCHG "atomic.xchg" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_XCHG;
+    ATOMIC_ADD "atomic.add" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_ADD;
+    ATOMIC_SUB "atomic.sub" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_SUB;
+    ATOMIC_AND "atomic.and" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_AND;
+    ATOMIC_OR "atomic.or" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_OR;
+    ATOMIC_XOR "atomic.xor" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_XOR;
+    ATOMIC_SMIN "atomic.smin" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_MIN;
+    ATOMIC_SMAX "atomic.smax" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_MAX;
+    ATOMIC_UMIN "atomic.umin" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_UMIN;
+    ATOMIC_UMAX "atomic.umax" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_UMAX;
+    ATOMIC_INC "atomic.inc" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_UINC_WRAP;
+    ATOMIC_DEC "atomic.dec" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_UDEC_WRAP;
+    ATOMIC_FADD "atomic.fadd" "abm>a" [ANCHORED DIVERGENT] G_ATOMICRMW_FADD;
+    ATOMIC_CMPXCHG "atomic.cmpxchg" "aabm>a" [ANCHORED DIVERGENT];
+    KEEP "keep" "a>0" [ANCHORED];
+    DISCARD "discard" "a>0" [ANCHORED];
+    SEQ "seq" "00>0" [ANCHORED];
+    BRANCH "branch" "1i>0" [ANCHORED];
+    ADDRESS "address" "i>a" [];
+    FRAME "frame" "i>a" [];
+
+    BALLOT "ballot" "1>a" [ANCHORED UNIFORM];
+    LANES_BIT "lanes.bit" "a>1" [DIVERGENT];
+    LANES_LOOSE "lanes.loose" "1>a" [ANCHORED UNIFORM WAVE];
+    LANES_MERGE "lanes.merge" "a1>a" [ANCHORED UNIFORM WAVE];
+}
+
+impl Op {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// This operator's bit in a set that may hold a few others too.
+    pub fn bit(self) -> u64 {
+        1 << if self.0 < 64 { self.0 } else { 46 + self.0 % 18 }
+    }
+}
+
+/// The operators of one target.
+#[derive(Clone, Debug)]
+pub struct Operators {
+    list: Vec<Operator>,
+    by_name: FxHashMap<String, Op>,
+    by_source: FxHashMap<String, Op>,
+}
+
+impl Operators {
+    pub fn builtin() -> Self {
+        let sort = |letter: u8| match letter {
+            b'0' | b'1' => Sort::Fixed((letter - b'0').into()),
+            b'i' => Sort::Fixed(32),
+            b'm' => Sort::Fixed(super::Access::WIDTH),
+            b'n' => Sort::Amount,
+            _ => Sort::Letter(letter),
+        };
+        let mut operators =
+            Self { list: Vec::new(), by_name: FxHashMap::default(), by_source: FxHashMap::default() };
+        for &(name, signature, traits, opcodes) in BUILTIN {
+            let (operands, result) = signature.as_bytes().split_at(signature.len() - 2);
+            let operator = Operator {
+                name: name.to_owned(),
+                operands: operands.iter().copied().map(sort).collect(),
+                result: sort(result[1]),
+                traits: traits.iter().copied().fold(Traits::default(), Traits::with),
+            };
+            operators.add(operator, opcodes);
+        }
+        operators
+    }
+
+    /// `sources` are the generic opcodes and the intrinsics that are imported as this operator.
+    pub fn add(&mut self, operator: Operator, sources: &[&str]) -> Op {
+        let op = Op(self.list.len() as u16);
+        self.by_name.insert(operator.name.clone(), op);
+        self.by_source.extend(sources.iter().map(|&source| (source.to_owned(), op)));
+        self.list.push(operator);
+        op
+    }
+
+    pub fn named(&self, name: &str) -> Option<Op> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn importing(&self, opcode_or_intrinsic: &str) -> Option<Op> {
+        self.by_source.get(opcode_or_intrinsic).copied()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().map(|operator| operator.name.as_str())
+    }
+
+    pub fn count(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn has(&self, op: Op, traits: Traits) -> bool {
+        self[op].traits.has(traits)
+    }
+}
+
+impl std::ops::Index<Op> for Operators {
+    type Output = Operator;
+
+    fn index(&self, op: Op) -> &Operator {
+        &self.list[op.index()]
+    }
+}

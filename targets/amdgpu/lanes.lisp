@@ -1,0 +1,27 @@
+(version 1)
+
+;;; Instructions that look at other lanes.
+
+;; Besides its own issue, the scalar unit has to wait for it.
+(define READ_LANE 20)
+
+(valu-named V_READFIRSTLANE_B32 V_READFIRSTLANE_B32 (operands (?x:32 v)) "?x"
+  (result s (amdgcn.readfirstlane ?x)) (cost {READ_LANE}))
+(instruction V_READFIRSTLANE_B32.twice (operands (?x:64 v)) (temporaries ?low ?high)
+  (result s (amdgcn.readfirstlane ?x)) (cost 42)
+  (mir "?low:{SGPR32} = V_READFIRSTLANE_B32 ?x.sub0, implicit $exec"
+       "?high:{SGPR32} = V_READFIRSTLANE_B32 ?x.sub1, implicit $exec"
+       "REG_SEQUENCE ?low, %subreg.sub0, ?high, %subreg.sub1"))
+
+;; These two ignore EXEC.
+(instruction V_READLANE_B32 (operands (?x:32 v) (?lane:32 slane)) (result s (amdgcn.readlane ?x ?lane))
+  (mir "V_READLANE_B32 ?x, ?lane") (cost {READ_LANE}))
+(instruction V_WRITELANE_B32 (operands (?x:32 slane) (?lane:32 slane) (?old:32 v))
+  (result v (amdgcn.writelane ?x ?lane ?old)) (mir "V_WRITELANE_B32 ?x, ?lane, ?old") (cost {VOP3}) (limit bus {BUS}))
+;; M0 does not count against the constant bus here.
+(unless gfx10-plus
+  (instruction V_WRITELANE_B32.m0 (operands (?x:32 s) (?lane:32 s) (?old:32 v))
+    (result v (amdgcn.writelane ?x ?lane ?old)) (mir "$m0 = COPY ?lane" "V_WRITELANE_B32 ?x, $m0, ?old") (cost 32)))
+
+(valu V_MBCNT_LO_U32_B32 {V2} "?a, ?b" (amdgcn.mbcnt.lo ?a ?b) (cost {VOP3}))
+(valu V_MBCNT_HI_U32_B32 {V2} "?a, ?b" (amdgcn.mbcnt.hi ?a ?b) (cost {VOP3}))

@@ -1,0 +1,83 @@
+(version 1)
+
+;;; Moves, constants, and the parts of register tuples.
+
+(immediate any #c)
+(operand constant (?x "?x" inline literal))
+(operand constant16 (?x "0, ?x" small literal))
+
+(salu S_MOV_B32 (operands (#c:32 constant)) "#c" #c)
+(salu S_MOV_B64 (operands (#c:64 constant)) "#c" #c)
+(valu-named V_MOV_B32 V_MOV_B32_e32 (operands (#c:32 constant)) "#c" (result v #c))
+
+;; llc expands these to two moves. It can turn a negative 32-bit value into one S_MOV_B64, which
+;; zero-extends, so those are built from their halves.
+(instruction S_MOV_B64_IMM_PSEUDO (operands (#c:64 any)) (result s #c) (mir "S_MOV_B64_IMM_PSEUDO #c")
+  (cost 32) (if (not (<= -0x80000000 (signed #c) 0xffffffff))))
+(valu-named V_MOV_B64_PSEUDO V_MOV_B64_PSEUDO (operands (#c:64 any)) "#c" (result v #c) (cost 33))
+(when mov-b64
+  (valu-named V_MOV_B64 V_MOV_B64_PSEUDO (operands (#c:64 constant)) "#c" (result v #c)))
+
+(tile scalar-constant-16 #c:16 => (in s (S_MOV_B32 (signed #c))))
+(tile vector-constant-16 #c:16 => (in v (V_MOV_B32 (signed #c))))
+
+(for (w cost) ((32 16) (64 (pick mov-b64 16 32)) (96 48) (128 64) (256 128) (512 256))
+  (instruction COPY_TO_VGPR{w} (operands (?x:{w} s)) (result v ?x) (mir "COPY ?x") (cost {cost})))
+
+;; Each names the subregister that starts at this bit.
+(immediate subregister32 #c:32 (if (= (% #c 32) 0))
+  (spelt (for (at n) ((0 0) (32 1) (64 2) (96 3) (128 4) (160 5) (192 6) (224 7) (256 8) (288 9) (320 10)
+                      (352 11) (384 12) (416 13) (448 14) (480 15))
+           ({at} sub{n}))))
+(immediate subregister64 #c:32 (if (= (% #c 64) 0))
+  (spelt (0 sub0_sub1) (64 sub2_sub3) (128 sub4_sub5) (192 sub6_sub7)
+         (256 sub8_sub9) (320 sub10_sub11) (384 sub12_sub13) (448 sub14_sub15)))
+(immediate subregister128 #c:32 (if (= (% #c 128) 0))
+  (spelt (0 sub0_sub1_sub2_sub3) (128 sub4_sub5_sub6_sub7)
+         (256 sub8_sub9_sub10_sub11) (384 sub12_sub13_sub14_sub15)))
+
+(for bank (s v)
+  (for w (32 64 128)
+    (instruction PART{w}.{bank} (operands (?x {bank}) (#at subregister{w}))
+      (result {bank} (extract:{w} ?x #at)) (mir "COPY ?x.#at") (cost 0)))
+
+  (for (low high low-part high-part)
+       ((32 32 sub0 sub1) (64 32 sub0_sub1 sub2) (64 64 sub0_sub1 sub2_sub3)
+        (128 128 sub0_sub1_sub2_sub3 sub4_sub5_sub6_sub7)
+        (256 256 sub0_sub1_sub2_sub3_sub4_sub5_sub6_sub7 sub8_sub9_sub10_sub11_sub12_sub13_sub14_sub15))
+    (instruction JOIN{low}+{high}.{bank} (operands (?a:{low} {bank}) (?b:{high} {bank}))
+      (result {bank} (concat ?a ?b)) (cost {JOIN})
+      (mir "REG_SEQUENCE ?a, %subreg.{low-part}, ?b, %subreg.{high-part}")))
+
+  (for (w low high) ((64 32 32) (96 64 32) (128 64 64))
+    (tile constant-in-parts #c:{w} => (JOIN{low}+{high}.{bank} #c (>> #c {low})) (cost 4)))
+
+  (instruction IMPLICIT_DEF.{bank} (result {bank} (undef)) (mir "IMPLICIT_DEF") (cost 0))
+
+  ;; The high bits of a narrow value's register are unspecified, so these need no instruction.
+  (tile truncate (trunc:16 ?x:32) => (in {bank} (in {bank} ?x)))
+  (tile any-extend (anyext:32 ?x:16) => (in {bank} (in {bank} ?x))))
+
+(for bank (s v sbool mask)
+  (tile freeze (freeze ?x) => (in {bank} (in {bank} ?x))))
+(for bank (sbool mask)
+  (tile undefined-boolean (undef:1) => (in {bank} (IMPLICIT_DEF.s))))
+
+(when true16
+  (valu-named V_MOV_B16 V_MOV_B16_t16_e64 (operands (?x:16 isrc16)) "?x, 0" (result h ?x))
+  (tile half-constant #c:16 => (V_MOV_B16 (in constant16 #c:16)))
+  (instruction LOW_HALF (operands (?x:32 v)) (result h (lo ?x)) (mir "COPY ?x.lo16") (cost 0))
+  (instruction HIGH_HALF (operands (?x:32 v)) (result h (hi ?x)) (mir "COPY ?x.hi16") (cost 1))
+  (instruction IN_LOW_HALF (operands (?x:16 h)) (result v ?x) (mir "REG_SEQUENCE ?x, %subreg.lo16") (cost {JOIN}))
+  ;; One of the two halves usually has to move.
+  (instruction JOIN16+16 (operands (?a:16 h) (?b:16 h)) (result v (concat ?a ?b)) (cost 8)
+    (mir "REG_SEQUENCE ?a, %subreg.lo16, ?b, %subreg.hi16"))
+  (instruction IMPLICIT_DEF.h (result h (undef:16)) (mir "IMPLICIT_DEF") (cost 0)))
+
+;;; Addresses of symbols.
+
+(salu SI_PC_ADD_REL_OFFSET (operands (?global symbol))
+  "target-flags(amdgpu-rel32-lo) ?global, target-flags(amdgpu-rel32-hi) ?global"
+  (address:64 ?global) (clobbers scc) (cost 47))
+(instruction FRAME.s (operands (?object symbol)) (result s (frame:32 ?object)) (mir "S_MOV_B32 ?object") (cost {SALU}))
+(valu-named FRAME.v V_MOV_B32_e32 (operands (?object symbol)) "?object" (result v (frame:32 ?object)))

@@ -1,0 +1,85 @@
+(version 1)
+
+;; A processor is a name and its features; the other files test the features.
+(processor gfx942
+  aligned-vgprs      ; VGPR tuples start at even registers
+  replayed-loads     ; a scalar load may run twice, so it must not overwrite its address
+  full-rate          ; 64-bit and multiply instructions issue like any other
+  lshl-add-u64 mov-b64 fmac-f64 packed-f32)
+(processor gfx1100
+  gfx10-plus gfx11-plus
+  true16             ; each half of a VGPR is a register
+  padded-user-sgprs) ; see src/target/amdgpu/fields.rs
+
+(variants wants-wave64)
+(feature wave64 (or wants-wave64 (not gfx10-plus)))
+
+(define WAVE (pick wave64 64 32))
+(define WORD 32)
+(layout (word {WORD}) (widest-phi 64) (lanes {WAVE}))
+
+(modes ieee dx10-clamp f32-denormals f64-f16-denormals unaligned-access)
+
+(define FLAT 0)
+(define GLOBAL 1)
+(define LDS 3)
+(define CONSTANT 4)
+(define SCRATCH 5)
+(address-space {FLAT} 64 per-lane)
+(address-space {GLOBAL} 64)
+(address-space {LDS} 32)
+(address-space {CONSTANT} 64 read-only)
+(address-space {SCRATCH} 32 per-lane)
+
+;; Within each kind of rule the first match wins, so the particular comes before the general.
+(include
+  "rewrites/guards.lisp"
+  "targets/amdgpu/operators.lisp"
+  "targets/amdgpu/locations.lisp"
+  "targets/amdgpu/operands.lisp"
+  "targets/amdgpu/encodings.lisp"
+  "targets/amdgpu/registers.lisp"
+  "targets/amdgpu/salu.lisp"
+  "targets/amdgpu/valu-integer.lisp"
+  "targets/amdgpu/valu-16-bit.lisp"
+  "targets/amdgpu/valu-float.lisp"
+  "targets/amdgpu/valu-convert.lisp"
+  "targets/amdgpu/valu-packed.lisp"
+  "targets/amdgpu/compare.lisp"
+  "targets/amdgpu/lanes.lisp"
+  "targets/amdgpu/scalar-memory.lisp"
+  "targets/amdgpu/vector-memory.lisp"
+
+  "rewrites/combine/parts.lisp"
+  "rewrites/combine/extend.lisp"
+  "rewrites/combine/arithmetic.lisp"
+  "rewrites/combine/bitwise.lisp"
+  "rewrites/combine/shift.lisp"
+  "rewrites/combine/compare.lisp"
+  "rewrites/combine/select.lisp"
+  "rewrites/combine/float.lisp"
+  "rewrites/combine/memory.lisp"
+
+  "rewrites/amdgpu/copies.lisp"
+  "rewrites/amdgpu/booleans.lisp"
+  "rewrites/amdgpu/lanes.lisp"
+  "rewrites/amdgpu/live-ins.lisp"
+  "rewrites/amdgpu/multiply.lisp"
+  "rewrites/amdgpu/bit-fields.lisp"
+  "rewrites/amdgpu/bit-counts.lisp"
+  "rewrites/amdgpu/halves.lisp"
+  "rewrites/amdgpu/packed.lisp"
+  "rewrites/amdgpu/float.lisp"
+  "rewrites/amdgpu/float-divide.lisp"
+  "rewrites/amdgpu/transcendental.lisp"
+  "rewrites/amdgpu/convert.lisp"
+  "rewrites/amdgpu/memory.lisp"
+
+  "rewrites/legalize/booleans.lisp"
+  "rewrites/legalize/parts.lisp"
+  "rewrites/legalize/divide.lisp"
+  "rewrites/amdgpu/divide.lisp"
+  "rewrites/legalize/widen.lisp"
+  "rewrites/legalize/split.lisp"
+  "rewrites/legalize/derived.lisp"
+  "rewrites/legalize/float.lisp")

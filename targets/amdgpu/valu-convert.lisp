@@ -1,0 +1,30 @@
+(version 1)
+
+;;; Conversions. To an integer they truncate, saturate, and give 0 for a NaN.
+
+(define FIELDS16 "0, 0{OP_SEL}")
+
+(for (name suffix op from source place fields cost)
+     ((V_CVT_F32_F16 {T16} fpext:32 16 fsrc16 v {FIELDS16} {VALU})
+      (V_CVT_F16_F32 {T16} fptrunc:16 32 fsrc {V16} {FIELDS16} {VALU})
+      (V_CVT_F64_F32 "" fpext:64 32 fsrc v "0, 0" {QUARTER_RATE})
+      (V_CVT_F32_F64 "" fptrunc:32 64 fsrc v "0, 0" {QUARTER_RATE})
+      (V_FREXP_EXP_I16_F16 {T16} frexp.exp:16 16 fsrc16 {V16} {FIELDS16} {VALU})
+      (V_FREXP_EXP_I32_F32 "" frexp.exp:32 32 fsrc v "0" {VALU})
+      (V_FREXP_EXP_I32_F64 "" frexp.exp:32 64 fsrc v "0, 0" {QUARTER_RATE})
+      (for (sign to-float to-integer) ((I sitofp fptosi.sat) (U uitofp fptoui.sat))
+        (V_CVT_F16_{sign}16 {T16} {to-float}:16 16 isrc16 {V16} {FIELDS16} {VALU})
+        (V_CVT_F32_{sign}32 "" {to-float}:32 32 vsrc v "0, 0" {VALU})
+        (V_CVT_F64_{sign}32 "" {to-float}:64 32 vsrc v "0, 0" {QUARTER_RATE})
+        (V_CVT_{sign}16_F16 {T16} {to-integer}:16 16 fsrc16 {V16} {FIELDS16} {VALU})
+        (V_CVT_{sign}32_F32 "" {to-integer}:32 32 fsrc v "0, 0" {VALU})
+        (V_CVT_{sign}32_F64 "" {to-integer}:32 64 fsrc v "0, 0" {QUARTER_RATE})))
+  (valu-float {name} {name}{suffix}_e64 (operands (?a:{from} {source})) "?a, {fields}"
+    (result {place} ({op} ?a)) (cost {cost})))
+
+(for (n byte) ((0 (and ?a 255)) (1 (and (lshr ?a 8) 255)) (2 (and (lshr ?a 16) 255)) (3 (lshr ?a 24)))
+  (valu V_CVT_F32_UBYTE{n} {V1} "?a, 0, 0" (uitofp:32 {byte})))
+
+(unless true16
+  (valu-float V_PACK_B32_F16 V_PACK_B32_F16_e64 (operands (?a:16 fsrc16) (?b:16 fsrc16)) "?a, ?b, 0, 0"
+    (result v (concat (fcanonicalize ?a) (fcanonicalize ?b))) (cost {VOP3})))

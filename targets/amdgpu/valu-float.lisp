@@ -1,0 +1,74 @@
+(version 1)
+
+;;; The vector unit's float arithmetic. After the sources come clamp and omod.
+
+(for (w type source place fields cost) ({F16} {F32} {F64})
+  (for (name term) ((ADD (fadd ?a ?b)) (MUL (fmul ?a ?b)) (MIN (amdgcn.fmin ?a ?b)) (MAX (amdgcn.fmax ?a ?b))
+                    (unless (= {w} 64) (SUB (fadd ?a (fneg ?b)))))
+    (valu-float V_{name}_F{w} V_{name}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}"
+      (result {place} {term}) (cost {cost}))
+    (when (= {w} 32) (with-literal V_{name}_F32 ", implicit $mode" {term})))
+
+  (for (name op) ((FLOOR ffloor) (CEIL fceil) (TRUNC ftrunc) (RNDNE frint) (FRACT amdgcn.fract) (FREXP_MANT frexp.mant))
+    (valu-float V_{name}_F{w} V_{name}_{type}_e64 (operands (?a:{w} {source})) "?a, {fields}"
+      (result {place} ({op} ?a)) (cost {cost})))
+
+  (for (name op) ((RCP rcp) (RSQ rsq) (SQRT sqrt) (unless (= {w} 64) (EXP exp2) (LOG log2) (SIN sin) (COS cos)))
+    (valu-float V_{name}_F{w} V_{name}_{type}_e64 (operands (?a:{w} {source})) "?a, {fields}"
+      (result {place} (amdgcn.{op} ?a)) (cost {TRANSCENDENTAL}))))
+
+(valu-float V_RCP_IFLAG_F32 V_RCP_IFLAG_F32_e64 (operands (?a:32 fsrc)) "?a, 0, 0"
+  (result v (amdgcn.rcp.iflag ?a)) (cost {TRANSCENDENTAL}))
+
+(macro (three-floats name opcode w source place fields term cost)
+  (valu-float {name} {opcode}_e64 (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source}))
+    "?a, ?b, ?c, {fields}" (result {place} {term}) (cost {cost})))
+
+(for (name term) ((FMA (fma ?a ?b ?c)) (DIV_FIXUP (amdgcn.div.fixup ?a ?b ?c)))
+  (three-floats V_{name}_F16 V_{name}_F16_gfx9{T16} 16 fsrc16 {V16} "0, 0, 0" {term} {VOP3})
+  (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3})
+  (three-floats V_{name}_F64 V_{name}_F64 64 fsrc v "0, 0" {term} {QUARTER_RATE}))
+
+(for (name term) ((MIN3 (amdgcn.fmin (amdgcn.fmin ?a ?b) ?c))
+                  (MAX3 (amdgcn.fmax (amdgcn.fmax ?a ?b) ?c))
+                  (MED3 (amdgcn.fmed3 ?a ?b ?c))
+                  (when gfx11-plus (MINMAX (amdgcn.fmax (amdgcn.fmin ?a ?b) ?c))
+                                   (MAXMIN (amdgcn.fmin (amdgcn.fmax ?a ?b) ?c))))
+  (three-floats V_{name}_F16 V_{name}_F16{T16} 16 fsrc16 {V16} "0, 0, 0" {term} {VOP3})
+  (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3}))
+
+;; The 4-byte forms of fma. FMAC overwrites its addend; llc turns it back into FMA if that is still needed.
+(operand plain-float (?x "0, ?x" inline v s {FLOAT_LITERAL}))
+(for w (32 (when fmac-f64 64))
+  (valu-float V_FMAC_F{w} V_FMAC_F{w}_e64 (operands (?a:{w} plain-float) (?b:{w} plain-float) (?c:{w} v0))
+    "?a, ?b, ?c, 0, 0" (result v (fma ?a ?b ?c))))
+(valu-float V_FMAAK_F32 V_FMAAK_F32 (operands (?a:32 unmodified) (?b:32 v) (#k:32 literal)) "?a, ?b, #k"
+  (result v (fma ?a ?b #k)))
+(valu-float V_FMAMK_F32 V_FMAMK_F32 (operands (?a:32 v) (#k:32 literal) (?c:32 v)) "?a, #k, ?c"
+  (result v (fma ?a #k ?c)))
+
+(for (name term operands text) ((ADD (fadd ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")
+                                (MUL (fmul ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")
+                                (FMA (fma ?a ?b ?c) (operands (?a:32 fsrc) (?b:32 fsrc) (?c:32 fsrc)) "?a, ?b, ?c"))
+  (valu-float V_{name}_F32.clamp V_{name}_F32_e64 {operands} "{text}, 1, 0"
+    (result v (amdgcn.clamp {term})) (cost {VOP3})))
+
+(valu-float V_LDEXP_F16 V_LDEXP_F16{T16}_e64 (operands (?a:16 fsrc16) (?n:16 isrc16-0)) "?a, ?n, 0, 0{OP_SEL}"
+  (result {V16} (fldexp ?a ?n)))
+(for (w cost) ((32 {VOP3}) (64 {QUARTER_RATE}))
+  (valu-float V_LDEXP_F{w} V_LDEXP_F{w}_e64 (operands (?a:{w} fsrc) (?n:32 vsrc0)) "?a, ?n, 0, 0"
+    (result v (fldexp ?a ?n)) (cost {cost}))
+
+  ;; The value to scale must be the same register as the denominator or the numerator.
+  (valu-float V_DIV_SCALE_F{w}.denominator V_DIV_SCALE_F{w}_e64 (operands (?d:{w} plain-float) (?n:{w} plain-float))
+    "?d, ?d, ?n, 0, 0" (result v (amdgcn.div.scale.denominator ?d ?n)) (result mask (undef:1)) (cost {cost}))
+  (valu-float V_DIV_SCALE_F{w}.numerator V_DIV_SCALE_F{w}_e64 (operands (?d:{w} plain-float) (?n:{w} plain-float))
+    "?n, ?d, ?n, 0, 0" (result v (amdgcn.div.scale.numerator ?d ?n)) (result mask (amdgcn.div.scale.flag ?d ?n))
+    (cost {cost}))
+  (instruction V_DIV_FMAS_F{w} (operands (?a:{w} fsrc) (?b:{w} fsrc) (?c:{w} fsrc) (?flag mask))
+    (result v (amdgcn.div.fmas ?a ?b ?c ?flag)) (cost {cost}) (limit bus 1)
+    (mir "{VCC} = COPY ?flag"
+         "nofpexcept V_DIV_FMAS_F{w}_e64 ?a, ?b, ?c, 0, 0, implicit $mode, implicit $vcc, implicit $exec")))
+
+(valu-float V_TRIG_PREOP_F64 V_TRIG_PREOP_F64_e64 (operands (?a:64 fsrc) (?n:32 vsrc0)) "?a, ?n, 0, 0"
+  (result v (amdgcn.trig.preop ?a ?n)) (cost {QUARTER_RATE}))
