@@ -10,6 +10,8 @@ pub enum ErrorKind {
     Invalid,
     /// The input is well formed, but eggsel has no code for it.
     Unsupported,
+    /// A check or a proof found a fault.
+    Refuted,
 }
 
 /// One or more problems, each with its place in a file and a way forward.
@@ -35,10 +37,10 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 const MAX_EXCERPT_CHARS: usize = 240;
 
 impl Error {
-    /// [`ErrorKind::Invalid`] if any of the problems is.
+    /// [`ErrorKind::Invalid`] if any of the problems is, and otherwise that of the first.
     pub fn kind(&self) -> ErrorKind {
         let invalid = self.problems.iter().any(|problem| problem.kind == ErrorKind::Invalid);
-        if invalid { ErrorKind::Invalid } else { ErrorKind::Unsupported }
+        if invalid { ErrorKind::Invalid } else { self.problems[0].kind }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -47,6 +49,10 @@ impl Error {
 
     pub(crate) fn unsupported(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unsupported, message.into())
+    }
+
+    pub(crate) fn refuted(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refuted, message.into())
     }
 
     fn new(kind: ErrorKind, message: String) -> Self {

@@ -9,18 +9,24 @@
 //!
 //! `docs/architecture.md` describes the stages, and `rewrites/README.md` the rules.
 
+mod check;
 mod cli;
 mod emit;
 mod error;
+mod execute;
 mod extract;
 mod graph;
 mod import;
 mod index;
+mod interpret;
 mod ir;
 mod lang;
 mod mir;
+mod prove;
 mod rewrite;
 mod select;
+mod semantics;
+mod simulate;
 mod target;
 mod term;
 mod tile;

@@ -42,6 +42,12 @@ pub enum Command {
         #[arg(long, value_name = "PATH")]
         llc: Option<PathBuf>,
     },
+    /// Run the selected code, or the input, on given arguments
+    Run(super::run::Arguments),
+    /// Run the input and the selected code on the same values, and compare
+    Check(super::check::Arguments),
+    /// Prove or test every rule
+    Prove(super::prove::Arguments),
 }
 
 #[derive(Debug, Args)]

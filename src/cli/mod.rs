@@ -1,11 +1,15 @@
 //! The `eggsel` command.
 
 mod arguments;
+mod check;
 mod compile;
 mod files;
 mod llc;
+mod prove;
+mod run;
 
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -26,30 +30,38 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{error}\n").as_bytes());
-            ExitCode::from(if error.kind() == ErrorKind::Unsupported { 1 } else { 2 })
+            ExitCode::from(if error.kind() == ErrorKind::Invalid { 2 } else { 1 })
         }
     }
 }
 
 fn run(command: &Command) -> Result<()> {
-    let (Command::Select { options } | Command::Compile { options, .. }) = command;
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from)).use_current_thread();
-    threads
-        .build_global()
-        .map_err(|error| Error::invalid(format!("cannot start threads: {error}")).help("lower --jobs"))?;
-    let input = Input::read(&options.input)?;
     match command {
-        Command::Select { .. } => {
+        Command::Select { options } => {
+            start_threads(options.jobs)?;
+            let input = Input::read(&options.input)?;
             let selection = selector(options)?.select(&input.name, input.text()?)?;
             write(options, selection.mir().as_bytes(), &selection)
         }
-        Command::Compile { emit, llc, .. } => {
+        Command::Compile { options, emit, llc } => {
+            start_threads(options.jobs)?;
+            let input = Input::read(&options.input)?;
             let (product, selection) =
                 compile::compile(&input, options, &selector(options)?, *emit, llc.as_deref())?;
             write(options, &product, &selection)
         }
+        Command::Run(arguments) => run::run(arguments),
+        Command::Check(arguments) => check::check(arguments),
+        Command::Prove(arguments) => prove::prove(arguments),
     }
+}
+
+fn start_threads(jobs: Option<NonZeroUsize>) -> Result<()> {
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).use_current_thread();
+    threads
+        .build_global()
+        .map_err(|error| Error::invalid(format!("cannot start threads: {error}")).help("lower --jobs"))
 }
 
 fn selector(options: &Options) -> Result<Selector> {

@@ -17,11 +17,11 @@ mod term;
 mod tile;
 mod widths;
 
-pub use expr::{Bindings, Expr, Modes};
+pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;
 pub use instruction::{Instruction, InstructionId, Piece};
 pub use load::{Source, load, processors};
-pub use operand::{Holder, Immediate, Location, LocationId, OperandForm, Resources};
+pub use operand::{Encoding, Holder, Immediate, Location, LocationId, OperandForm, Resources};
 pub use pattern::{MAX_PATTERN_TERMS, Pattern, PatternIndex, Shape, WidthTest};
 pub use rule::{Build, Exactness, Rule, RuleSet, Template};
 pub use tables::Tables;

@@ -14,7 +14,7 @@ mod text;
 mod ty;
 mod write;
 
-pub use body::Body;
+pub use body::{Block, Body};
 pub use fields::{Field, Fields, Record};
 pub use instr::{Instr, Operand, OperandKind};
 pub use ir_module::{IrFunction, IrModule};
