@@ -6,7 +6,7 @@
   (simplify {extend}-to-same ({extend}:w ?x:w) => ?x)
   (simplify {extend}-twice ({extend}:w ({extend} ?x)) => ({extend}:w ?x))
   (simplify extract-inside-{extend} (extract:w ({extend} ?x:n) #at) => (extract:w ?x #at) (if (<= (+ #at w) n)))
-  (simplify trunc-of-{extend} (trunc:w ({extend} ?x:n)) => ({extend}:w ?x) (if (> w n)))
+  (simplify trunc-of-{extend} (trunc:w ({extend} ?x:n)) => ({extend}:w ?x) (if (> w n) (>= w {WORD}) (power-of-2 w)))
   ;; An odd width made of parts: extend the top part.
   (simplify {extend}-of-parts ({extend}:w (concat:n ?low:l ?high)) => (concat ?low ({extend}:rest ?high))
     (where (rest (- w l))) (if (not (power-of-2 n)))))

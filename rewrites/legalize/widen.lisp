@@ -55,9 +55,8 @@
 ;;; Extensions go by way of a whole register.
 
 (for extend (zext sext anyext)
-  (expand {extend}-to-odd ({extend}:w ?x) => (trunc:w ({extend}:wide ?x)) {WIDE} (if (odd-or-half w)))
-  (expand {extend}-from-odd ({extend}:to ?x:w) => ({extend}:to ({extend}:wide ?x)) {WIDE} (if (odd-or-half w) (> to wide))))
-(expand zext-by-mask (zext:to ?x:w) => (and (anyext:to ?x) (mask w)) (if (odd w)))
-(expand sext-in-register (sext:to ?x:w) => (sext-inreg (anyext:to ?x) w) (if (odd w)))
+  (expand {extend}-to-odd ({extend}:w ?x) => (trunc:w ({extend}:wide ?x)) {WIDE} (if (odd-or-half w))))
+(expand zext-by-mask (zext:to ?x:w) => (and (anyext:to ?x) (mask w)) {WIDE} (if (odd w) (= to wide)))
+(expand sext-in-register (sext:to ?x:w) => (sext-inreg (anyext:to ?x) w) {WIDE} (if (odd w) (= to wide)))
 (legalize zext-half (zext:{WORD} ?x:w) => (and (anyext ?x) (mask w)) (if (half-word w)))
 (legalize sext-half (sext:{WORD} ?x:w) => (sext-inreg (anyext ?x) w) (if (half-word w)))

@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::ir::{BlockId, Cfg, Function, Step};
-use crate::lang::{Modes, Tables};
-use crate::rewrite::{Builder, Fuel, Root, first_match, match_node};
+use crate::lang::{Modes, RuleSet, Tables};
+use crate::rewrite::{Builder, Fuel, Match, Root, first_match, match_node};
 use crate::term::{Facts, Flags, Graph, Id, Node, Op, Traits};
 
 use analysis::{EGraph, FactTable};
@@ -119,12 +119,9 @@ impl<'t> BlockGraph<'t> {
         facts.learn(known);
         let (class, is_new) = self.insert(node, facts);
         if is_new && !node.args().is_empty() {
-            let simpler = if self.has_alternatives(&node) {
-                self.apply_first(&self.tables.simplify, &node)
-            } else {
-                None
-            };
-            self.complete(class, &node, simpler);
+            let simpler =
+                self.has_alternatives(&node).then(|| self.first_match(&self.tables.simplify, &node, None));
+            self.complete(class, &node, simpler.flatten());
         }
         class
     }
@@ -137,9 +134,9 @@ impl<'t> BlockGraph<'t> {
     }
 
     /// Joins a new node with its `simpler` form, or else with its legal one.
-    fn complete(&mut self, class: Id, node: &Node, simpler: Option<Id>) {
-        if let Some(equal) = simpler.or_else(|| self.apply_first_at(&self.tables.legalize, node, Some(class)))
-        {
+    fn complete(&mut self, class: Id, node: &Node, simpler: Option<Match<'t>>) {
+        let found = simpler.or_else(|| self.first_match(&self.tables.legalize, node, Some(class)));
+        if let Some(equal) = found.and_then(|found| self.apply(&found)) {
             self.egraph.union(class, equal);
         }
     }
@@ -151,15 +148,14 @@ impl<'t> BlockGraph<'t> {
         })
     }
 
-    fn apply_first(&mut self, rules: &crate::lang::RuleSet, node: &Node) -> Option<Id> {
-        self.apply_first_at(rules, node, None)
+    fn first_match(&self, rules: &'t RuleSet, node: &Node, value: Option<Id>) -> Option<Match<'t>> {
+        let root = Root { node, value, flags: Flags::NONE, modes: self.modes };
+        first_match(rules, self, &root, false).filter(|_| self.fuel.remains())
     }
 
-    fn apply_first_at(&mut self, rules: &crate::lang::RuleSet, node: &Node, value: Option<Id>) -> Option<Id> {
-        let root = Root { node, value, flags: Flags::NONE, modes: self.modes };
-        let (rule, bindings) = first_match(rules, self, &root, false).filter(|_| self.fuel.remains())?;
+    fn apply(&mut self, (rule, bindings): &Match<'_>) -> Option<Id> {
         self.rewrites += 1;
-        self.instantiate(rule, &bindings)
+        self.instantiate(rule, bindings)
     }
 
     pub fn node_count(&self) -> usize {
@@ -204,20 +200,18 @@ impl Builder for BlockGraph<'_> {
             return self.build(Node::constant(node.width, constant));
         }
         // A simpler form replaces the node, unless the node could use an operand's other forms.
-        let simpler = self.apply_first(&tables.simplify, &node);
-        let replacement = match simpler {
-            Some(_) if self.has_alternatives(&node) => None,
-            _ => simpler.or_else(|| self.apply_first(&tables.expand, &node)),
+        let simpler = self.first_match(&tables.simplify, &node, None);
+        let replacing = match simpler {
+            Some((rule, _)) if self.has_alternatives(&node) && !rule.yields_an_operand() => None,
+            _ => simpler.or_else(|| self.first_match(&tables.expand, &node, None)),
         };
-        if let Some(replacement) = replacement {
+        if let Some(replacement) = replacing.and_then(|found| self.apply(&found)) {
             let class = self.find(replacement);
             self.egraph.analysis.learn(class, &facts);
             return class;
         }
-        let (class, is_new) = self.insert(node, facts);
-        if is_new || simpler.is_some() {
-            self.complete(class, &node, simpler);
-        }
+        let class = self.insert(node, facts).0;
+        self.complete(class, &node, simpler);
         class
     }
 

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::BlockGraph;
 use crate::error::Result;
-use crate::lang::{Bindings, Exactness, Rule, RuleSet};
-use crate::rewrite::{Builder, Root, match_node};
+use crate::lang::{Exactness, RuleSet};
+use crate::rewrite::{Builder, Match, Root, match_node};
 use crate::term::{Flags, Graph, Id};
 
 /// The budget counts matches and not time, so that output is the same on every machine.
@@ -55,7 +55,7 @@ impl<'t> BlockGraph<'t> {
     }
 
     /// Finds the matches at the node that was added as `id`.
-    fn collect(&self, rules: &'t RuleSet, id: Id, matches: &mut Vec<(&'t Rule, Bindings)>) {
+    fn collect(&self, rules: &'t RuleSet, id: Id, matches: &mut Vec<Match<'t>>) {
         let node = self.egraph.id_to_node(id);
         if rules.index.entries(node.op).is_empty() || self.facts(id).constant().is_some() {
             return;

@@ -98,6 +98,11 @@ impl Block {
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.entry.iter().chain(&self.steps).chain(&self.exit)
     }
+
+    /// The values of the [`Step::Compute`]s.
+    pub fn computed(&self) -> impl Iterator<Item = Id> {
+        self.steps.iter().filter_map(|step| if let Step::Compute(value) = step { Some(*value) } else { None })
+    }
 }
 
 impl Step {

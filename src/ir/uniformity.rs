@@ -4,7 +4,7 @@
 //! meet again, or if it is read after a loop that lanes leave at different times. Control flow is
 //! structured, so lanes that part at a branch meet only at its [`super::Block::rejoin`].
 
-use super::{BlockId, Cfg, Function, Phi, Step};
+use super::{BlockId, Cfg, Function, Phi};
 use crate::lang::Tables;
 use crate::term::{Id, Op};
 
@@ -46,12 +46,17 @@ impl<'c> Divergence<'c> {
 pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables: &Tables) -> Divergence<'c> {
     let divergence = Divergence::new(function, cfg);
     let mut blocks = std::mem::take(&mut function.blocks);
-    for phi in blocks.iter().flat_map(|block| &block.phis) {
-        function[phi.value].facts.uniform = true;
+    for block in &blocks {
+        block
+            .phis
+            .iter()
+            .map(|phi| phi.value)
+            .chain(block.computed())
+            .for_each(|value| function[value].facts.uniform = true);
     }
     mark_wave_phis(function, blocks.iter().flat_map(|block| &block.phis).collect());
 
-    // Phis start uniform and can only become divergent; every other value follows from them.
+    // Values start uniform and can only become divergent, so this ends.
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for &id in &cfg.order {
@@ -65,12 +70,11 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
                         && phi.inputs.iter().all(|&(_, input)| divergence.is_uniform_in(function, input, id));
                 changed |= std::mem::replace(&mut function[phi.value].facts.uniform, uniform) != uniform;
             }
-            for step in block.all_steps() {
-                if let Step::Compute(value) = *step {
-                    let node = function[value].node;
-                    let operands = node.args().iter().all(|&arg| divergence.is_uniform_in(function, arg, id));
-                    function[value].facts.uniform = tables.operators.is_uniform(node.op, operands);
-                }
+            for value in block.computed() {
+                let node = function[value].node;
+                let operands = node.args().iter().all(|&arg| divergence.is_uniform_in(function, arg, id));
+                let uniform = tables.operators.is_uniform(node.op, operands);
+                changed |= std::mem::replace(&mut function[value].facts.uniform, uniform) != uniform;
             }
         }
         // Without a loop, one pass in order has seen every input before its phi.

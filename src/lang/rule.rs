@@ -83,6 +83,12 @@ pub(super) fn split_arrow<'f>(
 }
 
 impl Rule {
+    /// Whether the result is just one of the root's operands, as in `x + 0`.
+    pub fn yields_an_operand(&self) -> bool {
+        let Shape::Apply { arity, .. } = self.pattern.terms[0].shape else { return false };
+        matches!(self.template.steps[..], [Build::Matched(term)] if term <= arity)
+    }
+
     /// `replaces` says that the rule may run before its root is in the graph, and take its place.
     pub(super) fn parse(form: &Form, parts: &[Form], replaces: bool, tables: &Tables) -> Parsed<Self> {
         let (name, left, right, clauses) = split_arrow(form, parts)?;

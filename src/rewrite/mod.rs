@@ -17,6 +17,8 @@ const MAX_DEPTH: u32 = 48;
 /// Rules that may fire while one node is built; a 128-bit division needs a few thousand.
 const MAX_REWRITES: u32 = 20_000;
 
+pub type Match<'t> = (&'t Rule, Bindings);
+
 /// A graph that applies its eager rules to each node as it is added.
 pub trait Builder: Graph + Sized {
     fn tables(&self) -> &Tables;
@@ -41,6 +43,9 @@ pub trait Builder: Graph + Sized {
         let fuel = self.fuel();
         fuel.spent = if fuel.depth == 0 { 1 } else { fuel.spent + 1 };
         fuel.depth += 1;
+        if !fuel.remains() {
+            tracing::warn!(rule = rule.name, "rules keep rewriting one value; do two undo each other?");
+        }
         let built = build_steps(self, &rule.template.steps, bindings);
         let built = built.filter(|&built| self.facts(built).width == bindings.root_width);
         self.fuel().depth -= 1;
@@ -102,7 +107,7 @@ pub fn first_match<'t>(
     graph: &impl Graph,
     root: &Root<'_>,
     one_way: bool,
-) -> Option<(&'t Rule, Bindings)> {
+) -> Option<Match<'t>> {
     let pattern = |number: usize| {
         Some(&rules.rules[number])
             .filter(|rule| one_way || rule.exactness == Exactness::Exact)
