@@ -32,8 +32,7 @@ impl<'a> IrModule<'a> {
                 }
             } else if let Some(triple) = line.strip_prefix("target triple = ") {
                 module.triple = Some(triple.trim_matches('"'));
-            } else if let Some(entity) =
-                line.strip_prefix("attributes ").or(line.starts_with(['@', '!']).then_some(line))
+            } else if let Some(entity) = line.strip_prefix("attributes ").or(is_entity(line).then_some(line))
                 && let Some(at) = find_outside(entity, |_, byte| byte == b'=')
             {
                 module.entities.insert(entity[..at].trim_end(), entity[at + 1..].trim_start());
@@ -55,12 +54,26 @@ impl<'a> IrModule<'a> {
         self.entities.get(name).copied()
     }
 
+    /// The name and the definition of every `@global`, in no order.
+    pub fn globals(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.entities.iter().map(|(&name, &text)| (name, text)).filter(|(name, _)| name.starts_with('@'))
+    }
+
+    /// What `%name` stands for.
+    pub fn named_type(&self, name: &str) -> Option<&'a str> {
+        self.entities.get(name)?.strip_prefix("type ")
+    }
+
     /// The integers of the metadata that `line` attaches under `kind`, as in `!range !7`.
     pub fn attached_integers(&self, line: &str, kind: &str) -> Option<Vec<u128>> {
         let mut words = split_outside(line, b' ').skip_while(|word| word.strip_prefix('!') != Some(kind));
         let node = self.entities.get(words.nth(1)?.trim_end_matches(','))?;
         split_outside(node.strip_prefix("!{")?.strip_suffix('}')?, b',').map(super::integer_bits).collect()
     }
+}
+
+fn is_entity(line: &str) -> bool {
+    line.starts_with(['@', '!']) || line.starts_with('%') && line.contains(" = type ")
 }
 
 impl<'a> IrFunction<'_, 'a> {

@@ -21,5 +21,6 @@ pub use ir_module::{IrFunction, IrModule};
 pub use literal::{float_bits, integer_bits};
 pub use memory::MemoryOperand;
 pub use module::{Document, Module};
+pub use text::{find_outside, split_outside, unquote_name};
 pub use ty::Type;
 pub use write::Edits;

@@ -1,0 +1,136 @@
+//! What AMDGPU's hardware and runtime set up before a wave starts.
+
+use super::launch::position;
+use super::{Launch, Memory, Place, Region, Registers, Start};
+use crate::target::Source;
+
+pub const FLAT: u8 = 0;
+pub const GLOBAL: u8 = 1;
+pub const LOCAL: u8 = 3;
+pub const CONSTANT: u8 = 4;
+pub const PRIVATE: u8 = 5;
+
+/// `$src_shared_base`: the flat address of byte 0 of LDS.
+pub const SHARED_BASE: u64 = 0x0001_0000_0000_0000;
+/// `$src_private_base`: the flat address of byte 0 of a lane's scratch memory.
+pub const PRIVATE_BASE: u64 = 0x0002_0000_0000_0000;
+/// The scratch address of the first stack argument. The function's own objects lie above it.
+pub const STACK_POINTER: u64 = 0x8000;
+
+pub const KERNARG_SEGMENT: u64 = 0x7e00_1000_0000;
+const DISPATCH_PACKET: u64 = 0x7e00_2000_0000;
+const QUEUE: u64 = 0x7e00_3000_0000;
+/// Where the explicit kernel arguments start when no runtime is named.
+const LEGACY_KERNARG_OFFSET: u64 = 36;
+
+impl Start {
+    /// The byte that `lane` reaches through `address` of an address space.
+    pub fn place(&self, space: u8, address: u64, lane: usize) -> Place {
+        let (aperture, offset) = (address >> 32 << 32, address & 0xffff_ffff);
+        match (space, aperture) {
+            (LOCAL, _) | (FLAT, SHARED_BASE) => Place { region: Region::Group(self.group), address: offset },
+            (PRIVATE, _) | (FLAT, PRIVATE_BASE) => {
+                Place { region: Region::Item(self.first_item + lane as u32), address: offset }
+            }
+            _ => Place::global(address),
+        }
+    }
+}
+
+/// Where one function expects what the hardware and the runtime give it.
+#[derive(Clone, Debug)]
+pub struct Convention {
+    pub lanes: usize,
+    pub is_kernel: bool,
+    /// The addresses of the explicit and the implicit kernel arguments.
+    pub explicit_arguments: u64,
+    pub implicit_arguments: u64,
+    /// Each entry of `argumentInfo`: key, register and mask.
+    preloaded: Vec<(String, String, Option<u32>)>,
+}
+
+impl Convention {
+    pub fn new(source: Source<'_, '_>, lanes: usize) -> Self {
+        let info = source.fields.nested("machineFunctionInfo");
+        let entries = info.nested("argumentInfo").list.into_iter().filter_map(|field| {
+            let record = field.records().next()?;
+            let mask = record.number("mask").map(|mask| mask as u32).filter(|&mask| mask != 0);
+            Some((field.key.to_owned(), record.value("reg")?.to_owned(), mask))
+        });
+        let preloaded: Vec<_> = entries.collect();
+        let is_kernel =
+            source.ir.map_or(preloaded.iter().any(|entry| entry.0 == "kernargSegmentPtr"), |ir| {
+                ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")
+            });
+        let names = |runtime: &str| source.module.triple.is_some_and(|triple| triple.contains(runtime));
+        let (skipped, align) = match (names("-amdhsa"), names("-amdpal") || names("-mesa3d")) {
+            (true, _) => (0, 8),
+            (_, true) => (0, 4),
+            _ => (LEGACY_KERNARG_OFFSET, 4),
+        };
+        let size = info.number("explicitKernArgSize").unwrap_or(0).min(u32::MAX.into());
+        let explicit_arguments = KERNARG_SEGMENT + skipped;
+        let implicit_arguments = explicit_arguments + size.next_multiple_of(align);
+        Self { lanes, is_kernel, explicit_arguments, implicit_arguments, preloaded }
+    }
+
+    /// The value of the `argumentInfo` entry `key` for one work item of a group.
+    pub fn value(&self, key: &str, group: [u32; 3], item: [u32; 3]) -> Option<u64> {
+        let axis =
+            |prefix: &str| ["X", "Y", "Z"].iter().position(|&axis| key.strip_prefix(prefix) == Some(axis));
+        match key {
+            "kernargSegmentPtr" => Some(KERNARG_SEGMENT),
+            "implicitArgPtr" => Some(self.implicit_arguments),
+            "dispatchPtr" => Some(DISPATCH_PACKET),
+            "queuePtr" => Some(QUEUE),
+            "dispatchID" => Some(7),
+            _ => axis("workGroupID")
+                .map(|axis| group[axis])
+                .or(axis("workItemID").map(|axis| item[axis]))
+                .map(u64::from),
+        }
+    }
+
+    /// The registers of the wave whose lane 0 is item `first` of `group`.
+    pub(super) fn registers(&self, launch: &Launch, group: u32, first: u32) -> Registers {
+        let mut registers = launch.arguments.clone();
+        let group = position(group, launch.grid);
+        let mut packed: Vec<&str> = Vec::new();
+        for (key, register, mask) in &self.preloaded {
+            let name = register.trim_start_matches('$');
+            if key.starts_with("workItemID") {
+                let is_shared = packed.contains(&name);
+                packed.push(name);
+                let id = |lane: usize| {
+                    let id = self.value(key, group, position(first + lane as u32, launch.block)).unwrap_or(0)
+                        as u32;
+                    let field = mask.map_or(id, |mask| id << mask.trailing_zeros() & mask);
+                    field | if is_shared { registers.get(name, lane) } else { 0 }
+                };
+                let lanes: Vec<u32> = (0..self.lanes).map(id).collect();
+                registers.set(name, lanes);
+            } else if let Some(value) = self.value(key, group, [0; 3]) {
+                registers.set_scalar(register, value);
+            }
+        }
+        registers
+    }
+
+    /// Writes the dispatch packet and the implicit arguments of code object version 5.
+    pub fn describe(&self, launch: &Launch, memory: &mut Memory) {
+        let (packet, implicit) = (Place::global(DISPATCH_PACKET), Place::global(self.implicit_arguments));
+        memory.preset(packet, &[0; 64]);
+        memory.preset(implicit, &[0; 256]);
+        let used = |axis: &usize| launch.grid[*axis] * launch.block[*axis] > 1;
+        let dimensions = (0..3).rfind(used).map_or(1, |axis| axis as u16 + 1).to_le_bytes();
+        memory.preset(packet.offset(2), &dimensions);
+        memory.preset(implicit.offset(64), &dimensions);
+        for (axis, (&groups, &items)) in (0..).zip(launch.grid.iter().zip(&launch.block)) {
+            memory.preset(packet.offset(4 + 2 * axis), &(items as u16).to_le_bytes());
+            memory.preset(packet.offset(12 + 4 * axis), &(groups * items).to_le_bytes());
+            memory.preset(implicit.offset(4 * axis), &groups.to_le_bytes());
+            memory.preset(implicit.offset(12 + 2 * axis), &(items as u16).to_le_bytes());
+        }
+        memory.preset(packet.offset(40), &KERNARG_SEGMENT.to_le_bytes());
+    }
+}

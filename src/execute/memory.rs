@@ -1,0 +1,171 @@
+//! Memory without bounds: what was never written reads as seeded noise, so any pointer works.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::noise;
+
+const PAGE: u64 = 64;
+
+/// One of the memories that a program can reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Region {
+    Global,
+    /// Shared by the work-group of this number.
+    Group(u32),
+    /// Private to the work item of this number, counted over the whole grid.
+    Item(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub region: Region,
+    pub address: u64,
+}
+
+/// One byte. Only the interpreter sets more than `bits` and `is_written`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cell {
+    pub bits: u8,
+    /// The bits that LLVM leaves open.
+    pub unknown: u8,
+    pub is_poison: bool,
+    /// Whether the program stored here.
+    pub is_written: bool,
+    /// The work item that stored here without an atomic, and how many fences its wave had passed.
+    pub writer: Option<(u32, u32)>,
+    /// The line of that store.
+    pub line: u32,
+}
+
+/// What untouched memory looks like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fill {
+    Zero,
+    /// Any bits.
+    Noise,
+    /// Words that are small counts.
+    Counts,
+    /// Words that are floats of everyday size.
+    Floats,
+    /// Some of each, and the edge values of integers and floats.
+    Mixed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    seed: u64,
+    fill: Fill,
+    pages: FxHashMap<(Region, u64), Box<[Cell; PAGE as usize]>>,
+}
+
+impl Place {
+    pub fn global(address: u64) -> Self {
+        Self { region: Region::Global, address }
+    }
+
+    pub fn offset(self, bytes: u64) -> Self {
+        Self { address: self.address.wrapping_add(bytes), ..self }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.region {
+            Region::Global => write!(f, "global memory at {:#x}", self.address),
+            Region::Group(group) => write!(f, "the memory of group {group} at {:#x}", self.address),
+            Region::Item(item) => write!(f, "the memory of work item {item} at {:#x}", self.address),
+        }
+    }
+}
+
+impl Fill {
+    fn word(self, random: u64) -> u32 {
+        const EDGES: [u32; 12] = [
+            0,
+            1,
+            u32::MAX,
+            0x8000_0000,
+            0x7fff_ffff,
+            0x7f80_0000,
+            0xff80_0000,
+            0x7fc0_0000,
+            0x3f80_0000,
+            0xffff,
+            0x0080_0000,
+            0x8080_8080,
+        ];
+        let (low, high) = (random as u32, (random >> 32) as u32);
+        match (self, high >> 30) {
+            (Self::Zero, _) => 0,
+            (Self::Noise, _) | (Self::Mixed, 0) => low,
+            (Self::Counts, _) | (Self::Mixed, 1) => low % 8,
+            (Self::Floats, _) | (Self::Mixed, 2) => {
+                u32::from(high.is_multiple_of(5)) << 31 | (122 + high % 8) << 23 | low >> 9
+            }
+            (Self::Mixed, _) => EDGES[low as usize % EDGES.len()],
+        }
+    }
+}
+
+impl Memory {
+    pub fn new(seed: u64, fill: Fill) -> Self {
+        Self { seed, fill, pages: FxHashMap::default() }
+    }
+
+    fn untouched(seed: u64, fill: Fill, place: Place) -> Cell {
+        let region = match place.region {
+            Region::Global => 0,
+            Region::Group(group) => 1 << 32 | u64::from(group),
+            Region::Item(item) => 2 << 32 | u64::from(item),
+        };
+        let word = fill.word(noise(seed ^ region << 24, place.address / 4));
+        Cell { bits: word.to_le_bytes()[(place.address % 4) as usize], ..Cell::default() }
+    }
+
+    pub fn cell(&self, place: Place) -> Cell {
+        match self.pages.get(&(place.region, place.address / PAGE)) {
+            Some(page) => page[(place.address % PAGE) as usize],
+            None => Self::untouched(self.seed, self.fill, place),
+        }
+    }
+
+    pub fn cell_mut(&mut self, place: Place) -> &mut Cell {
+        let (seed, fill) = (self.seed, self.fill);
+        let first = Place { address: place.address / PAGE * PAGE, ..place };
+        let page = self.pages.entry((place.region, place.address / PAGE)).or_insert_with(|| {
+            Box::new(std::array::from_fn(|index| Self::untouched(seed, fill, first.offset(index as u64))))
+        });
+        &mut page[(place.address % PAGE) as usize]
+    }
+
+    /// Up to 16 bytes, little-endian.
+    pub fn load(&self, place: Place, bytes: u32) -> u128 {
+        (0..bytes)
+            .rev()
+            .fold(0, |high, index| high << 8 | u128::from(self.cell(place.offset(index.into())).bits))
+    }
+
+    /// A store by the program, of up to 16 bytes.
+    pub fn store(&mut self, place: Place, bytes: u32, value: u128) {
+        for (index, bits) in (0..bytes).zip(value.to_le_bytes()) {
+            *self.cell_mut(place.offset(index.into())) = Cell { bits, is_written: true, ..Cell::default() };
+        }
+    }
+
+    /// Sets what the program finds there when it starts.
+    pub fn preset(&mut self, place: Place, bytes: &[u8]) {
+        for (index, &bits) in bytes.iter().enumerate() {
+            *self.cell_mut(place.offset(index as u64)) = Cell { bits, ..Cell::default() };
+        }
+    }
+
+    /// Every byte that the program stored to, in no order.
+    pub fn written(&self) -> impl Iterator<Item = Place> {
+        self.pages.iter().flat_map(|(&(region, page), cells)| {
+            let written = cells.iter().zip(0..).filter(|(cell, _)| cell.is_written);
+            written.map(move |(_, index)| Place { region, address: page * PAGE + index })
+        })
+    }
+}
