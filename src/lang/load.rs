@@ -26,7 +26,9 @@ const MAX_LOCATIONS: usize = 32;
 const MAX_IMMEDIATES: usize = 64;
 const MAX_MODES: usize = 32;
 
-const DECLARATIONS: [&str; 21] = [
+const DECLARATIONS: [&str; 23] = [
+    "meaning",
+    "denormals",
     "simplify",
     "expand",
     "legalize",
@@ -148,6 +150,18 @@ impl Loader {
                     "expand" => tables.expand.add(rule),
                     "legalize" => tables.legalize.add(rule),
                     _ => tables.combine.add(rule),
+                }
+            }
+            ("meaning", parts) => {
+                let meaning = Rule::parse_meaning(form, parts, tables)?;
+                tables.meanings.add(meaning);
+            }
+            ("denormals", [mode, widths @ ..]) => {
+                let (text, known) = (mode.atom()?, tables.modes.iter().map(String::as_str));
+                let index = known.clone().position(|name| name == text);
+                let index = index.ok_or_else(|| mode.unknown("mode", text, known))?;
+                for width in widths {
+                    tables.denormal_modes.push((width.number()?, index as u8));
                 }
             }
             (kind @ ("tile" | "copy"), parts) => {
@@ -285,7 +299,8 @@ impl Loader {
             &[letter @ b'a'..=b'z'] => Ok(Sort::Letter(letter)),
             _ => form.number().map(Sort::Fixed),
         };
-        let allowed = ["commutative", "quiet", "uniform", "divergent", "anchored", "wave", "intrinsic"];
+        let allowed =
+            ["commutative", "quiet", "uniform", "divergent", "anchored", "wave", "intrinsic", "floats"];
         let clauses = Clauses::new(clauses, &allowed)?;
         let traits = allowed.iter().filter(|name| clauses.has(name)).filter_map(|name| Traits::named(name));
         let operator = Operator {
@@ -300,7 +315,10 @@ impl Loader {
         }
         once(name, self.tables.operators.named(&operator.name).is_none())?;
         let intrinsics = clauses.items("intrinsic").map(Form::atom).collect::<Parsed<Vec<_>>>()?;
-        self.tables.operators.add(operator, &intrinsics);
+        let op = self.tables.operators.add(operator, &intrinsics);
+        self.tables
+            .float_results
+            .extend(clauses.number("floats")?.filter(|&count| count > 0).map(|count| (op, count)));
         Ok(())
     }
 }

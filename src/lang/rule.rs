@@ -89,6 +89,21 @@ impl Rule {
         matches!(self.template.steps[..], [Build::Matched(term)] if term <= arity)
     }
 
+    /// Reads `(meaning NAME (OPERATOR ?x...) => TERM CLAUSE...)`.
+    pub(super) fn parse_meaning(form: &Form, parts: &[Form], tables: &Tables) -> Parsed<Self> {
+        let meaning = Self::parse(form, parts, true, tables)?;
+        let terms = &meaning.pattern.terms;
+        // Only earlier operators may be used, so no meaning depends on itself.
+        let is_definition = matches!(terms[0].shape, Shape::Apply { op: defined, .. } if !defined.is_builtin()
+            && meaning.template.steps.iter().all(|step| !matches!(step, Build::Apply { op, .. } if *op >= defined)));
+        if !is_definition || terms[1..].iter().any(|term| term.shape != Shape::Any) {
+            return Err(form.place.mistake(format!("`{}` does not define an operator", meaning.name)).help(
+                "apply a declared operator to distinct variables, and use only operators declared before it",
+            ));
+        }
+        Ok(meaning)
+    }
+
     /// `replaces` says that the rule may run before its root is in the graph, and take its place.
     pub(super) fn parse(form: &Form, parts: &[Form], replaces: bool, tables: &Tables) -> Parsed<Self> {
         let (name, left, right, clauses) = split_arrow(form, parts)?;

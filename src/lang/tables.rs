@@ -9,7 +9,7 @@ use super::{
     Holder, Immediate, Instruction, InstructionId, Location, LocationId, Modes, OperandForm, Pattern,
     PatternIndex, Place, RuleSet, Tile,
 };
-use crate::term::{Operators, Width};
+use crate::term::{Op, Operators, Width};
 
 #[derive(Clone, Debug)]
 pub struct Tables {
@@ -20,6 +20,12 @@ pub struct Tables {
     pub operators: Operators,
     pub modes: Vec<String>,
     pub layout: Layout,
+    /// What the target's own operators compute.
+    pub meanings: RuleSet,
+    /// The operators whose result is floats with unspecified NaNs, and how many.
+    pub float_results: Vec<(Op, Width)>,
+    /// For a width of float, the mode without which its denormals are flushed.
+    pub denormal_modes: Vec<(Width, u8)>,
 
     /// Rules whose result is never worse, and replaces the pattern.
     pub simplify: RuleSet,
@@ -96,6 +102,9 @@ impl Tables {
             operators: Operators::builtin(),
             modes: Vec::new(),
             layout: Layout::default(),
+            meanings: RuleSet::default(),
+            float_results: Vec::new(),
+            denormal_modes: Vec::new(),
             simplify: RuleSet::default(),
             expand: RuleSet::default(),
             legalize: RuleSet::default(),

@@ -1,1 +1,145 @@
-//! To be written.
+//! The value of each operator that is a function of one lane's operands.
+//!
+//! The generic operators are defined here. A target's operator has a `meaning` in its files, or, where no
+//! term can say what it does, a model in the file named after the target.
+
+mod amdgpu;
+mod float;
+mod integer;
+#[cfg(test)]
+mod tests;
+
+use smallvec::SmallVec;
+
+use crate::lang::{Bindings, Build, Modes, Rule, Tables, WidthTest};
+use crate::term::{Facts, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Traits, Width, mask};
+
+pub use float::Format;
+
+/// Bits, and how many.
+pub type Value = (u128, Width);
+
+/// Computes an operator from its operands, given the format of the first.
+type Model = fn(Format, &[Value]) -> Option<u128>;
+
+#[derive(Clone, Debug)]
+pub struct Semantics<'t> {
+    tables: &'t Tables,
+    /// By operator.
+    models: Vec<Option<Model>>,
+}
+
+impl<'t> Semantics<'t> {
+    pub fn new(tables: &'t Tables) -> Self {
+        Self { tables, models: tables.operators.names().map(amdgpu::model).collect() }
+    }
+
+    /// The result of `op`, which is `width` bits wide. `anyext` extends by the sign, and a NaN whose
+    /// payload is unspecified is [`Format::nan`].
+    ///
+    /// `None` for poison, for an operator that needs memory or other lanes, and beyond 128 bits.
+    pub fn evaluate(&self, op: Op, width: Width, args: &[Value], modes: Modes) -> Option<u128> {
+        let from = args.first()?.1;
+        if !(1..=MAX_CONSTANT_WIDTH).contains(&width) || !(1..=MAX_CONSTANT_WIDTH).contains(&from) {
+            return None;
+        }
+        if op.is_builtin() {
+            return integer::evaluate(op, width, args)
+                .or_else(|| float::evaluate(op, width, args, |width| self.format(width, modes)));
+        }
+        if let Some(model) = self.models[op.index()] {
+            return model(self.format(from, modes)?, args);
+        }
+        let widths: SmallVec<[Width; MAX_ARITY]> = args.iter().map(|arg| arg.1).collect();
+        let (meaning, operands) = self.meaning(op, width, &widths, modes)?;
+        let mut values: SmallVec<[Value; 32]> = SmallVec::new();
+        for step in &meaning.template.steps {
+            values.push(match step {
+                Build::Matched(term) => args[usize::from(*term) - 1],
+                Build::Constant { width, value } => {
+                    let width = operands.width(width)?;
+                    (operands.number(value) as u128 & mask(width), width)
+                }
+                Build::Apply { op, width, operands: steps } => {
+                    let args: SmallVec<[Value; MAX_ARITY]> =
+                        steps.iter().map(|&step| values[usize::from(step)]).collect();
+                    let width = operands.width(width)?;
+                    (self.evaluate(*op, width, &args, modes)?, width)
+                }
+                Build::Part { .. } => return None,
+            });
+        }
+        values.last().map(|value| value.0)
+    }
+
+    /// The first `meaning` of `op` that is for these widths and modes.
+    pub fn meaning(
+        &self,
+        op: Op,
+        width: Width,
+        widths: &[Width],
+        modes: Modes,
+    ) -> Option<(&'t Rule, Widths)> {
+        let mut known = Widths {
+            facts: [Facts::unknown(width); MAX_ARITY + 1],
+            bindings: Bindings { root_width: width, modes, ..Bindings::default() },
+        };
+        for (index, &width) in widths.iter().enumerate() {
+            known.facts[index + 1].width = width;
+            known.bindings.values[index + 1] = Id::from(index + 1);
+        }
+        let meanings = &self.tables.meanings;
+        let mut candidates =
+            meanings.index.entries(op).iter().map(|entry| &meanings.rules[entry.pattern as usize]);
+        let meaning = candidates.find(|meaning| {
+            let fits = meaning.pattern.terms.iter().zip(&known.facts).all(|(term, facts)| match term.width {
+                WidthTest::Any => true,
+                WidthTest::Is(width) => facts.width == width,
+                WidthTest::Like(earlier) => facts.width == known.facts[usize::from(earlier)].width,
+            });
+            fits && meaning.pattern.guards.iter().all(|guard| known.number(guard) != 0)
+        })?;
+        Some((meaning, known))
+    }
+
+    /// If the result of `op` is made of floats whose NaNs have an unspecified sign and payload, the width
+    /// of each: `width`, or a part of it for a packed operator.
+    pub fn unspecified_nan_width(&self, op: Op, width: Width) -> Option<Width> {
+        let declared = self.tables.float_results.iter().find(|(declared, _)| *declared == op);
+        let single = self.tables.operators.has(op, Traits::QUIET) || float::MAY_PASS_NANS.contains(&op);
+        declared.map(|(_, count)| width / count).or(single.then_some(width))
+    }
+
+    /// How floats of this width behave in these modes.
+    pub fn format(&self, width: Width, modes: Modes) -> Option<Format> {
+        let mode = self.tables.denormal_modes.iter().find(|(governed, _)| *governed == width);
+        let format = Format::of(width)?;
+        Some(Format { flushes: mode.is_some_and(|(_, mode)| modes.0 >> mode & 1 == 0), ..format })
+    }
+}
+
+/// What the expressions in a `meaning` may ask about: widths and modes.
+pub struct Widths {
+    facts: [Facts; MAX_ARITY + 1],
+    bindings: Bindings,
+}
+
+impl Widths {
+    pub fn number(&self, expr: &crate::lang::Expr) -> i128 {
+        expr.eval(self, &self.bindings)
+    }
+
+    pub fn width(&self, expr: &crate::lang::Expr) -> Option<Width> {
+        self.number(expr).try_into().ok()
+    }
+}
+
+impl Graph for Widths {
+    fn nodes(&self, _value: Id) -> &[Node] {
+        &[]
+    }
+
+    fn facts(&self, value: Id) -> &Facts {
+        &self.facts[usize::from(value)]
+    }
+}

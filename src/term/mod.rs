@@ -15,7 +15,7 @@ pub use access::Access;
 pub use egg::Id;
 pub use facts::Facts;
 pub use flags::Flags;
-pub use fold::{float_literal, mask, sign_extend};
+pub use fold::{float_literal, fold, mask, sign_extend};
 pub use node::{MAX_ARITY, Node};
 pub use op::{Op, Operator, Operators, Sort, Traits};
 

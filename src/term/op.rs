@@ -229,6 +229,11 @@ impl Op {
         self.0.into()
     }
 
+    /// Whether this is a generic operator, not one that a target declares.
+    pub fn is_builtin(self) -> bool {
+        self.index() < BUILTIN.len()
+    }
+
     /// This operator's bit in a set that may hold a few others too.
     pub fn bit(self) -> u64 {
         1 << if self.0 < 64 { self.0 } else { 46 + self.0 % 18 }

@@ -1,6 +1,10 @@
 (version 1)
 
 ;; Operators that the generic ones cannot express, or that stand for an intrinsic.
+;; Those with no `meaning` here read other lanes or memory, or have a model in src/semantics/amdgpu.rs.
+
+(denormals f32-denormals 32)
+(denormals f64-f16-denormals 16 64)
 
 ;; Approximations, good to 1 ulp. At 32 bits they flush denormals in every mode.
 ;; exp2 and log2 are base 2; sin and cos take turns.
@@ -10,19 +14,32 @@
 
 ;; x - floor x, capped below 1.
 (operator amdgcn.fract (a) a quiet (intrinsic llvm.amdgcn.fract))
+(for (w below-1) ((16 0x3bff) (32 0x3f7fffff) (64 0x3fefffffffffffff))
+  (meaning fract (amdgcn.fract:{w} ?x) => (fminimum (fsub ?x (ffloor ?x)) {below-1})))
 (operator amdgcn.trig.preop (64 32) 64 (intrinsic llvm.amdgcn.trig.preop))
 
 ;; A number beats a quiet NaN, and -0 is below +0. In IEEE mode a signalling NaN gives a NaN.
 (operator amdgcn.fmin (a a) a commutative quiet)
 (operator amdgcn.fmax (a a) a commutative quiet)
+(for (op number) ((fmin fminnum) (fmax fmaxnum))
+  (meaning {op} (amdgcn.{op} ?x ?y) => (select (or (fclass ?x 1) (fclass ?y 1)) (fminimum ?x ?y) ({number} ?x ?y))
+    (if (mode ieee)))
+  (meaning {op} (amdgcn.{op} ?x ?y) => ({number} ?x ?y)))
 ;; The median, or the minimum of all three if one is a NaN.
-(operator amdgcn.fmed3 (a a a) a (intrinsic llvm.amdgcn.fmed3))
+(operator amdgcn.fmed3 (a a a) a (floats 1) (intrinsic llvm.amdgcn.fmed3))
+(meaning fmed3 (amdgcn.fmed3 ?x ?y ?z)
+  => (select (or (funo ?x ?y) (funo ?z ?z))
+       (amdgcn.fmin (amdgcn.fmin ?x ?y) ?z)
+       (fmaxnum (fminnum ?x ?y) (fminnum (fmaxnum ?x ?y) ?z))))
 ;; To [+0, 1]; a NaN gives +0 in the mode dx10-clamp.
 (operator amdgcn.clamp (a) a quiet)
+(for w (16 32 64)
+  (meaning clamp (amdgcn.clamp:{w} ?x) => (fminnum (fmaxnum ?x 0) 1.0) (if (mode dx10-clamp)))
+  (meaning clamp (amdgcn.clamp:{w} ?x) => (fminimum (fmaximum ?x 0) 1.0)))
 
 ;; The steps of a division. The first two take the denominator, then the numerator.
-(operator amdgcn.div.scale.denominator (a a) a)
-(operator amdgcn.div.scale.numerator (a a) a)
+(operator amdgcn.div.scale.denominator (a a) a (floats 1))
+(operator amdgcn.div.scale.numerator (a a) a (floats 1))
 (operator amdgcn.div.scale.flag (a a) 1)
 (operator amdgcn.div.fmas (a a a 1) a quiet (intrinsic llvm.amdgcn.div.fmas))
 (operator amdgcn.div.fixup (a a a) a quiet (intrinsic llvm.amdgcn.div.fixup))
@@ -31,22 +48,42 @@
 (operator amdgcn.ffbh (32) 32)
 (operator amdgcn.ffbl (32) 32)
 (operator amdgcn.sffbh (32) 32 (intrinsic llvm.amdgcn.sffbh))
+(meaning ffbh (amdgcn.ffbh ?x) => (select (eq ?x 0) -1 (ctlz ?x)))
+(meaning ffbl (amdgcn.ffbl ?x) => (select (eq ?x 0) -1 (cttz ?x)))
+(meaning sffbh (amdgcn.sffbh ?x) => (amdgcn.ffbh (xor ?x (ashr ?x 31))))
 
 ;; The low word of the product of the operands' low 24 bits.
 (operator amdgcn.umul24 (32 32) 32 commutative)
 (operator amdgcn.smul24 (32 32) 32 commutative)
+(meaning umul24 (amdgcn.umul24 ?x ?y) => (mul (and ?x 0xffffff) (and ?y 0xffffff)))
+(meaning smul24 (amdgcn.smul24 ?x ?y) => (mul (sext-inreg ?x 24) (sext-inreg ?y 24)))
 
-;; Byte i of the third operand picks byte i of the result from the other two.
+;; Byte i of the third operand picks byte i of the result from the other two: 0 to 7 a byte,
+;; 8 to 11 the sign of a half, 12 zeros, and more than that ones.
 (operator amdgcn.perm (32 32 32) 32 (intrinsic llvm.amdgcn.perm))
+(macro (picked-byte bytes selectors at)
+  (let ((?pick (and (lshr {selectors} {at}) 255)))
+    (select (ult ?pick 8) (trunc:8 (lshr {bytes} (shl ?pick 3)))
+      (select (ult ?pick 12) (sext (trunc:1 (lshr {bytes} (add (shl ?pick 4) 15))))
+        (sext (ne ?pick 12))))))
+(meaning perm (amdgcn.perm ?high ?low ?picks)
+  => (let ((?bytes (concat ?low ?high)))
+       (concat (concat (picked-byte ?bytes ?picks 0) (picked-byte ?bytes ?picks 8))
+               (concat (picked-byte ?bytes ?picks 16) (picked-byte ?bytes ?picks 24)))))
 
 ;; `fshr` by the low bits of a 16-bit amount.
 (operator amdgcn.alignbit (32 32 16) 32)
+(meaning alignbit (amdgcn.alignbit ?x ?y ?n) => (fshr ?x ?y (zext ?n)))
 
 ;; The operation on each half of the operands.
-(for op (add mul smin smax umin umax fadd fmul fmin fmax)
-  (operator packed.{op} (a a) a commutative))
-(operator packed.sub (a a) a)
-(operator packed.fma (a a a) a commutative)
+(for (name op traits) ((for op (add mul smin smax umin umax) ({op} {op} commutative)) (sub sub (floats 0)))
+  (operator packed.{name} (a a) a {traits})
+  (meaning packed.{name} (packed.{name} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))))
+(for (name op) ((fadd fadd) (fmul fmul) (fmin amdgcn.fmin) (fmax amdgcn.fmax))
+  (operator packed.{name} (a a) a commutative (floats 2))
+  (meaning packed.{name} (packed.{name} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))))
+(operator packed.fma (a a a) a commutative (floats 2))
+(meaning packed.fma (packed.fma ?x ?y ?z) => (concat (fma (lo ?x) (lo ?y) (lo ?z)) (fma (hi ?x) (hi ?y) (hi ?z))))
 
 ;; Compare and swap, with the new value in the low half of the data and the expected one above it.
 (operator amdgcn.cmpswap (a b 127) c anchored divergent)
@@ -63,8 +100,16 @@
 (operator amdgcn.ballot (1) a anchored uniform (intrinsic llvm.amdgcn.ballot))
 (operator amdgcn.mul.u24 (32 32) a (intrinsic llvm.amdgcn.mul.u24))
 (operator amdgcn.mul.i24 (32 32) a (intrinsic llvm.amdgcn.mul.i24))
-(operator amdgcn.frexp.mant (a) a (intrinsic llvm.amdgcn.frexp.mant))
+(operator amdgcn.frexp.mant (a) a (floats 1) (intrinsic llvm.amdgcn.frexp.mant))
 (operator amdgcn.frexp.exp (a) b (intrinsic llvm.amdgcn.frexp.exp))
 (operator amdgcn.class (a 32) 1 (intrinsic llvm.amdgcn.class))
 (operator amdgcn.flat-to-segment (64) 32)
 (operator amdgcn.segment-to-flat (32 32) 64)
+
+(meaning mul.u24 (amdgcn.mul.u24:w ?x ?y) => (trunc:w (umul.wide (and ?x 0xffffff) (and ?y 0xffffff))) (if (<= w 64)))
+(meaning mul.i24 (amdgcn.mul.i24:w ?x ?y) => (trunc:w (smul.wide (sext-inreg ?x 24) (sext-inreg ?y 24))) (if (<= w 64)))
+(meaning frexp.mant (amdgcn.frexp.mant ?x) => (frexp.mant ?x))
+(meaning frexp.exp (amdgcn.frexp.exp:w ?x) => (frexp.exp:w ?x))
+(meaning class (amdgcn.class ?x ?classes) => (fclass ?x ?classes))
+(meaning flat-to-segment (amdgcn.flat-to-segment ?p) => (select (eq ?p 0) -1 (lo ?p)))
+(meaning segment-to-flat (amdgcn.segment-to-flat ?p ?aperture) => (select (eq ?p -1) 0 (concat ?p ?aperture)))

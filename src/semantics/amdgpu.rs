@@ -1,0 +1,122 @@
+//! The AMDGPU operators that no term can express. An approximation is modelled by the rounded true value.
+
+use std::f64::consts::TAU;
+
+use rustc_apfloat::ieee::{Double, Quad, Single};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
+
+use super::float::scale;
+use super::{Format, Model, Value};
+
+pub fn model(name: &str) -> Option<Model> {
+    Some(match name.strip_prefix("amdgcn.")? {
+        "rcp" | "rcp.iflag" => |format, args| estimate(format, args, f64::recip),
+        "rsq" => |format, args| estimate(format, args, |x| x.sqrt().recip()),
+        "sqrt" => |format, args| estimate(format, args, f64::sqrt),
+        "exp2" => |format, args| estimate(format, args, f64::exp2),
+        "log2" => |format, args| estimate(format, args, f64::log2),
+        "sin" => |format, args| estimate(format, args, sine_of_turns),
+        "cos" => |format, args| estimate(format, args, |x| sine_of_turns(0.25 - (x - x.round()).abs())),
+        "trig.preop" => trig_preop,
+        "div.scale.denominator" => |format, args| Some(div_scale(format, args)?[0]),
+        "div.scale.numerator" => |format, args| Some(div_scale(format, args)?[1]),
+        "div.scale.flag" => |format, args| Some(div_scale(format, args)?[2]),
+        "div.fmas" => div_fmas,
+        "div.fixup" => div_fixup,
+        _ => return None,
+    })
+}
+
+fn estimate(format: Format, args: &[Value], function: fn(f64) -> f64) -> Option<u128> {
+    let format = Format { flushes: format.flushes || format.width == 32, ..format };
+    Some(format.round(function(format.read(args[0].0))))
+}
+
+/// Reduces to a quarter of a turn first, which is exact.
+fn sine_of_turns(turns: f64) -> f64 {
+    let near = if turns.abs() <= 0.5 { turns } else { turns - turns.round() };
+    (TAU * if near.abs() > 0.25 { 0.5f64.copysign(near) - near } else { near }).sin()
+}
+
+/// The first 1,200 bits of the fraction of 2 / pi, in hexadecimal.
+const TWO_OVER_PI: &[u8] = b"\
+    a2f9836e4e441529fc2757d1f534ddc0db6295993c439041fe5163abdebbc561b7246e3a424dd2e006492eea09d1921cfe1d\
+    eb1cb129a73ee88235f52ebb4484e99c7026b45f7e413991d639835339f49c845f8bbdf9283b1ff897ffde05980fef2f118b\
+    5a0a6d1f6d367ecf27cb09b74f463f669e5fea2d7527bac7ebe5f17b3d0739f78a5292ea6bfb5fb11f8d5d0856033046fc7b";
+
+/// The n-th run of 53 bits of 2 / pi, not counting those that only add whole turns to a product with x.
+fn trig_preop(format: Format, args: &[Value]) -> Option<u128> {
+    let exponent = format.exponent(args[0].0);
+    let skipped = (args[1].0 as usize & 31) * 53 + (exponent - 1077).max(0) as usize;
+    let bit = |index: usize| {
+        let digit = TWO_OVER_PI.get(index / 4).and_then(|&digit| char::from(digit).to_digit(16));
+        u64::from(digit.unwrap_or(0) >> (3 - index % 4) & 1)
+    };
+    let run = (skipped..skipped + 53).fold(0, |run, index| run << 1 | bit(index));
+    Some(format.round(scale(run as f64, if exponent >= 1968 { 128 } else { 0 } - 53 - skipped as i128)))
+}
+
+/// The exponent by which a division scales its operands.
+fn division_step(format: Format) -> Option<i32> {
+    match format.width {
+        32 => Some(64),
+        64 => Some(128),
+        _ => None,
+    }
+}
+
+/// The scaled denominator, the scaled numerator, and whether the quotient must be scaled back.
+fn div_scale(format: Format, args: &[Value]) -> Option<[u128; 3]> {
+    let step = division_step(format)?;
+    let (far, huge, tiny) = if format.width == 32 { (96, 253, 24) } else { (768, 2045, 53) };
+    let (denominator, numerator) = (format.read(args[0].0), format.read(args[1].0));
+    if denominator == 0.0 || numerator == 0.0 {
+        return Some([format.nan(), format.nan(), 0]);
+    }
+    let (below, above) = (format.exponent(args[0].0), format.exponent(args[1].0));
+    let (for_denominator, for_numerator) = match above - below {
+        gap if gap >= far => (step, 0),
+        _ if below == 0 => (step, step),
+        gap if below >= huge && gap <= -far => (-step, 0),
+        _ if below >= huge => (-step, -step),
+        gap if gap <= -far => (0, step),
+        _ if above <= tiny => (step, step),
+        _ => (0, 0),
+    };
+    Some([
+        format.round(scale(denominator, for_denominator.into())),
+        format.round(scale(numerator, for_numerator.into())),
+        (for_denominator != for_numerator).into(),
+    ])
+}
+
+/// An fma that scales its result before it rounds. Rounding to odd in a wider format keeps that one rounding.
+fn div_fmas(format: Format, args: &[Value]) -> Option<u128> {
+    let step = division_step(format)?;
+    let operands = [0, 1, 2].map(|index| Format { flushes: false, ..format }.read(args[index].0));
+    let [a, b, c]: [Quad; 3] =
+        operands.map(|value| Double::from_bits(value.to_bits().into()).convert(&mut false).value);
+    let sum = a.mul_add_r(b, c, Round::TowardZero);
+    let odd = Quad::from_bits(sum.value.to_bits() | u128::from(sum.status.contains(Status::INEXACT)));
+    let scaled = odd.scalbn(args[3].0 as i32 * if operands[2].abs() >= 2.0 { step } else { -step });
+    Some(format.flush(match format.width {
+        _ if scaled.is_nan() => format.nan(),
+        32 => FloatConvert::<Single>::convert(scaled, &mut false).value.to_bits(),
+        _ => FloatConvert::<Double>::convert(scaled, &mut false).value.to_bits(),
+    }))
+}
+
+/// Settles the special cases of a division, and otherwise gives the quotient its sign.
+fn div_fixup(format: Format, args: &[Value]) -> Option<u128> {
+    let [quotient, denominator, numerator] = [0, 1, 2].map(|index| format.read(args[index].0));
+    if [denominator, numerator].iter().any(|operand| *operand == 0.0 || !operand.is_finite()) {
+        return Some(format.round(numerator / denominator));
+    }
+    let vanishing = -format.exponent(format.infinity()) / 2 - i32::from(format.fraction_bits);
+    let magnitude = match quotient {
+        _ if format.exponent(args[2].0) - format.exponent(args[1].0) < vanishing => 0.0,
+        _ if quotient.is_nan() => f64::INFINITY,
+        _ => quotient,
+    };
+    Some(format.round(magnitude.copysign(numerator.signum() * denominator.signum())))
+}
