@@ -18,6 +18,11 @@
 
 ;; Where 16-bit VALU instructions find and leave their values.
 (define V16 (pick true16 h v))
+;; Before gfx10, those without op_sel clear the high half. Only LLVM relies on that.
+(define V16_OP_SEL {V16})
+(when (and simulation (not gfx10-plus))
+  (location vz (holds zero-extended) (classes (16 vgpr_32)))
+  (define V16 vz))
 
 (location scc uniform (flag "$scc") (holds low-bits) (classes (1 none)))
 ;; 0 or 1 in a whole register.

@@ -5,6 +5,10 @@
 (define S1 (operands (?a:32 ssrc)))
 (define S2 (operands (?a:32 ssrc) (?b:32 ssrc)))
 
+;; SCC says whether the result is not 0. Only llc makes use of that.
+(macro (salu-testing opcode operands text result)
+  (salu {opcode} {operands} {text} {result} (pick simulation (result scc (ne {result} 0)) (clobbers scc))))
+
 ;; SCC is the signed overflow of the I32 forms, and the carry or borrow of the U32 forms.
 (salu S_ADD_I32 {S2} "?a, ?b" (add ?a ?b) (clobbers scc))
 (salu S_SUB_I32 {S2} "?a, ?b" (sub ?a ?b) (clobbers scc))
@@ -20,31 +24,32 @@
   (salu {opcode} {S2} "?a, ?b" ({op} ?a ?b)))
 (for (opcode op) ((S_MIN_I32 smin) (S_MAX_I32 smax) (S_MIN_U32 umin) (S_MAX_U32 umax))
   (salu {opcode} {S2} "?a, ?b" ({op} ?a ?b) (clobbers scc)))
-(salu S_ABS_I32 {S1} "?a" (abs ?a) (clobbers scc))
+(salu-testing S_ABS_I32 {S1} "?a" (abs ?a))
 
 (for w (32 64)
   (for (opcode term) ((AND (and ?a ?b)) (OR (or ?a ?b)) (XOR (xor ?a ?b))
                       (ANDN2 (and ?a (not ?b))) (ORN2 (or ?a (not ?b)))
                       (NAND (not (and ?a ?b))) (NOR (not (or ?a ?b))) (XNOR (not (xor ?a ?b))))
     (salu S_{opcode}_B{w} (operands (?a:{w} ssrc) (?b:{w} ssrc)) "?a, ?b" {term} (result scc (ne {term} 0))))
-  (salu S_NOT_B{w} (operands (?a:{w} ssrc)) "?a" (not ?a) (clobbers scc))
+  (salu-testing S_NOT_B{w} (operands (?a:{w} ssrc)) "?a" (not ?a))
   (for (opcode op) ((S_LSHL_B shl) (S_LSHR_B lshr) (S_ASHR_I ashr))
-    (salu {opcode}{w} (operands (?a:{w} ssrc) (?n:32 ssrc)) "?a, ?n" ({op} ?a ?n) (clobbers scc)))
+    (salu-testing {opcode}{w} (operands (?a:{w} ssrc) (?n:32 ssrc)) "?a, ?n" ({op} ?a ?n)))
   (salu S_CSELECT_B{w} (operands (?a:{w} ssrc) (?b:{w} ssrc) (?c scc)) "?a, ?b" (select ?c ?a ?b))
   (salu S_BREV_B{w} (operands (?a:{w} ssrc)) "?a" (bitreverse ?a)))
 
 ;; The field's offset is in the low bits of ?f, and its width, which must be below 32, from bit 16.
 (macro (field-width f) (and (lshr {f} 16) 31))
-(salu S_BFE_U32 (operands (?a:32 ssrc) (?f:32 constant)) "?a, ?f"
-  (and (lshr ?a ?f) (not (shl -1 (field-width ?f)))) (clobbers scc))
-(salu S_BFE_I32 (operands (?a:32 ssrc) (?f:32 constant)) "?a, ?f"
-  (ashr (shl (ashr ?a ?f) (neg (field-width ?f))) (neg (field-width ?f))) (clobbers scc))
+(salu-testing S_BFE_U32 (operands (?a:32 ssrc) (?f:32 constant)) "?a, ?f"
+  (and (lshr ?a ?f) (not (shl -1 (field-width ?f)))))
+(salu-testing S_BFE_I32 (operands (?a:32 ssrc) (?f:32 constant)) "?a, ?f"
+  (select (eq (and ?f 0x1f0000) 0) 0
+    (ashr (shl (ashr ?a ?f) (neg (lshr ?f 16))) (neg (lshr ?f 16)))))
 (salu S_BFM_B32 {S2} "?a, ?b" (shl (not (shl -1 ?a)) ?b))
 (for n (8 16)
   (salu S_SEXT_I32_I{n} {S1} "?a" (sext-inreg ?a {n})))
 
-(salu S_BCNT1_I32_B32 {S1} "?a" (ctpop ?a) (clobbers scc))
-(salu S_BCNT1_I32_B64 (operands (?a:64 ssrc)) "?a" (add (ctpop (lo ?a)) (ctpop (hi ?a))) (clobbers scc))
+(salu-testing S_BCNT1_I32_B32 {S1} "?a" (ctpop ?a))
+(salu-testing S_BCNT1_I32_B64 (operands (?a:64 ssrc)) "?a" (add (ctpop (lo ?a)) (ctpop (hi ?a))))
 (for (opcode op) ((S_FLBIT_I32_B32 ffbh) (S_FF1_I32_B32 ffbl) (S_FLBIT_I32 sffbh))
   (salu {opcode} {S1} "?a" (amdgcn.{op} ?a)))
 

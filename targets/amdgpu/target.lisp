@@ -11,7 +11,8 @@
   true16             ; each half of a VGPR is a register
   padded-user-sgprs) ; see src/target/amdgpu/fields.rs
 
-(variants wants-wave64)
+;; With `simulation` the files describe more of the hardware than the selector uses, and no rules.
+(variants wants-wave64 simulation)
 (feature wave64 (or wants-wave64 (not gfx10-plus)))
 
 (define WAVE (pick wave64 64 32))
@@ -48,8 +49,14 @@
   "targets/amdgpu/compare.lisp"
   "targets/amdgpu/lanes.lisp"
   "targets/amdgpu/scalar-memory.lisp"
-  "targets/amdgpu/vector-memory.lisp"
+  "targets/amdgpu/vector-memory.lisp")
 
+(when simulation (include
+  "targets/amdgpu/simulation/scalar.lisp"
+  "targets/amdgpu/simulation/vector.lisp"
+  "targets/amdgpu/simulation/memory.lisp"))
+
+(unless simulation (include
   "rewrites/combine/parts.lisp"
   "rewrites/combine/extend.lisp"
   "rewrites/combine/arithmetic.lisp"
@@ -82,4 +89,4 @@
   "rewrites/legalize/widen.lisp"
   "rewrites/legalize/split.lisp"
   "rewrites/legalize/derived.lisp"
-  "rewrites/legalize/float.lisp")
+  "rewrites/legalize/float.lisp"))

@@ -12,7 +12,7 @@
   (valu16 V_{name}_U16.clamp V_{name}{NC}_U16 {H2} "?a, ?b, 1" ({saturating} ?a ?b) (cost {VOP3})))
 (for (opcode op) ((V_ADD_I16 saddsat) (V_SUB_I16 ssubsat))
   (valu-named {opcode}.clamp {opcode}{T16}_e64 (operands (?a:16 isrc16-0) (?b:16 isrc16-0)) "?a, ?b, 1, 0"
-    (result {V16} ({op} ?a ?b)) (cost {VOP3})))
+    (result {V16_OP_SEL} ({op} ?a ?b)) (cost {VOP3})))
 
 (for (opcode op) ((V_MUL_LO_U16 mul) (V_MIN_I16 smin) (V_MAX_I16 smax) (V_MIN_U16 umin) (V_MAX_U16 umax)
                   (when true16 (V_AND_B16 and) (V_OR_B16 or) (V_XOR_B16 xor)))

@@ -25,7 +25,7 @@
     "?a, ?b, ?c, {fields}" (result {place} {term}) (cost {cost})))
 
 (for (name term) ((FMA (fma ?a ?b ?c)) (DIV_FIXUP (amdgcn.div.fixup ?a ?b ?c)))
-  (three-floats V_{name}_F16 V_{name}_F16_gfx9{T16} 16 fsrc16 {V16} "0, 0, 0" {term} {VOP3})
+  (three-floats V_{name}_F16 V_{name}_F16_gfx9{T16} 16 fsrc16 {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
   (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3})
   (three-floats V_{name}_F64 V_{name}_F64 64 fsrc v "0, 0" {term} {QUARTER_RATE}))
 
@@ -34,7 +34,7 @@
                   (MED3 (amdgcn.fmed3 ?a ?b ?c))
                   (when gfx11-plus (MINMAX (amdgcn.fmax (amdgcn.fmin ?a ?b) ?c))
                                    (MAXMIN (amdgcn.fmin (amdgcn.fmax ?a ?b) ?c))))
-  (three-floats V_{name}_F16 V_{name}_F16{T16} 16 fsrc16 {V16} "0, 0, 0" {term} {VOP3})
+  (three-floats V_{name}_F16 V_{name}_F16{T16} 16 fsrc16 {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
   (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3}))
 
 ;; The 4-byte forms of fma. FMAC overwrites its addend; llc turns it back into FMA if that is still needed.

@@ -21,7 +21,13 @@
   ((concat ?x:16 ?x) "0, ?x" v s))
 (operand packed-float (?x "8, ?x" v s {LITERAL}) (?x "0, ?x" repeated-small repeated-float) (packed-forms)
   ((concat ?x:16 ?x) "0, ?x" v s)
-  ((concat (fneg (lo ?x)) (fneg (hi ?x))) "11, ?x" v s))
+  ((concat (fneg (lo ?x)) (fneg (hi ?x))) "11, ?x" v s)
+  (when simulation
+    (for (low high low-negated high-negated negated)
+         ((lo lo 1 2 3) (hi lo 5 6 7) (lo hi 9 10 11) (hi hi 13 14 15))
+      ((concat (fneg ({low} ?x)) ({high} ?x)) "{low-negated}, ?x" v s)
+      ((concat ({low} ?x) (fneg ({high} ?x))) "{high-negated}, ?x" v s)
+      ((concat (fneg ({low} ?x)) (fneg ({high} ?x))) "{negated}, ?x" v s))))
 
 (for (name op) ((ADD_U16 add) (SUB_I16 sub) (MUL_LO_U16 mul) (MIN_I16 smin) (MAX_I16 smax) (MIN_U16 umin) (MAX_U16 umax))
   (valu-named V_PK_{name} V_PK_{name} (operands (?a:32 packed) (?b:32 packed)) "?a, ?b, 0, 0, 0, 0, 0"

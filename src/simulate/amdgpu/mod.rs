@@ -1,0 +1,63 @@
+//! The wave simulator for AMDGPU.
+
+mod blocks;
+mod encodings;
+mod evaluate;
+mod formula;
+mod moves;
+mod names;
+mod wave;
+
+use std::sync::{Mutex, PoisonError};
+
+use super::template::{TemplateIndex, Templates};
+use crate::error::Error;
+use crate::execute::{Program, Start, Stop, Wave};
+use crate::lang::{self, Modes, Tables};
+use crate::semantics::Semantics;
+use crate::target::{self, Source};
+
+/// The variant of the target's files that adds the instructions that only LLVM selects.
+const VARIANT: &str = "simulation";
+
+/// A selected function, decoded.
+pub struct Simulator<'t> {
+    code: blocks::Code,
+    semantics: Semantics<'t>,
+    modes: Modes,
+}
+
+impl<'t> Simulator<'t> {
+    /// `tables` are those that the selector has for this function.
+    pub fn new(source: Source<'_, '_>, tables: &'t Tables) -> Result<Self, Stop> {
+        let unsupported = |error: Error| Stop::unsupported(error.to_string());
+        let target = target::for_processor(&tables.processor).map_err(unsupported)?;
+        let modes = target.lowering(source, tables).map_err(unsupported)?.modes();
+        let built_in = built_in_templates(tables).map_err(unsupported)?;
+        let semantics = Semantics::new(tables);
+        let code = blocks::decode(source, built_in, tables, &semantics)?;
+        Ok(Self { code, semantics, modes })
+    }
+}
+
+impl Program for Simulator<'_> {
+    fn start(&self, start: Start) -> Box<dyn Wave + '_> {
+        Box::new(wave::State::new(self, start))
+    }
+}
+
+/// Loaded once for each processor and wave size, and kept until the process ends.
+fn built_in_templates(like: &Tables) -> Result<Templates<'static>, Error> {
+    static LOADED: Mutex<Vec<Templates<'static>>> = Mutex::new(Vec::new());
+    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    let fits =
+        |tables: &Tables| tables.processor == like.processor && tables.layout.lanes == like.layout.lanes;
+    if let Some(&known) = loaded.iter().find(|known| fits(known.tables)) {
+        return Ok(known);
+    }
+    let variants: &[&str] = if like.layout.lanes == 64 { &[VARIANT, "wants-wave64"] } else { &[VARIANT] };
+    let tables = Box::leak(Box::new(lang::load("amdgpu", &like.processor, variants, &[])?));
+    let templates = Templates { tables, index: Box::leak(Box::new(TemplateIndex::new(tables))) };
+    loaded.push(templates);
+    Ok(templates)
+}

@@ -1,0 +1,92 @@
+(version 1)
+
+;;; Accesses and addressing modes that only LLVM selects.
+
+(macro (memory opcode space bits text clauses...)
+  (instruction {opcode}.any (operands (?m access)) (mir "{opcode} {text}") (cost {MEMORY})
+    (if (= (space ?m) {space}) (= (size ?m) {bits})) {clauses...}))
+
+;; For each mode: the two parts of the opcode, the space, the operands, their text in a load and in a
+;; store, and the address.
+(define ADDRESS64 (operands (?p:64 v) (#offset:64 any)))
+(define ADDRESS32 (operands (?p:32 v) (#offset:32 any)))
+(define FLAT_MODE (FLAT "" {FLAT} {ADDRESS64} "?p" "?p, ?x" (add ?p #offset)))
+(define NEW_MODES
+  {FLAT_MODE}
+  (SCRATCH _SVS {SCRATCH} (operands (?p:32 v) (?q:32 s) (#offset:32 any)) "?p, ?q" "?x, ?p, ?q" (add (add ?p ?q) #offset)))
+(define MODES
+  {NEW_MODES}
+  (GLOBAL "" {GLOBAL} {ADDRESS64} "?p" "?p, ?x" (add ?p #offset))
+  (GLOBAL _SADDR {GLOBAL} (operands (?q:64 s) (?p:32 v) (#offset:64 any)) "?q, ?p" "?p, ?x, ?q"
+    (add (add ?q (zext ?p)) #offset))
+  (SCRATCH "" {SCRATCH} {ADDRESS32} "?p" "?x, ?p" (add ?p #offset))
+  (SCRATCH _SADDR {SCRATCH} {ADDRESS32} "?p" "?x, ?p" (add ?p #offset)))
+
+(for (prefix mode space operands load-text store-text address) ({NEW_MODES})
+  (for (op bits name) ((load:32 8 UBYTE) (sload:32 8 SBYTE) (load:32 16 USHORT) (sload:32 16 SSHORT)
+                       (load:32 32 DWORD) (load:64 64 DWORDX2) (load:96 96 DWORDX3) (load:128 128 DWORDX4))
+    (memory {prefix}_LOAD_{name}{mode} {space} {bits} "{load-text}, #offset, 0" {operands} (result v ({op} {address} ?m))))
+  (for (data bits name) ((32 8 BYTE) (32 16 SHORT) (32 32 DWORD) (64 64 DWORDX2) (96 96 DWORDX3) (128 128 DWORDX4))
+    (memory {prefix}_STORE_{name}{mode} {space} {bits} "{store-text}, #offset, 0" {operands} (operands (?x:{data} v))
+      (result effect (store ?x {address} ?m)))))
+
+;;; Halves of a register.
+
+(macro (load-half before after space bits text operands value)
+  (memory {before}_D16{after} {space} {bits} "{text}, #offset, 0, ?old" {operands} (operands (?old:32 v))
+    (result v (concat {value} (hi ?old))))
+  (memory {before}_D16_HI{after} {space} {bits} "{text}, #offset, 0, ?old" {operands} (operands (?old:32 v))
+    (result v (concat (lo ?old) {value}))))
+(macro (store-half before after space bits text operands address)
+  (memory {before}_D16_HI{after} {space} {bits} "{text}, #offset, 0" {operands} (operands (?x:32 v))
+    (result effect (store (hi ?x) {address} ?m)))
+  (when true16
+    (memory {before}{after}_t16 {space} {bits} "{text}, #offset, 0" {operands} (operands (?x:16 h))
+      (result effect (store ?x {address} ?m)))))
+
+(for (op bits name lds-name) ((load:16 8 UBYTE U8) (sload:16 8 SBYTE I8) (load:16 16 SHORT U16))
+  (for (prefix mode space operands load-text store-text address) ({MODES})
+    (load-half {prefix}_LOAD_{name} {mode} {space} {bits} {load-text} {operands} ({op} {address} ?m))
+    (when true16
+      (memory {prefix}_LOAD_{name}_D16{mode}_t16 {space} {bits} "{load-text}, #offset, 0" {operands}
+        (result h ({op} {address} ?m)))))
+  (load-half DS_READ_{lds-name} "" {LDS} {bits} "?p" {ADDRESS32} ({op} (add ?p #offset) ?m))
+  (when true16
+    (memory DS_READ_{lds-name}_t16 {LDS} {bits} "?p, #offset, 0" {ADDRESS32} (result h ({op} (add ?p #offset) ?m)))))
+
+(for (bits name) ((8 BYTE) (16 SHORT))
+  (for (prefix mode space operands load-text store-text address) ({MODES})
+    (store-half {prefix}_STORE_{name} {mode} {space} {bits} {store-text} {operands} {address}))
+  (store-half DS_WRITE_B{bits} "" {LDS} {bits} "?p, ?x" {ADDRESS32} (add ?p #offset)))
+
+;;; Two places in LDS at once. The offsets count elements, or 64 of them.
+
+(for (w name stride) ((32 2 4) (64 2 8) (32 2ST64 256) (64 2ST64 512))
+  (for (operands first second) (((operands (?p:32 v) (#i:32 any) (#j:32 any)) (add ?p (mul #i {stride})) (add ?p (mul #j {stride}))))
+    (memory DS_READ{name}_B{w}_gfx9 {LDS} {w} "?p, #i, #j, 0" {operands}
+      (result v (concat (load:{w} {first} ?m) (load:{w} {second} ?m))))
+    (memory DS_WRITE{name}_B{w}_gfx9 {LDS} {w} "?p, ?x, ?y, #i, #j, 0" {operands} (operands (?x:{w} v) (?y:{w} v))
+      (result effect (seq (store ?x {first} ?m) (store ?y {second} ?m))))))
+
+;;; Atomics.
+
+(macro (flat-atomic name op data bits)
+  (memory FLAT_ATOMIC_{name}_RTN {FLAT} {bits} "?p, ?x, #offset, 1" {ADDRESS64} (operands (?x:{data} v))
+    (result v ({op} ?x (add ?p #offset) ?m)))
+  (memory FLAT_ATOMIC_{name} {FLAT} {bits} "?p, ?x, #offset, 0" {ADDRESS64} (operands (?x:{data} v))
+    (result effect (discard ({op} ?x (add ?p #offset) ?m)))))
+
+(for (w x2 pair) ((32 "" 64) (64 _X2 128))
+  (for (op name) ((xchg SWAP) (add ADD) (sub SUB) (and AND) (or OR) (xor XOR) (smin SMIN) (smax SMAX) (umin UMIN)
+                  (umax UMAX) (inc INC) (dec DEC))
+    (flat-atomic {name}{x2} atomic.{op} {w} {w}))
+  (flat-atomic CMPSWAP{x2} amdgcn.cmpswap:{w} {pair} {w})
+  (global ATOMIC_CMPSWAP{x2} "" discard amdgcn.cmpswap:{w} {pair} {w} effect 0)
+  (for (name text) ((pick gfx11-plus (CMPSTORE "?p, ?new, ?expected, #offset, 0") (CMPST "?p, ?expected, ?new, #offset, 0")))
+    (for (returns place wrap) ((_RTN v itself) ("" effect discard))
+      (memory DS_{name}{returns}_B{w}_gfx9 {LDS} {w} {text} {ADDRESS32} (operands (?expected:{w} v) (?new:{w} v))
+        (result {place} ({wrap} (atomic.cmpxchg ?expected ?new (add ?p #offset) ?m)))))))
+
+(flat-atomic ADD_F32 atomic.fadd 32 32)
+(global ATOMIC_ADD_F32 "" discard atomic.fadd 32 32 effect 0)
+(lds ADD_F32 discard atomic.fadd 32 32 effect)

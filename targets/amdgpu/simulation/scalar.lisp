@@ -1,0 +1,36 @@
+(version 1)
+
+;;; Scalar instructions that only LLVM selects.
+
+(for (name op) ((GT_U ult) (GE_U ule) (GT_I slt) (GE_I sle))
+  (scalar-compare S_CMP_{name}32 32 ({op} ?b ?a)))
+(for (type extend less at-most) ((I sext slt sle) (U zext ult ule))
+  (for (name term) ((EQ (eq ?a ({extend} ?k))) (LG (ne ?a ({extend} ?k)))
+                    (LT ({less} ?a ({extend} ?k))) (LE ({at-most} ?a ({extend} ?k)))
+                    (GT ({less} ({extend} ?k) ?a)) (GE ({at-most} ({extend} ?k) ?a)))
+    (instruction S_CMPK_{name}_{type}32 (operands (?a:32 s) (?k:16 any)) (result scc {term})
+      (mir "S_CMPK_{name}_{type}32 ?a, ?k") (cost {SALU}))))
+(for (opcode op) ((S_BITCMP0_B64 eq) (S_BITCMP1_B64 ne))
+  (instruction {opcode} (operands (?a:64 ssrc) (?n:32 ssrc)) (result scc ({op} (and (lshr ?a ?n) 1) 0))
+    (mir "{opcode} ?a, ?n") (cost {SALU})))
+
+(define FIELD64 (operands (?a:64 ssrc) (?f:32 ssrc)))
+(salu-testing S_BFE_U64 {FIELD64} "?a, ?f" (and (lshr ?a ?f) (not (shl -1 (lshr ?f 16)))))
+(salu-testing S_BFE_I64 {FIELD64} "?a, ?f"
+  (select (eq (and ?f 0x3f0000) 0) 0 (ashr (shl (ashr ?a ?f) (neg (lshr ?f 16))) (neg (lshr ?f 16)))))
+(salu S_BFM_B64 {S2} "?a, ?b" (shl:64 (not (shl -1 ?a)) ?b))
+(salu-testing S_ABSDIFF_I32 {S2} "?a, ?b" (abs (sub ?a ?b)))
+(salu-testing S_BCNT0_I32_B32 {S1} "?a" (ctpop (not ?a)))
+(for (opcode op) ((S_FLBIT_I32_B64 ctlz) (S_FF1_I32_B64 cttz))
+  (salu {opcode} (operands (?a:64 ssrc)) "?a" (select (eq ?a 0) -1 (lo ({op} ?a)))))
+
+;; Each load with and without the mark that keeps its result apart from its address.
+(for (w name) ((32 DWORD) (64 DWORDX2) (128 DWORDX4) (256 DWORDX8) (512 DWORDX16))
+  (for suffix ("" _ec)
+    (for (mode operands text address)
+         ((IMM (operands (#offset:64 any)) "#offset" (add ?base #offset))
+          (SGPR (operands (?index:32 s)) "?index" (add ?base (zext ?index)))
+          (SGPR_IMM (operands (?index:32 s) (#offset:64 any)) "?index, #offset" (add (add ?base (zext ?index)) #offset)))
+      (instruction S_LOAD_{name}_{mode}{suffix}.any (operands (?base:64 s) (?m access)) {operands}
+        (result s (load:{w} {address} ?m)) (if (= (space ?m) {GLOBAL}))
+        (mir "S_LOAD_{name}_{mode}{suffix} ?base, {text}, 0") (cost {MEMORY})))))

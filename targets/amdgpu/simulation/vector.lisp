@@ -1,0 +1,95 @@
+(version 1)
+
+;;; Vector instructions that only LLVM selects. Their _e32 and _sdwa encodings, and the clamp of a float
+;;; result, need no declaration.
+
+(valu-named V_MOV_B32.long V_MOV_B32_e64 {V1} "?a" (result v ?a))
+
+;;; The operands the other way round.
+
+(for (name op) ((GT_U ult) (GE_U ule) (GT_I slt) (GE_I sle))
+  (for (w suffix source fields) ((16 {T16} isrc16 {OP_SEL}) (32 "" vsrc "") (64 "" vsrc ""))
+    (valu-named V_CMP_{name}{w} V_CMP_{name}{w}{suffix}_e64 (operands (?a:{w} {source}) (?b:{w} {source}))
+      "?a, ?b{fields}" (result maskz ({op} ?b ?a)))))
+(for (name op) ((EQ eq) (NE ne))
+  (for (w suffix source fields) ((16 {T16} isrc16 {OP_SEL}) (32 "" vsrc "") (64 "" vsrc ""))
+    (valu-named V_CMP_{name}_I{w} V_CMP_{name}_I{w}{suffix}_e64 (operands (?a:{w} {source}) (?b:{w} {source}))
+      "?a, ?b{fields}" (result maskz ({op} ?a ?b)))))
+
+(for (w type source place fields cost) ({F16} {F32} {F64})
+  (for (name op) ((GT folt) (GE fole) (NLE fult) (NLT fule))
+    (valu-float V_CMP_{name}_F{w} V_CMP_{name}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source}))
+      (pick (= {w} 16) "?a, ?b, 0{OP_SEL}" "?a, ?b, 0") (result maskz ({op} ?b ?a))))
+  (unless (= {w} 64)
+    (valu-float V_SUBREV_F{w} V_SUBREV_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}"
+      (result {place} (fadd ?b (fneg ?a))))))
+
+(for (name clamp op) ((plain 0 sub) (clamp 1 usubsat))
+  (valu-named V_SUBREV_U32.{name} V_SUBREV_U32_e64 {V2} "?a, ?b, {clamp}" (result v ({op} ?b ?a)))
+  (unless gfx10-plus (valu16 V_SUBREV_U16.{name} V_SUBREV_U16 {H2} "?a, ?b, {clamp}" ({op} ?b ?a))))
+(valu V_SUBREV_CO_U32 {V2} "?a, ?b, 0" (sub ?b ?a) (result maskz (ult ?b ?a)))
+(valu V_SUBBREV_U32 (operands (?a:32 vsrc) (?b:32 vsrc) (?c mask)) "?a, ?b, ?c, 0" (subb ?b ?a ?c)
+  (result maskz (borrow3 ?b ?a ?c)))
+
+;;; Integers.
+
+(for (opcode op) ((V_ADD_I32 add) (V_SUB_I32 sub))
+  (valu {opcode} {V2} "?a, ?b, 0" ({op} ?a ?b)))
+
+;; The lane mask is bit 64 of the sum.
+(valu-named V_MAD_U64_U32.carry V_MAD_U64_U32{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
+  (result v (add (umul.wide ?a ?b) ?c)) (result maskz (carry (umul.wide ?a ?b) ?c)))
+
+(define H3 (operands (?a:16 isrc16-0) (?b:16 isrc16-0) (?c:16 isrc16-0)))
+(for (type min max) ((I16 smin smax) (U16 umin umax))
+  (for (name term) ((MIN3_{type} ({min} ({min} ?a ?b) ?c))
+                    (MAX3_{type} ({max} ({max} ?a ?b) ?c))
+                    (MED3_{type} ({max} ({min} ?a ?b) ({min} ({max} ?a ?b) ?c)))
+                    (MAD_{type}_gfx9 (add (mul ?a ?b) ?c)))
+    (valu-named V_{name}.op_sel V_{name}{T16}_e64 {H3} "?a, ?b, ?c, 0, 0" (result {V16_OP_SEL} {term}))))
+(when true16
+  (valu16 V_NOT_B16 V_NOT_B16 (operands (?a:16 isrc16)) "?a" (not ?a)))
+
+;;; Floats.
+
+(when true16
+  (three-floats V_FMAC_F16 V_FMAC_F16_t16 16 fsrc16 h "0, 0, 0" (fma ?a ?b ?c) {VALU})
+  (valu-float V_FMAAK_F16 V_FMAAK_F16_t16 (operands (?a:16 h) (?b:16 h) (?k:16 any)) "?a, ?b, ?k" (result h (fma ?a ?b ?k)))
+  (valu-float V_FMAMK_F16 V_FMAMK_F16_t16 (operands (?a:16 h) (?k:16 any) (?c:16 h)) "?a, ?k, ?c" (result h (fma ?a ?k ?c))))
+(for w (32 (when fmac-f64 64))
+  (three-floats V_FMAC_F{w}.modified V_FMAC_F{w} {w} fsrc v "0, 0" (fma ?a ?b ?c) {VALU}))
+
+;; The hardware compares the values, wherever they come from.
+(for w (32 64)
+  (valu-float V_DIV_SCALE_F{w} V_DIV_SCALE_F{w}_e64 (operands (?x:{w} fsrc) (?d:{w} fsrc) (?n:{w} fsrc)) "?x, ?d, ?n, 0, 0"
+    (result v (select (eq ?x ?d) (amdgcn.div.scale.denominator ?d ?n) (amdgcn.div.scale.numerator ?d ?n)))
+    (result maskz (amdgcn.div.scale.flag ?d ?n))))
+
+;; In the modifiers, 8 makes the source a half, and then 4 picks the high one.
+(operand mixed
+  (for (term plain negated absolute both) ((?x 0 1 2 3) ((fpext:32 ?x:16) 8 9 10 11) ((fpext:32 (hi ?x:32)) 12 13 14 15))
+    ({term} "{plain}, ?x" v s) ((fneg {term}) "{negated}, ?x" v s)
+    ((fabs {term}) "{absolute}, ?x" v s) ((fneg (fabs {term})) "{both}, ?x" v s)))
+(define MIXED (operands (?a:32 mixed) (?b:32 mixed) (?c:32 mixed)))
+(valu-float V_FMA_MIX_F32 V_FMA_MIX_F32 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result v (fma ?a ?b ?c)))
+(when true16
+  (valu-float V_FMA_MIX_F16 V_FMA_MIX_F16_t16 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result h (fptrunc:16 (fma ?a ?b ?c)))))
+(for (clamp half) ((0 (fptrunc:16 (fma ?a ?b ?c))) (1 (amdgcn.clamp (fptrunc:16 (fma ?a ?b ?c)))))
+  (for (name word) ((MIXLO (concat {half} (hi ?old))) (MIXHI (concat (lo ?old) {half})))
+    (valu-float V_FMA_{name}_F16.{clamp} V_FMA_{name}_F16 {MIXED} "?a, ?b, ?c, {clamp}, ?old, 0, 0"
+      (operands (?old:32 v)) (result v {word}))))
+
+;;; Both halves at once.
+
+(for (name clamp op first second)
+     ((ADD_I16 0 add ?a ?b) (SUB_U16 0 sub ?a ?b)
+      (ADD_U16 1 uaddsat ?a ?b) (SUB_U16 1 usubsat ?a ?b) (ADD_I16 1 saddsat ?a ?b) (SUB_I16 1 ssubsat ?a ?b)
+      (LSHLREV_B16 0 shl ?b ?a) (LSHRREV_B16 0 lshr ?b ?a) (ASHRREV_I16 0 ashr ?b ?a))
+  (valu-named V_PK_{name}.{clamp} V_PK_{name} (operands (?a:32 packed) (?b:32 packed)) "?a, ?b, {clamp}, 0, 0, 0, 0"
+    (result v (concat ({op} (lo {first}) (lo {second})) ({op} (hi {first}) (hi {second}))))))
+(for opcode (V_PK_MAD_U16 V_PK_MAD_I16)
+  (valu-named {opcode} {opcode} (operands (?a:32 packed) (?b:32 packed) (?c:32 packed)) "?a, ?b, ?c, 0, 0, 0, 0, 0"
+    (result v (packed.add (packed.mul ?a ?b) ?c))))
+(when packed-f32
+  (valu-named V_PK_MOV_B32 V_PK_MOV_B32 (operands (?a:64 packed) (?b:64 packed)) "?a, ?b, 0, 0, 0, 0, 0"
+    (result v (concat (lo ?a) (lo ?b)))))
