@@ -8,10 +8,12 @@ macro_rules! index_type {
         pub struct $name(pub u32);
 
         impl $name {
+            #[inline]
             pub fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -20,12 +22,14 @@ macro_rules! index_type {
         impl<T> std::ops::Index<$name> for Vec<T> {
             type Output = T;
 
+            #[inline]
             fn index(&self, index: $name) -> &T {
                 &self[index.index()]
             }
         }
 
         impl<T> std::ops::IndexMut<$name> for Vec<T> {
+            #[inline]
             fn index_mut(&mut self, index: $name) -> &mut T {
                 &mut self[index.index()]
             }
@@ -60,6 +64,7 @@ impl<T: Copy + Default> Groups<T> {
         Self { starts, items }
     }
 
+    #[inline]
     pub fn of(&self, key: usize) -> &[T] {
         &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
     }

@@ -23,6 +23,8 @@ mod rewrite;
 mod select;
 mod target;
 mod term;
+#[cfg(test)]
+mod testing;
 mod tile;
 
 #[doc(hidden)]

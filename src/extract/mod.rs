@@ -6,6 +6,8 @@ mod moves;
 mod problem;
 mod search;
 mod settle;
+#[cfg(test)]
+mod tests;
 
 pub use problem::{CandidateId, Cover, PhiOption, Problem, Slot, Standing};
 

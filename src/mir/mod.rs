@@ -10,6 +10,8 @@ mod ir_module;
 mod literal;
 mod memory;
 mod module;
+#[cfg(test)]
+mod tests;
 mod text;
 mod ty;
 mod write;

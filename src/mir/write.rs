@@ -45,19 +45,18 @@ impl Edits {
         out.push_str(fields.preamble);
         for field in &fields.list {
             match self.list.iter().find(|(key, _)| *key == field.key) {
-                Some((key, edit)) => edit.write(key, &field.nested_if(edit), indent, out),
+                Some((key, edit @ Edit::Nested(_))) => edit.write(key, &field.nested(), indent, out),
+                Some((key, edit)) => {
+                    edit.write(key, &Fields::default(), indent, out);
+                    let remarks = field.text.split_inclusive('\n').filter(|line| line.starts_with('#'));
+                    out.extend(remarks);
+                }
                 None => out.push_str(field.text),
             }
         }
         for (key, edit) in self.list.iter().filter(|(key, _)| fields.get(key).is_none()) {
             edit.write(key, &Fields::default(), indent, out);
         }
-    }
-}
-
-impl super::Field<'_> {
-    fn nested_if(&self, edit: &Edit) -> Fields<'_> {
-        if matches!(edit, Edit::Nested(_)) { self.nested() } else { Fields::default() }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Matches patterns and builds templates, on any [`Graph`]: the imported function, an e-graph or its snapshot.
 
 mod matcher;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 

@@ -9,6 +9,8 @@ mod flags;
 mod fold;
 mod node;
 mod op;
+#[cfg(test)]
+mod tests;
 mod transfer;
 
 pub use access::Access;

@@ -1,0 +1,137 @@
+//! The `eggsel` command, without llc.
+
+mod common;
+
+use std::fs;
+
+use common::{eggsel, eggsel_command, function, run};
+
+const SAXPY: &str = include_str!("../examples/saxpy.mir");
+
+const UNSELECTABLE: &str = "
+    %0:_(s64) = COPY $vgpr0_vgpr1
+    %1:_(s64) = G_FEXP %0
+    $vgpr0_vgpr1 = COPY %1
+    SI_RETURN implicit $vgpr0_vgpr1";
+
+#[test]
+fn select_runs_no_other_program() {
+    let selected = run(eggsel_command(&["select", "-"]).env("PATH", ""), SAXPY).succeeded();
+    insta::assert_snapshot!("saxpy", common::body(&selected));
+}
+
+#[test]
+fn output_is_the_same_with_any_number_of_threads() {
+    for path in common::files("benches/inputs", "mir") {
+        let with = |jobs| eggsel(&["select", path.to_str().unwrap(), "--jobs", jobs], "").succeeded();
+        assert_eq!(with("1"), with("4"));
+    }
+}
+
+#[test]
+fn a_refusal_names_the_function_the_instruction_and_the_line_and_leaves_files_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (old, new) = (folder.path().join("old.mir"), folder.path().join("new.json"));
+    fs::write(&old, "precious").unwrap();
+    let arguments =
+        ["select", "-", "--cpu", "gfx942", "-o", old.to_str().unwrap(), "--stats", new.to_str().unwrap()];
+    eggsel(&arguments, &function(UNSELECTABLE))
+        .failed(1, &["G_FEXP", "function `f`", "<stdin>:7", "%1:_(s64) = G_FEXP %0"]);
+    assert_eq!(fs::read_to_string(&old).unwrap(), "precious");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn every_bad_function_is_reported() {
+    let second = function("G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.s.nonsense)")
+        .replace("name: f", "name: 'g h'");
+    let mentions = ["function `f`", "llvm.amdgcn.s.nonsense", "function `g h`", "<stdin>:16"];
+    eggsel(&["select", "-", "--cpu", "gfx1100"], &(function(UNSELECTABLE) + &second)).failed(1, &mentions);
+}
+
+#[test]
+fn output_is_not_written_if_the_statistics_cannot_be() {
+    let folder = tempfile::tempdir().unwrap();
+    let (output, stats) = (folder.path().join("out.mir"), folder.path().join("missing/stats.json"));
+    let arguments = ["select", "-", "-o", output.to_str().unwrap(), "--stats", stats.to_str().unwrap()];
+    eggsel(&arguments, SAXPY).failed(2, &["cannot write", "stats.json"]);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn unreadable_input_gets_a_cause() {
+    let selected = eggsel(&["select", "-"], SAXPY).succeeded();
+    let inputs = [
+        (String::new(), "empty"),
+        (include_str!("../examples/saxpy.ll").to_owned(), "LLVM IR, not MIR"),
+        (selected, "already selected"),
+        (SAXPY[..SAXPY.find("\nbody").unwrap()].to_owned(), "cut short"),
+        (SAXPY.replace("amdgcn-amd-amdhsa", "x86_64-linux-gnu"), "x86_64-linux-gnu"),
+        (SAXPY.replace("gfx1100", "gfx942"), "written for gfx942"),
+        (function("$vgpr0 = COPY %0(s32)"), "%0 is read before it is defined"),
+        (function("%0:_(s32) = COPY $vgpr0\n%0:_(s32) = G_ADD %0, %0"), "%0 is defined twice"),
+        (function("%0:_(s32) = COPY $vgpr0\n%1:_(s64) = G_ADD %0, %0"), "cannot make s64 from s32, s32"),
+        (function("%0:_(q32) = COPY $vgpr0"), "cannot read the type"),
+        (function("G_BR %bb.7"), "no block bb.7"),
+    ];
+    for (input, cause) in inputs {
+        eggsel(&["select", "-", "--cpu", "gfx1100"], &input).failed(2, &[cause, "<stdin>"]);
+    }
+    eggsel(&["select", "-"], &function("S_ENDPGM 0")).failed(2, &["--cpu"]);
+    eggsel(&["select", "-", "--cpu", "gfx110"], SAXPY).failed(2, &["gfx110", "gfx1100"]);
+    eggsel(&["select", "no such file.mir"], "").failed(2, &["cannot read no such file.mir"]);
+}
+
+#[test]
+fn spelling_does_not_change_the_code() {
+    let code = |input: &str| common::body(&eggsel(&["select", "-"], input).succeeded());
+    for variant in [
+        SAXPY.replace('\n', "\r\n"),
+        format!("\u{feff}{SAXPY}"),
+        SAXPY.replace('\n', "  \n"),
+        SAXPY.trim_end().to_owned(),
+    ] {
+        assert_eq!(code(&variant), code(SAXPY));
+    }
+}
+
+#[test]
+fn statistics_give_cost_size_and_time() {
+    let stats =
+        eggsel(&["select", "-", "-o", "/dev/null", "--stats", "-", "--effort", "fast"], SAXPY).succeeded();
+    let stats: serde_json::Value = serde_json::from_str(&stats).unwrap();
+    assert_eq!(
+        (&stats["version"], &stats["effort"], &stats["functions"][0]["name"]),
+        (&1.into(), &"fast".into(), &"saxpy".into())
+    );
+    assert!(stats["cost"].as_u64().unwrap() <= stats["greedy_cost"].as_u64().unwrap());
+    assert!(stats["nodes"].as_u64().unwrap() >= stats["classes"].as_u64().unwrap());
+    assert!(stats["seconds"]["extract"].is_f64());
+}
+
+#[test]
+fn spans_show_only_when_asked_for() {
+    assert_eq!(eggsel(&["select", "-"], SAXPY).stderr, "");
+    let verbose = eggsel(&["select", "-", "-v"], SAXPY).stderr;
+    assert!(verbose.contains("saxpy") && verbose.contains("saturate"), "{verbose}");
+    let logged = run(eggsel_command(&["select", "-"]).env("RUST_LOG", "eggsel=info"), SAXPY).stderr;
+    assert!(logged.contains("saxpy") && !logged.contains("saturate"), "{logged}");
+}
+
+#[test]
+fn a_missing_llc_says_what_to_install() {
+    run(eggsel_command(&["compile", "-"]).env("PATH", ""), SAXPY)
+        .failed(2, &["llc-22", "apt-get install llvm-22"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn another_version_of_llc_says_what_to_install() {
+    let folder = tempfile::tempdir().unwrap();
+    let (script, llc) = (folder.path().join("script"), folder.path().join("old llc"));
+    fs::write(&script, "#!/bin/sh\necho 'Debian LLVM version 14.0.6'\n").unwrap();
+    // A file that this process wrote may still be open in another test's child, and so not executable.
+    run(std::process::Command::new("install").args([&script, &llc]), "").succeeded();
+    eggsel(&["compile", "-", "--llc", llc.to_str().unwrap()], SAXPY)
+        .failed(2, &["LLVM 14.0.6", "apt-get install llvm-22"]);
+}

@@ -1,0 +1,85 @@
+//! A user's rule files: that they take effect, and what a mistake in one says.
+
+mod common;
+
+use eggsel::{ErrorKind, Selector};
+
+const TRIPLE: &str = "
+    %0:_(s32) = COPY $vgpr0
+    %1:_(s32) = G_CONSTANT i32 7
+    %2:_(s32) = G_MUL %0, %1
+    %3:_(s32) = G_SUB %2, %0
+    $vgpr0 = COPY %3
+    SI_RETURN implicit $vgpr0";
+
+fn select(rules: &str) -> Result<String, eggsel::Error> {
+    let selector = Selector::new().with_cpu("gfx1100").with_rules("mine.lisp", rules);
+    selector.select("input", &common::function(TRIPLE)).map(|selection| common::body(selection.mir()))
+}
+
+#[test]
+fn a_rule_with_a_family_a_guard_and_a_computed_constant_applies() {
+    let rules = "(version 1)\r
+        ; x c - x = x (c - 1)\r
+        (for w (16 32)\t(when gfx11-plus\r
+          (rule one-fewer (sub:{w} (mul ?x #c) ?x) => (mul ?x (- #c 1)) (if (> #c 1)))))";
+    assert!(select("(version 1)").unwrap().contains("V_SUB_U32"));
+    assert!(select(rules).unwrap().contains("V_MUL_LO_U32_e64 %0, 6,"));
+}
+
+#[test]
+fn rules_that_never_stop_still_yield_code() {
+    let growing = "(version 1) (rule grow (sub ?x ?y) => (sub (add ?x 1) (add ?y 1)))";
+    assert!(select(growing).unwrap().contains("V_MUL_LO_U32"));
+    let circling = "(version 1) (simplify circle (sub ?x ?y) => (not (sub (add ?y -1) ?x)))";
+    assert!(select(circling).unwrap().contains("V_MUL_LO_U32"));
+}
+
+#[test]
+fn a_mistake_gets_its_file_line_and_text() {
+    let mistakes = [
+        ("(rule r (addd ?x 0) => ?x)", "did you mean `add`?"),
+        ("(rule r (add ?x 0) => ?y)", "unknown variable `?y`"),
+        ("(rule r (add ?x) => ?x)", "`add` takes 2 operands"),
+        ("(rule r (add:32 ?x:16 0) => ?x)", "has 16 bits where 32 are needed"),
+        ("(rule r (add:32 ?x 0) => (zext:64 ?x))", "has 64 bits where 32 are needed"),
+        ("(rule r (add:32 ?x 0) => (concat ?x ?x))", "do not make 32"),
+        ("(rule r (ult ?x ?y) => (eq 1 1))", "cannot tell the width"),
+        ("(rule r (add ?x #c) => ?x (if (unifrom ?x)))", "did you mean `uniform`?"),
+        ("(rule r (add ?x #c) => ?x (if (< ?x 3)))", "expected a number"),
+        ("(rule r (add ?x #c) => ?x (iff 1))", "unknown clause `iff`"),
+        ("(rule r (add ?x #c) => ?x refines)", "state equalities"),
+        ("(simplify r (add ?x #c) => ?x (if (flag nsw)))", "mark this rule `refines`"),
+        ("(rule r (add ?x 0) ?x)", "PATTERN => RESULT"),
+        ("(rule r (add ?x 0) => ?x", "never closed"),
+        (") (rule r (add ?x 0) => ?x)", "outside any form"),
+        ("(rul r (add ?x 0) => ?x)", "did you mean `rule`?"),
+        ("(when gfx11plus (rule r (add ?x 0) => ?x))", "did you mean `gfx11-plus`?"),
+        ("(for w (16) (rule r (add:{width} ?x 0) => ?x))", "unknown parameter `width`"),
+        ("(macro (again) (again)) (again)", "expands without end"),
+        ("(tile t (add:32 ?x ?y) => (V_ADD_U33 ?x ?y))", "did you mean `V_ADD_U32`?"),
+        ("(tile t (add:64 ?x ?y) => (V_ADD_U32 ?x ?y))", "has 64 bits where 32 are needed"),
+        ("(tile t (add:32 ?x ?y) => (V_ADD_U32 (not ?x) ?y))", "a tile is one instruction"),
+        ("(instruction I (operands (?a:32 v)) (mir \"I ?a\") (cost 1))", "has no meaning"),
+        ("(instruction I (result v (not:32 ?a)) (mir \"I ?b\") (cost 1))", "unknown operand `?b`"),
+    ];
+    for (line, complaint) in mistakes {
+        let error = select(&format!("(version 1)\n; A comment (\n{line}\n")).expect_err(line);
+        assert_eq!(error.kind(), ErrorKind::Invalid);
+        for wanted in ["mine.lisp:3", line, complaint] {
+            assert!(error.to_string().contains(wanted), "no `{wanted}` in:\n{error}");
+        }
+    }
+}
+
+#[test]
+fn a_file_states_a_version_that_we_read() {
+    assert!(select("(rule r (add ?x 0) => ?x)").unwrap_err().to_string().contains("(version 1)"));
+    assert!(select("(version 2)").unwrap_err().to_string().contains("use a newer eggsel"));
+}
+
+#[test]
+fn a_rule_that_is_ill_typed_at_some_width_is_named() {
+    let error = select("(version 1)\n(rule too-far (sub:w ?x ?y) => (extract:w ?x 8))").unwrap_err();
+    assert!(error.to_string().contains("`too-far` at mine.lisp:2"), "{error}");
+}
