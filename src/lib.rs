@@ -29,6 +29,8 @@ mod semantics;
 mod simulate;
 mod target;
 mod term;
+#[cfg(test)]
+mod testing;
 mod tile;
 
 #[doc(hidden)]
