@@ -23,6 +23,19 @@ const QUEUE: u64 = 0x7e00_3000_0000;
 /// Where the explicit kernel arguments start when no runtime is named.
 const LEGACY_KERNARG_OFFSET: u64 = 36;
 
+/// Scratch memory and LDS are smaller than this on every processor.
+const SEGMENT_END: u64 = 1 << 20;
+
+/// The base of the window into LDS or scratch memory that a flat address lies in.
+pub fn aperture(address: u64) -> Option<u64> {
+    Some(address >> 32 << 32).filter(|base| matches!(*base, SHARED_BASE | PRIVATE_BASE))
+}
+
+/// Whether a program could own this byte.
+pub fn exists(place: Place) -> bool {
+    place.region == Region::Global || place.address < SEGMENT_END
+}
+
 impl Start {
     /// The byte that `lane` reaches through `address` of an address space.
     pub fn place(&self, space: u8, address: u64, lane: usize) -> Place {

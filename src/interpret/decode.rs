@@ -1,0 +1,194 @@
+//! From MIR to [`Code`]: registers, constants, and the instructions that only move elements about.
+
+use super::code::Code;
+use super::graph::Slots;
+use crate::execute::{Layout, Stop};
+use crate::lang::{Modes, Tables};
+use crate::mir::{Instr, Operand, OperandKind, Type, float_bits, integer_bits};
+use crate::target::Source;
+use crate::term::{Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
+
+pub type Decoded<T = ()> = Result<T, Stop>;
+
+pub struct Decoder<'d, 'a> {
+    pub slots: Slots<'d>,
+    pub source: Source<'d, 'a>,
+    pub layout: &'d Layout,
+    /// The slot of each element of each virtual register.
+    registers: Vec<Option<Vec<Id>>>,
+    /// The condition of the block's structured branch, and the side whose lanes wait.
+    pub structured: Option<(Id, bool)>,
+}
+
+pub fn decode(source: Source<'_, '_>, layout: &Layout, tables: &Tables, modes: Modes) -> Decoded<Code> {
+    let registers = vec![None; source.body.register_names.len()];
+    let mut decoder =
+        Decoder { slots: Slots::new(tables, modes), source, layout, registers, structured: None };
+    decoder.blocks()?;
+    decoder.slots.fault.map_or(Ok(decoder.slots.code), Err)
+}
+
+pub fn malformed(instr: &Instr<'_>) -> Stop {
+    Stop::unsupported(format!("the operands of {} are not as expected", instr.name()))
+}
+
+pub fn operand<'i, 'a>(instr: &'i Instr<'a>, index: usize) -> Decoded<&'i Operand<'a>> {
+    instr.uses().get(index).ok_or_else(|| malformed(instr))
+}
+
+pub fn immediate(instr: &Instr<'_>, index: usize) -> Decoded<u128> {
+    integer_bits(operand(instr, index)?.text).ok_or_else(|| malformed(instr))
+}
+
+impl<'a> Decoder<'_, 'a> {
+    pub fn type_of(&self, operand: &Operand<'_>) -> Option<Type> {
+        self.source.body.register_types[operand.register()? as usize]
+    }
+
+    /// The number of elements of a result, and their width.
+    pub fn shape(&self, instr: &Instr<'_>, result: usize) -> Decoded<(usize, Width)> {
+        let ty =
+            instr.defs().get(result).and_then(|def| self.type_of(def)).ok_or_else(|| malformed(instr))?;
+        let width = ty.element_bits(|space| self.slots.tables.layout.pointer_bits(space));
+        let width = width.filter(|&width| width <= MAX_CONSTANT_WIDTH);
+        Ok((
+            ty.elements.into(),
+            width.ok_or_else(|| Stop::unsupported(format!("the interpreter has no type {ty}")))?,
+        ))
+    }
+
+    pub fn elements_of(&self, operand: &Operand<'_>) -> Decoded<Vec<Id>> {
+        let known = operand.register().and_then(|register| self.registers[register as usize].clone());
+        known.ok_or_else(|| Stop::unsupported(format!("`{}` has no value here", operand.text)))
+    }
+
+    pub fn elements(&self, instr: &Instr<'_>, index: usize) -> Decoded<Vec<Id>> {
+        self.elements_of(operand(instr, index)?)
+    }
+
+    pub fn scalar(&self, instr: &Instr<'_>, index: usize) -> Decoded<Id> {
+        match self.elements(instr, index)?[..] {
+            [only] => Ok(only),
+            _ => Err(malformed(instr)),
+        }
+    }
+
+    /// Gives a result the bits of `parts`, cut as its type says.
+    pub fn define(&mut self, instr: &Instr<'_>, result: usize, parts: &[Id]) -> Decoded {
+        let def = instr.defs().get(result).filter(|_| !parts.is_empty()).ok_or_else(|| malformed(instr))?;
+        let elements = match self.type_of(def) {
+            Some(_) => {
+                self.shape(instr, result).map(|(count, width)| self.slots.regroup(parts, count, width))?
+            }
+            None => parts.to_vec(),
+        };
+        self.registers[def.register().ok_or_else(|| malformed(instr))? as usize] = Some(elements);
+        Ok(())
+    }
+
+    pub fn define_number(&mut self, instr: &Instr<'_>, bits: u128) -> Decoded {
+        let number = self.slots.number(self.shape(instr, 0)?.1, bits);
+        self.define(instr, 0, &[number])
+    }
+
+    pub fn instruction(&mut self, instr: &Instr<'a>) -> Decoded {
+        let is_known =
+            self.for_target(instr)? || self.moves(instr)? || self.memory(instr)? || self.arithmetic(instr)?;
+        is_known
+            .then_some(())
+            .ok_or_else(|| Stop::unsupported(format!("the interpreter has no {}", instr.name())))
+    }
+
+    /// Says whether `instr` was one of these.
+    fn moves(&mut self, instr: &Instr<'a>) -> Decoded<bool> {
+        let is_virtual = |operand: &Operand<'_>| matches!(operand.kind, OperandKind::Virtual(..));
+        let parts = match instr.opcode {
+            "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" | "LIFETIME_START" | "LIFETIME_END" => {
+                return Ok(true);
+            }
+            "G_CONSTANT" => return self.define_number(instr, immediate(instr, 0)?).map(|()| true),
+            "G_FCONSTANT" => {
+                let bits = float_bits(operand(instr, 0)?.text).ok_or_else(|| malformed(instr))?;
+                return self.define_number(instr, bits).map(|()| true);
+            }
+            "G_GLOBAL_VALUE" | "G_FRAME_INDEX" => {
+                let name = operand(instr, 0)?.text;
+                let address = self.layout.address(name);
+                let address = address
+                    .ok_or_else(|| Stop::unsupported(format!("{name} has no known address or contents")))?;
+                return self.define_number(instr, address.into()).map(|()| true);
+            }
+            "G_IMPLICIT_DEF" => {
+                self.shape(instr, 0).map(|(count, width)| vec![self.slots.undef(width); count])?
+            }
+            "COPY"
+            | "G_BITCAST"
+            | "G_MERGE_VALUES"
+            | "G_BUILD_VECTOR"
+            | "G_CONCAT_VECTORS"
+            | "G_CONSTANT_FOLD_BARRIER" => {
+                let sources = instr.uses().iter().filter(|operand| is_virtual(operand));
+                sources.map(|source| self.elements_of(source)).collect::<Decoded<Vec<_>>>()?.concat()
+            }
+            "G_BUILD_VECTOR_TRUNC" => {
+                let width = self.shape(instr, 0)?.1;
+                let cut = |index| self.scalar(instr, index).map(|whole| self.slots.extract(whole, 0, width));
+                (0..instr.uses().len()).map(cut).collect::<Decoded<_>>()?
+            }
+            "G_UNMERGE_VALUES" => {
+                let ((count, width), whole) = (self.shape(instr, 0)?, self.elements(instr, 0)?);
+                let parts = self.slots.regroup(&whole, count * instr.defs().len(), width);
+                let mut results = parts.chunks(count).enumerate();
+                return results
+                    .try_for_each(|(result, parts)| self.define(instr, result, parts))
+                    .map(|()| true);
+            }
+            "G_SHUFFLE_VECTOR" => {
+                let both = [self.elements(instr, 0)?, self.elements(instr, 1)?].concat();
+                let picks = operand(instr, 2)?.argument_of("shufflemask").ok_or_else(|| malformed(instr))?;
+                let undef = self.slots.undef(self.slots.width(both[0]));
+                let pick = |index: &str| both.get(index.trim().parse::<usize>().ok()?).copied();
+                picks.split(',').map(|index| pick(index).unwrap_or(undef)).collect()
+            }
+            "G_EXTRACT_VECTOR_ELT" => {
+                vec![self.extract_element(&self.elements(instr, 0)?, self.scalar(instr, 1)?)]
+            }
+            "G_INSERT_VECTOR_ELT" => {
+                self.insert_element(self.elements(instr, 0)?, self.scalar(instr, 1)?, self.scalar(instr, 2)?)
+            }
+            _ => return Ok(false),
+        };
+        self.define(instr, 0, &parts).map(|()| true)
+    }
+
+    /// The element that `index` names, if it is a constant and in range.
+    fn fixed_index(&self, index: Id, count: usize) -> Option<usize> {
+        self.slots.facts(index).constant().filter(|&index| index < count as u128).map(|index| index as usize)
+    }
+
+    fn extract_element(&mut self, vector: &[Id], index: Id) -> Id {
+        if let Some(index) = self.fixed_index(index, vector.len()) {
+            return vector[index];
+        }
+        let width = self.slots.width(vector[0]);
+        let out_of_range = self.slots.poison(width);
+        vector.iter().zip(0..).fold(out_of_range, |otherwise, (&element, position)| {
+            let is_here = self.slots.compare(Op::EQ, index, position);
+            self.slots.apply(Op::SELECT, width, &[is_here, element, otherwise])
+        })
+    }
+
+    fn insert_element(&mut self, mut vector: Vec<Id>, new: Id, index: Id) -> Vec<Id> {
+        if let Some(index) = self.fixed_index(index, vector.len()) {
+            vector[index] = new;
+            return vector;
+        }
+        let in_range = self.slots.compare(Op::ULT, index, vector.len() as u128);
+        for (element, position) in vector.iter_mut().zip(0..) {
+            let is_here = self.slots.compare(Op::EQ, index, position);
+            let chosen = self.slots.apply(Op::SELECT, self.slots.width(new), &[is_here, new, *element]);
+            *element = self.slots.only_if(in_range, chosen);
+        }
+        vector
+    }
+}
