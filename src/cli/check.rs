@@ -1,10 +1,235 @@
 //! `eggsel check`.
 
-use crate::error::Result;
+use std::fs;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::files::{Input, Outputs};
+use super::frontend::{Frontend, Generic, Shared};
+use crate::check::{self, Evidence, Expectation, Settings, Verdict};
+use crate::error::{Error, ErrorKind, Result};
+use crate::mir::Module;
 
 #[derive(Debug, clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  eggsel check examples --cpu gfx1100 --after-llc")]
+pub struct Arguments {
+    /// Files of generic MIR, LLVM IR or bitcode, folders of them, or - for standard input
+    #[arg(value_name = "IN", required = true)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+    /// Check the code as it stands after llc's own machine optimizations
+    #[arg(long)]
+    after_llc: bool,
+    /// Check this selected MIR, such as llc's own, in place of eggsel's; a folder if IN is one
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["selector", "effort", "after_llc"])]
+    selected: Option<PathBuf>,
+    /// Launches of each function; each lane gets values of its own
+    #[arg(long, value_name = "N", default_value = "12")]
+    trials: NonZeroU32,
+    /// Chooses the values; the same seed gives the same ones
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
 
-pub fn check(_arguments: &Arguments) -> Result<()> {
-    unimplemented!()
+/// A file to check, and its name below the folder that it was found in.
+struct Job {
+    path: PathBuf,
+    relative: Option<PathBuf>,
+}
+
+enum Finding {
+    Function(String, Verdict),
+    Refused(Error),
+}
+
+#[derive(Default)]
+struct Totals {
+    passed: usize,
+    mismatched: usize,
+    not_checked: usize,
+    not_selected: usize,
+    unreadable: usize,
+    evidence: Evidence,
+}
+
+/// Files that are checked before their findings are printed.
+const BATCH: usize = 64;
+
+pub fn check(arguments: &Arguments) -> Result<()> {
+    let frontend = Frontend::new(&arguments.shared)?;
+    let mut jobs = Vec::new();
+    for input in &arguments.inputs {
+        let before = jobs.len();
+        collect(input, input, &mut jobs)?;
+        if jobs.len() == before {
+            return Err(Error::invalid(format!("{} holds no .mir, .ll or .bc file", input.display())));
+        }
+    }
+    if arguments.after_llc
+        || jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))
+    {
+        frontend.llc()?;
+    }
+    let mut totals = Totals::default();
+    for batch in jobs.chunks(BATCH) {
+        let check_job =
+            |job| check_file(job, arguments, &frontend).unwrap_or_else(|error| vec![Finding::Refused(error)]);
+        let findings: Vec<_> = batch.par_iter().with_max_len(1).map(check_job).collect();
+        let lines = batch
+            .iter()
+            .zip(findings)
+            .flat_map(|(job, findings)| findings.into_iter().map(move |finding| (job, finding)));
+        print(&lines.map(|(job, finding)| totals.add(&job.path, finding)).collect::<String>())?;
+    }
+    print(&totals.summary())?;
+    totals.status()
+}
+
+pub fn print(text: &str) -> Result<()> {
+    let mut outputs = Outputs::default();
+    outputs.add(Path::new("-"), text.as_bytes())?;
+    outputs.commit()
+}
+
+/// In the order of their names. Links to folders are not followed below `root`, since they may form a loop.
+fn collect(root: &Path, path: &Path, jobs: &mut Vec<Job>) -> Result<()> {
+    if path.is_dir() && (path == root || !path.is_symlink()) {
+        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut entries: Vec<PathBuf> =
+            entries.map_err(|error| Error::invalid(format!("cannot read {}: {error}", path.display())))?;
+        entries.sort();
+        return entries.iter().try_for_each(|entry| collect(root, entry, jobs));
+    }
+    if path == root
+        || path.is_file()
+            && path.extension().is_some_and(|kind| kind == "mir" || kind == "ll" || kind == "bc")
+    {
+        jobs.push(Job {
+            path: path.to_owned(),
+            relative: path.strip_prefix(root).ok().filter(|_| path != root).map(Path::to_owned),
+        });
+    }
+    Ok(())
+}
+
+fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Result<Vec<Finding>> {
+    let input = Input::read(&job.path)?;
+    let generic = frontend.generic(&input)?;
+    let expectations = Expectation::find(&input.name, input.text().unwrap_or(""));
+    let settings = Settings {
+        seed: arguments.seed,
+        trials: arguments.trials.get(),
+        is_foreign: arguments.selected.is_some(),
+    };
+    let check_text = |text: &str| {
+        let selected = match &arguments.selected {
+            Some(path) => given_code(path, job)?,
+            None if arguments.after_llc => {
+                frontend.optimize(&generic.selector.select(&generic.name, text)?)?
+            }
+            None => generic.selector.select(&generic.name, text)?.mir().to_owned(),
+        };
+        let verdicts = check::check(&generic.selector, text, &selected, &expectations, settings);
+        let verdicts = verdicts.map_err(|error| error.in_file(&generic.name, text))?;
+        Ok::<Vec<_>, Error>(
+            verdicts.into_iter().map(|(name, verdict)| Finding::Function(name, verdict)).collect(),
+        )
+    };
+    match check_text(&generic.text) {
+        // One function that cannot be selected must not keep the others from being checked.
+        Err(error) if error.kind() == ErrorKind::Unsupported => {
+            Ok(match Module::parse(&generic.text)?.functions.len() {
+                1 => vec![Finding::Refused(error)],
+                count => (0..count)
+                    .flat_map(|index| {
+                        let found = only_function(&generic, index).and_then(|text| check_text(&text));
+                        found.unwrap_or_else(|error| vec![Finding::Refused(error)])
+                    })
+                    .collect(),
+            })
+        }
+        result => result,
+    }
+}
+
+fn given_code(path: &Path, job: &Job) -> Result<String> {
+    let relative = job.relative.as_deref().or(job.path.file_name().map(Path::new)).filter(|_| path.is_dir());
+    let path = relative.map_or(path.to_owned(), |relative| path.join(relative).with_extension("mir"));
+    Ok(Input::read(&path)?.text()?.to_owned())
+}
+
+/// The file with blank lines in place of all functions but one, so that line numbers stay.
+pub fn only_function(generic: &Generic, kept: usize) -> Result<String> {
+    let module = Module::parse(&generic.text)?;
+    let mut text = String::new();
+    for (index, document) in module.functions.iter().enumerate() {
+        text += document.leader;
+        text.extend(document.text.chars().filter(|&character| index == kept || character == '\n'));
+    }
+    Ok(text + module.trailer)
+}
+
+impl Totals {
+    /// Returns what to print of it.
+    fn add(&mut self, path: &Path, finding: Finding) -> String {
+        let path = path.display();
+        let (count, text) = match finding {
+            Finding::Function(_, Verdict::Passed(evidence)) => {
+                self.evidence.expectations += evidence.expectations;
+                self.evidence.reached += evidence.reached;
+                self.evidence.instructions += evidence.instructions;
+                (&mut self.passed, String::new())
+            }
+            Finding::Function(name, Verdict::NotChecked(reason)) => {
+                (&mut self.not_checked, format!("not checked: {path}: `{name}`: {reason}\n"))
+            }
+            Finding::Function(name, Verdict::Mismatch(report)) => {
+                (&mut self.mismatched, format!("mismatch: {path}: `{name}`\n{report}\n"))
+            }
+            Finding::Refused(error) if error.kind() == ErrorKind::Invalid => {
+                eprintln!("{error}");
+                (&mut self.unreadable, String::new())
+            }
+            Finding::Refused(error) if error.kind() == ErrorKind::Refuted => {
+                (&mut self.mismatched, format!("mismatch: {path}\n{error}\n"))
+            }
+            Finding::Refused(error) => {
+                let error = error.to_string();
+                let reason = error.lines().next().unwrap_or("").trim_start_matches("error: ");
+                (&mut self.not_selected, format!("not selected: {path}: {}\n", reason.trim_end_matches(':')))
+            }
+        };
+        *count += 1;
+        text
+    }
+
+    fn summary(&self) -> String {
+        let Self { passed, mismatched, not_checked, not_selected, evidence, .. } = self;
+        let mut text = format!(
+            "{passed} passed, {mismatched} mismatched, {not_checked} not checked, {not_selected} not selected\n"
+        );
+        if let Some(share) = (100 * evidence.reached).checked_div(evidence.instructions) {
+            text += &format!("the trials reached {share}% of the instructions of those that passed");
+            text += &if evidence.expectations > 0 {
+                format!("; `expect:` lines that hold: {}\n", evidence.expectations)
+            } else {
+                "\n".into()
+            };
+        }
+        text
+    }
+
+    fn status(&self) -> Result<()> {
+        Err(match self {
+            Self { unreadable: 1.., .. } => Error::invalid("some input cannot be read"),
+            Self { mismatched: 1.., .. } => Error::refuted("the check found a mismatch"),
+            Self { not_selected: 1.., .. } => Error::unsupported("some functions cannot be selected")
+                .help("`eggsel compile` on the file says more"),
+            Self { passed: 0, .. } => Error::unsupported("no function was checked"),
+            _ => return Ok(()),
+        })
+    }
 }

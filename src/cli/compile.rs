@@ -17,8 +17,7 @@ pub fn compile(
     emit: Emit,
     llc: Option<&Path>,
 ) -> Result<(Vec<u8>, Selection)> {
-    let is_mir = !input.is_bitcode()
-        && (input.name.ends_with(".mir") || input.text()?.lines().any(|line| line.starts_with("---")));
+    let is_mir = is_mir(input)?;
     if is_mir && emit == Emit::Mir {
         return selector
             .select(&input.name, input.text()?)
@@ -48,7 +47,22 @@ pub fn compile(
     Ok((product, selection))
 }
 
-fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> {
+pub fn is_mir(input: &Input) -> Result<bool> {
+    Ok(!input.is_bitcode()
+        && (input.name.ends_with(".mir") || input.text()?.lines().any(|line| line.starts_with("---"))))
+}
+
+/// The value of a comment such as `; cpu: gfx1100` among the first lines of a file.
+pub fn header<'t>(text: &'t str, key: &str) -> Option<&'t str> {
+    let mut comments = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map_while(|line| line.strip_prefix([';', '#']));
+    comments.find_map(|comment| Some(comment.trim_start().strip_prefix(key)?.strip_prefix(':')?.trim()))
+}
+
+pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> {
     let run = |arguments: &[&str]| {
         let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
         let output = llc.run(arguments, bytes).map_err(|complaint| translation_error(input, &complaint))?;
@@ -70,17 +84,21 @@ fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> {
         .concat())
 }
 
-fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {
+pub fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {
     let target = target::for_processor(cpu)?;
     let mut arguments = vec![format!("-mcpu={cpu}")];
     match IrModule::parse(module).triple {
         Some(triple) => target::check_triple(target, cpu, triple)?,
-        None => arguments.push(format!("-mtriple={}", target.default_triple())),
+        None => {
+            let triple = header(module, "triple").unwrap_or(target.default_triple());
+            target::check_triple(target, cpu, triple)?;
+            arguments.push(format!("-mtriple={triple}"));
+        }
     }
     Ok(arguments)
 }
 
-fn as_strs(strings: &[String]) -> Vec<&str> {
+pub fn as_strs(strings: &[String]) -> Vec<&str> {
     strings.iter().map(String::as_str).collect()
 }
 

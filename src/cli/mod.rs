@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod compile;
 mod files;
+mod frontend;
 mod llc;
 mod prove;
 mod run;

@@ -39,12 +39,15 @@ impl Registers {
         }
     }
 
+    /// `None` if the register was not set.
+    pub fn word(&self, name: &str, lane: usize) -> Option<Word> {
+        let words = self.words.get(name)?;
+        words.get(if words.len() == 1 { 0 } else { lane }).copied()
+    }
+
     /// Garbage if the register was not set; ask for lane 0 of a scalar register.
     pub fn get(&self, name: &str, lane: usize) -> u32 {
-        match self.words.get(name).map(Vec::as_slice) {
-            Some([word]) => word.bits,
-            Some(words) if lane < words.len() => words[lane].bits,
-            _ => noise(named_noise(self.seed, name), lane as u64) as u32,
-        }
+        let garbage = || noise(named_noise(self.seed, name), lane as u64) as u32;
+        self.word(name, lane).map_or_else(garbage, |word| word.bits)
     }
 }

@@ -138,6 +138,14 @@ impl Selector {
         Ok(Selection { mir, stats: Stats::new(machine.cpu, self.strategy, self.effort, functions, times) })
     }
 
+    /// The tables and the modes that apply to one function.
+    pub(crate) fn tables_for(&self, source: Source<'_, '_>) -> Result<(Arc<Tables>, lang::Modes)> {
+        let machine = self.machine(source.module)?;
+        let tables = self.tables(&machine, machine.target.variants(source))?;
+        let modes = machine.target.lowering(source, &tables)?.modes();
+        Ok((tables, modes))
+    }
+
     fn machine(&self, module: &IrModule<'_>) -> Result<Machine> {
         let named = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
         let cpu = self.cpu.as_deref().or_else(named).ok_or_else(target::no_processor)?;

@@ -1,5 +1,9 @@
 //! What AMDGPU's hardware and runtime set up before a wave starts.
 
+mod arguments;
+
+pub use arguments::{Assigner, Home};
+
 use super::launch::position;
 use super::{Launch, Memory, Place, Region, Registers, Start};
 use crate::target::Source;
@@ -16,6 +20,8 @@ pub const SHARED_BASE: u64 = 0x0001_0000_0000_0000;
 pub const PRIVATE_BASE: u64 = 0x0002_0000_0000_0000;
 /// The scratch address of the first stack argument. The function's own objects lie above it.
 pub const STACK_POINTER: u64 = 0x8000;
+
+pub const MAX_GROUP_SIZE: u32 = 1024;
 
 pub const KERNARG_SEGMENT: u64 = 0x7e00_1000_0000;
 const DISPATCH_PACKET: u64 = 0x7e00_2000_0000;
@@ -34,6 +40,25 @@ pub fn aperture(address: u64) -> Option<u64> {
 /// Whether a program could own this byte.
 pub fn exists(place: Place) -> bool {
     place.region == Region::Global || place.address < SEGMENT_END
+}
+
+/// Every byte that `address` names in some address space, for the lanes of the first wave.
+pub fn places_of(address: u64, lanes: usize) -> Vec<Place> {
+    let reaches = |base: u64| address >> 32 == 0 || aperture(address) == Some(base);
+    let group = reaches(SHARED_BASE).then_some(Region::Group(0));
+    let items = (0..lanes as u32).map(Region::Item).filter(|_| reaches(PRIVATE_BASE));
+    let in_segments = items.chain(group).map(|region| Place { region, address: address & 0xffff_ffff });
+    in_segments.chain([Place::global(address)]).collect()
+}
+
+/// The least and the most work items in a group that the function's attributes allow.
+fn group_limits(source: Source<'_, '_>) -> Option<(u32, u32)> {
+    let (least, most) = source.attribute("amdgpu-flat-work-group-size")?.split_once(',')?;
+    Some((least.trim().parse().ok()?, most.trim().parse().ok()?))
+}
+
+pub fn largest_group(source: Source<'_, '_>) -> u32 {
+    group_limits(source).map_or(MAX_GROUP_SIZE, |(_, most)| most.clamp(1, MAX_GROUP_SIZE))
 }
 
 impl Start {
@@ -85,6 +110,39 @@ impl Convention {
         let explicit_arguments = KERNARG_SEGMENT + skipped;
         let implicit_arguments = explicit_arguments + size.next_multiple_of(align);
         Self { lanes, is_kernel, explicit_arguments, implicit_arguments, preloaded }
+    }
+
+    /// Whether the hardware or the caller puts something other than an argument in `register`.
+    pub fn is_preloaded(&self, register: &str) -> bool {
+        let mut taken = self.preloaded.iter().flat_map(|(_, operand, _)| Registers::parts(operand));
+        taken.any(|word| Registers::parts(register).any(|part| part == word))
+    }
+
+    /// A small grid and block that the function allows, in the dimensions that it reads.
+    pub fn typical_launch(&self, source: Source<'_, '_>, random: &mut fastrand::Rng) -> ([u32; 3], [u32; 3]) {
+        let reads = |key: &str| self.preloaded.iter().any(|entry| entry.0 == key);
+        let mut grid = [1; 3];
+        let axis = random.usize(..3);
+        if self.is_kernel && reads(["workGroupIDX", "workGroupIDY", "workGroupIDZ"][axis]) {
+            grid[axis] = 2;
+        }
+        let required = source.ir.and_then(|ir| ir.attached_integers("reqd_work_group_size"));
+        if let Some(&[x, y, z]) = required.as_deref() {
+            let block = [x, y, z].map(|size| size.clamp(1, MAX_GROUP_SIZE.into()) as u32);
+            if block.iter().product::<u32>() <= MAX_GROUP_SIZE {
+                return (grid, block);
+            }
+        }
+        let wanted = if self.is_kernel { 64 } else { self.lanes as u32 };
+        let items = wanted
+            .max(group_limits(source).filter(|_| self.is_kernel).map_or(1, |limits| limits.0))
+            .min(largest_group(source));
+        let block = match (items % 16, reads("workItemIDY"), reads("workItemIDZ")) {
+            (0, true, true) => [items / 16, 4, 4],
+            (0, true, false) => [items / 8, 8, 1],
+            _ => [items, 1, 1],
+        };
+        (grid, block)
     }
 
     /// The value of the `argumentInfo` entry `key` for one work item of a group.

@@ -1,0 +1,148 @@
+//! `; expect:` lines: arguments, and the result that they must give.
+
+use super::trial::Pair;
+use super::{Function, Literal, Signature, Verdict};
+use crate::error::{Error, Result};
+use crate::execute::amdgpu::places_of;
+use crate::execute::{Fill, Launch, Leaf, Memory, Stop, StopKind};
+use crate::mir::{IrModule, split_outside};
+use crate::semantics::Format;
+use crate::term::Width;
+
+const FORM: &str = "one reads `; expect: exec=0xf n=[0x0,0x3,_,0xe] k=0x100 mem32[0x20]=0x1234 -> 0x103`";
+
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    /// The function that is defined next after the line, or else the one before it.
+    function: Option<String>,
+    file: String,
+    line: u32,
+    text: String,
+}
+
+pub struct Case<'c> {
+    expectation: &'c Expectation,
+    launch: Launch,
+    memory: Memory,
+    result: Literal,
+}
+
+impl Expectation {
+    /// All those in the `text` of an IR or MIR file. Outside MIR's embedded IR, a comment starts with `#`.
+    pub fn find(file: &str, text: &str) -> Vec<Self> {
+        let (mut found, mut owned, mut last) = (Vec::<Self>::new(), 0, None);
+        for (line, number) in text.lines().map(str::trim).zip(1..) {
+            if let Some(text) =
+                line.strip_prefix([';', '#']).and_then(|rest| rest.trim_start().strip_prefix("expect:"))
+            {
+                found.push(Self {
+                    function: last.clone(),
+                    file: file.to_owned(),
+                    line: number,
+                    text: text.trim().to_owned(),
+                });
+            } else if line.starts_with("define ") {
+                last = IrModule::parse(line).functions().next().map(|(name, _)| name.to_owned());
+                found[owned..].iter_mut().for_each(|expectation| expectation.function.clone_from(&last));
+                owned = found.len();
+            }
+        }
+        found
+    }
+
+    pub fn is_about(&self, function: &str) -> bool {
+        self.function.as_deref().is_none_or(|own| own == function)
+    }
+
+    pub(super) fn case(&self, function: &Function<'_, '_>, signature: &Signature) -> Result<Case<'_>> {
+        self.read(function, signature)
+            .map_err(|error| error.at_line(self.line).in_file(&self.file, "").help(FORM))
+    }
+
+    fn read(&self, function: &Function<'_, '_>, signature: &Signature) -> Result<Case<'_>> {
+        let (given, result) =
+            self.text.split_once("->").ok_or_else(|| Error::invalid("this `expect:` line has no `->`"))?;
+        let returned = signature.result.as_ref();
+        let returned = returned
+            .ok_or_else(|| Error::invalid(format!("`{}` declares no result in registers", function.name)))?;
+        let lanes = function.convention.lanes;
+        let (mut launch, mut memory) = (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Noise));
+        let mut missing: Vec<&str> =
+            signature.arguments.iter().map(|argument| argument.name.as_str()).collect();
+        for item in split_outside(given, b' ') {
+            let unreadable = || Error::invalid(format!("cannot read `{item}`"));
+            let number = |text: &str| {
+                text.strip_prefix("0x")
+                    .map_or(text.parse(), |hex| u64::from_str_radix(hex, 16))
+                    .map_err(|_| unreadable())
+            };
+            let (name, value) = item.split_once('=').ok_or_else(unreadable)?;
+            if let Some(argument) = signature.arguments.iter().find(|argument| argument.name == name) {
+                let literal = Literal::parse(value, argument)?;
+                launch.exec &= literal.exec();
+                argument.pass(&literal.for_lanes(argument, lanes), &mut launch, &mut memory);
+                missing.retain(|&other| other != name);
+            } else if name == "exec" {
+                launch.exec &= number(value)?;
+            } else if let Some(address) = name.strip_prefix("mem32[").and_then(|rest| rest.strip_suffix(']'))
+            {
+                let word = u32::try_from(number(value)?).map_err(|_| unreadable())?;
+                places_of(number(address)?, lanes)
+                    .into_iter()
+                    .for_each(|place| memory.preset(place, &word.to_le_bytes()));
+            } else {
+                let error = Error::invalid(format!("`{}` has no argument `{name}`", function.name));
+                return Err(error.suggest(name, missing));
+            }
+        }
+        let result = Literal::parse(result.trim(), returned)?;
+        match missing.first() {
+            Some(name) => Err(Error::invalid(format!("this `expect:` line gives no value for `{name}`"))),
+            None if launch.exec & result.exec() & u64::MAX >> (64 - lanes) == 0 => {
+                Err(Error::invalid("this `expect:` line has no active lane with a result"))
+            }
+            None => Ok(Case { expectation: self, launch, memory, result }),
+        }
+    }
+}
+
+impl Case<'_> {
+    /// Both the input and the selected code must give the value.
+    pub fn check(&self, pair: &Pair<'_, '_, '_>) -> Result<(), Verdict> {
+        let Expectation { file, line, text, .. } = self.expectation;
+        let mismatch =
+            |detail: String| Verdict::Mismatch(format!("  {file}:{line}: expect: {text}\n  {detail}"));
+        let stopped = |stop: Stop| match stop.kind {
+            StopKind::Unsupported => Verdict::NotChecked(format!("in the selected code, {stop}")),
+            _ => mismatch(format!("in the selected code, {stop}")),
+        };
+        let found = pair.output.run(&pair.simulator, &self.launch, &self.memory).map_err(stopped)?;
+        let reference = pair.input.run(&pair.interpreter, &self.launch, &self.memory).ok();
+        let result = pair.signature.result.as_ref().expect("the line was read against it");
+        for lane in (0..pair.input.convention.lanes).filter(|lane| self.launch.exec >> lane & 1 == 1) {
+            let Some(expected) = self.result.lane(lane) else { continue };
+            let selected = result.returned(&found.returned[0], lane);
+            let input = reference.as_ref().map(|reference| result.returned(&reference.returned[0], lane));
+            let holds = |index: usize| {
+                let (wanted, (bits, unknown)) =
+                    (expected[index], input.as_ref().map_or((0, u128::MAX), |input| input[index]));
+                let format = match result.leaves[index].0 {
+                    Leaf::Float(width) if unknown != 0 => Format::of(width as Width),
+                    _ => None,
+                };
+                let both_nans =
+                    format.is_some_and(|format| format.is_nan(wanted) && format.is_nan(selected[index].0));
+                (bits ^ wanted) & !unknown == 0 && (selected[index] == (wanted, 0) || both_nans)
+            };
+            if !(0..expected.len()).all(holds) {
+                return Err(mismatch(format!(
+                    "first difference: the result in lane {lane}\n    expected: {}\n    input:    {}\n    selected: {}",
+                    Literal::show(expected.iter().map(|&bits| (bits, 0))),
+                    input.map_or("undefined".into(), Literal::show),
+                    Literal::show(selected),
+                )));
+            }
+        }
+        Ok(())
+    }
+}

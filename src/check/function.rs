@@ -1,0 +1,76 @@
+//! One machine function, generic or selected, with all that running it needs.
+
+use std::sync::Arc;
+
+use crate::Selector;
+use crate::error::{Error, Result};
+use crate::execute::amdgpu::Convention;
+use crate::execute::{self, Launch, Layout, Memory, Program, Registers, Stop};
+use crate::interpret::Interpreter;
+use crate::lang::{Modes, Tables};
+use crate::mir::{Body, Document, Fields, IrModule, Module};
+use crate::simulate::Simulator;
+use crate::target::Source;
+
+pub struct Function<'m, 'a> {
+    pub name: String,
+    pub convention: Convention,
+    module: &'m IrModule<'a>,
+    fields: Fields<'a>,
+    body: Body<'a>,
+    layout: Layout,
+    tables: Arc<Tables>,
+    modes: Modes,
+}
+
+/// What a launch left behind.
+pub struct Outcome {
+    /// By wave.
+    pub returned: Vec<Registers>,
+    pub memory: Memory,
+    pub fuel_used: u64,
+}
+
+impl<'m, 'a> Function<'m, 'a> {
+    pub fn parse(module: &'m Module<'a>, document: &Document<'a>, selector: &Selector) -> Result<Self> {
+        let (module, fields) = (&module.ir, document.fields());
+        let (Some(name), Some(body)) = (fields.function_name(), fields.get("body")) else {
+            return Err(Error::invalid("a function needs a `name:` and a `body:`").at_line(document.line));
+        };
+        let body = Body::parse(body).map_err(|error| error.in_function(&name))?;
+        let source = Source { module, ir: module.function(&name), fields: &fields, body: &body };
+        let (tables, modes) = selector.tables_for(source)?;
+        let (convention, layout) = (Convention::new(source, tables.layout.lanes.into()), Layout::new(source));
+        Ok(Self { name, convention, module, fields, body, layout, tables, modes })
+    }
+
+    pub fn source(&self) -> Source<'_, 'a> {
+        Source {
+            module: self.module,
+            ir: self.module.function(&self.name),
+            fields: &self.fields,
+            body: &self.body,
+        }
+    }
+
+    pub fn is_selected(&self) -> bool {
+        self.fields.boolean("selected") == Some(true)
+    }
+
+    pub fn interpreter(&self) -> Result<Interpreter<'_>, Stop> {
+        Interpreter::new(self.source(), &self.tables, self.modes)
+    }
+
+    pub fn simulator(&self) -> Result<Simulator<'_>, Stop> {
+        Simulator::new(self.source(), &self.tables)
+    }
+
+    /// Runs `program`, which is this function's, on a copy of `memory` with the globals added.
+    pub fn run(&self, program: &dyn Program, launch: &Launch, memory: &Memory) -> Result<Outcome, Stop> {
+        let (mut rest, mut memory) = (launch.clone(), memory.clone());
+        self.layout.initialize(&mut memory);
+        self.convention.describe(launch, &mut memory);
+        let returned = execute::run(program, &self.convention, &mut rest, &mut memory)?;
+        Ok(Outcome { returned, memory, fuel_used: launch.fuel - rest.fuel })
+    }
+}

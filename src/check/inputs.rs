@@ -1,0 +1,176 @@
+//! Chooses the arguments, the memory and the shape of each trial.
+
+use fastrand::Rng;
+
+use super::{Argument, Function, Signature};
+use crate::execute::amdgpu::{FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
+use crate::execute::{Fill, Launch, Leaf, Memory};
+use crate::mir::{float_bits, integer_bits};
+use crate::semantics::Format;
+use crate::term::{Width, mask};
+
+/// Interpreter steps that one trial may take; a loop over a random count would never end.
+const FUEL: u64 = 40_000;
+/// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
+const STYLES: [(Style, Fill); 6] = [
+    (Style::Tame, Fill::Floats),
+    (Style::Mixed, Fill::Mixed),
+    (Style::Edges, Fill::Noise),
+    (Style::Small, Fill::Counts),
+    (Style::Noise, Fill::Noise),
+    (Style::Small, Fill::Mixed),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    /// Sizes a little above those of a work-group, and floats near 1.
+    Tame,
+    /// Counts from 0 up, and floats of everyday size.
+    Small,
+    /// The ends of each range, and the function's own constants.
+    Edges,
+    Noise,
+    Mixed,
+}
+
+pub struct Inputs {
+    pub launch: Launch,
+    pub memory: Memory,
+    /// For each argument, for each lane, for each leaf.
+    pub values: Vec<Vec<Vec<u128>>>,
+}
+
+pub struct Generator<'g, 'm, 'a> {
+    function: &'g Function<'m, 'a>,
+    signature: &'g Signature,
+    constants: Vec<u128>,
+}
+
+impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
+    pub fn new(function: &'g Function<'m, 'a>, signature: &'g Signature) -> Self {
+        let instrs = function.source().body.blocks.iter().flat_map(|block| &block.instrs);
+        let literals = instrs
+            .filter(|instr| instr.opcode.ends_with("CONSTANT"))
+            .filter_map(|instr| instr.uses().first());
+        let constants =
+            literals.filter_map(|literal| float_bits(literal.text).or(integer_bits(literal.text))).collect();
+        Self { function, signature, constants }
+    }
+
+    pub fn inputs(&self, seed: u64, trial: u32) -> Inputs {
+        let (convention, random) =
+            (&self.function.convention, &mut Rng::with_seed(crate::execute::noise(seed, trial.into())));
+        let (style, fill) = STYLES[trial as usize % STYLES.len()];
+        let mut memory = Memory::new(random.u64(..), fill);
+        let mut launch = Launch { fuel: FUEL, ..Launch::one_wave(convention.lanes, random.u64(..)) };
+        (launch.grid, launch.block) = convention.typical_launch(self.function.source(), random);
+        let items = launch.block.iter().product::<u32>().min(convention.lanes as u32);
+        launch.exec = match trial % 4 {
+            1 => random.u64(..) | 1 << random.u32(..items),
+            // Lane 0 is what careless code reads.
+            3 if items > 1 => (random.u64(..) & random.u64(..) | 1 << random.u32(1..items)) & !1,
+            _ => u64::MAX,
+        };
+        let shares_buffers = style == Style::Mixed && random.bool();
+        let mut values: Vec<Vec<Vec<u128>>> = Vec::new();
+        let mut buffers = 0;
+        for argument in &self.signature.arguments {
+            let mut lanes = vec![Vec::new(); if argument.is_uniform { 1 } else { convention.lanes }];
+            for (index, &(leaf, _)) in argument.leaves.iter().enumerate() {
+                buffers += u64::from(matches!(leaf, Leaf::Pointer(_)));
+                let buffer = if shares_buffers && !argument.has("noalias") { 0 } else { buffers };
+                for (lane, leaves) in lanes.iter_mut().enumerate() {
+                    let earlier = || values.last()?.get(lane)?.get(index).copied();
+                    let value =
+                        match (leaf, earlier().filter(|_| style != Style::Tame && random.u8(..10) == 0)) {
+                            (Leaf::Pointer(space), _) => {
+                                pointer(space, buffer, lane as u64, style, random).into()
+                            }
+                            // Equal and neighbouring operands are edges too.
+                            (_, Some(earlier)) => nudged(earlier, random),
+                            _ => self.number(leaf, style, random),
+                        };
+                    leaves.push(within_range(argument, value, leaf.bits() as Width));
+                }
+            }
+            argument.pass(&lanes, &mut launch, &mut memory);
+            values.push(lanes);
+        }
+        Inputs { launch, memory, values }
+    }
+
+    fn number(&self, leaf: Leaf, mut style: Style, random: &mut Rng) -> u128 {
+        if style == Style::Mixed {
+            style = [Style::Tame, Style::Small, Style::Edges, Style::Noise][random.usize(..4)];
+        }
+        let width = leaf.bits() as Width;
+        if style == Style::Edges
+            && random.u8(..3) == 0
+            && let Some(&constant) = random.choice(&self.constants)
+        {
+            return nudged(constant, random);
+        }
+        let Some(format) = Format::of(width).filter(|_| matches!(leaf, Leaf::Float(_))) else {
+            return match style {
+                Style::Tame => random.u128(6..14),
+                Style::Small => random.u128(..40) >> random.u8(..5),
+                Style::Edges => {
+                    let power =
+                        [0, 1 << (width - 1), 1 << random.u16(..width), 1 << (random.u16(..width) & !7)];
+                    let edge = nudged(power[random.usize(..4)], random);
+                    if random.u8(..4) == 0 { edge.wrapping_neg() } else { edge }
+                }
+                _ if random.bool() => random.u128(..),
+                _ => (random.i128(..) >> (128 - random.u16(1..=width))) as u128,
+            };
+        };
+        let magnitude = match style {
+            Style::Tame => return format.round(0.1 + 2.0 * random.f64()),
+            Style::Small if random.bool() => format.round(f64::from(random.u8(..20)) / 2.0),
+            Style::Small => format.round(random.f64() * f64::from(1 << random.u8(..10))),
+            Style::Edges => {
+                let powers =
+                    format.round(2f64.powi([7, 8, 15, 16, 23, 24, 31, 32, 52, 63, 64][random.usize(..11)]));
+                let least_normal = 1 << format.fraction_bits;
+                let edges = [
+                    0,
+                    0,
+                    format.infinity(),
+                    format.infinity(),
+                    format.nan(),
+                    least_normal,
+                    format.round(1.0),
+                    format.round(0.5),
+                    powers,
+                ];
+                nudged(edges[random.usize(..edges.len())], random)
+            }
+            _ => random.u128(..),
+        };
+        magnitude ^ if random.bool() { format.sign() } else { 0 }
+    }
+}
+
+fn nudged(value: u128, random: &mut Rng) -> u128 {
+    value.wrapping_add_signed([0, 0, 1, -1][random.usize(..4)])
+}
+
+fn within_range(argument: &Argument, value: u128, width: Width) -> u128 {
+    let allowed = argument
+        .range()
+        .and_then(|(start, count)| Some(start.wrapping_add(value.checked_rem(count & mask(width))?)));
+    allowed.unwrap_or(value) & mask(width)
+}
+
+/// Each buffer is far from the others, and a global one starts just below a carry into the high word.
+fn pointer(space: u8, buffer: u64, lane: u64, style: Style, random: &mut Rng) -> u64 {
+    let lane = if style == Style::Edges { lane / 4 } else { lane };
+    let (local, private) = (0x8000 + buffer % 16 * 0x2000 + lane * 0x80, 0x1000 + buffer % 16 * 0x400);
+    match (space, random.u8(..4)) {
+        (LOCAL, _) => local,
+        (PRIVATE, _) => private,
+        (FLAT, 0) => SHARED_BASE + local,
+        (FLAT, 1) => PRIVATE_BASE + private,
+        _ => ((buffer + 1) << 40) + 0xffff_ff00 + lane * 0x200,
+    }
+}

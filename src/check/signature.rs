@@ -1,0 +1,167 @@
+//! A function's arguments and result as its IR declares them, and where each number in them is passed.
+
+use super::Function;
+use crate::execute::amdgpu::{Assigner, Home};
+use crate::execute::{IrType, Launch, Leaf, Memory, Place, Region, Registers, Word};
+use crate::mir::{OperandKind, find_outside, integer_bits, split_outside, unquote_name};
+use crate::term::{Width, mask, sign_extend};
+
+#[derive(Debug, Default)]
+pub struct Signature {
+    pub arguments: Vec<Argument>,
+    pub result: Option<Argument>,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    pub name: String,
+    /// Each number or pointer in it, and where its words are, lowest first.
+    pub leaves: Vec<(Leaf, Vec<Home>)>,
+    /// All lanes get one value.
+    pub is_uniform: bool,
+    attributes: String,
+}
+
+impl Signature {
+    /// Without IR that can be read, each register that the function reads is an argument.
+    pub fn of(function: &Function<'_, '_>) -> Self {
+        Self::declared(function).unwrap_or_else(|| Self::of_registers(function))
+    }
+
+    fn declared(function: &Function<'_, '_>) -> Option<Self> {
+        let source = function.source();
+        let header = source.ir?.header;
+        let (front, back) = header.split_at(find_outside(header, |_, byte| byte == b'@')?);
+        let list = &back[find_outside(back, |_, byte| byte == b'(')? + 1..];
+        let list = &list[..find_outside(list, |_, byte| byte == b')')?];
+        let starts = front.match_indices(' ').map(|(at, _)| &front[at..]);
+        let result = starts
+            .filter_map(|mut rest| IrType::parse(&mut rest, source.module).filter(|_| rest.trim().is_empty()))
+            .next();
+
+        let mut assigner = Assigner::new(source, &function.convention);
+        let result = result.and_then(|ty| assigner.result(&ty));
+        let mut arguments: Vec<_> = Vec::new();
+        if assigner.returns_through_pointer {
+            let leaves =
+                assigner.argument(&IrType::Leaf(Leaf::Pointer(crate::execute::amdgpu::PRIVATE)), false, None);
+            arguments.push(Argument::new("return", leaves, false, ""));
+        }
+        for (position, mut text) in split_outside(list, b',').enumerate() {
+            let mut ty = IrType::parse(&mut text, source.module)?;
+            let name = split_outside(text, b' ').last().and_then(|word| word.strip_prefix('%'));
+            let mut align = None;
+            if let Some((_, mut inside)) = text.split_once("byref(").filter(|_| function.convention.is_kernel)
+            {
+                ty = IrType::parse(&mut inside, source.module)?;
+                align = split_outside(text, b' ')
+                    .skip_while(|&word| word != "align")
+                    .nth(1)
+                    .and_then(|bytes| bytes.parse().ok());
+            }
+            let is_uniform =
+                function.convention.is_kernel || split_outside(text, b' ').any(|word| word == "inreg");
+            let leaves = assigner.argument(&ty, is_uniform, align);
+            arguments.push(Argument::new(
+                &name.map_or(position.to_string(), unquote_name),
+                leaves,
+                is_uniform,
+                text,
+            ));
+        }
+        Some(Self { arguments, result: result.map(|leaves| Argument::new("result", leaves, false, "")) })
+    }
+
+    fn of_registers(function: &Function<'_, '_>) -> Self {
+        let body = function.source().body;
+        let copies =
+            body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY");
+        let mut arguments: Vec<Argument> = Vec::new();
+        for copy in copies {
+            let Some(from) = copy.uses().first().filter(|from| from.kind == OperandKind::Physical) else {
+                continue;
+            };
+            let homes: Vec<_> =
+                Registers::parts(from.bare()).map(|name| Home::Register(name.to_owned(), 0)).collect();
+            let ty = copy.defs().first().and_then(|def| body.register_types[def.register()? as usize]);
+            let leaf = ty
+                .and_then(|ty| ty.address_space())
+                .map_or(Leaf::Integer(32 * homes.len().min(4) as u32), Leaf::Pointer);
+            let name = from.bare().trim_start_matches('$');
+            if arguments.iter().all(|known| known.name != name)
+                && !function.convention.is_preloaded(from.bare())
+            {
+                arguments.push(Argument::new(name, vec![(leaf, homes)], name.starts_with('s'), ""));
+            }
+        }
+        Self { arguments, result: None }
+    }
+}
+
+impl Argument {
+    fn new(name: &str, leaves: Vec<(Leaf, Vec<Home>)>, is_uniform: bool, attributes: &str) -> Self {
+        Self { name: name.to_owned(), leaves, is_uniform, attributes: attributes.to_owned() }
+    }
+
+    pub fn has(&self, attribute: &str) -> bool {
+        split_outside(&self.attributes, b' ').any(|word| word == attribute)
+    }
+
+    /// The first value and the number of values that a `range` attribute allows.
+    pub fn range(&self) -> Option<(u128, u128)> {
+        let (start, end) = self.attributes.split_once("range(")?.1.split_once(')')?.0.split_once(',')?;
+        Some((integer_bits(start)?, integer_bits(end)?.wrapping_sub(integer_bits(start)?)))
+    }
+
+    /// Passes `values`: for each lane, one for each leaf. The bits above a narrow value keep their garbage.
+    pub fn pass(&self, values: &[Vec<u128>], launch: &mut Launch, memory: &mut Memory) {
+        let (is_signed, is_extended) = (self.has("signext"), self.has("signext") || self.has("zeroext"));
+        for (index, (leaf, homes)) in self.leaves.iter().enumerate() {
+            let width = leaf.bits() as Width;
+            let passed = |lane: usize| {
+                let bits = values[lane][index] & mask(width);
+                if is_signed { sign_extend(bits, width) as u128 } else { bits }
+            };
+            let filled = mask(if is_extended { 128 } else { width });
+            for (home, at) in homes.iter().zip((0..128).step_by(32)) {
+                let bytes =
+                    |lane: usize, count: Width| (passed(lane) >> at).to_le_bytes()[..count.into()].to_vec();
+                match home {
+                    Home::Register(name, shift) => {
+                        let field = ((filled >> at) as u32) << shift;
+                        let word = |lane| {
+                            launch.arguments.get(name, lane) & !field
+                                | ((passed(lane) >> at) as u32) << shift & field
+                        };
+                        let words: Vec<u32> =
+                            (0..if self.is_uniform { 1 } else { values.len() }).map(word).collect();
+                        launch.arguments.set(name, words);
+                    }
+                    Home::Kernarg(address) => {
+                        memory.preset(Place::global(*address), &bytes(0, width.div_ceil(8)))
+                    }
+                    Home::Stack(address) => (0..values.len()).for_each(|lane| {
+                        let place = Place { region: Region::Item(lane as u32), address: *address };
+                        memory.preset(place, &bytes(lane, if width == 16 && !is_extended { 2 } else { 4 }));
+                    }),
+                }
+            }
+        }
+    }
+
+    /// Each leaf of a result in `lane`, with its open bits.
+    pub fn returned(&self, registers: &Registers, lane: usize) -> Vec<(u128, u128)> {
+        let read = |(leaf, homes): &(Leaf, Vec<Home>)| {
+            let (bits, unknown) = homes.iter().rev().fold((0, 0), |(bits, unknown), home| {
+                let Home::Register(name, shift) = home else { return (bits, unknown) };
+                let word = registers.word(name, lane).unwrap_or(Word { bits: 0, unknown: u32::MAX });
+                (
+                    bits << 32 | u128::from(word.bits >> shift),
+                    unknown << 32 | u128::from(word.unknown >> shift),
+                )
+            });
+            (bits & mask(leaf.bits() as Width), unknown & mask(leaf.bits() as Width))
+        };
+        self.leaves.iter().map(read).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! The trials of one function, and the verdict that they add up to.
+
+use super::compare::{Compared, Difference, compare, report};
+use super::function::Outcome;
+use super::inputs::{Generator, Inputs};
+use super::{Evidence, Expectation, Function, Settings, Signature, Verdict};
+use crate::error::Result;
+use crate::execute::{Launch, Stop, StopKind};
+use crate::interpret::{Inexact, Interpreter};
+use crate::simulate::Simulator;
+
+/// How often a trial starts again with fewer lanes.
+const MAX_RESTARTS: u32 = 4;
+/// Selected code that takes this many instructions for each step of the interpreter is in an endless loop.
+const MAX_EXPANSION: u64 = 1000;
+
+pub struct Pair<'p, 'm, 'a> {
+    pub input: &'p Function<'m, 'a>,
+    pub output: &'p Function<'m, 'a>,
+    pub interpreter: Interpreter<'p>,
+    pub simulator: Simulator<'p>,
+    pub signature: &'p Signature,
+}
+
+/// Why a trial did not pass.
+pub enum Failure {
+    /// Other inputs may do better.
+    Inconclusive(String),
+    Final(Verdict),
+}
+
+pub fn judge<'e, 'm, 'a>(
+    input: &Function<'m, 'a>,
+    output: &Function<'m, 'a>,
+    expectations: impl Iterator<Item = &'e Expectation>,
+    settings: Settings,
+) -> Result<Verdict> {
+    let signature = &Signature::of(input);
+    let cases: Vec<_> =
+        expectations.map(|expectation| expectation.case(input, signature)).collect::<Result<_>>()?;
+    let mut pair = match (input.interpreter(), output.simulator()) {
+        (Ok(interpreter), Ok(simulator)) => Pair { input, output, interpreter, simulator, signature },
+        (Err(stop), _) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
+        (_, Err(stop)) if stop.kind == StopKind::Illegal => {
+            return Ok(Verdict::Mismatch(format!("  in the selected code, {stop}")));
+        }
+        (_, Err(stop)) => return Ok(Verdict::NotChecked(format!("in the selected code, {stop}"))),
+    };
+    let expected: Vec<Verdict> = cases.iter().filter_map(|case| case.check(&pair).err()).collect();
+    let tried = match pair.trials(settings) {
+        Verdict::Passed(evidence) => {
+            Verdict::Passed(Evidence { expectations: cases.len() as u32, ..evidence })
+        }
+        other => other,
+    };
+    Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
+}
+
+impl Pair<'_, '_, '_> {
+    fn trials(&mut self, settings: Settings) -> Verdict {
+        let generator = Generator::new(self.input, self.signature);
+        let blocks = &self.input.source().body.blocks;
+        let (mut evidence, mut entered) = (Evidence::default(), vec![false; blocks.len()]);
+        let (mut total, mut excuse) = (Compared::default(), None);
+        let says_nothing = |total: Compared| total.fixed == 0 && total.open > 0;
+        // A function that is hard to run gets more chances.
+        for trial in 0..settings.trials.saturating_mul(3) {
+            if trial >= settings.trials && evidence.trials > 0 && !says_nothing(total) {
+                break;
+            }
+            match self.trial(generator.inputs(settings.seed, trial), settings) {
+                Ok(compared) => {
+                    evidence.trials += 1;
+                    total =
+                        Compared { fixed: total.fixed + compared.fixed, open: total.open + compared.open };
+                    entered
+                        .iter_mut()
+                        .zip(self.interpreter.take_entered())
+                        .for_each(|(ever, now)| *ever |= now);
+                }
+                Err(Failure::Inconclusive(reason)) => _ = excuse.get_or_insert(reason),
+                Err(Failure::Final(Verdict::Mismatch(report))) => {
+                    return Verdict::Mismatch(format!("  trial {trial} of seed {}\n{report}", settings.seed));
+                }
+                Err(Failure::Final(verdict)) => return verdict,
+            }
+        }
+        for (block, entered) in blocks.iter().zip(entered) {
+            evidence.instructions += block.instrs.len();
+            evidence.reached += if entered { block.instrs.len() } else { 0 };
+        }
+        match excuse {
+            Some(excuse) if evidence.trials == 0 => {
+                Verdict::NotChecked(format!("no trial reached the end: {excuse}"))
+            }
+            _ if says_nothing(total) => {
+                Verdict::NotChecked("LLVM leaves every result open on the inputs tried".into())
+            }
+            _ => Verdict::Passed(evidence),
+        }
+    }
+
+    fn trial(&mut self, mut inputs: Inputs, settings: Settings) -> Result<Compared, Failure> {
+        let lanes = self.input.convention.lanes;
+        self.interpreter.inexact = Inexact::ByRules;
+        let expected = self.interpret(&mut inputs).map_err(|stop| match stop.kind {
+            StopKind::Unsupported => Failure::Final(Verdict::NotChecked(format!("in the input, {stop}"))),
+            _ => Failure::Inconclusive(stop.to_string()),
+        })?;
+        let launch = Launch { fuel: (expected.fuel_used + 100) * MAX_EXPANSION, ..inputs.launch.clone() };
+        let found = self.output.run(&self.simulator, &launch, &inputs.memory);
+        let difference = match &found {
+            Ok(found) => match compare(&expected, found, lanes) {
+                Ok(compared) => return Ok(compared),
+                Err(difference) => difference,
+            },
+            Err(stop) if stop.kind == StopKind::Unsupported => {
+                return Err(Failure::Final(Verdict::NotChecked(format!("in the selected code, {stop}"))));
+            }
+            Err(stop) => {
+                Difference::new(format!("the input reaches its end, but in the selected code {stop}"))
+            }
+        };
+        if let Some(found) = found.as_ref().ok().filter(|_| self.interpreter.has_inexact_steps()) {
+            let others = [Inexact::Unfused, Inexact::Open];
+            for inexact in others.into_iter().take(if settings.is_foreign { 2 } else { 1 }) {
+                self.interpreter.inexact = inexact;
+                match self
+                    .input
+                    .run(&self.interpreter, &inputs.launch, &inputs.memory)
+                    .map(|other| compare(&other, found, lanes))
+                {
+                    Ok(Ok(compared)) if inexact == Inexact::Unfused => return Ok(compared),
+                    Ok(Ok(_)) | Err(_) if inexact == Inexact::Open => {
+                        let reason = "the results differ, but may do so through inexact steps alone";
+                        return Err(Failure::Final(Verdict::NotChecked(reason.into())));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let outcomes: Vec<&Outcome> = [&expected].into_iter().chain(&found).collect();
+        Err(Failure::Final(Verdict::Mismatch(report(self.signature, &inputs, &outcomes, &difference, lanes))))
+    }
+
+    /// Takes the lanes that cannot finish out of `inputs`.
+    fn interpret(&self, inputs: &mut Inputs) -> Result<Outcome, Stop> {
+        let items = inputs.launch.block.iter().product::<u32>().min(self.input.convention.lanes as u32);
+        let mut restarts = 0;
+        loop {
+            self.interpreter.take_entered();
+            self.interpreter.take_culprits();
+            let stop = match self.input.run(&self.interpreter, &inputs.launch, &inputs.memory) {
+                Ok(outcome) => return Ok(outcome),
+                Err(stop) => stop,
+            };
+            inputs.launch.exec &= !self.interpreter.take_culprits() & u64::MAX >> (64 - items);
+            restarts += if stop.kind == StopKind::OutOfFuel { MAX_RESTARTS } else { 1 };
+            if stop.kind == StopKind::Unsupported || inputs.launch.exec == 0 || restarts > MAX_RESTARTS {
+                return Err(stop);
+            }
+        }
+    }
+}
