@@ -44,7 +44,7 @@
 (salu-testing S_BFE_I32 (operands (?a:32 ssrc) (?f:32 constant)) "?a, ?f"
   (select (eq (and ?f 0x1f0000) 0) 0
     (ashr (shl (ashr ?a ?f) (neg (lshr ?f 16))) (neg (lshr ?f 16)))))
-(salu S_BFM_B32 {S2} "?a, ?b" (shl (not (shl -1 ?a)) ?b))
+(salu S_BFM_B32 {S2} "?a, ?b" (shl:32 (not (shl -1 ?a)) ?b))
 (for n (8 16)
   (salu S_SEXT_I32_I{n} {S1} "?a" (sext-inreg ?a {n})))
 

@@ -42,7 +42,7 @@
                     (V_BFE_I32 (select (eq (and ?c 31) 0) 0 (ashr (shl (ashr ?a ?b) (neg ?c)) (neg ?c))))
                     (when gfx10-plus (V_XOR3_B32 (xor (xor ?a ?b) ?c))))
   (valu {opcode} {V3} "?a, ?b, ?c" {term} (cost {VOP3})))
-(valu V_BFM_B32 {V2} "?a, ?b" (shl (not (shl -1 ?a)) ?b) (cost {VOP3}))
+(valu V_BFM_B32 {V2} "?a, ?b" (shl:32 (not (shl -1 ?a)) ?b) (cost {VOP3}))
 
 (for (type min max) ((I32 smin smax) (U32 umin umax))
   (for (opcode term) ((MIN3 ({min} ({min} ?a ?b) ?c))

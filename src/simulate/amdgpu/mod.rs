@@ -4,8 +4,12 @@ mod blocks;
 mod encodings;
 mod evaluate;
 mod formula;
+#[cfg(test)]
+mod known_answers;
 mod moves;
 mod names;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 use std::sync::{Mutex, PoisonError};

@@ -2,6 +2,8 @@
 
 ;;; Scalar instructions that only LLVM selects.
 
+(instruction S_MOV_B64_IMM_PSEUDO.any (operands (#c:64 any)) (result s #c) (mir "S_MOV_B64_IMM_PSEUDO #c") (cost {SALU}))
+
 (for (name op) ((GT_U ult) (GE_U ule) (GT_I slt) (GE_I sle))
   (scalar-compare S_CMP_{name}32 32 ({op} ?b ?a)))
 (for (type extend less at-most) ((I sext slt sle) (U zext ult ule))
