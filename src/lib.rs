@@ -15,6 +15,10 @@ mod emit;
 mod error;
 mod execute;
 mod extract;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod fuzz;
+#[cfg(any(test, feature = "fuzzing"))]
+mod generate;
 mod graph;
 mod import;
 mod index;

@@ -1,0 +1,276 @@
+//! Random operands and computations.
+
+use super::{BOOL, DOUBLE_WORD, Generator, Type, Value, WORD};
+use crate::term::{float_literal, mask, sign_extend};
+
+const SCALAR_BITS: [u16; 16] = [32, 32, 32, 32, 32, 32, 64, 64, 64, 16, 16, 8, 1, 1, 24, 48];
+const VECTORS: [(u16, u16); 7] = [(2, 16), (2, 32), (4, 8), (3, 16), (3, 32), (2, 64), (4, 1)];
+const BINARY: [&str; 20] = [
+    "ADD", "ADD", "ADD", "SUB", "SUB", "MUL", "MUL", "AND", "AND", "OR", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX",
+    "UADDSAT", "SADDSAT", "USUBSAT", "SSUBSAT",
+];
+const INTEGER_PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
+const FLOAT_PREDICATES: [&str; 14] =
+    ["oeq", "one", "olt", "ole", "ogt", "oge", "ord", "uno", "ueq", "une", "ult", "ule", "ugt", "uge"];
+
+impl Generator<'_> {
+    pub(super) fn any_type(&mut self) -> Type {
+        if self.one_in(6) {
+            let (elements, bits) = self.pick(&VECTORS);
+            return Type { elements, bits };
+        }
+        Type::scalar(self.pick(&SCALAR_BITS))
+    }
+
+    pub(super) fn constant(&mut self, ty: Type, bits: u128) -> Value {
+        let text = if ty.bits == 1 { (bits & 1 == 1).to_string() } else { sign_extend(bits, ty.bits).to_string() };
+        let element = self.define(Type::scalar(ty.bits), &format!("G_CONSTANT i{} {text}", ty.bits), &[]);
+        if ty.elements == 1 { element } else { self.define(ty, "G_BUILD_VECTOR", &vec![element; ty.elements.into()]) }
+    }
+
+    /// Mostly the constants that rules test for: small numbers, masks, powers of two and round floats.
+    fn any_constant(&mut self, ty: Type) -> Value {
+        let position = if self.one_in(2) { self.pick(&[8, 16, 24, 31, 32, 63]) } else { self.below(64) as u16 } % ty.bits;
+        let bits = match self.below(8) {
+            0 | 1 => (self.below(20) as u128).wrapping_sub(3),
+            2 => 1 << position,
+            3 | 4 => mask(position),
+            5 => !mask(position),
+            6 => float_literal(self.pick(&[1.0, -1.0, 0.5, 4.0, -0.0, 3.0, f64::INFINITY]), ty.bits).unwrap_or(0),
+            _ => (0..ty.bits.div_ceil(8)).fold(0, |bits, _| bits << 8 | self.below(256) as u128),
+        };
+        self.constant(ty, bits)
+    }
+
+    /// A recent value of type `ty` for which `wanted` holds, or else one converted to it.
+    fn recent(&mut self, ty: Type, wanted: impl Fn(&Value) -> bool) -> Value {
+        let usable: Vec<Value> = self.scope.iter().rev().copied().filter(wanted).collect();
+        let fitting: Vec<Value> = usable.iter().copied().filter(|value| value.ty == ty).collect();
+        let pool = if fitting.is_empty() || self.one_in(6) { usable } else { fitting };
+        let reach = if self.one_in(2) { pool.len() } else { pool.len().min(2) };
+        let value = pool[self.below(reach)];
+        if value.ty == ty {
+            return value;
+        }
+        let settled = self.settled(value);
+        self.convert(settled, ty)
+    }
+
+    /// May be a NaN with open bits, so only float operations should read it.
+    fn float_operand(&mut self, ty: Type) -> Value {
+        if self.one_in(4) { self.any_constant(ty) } else { self.recent(ty, |_| true) }
+    }
+
+    pub(super) fn operand(&mut self, ty: Type) -> Value {
+        let value = self.float_operand(ty);
+        self.settled(value)
+    }
+
+    pub(super) fn uniform_operand(&mut self, ty: Type) -> Value {
+        let value = self.recent(ty, |value| value.uniform);
+        self.settled(value)
+    }
+
+    /// Replaces a NaN that arithmetic made by 0, so that all the bits are defined.
+    pub(super) fn settled(&mut self, value: Value) -> Value {
+        if !value.is_float {
+            return value;
+        }
+        let is_number = self.define(value.ty.with_bits(1), "G_FCMP floatpred(ord),", &[value, value]);
+        let zero = self.constant(value.ty, 0);
+        self.define(value.ty, "G_SELECT", &[is_number, value, zero])
+    }
+
+    pub(super) fn convert(&mut self, mut value: Value, ty: Type) -> Value {
+        let by_element = value.ty.elements == ty.elements;
+        if !by_element && value.ty.elements > 1 {
+            value = self.define(Type::scalar(value.ty.width()), "G_BITCAST", &[value]);
+        }
+        let resized = if by_element { ty } else { Type::scalar(ty.width()) };
+        if resized != value.ty {
+            let opcode = if resized.bits < value.ty.bits { "G_TRUNC" } else { self.pick(&["G_ZEXT", "G_SEXT"]) };
+            value = self.define(resized, opcode, &[value]);
+        }
+        if resized == ty { value } else { self.define(ty, "G_BITCAST", &[value]) }
+    }
+
+    pub(super) fn unmerge(&mut self, whole: Value, ty: Type) -> Vec<Value> {
+        if whole.ty == ty {
+            return vec![whole];
+        }
+        let parts: Vec<_> = (0..whole.ty.width() / ty.width()).map(|_| self.fresh(ty, whole.uniform)).collect();
+        let defs: Vec<_> = parts.iter().map(|part| format!("{part}:_({ty})")).collect();
+        self.line(format!("{} = G_UNMERGE_VALUES {whole}", defs.join(", ")));
+        parts
+    }
+
+    pub(super) fn with_constant(&mut self, opcode: &str, value: Value, bits: u128) -> Value {
+        let constant = self.constant(value.ty, bits);
+        self.define(value.ty, opcode, &[value, constant])
+    }
+
+    pub(super) fn condition(&mut self, uniform: bool) -> Value {
+        let operand = |this: &mut Self, ty| if uniform { this.uniform_operand(ty) } else { this.operand(ty) };
+        if self.one_in(3) {
+            return operand(self, BOOL);
+        }
+        let ty = self.pick(&[WORD, WORD, WORD, DOUBLE_WORD, Type::scalar(16), Type::scalar(8)]);
+        let left = operand(self, ty);
+        let operands = [left, if self.one_in(2) { self.any_constant(ty) } else { operand(self, ty) }];
+        let predicate = self.pick(&INTEGER_PREDICATES);
+        self.define(BOOL, &format!("G_ICMP intpred({predicate}),"), &operands)
+    }
+
+    pub(super) fn computation(&mut self) -> Value {
+        let ty = self.any_type();
+        match self.below(16) {
+            5 | 6 if ty.bits > 1 => self.shift(ty),
+            7 => self.condition(false),
+            8 => {
+                let operands = [self.condition(false), self.operand(ty), self.operand(ty)];
+                self.define(ty, "G_SELECT", &operands)
+            }
+            9..=11 => self.float_computation(ty),
+            12 if ty.bits > 1 => self.uncommon_computation(ty),
+            13 => self.regrouping(ty),
+            14 => self.across_lanes(),
+            15 => {
+                let operand = self.operand(ty);
+                self.with_constant("G_XOR", operand, u128::MAX)
+            }
+            _ => {
+                let opcode = self.pick(&BINARY[..if ty.bits == 1 { 16 } else { BINARY.len() }]);
+                let operands = [self.operand(ty), self.operand(ty)];
+                self.define(ty, &format!("G_{opcode}"), &operands)
+            }
+        }
+    }
+
+    fn shift(&mut self, ty: Type) -> Value {
+        let value = self.operand(ty);
+        let amount = if self.one_in(3) {
+            let any = self.operand(ty);
+            self.with_constant("G_AND", any, (1 << ty.bits.ilog2()) - 1)
+        } else {
+            let amount = if self.one_in(2) { 8 * self.below(8) } else { self.below(64) } % usize::from(ty.bits);
+            self.constant(ty, amount as u128)
+        };
+        match self.pick(&["G_SHL", "G_LSHR", "G_ASHR", "G_SHL", "G_LSHR", "G_FSHL", "G_FSHR"]) {
+            funnel @ ("G_FSHL" | "G_FSHR") => {
+                let operands = [value, self.operand(ty), amount];
+                if ty.bits.is_power_of_two() { self.define(ty, funnel, &operands) } else { value }
+            }
+            opcode => self.define(ty, opcode, &[value, amount]),
+        }
+    }
+
+    fn uncommon_computation(&mut self, ty: Type) -> Value {
+        let [x, y] = [self.operand(ty), self.operand(ty)];
+        match self.below(5) {
+            0 => {
+                let opcode = self.pick(&["G_ABS", "G_CTLZ", "G_CTTZ", "G_CTPOP", "G_BITREVERSE", "G_FREEZE", "G_BSWAP"]);
+                if opcode == "G_BSWAP" && !ty.bits.is_multiple_of(16) { x } else { self.define(ty, opcode, &[x]) }
+            }
+            1 => {
+                let opcode = self.pick(&["G_UMULH", "G_SMULH"]);
+                self.define(ty, opcode, &[x, y])
+            }
+            2 => {
+                let opcode = self.pick(&["G_UADDO", "G_USUBO", "G_SADDO", "G_SSUBO", "G_UMULO", "G_SMULO"]);
+                let [result, flag] = [ty, ty.with_bits(1)].map(|ty| self.fresh(ty, x.uniform && y.uniform));
+                self.line(format!("{result}:_({ty}), {flag}:_({}) = {opcode} {x}, {y}", flag.ty));
+                self.scope.push(result);
+                flag
+            }
+            choice => {
+                // A positive divisor is never 0 or -1.
+                let divisor = if choice == 3 && ty.bits <= 32 {
+                    let positive = self.with_constant("G_AND", y, mask(ty.bits - 1));
+                    self.with_constant("G_OR", positive, 1)
+                } else {
+                    let divisor = 1 + self.below(126) as u128;
+                    self.constant(ty, divisor)
+                };
+                let opcode = self.pick(&["G_UDIV", "G_SDIV", "G_UREM", "G_SREM"]);
+                self.define(ty, opcode, &[x, divisor])
+            }
+        }
+    }
+
+    fn float_computation(&mut self, ty: Type) -> Value {
+        let ty = if matches!(ty.bits, 16 | 32 | 64) { ty } else { WORD };
+        let other = ty.with_bits(self.pick(&[32, 16, 64]));
+        let (opcode, arity) = match self.below(12) {
+            0 | 1 => (self.pick(&["G_FADD", "G_FSUB", "G_FMUL"]), 2),
+            2 => ("G_FMA", 3),
+            3 => (self.pick(&["G_FFLOOR", "G_FCEIL", "G_INTRINSIC_TRUNC", "G_FRINT", "G_INTRINSIC_ROUND", "G_FCANONICALIZE"]), 1),
+            4 => (self.pick(&["G_FMINIMUMNUM", "G_FMAXIMUMNUM", "G_FMINIMUM", "G_FMAXIMUM", "G_FDIV"]), 2),
+            5 | 6 => {
+                let (opcode, operand) = (self.pick(&["G_FNEG", "G_FABS"]), self.float_operand(ty));
+                return Value { is_float: operand.is_float, ..self.define(ty, opcode, &[operand]) };
+            }
+            7 => {
+                let (predicate, operands) = (self.pick(&FLOAT_PREDICATES), [self.float_operand(ty), self.float_operand(ty)]);
+                return self.define(ty.with_bits(1), &format!("G_FCMP floatpred({predicate}),"), &operands);
+            }
+            8 => {
+                let operands = [self.operand(ty), self.operand(ty)];
+                return self.define(ty, "G_FCOPYSIGN", &operands);
+            }
+            9 if other != ty => {
+                let operand = self.float_operand(other);
+                let opcode = if other.bits < ty.bits { "G_FPEXT" } else { "G_FPTRUNC" };
+                return Value { is_float: true, ..self.define(ty, opcode, &[operand]) };
+            }
+            10 => {
+                let (opcode, operand) = (self.pick(&["G_FPTOSI_SAT", "G_FPTOUI_SAT"]), self.float_operand(ty));
+                return self.define(ty.with_bits(32), opcode, &[operand]);
+            }
+            _ => {
+                let from = ty.with_bits(self.pick(&[32, 64, 16, 8, 1]));
+                let (opcode, operand) = (self.pick(&["G_SITOFP", "G_UITOFP"]), self.operand(from));
+                return self.define(ty, opcode, &[operand]);
+            }
+        };
+        let operands: Vec<_> = (0..arity).map(|_| self.float_operand(ty)).collect();
+        Value { is_float: true, ..self.define(ty, opcode, &operands) }
+    }
+
+    fn regrouping(&mut self, ty: Type) -> Value {
+        let element = Type::scalar(ty.bits);
+        if ty.elements == 1 {
+            let halves = [self.operand(WORD), self.operand(WORD)];
+            let whole = if self.one_in(2) { self.define(DOUBLE_WORD, "G_MERGE_VALUES", &halves) } else { self.operand(DOUBLE_WORD) };
+            let parts = self.unmerge(whole, if ty.bits.is_power_of_two() && ty.bits > 1 { ty } else { WORD });
+            return self.pick(&parts);
+        }
+        let (vector, any) = (self.operand(ty), self.operand(WORD));
+        let index = self.with_constant("G_AND", any, (1 << ty.elements.ilog2()) - 1);
+        match self.below(4) {
+            0 => self.define(element, "G_EXTRACT_VECTOR_ELT", &[vector, index]),
+            1 => {
+                let operands = [vector, self.operand(element), index];
+                self.define(ty, "G_INSERT_VECTOR_ELT", &operands)
+            }
+            2 => {
+                let (other, picks) = (self.operand(ty), (0..ty.elements).map(|_| self.below(2 * usize::from(ty.elements)).to_string()));
+                let (picks, result) = (picks.collect::<Vec<_>>().join(", "), self.fresh(ty, vector.uniform && other.uniform));
+                self.line(format!("{result}:_({ty}) = G_SHUFFLE_VECTOR {vector}, {other}, shufflemask({picks})"));
+                result
+            }
+            _ => {
+                let elements: Vec<_> = (0..ty.elements).map(|_| self.operand(element)).collect();
+                self.define(ty, "G_BUILD_VECTOR", &elements)
+            }
+        }
+    }
+
+    fn across_lanes(&mut self) -> Value {
+        let (name, ty, operand) = match self.one_in(2) {
+            true => ("ballot", Type::scalar(self.lanes), self.condition(false)),
+            false => ("readfirstlane", WORD, self.operand(WORD)),
+        };
+        let opcode = format!("G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.{name}),");
+        Value { uniform: true, ..self.define(ty, &opcode, &[operand]) }
+    }
+}
