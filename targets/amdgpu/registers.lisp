@@ -10,10 +10,13 @@
 (salu S_MOV_B64 (operands (#c:64 constant)) "#c" #c)
 (valu-named V_MOV_B32 V_MOV_B32_e32 (operands (#c:32 constant)) "#c" (result v #c))
 
-;; llc expands these to two moves. It can turn a negative 32-bit value into one S_MOV_B64, which
-;; zero-extends, so those are built from their halves.
-(instruction S_MOV_B64_IMM_PSEUDO (operands (#c:64 any)) (result s #c) (mir "S_MOV_B64_IMM_PSEUDO #c")
-  (cost 32) (if (not (<= -0x80000000 (signed #c) 0xffffffff))))
+;; Not S_MOV_B64_IMM_PSEUDO: llc 22 takes its value for an inline constant and folds it into V_FMAC_F64,
+;; and can turn a negative one into an S_MOV_B64 that zero-extends.
+(instruction S_MOV_B32.twice (operands (#low:32 any) (#high:32 any)) (temporaries ?first ?second)
+  (result s (concat #low #high)) (cost 32)
+  (mir "?first:{SGPR32} = S_MOV_B32 #low" "?second:{SGPR32} = S_MOV_B32 #high"
+       "REG_SEQUENCE ?first, %subreg.sub0, ?second, %subreg.sub1"))
+(tile scalar-constant-64 #c:64 => (S_MOV_B32.twice #c (>> #c 32)))
 (valu-named V_MOV_B64_PSEUDO V_MOV_B64_PSEUDO (operands (#c:64 any)) "#c" (result v #c) (cost 33))
 (when mov-b64
   (valu-named V_MOV_B64 V_MOV_B64_PSEUDO (operands (#c:64 constant)) "#c" (result v #c)))
@@ -49,7 +52,7 @@
       (result {bank} (concat ?a ?b)) (cost {JOIN})
       (mir "REG_SEQUENCE ?a, %subreg.{low-part}, ?b, %subreg.{high-part}")))
 
-  (for (w low high) ((64 32 32) (96 64 32) (128 64 64))
+  (for (w low high) ((96 64 32) (128 64 64))
     (tile constant-in-parts #c:{w} => (JOIN{low}+{high}.{bank} #c (>> #c {low})) (cost 4)))
 
   (instruction IMPLICIT_DEF.{bank} (result {bank} (undef)) (mir "IMPLICIT_DEF") (cost 0))
