@@ -1,0 +1,118 @@
+//! Runs z3 and cvc5, and stops them at the time limit.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use super::smt::Query;
+
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    Impossible,
+    /// A value for each of [`Query::variables`].
+    Possible(Vec<u128>),
+    Unknown,
+}
+
+/// The solvers that were found on the `PATH`.
+#[derive(Default)]
+pub struct Solvers {
+    /// Each program's name and version.
+    pub found: Vec<(&'static str, String)>,
+    pub time_limit: Duration,
+    /// Starting z3 takes longer than most queries do.
+    idle: Mutex<Vec<Process>>,
+}
+
+impl Solvers {
+    pub fn find(time_limit: Duration) -> Self {
+        let probe = |program: &'static str| {
+            let output = Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()?;
+            let text = String::from_utf8_lossy(&output.stdout);
+            let version = text.split_whitespace().skip_while(|&word| word != "version").nth(1)?;
+            Some((program, version.to_owned()))
+        };
+        Self { found: ["z3", "cvc5"].into_iter().filter_map(probe).collect(), time_limit, ..Self::default() }
+    }
+
+    /// The first answer that a solver gives.
+    pub fn ask(&self, query: &Query) -> Answer {
+        let mut answers = self.found.iter().filter_map(|&(program, _)| match program {
+            "z3" => self.ask_z3(query),
+            _ => self.ask_cvc5(query),
+        });
+        answers.next().unwrap_or(Answer::Unknown)
+    }
+
+    fn ask_z3(&self, query: &Query) -> Option<Answer> {
+        let idle = self.idle.lock().ok()?.pop();
+        let process = idle.or_else(|| Process::start("z3", &["-in", "-smt2"]))?;
+        let answer = process.ask(query, self.time_limit)?;
+        process.input.send("(reset)\n".into()).ok()?;
+        self.idle.lock().ok()?.push(process);
+        Some(answer)
+    }
+
+    fn ask_cvc5(&self, query: &Query) -> Option<Answer> {
+        let strategy = match query {
+            Query { has_floats: true, .. } => "--fp-exp",
+            // Wide products are beyond a SAT solver, and often easy as integers.
+            Query { multiplies: true, .. } => "--solve-bv-as-int=sum",
+            _ => "--bitblast=eager",
+        };
+        Process::start("cvc5", &["--lang=smt2", strategy])?.ask(query, self.time_limit)
+    }
+}
+
+/// A thread serves each pipe, so that a solver that neither reads nor writes cannot hold us up.
+struct Process {
+    child: Child,
+    input: Sender<String>,
+    lines: Receiver<String>,
+}
+
+impl Process {
+    fn start(program: &str, arguments: &[&str]) -> Option<Self> {
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().ok()?;
+        let (mut stdin, stdout) = (child.stdin.take()?, child.stdout.take()?);
+        let ((input, texts), (output, lines)) = (channel::<String>(), channel());
+        std::thread::spawn(move || texts.iter().try_for_each(|text| stdin.write_all(text.as_bytes())));
+        std::thread::spawn(move || {
+            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| output.send(line))
+        });
+        Some(Self { child, input, lines })
+    }
+
+    /// `None` for anything but an answer, after which this process is of no more use.
+    fn ask(&self, query: &Query, limit: Duration) -> Option<Answer> {
+        let start = Instant::now();
+        let line = || self.lines.recv_timeout(limit.saturating_sub(start.elapsed())).ok();
+        self.input.send(query.text.clone()).ok()?;
+        match line()?.trim() {
+            "unsat" => return Some(Answer::Impossible),
+            "sat" => {}
+            other => {
+                tracing::debug!(other, "a solver gave no answer");
+                return None;
+            }
+        }
+        let value = |variable: &usize| {
+            self.input.send(format!("(get-value (v{variable}))\n")).ok()?;
+            let line = line()?;
+            let (base, digits) = line.split_once('#')?.1.trim_end_matches([')', ' ']).split_at_checked(1)?;
+            u128::from_str_radix(digits, if base == "x" { 16 } else { 2 }).ok()
+        };
+        query.variables.iter().map(value).collect::<Option<_>>().map(Answer::Possible)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
