@@ -4,9 +4,9 @@
 ;;; result is correctly rounded. The 32-bit refinements need denormals.
 
 (for w (16 32)
-  (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if (flag afn)) inexact)
-  (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if (flag afn)) inexact))
-(expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn)) inexact)
+  (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if (flag afn)) (inexact 1))
+  (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if (flag afn)) (inexact 1)))
+(expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn)) (inexact 1))
 
 ;; r + r (1 - d r) doubles the correct bits of r = 1 / d.
 (macro (better-reciprocal r d) (fma (fma (fneg {d}) {r} 1.0) {r} {r}))
@@ -43,7 +43,7 @@
        (amdgcn.div.fixup (fptrunc (fadd ?correction ?q)) ?d ?n))
   refines)
 
-(expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) inexact)
+(expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) (inexact 1))
 
 ;; The estimate is within 1 ulp, so the root is it or a neighbour; the signs of two remainders say which.
 ;; A tiny x is scaled up first. Zeros and +infinity are their own roots.

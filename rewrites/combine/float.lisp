@@ -12,11 +12,11 @@
 
 ;; Contraction skips a rounding, so both instructions must allow it.
 (simplify contract-add (fadd (as ?product (fmul ?x ?y)) ?z) => (fma ?x ?y ?z)
-  (if (flag contract) (flag contract ?product)) inexact)
+  (if (flag contract) (flag contract ?product)) (inexact 2) (ulps-of ?product))
 (simplify contract-sub (fsub (as ?product (fmul ?x ?y)) ?z) => (fma ?x ?y (fneg ?z))
-  (if (flag contract) (flag contract ?product)) inexact)
+  (if (flag contract) (flag contract ?product)) (inexact 2) (ulps-of ?product))
 (simplify contract-sub-from (fsub ?z (as ?product (fmul ?x ?y))) => (fma (fneg ?x) ?y ?z)
-  (if (flag contract) (flag contract ?product)) inexact)
+  (if (flag contract) (flag contract ?product)) (inexact 2) (ulps-of ?product))
 
 ;;; Alternatives.
 

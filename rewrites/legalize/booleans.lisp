@@ -18,7 +18,7 @@
 (expand zext-boolean (zext ?c:1) => (select ?c 1 0))
 (expand sext-boolean (sext ?c:1) => (select ?c -1 0))
 (expand anyext-boolean (anyext ?c:1) => (select ?c 1 0) refines)
-(expand bit-as-boolean (extract:1 ?x:{WORD} #at) => (ne (and ?x (<< 1 #at)) 0))
+(expand bit-as-boolean (extract:1 ?x:w #at) => (ne (and (anyext:{WORD} ?x) (<< 1 #at)) 0) (if (<= w {WORD})))
 
 (for (op true) ((uitofp 1.0) (sitofp -1.0))
   (for w (16 32 64)

@@ -13,7 +13,11 @@
 (expand split-sext (sext:w ?x:n) => (let ((?low (sext:half ?x))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= n half)))
 (expand split-anyext (anyext:w ?x:n) => (concat (anyext:half ?x) 0) {HALF} (if (multiword w) (<= n half)) refines)
-(expand split-sext-inreg-low (sext-inreg:w ?x #n) => (sext:w (sext-inreg (lo ?x) #n)) {HALF} (if (multiword w) (<= #n half)))
+(for extend (zext sext anyext)
+  (expand {extend}-to-long-odd ({extend}:w ?x) => (trunc:w ({extend}:wide ?x))
+    (where (wide (round-up w))) (if (> w 128) (not (power-of-2 w)))))
+(expand split-sext-inreg-low (sext-inreg:w ?x #n) => (let ((?low (sext-inreg (lo ?x) #n))) (concat ?low (sign-of ?low half)))
+  {HALF} (if (multiword w) (<= #n half)))
 (expand split-sext-inreg-high (sext-inreg:w ?x #n) => (concat (lo ?x) (sext-inreg (hi ?x) (- #n half)))
   {HALF} (if (multiword w)))
 

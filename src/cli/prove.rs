@@ -11,8 +11,10 @@ use crate::lang::Source;
 use crate::prove::{self, Cache, Finding, Judge, Solvers, Verdict};
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  eggsel prove\n  eggsel prove split-add\n  eggsel prove --rules mine.lisp\n\n\
-                        z3 and cvc5 are found on the PATH. Without them, rules are only tested.")]
+#[command(
+    after_help = "Examples:\n  eggsel prove\n  eggsel prove split-add\n  eggsel prove --rules mine.lisp\n\n\
+                        z3 and cvc5 are found on the PATH. Without them, rules are only tested."
+)]
 pub struct Arguments {
     /// Only the rules with these names
     #[arg(value_name = "NAME")]
@@ -50,7 +52,9 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
         return Err(error.help("to prove a file, pass it with --rules"));
     }
     if known.is_empty() {
-        return Err(Error::invalid("there are no rules to prove").help("a file needs a rule, a tile or a copy"));
+        return Err(
+            Error::invalid("there are no rules to prove").help("a file needs a rule, a tile or a copy")
+        );
     }
 
     let cache_path = cache_path().filter(|_| !arguments.no_cache);
@@ -58,7 +62,8 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
         solvers: Solvers::find(Duration::from_secs(arguments.time_limit.into())),
         cache: cache_path.as_deref().map(Cache::read).unwrap_or_default(),
     };
-    let is_named = |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|wanted| wanted == name);
+    let is_named =
+        |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|wanted| wanted == name);
     let findings = prove::prove(&configurations, &judge, |name, file| is_named(name) && is_chosen(file));
     if let Some(path) = &cache_path
         && let Err(error) = judge.cache.write(path)
@@ -105,12 +110,15 @@ fn report(findings: &[Finding], solvers: &Solvers) -> String {
         _ = writeln!(text, "{file}:{line}: {name}: {}", label(verdict));
     }
     let count = |wanted: &str| findings.iter().filter(|finding| label(&finding.verdict) == wanted).count();
-    let counts = LABELS.iter().filter(|label| count(label) > 0).map(|label| format!("{} {label}", count(label)));
+    let counts =
+        LABELS.iter().filter(|label| count(label) > 0).map(|label| format!("{} {label}", count(label)));
     let noun = if findings.len() == 1 { "rule" } else { "rules" };
     _ = writeln!(text, "\n{} {noun}: {}", findings.len(), counts.collect::<Vec<_>>().join(", "));
     let versions: Vec<_> = solvers.found.iter().map(|(name, version)| format!("{name} {version}")).collect();
     match versions.is_empty() {
-        true => text + "No solver was found, so rules were only simplified and tested. Install z3 or cvc5 to prove them.\n",
+        true => {
+            text + "No solver was found, so rules were only simplified and tested. Install z3 or cvc5 to prove them.\n"
+        }
         false => text + "Solvers: " + &versions.join(", ") + "\n",
     }
 }

@@ -60,7 +60,7 @@ pub struct Source {
 }
 
 impl Source {
-    fn builtin(path: &str) -> Option<Self> {
+    pub fn builtin(path: &str) -> Option<Self> {
         let file = match path.split_once('/')? {
             ("rewrites", rest) => REWRITES.get_file(rest),
             ("targets", rest) => TARGETS.get_file(rest),
@@ -248,7 +248,10 @@ impl Loader {
                     self.expander.features.push(name.atom()?.to_owned());
                 }
             }
-            ("variants", list) => self.expander.known_features.extend(names(list)?),
+            ("variants", list) => {
+                self.expander.known_features.extend(names(list)?);
+                tables.variants.extend(names(list)?);
+            }
             ("include", paths) => paths.iter().try_for_each(|path| self.include(path))?,
             (word, _) if DECLARATIONS.contains(&word) => {
                 return Err(form.place.mistake(format!("`{word}` is missing some of its parts")));

@@ -23,6 +23,6 @@ pub use instruction::{Instruction, InstructionId, Piece};
 pub use load::{Source, load, processors};
 pub use operand::{Encoding, Holder, Immediate, Location, LocationId, OperandForm, Resources};
 pub use pattern::{MAX_PATTERN_TERMS, Pattern, PatternIndex, Shape, WidthTest};
-pub use rule::{Build, Exactness, Rule, RuleSet, Template};
+pub use rule::{Bound, Build, Exactness, Rule, RuleSet, Template};
 pub use tables::Tables;
 pub use tile::{Argument, Tile};

@@ -11,6 +11,8 @@ pub struct Pattern {
     pub terms: Vec<PatternTerm>,
     /// All must hold.
     pub guards: Vec<Expr>,
+    /// Each variable, and the term that binds it.
+    pub names: Vec<(String, u8)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

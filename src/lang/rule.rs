@@ -16,6 +16,17 @@ pub struct Rule {
     pub pattern: Pattern,
     pub template: Template,
     pub exactness: Exactness,
+    pub bound: Option<Bound>,
+}
+
+/// How far an inexact rule's result may be from the pattern's.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub ulps: u32,
+    /// Ulps are those of this float, where it is the larger.
+    pub scale: Option<Template>,
+    /// Where this is false, nothing is promised.
+    pub domain: Option<Template>,
 }
 
 /// How the template's value relates to the pattern's. Only exact rules run on an e-graph.
@@ -107,12 +118,22 @@ impl Rule {
     /// `replaces` says that the rule may run before its root is in the graph, and take its place.
     pub(super) fn parse(form: &Form, parts: &[Form], replaces: bool, tables: &Tables) -> Parsed<Self> {
         let (name, left, right, clauses) = split_arrow(form, parts)?;
-        let clauses = Clauses::new(clauses, &["if", "where", "refines", "inexact"])?;
+        let clauses = Clauses::new(clauses, &["if", "where", "refines", "inexact", "ulps-of", "bounded-if"])?;
         let mut terms = Terms::new(tables);
         let (left_term, right_term) = (terms.read_pattern(left)?, terms.read_template(right)?);
         terms.require(right_term, terms.width_of(left_term))?;
+        let (own_width, one_bit) = (terms.width_of(left_term), terms.widths.fixed(1));
+        let mut read_clause = |name, width| {
+            let term = clauses.one(name)?.map(|form| terms.read_template(form)).transpose()?;
+            term.map(|term| terms.require(term, width).map(|()| term)).transpose()
+        };
+        let (scale, domain) = (read_clause("ulps-of", own_width)?, read_clause("bounded-if", one_bit)?);
         let pattern = terms.pattern(left_term, &clauses)?;
         let template = terms.template(right_term)?;
+        let [scale, domain] = [scale, domain].map(|term| term.map(|term| terms.template(term)).transpose());
+        let (scale, domain) = (scale?, domain?);
+        let ulps = clauses.items("inexact").last().map(Form::number).transpose()?;
+        let bound = ulps.map(|ulps| Bound { ulps, scale, domain });
         let exactness = match (clauses.has("inexact"), clauses.has("refines")) {
             (true, _) => Exactness::Inexact,
             (_, true) => Exactness::Refines,
@@ -131,7 +152,14 @@ impl Rule {
         } else if replaces && reads_root {
             "this kind of rule replaces its root, and cannot use it"
         } else {
-            return Ok(Self { name: name.to_owned(), place: form.place, pattern, template, exactness });
+            return Ok(Self {
+                name: name.to_owned(),
+                place: form.place,
+                pattern,
+                template,
+                exactness,
+                bound,
+            });
         };
         Err(form.place.mistake(format!("in `{name}`: {complaint}")))
     }

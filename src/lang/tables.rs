@@ -15,6 +15,8 @@ use crate::term::{Op, Operators, Width};
 pub struct Tables {
     pub processor: String,
     pub features: Vec<String>,
+    /// The features that a function may turn on.
+    pub variants: Vec<String>,
     /// The name of each loaded file, by [`Place::file`].
     pub files: Vec<String>,
     pub operators: Operators,
@@ -98,6 +100,7 @@ impl Tables {
         let mut tables = Self {
             processor: processor.to_owned(),
             features: Vec::new(),
+            variants: Vec::new(),
             files: Vec::new(),
             operators: Operators::builtin(),
             modes: Vec::new(),

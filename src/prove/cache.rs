@@ -17,7 +17,9 @@ impl Cache {
     /// A file that is missing or has another version is an empty cache.
     pub fn read(path: &Path) -> Self {
         let text = std::fs::read_to_string(path).unwrap_or_default();
-        Self(Mutex::new(text.strip_prefix(HEADER).unwrap_or("").split_whitespace().map(str::to_owned).collect()))
+        Self(Mutex::new(
+            text.strip_prefix(HEADER).unwrap_or("").split_whitespace().map(str::to_owned).collect(),
+        ))
     }
 
     pub fn write(&self, path: &Path) -> std::io::Result<()> {

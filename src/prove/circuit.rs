@@ -104,7 +104,8 @@ impl Circuit {
     }
 
     fn folded<'c>(&'c self, op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> {
-        let constant = |arg: &Bits<'_>| Some((arg.value().filter(|_| arg.width <= MAX_CONSTANT_WIDTH)?, arg.width));
+        let constant =
+            |arg: &Bits<'_>| Some((arg.value().filter(|_| arg.width <= MAX_CONSTANT_WIDTH)?, arg.width));
         let values = args.iter().map(constant).collect::<Option<SmallVec<[_; MAX_ARITY]>>>()?;
         let value = (width <= MAX_CONSTANT_WIDTH).then(|| evaluate_integer(op, width, &values))??;
         Some(self.constant(width, value as i128))

@@ -7,7 +7,7 @@ use crate::semantics::Semantics;
 use crate::term::{Access, Facts, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Sort, Width};
 
 /// Where a pattern leaves a width open: each width that has registers, and one of each kind between them.
-const WIDTHS: [Width; 12] = [1, 2, 5, 8, 16, 24, 32, 48, 64, 96, 128, 256];
+const WIDTHS: [Width; 13] = [1, 2, 5, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256];
 /// Where it leaves three or more open.
 const FEWER_WIDTHS: [Width; 8] = [1, 8, 16, 24, 32, 64, 96, 128];
 /// Bounds on the work for one claim. The built-in ones need less than a tenth.
@@ -111,7 +111,9 @@ impl<'t> Typings<'t> {
 
     /// The width of a `concat` of fixed parts, if that is an unusual one.
     fn implied_width(&self, widths: &[Width]) -> Option<Width> {
-        let Shape::Apply { op: Op::CONCAT, first, .. } = self.pattern.terms[widths.len()].shape else { return None };
+        let Shape::Apply { op: Op::CONCAT, first, .. } = self.pattern.terms[widths.len()].shape else {
+            return None;
+        };
         let fixed = |term: u8| match self.pattern.terms[usize::from(term)].width {
             WidthTest::Is(width) => Some(width),
             _ => None,
@@ -122,7 +124,9 @@ impl<'t> Typings<'t> {
     /// Whether the operator whose last operand was just given a width, if there is one, is well typed.
     fn last_fits(&self, widths: &[Width]) -> bool {
         self.pattern.terms.iter().zip(widths).all(|(term, &width)| match term.shape {
-            Shape::Apply { op, first, arity, .. } if arity > 0 && usize::from(first + arity) == widths.len() => {
+            Shape::Apply { op, first, arity, .. }
+                if arity > 0 && usize::from(first + arity) == widths.len() =>
+            {
                 is_well_typed(op, width, &widths[first.into()..], self.tables)
             }
             _ => true,
@@ -133,9 +137,12 @@ impl<'t> Typings<'t> {
 /// Adds the numbers in each test such as `(= w 256 512)`.
 fn named_widths(guard: &Expr, widths: &mut Vec<Width>) {
     let Expr::Apply(function, arguments) = guard else { return };
-    if *function == Function::Equal && arguments.iter().any(|side| matches!(side, Expr::Fact(Fact::Width, _))) {
+    if *function == Function::Equal && arguments.iter().any(|side| matches!(side, Expr::Fact(Fact::Width, _)))
+    {
         let numbers = arguments.iter().filter_map(Expr::number);
-        widths.extend(numbers.filter(|number| (1..=instance::MAX_WIDTH.into()).contains(number)).map(|n| n as Width));
+        widths.extend(
+            numbers.filter(|number| (1..=instance::MAX_WIDTH.into()).contains(number)).map(|n| n as Width),
+        );
     }
     arguments.iter().for_each(|argument| named_widths(argument, widths));
 }

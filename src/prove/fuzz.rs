@@ -25,7 +25,12 @@ pub(super) struct Subject {
 pub(super) static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
     let subjects = |tables: &'static Tables| {
         let semantics = Semantics::new(tables);
-        Claim::all(tables).map(move |claim| Subject { claim, tables, semantics: semantics.clone(), problems: OnceLock::new() })
+        Claim::all(tables).map(move |claim| Subject {
+            claim,
+            tables,
+            semantics: semantics.clone(),
+            problems: OnceLock::new(),
+        })
     };
     TABLES.iter().flat_map(subjects).collect()
 });
@@ -55,7 +60,8 @@ pub fn fuzz_rule(data: &[u8]) {
     let problems = subject.problems();
     let Some(problem) = problems.get(take(2) as usize % problems.len().max(1)) else { return };
     let seed = take(4) as u64;
-    let values: Vec<_> = problem.variables.iter().map(|variable| take(variable.width.div_ceil(8).into())).collect();
+    let values: Vec<_> =
+        problem.variables.iter().map(|variable| take(variable.width.div_ceil(8).into())).collect();
     if let Err(counterexample) = sample::walk(problem, &subject.semantics, &values, STEPS, seed) {
         panic!("{} is unsound: {counterexample}", subject.describe());
     }

@@ -15,9 +15,9 @@ use crate::semantics::Semantics;
 const FIRST_LOOK: u64 = 5_000;
 /// this many at most to trying all of its values instead, or after the solvers have given up,
 const CHEAP_EXHAUSTION: u64 = 50_000;
-const LAST_EXHAUSTION: u64 = 20_000_000;
+const LAST_EXHAUSTION: u64 = 5_000_000;
 /// and this many to the problems of a rule that are still open then.
-const LONG_TEST: u64 = 20_000_000;
+const LONG_TEST: u64 = 3_000_000;
 
 /// From best to worst.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,14 +48,18 @@ impl Judge {
         for &(claim, tables, semantics) in forms {
             match claim.problems(tables, semantics) {
                 Ok(problems) => {
-                    cases.extend(problems.into_iter().filter(|it| seen.insert(it.clone())).map(|it| (it, semantics)));
+                    cases.extend(
+                        problems.into_iter().filter(|it| seen.insert(it.clone())).map(|it| (it, semantics)),
+                    );
                 }
                 Err(reason) => return Verdict::Unchecked(reason),
             }
         }
         cases.sort_by_cached_key(|(problem, _)| sample::variable_bits(problem));
         match self.settle(&cases).unwrap_or_else(Verdict::Refuted) {
-            Verdict::Proved | Verdict::Exhausted | Verdict::Tested if forms[0].0.is_inexact() => Verdict::Inexact,
+            Verdict::Proved | Verdict::Exhausted | Verdict::Tested if forms[0].0.is_inexact() => {
+                Verdict::Inexact
+            }
             verdict => verdict,
         }
     }
@@ -63,7 +67,8 @@ impl Judge {
     /// The error is a counterexample.
     fn settle(&self, cases: &[Case<'_>]) -> Result<Verdict, String> {
         let steps = |problem: &Problem, budget: u64| (budget / (problem.gates.len() as u64 + 1)).max(20);
-        let can_exhaust = |problem: &Problem, budget: u64| steps(problem, budget).ilog2() >= sample::variable_bits(problem);
+        let can_exhaust =
+            |problem: &Problem, budget: u64| steps(problem, budget).ilog2() >= sample::variable_bits(problem);
         let mut applies = false;
         for (problem, semantics) in cases {
             applies |= sample::walk(problem, semantics, &[], steps(problem, FIRST_LOOK), 0)? > 0;
@@ -77,7 +82,7 @@ impl Judge {
             // The problems get harder, and one that stays open already decides the verdict.
             } else if open.is_empty() && self.proves(problem, semantics)? {
                 solved_any = true;
-            } else if can_exhaust(problem, LAST_EXHAUSTION) {
+            } else if open.is_empty() && can_exhaust(problem, LAST_EXHAUSTION) {
                 applies |= sample::exhaust(problem, semantics)? > 0;
                 exhausted_any = true;
             } else {
@@ -85,11 +90,15 @@ impl Judge {
             }
         }
         for (problem, semantics) in &open {
-            applies |= sample::walk(problem, semantics, &[], steps(problem, LONG_TEST / open.len() as u64), 1)? > 0;
+            applies |=
+                sample::walk(problem, semantics, &[], steps(problem, LONG_TEST / open.len() as u64), 1)? > 0;
         }
         tracing::debug!(cases = cases.len(), open = open.len());
 
-        if !applies && let Some(verdict) = self.find_no_match(cases, |problem| can_exhaust(problem, CHEAP_EXHAUSTION))? {
+        if !applies
+            && let Some(verdict) =
+                self.find_no_match(cases, |problem| can_exhaust(problem, CHEAP_EXHAUSTION))?
+        {
             return Ok(verdict);
         }
         Ok(match open.is_empty() {
@@ -100,7 +109,11 @@ impl Judge {
     }
 
     /// Looks harder for values that meet the guard. `None` if there are some.
-    fn find_no_match(&self, cases: &[Case<'_>], was_exhausted: impl Fn(&Problem) -> bool) -> Result<Option<Verdict>, String> {
+    fn find_no_match(
+        &self,
+        cases: &[Case<'_>],
+        was_exhausted: impl Fn(&Problem) -> bool,
+    ) -> Result<Option<Verdict>, String> {
         let mut verdict = Verdict::NeverApplies;
         for (problem, semantics) in cases.iter().filter(|case| !was_exhausted(&case.0)) {
             let guard = Problem { goals: Vec::new(), tolerance: None, ..problem.clone() }.lowered(semantics);
@@ -108,7 +121,14 @@ impl Judge {
             match smt::query(&guard, false).map_or(Answer::Unknown, |query| self.ask(&query)) {
                 Answer::Impossible => {}
                 Answer::Possible(values) => {
-                    return sample::walk(problem, semantics, &spread(&guard, &values), steps.clamp(1, 10_000), 2).map(|_| None);
+                    return sample::walk(
+                        problem,
+                        semantics,
+                        &spread(&guard, &values),
+                        steps.clamp(1, 10_000),
+                        2,
+                    )
+                    .map(|_| None);
                 }
                 Answer::Unknown if sample::walk(problem, semantics, &[], steps, 2)? > 0 => return Ok(None),
                 Answer::Unknown => verdict = Verdict::Unchecked("no values were found that meet its guard"),

@@ -52,8 +52,10 @@ pub fn integer<'c>(op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> 
             let magnitudes = [negate_if(a.sign(), a), negate_if(b.sign(), b)];
             match op {
                 Op::SREM => negate_if(a.sign(), circuit.apply(Op::UREM, width, &magnitudes)),
-                _ => (a.equals(a.least_signed()) & b.is(-1))
-                    .select(a.number(0), negate_if(a.sign() ^ b.sign(), circuit.apply(Op::UDIV, width, &magnitudes))),
+                _ => (a.equals(a.least_signed()) & b.is(-1)).select(
+                    a.number(0),
+                    negate_if(a.sign() ^ b.sign(), circuit.apply(Op::UDIV, width, &magnitudes)),
+                ),
             }
         }
         Op::SADDO => !(a.sext(from + 1) + b.sext(from + 1)).equals((a + b).sext(from + 1)),
@@ -64,7 +66,9 @@ pub fn integer<'c>(op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> 
         Op::USUBSAT => a.below(b).select(a.number(0), a - b),
         Op::SADDSAT => of(Op::SADDO, args)?.select(saturated(), a + b),
         Op::SSUBSAT => of(Op::SSUBO, args)?.select(saturated(), a - b),
-        Op::CTLZ => (0..from).fold(count(from), |rest, at| bit(at).select(count(from - 1 - at), rest)).resize(width),
+        Op::CTLZ => {
+            (0..from).fold(count(from), |rest, at| bit(at).select(count(from - 1 - at), rest)).resize(width)
+        }
         Op::CTTZ => (0..from).rfold(count(from), |rest, at| bit(at).select(count(at), rest)).resize(width),
         Op::CTPOP => (0..from).fold(count(0), |sum, at| sum + bit(at).resize(10)).resize(width),
         Op::BSWAP => Circuit::join(&(0..from / 8).rev().map(|at| a.extract(8 * at, 8)).collect::<Vec<_>>()),
@@ -108,7 +112,8 @@ pub fn float<'c>(
     let key = |x: Bits<'c>| x.sign().select(x ^ !x.least_signed(), x);
     let before = key(a).test(Op::SLT, key(b));
     let equal = a.equals(b) | ((a | b) & !a.least_signed()).is(0);
-    let extreme = if matches!(op, Op::FMINNUM | Op::FMINIMUM) { before.select(a, b) } else { before.select(b, a) };
+    let extreme =
+        if matches!(op, Op::FMINNUM | Op::FMINIMUM) { before.select(a, b) } else { before.select(b, a) };
     Some(match op {
         Op::FSUB => flush(a.binary(Op::FADD, b ^ b.least_signed()))?,
         Op::FCANONICALIZE => quieted(a)?,
@@ -138,6 +143,7 @@ fn class<'c>(x: Bits<'c>, classes: Bits<'c>, format: Format) -> Bits<'c> {
     let wanted = |bit: Width| classes.extract(bit, 1);
     let signed = |from_zero: Width| x.sign().select(wanted(5 - from_zero), wanted(6 + from_zero));
     let nonzero = magnitude.below(x.number(1 << format.fraction_bits)).select(signed(1), signed(2));
-    let number = magnitude.is(format.infinity() as i128).select(signed(3), magnitude.is(0).select(signed(0), nonzero));
+    let number =
+        magnitude.is(format.infinity() as i128).select(signed(3), magnitude.is(0).select(signed(0), nonzero));
     is_nan(x, format).select(x.extract(format.fraction_bits - 1, 1).select(wanted(1), wanted(0)), number)
 }

@@ -43,7 +43,7 @@ pub struct Finding {
     pub verdict: Verdict,
 }
 
-/// The tables of each of `processors`, as they are and with each variant that makes a difference.
+/// The tables of each of `processors`, as they are and with each variant that turns on a feature.
 pub fn configurations(processors: &[String], extra: &[Source]) -> Result<Vec<Tables>> {
     let mut all = Vec::new();
     for processor in processors {
@@ -51,7 +51,7 @@ pub fn configurations(processors: &[String], extra: &[Source]) -> Result<Vec<Tab
         let plain = lang::load(target, processor, &[], extra)?;
         for variant in &plain.variants {
             let varied = lang::load(target, processor, &[variant], extra)?;
-            if varied.features.len() > plain.features.len() + 1 || varied.tiles.len() != plain.tiles.len() {
+            if varied.features.len() > plain.features.len() + 1 {
                 all.push(varied);
             }
         }
@@ -79,13 +79,19 @@ pub fn prove(configurations: &[Tables], judge: &Judge, wanted: impl Fn(&str, &st
     let rules: Vec<_> = rules.into_iter().collect();
     let findings = rules.into_par_iter().with_max_len(1).map(|(((file, line, name), _), forms)| {
         let _span = tracing::debug_span!("prove", name, line).entered();
-        Finding { name: name.to_owned(), file: file.clone(), line, verdict: judge.verdict(&forms) }
+        let verdict = judge.verdict(&forms);
+        tracing::debug!(?verdict);
+        Finding { name: name.to_owned(), file: file.clone(), line, verdict }
     });
     findings.collect()
 }
 
 /// The name of each claim in the files that are `wanted`.
 pub fn names(configurations: &[Tables], wanted: impl Fn(&str) -> bool) -> Vec<&str> {
-    let claims = configurations.iter().flat_map(|tables| Claim::all(tables).map(move |claim| (claim.parts(), tables)));
-    claims.filter(|((_, place, _), tables)| wanted(&tables.files[place.file as usize])).map(|((name, ..), _)| name).collect()
+    let claims =
+        configurations.iter().flat_map(|tables| Claim::all(tables).map(move |claim| (claim.parts(), tables)));
+    claims
+        .filter(|((_, place, _), tables)| wanted(&tables.files[place.file as usize]))
+        .map(|((name, ..), _)| name)
+        .collect()
 }

@@ -1,1 +1,167 @@
+//! Breaks the built-in rules in small, mechanical ways, and counts how many of the results are refuted.
 
+use super::claim::Claim;
+use super::fuzz::TABLES;
+use super::{Judge, Solvers, Verdict};
+use crate::lang::{Argument, Build, Expr, Fact, Function, Pattern, Rule, Shape, Tables, Tile};
+use crate::semantics::Semantics;
+use crate::term::{Op, Traits};
+
+const SAMPLE: usize = 400;
+
+enum Mutant {
+    Rule(Rule),
+    Tile(Tile),
+}
+
+/// An operator is replaced by the next in its row.
+const SIBLINGS: [&[&str]; 18] = [
+    &["add", "sub", "mul"],
+    &["and", "or", "xor"],
+    &["shl", "lshr", "ashr"],
+    &["fshl", "fshr"],
+    &["smin", "smax", "umin", "umax"],
+    &["eq", "ne", "ult", "ule", "slt", "sle"],
+    &["zext", "sext"],
+    &["umulh", "smulh"],
+    &["umul.wide", "smul.wide"],
+    &["addc", "subb"],
+    &["carry3", "borrow3"],
+    &["udiv", "urem", "sdiv", "srem"],
+    &["ctlz", "cttz", "ctpop"],
+    &["fneg", "fabs"],
+    &["fadd", "fmul", "fsub"],
+    &["foeq", "fone", "folt", "fole", "ford", "funo", "fueq", "fune", "fult", "fule"],
+    &["sitofp", "uitofp"],
+    &["load", "sload"],
+];
+
+fn sibling(op: Op, tables: &Tables) -> Option<Op> {
+    let name = tables.operators[op].name.as_str();
+    let next = |row: &[&'static str]| Some(row[(row.iter().position(|&known| known == name)? + 1) % row.len()]);
+    tables.operators.named(SIBLINGS.into_iter().find_map(next)?)
+}
+
+fn plus_one(value: &Expr) -> Expr {
+    Expr::apply(Function::Add, [value.clone(), Expr::Number(1)])
+}
+
+/// A copy of `original` with one change, and its description.
+fn changed<T: Clone>(original: &T, what: String, change: impl FnOnce(&mut T)) -> (String, T) {
+    let mut copy = original.clone();
+    change(&mut copy);
+    (what, copy)
+}
+
+fn of_pattern(pattern: &Pattern, tables: &Tables) -> Vec<(String, Pattern)> {
+    let mut mutants = Vec::new();
+    for (at, term) in pattern.terms.iter().enumerate() {
+        let shape = match term.shape {
+            Shape::Literal(number) => Shape::Literal(number ^ 1),
+            Shape::Apply { op, first, arity, swaps } => match sibling(op, tables) {
+                Some(op) => Shape::Apply { op, first, arity, swaps },
+                None => continue,
+            },
+            _ => continue,
+        };
+        mutants.push(changed(pattern, format!("pattern term {at} changed"), |it| it.terms[at].shape = shape));
+    }
+    // A guard on widths, banks or the place of constants says where a rule is of use, not where it is true.
+    let is_about_values = |expr: &Expr| {
+        matches!(expr, Expr::Fact(fact, _) if !matches!(fact, Fact::Width | Fact::Uniform | Fact::IsConstant))
+    };
+    for (at, _) in pattern.guards.iter().enumerate().filter(|(_, guard)| guard.any(&is_about_values)) {
+        mutants.push(changed(pattern, format!("guard {at} dropped"), |it| _ = it.guards.remove(at)));
+    }
+    mutants
+}
+
+fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
+    let with_pattern = |(what, pattern)| (what, Rule { pattern, ..rule.clone() });
+    let mut mutants: Vec<_> = of_pattern(&rule.pattern, tables).into_iter().map(with_pattern).collect();
+    for (at, step) in rule.template.steps.iter().enumerate() {
+        let mut add = |what: &str, step: Build| {
+            mutants.push(changed(rule, format!("result step {at}: {what}"), |it| it.template.steps[at] = step));
+        };
+        match step.clone() {
+            Build::Constant { width, value } => add("plus 1", Build::Constant { width, value: plus_one(&value) }),
+            Build::Apply { op, width, mut operands } => {
+                let operator = &tables.operators[op];
+                if let Some(other) = sibling(op, tables) {
+                    let what = format!("{} for {}", tables.operators[other].name, operator.name);
+                    add(&what, Build::Apply { op: other, width: width.clone(), operands: operands.clone() });
+                }
+                let first = usize::from(op == Op::SELECT);
+                let sorts = operator.operands.get(first..first + 2);
+                if sorts.is_some_and(|sorts| sorts[0] == sorts[1] && op != Op::SEQ || op == Op::CONCAT)
+                    && !operator.traits.has(Traits::COMMUTATIVE)
+                {
+                    operands.swap(first, first + 1);
+                    add(&format!("operands of {} swapped", operator.name), Build::Apply { op, width, operands });
+                }
+            }
+            Build::Matched(_) | Build::Part { .. } => {}
+        }
+    }
+    mutants
+}
+
+fn of_tile(tile: &Tile, tables: &Tables) -> Vec<(String, Tile)> {
+    let with_pattern = |(what, pattern)| (what, Tile { pattern, ..tile.clone() });
+    let mut mutants: Vec<_> = of_pattern(&tile.pattern, tables).into_iter().map(with_pattern).collect();
+    for (at, argument) in tile.arguments.iter().enumerate() {
+        if let Argument::Value(Build::Constant { width, value }, forms) = argument.clone() {
+            let argument = Argument::Value(Build::Constant { width, value: plus_one(&value) }, forms);
+            mutants.push(changed(tile, format!("argument {at} plus 1"), |it| it.arguments[at] = argument));
+        }
+    }
+    mutants
+}
+
+#[test]
+#[ignore = "needs z3 or cvc5"]
+fn mutants_are_refuted() {
+    let tables = &TABLES[0];
+    let mut mutants = Vec::new();
+    // The memory tiles come from a few macros, so they would swamp the sample. One tile of each line will do.
+    let mut lines = rustc_hash::FxHashSet::default();
+    for claim in Claim::all(tables) {
+        match claim {
+            Claim::Rule(rule) => mutants.extend(of_rule(rule, tables).into_iter().map(|(what, it)| (what, Mutant::Rule(it)))),
+            Claim::Tile(tile) if lines.insert((tile.place.file, tile.place.line)) => {
+                mutants.extend(of_tile(tile, tables).into_iter().map(|(what, it)| (what, Mutant::Tile(it))));
+            }
+            Claim::Tile(_) => {}
+        }
+    }
+    fastrand::Rng::with_seed(1).shuffle(&mut mutants);
+
+    let judge = Judge { solvers: Solvers::find(std::time::Duration::from_secs(3)), ..Judge::default() };
+    assert!(!judge.solvers.found.is_empty(), "no solver is installed");
+    let semantics = Semantics::new(tables);
+    let (mut refuted, mut equivalent, mut open) = (0, 0, 0);
+    for (what, mutant) in &mutants {
+        let claim = match mutant {
+            Mutant::Rule(rule) => Claim::Rule(rule),
+            Mutant::Tile(tile) => Claim::Tile(tile),
+        };
+        let verdict = judge.verdict(&[(claim, tables, &semantics)]);
+        match verdict {
+            Verdict::Refuted(_) => refuted += 1,
+            Verdict::Proved | Verdict::Exhausted => equivalent += 1,
+            Verdict::Tested | Verdict::Inexact => open += 1,
+            // `prove` turns these down too, but without a counterexample.
+            Verdict::NeverApplies | Verdict::Unchecked(_) => continue,
+        }
+        if !matches!(verdict, Verdict::Refuted(_)) {
+            let (name, place, _) = claim.parts();
+            println!("{}: {name}, {what}: {verdict:?}", tables.describe(place));
+        }
+        if refuted + equivalent + open == SAMPLE {
+            break;
+        }
+    }
+    println!("{SAMPLE} of {} mutants: {refuted} refuted, {equivalent} proved right, {open} open", mutants.len());
+    assert_eq!(refuted + equivalent + open, SAMPLE);
+    assert!(refuted * 100 >= (SAMPLE - equivalent) * 95);
+}

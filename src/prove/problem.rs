@@ -54,7 +54,8 @@ impl Problem {
 
     fn roots(&mut self) -> impl Iterator<Item = &mut Wire> {
         let tolerance = self.tolerance.iter_mut().flat_map(|it| [&mut it.left, &mut it.right, &mut it.scale]);
-        let (goals, shown) = (self.goals.iter_mut().map(|goal| &mut goal.0), self.shown.iter_mut().map(|it| &mut it.0));
+        let (goals, shown) =
+            (self.goals.iter_mut().map(|goal| &mut goal.0), self.shown.iter_mut().map(|it| &mut it.0));
         self.assumptions.iter_mut().chain(goals).chain(shown).chain(tolerance)
     }
 
@@ -107,7 +108,8 @@ impl Problem {
 
     /// The variables on which anything depends.
     pub fn used_variables(&self) -> impl Iterator<Item = usize> {
-        self.gates.iter().filter_map(|gate| if let Kind::Variable(index) = gate.kind { Some(index) } else { None })
+        self.gates
+            .iter()
+            .filter_map(|gate| if let Kind::Variable(index) = gate.kind { Some(index) } else { None })
     }
 }
-

@@ -57,7 +57,8 @@ impl<'p> Run<'p> {
         let from = self.problem.gates[args[0]].width;
         let (a, b) = (self.big(args[0]), self.big(args[args.len().min(2) - 1]));
         let power = |bits: Width| BigUint::from(1u8) << bits;
-        let extended = |to: Width| if a.bit((from - 1).into()) { &a + power(to) - power(from) } else { a.clone() };
+        let extended =
+            |to: Width| if a.bit((from - 1).into()) { &a + power(to) - power(from) } else { a.clone() };
         let amount = || u32::try_from(&b).unwrap_or(0) & (u32::from(width).next_power_of_two() - 1);
         let value = match op {
             Op::ADD => a + b,

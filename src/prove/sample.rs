@@ -39,9 +39,11 @@ pub fn exhaust(problem: &Problem, semantics: &Semantics<'_>) -> Tested {
 pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps: u64, seed: u64) -> Tested {
     let constant = |kind: &Kind| if let Kind::Constant(value) = *kind { Some(value) } else { None };
     let constants = problem.gates.iter().filter_map(|gate| constant(&gate.kind)).chain([0]).collect();
-    let mut source = Source { rng: Rng::with_seed(seed), constants };
+    let mut source = Source::new(seed, constants);
     let used: Vec<_> = problem.used_variables().collect();
-    let initial = |(index, variable): (usize, &Variable)| start.get(index).map_or(0, |bits| bits & mask(variable.width));
+    let initial = |(index, variable): (usize, &Variable)| {
+        start.get(index).map_or(0, |bits| bits & mask(variable.width))
+    };
     let mut current: Vec<_> = problem.variables.iter().enumerate().map(initial).collect();
     let (mut run, mut next) = (Run::new(problem, semantics), current.clone());
     let (mut fewest, mut met) = (usize::MAX, 0);
@@ -67,13 +69,27 @@ pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps:
     Ok(met)
 }
 
-struct Source {
+/// Draws edge and random values.
+pub struct Source {
     rng: Rng,
     /// Those that the problem mentions.
     constants: Vec<u128>,
 }
 
 impl Source {
+    pub fn new(seed: u64, constants: Vec<u128>) -> Self {
+        Self { rng: Rng::with_seed(seed), constants }
+    }
+
+    #[cfg(test)]
+    pub fn draw_all(&mut self, variables: &[Variable]) -> Vec<u128> {
+        let mut values = Vec::new();
+        for &variable in variables {
+            values.push(self.draw(variable, values.last().copied().unwrap_or(0)));
+        }
+        values
+    }
+
     /// `other` is the value of some variable, since rules often turn on how two values relate.
     fn draw(&mut self, Variable { width, role }: Variable, other: u128) -> u128 {
         let random = self.rng.u128(..);
@@ -107,7 +123,8 @@ impl Source {
 
     fn float(&mut self, width: Width) -> Option<u128> {
         let format = Format::of(width)?;
-        let (top, bits, random) = (format.exponent(format.infinity()), format.fraction_bits, self.rng.u128(..));
+        let (top, bits, random) =
+            (format.exponent(format.infinity()), format.fraction_bits, self.rng.u128(..));
         let exponent = match self.rng.u8(..8) {
             0 => 0,
             1 => top,

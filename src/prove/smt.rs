@@ -111,7 +111,9 @@ fn to_float(format: Format) -> String {
 
 fn float(problem: &Problem, op: Op, format: Format, args: &[Wire]) -> Option<String> {
     let read = |wire: &Wire| Some(format!("({} g{wire})", to_float(Format::of(problem.gates[*wire].width)?)));
-    let call = |head: &str| Some(format!("({head} {})", args.iter().map(read).collect::<Option<Vec<_>>>()?.join(" ")));
+    let call = |head: &str| {
+        Some(format!("({head} {})", args.iter().map(read).collect::<Option<Vec<_>>>()?.join(" ")))
+    };
     let convert = to_float(format);
     match op {
         Op::FADD => call("fp.add RNE"),
@@ -134,7 +136,8 @@ fn float(problem: &Problem, op: Op, format: Format, args: &[Wire]) -> Option<Str
             let clamped = format!(
                 "(ite (bvslt {most} {exponent}) {most} (ite (bvslt {exponent} (bvneg {most})) (bvneg {most}) {exponent}))"
             );
-            let power = format!("(fp #b0 (bvadd ((_ extract 13 0) {clamped}) (_ bv8191 14)) (_ bv0 {fraction}))");
+            let power =
+                format!("(fp #b0 (bvadd ((_ extract 13 0) {clamped}) (_ bv8191 14)) (_ bv0 {fraction}))");
             let widened = format!("((_ to_fp 14 {}) RNE {})", fraction + 1, read(&args[0])?);
             Some(format!("({convert} RNE (fp.mul RNE {widened} {power}))"))
         }
@@ -146,7 +149,8 @@ fn saturated(op: Op, width: Width, operand: Wire, format: Format) -> String {
     let (convert, signed) = (to_float(format), op == Op::FPTOSI_SAT);
     let limit = 2f64.powi(i32::from(width) - i32::from(signed));
     let bound = |value: f64| format!("({convert} {})", number(format.round(value), format.width));
-    let (x, low, high) = (format!("({convert} g{operand})"), bound(if signed { -limit } else { 0.0 }), bound(limit));
+    let (x, low, high) =
+        (format!("({convert} g{operand})"), bound(if signed { -limit } else { 0.0 }), bound(limit));
     let least = number(u128::from(signed) << (width - 1), width);
     let inside = format!("((_ fp.to_{}bv {width}) RTZ {x})", if signed { 's' } else { 'u' });
     format!(

@@ -1,1 +1,126 @@
+use fastrand::Rng;
+use quickcheck::{Arbitrary, Gen, QuickCheck};
 
+use super::circuit::Circuit;
+use super::claim::is_well_typed;
+use super::fuzz::{SUBJECTS, TABLES};
+use super::problem::{Problem, Role, Variable};
+use super::solver::Answer;
+use super::*;
+use crate::term::{Op, Sort, Width};
+
+/// The seed of a walk through a rule's values.
+#[derive(Clone, Debug)]
+struct Seed(u64);
+
+impl Arbitrary for Seed {
+    fn arbitrary(source: &mut Gen) -> Self {
+        Self(u64::arbitrary(source))
+    }
+}
+
+#[test]
+fn each_rule_holds_on_random_values() {
+    fn property(Seed(seed): Seed) -> Result<(), String> {
+        let mut rng = Rng::with_seed(seed);
+        // The processors share most rules, so each gets a third of its own in a round.
+        for subject in SUBJECTS.iter().skip(rng.usize(..3)).step_by(3) {
+            let Some(problem) = rng.choice(subject.problems()) else { continue };
+            let steps = 10 + 10_000 / (problem.gates.len() as u64 + 50);
+            sample::walk(problem, &subject.semantics, &[], steps, rng.u64(..))
+                .map_err(|fault| format!("{}: {fault}", subject.describe()))?;
+        }
+        Ok(())
+    }
+    QuickCheck::new().rng(Gen::from_size_and_seed(100, 1)).tests(8).quickcheck(property as fn(_) -> _);
+}
+
+#[test]
+fn the_fuzzer_takes_any_bytes() {
+    let mut rng = Rng::with_seed(1);
+    for length in 0..100 {
+        fuzz_rule(&std::iter::repeat_with(|| rng.u8(..)).take(length).collect::<Vec<_>>());
+    }
+}
+
+/// For each generic operator at some widths, a problem whose goal is its value.
+fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
+    let tables = &TABLES[0];
+    let (operators, semantics) = (&tables.operators, Semantics::new(tables));
+    for name in operators.names() {
+        let op = operators.named(name).unwrap();
+        for (from, to, modes_off) in [(1, 1, 0), (5, 10, 0), (16, 32, 0), (32, 16, !0), (32, 64, 0), (64, 32, 0), (64, 64, !0), (128, 128, 0)] {
+            let width_of = |sort: Sort| match sort {
+                Sort::Fixed(width) => width,
+                Sort::Letter(b'a') => from,
+                Sort::Letter(_) => to,
+                Sort::Amount => from.min(32),
+            };
+            let widths: Vec<Width> = operators[op].operands.iter().copied().map(width_of).collect();
+            let width = width_of(operators[op].result);
+            let ones: Vec<_> = widths.iter().map(|&width| (1, width)).collect();
+            // The instances replace these, or restrict their constants.
+            let is_replaced = [Op::EXTRACT, Op::SEXT_INREG, Op::ANYEXT, Op::FREEZE, Op::CTLZ_NONZERO, Op::CTTZ_NONZERO];
+            if !op.is_builtin()
+                || is_replaced.contains(&op)
+                || !is_well_typed(op, width, &widths, tables)
+                || semantics.evaluate(op, width, &ones, lang::Modes(0)).is_none()
+            {
+                continue;
+            }
+            let circuit = Circuit::default();
+            let args: Vec<_> = widths.iter().enumerate().map(|(index, &width)| circuit.variable(width, index)).collect();
+            let variables = widths.iter().map(|&width| Variable { width, role: Role::Input }).collect();
+            let goals = vec![(circuit.apply(op, width, &args).wire, "")];
+            visit(name, &Problem { variables, goals, modes_off, ..Problem::default() }.with_gates(&circuit), &semantics);
+        }
+    }
+}
+
+fn value(problem: &Problem, semantics: &Semantics<'_>, values: &[u128]) -> u128 {
+    let mut run = run::Run::new(problem, semantics);
+    run.evaluate(values);
+    problem.goals.first().map_or(1, |goal| run.big(goal.0).try_into().unwrap())
+}
+
+#[test]
+fn lowering_keeps_the_value_of_each_operator() {
+    let (mut source, mut count) = (sample::Source::new(1, vec![0]), 0);
+    each_operator(|name, problem, semantics| {
+        let lowered = problem.lowered(semantics);
+        for _ in 0..300 {
+            let values = source.draw_all(&problem.variables);
+            assert_eq!(value(&lowered, semantics, &values), value(problem, semantics, &values), "{name} {values:x?}");
+        }
+        count += 1;
+    });
+    assert!(count > 500, "{count}");
+}
+
+#[test]
+#[ignore = "needs z3 or cvc5"]
+fn solvers_compute_each_operator_as_we_do() {
+    let (solvers, mut source) = (Solvers::find(std::time::Duration::from_secs(60)), sample::Source::new(1, vec![0]));
+    each_operator(|name, problem, semantics| {
+        let lowered = problem.lowered(semantics);
+        let Some(&(result, _)) = lowered.goals.first() else { return };
+        // Only an operator that is still there after lowering has an encoding to test.
+        if !matches!((&lowered.gates[result].kind, &problem.gates[problem.goals[0].0].kind),
+            (circuit::Kind::Apply(new, _), circuit::Kind::Apply(old, _)) if new == old)
+        {
+            return;
+        }
+        let Some(mut query) = smt::query(&lowered, false) else { return };
+        let open = query.text.clone();
+        for _ in 0..6 {
+            let values = source.draw_all(&problem.variables);
+            let given = query.variables.iter().map(|&index| {
+                format!("(= v{index} (_ bv{} {})) ", values[index], problem.variables[index].width)
+            });
+            let expected = format!("(_ bv{} {})", value(problem, semantics, &values), lowered.gates[result].width);
+            let conditions = format!("(and {} (distinct g{result} {expected})", given.collect::<String>());
+            query.text = open.replace("(and true true", &conditions);
+            assert_eq!(solvers.ask(&query), Answer::Impossible, "{name} {values:x?}");
+        }
+    });
+}

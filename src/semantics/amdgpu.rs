@@ -1,5 +1,6 @@
 //! The AMDGPU operators that no term can express. An approximation is modelled by the rounded true value.
 
+use std::cmp::Ordering;
 use std::f64::consts::TAU;
 
 use rustc_apfloat::ieee::{Double, Quad, Single};
@@ -29,7 +30,15 @@ pub fn model(name: &str) -> Option<Model> {
 
 fn estimate(format: Format, args: &[Value], function: fn(f64) -> f64) -> Option<u128> {
     let format = Format { flushes: format.flushes || format.width == 32, ..format };
-    Some(format.round(function(format.read(args[0].0))))
+    let truth = function(format.read(args[0].0));
+    let nearest = format.round(truth);
+    let (rounded, errs) = (format.read(nearest), args.get(1).is_some_and(|errs| errs.0 != 0));
+    Some(match rounded.abs().partial_cmp(&truth.abs()) {
+        _ if !errs || rounded == 0.0 || !rounded.is_finite() => nearest,
+        Some(Ordering::Less) => nearest + 1,
+        Some(Ordering::Greater) => format.flush(nearest - 1),
+        _ => nearest,
+    })
 }
 
 /// Reduces to a quarter of a turn first, which is exact.

@@ -15,6 +15,7 @@ use crate::lang::{Bindings, Build, Modes, Rule, Tables, WidthTest};
 use crate::term::{Facts, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Traits, Width, mask};
 
 pub use float::Format;
+pub use integer::evaluate as evaluate_integer;
 
 /// Bits, and how many.
 pub type Value = (u128, Width);
@@ -70,6 +71,12 @@ impl<'t> Semantics<'t> {
             });
         }
         values.last().map(|value| value.0)
+    }
+
+    /// Whether `op` has a model instead of a meaning. A model of one operand is an estimate. It takes a bit as
+    /// a second, which asks for the worse of the two floats around the true value.
+    pub fn is_modelled(&self, op: Op) -> bool {
+        self.models[op.index()].is_some()
     }
 
     /// The first `meaning` of `op` that is for these widths and modes.

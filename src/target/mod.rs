@@ -54,7 +54,7 @@ pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Resul
         .help(format!("compile the source again for `{}`", target.default_triple())))
 }
 
-fn processors() -> Vec<String> {
+pub fn processors() -> Vec<String> {
     TARGETS.iter().flat_map(|target| lang::processors(target.name())).collect()
 }
 

@@ -234,6 +234,12 @@ impl Op {
         self.index() < BUILTIN.len()
     }
 
+    /// Whether this is a generic operator that does float arithmetic, and not only sets a sign.
+    pub fn is_float(self) -> bool {
+        (Self::FADD..=Self::FPTRUNC).contains(&self)
+            || (Self::FSUB..=Self::FULE).contains(&self) && self != Self::FCOPYSIGN
+    }
+
     /// This operator's bit in a set that may hold a few others too.
     pub fn bit(self) -> u64 {
         1 << if self.0 < 64 { self.0 } else { 46 + self.0 % 18 }

@@ -30,7 +30,8 @@
 (meaning fmed3 (amdgcn.fmed3 ?x ?y ?z)
   => (select (or (funo ?x ?y) (funo ?z ?z))
        (amdgcn.fmin (amdgcn.fmin ?x ?y) ?z)
-       (fmaxnum (fminnum ?x ?y) (fminnum (fmaxnum ?x ?y) ?z))))
+       (let ((?most (fmaxnum (fmaxnum ?x ?y) ?z)))
+         (select (foeq ?most ?x) (fmaxnum ?y ?z) (select (foeq ?most ?y) (fmaxnum ?x ?z) (fmaxnum ?x ?y))))))
 ;; To [+0, 1]; a NaN gives +0 in the mode dx10-clamp.
 (operator amdgcn.clamp (a) a quiet)
 (for w (16 32 64)
@@ -87,6 +88,7 @@
 
 ;; Compare and swap, with the new value in the low half of the data and the expected one above it.
 (operator amdgcn.cmpswap (a b 127) c anchored divergent)
+(meaning cmpswap (amdgcn.cmpswap:w ?data ?p ?m) => (atomic.cmpxchg:w (hi ?data) (lo ?data) ?p ?m))
 
 (operator amdgcn.readfirstlane (a) a anchored uniform (intrinsic llvm.amdgcn.readfirstlane))
 (operator amdgcn.readlane (a 32) a anchored uniform (intrinsic llvm.amdgcn.readlane))
@@ -95,6 +97,7 @@
 (operator amdgcn.mbcnt.hi (32 32) 32 divergent (intrinsic llvm.amdgcn.mbcnt.hi))
 ;; The mask, with the active lanes added for which the condition holds.
 (operator amdgcn.if.break (1 a) a anchored uniform wave (intrinsic llvm.amdgcn.if.break))
+(meaning if.break (amdgcn.if.break ?c ?m) => (or ?m (ballot ?c)))
 
 ;; These are only imported; rules turn each into other operators at once.
 (operator amdgcn.ballot (1) a anchored uniform (intrinsic llvm.amdgcn.ballot))
@@ -106,6 +109,7 @@
 (operator amdgcn.flat-to-segment (64) 32)
 (operator amdgcn.segment-to-flat (32 32) 64)
 
+(meaning ballot (amdgcn.ballot:w ?c) => (zext:w (ballot:{WAVE} ?c)) (if (>= w {WAVE})))
 (meaning mul.u24 (amdgcn.mul.u24:w ?x ?y) => (trunc:w (umul.wide (and ?x 0xffffff) (and ?y 0xffffff))) (if (<= w 64)))
 (meaning mul.i24 (amdgcn.mul.i24:w ?x ?y) => (trunc:w (smul.wide (sext-inreg ?x 24) (sext-inreg ?y 24))) (if (<= w 64)))
 (meaning frexp.mant (amdgcn.frexp.mant ?x) => (frexp.mant ?x))

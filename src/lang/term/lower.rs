@@ -34,6 +34,7 @@ impl<'f> Terms<'f, '_> {
             pattern.guards.push(self.expr(guard)?);
         }
         pattern.guards.retain(|guard| guard.number().is_none_or(|number| number == 0));
+        pattern.names = self.bound.iter().map(|&(name, term)| (name.to_owned(), term)).collect();
         Ok(pattern)
     }
 

@@ -20,7 +20,10 @@ impl<'c> Builder<'c> {
             (None, _) => vec![first; count],
             (Some(index), None) => {
                 let lanes = data.lanes.iter().zip(0..);
-                vec![lanes.fold(data.lanes[0].bits, |other, (lane, at)| index.is(at).select(lane.bits, other)); count]
+                vec![
+                    lanes.fold(data.lanes[0].bits, |other, (lane, at)| index.is(at).select(lane.bits, other));
+                    count
+                ]
             }
             (Some(index), Some(old)) => {
                 old.lanes.iter().zip(0..).map(|(lane, at)| index.is(at).select(first, lane.bits)).collect()

@@ -30,7 +30,9 @@ impl<'c> Builder<'c> {
         Ok(match *expr {
             Expr::Number(number) => circuit.constant(BITS, number),
             Expr::Mode(index) => circuit.constant(BITS, self.mode(index)?.into()),
-            Expr::Fact(Fact::Width, term) => circuit.constant(BITS, scope.terms[usize::from(term)].width.into()),
+            Expr::Fact(Fact::Width, term) => {
+                circuit.constant(BITS, scope.terms[usize::from(term)].width.into())
+            }
             Expr::Fact(_, term) if scope.terms[usize::from(term)].lanes.is_empty() => {
                 return Err(Stop::Unsupported("it asks about the value that it replaces"));
             }
@@ -55,10 +57,11 @@ impl<'c> Builder<'c> {
         }
         let is_wide = x.width > MAX_CONSTANT_WIDTH;
         let uniform = self.is_uniform(value);
-        let mut unknown = |purpose: &'static str, width: Width| match knows_all || value.is_constant && !is_wide {
-            true => circuit.constant(width, 0),
-            false => self.attached(value.lanes[0].bits, purpose, width, Role::Ignorance),
-        };
+        let mut unknown =
+            |purpose: &'static str, width: Width| match knows_all || value.is_constant && !is_wide {
+                true => circuit.constant(width, 0),
+                false => self.attached(value.lanes[0].bits, purpose, width, Role::Ignorance),
+            };
         let capped = |bound: Bits<'c>| bound.resize(BITS).binary(Op::UMIN, number(i128::MAX));
         match fact {
             Fact::IsConstant if knows_all => circuit.truth(value.is_constant),
@@ -73,7 +76,8 @@ impl<'c> Builder<'c> {
                 let count = self.gate(Op::CTLZ, x.width, &[differing]).resize(11);
                 let known = match knows_all || value.is_constant {
                     true => count,
-                    false => count.binary(Op::UMIN, !self.attached(value.lanes[0].bits, "signs", 11, Role::Ignorance)),
+                    false => count
+                        .binary(Op::UMIN, !self.attached(value.lanes[0].bits, "signs", 11, Role::Ignorance)),
                 };
                 known.binary(Op::UMAX, known.number(1))
             }
@@ -87,7 +91,13 @@ impl<'c> Builder<'c> {
             Fact::Most => capped(x.binary(Op::UMAX, unknown("umax", x.width))),
             Fact::SignedLeast => x.binary(Op::SMIN, unknown("smin", x.width) ^ !x.least_signed()).sext(BITS),
             Fact::SignedMost => x.binary(Op::SMAX, unknown("smax", x.width) ^ x.least_signed()).sext(BITS),
-            Fact::Width | Fact::Size | Fact::Space | Fact::Align | Fact::Plain | Fact::Atomic | Fact::ReadOnly => number(0),
+            Fact::Width
+            | Fact::Size
+            | Fact::Space
+            | Fact::Align
+            | Fact::Plain
+            | Fact::Atomic
+            | Fact::ReadOnly => number(0),
         }
         .resize(BITS)
     }
@@ -103,7 +113,9 @@ impl<'c> Builder<'c> {
             let Shape::Apply { op, first, arity: arity @ 1.., .. } = term.shape else { continue };
             for name in Flags::NAMES {
                 let asked = Flags::named(name).map(|flag| (flag, Expr::Flag(flag, position as u8)));
-                let is_asked = |(_, asked): &(Flags, Expr)| pattern.guards.iter().any(|it| it.any(&|expr| expr == asked));
+                let is_asked = |(_, asked): &(Flags, Expr)| {
+                    pattern.guards.iter().any(|it| it.any(&|expr| expr == asked))
+                };
                 let Some((flag, _)) = asked.filter(is_asked) else { continue };
                 let is_set = self.flag(flag, position as u8);
                 let operands = &scope.terms[first.into()..(first + arity).into()];
@@ -140,7 +152,8 @@ fn promise<'c>(flag: &str, op: Op, result: Bits<'c>, operands: &[Bits<'c>]) -> O
             let format = Format::of(a.width)?;
             let is_infinite = |x: Bits<'c>| (x & !x.least_signed()).is(format.infinity() as i128);
             let floats = if matches!(op, Op::FLDEXP | Op::FCLASS) { &operands[..1] } else { operands };
-            let gives_float = result.width == a.width && !matches!(op, Op::FREXP_EXP | Op::FPTOSI | Op::FPTOUI | Op::FPTOSI_SAT | Op::FPTOUI_SAT);
+            let gives_float = result.width == a.width
+                && !matches!(op, Op::FREXP_EXP | Op::FPTOSI | Op::FPTOUI | Op::FPTOSI_SAT | Op::FPTOUI_SAT);
             let floats = floats.iter().copied().chain(gives_float.then_some(result));
             a.circuit.all(floats.map(|x| !if flag == "nnan" { is_nan(x, format) } else { is_infinite(x) }))
         }

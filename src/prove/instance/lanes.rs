@@ -14,7 +14,7 @@ impl<'c> Builder<'c> {
     }
 
     pub(super) fn need_wave(&self) -> Built<()> {
-        if self.active.len() == self.tables.layout.lanes.into() { Ok(()) } else { Err(Stop::NeedsLanes) }
+        if self.active.len() == usize::from(self.tables.layout.lanes) { Ok(()) } else { Err(Stop::NeedsLanes) }
     }
 
     pub(super) fn active_mask(&self) -> Bits<'c> {
@@ -63,7 +63,12 @@ impl<'c> Builder<'c> {
     }
 
     /// `None` if `op` does not look at other lanes.
-    pub(super) fn across_lanes(&mut self, op: Op, width: Width, operands: &[Value<'c>]) -> Built<Option<Value<'c>>> {
+    pub(super) fn across_lanes(
+        &mut self,
+        op: Op,
+        width: Width,
+        operands: &[Value<'c>],
+    ) -> Built<Option<Value<'c>>> {
         if !matches!(op, Op::BALLOT | Op::LANES_LOOSE | Op::LANES_MERGE | Op::LANES_BIT) {
             return self.across_amdgpu_lanes(op, operands);
         }
@@ -78,18 +83,30 @@ impl<'c> Builder<'c> {
         let lanes = match op {
             Op::BALLOT => all_lanes(Lane::exact(self.ballot(first))),
             Op::LANES_LOOSE => all_lanes(self.loose_ballot(first)),
-            Op::LANES_MERGE => {
-                all_lanes(Lane { defined: is_mask, ..Lane::exact(mask & !self.active_mask() | self.ballot(&operands[1])) })
-            }
-            _ => (0..count).map(|lane| Lane { defined: is_mask, ..Lane::exact(mask.extract(lane, 1)) }).collect(),
+            Op::LANES_MERGE => all_lanes(Lane {
+                defined: is_mask,
+                ..Lane::exact(mask & !self.active_mask() | self.ballot(&operands[1]))
+            }),
+            _ => (0..count)
+                .map(|lane| Lane { defined: is_mask, ..Lane::exact(mask.extract(lane, 1)) })
+                .collect(),
         };
         Ok(Some(self.poisoned_by(operands, width, lanes)))
     }
 
     /// The value `lanes`, which is poison if any active lane of an operand is.
-    pub(super) fn poisoned_by(&self, operands: &[Value<'c>], width: Width, lanes: Vec<Lane<'c>>) -> Value<'c> {
-        let defined = |value: &Value<'c>| self.in_active_lanes(value.lanes.iter().map(|lane| lane.defined).collect());
+    pub(super) fn poisoned_by(
+        &self,
+        operands: &[Value<'c>],
+        width: Width,
+        lanes: Vec<Lane<'c>>,
+    ) -> Value<'c> {
+        let defined =
+            |value: &Value<'c>| self.in_active_lanes(value.lanes.iter().map(|lane| lane.defined).collect());
         let all = self.circuit.all(operands.iter().map(defined));
-        Value::new(width, lanes.into_iter().map(|lane| Lane { defined: lane.defined & all, ..lane }).collect())
+        Value::new(
+            width,
+            lanes.into_iter().map(|lane| Lane { defined: lane.defined & all, ..lane }).collect(),
+        )
     }
 }

@@ -51,11 +51,22 @@ impl<'c> Builder<'c> {
     pub(super) fn any_access(&mut self) -> Built<Value<'c>> {
         let (bits, identity) = (self.choices.pick(&SIZES)?, self.variable(Access::WIDTH, Role::Garbage));
         _ = write!(self.problem.setting, ", an access of {bits} bits");
-        Ok(Value { access: Some(Part { skipped: 0, bits, whole_bits: bits }), ..self.in_every_lane(identity) })
+        Ok(Value {
+            access: Some(Part { skipped: 0, bits, whole_bits: bits }),
+            ..self.in_every_lane(identity)
+        })
     }
 
-    pub(super) fn part_of_access(&mut self, whole: &Value<'c>, bytes: Width, bits: Width) -> Built<Value<'c>> {
-        let part = whole.access.filter(|_| bits > 0 && bits.is_multiple_of(8)).ok_or(Stop::Meaningless(ILL_TYPED))?;
+    pub(super) fn part_of_access(
+        &mut self,
+        whole: &Value<'c>,
+        bytes: Width,
+        bits: Width,
+    ) -> Built<Value<'c>> {
+        let part = whole
+            .access
+            .filter(|_| bits > 0 && bits.is_multiple_of(8))
+            .ok_or(Stop::Meaningless(ILL_TYPED))?;
         Ok(Value { access: Some(Part { skipped: part.skipped + bytes, bits, ..part }), ..whole.clone() })
     }
 
@@ -82,9 +93,14 @@ impl<'c> Builder<'c> {
     /// Equal operands give equal results, and no more is known.
     fn opaque(&mut self, op: Op, width: Width, args: Vec<Bits<'c>>) -> Bits<'c> {
         let mut result = self.variable(width, Role::Garbage);
-        for (_, earlier, known) in self.memory.calls.iter().filter(|call| call.0 == op && call.2.width == width) {
+        for (_, earlier, known) in
+            self.memory.calls.iter().filter(|call| call.0 == op && call.2.width == width)
+        {
             if earlier.iter().zip(&args).all(|(a, b)| a.width == b.width) {
-                result = self.circuit.all(earlier.iter().zip(&args).map(|(a, b)| a.equals(*b))).select(*known, result);
+                result = self
+                    .circuit
+                    .all(earlier.iter().zip(&args).map(|(a, b)| a.equals(*b)))
+                    .select(*known, result);
             }
         }
         self.memory.calls.push((op, args, result));
@@ -103,9 +119,14 @@ impl<'c> Builder<'c> {
         let nothing = self.circuit.constant(EFFECT_BITS, 0);
         let result = match (op, operands[operands.len() - 1].access, &bits[..]) {
             (Op::KEEP | Op::DISCARD, ..) => nothing,
-            (Op::SEQ, _, &[first, second]) => second.sign().select(second.resize(EFFECT_BITS), first.resize(EFFECT_BITS)),
+            (Op::SEQ, _, &[first, second]) => {
+                second.sign().select(second.resize(EFFECT_BITS), first.resize(EFFECT_BITS))
+            }
             (_, Some(part), &[.., address, access]) => {
-                let (held, moves) = (width.max(operands[0].width * u16::from(op == Op::STORE)), op.moves_bytes());
+                let (held, moves) = (
+                    width.max(operands[0].width * u16::from(op == Op::STORE)),
+                    matches!(op, Op::LOAD | Op::SLOAD | Op::STORE),
+                );
                 if part.bits > held || !moves && part.bits != held {
                     return Err(Stop::Meaningless("an access is wider than its register"));
                 }
@@ -113,13 +134,21 @@ impl<'c> Builder<'c> {
                 let result = if op == Op::STORE {
                     let probe = self.attached(nothing, "probe", address.width, Role::Input);
                     // Counting from the first address that was seen puts a test's small numbers on the bytes written.
-                    let origin = self.memory.uses.iter().map(|it| it.address).find(|it| it.width == address.width);
+                    let origin =
+                        self.memory.uses.iter().map(|it| it.address).find(|it| it.width == address.width);
                     let probe = probe + origin.unwrap_or(address);
                     let written = |byte: Width| bits[0].extract(8 * byte, 8).concat(self.circuit.truth(true));
-                    (0..part.bits / 8).fold(nothing, |other, byte| probe.equals(at(byte)).select(written(byte), other))
+                    (0..part.bits / 8)
+                        .fold(nothing, |other, byte| probe.equals(at(byte)).select(written(byte), other))
                 } else if moves {
-                    let bytes: Vec<_> = (0..part.bits / 8).map(|byte| self.opaque(Op::LOAD, 8, vec![access, at(byte)])).collect();
-                    if op == Op::SLOAD { Circuit::join(&bytes).sext(width) } else { Circuit::join(&bytes).resize(width) }
+                    let bytes: Vec<_> = (0..part.bits / 8)
+                        .map(|byte| self.opaque(Op::LOAD, 8, vec![access, at(byte)]))
+                        .collect();
+                    if op == Op::SLOAD {
+                        Circuit::join(&bytes).sext(width)
+                    } else {
+                        Circuit::join(&bytes).resize(width)
+                    }
                 } else {
                     self.opaque(op, width, bits.clone())
                 };
@@ -129,7 +158,9 @@ impl<'c> Builder<'c> {
             (Op::BRANCH, ..) => self.opaque(op, EFFECT_BITS, bits),
             (Op::ADDRESS | Op::FRAME, ..) => self.opaque(op, width, bits),
             _ if op != Op::FREEZE && self.tables.operators.has(op, Traits::ANCHORED) => {
-                return Err(Stop::Unsupported("it uses an operator that reads memory or other lanes in an unknown way"));
+                return Err(Stop::Unsupported(
+                    "it uses an operator that reads memory or other lanes in an unknown way",
+                ));
             }
             _ => return Ok(None),
         };
@@ -142,7 +173,8 @@ impl<'c> Builder<'c> {
         let (left, right) = uses.split_at(self.memory.left_uses);
         let circuit = self.circuit;
         for whole in left.iter().filter(|_| self.active.len() == 1).collect::<Vec<_>>() {
-            let facts = [Fact::Plain, Fact::Atomic, Fact::Align].map(|fact| self.property(fact, whole.access));
+            let facts =
+                [Fact::Plain, Fact::Atomic, Fact::Align].map(|fact| self.property(fact, whole.access));
             let [Some(plain), Some(atomic), Some(align)] = facts else { continue };
             let parts: Vec<_> = right.iter().filter(|part| part.access.wire == whole.access.wire).collect();
             for &&Use { address, part, exchanged, .. } in &parts {
@@ -151,10 +183,14 @@ impl<'c> Builder<'c> {
                     true => address.equals(whole.address + address.number(part.skipped.into())),
                     false => circuit.truth(false),
                 };
-                let is_safe = circuit.truth(end * 8 <= part.whole_bits) | plain & !align.below(align.number(end.into()));
+                let is_safe = circuit.truth(end * 8 <= part.whole_bits)
+                    | plain & !align.below(align.number(end.into()));
                 self.require(vec![is_placed], "an access has the wrong address");
                 self.require(vec![is_safe], "an access reaches bytes that may not be there");
-                self.require(vec![atomic.implies(circuit.truth(part.bits == part.whole_bits))], "an atomic access is cut");
+                self.require(
+                    vec![atomic.implies(circuit.truth(part.bits == part.whole_bits))],
+                    "an atomic access is cut",
+                );
                 let same = match (whole.exchanged, exchanged) {
                     (Some(old), Some(new)) if old.width == new.width => old.equals(new),
                     (old, new) => circuit.truth(old.is_none() && new.is_none()),
@@ -162,7 +198,7 @@ impl<'c> Builder<'c> {
                 self.require(vec![same], "the two sides do different atomic operations");
             }
             let moved: u32 = parts.iter().map(|it| u32::from(it.part.bits)).sum();
-            let is_kept = circuit.truth(parts.is_empty() || moved == whole.part.bits.into());
+            let is_kept = circuit.truth(parts.is_empty() || moved == u32::from(whole.part.bits));
             self.require(vec![plain | is_kept], "a volatile access changes its size");
         }
     }

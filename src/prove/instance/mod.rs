@@ -133,8 +133,17 @@ pub fn build(
     let circuit = Circuit::default();
     let (problem, attached, memory) = Default::default();
     let active = vec![circuit.truth(true)];
-    let mut builder =
-        Builder { circuit: &circuit, tables, semantics, choices, problem, active, modes_chosen: 0, attached, memory };
+    let mut builder = Builder {
+        circuit: &circuit,
+        tables,
+        semantics,
+        choices,
+        problem,
+        active,
+        modes_chosen: 0,
+        attached,
+        memory,
+    };
     if lanes > 1 {
         builder.start_wave();
     }
@@ -159,14 +168,16 @@ impl<'c> Builder<'c> {
             return Err(Stop::Meaningless(operators::ILL_TYPED));
         }
         if rule.exactness == Exactness::Inexact {
-            let bound = rule.bound.as_ref().ok_or(Stop::Unsupported("it states no bound, as `(inexact 2)` does"))?;
+            let bound =
+                rule.bound.as_ref().ok_or(Stop::Unsupported("it states no bound, as `(inexact 2)` does"))?;
             return self.compare_within(bound, scope, &right);
         }
         self.require_refinement(left, &right);
         if rule.exactness == Exactness::Exact {
             let fault = "the result settles poison or unspecified bits, so the rule only `refines`";
             let lanes = left.lanes.iter().zip(&right.lanes);
-            let converse = lanes.map(|(&left, &right)| right.defined.implies(left.defined) & right.allows(left));
+            let converse =
+                lanes.map(|(&left, &right)| right.defined.implies(left.defined) & right.allows(left));
             self.require(converse.collect(), fault);
         }
         Ok(())
@@ -174,7 +185,10 @@ impl<'c> Builder<'c> {
 
     fn require_refinement(&mut self, left: &Value<'c>, right: &Value<'c>) {
         let lanes = || left.lanes.iter().zip(&right.lanes);
-        self.require(lanes().map(|(left, right)| left.defined.implies(right.defined)).collect(), "the result is poison");
+        self.require(
+            lanes().map(|(left, right)| left.defined.implies(right.defined)).collect(),
+            "the result is poison",
+        );
         let agree: Vec<_> = lanes().map(|(&left, &right)| left.allows(right)).collect();
         self.require(agree, "the two sides differ");
         self.show("pattern", left);
@@ -204,7 +218,9 @@ impl<'c> Builder<'c> {
     fn in_active_lanes(&self, conditions: Vec<Bits<'c>>) -> Bits<'c> {
         match conditions.iter().all(|condition| condition.wire == conditions[0].wire) {
             true => conditions[0],
-            false => self.circuit.all(self.active.iter().zip(conditions).map(|(active, holds)| active.implies(holds))),
+            false => self
+                .circuit
+                .all(self.active.iter().zip(conditions).map(|(active, holds)| active.implies(holds))),
         }
     }
 

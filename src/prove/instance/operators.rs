@@ -10,7 +10,8 @@ use crate::semantics::Format;
 use crate::term::{MAX_CONSTANT_WIDTH, Op, Width};
 
 pub const ILL_TYPED: &str = "the result has widths that do not fit";
-pub const NO_MEANING: Stop = Stop::Meaningless("the result uses an operator at a width where it has no meaning");
+pub const NO_MEANING: Stop =
+    Stop::Meaningless("the result uses an operator at a width where it has no meaning");
 
 /// For each lane, whether the constant of an `extract` or a `sext-inreg` is in range.
 pub(super) fn constant_fits<'c>(op: Op, width: Width, operands: &[Value<'c>]) -> Option<Vec<Bits<'c>>> {
@@ -19,7 +20,9 @@ pub(super) fn constant_fits<'c>(op: Op, width: Width, operands: &[Value<'c>]) ->
         Op::SEXT_INREG => (1, width),
         _ => return None,
     };
-    let fits = |&Lane { bits, .. }: &Lane<'c>| !bits.below(bits.number(least)) & !bits.number(most.into()).below(bits);
+    let fits = |&Lane { bits, .. }: &Lane<'c>| {
+        !bits.below(bits.number(least)) & !bits.number(most.into()).below(bits)
+    };
     Some(operands[1].lanes.iter().map(fits).collect())
 }
 
@@ -30,8 +33,8 @@ impl<'c> Builder<'c> {
             return Err(Stop::Meaningless(ILL_TYPED));
         }
         if op == Op::UNDEF {
-            let value = self.any_value(width);
-            return Ok(Value::new(width, value.lanes.iter().map(|&it| Lane { loose: it.bits.number(-1), ..it }).collect()));
+            let bits = self.variable(width, Role::Garbage);
+            return Ok(Value::new(width, vec![Lane { loose: bits.number(-1), ..Lane::exact(bits) }; self.active.len()]));
         }
         if !self.tables.meanings.index.entries(op).is_empty() {
             return self.apply_meaning(op, width, operands, &widths);
@@ -55,15 +58,29 @@ impl<'c> Builder<'c> {
         Ok(Value::new(width, lanes.collect::<Built<_>>()?))
     }
 
-    fn apply_meaning(&mut self, op: Op, width: Width, operands: &[Value<'c>], widths: &[Width]) -> Built<Value<'c>> {
+    fn apply_meaning(
+        &mut self,
+        op: Op,
+        width: Width,
+        operands: &[Value<'c>],
+        widths: &[Width],
+    ) -> Built<Value<'c>> {
         let meanings = &self.tables.meanings;
         for mode in 0..self.tables.modes.len() as u8 {
-            let patterns = meanings.index.entries(op).iter().map(|entry| &meanings.rules[entry.pattern as usize].pattern);
-            if patterns.flat_map(|pattern| &pattern.guards).any(|guard| guard.any(&|expr| *expr == Expr::Mode(mode))) {
+            let patterns = meanings
+                .index
+                .entries(op)
+                .iter()
+                .map(|entry| &meanings.rules[entry.pattern as usize].pattern);
+            if patterns
+                .flat_map(|pattern| &pattern.guards)
+                .any(|guard| guard.any(&|expr| *expr == Expr::Mode(mode)))
+            {
                 self.mode(mode)?;
             }
         }
-        let (meaning, _) = self.semantics.meaning(op, width, widths, self.problem.modes()).ok_or(NO_MEANING)?;
+        let (meaning, _) =
+            self.semantics.meaning(op, width, widths, self.problem.modes()).ok_or(NO_MEANING)?;
         let terms = [Value::new(width, Vec::new())].into_iter().chain(operands.iter().cloned()).collect();
         let value = self.template(&meaning.template, &Scope { terms, knows_all: true })?;
         if value.width == width { Ok(value) } else { Err(NO_MEANING) }
@@ -71,7 +88,8 @@ impl<'c> Builder<'c> {
 
     /// A gate that a test can evaluate, however wide it is.
     pub(super) fn gate(&self, op: Op, width: Width, args: &[Bits<'c>]) -> Bits<'c> {
-        let lowered = (width.max(args[0].width) > MAX_CONSTANT_WIDTH).then(|| lower::integer(op, width, args));
+        let lowered =
+            (width.max(args[0].width) > MAX_CONSTANT_WIDTH).then(|| lower::integer(op, width, args));
         lowered.flatten().unwrap_or_else(|| self.circuit.apply(op, width, args))
     }
 
@@ -109,7 +127,9 @@ impl<'c> Builder<'c> {
             Op::FNEG => Lane { loose: first.loose, ..value(op) },
             Op::FABS => Lane { loose: first.loose & !a.least_signed(), ..value(op) },
             Op::UDIV | Op::UREM => Lane { defined: !b.is(0), ..value(op) },
-            Op::SDIV | Op::SREM => Lane { defined: !b.is(0) & !(a.equals(a.least_signed()) & b.is(-1)), ..value(op) },
+            Op::SDIV | Op::SREM => {
+                Lane { defined: !b.is(0) & !(a.equals(a.least_signed()) & b.is(-1)), ..value(op) }
+            }
             Op::CTLZ_NONZERO => Lane { defined: !a.is(0), ..value(Op::CTLZ) },
             Op::CTTZ_NONZERO => Lane { defined: !a.is(0), ..value(Op::CTTZ) },
             _ if op.is_float() || self.semantics.is_modelled(op) => self.float(op, width, bits)?,

@@ -23,9 +23,12 @@ impl<'c> Builder<'c> {
         let terms = widths.iter().map(|&width| Value::new(width, Vec::new())).collect();
         let mut scope = Scope { terms, knows_all: false };
         let asks_beyond_widths = |guard: &Expr| {
-            guard.any(&|expr| matches!(expr, Expr::Fact(fact, _) if *fact != Fact::Width) || matches!(expr, Expr::Flag(..)))
+            guard.any(&|expr| {
+                matches!(expr, Expr::Fact(fact, _) if *fact != Fact::Width) || matches!(expr, Expr::Flag(..))
+            })
         };
-        let (late, early): (Vec<_>, Vec<_>) = pattern.guards.iter().partition(|guard| asks_beyond_widths(guard));
+        let (late, early): (Vec<_>, Vec<_>) =
+            pattern.guards.iter().partition(|guard| asks_beyond_widths(guard));
         early.into_iter().try_for_each(|guard| self.assume_guard(guard, &scope))?;
 
         for (position, term) in pattern.terms.iter().enumerate() {
@@ -109,7 +112,11 @@ impl<'c> Builder<'c> {
                 let width = width.ok_or(Stop::Meaningless(operators::ILL_TYPED))?;
                 let lanes = (0..self.active.len()).map(|lane| {
                     let number = self.number(value, scope, lane)?;
-                    Ok(Lane::exact(if width > MAX_CONSTANT_WIDTH { number.sext(width) } else { number.resize(width) }))
+                    Ok(Lane::exact(if width > MAX_CONSTANT_WIDTH {
+                        number.sext(width)
+                    } else {
+                        number.resize(width)
+                    }))
                 });
                 Ok(Value { is_constant: true, ..Value::new(width, lanes.collect::<Built<_>>()?) })
             }
@@ -119,12 +126,16 @@ impl<'c> Builder<'c> {
             }
             Build::Apply { op, width, operands } => {
                 let width = self.size(width, scope)?;
-                let operands: Vec<_> = operands.iter().map(|&step| built[usize::from(step)].clone()).collect();
+                let operands: Vec<_> =
+                    operands.iter().map(|&step| built[usize::from(step)].clone()).collect();
                 let value = self.apply(*op, width, &operands)?;
                 if let Some(fits) = operators::constant_fits(*op, width, &operands) {
                     self.require(fits, operators::ILL_TYPED);
                 }
-                Ok(Value { is_constant: *op != Op::UNDEF && operands.iter().all(|it| it.is_constant), ..value })
+                Ok(Value {
+                    is_constant: *op != Op::UNDEF && operands.iter().all(|it| it.is_constant),
+                    ..value
+                })
             }
         }
     }
@@ -142,7 +153,9 @@ fn contains(pattern: &Pattern, outer: usize, inner: usize) -> bool {
     while let Some(term) = pending.pop() {
         match pattern.terms[term].shape {
             _ if seen >> term & 1 != 0 => {}
-            Shape::Apply { first, arity, .. } => pending.extend(usize::from(first)..usize::from(first + arity)),
+            Shape::Apply { first, arity, .. } => {
+                pending.extend(usize::from(first)..usize::from(first + arity))
+            }
             Shape::Same(earlier) => pending.push(earlier.into()),
             _ => {}
         }
@@ -180,8 +193,9 @@ fn decides_a_width(claim: Claim<'_>, position: usize) -> bool {
     };
     match claim {
         Claim::Rule(rule) => rule.template.steps.iter().any(decides),
-        Claim::Tile(tile) => {
-            tile.arguments.iter().any(|argument| matches!(argument, Argument::Value(step, _) if decides(step)))
-        }
+        Claim::Tile(tile) => tile
+            .arguments
+            .iter()
+            .any(|argument| matches!(argument, Argument::Value(step, _) if decides(step))),
     }
 }

@@ -46,7 +46,8 @@ impl<'c> Builder<'c> {
 
     /// The tiler puts a value only where it fits.
     fn assume_held(&mut self, value: &Value<'c>, holder: Holder) -> Built<()> {
-        let is_uniform = if self.seat(holder).uniform { self.is_uniform(value) } else { self.circuit.truth(true) };
+        let is_uniform =
+            if self.seat(holder).uniform { self.is_uniform(value) } else { self.circuit.truth(true) };
         self.assume(vec![is_uniform & self.circuit.truth(self.can_hold(holder, value.width))])
     }
 
@@ -55,11 +56,15 @@ impl<'c> Builder<'c> {
     fn argument(&mut self, argument: &Argument, scope: &Scope<'c>) -> Built<(Value<'c>, Seat)> {
         let (step, forms) = match argument {
             Argument::Value(step, forms) => (step, forms),
-            Argument::Register(register) if self.tables.registers[usize::from(*register)].0 == ACTIVE_MASK => {
+            Argument::Register(register)
+                if self.tables.registers[usize::from(*register)].0 == ACTIVE_MASK =>
+            {
                 self.need_wave()?;
                 return Ok((self.in_every_lane(self.active_mask()), NUMBER));
             }
-            Argument::Register(_) => return Err(Stop::Unsupported("it reads a register whose content is not known")),
+            Argument::Register(_) => {
+                return Err(Stop::Unsupported("it reads a register whose content is not known"));
+            }
         };
         let value = self.step(step, &[], scope)?;
         let mut holders = self.holders(forms);
@@ -76,16 +81,27 @@ impl<'c> Builder<'c> {
         forms.clone().flat_map(|form| &self.tables.forms[usize::from(form)].holders).copied().collect()
     }
 
-    fn result(&mut self, tile: &Tile, instruction: &Instruction, scope: &Scope<'c>) -> Built<(Value<'c>, Seat)> {
+    fn result(
+        &mut self,
+        tile: &Tile,
+        instruction: &Instruction,
+        scope: &Scope<'c>,
+    ) -> Built<(Value<'c>, Seat)> {
         let output = &instruction.results[usize::from(tile.result)];
         let mut terms: Vec<Option<Value<'c>>> = vec![None; output.meaning.terms.len()];
-        for ((argument, operand), term) in tile.arguments.iter().zip(&instruction.operands).zip(&output.operand_terms) {
+        for ((argument, operand), term) in
+            tile.arguments.iter().zip(&instruction.operands).zip(&output.operand_terms)
+        {
             let (value, seat) = self.argument(argument, scope)?;
-            let seats: Vec<_> = self.holders(&operand.forms).into_iter().map(|holder| self.seat(holder)).collect();
-            let read_as = seats.iter().find(|&&own| own == seat).or(seats.iter().min_by_key(|own| own.uniform));
-            let read = self.reread(&value, seat, *read_as.unwrap_or(&seat), operand.width.unwrap_or(value.width))?;
+            let seats: Vec<_> =
+                self.holders(&operand.forms).into_iter().map(|holder| self.seat(holder)).collect();
+            let read_as =
+                seats.iter().find(|&&own| own == seat).or(seats.iter().min_by_key(|own| own.uniform));
+            let read =
+                self.reread(&value, seat, *read_as.unwrap_or(&seat), operand.width.unwrap_or(value.width))?;
             if let Some(term) = term {
-                terms[usize::from(*term)] = Some(Value { is_constant: value.is_constant, access: value.access, ..read });
+                terms[usize::from(*term)] =
+                    Some(Value { is_constant: value.is_constant, access: value.access, ..read });
             }
         }
         let mut own = Scope { terms: Vec::new(), knows_all: true };
@@ -122,7 +138,9 @@ impl<'c> Builder<'c> {
         let layout = &self.tables.layout;
         let mut register: Vec<_> = match from.encoding {
             Encoding::LowBits => value.lanes.iter().map(|lane| lane.bits).collect(),
-            Encoding::ZeroExtended => value.lanes.iter().map(|lane| lane.bits.resize(layout.word.max(value.width))).collect(),
+            Encoding::ZeroExtended => {
+                value.lanes.iter().map(|lane| lane.bits.resize(layout.word.max(value.width))).collect()
+            }
             Encoding::LaneBit => vec![self.loose_ballot(value).bits; self.active.len()],
             Encoding::ActiveLaneBit => vec![self.ballot(value); self.active.len()],
         };
@@ -136,7 +154,9 @@ impl<'c> Builder<'c> {
         };
         for bits in &mut register {
             *bits = match read_bits.checked_sub(bits.width) {
-                Some(more @ 1..) => bits.concat(self.attached(*bits, "rest of register", more, Role::Garbage)),
+                Some(more @ 1..) => {
+                    bits.concat(self.attached(*bits, "rest of register", more, Role::Garbage))
+                }
                 _ => bits.resize(read_bits),
             };
         }
@@ -146,7 +166,10 @@ impl<'c> Builder<'c> {
                 self.require(is_clean.collect(), "the register's high bits are not 0");
             }
             Encoding::ActiveLaneBit => {
-                self.require(vec![(register[0] & !self.active_mask()).is(0)], "an inactive lane's bit is set");
+                self.require(
+                    vec![(register[0] & !self.active_mask()).is(0)],
+                    "an inactive lane's bit is set",
+                );
             }
             Encoding::LowBits | Encoding::LaneBit => {}
         }
