@@ -41,12 +41,26 @@ mod tests {
             let lanes = PROCESSORS[case % 2].1;
             let selector = &SELECTORS[case % 2][case / 2 % 3];
             match selector.select("x", &generate::program(&bytes, lanes)) {
-                Ok(s) => if case < 900 { all[case % 2].push_str(&s.mir().replace("name: generated", &format!("name: f{case}"))) },
-                Err(e) => { let e = e.to_string(); let key = format!("{} {}", e.lines().next().unwrap(), e.lines().last().unwrap());
-                    kinds.entry(key).or_insert_with(|| (0, generate::shrink(&bytes, lanes, |t| selector.select("x", t).is_err()))).0 += 1 }
+                Ok(s) => {
+                    if case < 900 {
+                        all[case % 2].push_str(&s.mir().replace("name: generated", &format!("name: f{case}")))
+                    }
+                }
+                Err(e) => {
+                    let e = e.to_string();
+                    let key = format!("{} {}", e.lines().next().unwrap(), e.lines().last().unwrap());
+                    kinds
+                        .entry(key)
+                        .or_insert_with(|| {
+                            (0, generate::shrink(&bytes, lanes, |t| selector.select("x", t).is_err()))
+                        })
+                        .0 += 1
+                }
             }
         }
-        for (k, (n, t)) in kinds { println!("{n} {k}\n{}", if t.len() < 900 { &t[60..] } else { "" }); }
+        for (k, (n, t)) in kinds {
+            println!("{n} {k}\n{}", if t.len() < 900 { &t[60..] } else { "" });
+        }
         std::fs::write("/tmp/w/g0.mir", &all[0]).unwrap();
         std::fs::write("/tmp/w/g1.mir", &all[1]).unwrap();
     }

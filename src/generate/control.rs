@@ -103,7 +103,8 @@ impl Generator<'_> {
         let last_round = self.with_constant("G_AND", any, 3);
         let mut initial = vec![self.constant(Type::scalar(self.lanes), 0), self.constant(WORD, 0)];
         initial.extend(self.operands(&types));
-        let (before, header, exit, outer) = (self.block, self.new_block(), self.new_block(), self.scope.len());
+        let (before, header, exit, outer) =
+            (self.block, self.new_block(), self.new_block(), self.scope.len());
         self.line(format!("G_BR %bb.{header}"));
         self.enter(header);
         let phis: Vec<_> = (0..initial.len()).map(|index| self.fresh(initial[index].ty, index < 2)).collect();
@@ -123,7 +124,9 @@ impl Generator<'_> {
         let latch = self.block;
         self.branch(done, exit, header);
         let carried = phis.iter().zip(initial).zip(&next);
-        let lines = carried.map(|((phi, first), next)| format!("    {phi}:_({}) = G_PHI {first}, %bb.{before}, {next}, %bb.{latch}", phi.ty));
+        let lines = carried.map(|((phi, first), next)| {
+            format!("    {phi}:_({}) = G_PHI {first}, %bb.{before}, {next}, %bb.{latch}", phi.ty)
+        });
         self.lines.splice(phi_lines..phi_lines, lines);
 
         // What the loop made is read afterwards both through exit phis and directly.

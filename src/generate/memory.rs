@@ -20,7 +20,11 @@ impl Generator<'_> {
         let shared = self.pointer("G_PTRMASK", raw, alignment);
         let (all, mut lane) = (self.constant(WORD, u128::MAX), self.constant(WORD, 0));
         for half in ["lo", "hi"] {
-            lane = self.define(WORD, &format!("G_INTRINSIC intrinsic(@llvm.amdgcn.mbcnt.{half}),"), &[all, lane]);
+            lane = self.define(
+                WORD,
+                &format!("G_INTRINSIC intrinsic(@llvm.amdgcn.mbcnt.{half}),"),
+                &[all, lane],
+            );
         }
         let offset = self.with_constant("G_MUL", Value { uniform: false, ..lane }, BYTES_PER_LANE as u128);
         let offset = self.convert(offset, DOUBLE_WORD);
@@ -52,10 +56,14 @@ impl Generator<'_> {
         let address = self.pointer("G_PTR_ADD", base, offset);
         if is_store {
             let data = self.assembled(ty);
-            self.line(format!("G_STORE {data}, {address} :: ({flag}store ({ty}), align {align}, addrspace 1)"));
+            self.line(format!(
+                "G_STORE {data}, {address} :: ({flag}store ({ty}), align {align}, addrspace 1)"
+            ));
         } else {
             let loaded = self.fresh(ty, address.uniform);
-            self.line(format!("{loaded}:_({ty}) = G_LOAD {address} :: ({flag}load ({ty}), align {align}, addrspace 1)"));
+            self.line(format!(
+                "{loaded}:_({ty}) = G_LOAD {address} :: ({flag}load ({ty}), align {align}, addrspace 1)"
+            ));
             let usable = if ty.width() > 128 { self.unmerge(loaded, WORD) } else { vec![loaded] };
             self.scope.extend(usable);
         }

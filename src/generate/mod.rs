@@ -51,8 +51,17 @@ struct Generator<'b> {
 /// A MIR file of one function, for waves of `lanes` lanes.
 pub fn program(bytes: &[u8], lanes: u16) -> String {
     let lines = vec!["  bb.0:".to_owned()];
-    let mut generator =
-        Generator { bytes, lanes, lines, scope: Vec::new(), registers: 0, blocks: 1, block: 0, nesting: 0, buffer: None };
+    let mut generator = Generator {
+        bytes,
+        lanes,
+        lines,
+        scope: Vec::new(),
+        registers: 0,
+        blocks: 1,
+        block: 0,
+        nesting: 0,
+        buffer: None,
+    };
     generator.arguments();
     generator.statements(MAX_STATEMENTS);
     generator.results();

@@ -8,7 +8,10 @@ pub fn shrink(bytes: &[u8], lanes: u16, fails: impl Fn(&str) -> bool) -> String 
     loop {
         let before = lines.len();
         for index in (0..lines.len()).rev() {
-            let smaller = simpler_lines(&lines, index).into_iter().map(without_dead_code).find(|lines| fails(&joined(lines)));
+            let smaller = simpler_lines(&lines, index)
+                .into_iter()
+                .map(without_dead_code)
+                .find(|lines| fails(&joined(lines)));
             lines = smaller.unwrap_or(lines);
         }
         if lines.len() == before {
@@ -57,7 +60,8 @@ fn simpler_lines(lines: &[String], index: usize) -> Vec<Vec<String>> {
     let Some(line) = lines.get(index) else { return Vec::new() };
     let others = || lines[..index].iter().chain(&lines[index + 1..]);
     // Replacing any of these could break the structure of control flow, or make an access unsafe.
-    let is_structural = ["G_PHI", "amdgcn.if", "amdgcn.loop", "(p1)", "COPY $"].iter().any(|word| line.contains(word));
+    let is_structural =
+        ["G_PHI", "amdgcn.if", "amdgcn.loop", "(p1)", "COPY $"].iter().any(|word| line.contains(word));
     let Some((register, ty)) = definition(line).filter(|_| !is_structural) else {
         return if line.contains("G_STORE") { vec![others().cloned().collect()] } else { Vec::new() };
     };
@@ -66,7 +70,9 @@ fn simpler_lines(lines: &[String], index: usize) -> Vec<Vec<String>> {
         (other_ty == ty && (mentions(line, other) || earlier.contains("COPY $"))).then(|| other.to_owned())
     };
     let replaced = |other: String| {
-        let swap = |word: &str| if mentions(word, register) { word.replace(register, &other) } else { word.to_owned() };
+        let swap = |word: &str| {
+            if mentions(word, register) { word.replace(register, &other) } else { word.to_owned() }
+        };
         others().map(|line| words(line).map(swap).collect()).collect()
     };
     lines[..index].iter().filter_map(stands_in).map(replaced).collect()
@@ -74,7 +80,9 @@ fn simpler_lines(lines: &[String], index: usize) -> Vec<Vec<String>> {
 
 fn without_dead_code(mut lines: Vec<String>) -> Vec<String> {
     for index in (0..lines.len()).rev() {
-        let is_read = |register: &str| lines.iter().enumerate().any(|(at, line)| at != index && mentions(line, register));
+        let is_read = |register: &str| {
+            lines.iter().enumerate().any(|(at, line)| at != index && mentions(line, register))
+        };
         if definition(&lines[index]).is_some_and(|(register, _)| !is_read(register)) {
             lines.remove(index);
         }

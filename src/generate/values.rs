@@ -6,8 +6,8 @@ use crate::term::{float_literal, mask, sign_extend};
 const SCALAR_BITS: [u16; 16] = [32, 32, 32, 32, 32, 32, 64, 64, 64, 16, 16, 8, 1, 1, 24, 48];
 const VECTORS: [(u16, u16); 7] = [(2, 16), (2, 32), (4, 8), (3, 16), (3, 32), (2, 64), (4, 1)];
 const BINARY: [&str; 20] = [
-    "ADD", "ADD", "ADD", "SUB", "SUB", "MUL", "MUL", "AND", "AND", "OR", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX",
-    "UADDSAT", "SADDSAT", "USUBSAT", "SSUBSAT",
+    "ADD", "ADD", "ADD", "SUB", "SUB", "MUL", "MUL", "AND", "AND", "OR", "OR", "XOR", "SMIN", "SMAX", "UMIN",
+    "UMAX", "UADDSAT", "SADDSAT", "USUBSAT", "SSUBSAT",
 ];
 const INTEGER_PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 const FLOAT_PREDICATES: [&str; 14] =
@@ -23,20 +23,28 @@ impl Generator<'_> {
     }
 
     pub(super) fn constant(&mut self, ty: Type, bits: u128) -> Value {
-        let text = if ty.bits == 1 { (bits & 1 == 1).to_string() } else { sign_extend(bits, ty.bits).to_string() };
+        let text =
+            if ty.bits == 1 { (bits & 1 == 1).to_string() } else { sign_extend(bits, ty.bits).to_string() };
         let element = self.define(Type::scalar(ty.bits), &format!("G_CONSTANT i{} {text}", ty.bits), &[]);
-        if ty.elements == 1 { element } else { self.define(ty, "G_BUILD_VECTOR", &vec![element; ty.elements.into()]) }
+        if ty.elements == 1 {
+            element
+        } else {
+            self.define(ty, "G_BUILD_VECTOR", &vec![element; ty.elements.into()])
+        }
     }
 
     /// Mostly the constants that rules test for: small numbers, masks, powers of two and round floats.
     fn any_constant(&mut self, ty: Type) -> Value {
-        let position = if self.one_in(2) { self.pick(&[8, 16, 24, 31, 32, 63]) } else { self.below(64) as u16 } % ty.bits;
+        let position =
+            if self.one_in(2) { self.pick(&[8, 16, 24, 31, 32, 63]) } else { self.below(64) as u16 }
+                % ty.bits;
         let bits = match self.below(8) {
             0 | 1 => (self.below(20) as u128).wrapping_sub(3),
             2 => 1 << position,
             3 | 4 => mask(position),
             5 => !mask(position),
-            6 => float_literal(self.pick(&[1.0, -1.0, 0.5, 4.0, -0.0, 3.0, f64::INFINITY]), ty.bits).unwrap_or(0),
+            6 => float_literal(self.pick(&[1.0, -1.0, 0.5, 4.0, -0.0, 3.0, f64::INFINITY]), ty.bits)
+                .unwrap_or(0),
             _ => (0..ty.bits.div_ceil(8)).fold(0, |bits, _| bits << 8 | self.below(256) as u128),
         };
         self.constant(ty, bits)
@@ -88,7 +96,8 @@ impl Generator<'_> {
         }
         let resized = if by_element { ty } else { Type::scalar(ty.width()) };
         if resized != value.ty {
-            let opcode = if resized.bits < value.ty.bits { "G_TRUNC" } else { self.pick(&["G_ZEXT", "G_SEXT"]) };
+            let opcode =
+                if resized.bits < value.ty.bits { "G_TRUNC" } else { self.pick(&["G_ZEXT", "G_SEXT"]) };
             value = self.define(resized, opcode, &[value]);
         }
         if resized == ty { value } else { self.define(ty, "G_BITCAST", &[value]) }
@@ -98,7 +107,8 @@ impl Generator<'_> {
         if whole.ty == ty {
             return vec![whole];
         }
-        let parts: Vec<_> = (0..whole.ty.width() / ty.width()).map(|_| self.fresh(ty, whole.uniform)).collect();
+        let parts: Vec<_> =
+            (0..whole.ty.width() / ty.width()).map(|_| self.fresh(ty, whole.uniform)).collect();
         let defs: Vec<_> = parts.iter().map(|part| format!("{part}:_({ty})")).collect();
         self.line(format!("{} = G_UNMERGE_VALUES {whole}", defs.join(", ")));
         parts
@@ -152,7 +162,8 @@ impl Generator<'_> {
             let any = self.operand(ty);
             self.with_constant("G_AND", any, (1 << ty.bits.ilog2()) - 1)
         } else {
-            let amount = if self.one_in(2) { 8 * self.below(8) } else { self.below(64) } % usize::from(ty.bits);
+            let amount =
+                if self.one_in(2) { 8 * self.below(8) } else { self.below(64) } % usize::from(ty.bits);
             self.constant(ty, amount as u128)
         };
         match self.pick(&["G_SHL", "G_LSHR", "G_ASHR", "G_SHL", "G_LSHR", "G_FSHL", "G_FSHR"]) {
@@ -168,8 +179,20 @@ impl Generator<'_> {
         let [x, y] = [self.operand(ty), self.operand(ty)];
         match self.below(5) {
             0 => {
-                let opcode = self.pick(&["G_ABS", "G_CTLZ", "G_CTTZ", "G_CTPOP", "G_BITREVERSE", "G_FREEZE", "G_BSWAP"]);
-                if opcode == "G_BSWAP" && !ty.bits.is_multiple_of(16) { x } else { self.define(ty, opcode, &[x]) }
+                let opcode = self.pick(&[
+                    "G_ABS",
+                    "G_CTLZ",
+                    "G_CTTZ",
+                    "G_CTPOP",
+                    "G_BITREVERSE",
+                    "G_FREEZE",
+                    "G_BSWAP",
+                ]);
+                if opcode == "G_BSWAP" && !ty.bits.is_multiple_of(16) {
+                    x
+                } else {
+                    self.define(ty, opcode, &[x])
+                }
             }
             1 => {
                 let opcode = self.pick(&["G_UMULH", "G_SMULH"]);
@@ -203,14 +226,25 @@ impl Generator<'_> {
         let (opcode, arity) = match self.below(12) {
             0 | 1 => (self.pick(&["G_FADD", "G_FSUB", "G_FMUL"]), 2),
             2 => ("G_FMA", 3),
-            3 => (self.pick(&["G_FFLOOR", "G_FCEIL", "G_INTRINSIC_TRUNC", "G_FRINT", "G_INTRINSIC_ROUND", "G_FCANONICALIZE"]), 1),
+            3 => (
+                self.pick(&[
+                    "G_FFLOOR",
+                    "G_FCEIL",
+                    "G_INTRINSIC_TRUNC",
+                    "G_FRINT",
+                    "G_INTRINSIC_ROUND",
+                    "G_FCANONICALIZE",
+                ]),
+                1,
+            ),
             4 => (self.pick(&["G_FMINIMUMNUM", "G_FMAXIMUMNUM", "G_FMINIMUM", "G_FMAXIMUM", "G_FDIV"]), 2),
             5 | 6 => {
                 let (opcode, operand) = (self.pick(&["G_FNEG", "G_FABS"]), self.float_operand(ty));
                 return Value { is_float: operand.is_float, ..self.define(ty, opcode, &[operand]) };
             }
             7 => {
-                let (predicate, operands) = (self.pick(&FLOAT_PREDICATES), [self.float_operand(ty), self.float_operand(ty)]);
+                let (predicate, operands) =
+                    (self.pick(&FLOAT_PREDICATES), [self.float_operand(ty), self.float_operand(ty)]);
                 return self.define(ty.with_bits(1), &format!("G_FCMP floatpred({predicate}),"), &operands);
             }
             8 => {
@@ -223,7 +257,8 @@ impl Generator<'_> {
                 return Value { is_float: true, ..self.define(ty, opcode, &[operand]) };
             }
             10 => {
-                let (opcode, operand) = (self.pick(&["G_FPTOSI_SAT", "G_FPTOUI_SAT"]), self.float_operand(ty));
+                let (opcode, operand) =
+                    (self.pick(&["G_FPTOSI_SAT", "G_FPTOUI_SAT"]), self.float_operand(ty));
                 return self.define(ty.with_bits(32), opcode, &[operand]);
             }
             _ => {
@@ -240,7 +275,11 @@ impl Generator<'_> {
         let element = Type::scalar(ty.bits);
         if ty.elements == 1 {
             let halves = [self.operand(WORD), self.operand(WORD)];
-            let whole = if self.one_in(2) { self.define(DOUBLE_WORD, "G_MERGE_VALUES", &halves) } else { self.operand(DOUBLE_WORD) };
+            let whole = if self.one_in(2) {
+                self.define(DOUBLE_WORD, "G_MERGE_VALUES", &halves)
+            } else {
+                self.operand(DOUBLE_WORD)
+            };
             let parts = self.unmerge(whole, if ty.bits.is_power_of_two() && ty.bits > 1 { ty } else { WORD });
             return self.pick(&parts);
         }
@@ -253,9 +292,15 @@ impl Generator<'_> {
                 self.define(ty, "G_INSERT_VECTOR_ELT", &operands)
             }
             2 => {
-                let (other, picks) = (self.operand(ty), (0..ty.elements).map(|_| self.below(2 * usize::from(ty.elements)).to_string()));
-                let (picks, result) = (picks.collect::<Vec<_>>().join(", "), self.fresh(ty, vector.uniform && other.uniform));
-                self.line(format!("{result}:_({ty}) = G_SHUFFLE_VECTOR {vector}, {other}, shufflemask({picks})"));
+                let (other, picks) = (
+                    self.operand(ty),
+                    (0..ty.elements).map(|_| self.below(2 * usize::from(ty.elements)).to_string()),
+                );
+                let (picks, result) =
+                    (picks.collect::<Vec<_>>().join(", "), self.fresh(ty, vector.uniform && other.uniform));
+                self.line(format!(
+                    "{result}:_({ty}) = G_SHUFFLE_VECTOR {vector}, {other}, shufflemask({picks})"
+                ));
                 result
             }
             _ => {

@@ -38,7 +38,8 @@ const SIBLINGS: [&[&str]; 18] = [
 
 fn sibling(op: Op, tables: &Tables) -> Option<Op> {
     let name = tables.operators[op].name.as_str();
-    let next = |row: &[&'static str]| Some(row[(row.iter().position(|&known| known == name)? + 1) % row.len()]);
+    let next =
+        |row: &[&'static str]| Some(row[(row.iter().position(|&known| known == name)? + 1) % row.len()]);
     tables.operators.named(SIBLINGS.into_iter().find_map(next)?)
 }
 
@@ -67,9 +68,7 @@ fn of_pattern(pattern: &Pattern, tables: &Tables) -> Vec<(String, Pattern)> {
         mutants.push(changed(pattern, format!("pattern term {at} changed"), |it| it.terms[at].shape = shape));
     }
     // A guard on widths, banks or the place of constants says where a rule is of use, not where it is true.
-    let is_about_values = |expr: &Expr| {
-        matches!(expr, Expr::Fact(fact, _) if !matches!(fact, Fact::Width | Fact::Uniform | Fact::IsConstant))
-    };
+    let is_about_values = |expr: &Expr| matches!(expr, Expr::Fact(fact, _) if !matches!(fact, Fact::Width | Fact::Uniform | Fact::IsConstant));
     for (at, _) in pattern.guards.iter().enumerate().filter(|(_, guard)| guard.any(&is_about_values)) {
         mutants.push(changed(pattern, format!("guard {at} dropped"), |it| _ = it.guards.remove(at)));
     }
@@ -81,10 +80,13 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
     let mut mutants: Vec<_> = of_pattern(&rule.pattern, tables).into_iter().map(with_pattern).collect();
     for (at, step) in rule.template.steps.iter().enumerate() {
         let mut add = |what: &str, step: Build| {
-            mutants.push(changed(rule, format!("result step {at}: {what}"), |it| it.template.steps[at] = step));
+            mutants
+                .push(changed(rule, format!("result step {at}: {what}"), |it| it.template.steps[at] = step));
         };
         match step.clone() {
-            Build::Constant { width, value } => add("plus 1", Build::Constant { width, value: plus_one(&value) }),
+            Build::Constant { width, value } => {
+                add("plus 1", Build::Constant { width, value: plus_one(&value) })
+            }
             Build::Apply { op, width, mut operands } => {
                 let operator = &tables.operators[op];
                 if let Some(other) = sibling(op, tables) {
@@ -97,7 +99,10 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
                     && !operator.traits.has(Traits::COMMUTATIVE)
                 {
                     operands.swap(first, first + 1);
-                    add(&format!("operands of {} swapped", operator.name), Build::Apply { op, width, operands });
+                    add(
+                        &format!("operands of {} swapped", operator.name),
+                        Build::Apply { op, width, operands },
+                    );
                 }
             }
             Build::Matched(_) | Build::Part { .. } => {}
@@ -127,7 +132,9 @@ fn mutants_are_refuted() {
     let mut lines = rustc_hash::FxHashSet::default();
     for claim in Claim::all(tables) {
         match claim {
-            Claim::Rule(rule) => mutants.extend(of_rule(rule, tables).into_iter().map(|(what, it)| (what, Mutant::Rule(it)))),
+            Claim::Rule(rule) => {
+                mutants.extend(of_rule(rule, tables).into_iter().map(|(what, it)| (what, Mutant::Rule(it))))
+            }
             Claim::Tile(tile) if lines.insert((tile.place.file, tile.place.line)) => {
                 mutants.extend(of_tile(tile, tables).into_iter().map(|(what, it)| (what, Mutant::Tile(it))));
             }
@@ -161,7 +168,10 @@ fn mutants_are_refuted() {
             break;
         }
     }
-    println!("{SAMPLE} of {} mutants: {refuted} refuted, {equivalent} proved right, {open} open", mutants.len());
+    println!(
+        "{SAMPLE} of {} mutants: {refuted} refuted, {equivalent} proved right, {open} open",
+        mutants.len()
+    );
     assert_eq!(refuted + equivalent + open, SAMPLE);
     assert!(refuted * 100 >= (SAMPLE - equivalent) * 95);
 }

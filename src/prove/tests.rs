@@ -49,7 +49,16 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
     let (operators, semantics) = (&tables.operators, Semantics::new(tables));
     for name in operators.names() {
         let op = operators.named(name).unwrap();
-        for (from, to, modes_off) in [(1, 1, 0), (5, 10, 0), (16, 32, 0), (32, 16, !0), (32, 64, 0), (64, 32, 0), (64, 64, !0), (128, 128, 0)] {
+        for (from, to, modes_off) in [
+            (1, 1, 0),
+            (5, 10, 0),
+            (16, 32, 0),
+            (32, 16, !0),
+            (32, 64, 0),
+            (64, 32, 0),
+            (64, 64, !0),
+            (128, 128, 0),
+        ] {
             let width_of = |sort: Sort| match sort {
                 Sort::Fixed(width) => width,
                 Sort::Letter(b'a') => from,
@@ -60,7 +69,8 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
             let width = width_of(operators[op].result);
             let ones: Vec<_> = widths.iter().map(|&width| (1, width)).collect();
             // The instances replace these, or restrict their constants.
-            let is_replaced = [Op::EXTRACT, Op::SEXT_INREG, Op::ANYEXT, Op::FREEZE, Op::CTLZ_NONZERO, Op::CTTZ_NONZERO];
+            let is_replaced =
+                [Op::EXTRACT, Op::SEXT_INREG, Op::ANYEXT, Op::FREEZE, Op::CTLZ_NONZERO, Op::CTTZ_NONZERO];
             if !op.is_builtin()
                 || is_replaced.contains(&op)
                 || !is_well_typed(op, width, &widths, tables)
@@ -69,10 +79,15 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
                 continue;
             }
             let circuit = Circuit::default();
-            let args: Vec<_> = widths.iter().enumerate().map(|(index, &width)| circuit.variable(width, index)).collect();
+            let args: Vec<_> =
+                widths.iter().enumerate().map(|(index, &width)| circuit.variable(width, index)).collect();
             let variables = widths.iter().map(|&width| Variable { width, role: Role::Input }).collect();
             let goals = vec![(circuit.apply(op, width, &args).wire, "")];
-            visit(name, &Problem { variables, goals, modes_off, ..Problem::default() }.with_gates(&circuit), &semantics);
+            visit(
+                name,
+                &Problem { variables, goals, modes_off, ..Problem::default() }.with_gates(&circuit),
+                &semantics,
+            );
         }
     }
 }
@@ -90,7 +105,11 @@ fn lowering_keeps_the_value_of_each_operator() {
         let lowered = problem.lowered(semantics);
         for _ in 0..300 {
             let values = source.draw_all(&problem.variables);
-            assert_eq!(value(&lowered, semantics, &values), value(problem, semantics, &values), "{name} {values:x?}");
+            assert_eq!(
+                value(&lowered, semantics, &values),
+                value(problem, semantics, &values),
+                "{name} {values:x?}"
+            );
         }
         count += 1;
     });
@@ -100,7 +119,8 @@ fn lowering_keeps_the_value_of_each_operator() {
 #[test]
 #[ignore = "needs z3 or cvc5"]
 fn solvers_compute_each_operator_as_we_do() {
-    let (solvers, mut source) = (Solvers::find(std::time::Duration::from_secs(60)), sample::Source::new(1, vec![0]));
+    let (solvers, mut source) =
+        (Solvers::find(std::time::Duration::from_secs(60)), sample::Source::new(1, vec![0]));
     each_operator(|name, problem, semantics| {
         let lowered = problem.lowered(semantics);
         let Some(&(result, _)) = lowered.goals.first() else { return };
@@ -117,7 +137,8 @@ fn solvers_compute_each_operator_as_we_do() {
             let given = query.variables.iter().map(|&index| {
                 format!("(= v{index} (_ bv{} {})) ", values[index], problem.variables[index].width)
             });
-            let expected = format!("(_ bv{} {})", value(problem, semantics, &values), lowered.gates[result].width);
+            let expected =
+                format!("(_ bv{} {})", value(problem, semantics, &values), lowered.gates[result].width);
             let conditions = format!("(and {} (distinct g{result} {expected})", given.collect::<String>());
             query.text = open.replace("(and true true", &conditions);
             assert_eq!(solvers.ask(&query), Answer::Impossible, "{name} {values:x?}");

@@ -25,6 +25,8 @@
 (for (n byte) ((0 (and ?a 255)) (1 (and (lshr ?a 8) 255)) (2 (and (lshr ?a 16) 255)) (3 (lshr ?a 24)))
   (valu V_CVT_F32_UBYTE{n} {V1} "?a, 0, 0" (uitofp:32 {byte})))
 
+;; It moves the bits, but like arithmetic it may flush a denormal or quiet a signalling NaN.
+(macro (packed-half x) (select (fclass {x} 2) {x} (fcanonicalize {x})))
 (unless true16
   (valu-float V_PACK_B32_F16 V_PACK_B32_F16_e64 (operands (?a:16 fsrc16) (?b:16 fsrc16)) "?a, ?b, 0, 0"
-    (result v (concat (fcanonicalize ?a) (fcanonicalize ?b))) (cost {VOP3})))
+    (result v (concat (packed-half ?a) (packed-half ?b))) (cost {VOP3})))

@@ -14,7 +14,11 @@ impl<'c> Builder<'c> {
     }
 
     pub(super) fn need_wave(&self) -> Built<()> {
-        if self.active.len() == usize::from(self.tables.layout.lanes) { Ok(()) } else { Err(Stop::NeedsLanes) }
+        if self.active.len() == usize::from(self.tables.layout.lanes) {
+            Ok(())
+        } else {
+            Err(Stop::NeedsLanes)
+        }
     }
 
     pub(super) fn active_mask(&self) -> Bits<'c> {

@@ -34,7 +34,10 @@ impl<'c> Builder<'c> {
         }
         if op == Op::UNDEF {
             let bits = self.variable(width, Role::Garbage);
-            return Ok(Value::new(width, vec![Lane { loose: bits.number(-1), ..Lane::exact(bits) }; self.active.len()]));
+            return Ok(Value::new(
+                width,
+                vec![Lane { loose: bits.number(-1), ..Lane::exact(bits) }; self.active.len()],
+            ));
         }
         if !self.tables.meanings.index.entries(op).is_empty() {
             return self.apply_meaning(op, width, operands, &widths);
