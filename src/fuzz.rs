@@ -2,19 +2,73 @@
 //!
 //! This module exists only with the `fuzzing` feature, and is no part of the stable API.
 
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
+use crate::check::{Verdict, select_and_check};
 use crate::{Effort, Selector, Strategy, generate};
 
 const PROCESSORS: [(&str, u16); 2] = [("gfx1100", 32), ("gfx942", 64)];
 
-/// For each processor: greedy, and then the e-graph at each effort.
+const OPTIONS: [&str; 3] = ["--selector greedy", "--effort fast", "--effort default"];
+
+/// For each processor, one for each of [`OPTIONS`].
 static SELECTORS: LazyLock<[[Selector; 3]; 2]> = LazyLock::new(|| {
     PROCESSORS.map(|(cpu, _)| {
         let selector = || Selector::new().with_cpu(cpu);
         [selector().with_strategy(Strategy::Greedy), selector().with_effort(Effort::Fast), selector()]
     })
 });
+
+/// One with all lanes and tame values, and one with some lanes off and wilder values.
+const TRIALS: u32 = 2;
+
+/// A generated program is selected by the greedy selector and by the e-graph, and both results do what
+/// it does. A program that shows a fault is shrunk, and saved in the current folder's `artifacts/`.
+pub fn program(data: &[u8]) {
+    if let Some((program, fault)) = find_fault(data) {
+        let path = format!("artifacts/fault-{:016x}.mir", rustc_hash::FxBuildHasher.hash_one(&program));
+        let saved = std::fs::create_dir_all("artifacts").and_then(|()| std::fs::write(&path, &program));
+        panic!("{program}\n{fault}\n{}", saved.map_or_else(|error| format!("not saved: {error}"), |()| format!("saved as {path}")));
+    }
+}
+
+/// Returns the shrunk program, and what is wrong with its code. The first byte picks the processor,
+/// the effort and the seed.
+fn find_fault(data: &[u8]) -> Option<(String, String)> {
+    let (&settings, bytes) = data.split_first()?;
+    let (processor, effort) = (usize::from(settings & 1), if settings & 6 == 0 { 1 } else { 2 });
+    let ((cpu, lanes), selectors) = (PROCESSORS[processor], &SELECTORS[processor]);
+    let text = generate::program(bytes, lanes);
+    [0, effort].into_iter().find_map(|index| {
+        let fault_in = |text: &str| fault_in(&selectors[index], text, settings.into());
+        let (kind, _) = fault_in(&text)?;
+        let small = generate::shrink(bytes, lanes, |text| fault_in(text).is_some_and(|(other, _)| other == kind));
+        let report = fault_in(&small)?.1;
+        Some((format!("# --cpu {cpu} {}\n{small}", OPTIONS[index]), report))
+    })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fault {
+    NotSelected(crate::ErrorKind),
+    NotChecked,
+    Mismatch,
+}
+
+fn fault_in(selector: &Selector, program: &str, seed: u64) -> Option<(Fault, String)> {
+    match select_and_check(selector, program, seed, TRIALS) {
+        Ok(Verdict::Passed(_)) => None,
+        Ok(Verdict::NotChecked(reason)) => Some((Fault::NotChecked, reason)),
+        Ok(Verdict::Mismatch(report)) => Some((Fault::Mismatch, report)),
+        Err(error) => Some((Fault::NotSelected(error.kind()), error.to_string())),
+    }
+}
+
+/// The rule that `data` picks holds on the values that it picks.
+pub fn rule(data: &[u8]) {
+    crate::prove::fuzz_rule(data);
+}
 
 /// Any text gives a result or a diagnostic.
 pub fn mir_reader(data: &[u8]) {
@@ -30,38 +84,72 @@ pub fn rule_reader(data: &[u8]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn random_bytes(random: &mut fastrand::Rng) -> Vec<u8> {
+        (0..500).map(|_| random.u8(..)).collect()
+    }
+
     #[test]
     #[ignore = "scratch"]
     fn scratch() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut kinds = std::collections::BTreeMap::<String, (usize, String)>::new();
-        let mut all = [String::new(), String::new()];
-        for case in 0..3000 {
-            let bytes: Vec<u8> = (0..600).map(|_| random.u8(..)).collect();
-            let lanes = PROCESSORS[case % 2].1;
-            let selector = &SELECTORS[case % 2][case / 2 % 3];
-            match selector.select("x", &generate::program(&bytes, lanes)) {
-                Ok(s) => {
-                    if case < 900 {
-                        all[case % 2].push_str(&s.mir().replace("name: generated", &format!("name: f{case}")))
-                    }
-                }
-                Err(e) => {
-                    let e = e.to_string();
-                    let key = format!("{} {}", e.lines().next().unwrap(), e.lines().last().unwrap());
-                    kinds
-                        .entry(key)
-                        .or_insert_with(|| {
-                            (0, generate::shrink(&bytes, lanes, |t| selector.select("x", t).is_err()))
-                        })
-                        .0 += 1
-                }
+        let var = |name: &str| std::env::var(name).unwrap().parse().unwrap();
+        let mut random = fastrand::Rng::with_seed(var("SEED"));
+        let mut found = 0;
+        for case in 0..var("N") {
+            if let Some((program, fault)) = find_fault(&random_bytes(&mut random)) {
+                println!("case {case}\n{}\n{fault}", program.lines().filter(|l| !l.contains("liveins") && !l.starts_with(['-', 'n', 't', 'b', '.'])).collect::<Vec<_>>().join("\n"));
+                found += 1;
+                if found == 6 { break; }
             }
         }
-        for (k, (n, t)) in kinds {
-            println!("{n} {k}\n{}", if t.len() < 900 { &t[60..] } else { "" });
+    }
+
+    #[test]
+    fn generated_programs_are_selected_correctly() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            if let Some((program, fault)) = find_fault(&random_bytes(&mut random)) {
+                panic!("{program}\n{fault}");
+            }
         }
-        std::fs::write("/tmp/w/g0.mir", &all[0]).unwrap();
-        std::fs::write("/tmp/w/g1.mir", &all[1]).unwrap();
+    }
+
+    #[test]
+    fn a_wrong_rule_is_caught_and_its_program_shrunk() {
+        let wrong = "(version 1) (simplify wrong (umin:32 ?x ?y) => (smin ?x ?y))";
+        let selector = Selector::new().with_cpu("gfx1100").with_rules("wrong", wrong);
+        let fails = |text: &str| matches!(fault_in(&selector, text, 0), Some((Fault::Mismatch, _)));
+        let mut random = fastrand::Rng::with_seed(2);
+        let bytes = (0..2000).map(|_| random_bytes(&mut random)).find(|bytes| fails(&generate::program(bytes, 32)));
+        let small = generate::shrink(&bytes.unwrap(), 32, fails);
+        assert!(fails(&small) && small.matches("G_").count() <= 10, "{small}");
+    }
+
+    /// `text` cut short, without one line, or with one word in place of another.
+    fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
+        let separator = if random.bool() { '\n' } else { ' ' };
+        let mut pieces: Vec<&str> = text.split(separator).collect();
+        let [at, other] = [(); 2].map(|()| random.usize(..pieces.len()));
+        match random.u8(..4) {
+            0 => pieces.truncate(at),
+            1 => _ = pieces.remove(at),
+            _ => pieces[at] = pieces[other],
+        }
+        pieces.join(&separator.to_string())
+    }
+
+    #[test]
+    fn damaged_mir_gives_a_result_or_a_diagnostic() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut refused = 0;
+        for case in 0..1500 {
+            let generated = generate::program(&random_bytes(&mut random)[..200], 32);
+            let text = damaged(if case % 5 == 0 { include_str!("../examples/saxpy.mir") } else { &generated }, &mut random);
+            if let Err(error) = SELECTORS[0][2].select("damaged", &text) {
+                assert!(error.to_string().contains("--> damaged"), "{error}");
+                refused += 1;
+            }
+        }
+        assert!(refused > 500);
     }
 }

@@ -222,7 +222,9 @@ impl Generator<'_> {
 
     fn float_computation(&mut self, ty: Type) -> Value {
         let ty = if matches!(ty.bits, 16 | 32 | 64) { ty } else { WORD };
-        let other = ty.with_bits(self.pick(&[32, 16, 64]));
+        // Operands are converted by way of one integer, which has at most 128 bits.
+        let widest = if ty.elements > 2 { 32 } else { 64 };
+        let other = ty.with_bits(self.pick(&[32, 16, widest]));
         let (opcode, arity) = match self.below(12) {
             0 | 1 => (self.pick(&["G_FADD", "G_FSUB", "G_FMUL"]), 2),
             2 => ("G_FMA", 3),
@@ -262,7 +264,7 @@ impl Generator<'_> {
                 return self.define(ty.with_bits(32), opcode, &[operand]);
             }
             _ => {
-                let from = ty.with_bits(self.pick(&[32, 64, 16, 8, 1]));
+                let from = ty.with_bits(self.pick(&[32, widest, 16, 8, 1]));
                 let (opcode, operand) = (self.pick(&["G_SITOFP", "G_UITOFP"]), self.operand(from));
                 return self.define(ty, opcode, &[operand]);
             }

@@ -8,6 +8,8 @@ mod control;
 mod memory;
 mod registers;
 mod shuffle;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashMap;
 
