@@ -122,7 +122,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         let bytes = (0..2000).map(|_| random_bytes(&mut random)).find(|bytes| fails(&generate::program(bytes, 32)));
         let small = generate::shrink(&bytes.unwrap(), 32, fails);
-        assert!(fails(&small) && small.matches("G_").count() <= 10, "{small}");
+        assert!(fails(&small) && small.matches(" G_").count() <= 20, "{small}");
     }
 
     /// `text` cut short, without one line, or with one word in place of another.

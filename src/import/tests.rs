@@ -26,7 +26,7 @@ fn known_bits_and_uniformity_hold_in_the_interpreter() {
         let (imported, _) = super::import(source.body, source.module, &tables, &mut *lowering).unwrap();
         for step in imported.blocks.iter().flat_map(|block| &block.steps) {
             let Step::Fixed(fixed) = step else { continue };
-            let Some(register) = fixed.text[0].strip_suffix(" = COPY ") else { continue };
+            let Some(register) = fixed.text[0].strip_suffix(" = COPY ").map(|name| &name[1..]) else { continue };
             let facts: Facts = imported[fixed.uses[0].0].facts;
             let words = (0..32).filter(|lane| exec >> lane & 1 == 1).map(|lane| outcome.returned[0].word(register, lane).unwrap());
             let values: Vec<u128> = words.filter(|word| word.unknown == 0).map(|word| word.bits.into()).collect();
