@@ -29,7 +29,10 @@ pub fn program(data: &[u8]) {
     if let Some((program, fault)) = find_fault(data) {
         let path = format!("artifacts/fault-{:016x}.mir", rustc_hash::FxBuildHasher.hash_one(&program));
         let saved = std::fs::create_dir_all("artifacts").and_then(|()| std::fs::write(&path, &program));
-        panic!("{program}\n{fault}\n{}", saved.map_or_else(|error| format!("not saved: {error}"), |()| format!("saved as {path}")));
+        panic!(
+            "{program}\n{fault}\n{}",
+            saved.map_or_else(|error| format!("not saved: {error}"), |()| format!("saved as {path}"))
+        );
     }
 }
 
@@ -43,7 +46,8 @@ fn find_fault(data: &[u8]) -> Option<(String, String)> {
     [0, effort].into_iter().find_map(|index| {
         let fault_in = |text: &str| fault_in(&selectors[index], text, settings.into());
         let (kind, _) = fault_in(&text)?;
-        let small = generate::shrink(bytes, lanes, |text| fault_in(text).is_some_and(|(other, _)| other == kind));
+        let small =
+            generate::shrink(bytes, lanes, |text| fault_in(text).is_some_and(|(other, _)| other == kind));
         let report = fault_in(&small)?.1;
         Some((format!("# --cpu {cpu} {}\n{small}", OPTIONS[index]), report))
     })
@@ -90,21 +94,6 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "scratch"]
-    fn scratch() {
-        let var = |name: &str| std::env::var(name).unwrap().parse().unwrap();
-        let mut random = fastrand::Rng::with_seed(var("SEED"));
-        let mut found = 0;
-        for case in 0..var("N") {
-            if let Some((program, fault)) = find_fault(&random_bytes(&mut random)) {
-                println!("case {case}\n{}\n{fault}", program.lines().filter(|l| !l.contains("liveins") && !l.starts_with(['-', 'n', 't', 'b', '.'])).collect::<Vec<_>>().join("\n"));
-                found += 1;
-                if found == 6 { break; }
-            }
-        }
-    }
-
-    #[test]
     fn generated_programs_are_selected_correctly() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..200 {
@@ -120,7 +109,8 @@ mod tests {
         let selector = Selector::new().with_cpu("gfx1100").with_rules("wrong", wrong);
         let fails = |text: &str| matches!(fault_in(&selector, text, 0), Some((Fault::Mismatch, _)));
         let mut random = fastrand::Rng::with_seed(2);
-        let bytes = (0..2000).map(|_| random_bytes(&mut random)).find(|bytes| fails(&generate::program(bytes, 32)));
+        let bytes =
+            (0..2000).map(|_| random_bytes(&mut random)).find(|bytes| fails(&generate::program(bytes, 32)));
         let small = generate::shrink(&bytes.unwrap(), 32, fails);
         assert!(fails(&small) && small.matches(" G_").count() <= 20, "{small}");
     }
@@ -144,7 +134,10 @@ mod tests {
         let mut refused = 0;
         for case in 0..1500 {
             let generated = generate::program(&random_bytes(&mut random)[..200], 32);
-            let text = damaged(if case % 5 == 0 { include_str!("../examples/saxpy.mir") } else { &generated }, &mut random);
+            let text = damaged(
+                if case % 5 == 0 { include_str!("../examples/saxpy.mir") } else { &generated },
+                &mut random,
+            );
             if let Err(error) = SELECTORS[0][2].select("damaged", &text) {
                 assert!(error.to_string().contains("--> damaged"), "{error}");
                 refused += 1;

@@ -60,7 +60,9 @@ fn simpler_lines(lines: &[String], index: usize) -> Vec<Vec<String>> {
     let Some(line) = lines.get(index) else { return Vec::new() };
     let others = || lines[..index].iter().chain(&lines[index + 1..]);
     // Replacing any of these could break the structure of control flow, or make an access unsafe.
-    let is_structural = ["G_PHI", "amdgcn.if", "amdgcn.loop", "(p1)", "COPY $", "G_CONSTANT"].iter().any(|word| line.contains(word));
+    let is_structural = ["G_PHI", "amdgcn.if", "amdgcn.loop", "(p1)", "COPY $", "G_CONSTANT"]
+        .iter()
+        .any(|word| line.contains(word));
     let Some((register, ty)) = definition(line).filter(|_| !is_structural) else {
         return if line.contains("G_STORE") { vec![others().cloned().collect()] } else { Vec::new() };
     };

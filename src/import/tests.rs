@@ -19,17 +19,23 @@ fn known_bits_and_uniformity_hold_in_the_interpreter() {
         let function = check::Function::parse(&module, &module.functions[0], &selector).unwrap();
         let exec = u64::from(u32::arbitrary(&mut Gen::from_size_and_seed(1, seed)) | 4);
         let launch = Launch { exec, ..Launch::one_wave(32, seed) };
-        let outcome = function.run(&function.interpreter().unwrap(), &launch, &Memory::new(seed, Fill::Noise)).unwrap();
+        let outcome =
+            function.run(&function.interpreter().unwrap(), &launch, &Memory::new(seed, Fill::Noise)).unwrap();
 
         let (source, (tables, _)) = (function.source(), selector.tables_for(function.source()).unwrap());
         let mut lowering = target::for_processor("gfx1100").unwrap().lowering(source, &tables).unwrap();
         let (imported, _) = super::import(source.body, source.module, &tables, &mut *lowering).unwrap();
         for step in imported.blocks.iter().flat_map(|block| &block.steps) {
             let Step::Fixed(fixed) = step else { continue };
-            let Some(register) = fixed.text[0].strip_suffix(" = COPY ").map(|name| &name[1..]) else { continue };
+            let Some(register) = fixed.text[0].strip_suffix(" = COPY ").map(|name| &name[1..]) else {
+                continue;
+            };
             let facts: Facts = imported[fixed.uses[0].0].facts;
-            let words = (0..32).filter(|lane| exec >> lane & 1 == 1).map(|lane| outcome.returned[0].word(register, lane).unwrap());
-            let values: Vec<u128> = words.filter(|word| word.unknown == 0).map(|word| word.bits.into()).collect();
+            let words = (0..32)
+                .filter(|lane| exec >> lane & 1 == 1)
+                .map(|lane| outcome.returned[0].word(register, lane).unwrap());
+            let values: Vec<u128> =
+                words.filter(|word| word.unknown == 0).map(|word| word.bits.into()).collect();
             let is_true_of = |&value: &u128| {
                 value & facts.zeros == 0
                     && value & facts.ones == facts.ones
