@@ -3,14 +3,16 @@
 use fastrand::Rng;
 
 use super::{Argument, Function, Signature};
-use crate::execute::amdgpu::{FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
-use crate::execute::{Fill, Launch, Leaf, Memory};
+use crate::execute::amdgpu::{CONSTANT, FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
+use crate::execute::{Fill, Launch, Leaf, Memory, Place};
 use crate::mir::{float_bits, integer_bits};
 use crate::semantics::Format;
 use crate::term::{Width, mask};
 
-/// Interpreter steps that one trial may take; a loop over a random count would never end.
-const FUEL: u64 = 40_000;
+/// Interpreter steps that one trial may take, and more for each instruction; a loop over a random count
+/// would never end.
+const FUEL: u64 = 20_000;
+const FUEL_PER_INSTRUCTION: u64 = 40;
 /// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
 const STYLES: [(Style, Fill); 6] = [
     (Style::Tame, Fill::Floats),
@@ -18,7 +20,7 @@ const STYLES: [(Style, Fill); 6] = [
     (Style::Edges, Fill::Noise),
     (Style::Small, Fill::Counts),
     (Style::Noise, Fill::Noise),
-    (Style::Small, Fill::Mixed),
+    (Style::Tiny, Fill::Floats),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +29,8 @@ enum Style {
     Tame,
     /// Counts from 0 up, and floats of everyday size.
     Small,
+    /// Indices into a very short array, and floats from 0 to 1.
+    Tiny,
     /// The ends of each range, and the function's own constants.
     Edges,
     Noise,
@@ -44,17 +48,19 @@ pub struct Generator<'g, 'm, 'a> {
     function: &'g Function<'m, 'a>,
     signature: &'g Signature,
     constants: Vec<u128>,
+    fuel: u64,
 }
 
 impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
     pub fn new(function: &'g Function<'m, 'a>, signature: &'g Signature) -> Self {
         let instrs = function.source().body.blocks.iter().flat_map(|block| &block.instrs);
+        let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
         let literals = instrs
             .filter(|instr| instr.opcode.ends_with("CONSTANT"))
             .filter_map(|instr| instr.uses().first());
         let constants =
             literals.filter_map(|literal| float_bits(literal.text).or(integer_bits(literal.text))).collect();
-        Self { function, signature, constants }
+        Self { function, signature, constants, fuel }
     }
 
     pub fn inputs(&self, seed: u64, trial: u32) -> Inputs {
@@ -62,7 +68,7 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
             (&self.function.convention, &mut Rng::with_seed(crate::execute::noise(seed, trial.into())));
         let (style, fill) = STYLES[trial as usize % STYLES.len()];
         let mut memory = Memory::new(random.u64(..), fill);
-        let mut launch = Launch { fuel: FUEL, ..Launch::one_wave(convention.lanes, random.u64(..)) };
+        let mut launch = Launch { fuel: self.fuel, ..Launch::one_wave(convention.lanes, random.u64(..)) };
         (launch.grid, launch.block) = convention.typical_launch(self.function.source(), random);
         let items = launch.block.iter().product::<u32>().min(convention.lanes as u32);
         launch.exec = match trial % 4 {
@@ -93,6 +99,11 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
                     leaves.push(within_range(argument, value, leaf.bits() as Width));
                 }
             }
+            if matches!(argument.leaves[..], [(Leaf::Pointer(CONSTANT), _)])
+                && (style == Style::Tame || random.u8(..4) > 0)
+            {
+                lanes.iter().for_each(|leaves| describe_image(leaves[0] as u64, &mut memory, random));
+            }
             argument.pass(&lanes, &mut launch, &mut memory);
             values.push(lanes);
         }
@@ -113,6 +124,7 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
         let Some(format) = Format::of(width).filter(|_| matches!(leaf, Leaf::Float(_))) else {
             return match style {
                 Style::Tame => random.u128(6..14),
+                Style::Tiny => random.u128(..4),
                 Style::Small => random.u128(..40) >> random.u8(..5),
                 Style::Edges => {
                     let power =
@@ -126,6 +138,7 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
         };
         let magnitude = match style {
             Style::Tame => return format.round(0.1 + 2.0 * random.f64()),
+            Style::Tiny => return format.round(random.f64()),
             Style::Small if random.bool() => format.round(f64::from(random.u8(..20)) / 2.0),
             Style::Small => format.round(random.f64() * f64::from(1 << random.u8(..10))),
             Style::Edges => {
@@ -149,6 +162,13 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
         };
         magnitude ^ if random.bool() { format.sign() } else { 0 }
     }
+}
+
+/// Constant memory often starts with a descriptor. Small multiples of 16 serve as its sizes, and a pair
+/// of them as an aligned pointer.
+fn describe_image(address: u64, memory: &mut Memory, random: &mut Rng) {
+    let words: Vec<u8> = (0..6).flat_map(|_| (16 * random.u32(1..5)).to_le_bytes()).collect();
+    memory.preset(Place::global(address), &words);
 }
 
 fn nudged(value: u128, random: &mut Rng) -> u128 {

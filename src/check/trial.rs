@@ -78,7 +78,10 @@ impl Pair<'_, '_, '_> {
                         .zip(self.interpreter.take_entered())
                         .for_each(|(ever, now)| *ever |= now);
                 }
-                Err(Failure::Inconclusive(reason)) => _ = excuse.get_or_insert(reason),
+                Err(Failure::Inconclusive(reason)) => {
+                    tracing::debug!(trial, reason, "inconclusive");
+                    excuse.get_or_insert(reason);
+                }
                 Err(Failure::Final(Verdict::Mismatch(report))) => {
                     return Verdict::Mismatch(format!("  trial {trial} of seed {}\n{report}", settings.seed));
                 }
@@ -89,6 +92,14 @@ impl Pair<'_, '_, '_> {
             evidence.instructions += block.instrs.len();
             evidence.reached += if entered { block.instrs.len() } else { 0 };
         }
+        tracing::info!(
+            evidence.trials,
+            evidence.reached,
+            evidence.instructions,
+            total.fixed,
+            total.open,
+            "tried"
+        );
         match excuse {
             Some(excuse) if evidence.trials == 0 => {
                 Verdict::NotChecked(format!("no trial reached the end: {excuse}"))

@@ -133,7 +133,7 @@ impl Convention {
                 return (grid, block);
             }
         }
-        let wanted = if self.is_kernel { 64 } else { self.lanes as u32 };
+        let wanted = if self.is_kernel { [64, 64, 32, 16, 80][random.usize(..5)] } else { self.lanes as u32 };
         let items = wanted
             .max(group_limits(source).filter(|_| self.is_kernel).map_or(1, |limits| limits.0))
             .min(largest_group(source));
