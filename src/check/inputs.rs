@@ -13,6 +13,8 @@ use crate::term::{Width, mask};
 /// would never end.
 const FUEL: u64 = 20_000;
 const FUEL_PER_INSTRUCTION: u64 = 40;
+/// Lanes with different work-item ids in each dimension.
+const SCOUTS: u64 = 1 | 1 << 9 | 1 << 19;
 /// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
 const STYLES: [(Style, Fill); 6] = [
     (Style::Tame, Fill::Floats),
@@ -35,6 +37,8 @@ enum Style {
     Edges,
     Noise,
     Mixed,
+    /// Tame, but some numbers are small or the function's own constants, as switches and modes are.
+    Switches,
 }
 
 pub struct Inputs {
@@ -49,24 +53,44 @@ pub struct Generator<'g, 'm, 'a> {
     signature: &'g Signature,
     constants: Vec<u128>,
     fuel: u64,
+    /// Whether an argument that is not declared as a float may be read as one.
+    may_hide_floats: bool,
 }
 
 impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
     pub fn new(function: &'g Function<'m, 'a>, signature: &'g Signature) -> Self {
         let instrs = function.source().body.blocks.iter().flat_map(|block| &block.instrs);
         let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
+        let is_float = |opcode: &str| {
+            opcode.starts_with("G_F") && !opcode.starts_with("G_FSH") || opcode.starts_with("G_INTRINSIC")
+        };
+        let mut leaves = signature.arguments.iter().flat_map(|argument| &argument.leaves);
+        let may_hide_floats = !function.convention.is_kernel
+            && instrs.clone().any(|instr| is_float(instr.opcode))
+            && !leaves.any(|(leaf, _)| matches!(leaf, Leaf::Float(_)));
         let literals = instrs
             .filter(|instr| instr.opcode.ends_with("CONSTANT"))
             .filter_map(|instr| instr.uses().first());
         let constants =
             literals.filter_map(|literal| float_bits(literal.text).or(integer_bits(literal.text))).collect();
-        Self { function, signature, constants, fuel }
+        Self { function, signature, constants, fuel, may_hide_floats }
     }
 
     pub fn inputs(&self, seed: u64, trial: u32) -> Inputs {
+        self.in_style(seed, trial, STYLES[trial as usize % STYLES.len()])
+    }
+
+    /// A cheap launch of a few lanes, to look for arguments that lead down another path.
+    pub fn scout(&self, seed: u64, trial: u32) -> Inputs {
+        let fill = [Fill::Floats, Fill::Floats, Fill::Counts, Fill::Mixed][trial as usize % 4];
+        let mut inputs = self.in_style(seed, trial, (Style::Switches, fill));
+        (inputs.launch.grid, inputs.launch.exec) = ([1; 3], SCOUTS);
+        inputs
+    }
+
+    fn in_style(&self, seed: u64, trial: u32, (style, fill): (Style, Fill)) -> Inputs {
         let (convention, random) =
             (&self.function.convention, &mut Rng::with_seed(crate::execute::noise(seed, trial.into())));
-        let (style, fill) = STYLES[trial as usize % STYLES.len()];
         let mut memory = Memory::new(random.u64(..), fill);
         let mut launch = Launch { fuel: self.fuel, ..Launch::one_wave(convention.lanes, random.u64(..)) };
         (launch.grid, launch.block) = convention.typical_launch(self.function.source(), random);
@@ -100,7 +124,7 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
                 }
             }
             if matches!(argument.leaves[..], [(Leaf::Pointer(CONSTANT), _)])
-                && (style == Style::Tame || random.u8(..4) > 0)
+                && (matches!(style, Style::Tame | Style::Switches) || random.u8(..4) > 0)
             {
                 lanes.iter().for_each(|leaves| describe_image(leaves[0] as u64, &mut memory, random));
             }
@@ -114,6 +138,11 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
         if style == Style::Mixed {
             style = [Style::Tame, Style::Small, Style::Edges, Style::Noise][random.usize(..4)];
         }
+        if style == Style::Switches {
+            style =
+                [Style::Tame, Style::Tame, Style::Tame, Style::Tiny, Style::Tiny, Style::Small, Style::Edges]
+                    [random.usize(..7)];
+        }
         let width = leaf.bits() as Width;
         if style == Style::Edges
             && random.u8(..3) == 0
@@ -121,7 +150,8 @@ impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
         {
             return nudged(constant, random);
         }
-        let Some(format) = Format::of(width).filter(|_| matches!(leaf, Leaf::Float(_))) else {
+        let is_float = matches!(leaf, Leaf::Float(_)) || self.may_hide_floats && random.bool();
+        let Some(format) = Format::of(width).filter(|_| is_float) else {
             return match style {
                 Style::Tame => random.u128(6..14),
                 Style::Tiny => random.u128(..4),

@@ -11,6 +11,8 @@ use crate::simulate::Simulator;
 
 /// How often a trial starts again with fewer lanes.
 const MAX_RESTARTS: u32 = 4;
+/// With the extra ones that look for new paths, there are up to this many times the trials asked for.
+const MAX_EFFORT: u32 = 8;
 /// Selected code that takes this many instructions for each step of the interpreter is in an endless loop.
 const MAX_EXPANSION: u64 = 1000;
 
@@ -63,12 +65,24 @@ impl Pair<'_, '_, '_> {
         let (mut evidence, mut entered) = (Evidence::default(), vec![false; blocks.len()]);
         let (mut total, mut excuse) = (Compared::default(), None);
         let says_nothing = |total: Compared| total.fixed == 0 && total.open > 0;
-        // A function that is hard to run gets more chances.
-        for trial in 0..settings.trials.saturating_mul(3) {
-            if trial >= settings.trials && evidence.trials > 0 && !says_nothing(total) {
+        for trial in 0..settings.trials.saturating_mul(MAX_EFFORT) {
+            let is_extra = trial >= settings.trials;
+            let lacks_evidence = evidence.trials == 0 || says_nothing(total);
+            // A function that is hard to run gets more chances.
+            let inputs = if !is_extra || lacks_evidence && trial / 3 < settings.trials {
+                generator.inputs(settings.seed, trial)
+            } else if self.input.convention.is_kernel && !lacks_evidence && entered.contains(&false) {
+                // All lanes share a kernel's arguments, so the trials try few values of each.
+                let mut inputs = generator.scout(settings.seed, trial);
+                let is_new = |now: Vec<bool>| now.iter().zip(&entered).any(|(&now, &ever)| now && !ever);
+                if !(self.interpret(&mut inputs).is_ok() && is_new(self.interpreter.take_entered())) {
+                    continue;
+                }
+                inputs
+            } else {
                 break;
-            }
-            match self.trial(generator.inputs(settings.seed, trial), settings) {
+            };
+            match self.trial(inputs, settings) {
                 Ok(compared) => {
                     evidence.trials += 1;
                     total =
