@@ -9,7 +9,6 @@ use super::{Launch, Memory, Place, Region, Registers, Start};
 use crate::target::Source;
 
 pub const FLAT: u8 = 0;
-pub const GLOBAL: u8 = 1;
 pub const LOCAL: u8 = 3;
 pub const CONSTANT: u8 = 4;
 pub const PRIVATE: u8 = 5;
