@@ -63,8 +63,9 @@
 
 (for bank (s v sbool mask)
   (tile freeze (freeze ?x) => (in {bank} (in {bank} ?x))))
-(for bank (sbool mask)
-  (tile undefined-boolean (undef:1) => (in {bank} (IMPLICIT_DEF.s))))
+(tile undefined-boolean (undef:1) => (in mask (IMPLICIT_DEF.s)))
+;; Even an undefined one must be 0 or 1.
+(tile undefined-boolean (undef:1) => (in sbool (S_MOV_B32 0)))
 
 (when true16
   (valu-named V_MOV_B16 V_MOV_B16_t16_e64 (operands (?x:16 isrc16)) "?x, 0" (result h ?x))

@@ -47,7 +47,8 @@
     (for (mode base) (("" v) (_SADDR scratch-base))
       (instruction SCRATCH_{name}{mode}
         (operands (?p:32 {base}) (#offset:32 scratch-offset) (?m access) (with-data {data} (?x:{data} v)))
-        (result {place} (accessing itself {op} {data} (add ?p #offset))) (if {guard} (>= (smin ?p) 0)) (cost {MEMORY})
+        (result {place} (accessing itself {op} {data} (add ?p #offset))) (cost {MEMORY})
+        (if {guard} (or (= #offset 0) (>= (smin ?p) 0)))
         (mir "SCRATCH_{name}{mode} {x}?p, #offset, 0, implicit $exec, implicit $flat_scr"))
       (tile scratch-address (accessing itself {op} {data} ?p)
         => (SCRATCH_{name}{mode} ?p 0 ?m (with-data {data} ?x)) (if {guard})))))
