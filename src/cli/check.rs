@@ -1,6 +1,7 @@
 //! `eggsel check`.
 
 use std::fs;
+use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -88,7 +89,7 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     totals.status()
 }
 
-pub fn print(text: &str) -> Result<()> {
+fn print(text: &str) -> Result<()> {
     let mut outputs = Outputs::default();
     outputs.add(Path::new("-"), text.as_bytes())?;
     outputs.commit()
@@ -190,7 +191,7 @@ impl Totals {
                 (&mut self.mismatched, format!("mismatch: {path}: `{name}`\n{report}\n"))
             }
             Finding::Refused(error) if error.kind() == ErrorKind::Invalid => {
-                eprintln!("{error}");
+                _ = writeln!(io::stderr(), "{error}");
                 (&mut self.unreadable, String::new())
             }
             Finding::Refused(error) if error.kind() == ErrorKind::Refuted => {

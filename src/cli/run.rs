@@ -208,8 +208,7 @@ fn set_up<'s>(
         return Err(Error::invalid(format!("the launch has more than {MAX_ITEMS} lanes"))
             .help("--grid counts work-groups, not work items"));
     }
-    launch.fuel = FUEL_PER_WAVE * count(launch.block).div_ceil(lanes as u64)
-        + count(launch.grid) * count(launch.block) * 1000;
+    launch.fuel = FUEL_PER_WAVE * count(launch.block).div_ceil(lanes as u64);
     Ok((launch, memory, buffers))
 }
 

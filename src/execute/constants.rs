@@ -197,3 +197,35 @@ fn string_bytes(quoted: &str) -> Option<Vec<u8>> {
         rest = tail;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bytes(mut text: &str) -> Option<Vec<u8>> {
+        let module = IrModule::parse("%pair = type { i8, i32 }\n%endless = type { %endless }");
+        let ty = IrType::parse(&mut text, &module)?;
+        let mut out = vec![0; ty.size() as usize];
+        ty.read_constant(&mut text, &module, &mut out).map(|()| out)
+    }
+
+    #[test]
+    fn constants_are_laid_out_with_their_padding() {
+        assert_eq!(bytes("%pair { i8 -1, i32 258 }, align 4").unwrap(), [255, 0, 0, 0, 2, 1, 0, 0]);
+        assert_eq!(bytes("<{ i8, i16 }> <{ i8 1, i16 2 }>").unwrap(), [1, 2, 0]);
+        assert_eq!(
+            bytes("[2 x <3 x i8>] [<3 x i8> splat (i8 7), <3 x i8> zeroinitializer]").unwrap(),
+            [7, 7, 7, 0, 0, 0, 0, 0]
+        );
+        assert_eq!(bytes("<2 x half> <half 0xH3C00, half poison>").unwrap(), [0, 0x3c, 0, 0]);
+        assert_eq!(bytes(r#"[4 x i8] c"\E0 ]\\""#).unwrap(), b"\xe0 ]\\");
+    }
+
+    #[test]
+    fn what_cannot_be_laid_out_is_refused() {
+        for text in ["%endless zeroinitializer", "ptr @other", "[99999999999 x i64] undef", "[2 x i8] [i8 1]"]
+        {
+            assert_eq!(bytes(text), None, "{text}");
+        }
+    }
+}

@@ -13,7 +13,7 @@ pub struct Launch {
     pub exec: u64,
     /// The arguments that are passed in registers.
     pub arguments: Registers,
-    /// How many instructions all the waves together may run.
+    /// How many instructions the waves of one group may run together.
     pub fuel: u64,
 }
 
@@ -46,7 +46,7 @@ pub(super) fn position(index: u32, size: [u32; 3]) -> [u32; 3] {
     [index % size[0], index / size[0] % size[1], index / size[0] / size[1]]
 }
 
-/// The registers that each wave returned. What is left of the fuel stays in `launch`.
+/// The registers that each wave returned. The least fuel that a group left stays in `launch`.
 pub fn run(
     program: &dyn Program,
     convention: &Convention,
@@ -54,7 +54,7 @@ pub fn run(
     memory: &mut Memory,
 ) -> Result<Vec<Registers>, Stop> {
     let (lanes, items) = (convention.lanes as u32, launch.block.iter().product::<u32>());
-    let mut returned = Vec::new();
+    let (mut returned, budget) = (Vec::new(), launch.fuel);
     for group in 0..launch.grid.iter().product() {
         let start = |first: u32| Start {
             lanes: convention.lanes,
@@ -67,13 +67,15 @@ pub fn run(
         };
         let starts = (0..items).step_by(convention.lanes).map(start).filter(|start| start.exec != 0);
         let mut waves: Vec<_> = starts.map(|start| (program.start(start), None)).collect();
+        let mut fuel = budget;
         while waves.iter().any(|(_, result)| result.is_none()) {
             for (wave, result) in waves.iter_mut().filter(|(_, result)| result.is_none()) {
-                if let Pause::Returned(registers) = wave.run(memory, &mut launch.fuel)? {
+                if let Pause::Returned(registers) = wave.run(memory, &mut fuel)? {
                     *result = Some(registers);
                 }
             }
         }
+        launch.fuel = launch.fuel.min(fuel);
         returned.extend(waves.into_iter().filter_map(|(_, result)| result));
     }
     Ok(returned)

@@ -16,6 +16,8 @@ pub struct Argument {
     pub is_buffer: bool,
     is_float: bool,
     is_signed: bool,
+    /// A vector of three takes the room of four.
+    is_padded: bool,
     /// Of one element.
     pub bytes: usize,
     /// The bits of each element; none for `NULL`.
@@ -78,13 +80,19 @@ impl Argument {
         let listed = words.filter(|&word| word != "repeat" && word != "NULL");
         let listed: Vec<u64> =
             listed.map(|word| if is_float { float(word, bytes) } else { integer(word, bytes) }).collect();
+        let mut values: Vec<u64> = listed.into_iter().cycle().take(count).collect();
+        let is_padded = is_buffer && ty.ends_with('3');
+        if is_padded {
+            values = values.chunks(3).flat_map(|three| [three, &[0]].concat()).collect();
+        }
         Self {
             position,
+            is_padded,
             is_buffer,
             is_float,
             is_signed: !element.starts_with('u'),
             bytes,
-            values: listed.into_iter().cycle().take(count).collect(),
+            values,
             tolerance: tolerance.split_whitespace().next().unwrap().parse().unwrap(),
             is_in_ulps: tolerance.contains("ulp"),
         }
@@ -94,13 +102,17 @@ impl Argument {
         self.values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(self.bytes)).collect()
     }
 
-    /// Whether `buffer` holds these values, within the tolerance.
-    pub fn is_met_by(&self, buffer: &[u8]) -> bool {
+    /// The first element of `buffer` that is not within the tolerance.
+    pub fn first_miss(&self, buffer: &[u8]) -> Option<String> {
+        assert!(buffer.len() >= self.values.len() * self.bytes);
         let found = buffer
             .chunks(self.bytes)
             .map(|bytes| bytes.iter().rev().fold(0, |high, &low| high << 8 | u64::from(low)));
-        buffer.len() >= self.values.len() * self.bytes
-            && self.values.iter().zip(found).all(|(&expected, found)| self.is_near(expected, found))
+        let mut pairs =
+            self.values.iter().zip(found).enumerate().filter(|(index, _)| !self.is_padded || index % 4 != 3);
+        let (index, (expected, found)) =
+            pairs.find(|&(_, (&expected, found))| !self.is_near(expected, found))?;
+        Some(format!("element {index} is {found:#x}, not {expected:#x}"))
     }
 
     fn is_near(&self, expected: u64, found: u64) -> bool {

@@ -61,8 +61,8 @@ fn run(mir: &str, case: &Case, extra: &[&str], scratch: &Path) -> Result<Vec<Vec
     }
 }
 
-fn meets(case: &Case, buffers: &[Vec<u8>]) -> bool {
-    case.outputs.iter().zip(buffers).all(|(output, buffer)| output.is_met_by(buffer))
+fn first_miss(case: &Case, buffers: &[Vec<u8>]) -> Option<String> {
+    case.outputs.iter().zip(buffers).find_map(|(output, buffer)| output.first_miss(buffer))
 }
 
 fn run_suite(cpu: &str) {
@@ -93,16 +93,18 @@ fn run_suite(cpu: &str) {
         for case in &cases {
             total += 1;
             let complaint = match run(&selected.stdout, case, &[], scratch.path()) {
-                Ok(buffers) if meets(case, &buffers) => {
+                Ok(buffers) if first_miss(case, &buffers).is_none() => {
                     passed += 1;
                     continue;
                 }
                 ours => match (ours, run(&generic, case, &["--generic"], scratch.path())) {
-                    (ours, Ok(buffers)) if meets(case, &buffers) => {
+                    (ours, Ok(buffers)) if first_miss(case, &buffers).is_none() => {
                         miscompiled += 1;
                         format!("only the selected code fails {}", ours.err().unwrap_or_default())
                     }
-                    (Ok(ours), Ok(buffers)) if ours == buffers => "the input gives the same output".into(),
+                    (Ok(ours), Ok(buffers)) if ours == buffers => {
+                        format!("{}, as in the input", first_miss(case, &ours).unwrap())
+                    }
                     (Ok(_), Ok(_)) => "the input gives another wrong output".into(),
                     (_, Err(error)) | (Err(error), _) => error,
                 },
