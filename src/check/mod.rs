@@ -66,6 +66,7 @@ pub struct Evidence {
 }
 
 /// Selects the MIR file `generic` and checks the result. The verdict is the worst of any function.
+#[cfg(any(test, feature = "fuzzing"))]
 pub fn select_and_check(selector: &Selector, generic: &str, seed: u64, trials: u32) -> Result<Verdict> {
     let selection = selector.select("the input", generic)?;
     let verdicts =
