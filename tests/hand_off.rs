@@ -80,10 +80,23 @@ fn what_the_round_trip_would_break_is_mended() {
     let division = module("define float @f(float %a, float %b) {\n %q = fdiv float %a, %b\n ret float %q\n}");
     assert!(compile("gfx1100", &division).contains("v_div_fmas_f32"));
 
+    let chain =
+        "target triple = \"amdgcn-amd-amdpal\"\ndefine amdgpu_cs_chain void @f(i32 inreg %a) {\n ret void\n}";
+    assert_eq!(compile("gfx1100", chain), llc(&["-mcpu=gfx1100"], chain));
+
     let on_stack = module("define i32 @f(<32 x i32> %a, i32 %b) {\n ret i32 %b\n}");
     let scratch =
         |assembly: String| assembly.lines().find(|line| line.contains("ScratchSize")).unwrap().to_owned();
     assert_eq!(scratch(compile("gfx1100", &on_stack)), scratch(llc(&["-mcpu=gfx1100"], &on_stack)));
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_double_constant_is_not_folded_into_an_accumulating_fma() {
+    let polynomial = module(
+        "define double @f(double %x) {\n %y = call double @llvm.fma.f64(double %x, double 0.1, double 0.3)\n ret double %y\n}",
+    );
+    assert!(compile("gfx942", &polynomial).contains("_f64"));
 }
 
 #[test]

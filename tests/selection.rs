@@ -169,6 +169,21 @@ fn contraction_needs_the_flag_on_both_instructions() {
 }
 
 #[test]
+fn the_range_of_a_load_is_known() {
+    let square = function(
+        "%0:_(p1) = COPY $vgpr0_vgpr1
+         %1:_(s32) = G_LOAD %0 :: (load (s32), !range !0, addrspace 1)
+         %2:_(s32) = G_MUL %1, %1
+         $vgpr0 = COPY %2
+         SI_RETURN implicit $vgpr0",
+    );
+    for (range, product) in [("1, i32 1025", "V_MUL_U32_U24"), ("-1, i32 1025", "V_MUL_LO_U32")] {
+        let input = format!("--- |\n  !0 = !{{i32 {range}}}\n...\n{square}");
+        assert!(Selector::new().with_cpu("gfx1100").select("input", &input).unwrap().mir().contains(product));
+    }
+}
+
+#[test]
 fn untouched_text_comes_out_byte_for_byte() {
     let input = include_str!("../examples/saxpy.mir").replace("\nframeInfo:", "\n# a remark\nframeInfo:  ");
     let selection = Selector::new().select("input", &input).unwrap();

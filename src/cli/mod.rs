@@ -40,8 +40,10 @@ fn run(command: &Command) -> Result<()> {
     match command {
         Command::Select { options } => {
             start_threads(options.jobs)?;
-            let input = Input::read(&options.input)?;
-            let selection = selector(options)?.select(&input.name, input.text()?)?;
+            let selector = selector(options)?;
+            let (input, ()) = rayon::join(|| Input::read(&options.input), || selector.load_ahead());
+            let input = input?;
+            let selection = selector.select(&input.name, input.text()?)?;
             write(options, selection.mir().as_bytes(), &selection)
         }
         Command::Compile { options, emit, llc } => {

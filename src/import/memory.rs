@@ -45,8 +45,7 @@ impl<'a> Importer<'_, 'a> {
             self.effect(Op::KEEP, &[bytes]);
         }
         let loaded = self.extract(bytes, 0, bits);
-        if let Some(&[least, end]) =
-            self.module.attached_integers(instr.memory.trim_end_matches(')'), "range").as_deref()
+        if let Some(&[least, end]) = self.module.attached_integers(instr.memory, "range").as_deref()
             && least & mask(bits) < end & mask(bits)
             && self.shape(instr.def(0)?)?.elements == 1
         {

@@ -66,8 +66,8 @@ impl<'a> IrModule<'a> {
 
     /// The integers of the metadata that `line` attaches under `kind`, as in `!range !7`.
     pub fn attached_integers(&self, line: &str, kind: &str) -> Option<Vec<u128>> {
-        let mut words = split_outside(line, b' ').skip_while(|word| word.strip_prefix('!') != Some(kind));
-        let node = self.entities.get(words.nth(1)?.trim_end_matches(','))?;
+        let mut words = line.split(' ').skip_while(|word| word.strip_prefix('!') != Some(kind));
+        let node = self.entities.get(words.nth(1)?.trim_end_matches([',', ')']))?;
         split_outside(node.strip_prefix("!{")?.strip_suffix('}')?, b',').map(super::integer_bits).collect()
     }
 }

@@ -146,6 +146,11 @@ impl Selector {
         Ok((tables, modes))
     }
 
+    /// Loads the rules before there is any input, if the processor is known. `select` reports any mistake.
+    pub(crate) fn load_ahead(&self) {
+        _ = self.machine(&IrModule::default()).and_then(|machine| self.tables(&machine, Vec::new()));
+    }
+
     fn machine(&self, module: &IrModule<'_>) -> Result<Machine> {
         let named = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
         let cpu = self.cpu.as_deref().or_else(named).ok_or_else(target::no_processor)?;

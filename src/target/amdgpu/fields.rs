@@ -1,7 +1,7 @@
 //! Remedies for what llc 22 loses when it reads a machine function back.
 
 use super::Function;
-use crate::mir::Edits;
+use crate::mir::{Edits, IrFunction, Record};
 
 const USER_SGPRS: [&str; 9] = [
     "privateSegmentBuffer",
@@ -43,12 +43,21 @@ impl Function<'_, '_> {
         }
     }
 
+    /// llc would count a chain function's scratch descriptor as four user SGPRs.
+    pub(super) fn drop_chain_arguments(&self, edits: &mut Edits) {
+        let is_chain = |ir: IrFunction<'_, '_>| {
+            ir.has_keyword("amdgpu_cs_chain") || ir.has_keyword("amdgpu_cs_chain_preserve")
+        };
+        if self.source.ir.is_some_and(is_chain) {
+            edits.set(&["machineFunctionInfo", "argumentInfo"], "{}");
+        }
+    }
+
     /// On reading, llc raises the frame's alignment to that of each stack argument, and the frame grows.
     pub(super) fn cap_fixed_stack_alignment(&self, edits: &mut Edits) {
         let most = self.source.fields.nested("frameInfo").number("maxAlignment").unwrap_or(1).max(1);
         let Some(objects) = self.source.fields.get("fixedStack") else { return };
-        let excess =
-            |record: crate::mir::Record<'_>| record.number("alignment").filter(|&alignment| alignment > most);
+        let excess = |record: Record<'_>| record.number("alignment").filter(|&alignment| alignment > most);
         if objects.records().any(|record| excess(record).is_some()) {
             let capped = objects.records().map(|record| match excess(record) {
                 Some(old) => format!(

@@ -160,6 +160,7 @@ impl Lowering for Function<'_, '_> {
 
     fn edit_fields(&self, edits: &mut Edits) {
         self.keep_padding_sgprs(edits);
+        self.drop_chain_arguments(edits);
         self.cap_fixed_stack_alignment(edits);
     }
 }
