@@ -12,8 +12,6 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Instr<'a> {
     pub line: u32,
-    /// The whole instruction, without indentation or comment.
-    pub text: &'a str,
     /// The words before the opcode, such as `nsw nuw`.
     pub flags: &'a str,
     pub opcode: &'a str,
@@ -105,7 +103,7 @@ impl<'a> Instr<'a> {
                 operands.push(Operand::parse(operand, registers)?);
             }
         }
-        Ok(Self { line: line.number, text, flags, opcode, operands, def_count, memory })
+        Ok(Self { line: line.number, flags, opcode, operands, def_count, memory })
     }
 
     pub fn defs(&self) -> &[Operand<'a>] {

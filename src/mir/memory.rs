@@ -19,7 +19,6 @@ pub struct MemoryOperand<'a> {
     notes: &'a str,
     /// Bits accessed.
     pub bits: u32,
-    pub address_space: u8,
 }
 
 const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
@@ -53,19 +52,18 @@ impl<'a> MemoryOperand<'a> {
             .or(displaced(" - ").map(|(base, by)| (base, by.wrapping_neg())))
             .unwrap_or((pointer, 0));
 
-        let (mut align, mut base_align, mut address_space) = (None, None, 0);
+        let (mut align, mut base_align) = (None, None);
         for note in split_outside(notes, b',') {
             match note.split_once(' ') {
                 Some(("align", number)) => align = Some(number.parse().ok()?),
                 Some(("basealign", number)) => base_align = Some(number.parse().ok()?),
-                Some(("addrspace", number)) => address_space = number.parse().ok()?,
                 _ => {}
             }
         }
         let natural = u64::from(bits.div_ceil(8)).next_power_of_two();
         let base_align =
             Some(base_align.or(align).unwrap_or(natural)).filter(|align| align.is_power_of_two())?;
-        Some(Self { text, kind, pointer, offset, base_align, notes, bits, address_space })
+        Some(Self { text, kind, pointer, offset, base_align, notes, bits })
     }
 
     /// Whether it carries a flag such as `volatile` or `"amdgpu-noclobber"`.
