@@ -89,9 +89,11 @@ impl Judge {
                 open.push(case);
             }
         }
+        // Without a solver nearly every rule comes here, and few of them are hard.
+        let budget = if self.solvers.found.is_empty() { LONG_TEST / 10 } else { LONG_TEST };
         for (problem, semantics) in &open {
             applies |=
-                sample::walk(problem, semantics, &[], steps(problem, LONG_TEST / open.len() as u64), 1)? > 0;
+                sample::walk(problem, semantics, &[], steps(problem, budget / open.len() as u64), 1)? > 0;
         }
         tracing::debug!(cases = cases.len(), open = open.len());
 

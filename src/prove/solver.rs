@@ -3,10 +3,13 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use super::smt::Query;
+
+/// A solver that gets less than this share of a processor is stopped by the clock.
+const MAX_SLOWDOWN: u32 = 8;
 
 #[derive(Debug, PartialEq)]
 pub enum Answer {
@@ -39,11 +42,16 @@ impl Solvers {
 
     /// The first answer that a solver gives.
     pub fn ask(&self, query: &Query) -> Answer {
-        let mut answers = self.found.iter().filter_map(|&(program, _)| match program {
-            "z3" => self.ask_z3(query),
-            _ => self.ask_cvc5(query),
-        });
-        answers.next().unwrap_or(Answer::Unknown)
+        let mut programs: Vec<_> = self.found.iter().map(|found| found.0).collect();
+        if query.has_floats {
+            programs.reverse();
+        }
+        tracing::trace!(query.text);
+        let answer = |program: &str| {
+            let _span = tracing::debug_span!("solve", program).entered();
+            if program == "z3" { self.ask_z3(query) } else { self.ask_cvc5(query) }
+        };
+        programs.into_iter().find_map(answer).unwrap_or(Answer::Unknown)
     }
 
     fn ask_z3(&self, query: &Query) -> Option<Answer> {
@@ -87,10 +95,28 @@ impl Process {
         Some(Self { child, input, lines })
     }
 
+    /// Where the system tells it. Linux counts in hundredths of a second.
+    fn processor_time(&self) -> Option<Duration> {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.child.id())).ok()?;
+        let user_and_system = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+        let ticks: Option<u64> = user_and_system.map(|field| field.parse::<u64>().ok()).sum();
+        Some(Duration::from_millis(10 * ticks?))
+    }
+
     /// `None` for anything but an answer, after which this process is of no more use.
     fn ask(&self, query: &Query, limit: Duration) -> Option<Answer> {
-        let start = Instant::now();
-        let line = || self.lines.recv_timeout(limit.saturating_sub(start.elapsed())).ok();
+        let (start, used) = (Instant::now(), self.processor_time());
+        // Counting processor time keeps the verdicts the same on a busy machine.
+        let spent = || match used.zip(self.processor_time()) {
+            Some((before, now)) => now.saturating_sub(before).max(start.elapsed() / MAX_SLOWDOWN),
+            None => start.elapsed(),
+        };
+        let line = || loop {
+            match self.lines.recv_timeout(Duration::from_millis(50)) {
+                Err(RecvTimeoutError::Timeout) if spent() < limit => {}
+                received => return received.ok(),
+            }
+        };
         self.input.send(query.text.clone()).ok()?;
         match line()?.trim() {
             "unsat" => return Some(Answer::Impossible),
