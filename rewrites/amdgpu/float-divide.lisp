@@ -2,11 +2,16 @@
 
 ;;; Division and square root: an estimate from the hardware, refined by Newton's method until the
 ;;; result is correctly rounded. The 32-bit refinements need denormals.
+;;; The exact rules are `refines`: they give the correctly rounded number, or some NaN for a NaN.
 
-(for w (16 32)
-  (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if (flag afn)) (inexact 1))
-  (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if (flag afn)) (inexact 1)))
-(expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn)) (inexact 1))
+;; These are good only where d and its reciprocal are both normal.
+(for (w least most) ((16 0x0400 0x7400) (32 0x00800000 0x7e800000))
+  (for moderate ((bounded-if (and (fole {least} (fabs ?d)) (fole (fabs ?d) {most}))))
+    (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if (flag afn)) (inexact 1) {moderate})
+    (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if (flag afn)) (inexact 3) {moderate})))
+(define DENORMAL 0x90)
+(expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn))
+  (inexact 1) (bounded-if (not (fclass ?x {DENORMAL}))))
 
 ;; r + r (1 - d r) doubles the correct bits of r = 1 / d.
 (macro (better-reciprocal r d) (fma (fma (fneg {d}) {r} 1.0) {r} {r}))

@@ -4,7 +4,7 @@
 
 (macro (keeps-denormals w) (? (= {w} 32) (mode f32-denormals) (mode f64-f16-denormals)))
 
-(simplify already-canonical (fcanonicalize:w ?x) => ?x (if (quiet ?x) (mode ieee) (keeps-denormals w)))
+(simplify already-canonical (fcanonicalize:w ?x) => ?x (if (quiet ?x) (mode ieee) (keeps-denormals w)) refines)
 (for w (16 32 64)
   (tile canonicalize (fcanonicalize:{w} ?x) => (V_MUL_F{w} 1.0 ?x)))
 
@@ -15,7 +15,7 @@
   (expand {op} ({op} ?x ?y) => ({instruction} (fcanonicalize ?x) (fcanonicalize ?y)) refines))
 (for (op instruction) ((fminimum amdgcn.fmin) (fmaximum amdgcn.fmax))
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
-    (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)))))
+    (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)) refines)))
 
 ;; A quiet NaN loses to the 0, and the clamp makes it 0 too.
 (rule clamp-to-unit (amdgcn.fmin:32 (amdgcn.fmax ?x 0) 1.0) => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee)))

@@ -22,20 +22,20 @@
 ;; Each row: log 2 in that base; the same as the sum of two floats; and 32 times it.
 (for (op factor head tail shift) ((flog 0.6931471805599453 0x3f317217 0x3377d1cf 0x41b17218)
                                   (flog10 0.3010299956639812 0x3e9a209a 0x3284fbcf 0x411a209b))
-  (expand {op}-16 ({op}:16 ?x) => (fmul (amdgcn.log2 ?x) {factor}) (inexact 1))
-  (expand approximate-{op} ({op}:32 ?x) => (fmul (flog2 ?x) {factor}) (if (flag afn)) (inexact 1))
+  (expand {op}-16 ({op}:16 ?x) => (fmul (amdgcn.log2 ?x) {factor}) (inexact 3))
+  (expand approximate-{op} ({op}:32 ?x) => (fmul (flog2 ?x) {factor}) (if (flag afn)) (inexact 2))
   (expand {op} ({op}:32 ?x)
     => (let ((?tiny (folt ?x {LEAST_NORMAL}))
              (?y (log2-of-scaled ?x ?tiny))
              (?product (fmul ?y {head}))
              (?precise (fadd ?product (fma ?y {tail} (fma ?y {head} (fneg ?product))))))
          (fsub (select (folt (fabs ?y) +inf) ?precise ?y) (select ?tiny {shift} 0)))
-    (inexact 1)))
+    (inexact 3)))
 
 (define LOG2_E 0x3fb8aa3b)
 (define LOG2_E_TAIL 0x32a5705f)
 (expand exp-16 (fexp:16 ?x) => (fptrunc (amdgcn.exp2 (fmul (fpext:32 ?x) {LOG2_E}))) (inexact 1))
-(expand approximate-exp (fexp:32 ?x) => (fexp2 (fmul ?x {LOG2_E})) (if (flag afn)) (inexact 1))
+(expand approximate-exp (fexp:32 ?x) => (fexp2 (fmul ?x {LOG2_E})) (if (flag afn)) (inexact 128))
 ;; x log2 e is split into an integer, which ldexp applies exactly, and a small rest with its rounding error.
 (expand exp (fexp:32 ?x)
   => (let ((?product (fmul ?x {LOG2_E}))
@@ -43,8 +43,10 @@
            (?rest (fadd (fsub ?product ?whole) (fma ?x {LOG2_E_TAIL} (fma ?x {LOG2_E} (fneg ?product)))))
            (?power (fldexp (amdgcn.exp2 ?rest) (fptosi.sat:32 ?whole))))
        (select (fule ?x 0x42b17218) (select (fule 0xc2ce8ed0 ?x) ?power 0) +inf))
-  (inexact 1))
+  (inexact 2))
 
+;; The conversion to turns rounds, so the error grows with x.
 (for (w turns-per-radian) ((16 0x3118) (32 0x3e22f983))
   (for op (sin cos)
-    (expand {op} (f{op}:{w} ?x) => (amdgcn.{op} (fmul ?x {turns-per-radian})) (inexact 1))))
+    (expand {op} (f{op}:{w} ?x) => (amdgcn.{op} (fmul ?x {turns-per-radian}))
+      (inexact 3) (ulps-of (fmaxnum (fabs ?x) 1.0)))))

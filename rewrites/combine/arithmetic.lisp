@@ -38,6 +38,6 @@
 ;; No carry can occur, and an add folds into more addresses and multiply-adds.
 (rule disjoint-or-is-add (or:{WORD} ?x ?y) => (add ?x ?y) (if (disjoint ?x ?y)))
 
-(rule mul-by-power-of-2-plus-1 (mul:{WORD} ?x #c) => (add (shl ?x (log2 #c)) ?x) (if (power-of-2 (- #c 1))))
+(rule mul-by-power-of-2-plus-1 (mul:{WORD} ?x #c) => (add (shl ?x (log2 (- #c 1))) ?x) (if (power-of-2 (- #c 1))))
 (rule mul-by-negated-power-of-2 (mul:w ?x #c) => (neg (shl ?x (ctz #c))) (if (power-of-2 (- (signed #c)))))
 (rule sub-of-product (sub:{WORD} ?x (mul ?y #c)) => (add ?x (mul ?y (- #c))))

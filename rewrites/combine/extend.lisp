@@ -21,7 +21,7 @@
 (for extend (zext sext)
   (simplify anyext-of-{extend} (anyext:w ({extend} ?x)) => ({extend}:w ?x) refines))
 
-(simplify zext-of-trunc (zext:w (trunc:n ?x:w)) => (and ?x (mask n)))
+(simplify zext-of-trunc (zext:w (trunc:n ?x:w)) => (and ?x (mask n)) (if (< n 128)))
 (simplify sext-of-trunc (sext:w (trunc:n ?x:w)) => (sext-inreg ?x n))
 
 (simplify sext-inreg-done (sext-inreg ?x #n) => ?x (if (fits-signed ?x #n)))

@@ -26,7 +26,7 @@
   (rule or-is-negative-fabs (or:{w} ?x {sign}) => (fneg (fabs ?x))))
 
 ;; The sign of a product or a conversion is exact, even for zero. That of a sum is not.
+;; `fabs` cannot move in like this: the product could then be a negative NaN.
 (rule fneg-into-product (fneg (fmul ?x ?y)) => (fmul (fneg ?x) ?y))
-(rule fabs-into-product (fabs (fmul ?x ?y)) => (fmul (fabs ?x) (fabs ?y)))
 (for op (fpext fptrunc)
   (rule fneg-into-{op} (fneg ({op}:w ?x)) => ({op}:w (fneg ?x))))

@@ -19,7 +19,7 @@
 (expand split-sext-inreg-low (sext-inreg:w ?x #n) => (let ((?low (sext-inreg (lo ?x) #n))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= #n half)))
 (expand split-sext-inreg-high (sext-inreg:w ?x #n) => (concat (lo ?x) (sext-inreg (hi ?x) (- #n half)))
-  {HALF} (if (multiword w)))
+  {HALF} (if (multiword w) (> #n half)))
 
 ;; A shift by half the width or more reads one half.
 (for (op term) ((shl (concat 0 (shl (lo ?x) (- #n half))))
@@ -60,7 +60,7 @@
 (expand split-fshr-short (fshr:w ?x ?y #n) => (concat (fshr (hi ?y) (lo ?y) #n) (fshr (lo ?x) (hi ?y) #n))
   {HALF} (if (multiword w) (< #n half)))
 (expand split-fshr-long (fshr:w ?x ?y #n) => (concat (fshr (lo ?x) (hi ?y) (- #n half)) (fshr (hi ?x) (lo ?x) (- #n half)))
-  {HALF} (if (multiword w) (< #n w)))
+  {HALF} (if (multiword w) (<= half #n) (< #n w)))
 (expand split-bswap (bswap:w ?x) => (concat (bswap (hi ?x)) (bswap (lo ?x))) (if (multiword w)))
 (expand split-ctpop (ctpop:w ?x) => (zext:w (add (ctpop (lo ?x)) (ctpop (hi ?x)))) (if (multiword w)))
 

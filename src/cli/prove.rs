@@ -28,8 +28,8 @@ pub struct Arguments {
     /// Rules to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// How long each solver may take over one question
-    #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    /// The processor time that each solver may take over one question
+    #[arg(long, value_name = "SECONDS", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     time_limit: u32,
     /// Neither read nor write the solvers' answers in $XDG_CACHE_HOME/eggsel
     #[arg(long)]

@@ -143,7 +143,7 @@ fn mutants_are_refuted() {
     }
     fastrand::Rng::with_seed(1).shuffle(&mut mutants);
 
-    let judge = Judge { solvers: Solvers::find(std::time::Duration::from_secs(3)), ..Judge::default() };
+    let judge = Judge { solvers: Solvers::find(std::time::Duration::from_secs(2)), ..Judge::default() };
     assert!(!judge.solvers.found.is_empty(), "no solver is installed");
     let semantics = Semantics::new(tables);
     let (mut refuted, mut equivalent, mut open) = (0, 0, 0);

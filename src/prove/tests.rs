@@ -7,7 +7,8 @@ use super::fuzz::{SUBJECTS, TABLES};
 use super::problem::{Problem, Role, Variable};
 use super::solver::Answer;
 use super::*;
-use crate::term::{Op, Sort, Width};
+use crate::semantics::Format;
+use crate::term::{Op, Sort, Traits, Width};
 
 /// The seed of a walk through a rule's values.
 #[derive(Clone, Debug)]
@@ -144,4 +145,40 @@ fn solvers_compute_each_operator_as_we_do() {
             assert_eq!(solvers.ask(&query), Answer::Impossible, "{name} {values:x?}");
         }
     });
+}
+
+/// The matcher and the analyses rely on these traits, and no rule states them.
+#[test]
+fn operators_are_as_commutative_and_quiet_as_they_say() {
+    let (tables, mut source, mut count) = (&TABLES[0], sample::Source::new(1, vec![0]), 0);
+    let (operators, semantics) = (&tables.operators, Semantics::new(tables));
+    for (op, open) in
+        operators.names().filter_map(|name| operators.named(name)).flat_map(|op| [(op, 32), (op, 64)])
+    {
+        let width_of = |sort: Sort| if let Sort::Fixed(width @ 1..) = sort { width } else { open };
+        let variables: Vec<_> = operators[op]
+            .operands
+            .iter()
+            .map(|&sort| Variable { width: width_of(sort), role: Role::Input })
+            .collect();
+        let (name, width) = (&operators[op].name, width_of(operators[op].result));
+        for round in (0..200).filter(|_| operators.has(op, Traits::COMMUTATIVE.with(Traits::QUIET))) {
+            let values = source.draw_all(&variables);
+            let mut args: Vec<_> = values.into_iter().zip(variables.iter().map(|it| it.width)).collect();
+            let Some(result) = semantics.evaluate(op, width, &args, lang::Modes(round)) else { continue };
+            if let Some(format) = Format::of(width).filter(|_| operators.has(op, Traits::QUIET)) {
+                assert!(!format.is_nan(result) || result & format.quiet_bit() != 0, "{name} {args:x?}");
+            }
+            if operators.has(op, Traits::COMMUTATIVE) {
+                args.swap(0, 1);
+                assert_eq!(
+                    semantics.evaluate(op, width, &args, lang::Modes(round)),
+                    Some(result),
+                    "{name} {args:x?}"
+                );
+            }
+            count += 1;
+        }
+    }
+    assert!(count > 20_000, "{count}");
 }

@@ -11,7 +11,7 @@ use super::{Format, Model, Value};
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name.strip_prefix("amdgcn.")? {
-        "rcp" | "rcp.iflag" => |format, args| estimate(format, args, f64::recip),
+        "rcp" | "rcp.iflag" => reciprocal,
         "rsq" => |format, args| estimate(format, args, |x| x.sqrt().recip()),
         "sqrt" => |format, args| estimate(format, args, f64::sqrt),
         "exp2" => |format, args| estimate(format, args, f64::exp2),
@@ -39,6 +39,13 @@ fn estimate(format: Format, args: &[Value], function: fn(f64) -> f64) -> Option<
         Some(Ordering::Greater) => format.flush(nearest - 1),
         _ => nearest,
     })
+}
+
+/// Newton's method cannot repair the worse estimate where the fraction is all ones. AMD's own sequence for
+/// division has no step for that case, so the hardware is taken to give the better one there.
+fn reciprocal(format: Format, args: &[Value]) -> Option<u128> {
+    let is_all_ones = args[0].0.trailing_ones() >= format.fraction_bits.into();
+    estimate(format, if is_all_ones { &args[..1] } else { args }, f64::recip)
 }
 
 /// Reduces to a quarter of a turn first, which is exact.

@@ -28,8 +28,8 @@ pub struct Memory<'c> {
     /// Each opaque function's operands and result.
     calls: Vec<(Op, Vec<Bits<'c>>, Bits<'c>)>,
     uses: Vec<Use<'c>>,
-    /// How many of the uses are the pattern's.
-    left_uses: usize,
+    /// How many of the uses are the pattern's, once that is complete.
+    left_uses: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ struct Use<'c> {
 
 impl Memory<'_> {
     pub fn start_right_side(&mut self) {
-        self.left_uses = self.uses.len();
+        self.left_uses = Some(self.uses.len());
     }
 }
 
@@ -130,6 +130,17 @@ impl<'c> Builder<'c> {
                 if part.bits > held || !moves && part.bits != held {
                     return Err(Stop::Meaningless("an access is wider than its register"));
                 }
+                if self.memory.left_uses.is_none() {
+                    let space = self.attached(access, "space", 8, Role::Input);
+                    let spaces = self
+                        .tables
+                        .layout
+                        .address_spaces
+                        .iter()
+                        .filter(|it| it.pointer_bits == address.width);
+                    let is_none = self.circuit.all(spaces.map(|it| !space.is(it.number.into())));
+                    self.assume(vec![!is_none])?;
+                }
                 let at = |byte: Width| address + address.number(byte.into());
                 let result = if op == Op::STORE {
                     let probe = self.attached(nothing, "probe", address.width, Role::Input);
@@ -170,7 +181,7 @@ impl<'c> Builder<'c> {
     /// The result may touch only bytes that are safe, and must keep a volatile or atomic access as it is.
     pub(super) fn compare_accesses(&mut self) {
         let uses = std::mem::take(&mut self.memory.uses);
-        let (left, right) = uses.split_at(self.memory.left_uses);
+        let (left, right) = uses.split_at(self.memory.left_uses.unwrap_or(0));
         let circuit = self.circuit;
         for whole in left.iter().filter(|_| self.active.len() == 1).collect::<Vec<_>>() {
             let facts =
