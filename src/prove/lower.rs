@@ -45,8 +45,9 @@ pub fn integer<'c>(op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> 
         Op::ULE => !b.below(a),
         Op::SLE => !less(b, a),
         Op::SEXT_INREG => {
-            let unused = b.number(width.into()) - b;
-            a.shift(Op::SHL, unused).shift(Op::ASHR, unused)
+            // One mask is far easier for a solver than two shifts of the value.
+            let upper = a.number(-1).shift(Op::SHL, b - b.number(1));
+            (a & upper & !upper.shift(Op::SHL, b.number(1))).is(0).select(a & !upper, a | upper)
         }
         Op::SDIV | Op::SREM => {
             let magnitudes = [negate_if(a.sign(), a), negate_if(b.sign(), b)];

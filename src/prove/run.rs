@@ -104,8 +104,9 @@ impl<'p> Run<'p> {
 
     fn error(&self, Tolerance { left, right, scale, .. }: Tolerance) -> Option<f64> {
         let format = self.semantics.format(self.problem.gates[left].width, self.problem.modes())?;
+        let is_scaled = scale != left;
         let [left, right, scale] = [left, right, scale].map(|wire| self.narrow[wire]);
-        if scale != left && format.read(scale).is_infinite() || format.is_nan(left) && format.is_nan(right) {
+        if is_scaled && format.read(scale).is_infinite() || format.is_nan(left) && format.is_nan(right) {
             return None;
         }
         if format.is_nan(left) || format.is_nan(right) {

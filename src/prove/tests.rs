@@ -69,9 +69,8 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
             let widths: Vec<Width> = operators[op].operands.iter().copied().map(width_of).collect();
             let width = width_of(operators[op].result);
             let ones: Vec<_> = widths.iter().map(|&width| (1, width)).collect();
-            // The instances replace these, or restrict their constants.
-            let is_replaced =
-                [Op::EXTRACT, Op::SEXT_INREG, Op::ANYEXT, Op::FREEZE, Op::CTLZ_NONZERO, Op::CTTZ_NONZERO];
+            // The instances replace these, or give them constants.
+            let is_replaced = [Op::EXTRACT, Op::ANYEXT, Op::FREEZE, Op::CTLZ_NONZERO, Op::CTTZ_NONZERO];
             if !op.is_builtin()
                 || is_replaced.contains(&op)
                 || !is_well_typed(op, width, &widths, tables)
@@ -80,8 +79,11 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
                 continue;
             }
             let circuit = Circuit::default();
-            let args: Vec<_> =
+            let mut args: Vec<_> =
                 widths.iter().enumerate().map(|(index, &width)| circuit.variable(width, index)).collect();
+            if op == Op::SEXT_INREG {
+                args[1] = args[1].binary(Op::UREM, args[1].number(width.into())) + args[1].number(1);
+            }
             let variables = widths.iter().map(|&width| Variable { width, role: Role::Input }).collect();
             let goals = vec![(circuit.apply(op, width, &args).wire, "")];
             visit(
