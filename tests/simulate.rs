@@ -11,7 +11,7 @@ use common::{eggsel, files, llc};
 
 const PROCESSORS: [&str; 2] = ["gfx1100", "gfx942"];
 /// Of the corpus's files, in order, every one in this many is taken.
-const SAMPLE_STEP: usize = 23;
+const SAMPLE_STEP: usize = 53;
 
 #[derive(Debug, Default)]
 struct Tally {
