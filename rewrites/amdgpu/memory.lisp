@@ -15,7 +15,8 @@
 (expand split-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}
   (if (= w (size ?m)) (not (has-vector-access ?m)) (not (atomic ?m)) (not (and (= w 256 512) (scalar-loadable ?m)))))
 ;; Only the scalar unit loads more than 128 bits, and only the vector unit 96.
-(legalize split-scalar-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT} (if (= w 256 512) (= w (size ?m)) (not (uniform ?p))))
+(legalize split-scalar-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}
+  (if (= w 256 512) (= w (size ?m)) (not (atomic ?m)) (not (uniform ?p))))
 (legalize widen-96-bit-load (load:96 ?p ?m) => (trunc (load:128 ?p (part ?m 0 128)))
   (if (= (size ?m) 96) (uniform ?p) (scalar-loadable ?m) (>= (align ?m) 16)))
 (legalize split-96-bit-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}

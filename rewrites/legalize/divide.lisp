@@ -11,7 +11,7 @@
 ;; m is 2^(w + s) / d, rounded up. It serves if its error, times any x, stays below 2^(w + s).
 (expand udiv-by-multiplying (udiv:w ?x #d) => (lshr (umulh ?x m) s)
   (where (s (log2 #d)) (scale (<< 1 (+ w s))) (m (+ (/ scale #d) 1)))
-  (if (divisible-here w #d) (< (* (- (* m #d) scale) (umax ?x)) scale)))
+  (if (divisible-here w #d) (not (power-of-2 #d)) (< (* (- (* m #d) scale) (umax ?x)) scale)))
 ;; Otherwise the multiplier needs one more bit, which is added in without overflow.
 (expand udiv-by-multiplying-and-adding (udiv:w ?x #d)
   => (let ((?high (umulh ?x m))) (lshr (add (lshr (sub ?x ?high) 1) ?high) (- l 1)))
