@@ -101,6 +101,38 @@ fn a_double_constant_is_not_folded_into_an_accumulating_fma() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn a_scalar_counter_is_not_read_after_its_divergent_loop() {
+    let counting = common::function(
+        "liveins: $vgpr0
+         %0:_(s32) = COPY $vgpr0
+         %1:_(s32) = G_CONSTANT i32 0
+         %2:_(s32) = G_CONSTANT i32 3
+         %3:_(s32) = G_AND %0, %2
+         G_BR %bb.1
+         bb.1:
+         %4:_(s32) = G_PHI %1, %bb.0, %8, %bb.1
+         %5:_(s32) = G_PHI %1, %bb.0, %6, %bb.1
+         %6:_(s32) = G_ADD %5, %2
+         %7:_(s1) = G_ICMP intpred(uge), %5, %3
+         %8:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.if.break), %7, %4
+         %9:_(s1) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.loop), %8
+         G_BRCOND %9, %bb.2
+         G_BR %bb.1
+         bb.2:
+         G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.end.cf), %8
+         %10:_(s32) = G_ADD %5, %0
+         $vgpr0 = COPY %10
+         SI_RETURN implicit $vgpr0",
+    );
+    for selector in ["greedy", "egraph"] {
+        let report =
+            eggsel(&["check", "-", "--cpu", "gfx1100", "--after-llc", "--selector", selector], &counting);
+        assert!(report.succeeded().contains("1 passed"));
+    }
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn bfloat_that_llc_would_lose_is_refused() {
     let vector = module("define <2 x bfloat> @f(<2 x bfloat> %a) {\n ret <2 x bfloat> %a\n}");
     eggsel(&["compile", "-", "--cpu", "gfx1100"], &vector).failed(1, &["bfloat", "drops elements"]);

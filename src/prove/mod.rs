@@ -6,6 +6,7 @@
 mod cache;
 mod circuit;
 mod claim;
+#[cfg(any(test, feature = "fuzzing"))]
 mod fuzz;
 mod instance;
 mod judge;
@@ -28,6 +29,7 @@ use crate::semantics::Semantics;
 use crate::target;
 
 pub use cache::Cache;
+#[cfg(any(test, feature = "fuzzing"))]
 pub use fuzz::fuzz_rule;
 pub use judge::{Judge, Verdict};
 pub use solver::Solvers;

@@ -24,8 +24,9 @@
 (tile scalar-constant-16 #c:16 => (in s (S_MOV_B32 (signed #c))))
 (tile vector-constant-16 #c:16 => (in v (V_MOV_B32 (signed #c))))
 
+;; llc folds a plain COPY into its users, even those after a divergent loop, where the SGPR has moved on.
 (for (w cost) ((32 16) (64 (pick mov-b64 16 32)) (96 48) (128 64) (256 128) (512 256))
-  (instruction COPY_TO_VGPR{w} (operands (?x:{w} s)) (result v ?x) (mir "COPY ?x") (cost {cost})))
+  (instruction COPY_TO_VGPR{w} (operands (?x:{w} s)) (result v ?x) (mir "COPY ?x, implicit $exec") (cost {cost})))
 
 ;; Each names the subregister that starts at this bit.
 (immediate subregister32 #c:32 (if (= (% #c 32) 0))

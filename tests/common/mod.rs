@@ -70,7 +70,9 @@ pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 
 /// A MIR file of one function called `f`, whose first instruction is on line 6.
 pub fn function(instructions: &str) -> String {
-    let lines: String = instructions.trim().lines().map(|line| format!("    {}\n", line.trim())).collect();
+    let indented =
+        |line: &str| format!("  {}{}\n", if line.trim().starts_with("bb.") { "" } else { "  " }, line.trim());
+    let lines: String = instructions.trim().lines().map(indented).collect();
     format!("---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n{lines}...\n")
 }
 

@@ -139,7 +139,7 @@ impl Lowering for Function<'_, '_> {
     }
 
     fn pin(&self, copy: Id, value: Id) -> Fixed {
-        // llc folds a plain COPY away, and then reads the SGPR after the loop.
+        // llc may fold this copy between VGPRs. It leaves alone the one that brought the value from an SGPR.
         Fixed {
             defs: [(copy, self.vgpr)].into(),
             ..Fixed::reading("COPY ", value, self.vgpr, ", implicit $exec")
