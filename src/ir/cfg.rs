@@ -96,13 +96,13 @@ impl Cfg {
     }
 }
 
-fn reverse_postorder(successors: &Vec<Vec<BlockId>>) -> Vec<BlockId> {
+fn reverse_postorder(successors: &[Vec<BlockId>]) -> Vec<BlockId> {
     let mut order = Vec::with_capacity(successors.len());
     let mut seen = vec![false; successors.len()];
     let mut path = vec![(BlockId(0), 0)];
     seen[0] = true;
     while let Some((block, next)) = path.last_mut() {
-        match successors[*block].get(*next) {
+        match successors[block.index()].get(*next) {
             Some(&successor) => {
                 *next += 1;
                 if !std::mem::replace(&mut seen[successor], true) {
