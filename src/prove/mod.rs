@@ -52,9 +52,9 @@ pub fn configurations(processors: &[String], extra: &[Source]) -> Result<Vec<Tab
         let target = target::for_processor(processor)?.name();
         let plain = lang::load(target, processor, &[], extra)?;
         for variant in &plain.variants {
-            let varied = lang::load(target, processor, &[variant], extra)?;
-            if varied.features.len() > plain.features.len() + 1 {
-                all.push(varied);
+            // Another variant may lack the macros that the extra files use.
+            if lang::load(target, processor, &[variant], &[])?.features.len() > plain.features.len() + 1 {
+                all.push(lang::load(target, processor, &[variant], extra)?);
             }
         }
         all.push(plain);
