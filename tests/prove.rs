@@ -45,7 +45,7 @@ const WRONG: &[(&str, &str)] = &[
     // Bounds.
     ("(expand r (fdiv:32 ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (inexact 3))", "and the bound 3"),
     ("(expand s (fsqrt:32 ?x) => (amdgcn.sqrt ?x) inexact)", "states no bound"),
-    ("(rule t (add:8 ?x #c) => ?x (if (> #c 255)))", "never applies"),
+    ("(rule t (add:4 ?x #c) => ?x (if (> #c 15)))", "never applies"),
     ("(rule u (add:w ?x ?y) => ?x (if (< w 8) (> w 8)))", "never applies"),
 ];
 
