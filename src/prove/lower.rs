@@ -47,7 +47,7 @@ pub fn integer<'c>(op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> 
         Op::SEXT_INREG => {
             // One mask is far easier for a solver than two shifts of the value.
             let upper = a.number(-1).shift(Op::SHL, b - b.number(1));
-            (a & upper & !upper.shift(Op::SHL, b.number(1))).is(0).select(a & !upper, a | upper)
+            (a & upper & !(upper + upper)).is(0).select(a & !upper, a | upper)
         }
         Op::SDIV | Op::SREM => {
             let magnitudes = [negate_if(a.sign(), a), negate_if(b.sign(), b)];
