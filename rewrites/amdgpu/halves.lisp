@@ -13,8 +13,6 @@
 
 (unless true16
   (tile join-by-bytes (concat:32 ?low:16 ?high) => (V_PERM_B32 (in v ?high) (in v ?low) 0x05040100))
-  (tile join-floats (concat:32 ?low:16 ?high) => (V_PACK_B32_F16 ?low ?high)
-    (if (quiet ?low) (quiet ?high) (mode ieee) (mode f64-f16-denormals)))
 
   ;; No 16-bit form of these exists, so the 32-bit one replaces it and can join its neighbours.
   (for op (and or xor)
