@@ -32,7 +32,7 @@ pub fn evaluate(op: Op, width: Width, args: &[Value]) -> Option<u128> {
         }
         Op::CTLZ_NONZERO if a != 0 => fold(Op::CTLZ, width, from, operands)?,
         Op::CTTZ_NONZERO if a != 0 => fold(Op::CTTZ, width, from, operands)?,
-        Op::FCOPYSIGN => a & mask(width - 1) | b >> (args[1].1 - 1) << (width - 1),
+        Op::FCOPYSIGN if args[1].1 <= 128 => a & mask(width - 1) | b >> (args[1].1 - 1) << (width - 1),
         _ => return None,
     };
     Some(result & mask(width))
