@@ -13,7 +13,7 @@
   (legalize {op}-of-high-word ({op}:64 ?x) => (concat (lo ?x) ({op} (hi ?x)))))
 
 (expand copysign-from-double (fcopysign ?x ?sign:64) => (fcopysign ?x (hi ?sign)))
-(expand copysign-of-double (fcopysign:64 ?x ?sign) => (concat (lo ?x) (fcopysign (hi ?x) ?sign)))
+(expand copysign-of-double (fcopysign:64 ?x ?sign:n) => (concat (lo ?x) (fcopysign (hi ?x) ?sign)) (if (<= n 64)))
 (expand copysign-from-float (fcopysign:16 ?x ?sign:32) => (fcopysign ?x (hi ?sign)))
 (expand copysign-from-half (fcopysign:32 ?x ?sign:16) => (fcopysign ?x (shl (anyext:32 ?sign) 16)))
 (expand copysign (fcopysign:32 ?x ?sign:32) => (or (and ?x 0x7fffffff) (and ?sign 0x80000000)))
