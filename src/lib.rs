@@ -36,6 +36,7 @@ mod term;
 #[cfg(test)]
 mod testing;
 mod tile;
+mod translate;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;

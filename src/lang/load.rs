@@ -1,12 +1,9 @@
 //! Reads a target's files, and then a user's, into [`Tables`].
 
-use std::borrow::Cow;
-
-use include_dir::{Dir, include_dir};
-
 use super::clauses::Clauses;
 use super::form::{Form, Mistake, Parsed};
 use super::macros::Expander;
+use super::source::Source;
 use super::tables::AddressSpace;
 use super::term::Terms;
 use super::{
@@ -15,9 +12,6 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::term::{MAX_ARITY, Operator, Sort, Traits};
-
-static REWRITES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rewrites");
-static TARGETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/targets");
 
 /// The newest version of the file format, which every file states in its first form.
 const FORMAT_VERSION: u32 = 1;
@@ -51,28 +45,6 @@ const DECLARATIONS: [&str; 23] = [
     "feature",
     "include",
 ];
-
-/// The text of a rule or target file.
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub name: String,
-    pub text: Cow<'static, str>,
-}
-
-impl Source {
-    pub fn builtin(path: &str) -> Option<Self> {
-        let file = match path.split_once('/')? {
-            ("rewrites", rest) => REWRITES.get_file(rest),
-            ("targets", rest) => TARGETS.get_file(rest),
-            _ => None,
-        };
-        Some(Self { name: path.to_owned(), text: file?.contents_utf8()?.into() })
-    }
-
-    fn manifest(target: &str) -> Option<Self> {
-        Self::builtin(&format!("targets/{target}/target.lisp"))
-    }
-}
 
 /// The processors that the built-in files of `target` describe.
 pub fn processors(target: &str) -> Vec<String> {

@@ -1,0 +1,40 @@
+//! Where the text of rule and target files comes from.
+
+use std::borrow::Cow;
+
+/// The text of a rule or target file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: Cow<'static, str>,
+}
+
+impl Source {
+    pub fn builtin(path: &str) -> Option<Self> {
+        Some(Self { name: path.to_owned(), text: builtin_text(path)? })
+    }
+
+    pub(super) fn manifest(target: &str) -> Option<Self> {
+        Self::builtin(&format!("targets/{target}/target.lisp"))
+    }
+}
+
+#[cfg(not(feature = "live-rules"))]
+fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
+    use include_dir::{Dir, include_dir};
+
+    static REWRITES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rewrites");
+    static TARGETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/targets");
+
+    let file = match path.split_once('/')? {
+        ("rewrites", rest) => REWRITES.get_file(rest),
+        ("targets", rest) => TARGETS.get_file(rest),
+        _ => None,
+    };
+    file?.contents_utf8().map(Cow::from)
+}
+
+#[cfg(feature = "live-rules")]
+fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
+    std::fs::read_to_string(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).ok().map(Cow::from)
+}

@@ -1,0 +1,1 @@
+//! Translates LLVM IR text to generic MIR, for targets that have no GlobalISel.
