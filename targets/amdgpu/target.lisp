@@ -1,15 +1,23 @@
 (version 1)
 
 ;; A processor is a name and its features; the other files test the features.
+(processor gfx900
+  buffer-scratch     ; scratch memory is reached through a buffer resource
+  replayed-loads)    ; a scalar load may run twice, so it must not overwrite its address
 (processor gfx942
+  replayed-loads
   aligned-vgprs      ; VGPR tuples start at even registers
-  replayed-loads     ; a scalar load may run twice, so it must not overwrite its address
   full-rate          ; 64-bit and multiply instructions issue like any other
   lshl-add-u64 mov-b64 fmac-f64 packed-f32)
+(processor gfx1030
+  gfx10-plus buffer-scratch)
 (processor gfx1100
   gfx10-plus gfx11-plus
   true16             ; each half of a VGPR is a register
   padded-user-sgprs) ; see src/target/amdgpu/fields.rs
+(processor gfx1200
+  gfx10-plus gfx11-plus gfx12-plus
+  fake16)            ; 16-bit opcodes have the fields of true16, but use whole registers
 
 ;; With `simulation` the files describe more of the hardware than the selector uses, and no rules.
 (variants wants-wave64 simulation)
