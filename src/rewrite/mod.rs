@@ -1,5 +1,6 @@
 //! Matches patterns and builds templates, on any [`Graph`]: the imported function, an e-graph or its snapshot.
 
+mod firing;
 mod matcher;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use crate::error::Error;
 use crate::lang::{Bindings, Build, Exactness, Rule, RuleSet, Tables};
 use crate::term::{Access, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Width};
 
+pub use firing::{Application, Firing};
 pub use matcher::{Root, match_node, match_value};
 
 /// Rules may call on rules this deeply while one node is built. A rule that undoes another stops here.
