@@ -10,10 +10,12 @@
 
 ;; In IEEE mode a signalling NaN would win, so it is made quiet first.
 (for (op instruction) ((fminnum amdgcn.fmin) (fmaxnum amdgcn.fmax))
+  (unless gfx12-plus
+    (expand {op}-of-signalling ({op} ?x ?y) => ({instruction} (fcanonicalize ?x) (fcanonicalize ?y))
+      (if (mode ieee) (not (flag nnan))) refines))
+  (expand {op} ({op} ?x ?y) => ({instruction} ?x ?y) (unless gfx12-plus (if (or (flag nnan) (not (mode ieee))))) refines))
+(for (op instruction) ((unless gfx12-plus (fminimum amdgcn.fmin) (fmaximum amdgcn.fmax)))
   (expand {op}-without-nans ({op} ?x ?y) => ({instruction} ?x ?y) (if (flag nnan)) refines)
-  (expand {op}-outside-ieee-mode ({op} ?x ?y) => ({instruction} ?x ?y) (if (not (mode ieee))) refines)
-  (expand {op} ({op} ?x ?y) => ({instruction} (fcanonicalize ?x) (fcanonicalize ?y)) refines))
-(for (op instruction) ((fminimum amdgcn.fmin) (fmaximum amdgcn.fmax))
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
     (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)) refines)))
 

@@ -40,8 +40,11 @@
       (result v {result}))))
 
 ;; The suffix of a 16-bit opcode, and the op_sel field that comes with it.
-(define T16 (pick true16 _t16 ""))
+(define T16 (pick true16 _t16 (pick fake16 _fake16 "")))
 (define OP_SEL (pick true16 ", 0" ""))
+
+;; gfx12 has new encodings for a few 64-bit opcodes.
+(define PSEUDO (pick gfx12-plus _pseudo ""))
 
 ;; For each float width: the width, the opcode's suffix, the source, the result's location,
 ;; the fields after the sources, and the cost.

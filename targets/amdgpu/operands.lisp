@@ -34,12 +34,18 @@
 (operand vconst (?x "?x" inline v))
 
 ;; Source modifiers act on the sign bit: abs first, then neg. They force the 8-byte encoding.
-(for (name register) ((fsrc v) (fsrc16 {V16}))
-  (operand {name}
-    (?x "0, ?x" inline {register} s {FLOAT_LITERAL})
-    (for (term bits) (((fneg ?x) 1) ((fabs ?x) 2) ((fneg (fabs ?x)) 3))
-      ({term} "{bits}, ?x" {register} s (cost 1)))))
+(macro (signed-forms register)
+  (?x "0, ?x" inline {register} s {FLOAT_LITERAL})
+  (for (term bits) (((fneg ?x) 1) ((fabs ?x) 2) ((fneg (fabs ?x)) 3))
+    ({term} "{bits}, ?x" {register} s (cost 1))))
+(operand fsrc (signed-forms v))
+(operand fsrc16 (signed-forms {V16}))
 
 ;; 16-bit integer instructions have no inline floats.
 (operand isrc16 (?x (pick true16 "0, ?x" "?x") small {V16} s {LITERAL}))
 (operand isrc16-0 (?x "0, ?x" small {V16} s {LITERAL}))
+
+;; For the opcodes that have op_sel, with which 4 in the modifiers picks the high half.
+(define HIGH_HALF (unless true16 ((hi ?x:32) "4, ?x" v s)))
+(operand isrc16-either (?x "0, ?x" small {V16} s {LITERAL}) {HIGH_HALF})
+(operand fsrc16-either (signed-forms {V16}) {HIGH_HALF} (unless true16 ((fneg (hi ?x:32)) "5, ?x" v s)))

@@ -18,12 +18,14 @@
   (meaning fract (amdgcn.fract:{w} ?x) => (fminimum (fsub ?x (ffloor ?x)) {below-1})))
 (operator amdgcn.trig.preop (64 32) 64 (intrinsic llvm.amdgcn.trig.preop))
 
-;; A number beats a quiet NaN, and -0 is below +0. In IEEE mode a signalling NaN gives a NaN.
+;; A number beats a quiet NaN, and -0 is below +0. In IEEE mode, which gfx12 lacks, a signalling
+;; NaN gives a NaN.
 (operator amdgcn.fmin (a a) a commutative quiet)
 (operator amdgcn.fmax (a a) a commutative quiet)
 (for (op number) ((fmin fminnum) (fmax fmaxnum))
-  (meaning {op} (amdgcn.{op} ?x ?y) => (select (or (fclass ?x 1) (fclass ?y 1)) (fminimum ?x ?y) ({number} ?x ?y))
-    (if (mode ieee)))
+  (unless gfx12-plus
+    (meaning {op} (amdgcn.{op} ?x ?y) => (select (or (fclass ?x 1) (fclass ?y 1)) (fminimum ?x ?y) ({number} ?x ?y))
+      (if (mode ieee))))
   (meaning {op} (amdgcn.{op} ?x ?y) => ({number} ?x ?y)))
 ;; The median, or the minimum of all three if one is a NaN.
 (operator amdgcn.fmed3 (a a a) a (floats 1) (intrinsic llvm.amdgcn.fmed3))

@@ -20,6 +20,10 @@
 (for n (1 2 3 4)
   (salu S_LSHL{n}_ADD_U32 {S2} "?a, ?b" (add (shl ?a {n}) ?b) (clobbers scc)))
 
+(when gfx12-plus
+  (for (opcode op) ((S_ADD_U64 add) (S_SUB_U64 sub) (S_MUL_U64 mul))
+    (salu {opcode} (operands (?a:64 ssrc) (?b:64 ssrc)) "?a, ?b" ({op} ?a ?b))))
+
 (for (opcode op) ((S_MUL_I32 mul) (S_MUL_HI_U32 umulh) (S_MUL_HI_I32 smulh))
   (salu {opcode} {S2} "?a, ?b" ({op} ?a ?b)))
 (for (opcode op) ((S_MIN_I32 smin) (S_MAX_I32 smax) (S_MIN_U32 umin) (S_MAX_U32 umax))

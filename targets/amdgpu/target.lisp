@@ -21,6 +21,7 @@
 
 ;; With `simulation` the files describe more of the hardware than the selector uses, and no rules.
 (variants wants-wave64 simulation)
+(feature fused (not gfx900))  ; fmac, fma_mix, xnor and dot products; gfx900 has the unfused mad
 (feature wave64 (or wants-wave64 (not gfx10-plus)))
 
 (define WAVE (pick wave64 64 32))
@@ -49,6 +50,7 @@
   "targets/amdgpu/encodings.lisp"
   "targets/amdgpu/registers.lisp"
   "targets/amdgpu/salu.lisp"
+  "targets/amdgpu/salu-float.lisp"
   "targets/amdgpu/valu-integer.lisp"
   "targets/amdgpu/valu-16-bit.lisp"
   "targets/amdgpu/valu-float.lisp"

@@ -6,22 +6,39 @@
 (macro (valu16 name opcode operands text term clauses...)
   (valu-named {name} {opcode}{T16}_e64 {operands} "{text}{OP_SEL}" (result {V16} {term}) {clauses...}))
 
-(define NC (pick gfx10-plus _NC ""))
+(macro (valu16-with-op-sel name opcode operands text term clauses...)
+  (valu-named {name} {opcode}_e64 {operands} "{text}, 0" (result {V16_OP_SEL} {term}) (cost {VOP3}) {clauses...}))
+(define H2_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either)))
+(define H3_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either) (?c:16 isrc16-either)))
+
 (for (name op saturating) ((ADD add uaddsat) (SUB sub usubsat))
-  (valu16 V_{name}_U16 V_{name}{NC}_U16 {H2} "?a, ?b, 0" ({op} ?a ?b))
-  (valu16 V_{name}_U16.clamp V_{name}{NC}_U16 {H2} "?a, ?b, 1" ({saturating} ?a ?b) (cost {VOP3})))
+  (for (variant clamp term cost) (("" 0 ({op} ?a ?b) {VALU}) (.clamp 1 ({saturating} ?a ?b) {VOP3}))
+    (pick gfx10-plus
+      (valu16-with-op-sel V_{name}_U16{variant} V_{name}_NC_U16{T16} {H2_EITHER} "?a, ?b, {clamp}" {term} (cost {cost}))
+      (valu16 V_{name}_U16{variant} V_{name}_U16 {H2} "?a, ?b, {clamp}" {term} (cost {cost})))))
 (for (opcode op) ((V_ADD_I16 saddsat) (V_SUB_I16 ssubsat))
-  (valu-named {opcode}.clamp {opcode}{T16}_e64 (operands (?a:16 isrc16-0) (?b:16 isrc16-0)) "?a, ?b, 1, 0"
-    (result {V16_OP_SEL} ({op} ?a ?b)) (cost {VOP3})))
+  (valu16-with-op-sel {opcode}.clamp {opcode}{T16} {H2_EITHER} "?a, ?b, 1" ({op} ?a ?b)))
 
-(for (opcode op) ((V_MUL_LO_U16 mul) (V_MIN_I16 smin) (V_MAX_I16 smax) (V_MIN_U16 umin) (V_MAX_U16 umax)
-                  (when true16 (V_AND_B16 and) (V_OR_B16 or) (V_XOR_B16 xor)))
-  (valu16 {opcode} {opcode} {H2} "?a, ?b" ({op} ?a ?b)))
-(for (opcode op) ((V_LSHLREV_B16 shl) (V_LSHRREV_B16 lshr) (V_ASHRREV_I16 ashr))
-  (valu16 {opcode} {opcode} {H2} "?b, ?a" ({op} ?a ?b)))
+(for (opcode op sources)
+     ((for (opcode op) ((V_MUL_LO_U16 mul) (V_MIN_I16 smin) (V_MAX_I16 smax) (V_MIN_U16 umin) (V_MAX_U16 umax)
+                        (when true16 (V_AND_B16 and) (V_OR_B16 or) (V_XOR_B16 xor)))
+        ({opcode} {op} "?a, ?b"))
+      (V_LSHLREV_B16 shl "?b, ?a") (V_LSHRREV_B16 lshr "?b, ?a") (V_ASHRREV_I16 ashr "?b, ?a"))
+  (pick gfx1030
+    (valu16-with-op-sel {opcode} {opcode}_opsel {H2_EITHER} "{sources}, 0" ({op} ?a ?b) (cost {VALU}))
+    (valu16 {opcode} {opcode} {H2} {sources} ({op} ?a ?b))))
 
-(valu16 V_MAD_U16 (pick true16 V_MAD_U16_gfx9 V_MAD_U16) (operands (?a:16 isrc16) (?b:16 isrc16) (?c:16 isrc16))
-  "?a, ?b, ?c, 0" (add (mul ?a ?b) ?c) (cost {VOP3}))
+(pick gfx10-plus
+  (valu16-with-op-sel V_MAD_U16 V_MAD_U16_gfx9{T16} {H3_EITHER} "?a, ?b, ?c, 0" (add (mul ?a ?b) ?c))
+  (valu16 V_MAD_U16 V_MAD_U16 (operands (?a:16 isrc16) (?b:16 isrc16) (?c:16 isrc16)) "?a, ?b, ?c, 0"
+    (add (mul ?a ?b) ?c) (cost {VOP3})))
+(for (type min max extend) ((I smin smax sext) (U umin umax zext))
+  (for (name term) ((MIN3 ({min} ({min} ?a ?b) ?c))
+                    (MAX3 ({max} ({max} ?a ?b) ?c))
+                    (MED3 ({max} ({min} ?a ?b) ({min} ({max} ?a ?b) ?c))))
+    (valu16-with-op-sel V_{name}_{type}16 V_{name}_{type}16{T16} {H3_EITHER} "?a, ?b, ?c, 0" {term}))
+  (valu-named V_MAD_{type}32_{type}16 V_MAD_{type}32_{type}16{T16}_e64 {H2_EITHER} "?a, ?b, ?c, 0, 0"
+    (operands (?c:32 vsrc0)) (result v (add (mul ({extend} ?a) ({extend} ?b)) ?c)) (cost {VOP3})))
 
 (when true16
   (operand select16

@@ -28,5 +28,5 @@
 ;; It moves the bits, but like arithmetic it may flush a denormal or quiet a signalling NaN.
 (macro (packed-half x) (select (fclass {x} 2) {x} (fcanonicalize {x})))
 (unless true16
-  (valu-float V_PACK_B32_F16 V_PACK_B32_F16_e64 (operands (?a:16 fsrc16) (?b:16 fsrc16)) "?a, ?b, 0, 0"
+  (valu-float V_PACK_B32_F16 V_PACK_B32_F16{T16}_e64 (operands (?a:16 fsrc16-either) (?b:16 fsrc16-either)) "?a, ?b, 0, 0"
     (result v (concat (packed-half ?a) (packed-half ?b))) (cost {VOP3})))

@@ -3,10 +3,11 @@
 ;;; The vector unit's float arithmetic. After the sources come clamp and omod.
 
 (for (w type source place fields cost) ({F16} {F32} {F64})
-  (for (name term) ((ADD (fadd ?a ?b)) (MUL (fmul ?a ?b)) (MIN (amdgcn.fmin ?a ?b)) (MAX (amdgcn.fmax ?a ?b))
-                    (unless (= {w} 64) (SUB (fadd ?a (fneg ?b)))))
-    (valu-float V_{name}_F{w} V_{name}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}"
-      (result {place} {term}) (cost {cost}))
+  (for (name renamed term) ((ADD ADD_F64_pseudo (fadd ?a ?b)) (MUL MUL_F64_pseudo (fmul ?a ?b))
+                            (MIN MIN_NUM_F64 (amdgcn.fmin ?a ?b)) (MAX MAX_NUM_F64 (amdgcn.fmax ?a ?b))
+                            (unless (= {w} 64) (SUB "" (fadd ?a (fneg ?b)))))
+    (valu-float V_{name}_F{w} (pick (and gfx12-plus (= {w} 64)) V_{renamed}_e64 V_{name}_{type}_e64)
+      (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}" (result {place} {term}) (cost {cost}))
     (when (= {w} 32) (with-literal V_{name}_F32 ", implicit $mode" {term})))
 
   (for (name op) ((FLOOR ffloor) (CEIL fceil) (TRUNC ftrunc) (RNDNE frint) (FRACT amdgcn.fract) (FREXP_MANT frexp.mant))
@@ -25,7 +26,7 @@
     "?a, ?b, ?c, {fields}" (result {place} {term}) (cost {cost})))
 
 (for (name term) ((FMA (fma ?a ?b ?c)) (DIV_FIXUP (amdgcn.div.fixup ?a ?b ?c)))
-  (three-floats V_{name}_F16 V_{name}_F16_gfx9{T16} 16 fsrc16 {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
+  (three-floats V_{name}_F16 V_{name}_F16_gfx9{T16} 16 fsrc16-either {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
   (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3})
   (three-floats V_{name}_F64 V_{name}_F64 64 fsrc v "0, 0" {term} {QUARTER_RATE}))
 
@@ -34,18 +35,29 @@
                   (MED3 (amdgcn.fmed3 ?a ?b ?c))
                   (when gfx11-plus (MINMAX (amdgcn.fmax (amdgcn.fmin ?a ?b) ?c))
                                    (MAXMIN (amdgcn.fmin (amdgcn.fmax ?a ?b) ?c))))
-  (three-floats V_{name}_F16 V_{name}_F16{T16} 16 fsrc16 {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
+  (three-floats V_{name}_F16 V_{name}_F16{T16} 16 fsrc16-either {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
   (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3}))
+
+;; These let a NaN win, and read no mode.
+(when gfx12-plus
+  (for (w type source fields) ((16 F16{T16} fsrc16-either "0, 0, 0") (32 F32 fsrc "0, 0") (64 F64 fsrc "0, 0"))
+    (for (name op other-name other) ((MINIMUM fminimum MAXIMUM fmaximum) (MAXIMUM fmaximum MINIMUM fminimum))
+      (valu-named V_{name}_F{w} V_{name}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}"
+        (result v ({op} ?a ?b)) (cost (pick (= {w} 64) {QUARTER_RATE} {VOP3})))
+      (for (opcode outer) ((unless (= {w} 64) ({name}3 {op}) ({name}{other-name} {other})))
+        (valu-named V_{opcode}_F{w} V_{opcode}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source}))
+          "?a, ?b, ?c, {fields}" (result v ({outer} ({op} ?a ?b) ?c)) (cost {VOP3}))))))
 
 ;; The 4-byte forms of fma. FMAC overwrites its addend; llc turns it back into FMA if that is still needed.
 (operand plain-float (?x "0, ?x" inline v s {FLOAT_LITERAL}))
-(for w (32 (when fmac-f64 64))
+(for w ((when fused 32) (when fmac-f64 64))
   (valu-float V_FMAC_F{w} V_FMAC_F{w}_e64 (operands (?a:{w} plain-float) (?b:{w} plain-float) (?c:{w} v0))
     "?a, ?b, ?c, 0, 0" (result v (fma ?a ?b ?c))))
-(valu-float V_FMAAK_F32 V_FMAAK_F32 (operands (?a:32 unmodified) (?b:32 v) (#k:32 literal)) "?a, ?b, #k"
-  (result v (fma ?a ?b #k)))
-(valu-float V_FMAMK_F32 V_FMAMK_F32 (operands (?a:32 v) (#k:32 literal) (?c:32 v)) "?a, #k, ?c"
-  (result v (fma ?a #k ?c)))
+(when fused
+  (valu-float V_FMAAK_F32 V_FMAAK_F32 (operands (?a:32 unmodified) (?b:32 v) (#k:32 literal)) "?a, ?b, #k"
+    (result v (fma ?a ?b #k)))
+  (valu-float V_FMAMK_F32 V_FMAMK_F32 (operands (?a:32 v) (#k:32 literal) (?c:32 v)) "?a, #k, ?c"
+    (result v (fma ?a #k ?c))))
 
 (for (name term operands text) ((ADD (fadd ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")
                                 (MUL (fmul ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")

@@ -13,7 +13,7 @@
   (valu {opcode} {V2} "?a, ?b{clamp}" ({op} ?a ?b))
   (with-literal {opcode} "" ({op} ?a ?b)))
 (valu V_NOT_B32 {V1} "?a" (not ?a))
-(valu V_XNOR_B32 {V2} "?a, ?b" (not (xor ?a ?b)))
+(when fused (valu V_XNOR_B32 {V2} "?a, ?b" (not (xor ?a ?b))))
 
 ;; With clamp, the opcode's signedness decides where the result saturates.
 (for (opcode op) ((V_ADD_U32 uaddsat) (V_SUB_U32 usubsat) (V_ADD_I32 saddsat) (V_SUB_I32 ssubsat))
@@ -28,7 +28,8 @@
 ;; The amount comes first. A 64-bit shift has one slot on the constant bus everywhere.
 (for (opcode op) ((V_LSHLREV_B shl) (V_LSHRREV_B lshr) (V_ASHRREV_I ashr))
   (valu {opcode}32 {V2} "?b, ?a" ({op} ?a ?b))
-  (valu {opcode}64 (operands (?a:64 vsrc) (?n:32 vsrc)) "?n, ?a" ({op} ?a ?n) (limit bus 1) (cost {HALF_RATE})))
+  (valu-named {opcode}64 (pick (= {op} shl) {opcode}64{PSEUDO}_e64 {opcode}64_e64) (operands (?a:64 vsrc) (?n:32 vsrc))
+    "?n, ?a" (result v ({op} ?a ?n)) (limit bus 1) (cost {HALF_RATE})))
 
 (for (opcode term) ((V_ADD3_U32 (add (add ?a ?b) ?c))
                     (V_LSHL_ADD_U32 (add (shl ?a ?b) ?c))
@@ -55,8 +56,10 @@
 ;; Each byte of ?c picks a byte of ?b (0 to 3) or ?a (4 to 7), or gives 0 (12).
 (valu V_PERM_B32 {V3} "?a, ?b, ?c" (amdgcn.perm ?a ?b ?c) (cost {VOP3}))
 
+;; The suffix of the two opcodes that shift a pair of words.
+(define ALIGN_FORM (pick gfx11-plus {T16} _opsel))
 (unless true16
-  (valu-named V_ALIGNBIT_B32 V_ALIGNBIT_B32_opsel_e64 (operands (?a:32 vsrc0) (?b:32 vsrc0) (?n:32 vsrc0))
+  (valu-named V_ALIGNBIT_B32 V_ALIGNBIT_B32{ALIGN_FORM}_e64 (operands (?a:32 vsrc0) (?b:32 vsrc0) (?n:32 vsrc0))
     "?a, ?b, ?n, 0, 0" (result v (fshr ?a ?b ?n)) (cost {VOP3})))
 (when true16
   (valu-named V_ALIGNBIT_B32 V_ALIGNBIT_B32_t16_e64 (operands (?a:32 vsrc0) (?b:32 vsrc0) (?n:16 isrc16))
@@ -78,7 +81,7 @@
 (valu V_MUL_HI_I32_I24 {V2} "?a, ?b" (smulh (sext-inreg ?a 24) (sext-inreg ?b 24)))
 
 ;; These also write a lane mask, which nothing here reads.
-(define MAD64 (pick gfx11-plus _gfx11_e64 _e64))
+(define MAD64 (pick gfx1100 _gfx11_e64 _e64))
 (for (opcode op) ((V_MAD_U64_U32 umul.wide) (V_MAD_I64_I32 smul.wide))
   (valu-named {opcode} {opcode}{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
     (result v (add ({op} ?a ?b) ?c)) (result mask (undef:1)) (cost {QUARTER_RATE})))

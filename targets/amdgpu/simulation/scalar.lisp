@@ -6,12 +6,16 @@
 
 (for (name op) ((GT_U ult) (GE_U ule) (GT_I slt) (GE_I sle))
   (scalar-compare S_CMP_{name}32 32 ({op} ?b ?a)))
-(for (type extend less at-most) ((I sext slt sle) (U zext ult ule))
+(for (type extend less at-most) ((unless gfx12-plus (I sext slt sle) (U zext ult ule)))
   (for (name term) ((EQ (eq ?a ({extend} ?k))) (LG (ne ?a ({extend} ?k)))
                     (LT ({less} ?a ({extend} ?k))) (LE ({at-most} ?a ({extend} ?k)))
                     (GT ({less} ({extend} ?k) ?a)) (GE ({at-most} ({extend} ?k) ?a)))
     (instruction S_CMPK_{name}_{type}32 (operands (?a:32 s) (?k:16 any)) (result scc {term})
       (mir "S_CMPK_{name}_{type}32 ?a, ?k") (cost {SALU}))))
+(when gfx12-plus
+  (for (name op) ((GT folt) (GE fole) (NLE fult) (NLT fule))
+    (for w (16 32) (scalar-float-compare S_CMP_{name}_F{w} {w} ({op} ?b ?a))))
+  (salu-float S_FMAMK_F32 (operands (?a:32 ssrc) (?k:32 any) (?c:32 ssrc)) "?a, ?k, ?c" (fma ?a ?k ?c)))
 (for (opcode op) ((S_BITCMP0_B64 eq) (S_BITCMP1_B64 ne))
   (instruction {opcode} (operands (?a:64 ssrc) (?n:32 ssrc)) (result scc ({op} (and (lshr ?a ?n) 1) 0))
     (mir "{opcode} ?a, ?n") (cost {SALU})))

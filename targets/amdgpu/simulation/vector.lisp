@@ -40,23 +40,20 @@
 (valu-named V_MAD_U64_U32.carry V_MAD_U64_U32{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
   (result v (add (umul.wide ?a ?b) ?c)) (result maskz (carry (umul.wide ?a ?b) ?c)))
 
-(define H3 (operands (?a:16 isrc16-0) (?b:16 isrc16-0) (?c:16 isrc16-0)))
-(for (type min max) ((I16 smin smax) (U16 umin umax))
-  (for (name term) ((MIN3_{type} ({min} ({min} ?a ?b) ?c))
-                    (MAX3_{type} ({max} ({max} ?a ?b) ?c))
-                    (MED3_{type} ({max} ({min} ?a ?b) ({min} ({max} ?a ?b) ?c)))
-                    (MAD_{type}_gfx9 (add (mul ?a ?b) ?c)))
-    (valu-named V_{name}.op_sel V_{name}{T16}_e64 {H3} "?a, ?b, ?c, 0, 0" (result {V16_OP_SEL} {term}))))
+(for type (I16 (when gfx942 U16))
+  (valu16-with-op-sel V_MAD_{type}.op_sel V_MAD_{type}_gfx9{T16} {H3_EITHER} "?a, ?b, ?c, 0" (add (mul ?a ?b) ?c)))
 (when true16
   (valu16 V_NOT_B16 V_NOT_B16 (operands (?a:16 isrc16)) "?a" (not ?a)))
 
 ;;; Floats.
 
-(when true16
-  (three-floats V_FMAC_F16 V_FMAC_F16_t16 16 fsrc16 h "0, 0, 0" (fma ?a ?b ?c) {VALU})
-  (valu-float V_FMAAK_F16 V_FMAAK_F16_t16 (operands (?a:16 h) (?b:16 h) (?k:16 any)) "?a, ?b, ?k" (result h (fma ?a ?b ?k)))
-  (valu-float V_FMAMK_F16 V_FMAMK_F16_t16 (operands (?a:16 h) (?k:16 any) (?c:16 h)) "?a, ?k, ?c" (result h (fma ?a ?k ?c))))
-(for w (32 (when fmac-f64 64))
+(when gfx10-plus
+  (three-floats V_FMAC_F16 V_FMAC_F16{T16} 16 fsrc16 {V16} "0, 0{OP_SEL}" (fma ?a ?b ?c) {VALU})
+  (valu-float V_FMAAK_F16 V_FMAAK_F16{T16} (operands (?a:16 {V16}) (?b:16 {V16}) (?k:16 any)) "?a, ?b, ?k"
+    (result {V16} (fma ?a ?b ?k)))
+  (valu-float V_FMAMK_F16 V_FMAMK_F16{T16} (operands (?a:16 {V16}) (?k:16 any) (?c:16 {V16})) "?a, ?k, ?c"
+    (result {V16} (fma ?a ?k ?c))))
+(for w ((when fused 32) (when fmac-f64 64))
   (three-floats V_FMAC_F{w}.modified V_FMAC_F{w} {w} fsrc v "0, 0" (fma ?a ?b ?c) {VALU}))
 
 ;; The hardware compares the values, wherever they come from.
