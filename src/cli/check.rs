@@ -36,8 +36,8 @@ pub struct Arguments {
 }
 
 /// A file to check, and its name below the folder that it was found in.
-struct Job {
-    path: PathBuf,
+pub struct Job {
+    pub path: PathBuf,
     relative: Option<PathBuf>,
 }
 
@@ -61,14 +61,7 @@ const BATCH: usize = 64;
 
 pub fn check(arguments: &Arguments) -> Result<()> {
     let frontend = Frontend::new(&arguments.shared)?;
-    let mut jobs = Vec::new();
-    for input in &arguments.inputs {
-        let before = jobs.len();
-        collect(input, input, &mut jobs)?;
-        if jobs.len() == before {
-            return Err(Error::invalid(format!("{} holds no .mir, .ll or .bc file", input.display())));
-        }
-    }
+    let jobs = jobs(&arguments.inputs)?;
     if arguments.after_llc
         || jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))
     {
@@ -93,6 +86,19 @@ fn print(text: &str) -> Result<()> {
     let mut outputs = Outputs::default();
     outputs.add(Path::new("-"), text.as_bytes())?;
     outputs.commit()
+}
+
+/// The files among `inputs`, and those in the folders among them.
+pub fn jobs(inputs: &[PathBuf]) -> Result<Vec<Job>> {
+    let mut jobs = Vec::new();
+    for input in inputs {
+        let before = jobs.len();
+        collect(input, input, &mut jobs)?;
+        if jobs.len() == before {
+            return Err(Error::invalid(format!("{} holds no .mir, .ll or .bc file", input.display())));
+        }
+    }
+    Ok(jobs)
 }
 
 /// In the order of their names. Links to folders are not followed below `root`, since they may form a loop.

@@ -50,6 +50,16 @@ struct Emitter<'s> {
 
 /// Returns the text of the body, and the number of instructions in it.
 pub fn emit(selected: Selected<'_>, source: &Body<'_>, entry_live_ins: &[String]) -> (String, usize) {
+    emit_noting(selected, source, entry_live_ins, |_, _| {})
+}
+
+/// Like [`emit`], and tells `note` the offset of each line that defines a slot of the cover.
+pub fn emit_noting(
+    selected: Selected<'_>,
+    source: &Body<'_>,
+    entry_live_ins: &[String],
+    mut note: impl FnMut(usize, Slot),
+) -> (String, usize) {
     let slots = selected.cover.choices.len();
     let mut emitter = Emitter {
         selected,
@@ -87,9 +97,11 @@ pub fn emit(selected: Selected<'_>, source: &Body<'_>, entry_live_ins: &[String]
             out.push_str("  \n");
         }
         while let Some(((_, index, locations), &option)) = phis.next_if(|((block, ..), _)| *block == id) {
+            let value = selected.function.blocks[id].phis[*index].value;
+            note(out.len(), selected.linked.slot_of(id, value, locations[usize::from(option)]));
             emitter.write_phi(id, *index, locations[usize::from(option)], source, &mut out);
         }
-        count += emitter.lines.write(spans[id].clone(), &mut out);
+        count += emitter.lines.write(spans[id].clone(), &mut out, &mut note);
     }
     (out, count)
 }

@@ -197,6 +197,7 @@ impl<'s> Emitter<'s> {
         }
 
         let (line, global) = (self.lines.start(), self.global(slot));
+        self.lines.fills(global);
         let key = tiling.slots[slot as usize];
         let width = tiling.graph.facts(key.class).width;
         let mut flag_written = self.flag(instruction.clobbers);

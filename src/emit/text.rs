@@ -5,6 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Register;
+use crate::extract::Slot;
 
 #[derive(Debug, Default)]
 pub struct Lines {
@@ -16,6 +17,7 @@ pub struct Lines {
 #[derive(Debug, Default)]
 struct Line {
     start: usize,
+    slot: Option<Slot>,
     /// By result; a flag or an effect has no register.
     results: SmallVec<[Option<Register>; 2]>,
     /// Where `dead` goes if nothing reads the flag that this line sets.
@@ -45,6 +47,11 @@ impl Lines {
 
     fn current(&mut self) -> &mut Line {
         self.lines.last_mut().expect("a line was started")
+    }
+
+    /// Says that the current line is the one that fills `slot`.
+    pub fn fills(&mut self, slot: Slot) {
+        self.current().slot = Some(slot);
     }
 
     pub fn new_register(&mut self) -> Register {
@@ -111,11 +118,12 @@ impl Lines {
     }
 
     /// Returns the number of lines written.
-    pub fn write(&self, range: Range<usize>, out: &mut String) -> usize {
+    pub fn write(&self, range: Range<usize>, out: &mut String, mut note: impl FnMut(usize, Slot)) -> usize {
         let kept = range.filter(|&index| !self.lines[index].is_dropped);
         let write = |index: usize| {
             let line = &self.lines[index];
             let end = self.lines.get(index + 1).map_or(self.text.len(), |next| next.start);
+            line.slot.into_iter().for_each(|slot| note(out.len(), slot));
             match line.unread_flag {
                 Some(at) => {
                     out.extend(["    ", &self.text[line.start..at], "dead ", &self.text[at..end], "\n"])

@@ -63,8 +63,19 @@ pub fn import<'a>(
     tables: &Tables,
     lowering: &mut dyn Lowering,
 ) -> Result<(Function<'a>, Cfg)> {
+    import_into(Function::default(), body, module, tables, lowering)
+}
+
+/// Like [`import`], where the `empty` function may have a history to add to.
+pub fn import_into<'a>(
+    empty: Function<'a>,
+    body: &Body<'a>,
+    module: &IrModule<'a>,
+    tables: &Tables,
+    lowering: &mut dyn Lowering,
+) -> Result<(Function<'a>, Cfg)> {
     let blocks = body.blocks.iter().map(|_| ir::Block::default()).collect();
-    let function = Function { blocks, modes: lowering.modes(), ..Function::default() };
+    let function = Function { blocks, modes: lowering.modes(), ..empty };
     let mut importer = Importer {
         builder: FunctionBuilder::new(function, tables),
         body,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{BlockId, Function, Step, Value};
 use crate::lang::{Exactness, Tables};
-use crate::rewrite::{Builder, Fuel, Root, first_match};
+use crate::rewrite::{Builder, Firing, Fuel, Root, first_match};
 use crate::term::{Facts, Flags, Graph, Id, Node, Op, Traits, Width};
 
 pub struct FunctionBuilder<'a, 't> {
@@ -101,7 +101,12 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         }
         let (rule, bindings) = first_match(&tables.simplify, self, &root, true)
             .or_else(|| first_match(&tables.expand, self, &root, true))?;
+        let first = self.now();
         let value = self.instantiate(rule, &bindings)?;
+        let made = first..self.now();
+        if let Some(history) = &mut self.function.history {
+            history.push(Firing::new(rule, &bindings, made, value, self.line));
+        }
         if rule.exactness == Exactness::Exact {
             self.function[value].facts.learn(facts);
         }

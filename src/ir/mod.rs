@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use crate::index::index_type;
 use crate::lang::{LocationId, Modes};
 use crate::mir::MemoryOperand;
+use crate::rewrite::Firing;
 use crate::term::{Facts, Flags, Graph, Id, Node};
 
 pub use builder::FunctionBuilder;
@@ -38,6 +39,8 @@ pub struct Function<'a> {
     /// The MIR for each symbol leaf, by its payload.
     pub symbols: Vec<String>,
     pub modes: Modes,
+    /// The rules that import applied, if they are being recorded.
+    pub history: Option<Vec<Firing>>,
 }
 
 #[derive(Clone, Debug)]

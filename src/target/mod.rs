@@ -26,7 +26,17 @@ pub trait Target: Sync {
     /// The features that the files test, beyond those of the processor, which this function turns on.
     fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str>;
 
+    /// The variant that holds the greedy selector to what the target's usual compiler can do.
+    fn greedy_variant(&self) -> Option<&'static str> {
+        None
+    }
+
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>>;
+
+    /// Whether llc works before and after selection. If so, `--cpu` cannot override a `target-cpu`.
+    fn uses_llc(&self) -> bool {
+        true
+    }
 }
 
 static TARGETS: [&dyn Target; 1] = [&amdgpu::Amdgpu];
