@@ -41,4 +41,5 @@ mod translate;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use error::{Error, ErrorKind};
-pub use select::{Effort, Selection, Selector, Strategy};
+pub use extract::{Candidate, CoverProblem, Extractor};
+pub use select::{CostModel, Effort, Figures, GenericMir, Objective, Selection, Selector, Strategy};

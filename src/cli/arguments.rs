@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 
+use super::settings::Settings;
 use crate::{Effort, Strategy};
 
 /// An e-graph instruction selector and combiner for LLVM generic MIR.
@@ -61,24 +62,17 @@ pub struct Options {
     /// The processor, such as gfx1100 or gfx942 [default: the input's target-cpu]
     #[arg(long)]
     pub cpu: Option<String>,
-    /// How instructions are chosen
-    #[arg(long, value_enum, default_value_t)]
-    pub selector: SelectorChoice,
-    /// How hard the e-graph selector tries
-    #[arg(long, value_enum, default_value_t)]
-    pub effort: EffortChoice,
+    #[command(flatten)]
+    pub settings: Settings,
     /// Threads to use; the output is the same with any number [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// Add a rule file to the built-in ones; may be repeated
-    #[arg(long, value_name = "FILE")]
-    pub rules: Vec<PathBuf>,
     /// Write costs, graph sizes and the time of each stage as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum SelectorChoice {
     /// Legalization, banks and instructions together, by cost
     #[default]
@@ -87,13 +81,15 @@ pub enum SelectorChoice {
     Greedy,
 }
 
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum EffortChoice {
     /// No optional rules, and one pass of local search
     Fast,
     /// Saturate within a budget, and search further
     #[default]
     Default,
+    /// A cover that is optimal for these rules and costs, or the best found and a lower bound
+    Exact,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -121,6 +117,7 @@ impl From<EffortChoice> for Effort {
         match choice {
             EffortChoice::Fast => Self::Fast,
             EffortChoice::Default => Self::Default,
+            EffortChoice::Exact => Self::Exact,
         }
     }
 }

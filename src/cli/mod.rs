@@ -8,6 +8,7 @@ mod frontend;
 mod llc;
 mod prove;
 mod run;
+mod settings;
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
@@ -68,15 +69,10 @@ fn start_threads(jobs: Option<NonZeroUsize>) -> Result<()> {
 }
 
 fn selector(options: &Options) -> Result<Selector> {
-    let mut selector =
-        Selector::new().with_strategy(options.selector.into()).with_effort(options.effort.into());
+    let mut selector = options.settings.selector()?;
     if let Some(cpu) = &options.cpu {
         crate::target::for_processor(cpu)?;
         selector = selector.with_cpu(cpu);
-    }
-    for path in &options.rules {
-        let rules = Input::read(path)?;
-        selector = selector.with_rules(&rules.name, rules.text()?);
     }
     Ok(selector)
 }
@@ -91,7 +87,16 @@ fn write(options: &Options, product: &[u8], selection: &Selection) -> Result<()>
     if let Some((path, json)) = &stats {
         outputs.add(path, json.as_bytes())?;
     }
-    outputs.commit()
+    outputs.commit()?;
+    _ = std::io::Write::write_all(&mut std::io::stderr(), optimality(selection).as_bytes());
+    Ok(())
+}
+
+/// What the exact solver proved, if it ran.
+fn optimality(selection: &Selection) -> String {
+    let line =
+        |(name, figures): (&str, &crate::Figures)| Some(format!("`{name}`: {}\n", figures.optimality()?));
+    selection.functions().filter_map(line).collect()
 }
 
 fn start_tracing(verbose: u8) {

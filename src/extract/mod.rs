@@ -2,13 +2,16 @@
 //! each paid for once however many users it has.
 
 mod components;
+mod exact;
 mod moves;
+mod plain;
 mod problem;
 mod search;
 mod settle;
 #[cfg(test)]
 mod tests;
 
+pub use plain::{Candidate, CoverProblem, Extractor};
 pub use problem::{CandidateId, Cover, PhiOption, Problem, Slot, Standing};
 
 use components::Components;
@@ -41,6 +44,15 @@ impl<'p> Solver<'p> {
         self.seed(Policy::Greedy).map(Search::finish)
     }
 
+    /// The cheapest tree for each slot.
+    pub fn tree(&self) -> Option<Cover> {
+        self.seed(Policy::Tree).map(Search::finish)
+    }
+
+    pub fn area_flow(&self) -> Option<Cover> {
+        self.seed(Policy::AreaFlow).map(Search::finish)
+    }
+
     /// Local search from the cover that area flow suggests.
     pub fn search(&self, depth: Depth) -> Option<Cover> {
         self.seed(Policy::AreaFlow).map(|search| search.improve(depth))
@@ -50,6 +62,14 @@ impl<'p> Solver<'p> {
     pub fn improve(&self, cover: Cover, depth: Depth) -> Cover {
         let settler = Settler::new(self.problem, &self.components, &cover.phi_options);
         Search::new(settler, cover.choices, cover.phi_options).improve(depth)
+    }
+
+    /// The cover in which the needed slots have these `choices`.
+    fn complete(&self, choices: Vec<CandidateId>, phi_options: Vec<u8>) -> Cover {
+        let settler = Settler::new(self.problem, &self.components, &phi_options);
+        let mut search = Search::new(settler, choices, phi_options);
+        search.rechoose_unused();
+        search.finish()
     }
 
     fn seed(&self, policy: Policy) -> Option<Search<'_>> {

@@ -42,7 +42,7 @@ impl Search<'_> {
     }
 
     /// Gives each slot outside the cover the candidate that would add least to it.
-    fn rechoose_unused(&mut self) {
+    pub fn rechoose_unused(&mut self) {
         for component in 0..self.settler.components.count() {
             self.settler.settle(component, Policy::Marginal(&self.references), |slot, choice| {
                 self.choices[slot] = choice

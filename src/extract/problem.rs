@@ -27,6 +27,8 @@ pub enum Standing {
     Copy,
     /// Computes it in each lane.
     Vector,
+    /// Reads a location that the baseline's policy shuns.
+    Avoided,
 }
 
 #[derive(Clone, Copy, Debug)]

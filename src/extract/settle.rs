@@ -13,6 +13,8 @@ pub enum Policy<'r> {
     Greedy,
     /// By cost, where an operand's is shared out among its expected uses.
     AreaFlow,
+    /// By cost, where each user pays for an operand in full.
+    Tree,
     /// By what it would add to a cover with these reference counts. Slots in that cover are left alone.
     Marginal(&'r [u32]),
 }
@@ -74,8 +76,11 @@ impl<'p> Settler<'p> {
                 continue;
             }
             let whole = key & (2 * MAX_ESTIMATE - 1);
-            let sharers =
-                if matches!(policy, Policy::Marginal(_)) { 1 } else { self.problem.expected_uses[slot] };
+            let sharers = if matches!(policy, Policy::Marginal(_) | Policy::Tree) {
+                1
+            } else {
+                self.problem.expected_uses[slot]
+            };
             self.estimates[slot] = (whole, if sharers > 1 { whole / u64::from(sharers) } else { whole });
             chosen(slot, id);
             for &user in if members.len() > 1 { components.users(slot) } else { &[] } {

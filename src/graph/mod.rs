@@ -4,6 +4,7 @@
 //! until its budget of matches is spent, so running out costs quality and never a result.
 
 mod analysis;
+mod derivation;
 mod saturate;
 mod snapshot;
 
@@ -14,10 +15,11 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::ir::{BlockId, Cfg, Function, Step};
 use crate::lang::{Modes, RuleSet, Tables};
-use crate::rewrite::{Builder, Fuel, Match, Root, first_match, match_node};
+use crate::rewrite::{Builder, Firing, Fuel, Match, Root, first_match, match_node};
 use crate::term::{Facts, Flags, Graph, Id, Node, Op, Traits};
 
 use analysis::{EGraph, FactTable};
+pub use derivation::Derivation;
 pub use snapshot::Snapshot;
 
 /// Levels of a live-in's definition that a block sees: enough for `base + (sext index << 2) + offset`.
@@ -33,15 +35,19 @@ pub struct BlockGraph<'t> {
     pub live_ins: Vec<Id>,
     fuel: Fuel,
     pub rewrites: u32,
+    /// Kept if the function has one.
+    history: Option<Vec<Firing>>,
 }
 
 impl<'t> BlockGraph<'t> {
     pub fn new(function: &Function<'_>, cfg: &Cfg, block: BlockId, tables: &'t Tables) -> Result<Self> {
         let own = &function.blocks[block];
+        let (egraph, history) = (EGraph::new(FactTable::new(&tables.operators)), function.history.as_ref());
         let mut graph = Self {
             tables,
             modes: function.modes,
-            egraph: EGraph::new(FactTable::new(&tables.operators)),
+            egraph: if history.is_some() { egraph.with_explanations_enabled() } else { egraph },
+            history: history.map(|_| Vec::new()),
             classes: FxHashMap::with_capacity_and_hasher(own.steps.len() * 2, Default::default()),
             live_ins: Vec::new(),
             fuel: Fuel::default(),
@@ -127,6 +133,10 @@ impl<'t> BlockGraph<'t> {
     }
 
     fn insert(&mut self, node: Node, facts: Facts) -> (Id, bool) {
+        // With explanations on, egg would give a known node another id, and the graph would differ.
+        if let Some(known) = self.history.as_ref().and_then(|_| self.egraph.lookup(node)) {
+            return (known, false);
+        }
         let before = self.egraph.nodes().len();
         self.egraph.analysis.prepare(facts);
         let class = self.egraph.add(node);
@@ -137,7 +147,7 @@ impl<'t> BlockGraph<'t> {
     fn complete(&mut self, class: Id, node: &Node, simpler: Option<Match<'t>>) {
         let found = simpler.or_else(|| self.first_match(&self.tables.legalize, node, Some(class)));
         if let Some(equal) = found.and_then(|found| self.apply(&found)) {
-            self.egraph.union(class, equal);
+            self.union(class, equal);
         }
     }
 
@@ -153,9 +163,19 @@ impl<'t> BlockGraph<'t> {
         first_match(rules, self, &root, false).filter(|_| self.fuel.remains())
     }
 
-    fn apply(&mut self, (rule, bindings): &Match<'_>) -> Option<Id> {
+    fn apply(&mut self, found: &Match<'_>) -> Option<Id> {
         self.rewrites += 1;
-        self.instantiate(rule, bindings)
+        self.fire(found)
+    }
+
+    fn fire(&mut self, (rule, bindings): &Match<'_>) -> Option<Id> {
+        let first = self.node_count() as u32;
+        let result = self.instantiate(rule, bindings)?;
+        let made = first..self.node_count() as u32;
+        if let Some(history) = &mut self.history {
+            history.push(Firing::new(rule, bindings, made, result, 0));
+        }
+        Some(result)
     }
 
     pub fn node_count(&self) -> usize {

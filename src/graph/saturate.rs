@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::BlockGraph;
 use crate::error::Result;
 use crate::lang::{Exactness, RuleSet};
-use crate::rewrite::{Builder, Match, Root, match_node};
+use crate::rewrite::{Match, Root, match_node};
 use crate::term::{Flags, Graph, Id};
 
 /// The budget counts matches and not time, so that output is the same on every machine.
@@ -31,8 +31,8 @@ impl<'t> BlockGraph<'t> {
                 }
                 matches.truncate(budget);
                 budget -= matches.len();
-                for (rule, bindings) in matches.drain(..) {
-                    if self.instantiate(rule, &bindings).is_some_and(|equal| self.egraph.union(id, equal)) {
+                for found in matches.drain(..) {
+                    if self.fire(&found).is_some_and(|equal| self.union(id, equal)) {
                         self.rewrites += 1;
                         grown.push(id);
                     }

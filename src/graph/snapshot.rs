@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::BlockGraph;
+use super::{BlockGraph, Derivation};
 use crate::term::{Facts, Graph, Id, Node, Op, Width, mask};
 
 #[derive(Debug, Default)]
@@ -14,6 +14,8 @@ pub struct Snapshot {
     nodes: Vec<Node>,
     constants: FxHashMap<(Width, u128), Id>,
     classes: FxHashMap<Id, Id>,
+    /// Empty unless the function has a history.
+    pub derivation: Derivation,
 }
 
 impl BlockGraph<'_> {
@@ -45,6 +47,7 @@ impl BlockGraph<'_> {
         }
         snapshot.classes = self.classes.clone();
         snapshot.classes.values_mut().for_each(|class| *class = rename(*class));
+        snapshot.derivation = self.derivation(rename).unwrap_or_default();
         snapshot
     }
 }

@@ -20,7 +20,10 @@ const MAX_LOCATIONS: usize = 32;
 const MAX_IMMEDIATES: usize = 64;
 const MAX_MODES: usize = 32;
 
-const DECLARATIONS: [&str; 23] = [
+const DECLARATIONS: &[&str] = &[
+    "cost",
+    "extra-cost",
+    "loop-weight",
     "meaning",
     "denormals",
     "simplify",
@@ -224,11 +227,17 @@ impl Loader {
                 self.expander.known_features.extend(names(list)?);
                 tables.variants.extend(names(list)?);
             }
+            (word @ ("cost" | "extra-cost"), [names, cost]) => {
+                // A built-in file prices the instructions of all its processors at once.
+                let is_users = Source::builtin(&self.sources[form.place.file as usize].name).is_none();
+                tables.set_cost(word, names, cost, is_users)?
+            }
+            ("loop-weight", [weight]) => tables.set_loop_weight(weight)?,
             ("include", paths) => paths.iter().try_for_each(|path| self.include(path))?,
             (word, _) if DECLARATIONS.contains(&word) => {
                 return Err(form.place.mistake(format!("`{word}` is missing some of its parts")));
             }
-            (word, _) => return Err(form.unknown("declaration", word, DECLARATIONS)),
+            (word, _) => return Err(form.unknown("declaration", word, DECLARATIONS.iter().copied())),
         }
         self.check_limits(form)
     }

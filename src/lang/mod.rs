@@ -4,6 +4,7 @@
 //! the other modules each read one kind of declaration.
 
 mod clauses;
+mod costs;
 mod expr;
 mod form;
 mod instruction;
@@ -18,6 +19,7 @@ mod term;
 mod tile;
 mod widths;
 
+pub use costs::{Entry, Names};
 pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;
 pub use instruction::{Instruction, InstructionId, Piece};

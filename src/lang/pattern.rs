@@ -120,6 +120,10 @@ impl PatternIndex {
         }
     }
 
+    pub(super) fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        self.by_op.iter_mut().for_each(|entries| entries.retain(|entry| is_kept(entry.pattern as usize)));
+    }
+
     pub fn entries(&self, op: Op) -> &[IndexEntry] {
         self.by_op.get(op.index()).map_or(&[], Vec::as_slice)
     }

@@ -14,6 +14,12 @@ impl Source {
         Some(Self { name: path.to_owned(), text: builtin_text(path)? })
     }
 
+    /// The costs of `target` in bytes. Without a file of them, its instructions are taken to be of one size.
+    pub fn sizes(target: &str) -> Self {
+        let name = format!("targets/{target}/size.lisp");
+        Self::builtin(&name).unwrap_or(Self { name, text: "(version 1) (loop-weight 1)".into() })
+    }
+
     pub(super) fn manifest(target: &str) -> Option<Self> {
         Self::builtin(&format!("targets/{target}/target.lisp"))
     }

@@ -11,6 +11,8 @@ use super::{
 };
 use crate::term::{Op, Operators, Width};
 
+const DEFAULT_LOOP_WEIGHT: u32 = 4;
+
 #[derive(Clone, Debug)]
 pub struct Tables {
     pub processor: String,
@@ -22,6 +24,8 @@ pub struct Tables {
     pub operators: Operators,
     pub modes: Vec<String>,
     pub layout: Layout,
+    /// A block counts this many times more for each loop around it.
+    pub loop_weight: u32,
     /// What the target's own operators compute.
     pub meanings: RuleSet,
     /// The operators whose result is floats with unspecified NaNs, and how many.
@@ -105,6 +109,7 @@ impl Tables {
             operators: Operators::builtin(),
             modes: Vec::new(),
             layout: Layout::default(),
+            loop_weight: DEFAULT_LOOP_WEIGHT,
             meanings: RuleSet::default(),
             float_results: Vec::new(),
             denormal_modes: Vec::new(),

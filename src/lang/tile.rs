@@ -103,6 +103,15 @@ impl Tile {
         })
     }
 
+    /// The word that declared it.
+    pub fn kind(&self) -> &'static str {
+        match self.pattern.terms[0].shape {
+            _ if self.restates_meaning => "instruction",
+            Shape::Any => "copy",
+            _ => "tile",
+        }
+    }
+
     /// The location from which a copy reads.
     pub(super) fn source(&self, tables: &Tables) -> Option<LocationId> {
         self.arguments.iter().find_map(|argument| match argument {

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::method::{DEFAULT_EXACT_LIMIT, Effort, Extraction, Method, Strategy};
 use super::stats::{FunctionStats, Stage};
-use super::{Effort, Strategy};
 use crate::emit::{Selected, emit};
 use crate::error::{Error, Result};
 use crate::extract::{Cover, Depth, Solver};
 use crate::graph::BlockGraph;
-use crate::import::{Lowering, cannot_select, import};
+use crate::import::{Lowering, cannot_select, import, import_into};
 use crate::ir::{BlockId, Cfg, Function};
 use crate::lang::Tables;
 use crate::mir::Body;
@@ -19,11 +19,24 @@ use crate::tile::{BlockTiling, Linked, blame, tile_block};
 /// About this many values make one parallel task; fewer are not worth handing to another thread.
 const VALUES_PER_TASK: usize = 512;
 
+/// A function with its cover, and the history of how that came about.
+#[derive(Clone, Copy)]
+pub struct Solved<'s, 'a> {
+    pub selected: Selected<'s>,
+    pub body: &'s Body<'a>,
+    pub live_ins: &'s [String],
+    pub stats: &'s FunctionStats,
+}
+
+/// If there is one, every rule that fires is recorded.
+pub type Observer<'o> = Option<&'o mut dyn FnMut(Solved<'_, '_>)>;
+
 struct Pipeline<'p, 'a> {
     function: Function<'a>,
     cfg: Cfg,
     body: &'p Body<'a>,
     tables: &'p Tables,
+    method: &'p Method,
     live_ins: Vec<String>,
     blocks_per_task: usize,
 }
@@ -33,54 +46,99 @@ pub fn select(
     source: Source<'_, '_>,
     tables: &Tables,
     lowering: &mut dyn Lowering,
-    strategy: Strategy,
-    effort: Effort,
+    method: &Method,
     stats: &mut FunctionStats,
+    observer: Observer<'_>,
 ) -> Result<String> {
-    let (function, cfg) =
-        stats.times.measure(Stage::Import, || import(source.body, source.module, tables, lowering))?;
+    let (body, module) = (source.body, source.module);
+    let (function, cfg) = stats.times.measure(Stage::Import, || match observer {
+        None => import(body, module, tables, lowering),
+        Some(_) => {
+            let empty = Function { history: Some(Vec::new()), ..Function::default() };
+            import_into(empty, body, module, tables, lowering)
+        }
+    })?;
     stats.figures.blocks = function.blocks.len();
-    stats.figures.generic_instructions = source.body.blocks.iter().map(|block| block.instrs.len()).sum();
+    stats.figures.generic_instructions = body.blocks.iter().map(|block| block.instrs.len()).sum();
     let blocks_per_task = (VALUES_PER_TASK * function.blocks.len()).div_ceil(function.values.len().max(1));
-    Pipeline { function, cfg, body: source.body, tables, live_ins: lowering.live_ins(), blocks_per_task }
-        .run(strategy, effort, stats)
+    Pipeline { function, cfg, body, tables, method, live_ins: lowering.live_ins(), blocks_per_task }
+        .run(stats, observer)
 }
 
 impl<'p> Pipeline<'p, '_> {
-    fn run(&self, strategy: Strategy, effort: Effort, stats: &mut FunctionStats) -> Result<String> {
+    fn run(&self, stats: &mut FunctionStats, observer: Observer<'_>) -> Result<String> {
+        let Method { strategy, effort, .. } = *self.method;
         let mut graphs = stats.times.measure(Stage::Legalize, || self.build_graphs())?;
         let exported = self.exported_values(&graphs);
         let tilings = stats.times.measure(Stage::Tile, || self.tile(&graphs, &exported));
-        let linked = stats
-            .times
-            .measure(Stage::Tile, || Linked::new(&tilings, &self.function, &self.cfg, self.tables));
+        let linked = stats.times.measure(Stage::Tile, || self.link(&tilings));
         let solver = stats.times.measure(Stage::Extract, || Solver::new(&linked.problem));
         let greedy =
             stats.times.measure(Stage::Extract, || solver.greedy()).ok_or_else(|| self.refusal(&linked))?;
-        stats.figures.greedy_cost = greedy.cost;
+        let greedy_cost = greedy.cost;
+        stats.figures.greedy_cost = greedy_cost;
         if strategy == Strategy::Greedy {
-            return Ok(self.finish(&graphs, &linked, &greedy, stats));
+            return Ok(self.finish(&graphs, &linked, &greedy, stats, observer));
         }
 
-        let depth = if effort == Effort::Fast { Depth::Swaps } else { Depth::GroupMoves };
-        if effort == Effort::Default && stats.times.measure(Stage::Saturate, || self.saturate(&mut graphs))? {
+        // Search never ends above the greedy cover. The other extractors are there to be measured as they are.
+        let is_search = matches!(self.method.extraction, Extraction::Search);
+        let is_good = |cover: &Cover| !is_search || cover.cost <= greedy_cost;
+        let unsaturated = || {
+            let cover = self.extract(&solver)?.filter(is_good);
+            Ok::<_, Error>(cover.unwrap_or_else(|| solver.improve(greedy.clone(), self.depth())))
+        };
+        if effort != Effort::Fast && stats.times.measure(Stage::Saturate, || self.saturate(&mut graphs))? {
             let tilings = stats.times.measure(Stage::Tile, || self.tile(&graphs, &exported));
-            let linked = stats
-                .times
-                .measure(Stage::Tile, || Linked::new(&tilings, &self.function, &self.cfg, self.tables));
-            let cover = stats.times.measure(Stage::Extract, || Solver::new(&linked.problem).search(depth));
-            // Merging classes can hide the greedy cover; should that have been cheaper, go back to it.
-            if let Some(cover) = cover.filter(|cover| cover.cost <= greedy.cost) {
-                return Ok(self.finish(&graphs, &linked, &cover, stats));
+            let saturated = stats.times.measure(Stage::Tile, || self.link(&tilings));
+            let solver = stats.times.measure(Stage::Extract, || Solver::new(&saturated.problem));
+            if let Some(cover) = stats.times.measure(Stage::Extract, || self.extract(&solver))? {
+                // Merging classes can hide the greedy cover; should that have been cheaper, go back to it.
+                let other = (!is_good(&cover)).then(|| stats.times.measure(Stage::Extract, unsaturated));
+                let cover = self.perfect(&solver, cover, stats);
+                return Ok(match other.transpose()?.filter(|other| other.cost < cover.cost) {
+                    Some(other) => self.finish(&graphs, &linked, &other, stats, observer),
+                    None => self.finish(&graphs, &saturated, &cover, stats, observer),
+                });
             }
         }
-        let cover = stats.times.measure(Stage::Extract, || {
-            solver
-                .search(depth)
-                .filter(|cover| cover.cost <= greedy.cost)
-                .unwrap_or_else(|| solver.improve(greedy, depth))
-        });
-        Ok(self.finish(&graphs, &linked, &cover, stats))
+        let cover = stats.times.measure(Stage::Extract, unsaturated)?;
+        let cover = self.perfect(&solver, cover, stats);
+        Ok(self.finish(&graphs, &linked, &cover, stats, observer))
+    }
+
+    fn depth(&self) -> Depth {
+        if self.method.effort == Effort::Fast { Depth::Swaps } else { Depth::GroupMoves }
+    }
+
+    fn extract(&self, solver: &Solver<'_>) -> Result<Option<Cover>> {
+        match &self.method.extraction {
+            Extraction::Tree => Ok(solver.tree()),
+            Extraction::Flow => Ok(solver.area_flow()),
+            Extraction::Search => Ok(solver.search(self.depth())),
+            Extraction::Custom(extractor) => {
+                solver.search(self.depth()).map(|cover| solver.consult(&**extractor, cover)).transpose()
+            }
+        }
+    }
+
+    /// With [`Effort::Exact`], the cheapest cover that the solver finds within its limit.
+    fn perfect(&self, solver: &Solver<'_>, cover: Cover, stats: &mut FunctionStats) -> Cover {
+        if self.method.effort != Effort::Exact {
+            return cover;
+        }
+        let limit = self.method.exact_limit.unwrap_or(DEFAULT_EXACT_LIMIT);
+        let (cover, bound) = stats.times.measure(Stage::Extract, || solver.exact(cover, limit));
+        stats.figures.lower_bound = Some(bound);
+        cover
+    }
+
+    fn link<'l>(&self, tilings: &'l [BlockTiling]) -> Linked<'l> {
+        let mut linked = Linked::new(tilings, &self.function, &self.cfg, self.tables);
+        if self.method.has_per_lane_booleans {
+            linked.prefer_lane_masks(self.tables);
+        }
+        linked
     }
 
     fn build_graphs(&self) -> Result<Vec<BlockGraph<'p>>> {
@@ -131,6 +189,7 @@ impl<'p> Pipeline<'p, '_> {
         linked: &Linked<'_>,
         cover: &Cover,
         stats: &mut FunctionStats,
+        observer: Observer<'_>,
     ) -> String {
         let selected =
             Selected { function: &self.function, cfg: &self.cfg, linked, cover, tables: self.tables };
@@ -139,10 +198,14 @@ impl<'p> Pipeline<'p, '_> {
         let figures = &mut stats.figures;
         (figures.cost, figures.instructions, figures.candidates) =
             (cover.cost, instructions, linked.problem.candidates.len());
+        figures.lower_bound = figures.lower_bound.map(|bound| bound.min(cover.cost));
         for graph in graphs {
             figures.classes += graph.class_count();
             figures.nodes += graph.node_count();
             figures.rewrites += graph.rewrites as usize;
+        }
+        if let Some(observer) = observer {
+            observer(Solved { selected, body: self.body, live_ins: &self.live_ins, stats });
         }
         text
     }

@@ -1,60 +1,45 @@
 //! Selects a whole MIR file: the library's entry point.
 
 mod function;
+mod input;
+mod method;
 mod stats;
+mod tuning;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::time::Duration;
 
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::extract::Extractor;
 use crate::lang::{self, Tables};
-use crate::mir::{Body, Document, Edits, Fields, IrModule, Module};
-use crate::target::{self, Source, Target};
+use crate::mir::{Body, Document, Edits, Fields, IrModule};
+use crate::target::{self, Source};
 
+pub use function::Solved;
+pub use input::GenericMir;
+pub use method::{Effort, Extraction, Strategy};
+pub use stats::Figures;
+pub use tuning::{CostModel, Objective};
+
+use function::Observer;
+use method::Method;
 use stats::{FunctionStats, Stage, Stats, Times};
+use tuning::{Machine, Tuning};
 
-/// How instructions are chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Strategy {
-    /// Legalization, banks and instructions together, by cost.
-    #[default]
-    Egraph,
-    /// The classical baseline: legalize once, take each bank from uniformity, munch the largest pattern.
-    Greedy,
-}
-
-/// How hard [`Strategy::Egraph`] tries. Neither level costs more than [`Strategy::Greedy`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Effort {
-    /// Only the forms that legalization makes, and one pass of local search.
-    Fast,
-    /// Also saturates with the optional rules, and searches further.
-    #[default]
-    Default,
-}
-
-/// Turns generic MIR into selected MIR. It loads each processor's rules once, so reuse it.
+/// Turns generic MIR into selected MIR. It loads each processor's rules once, so reuse or clone it.
 ///
 /// Functions and blocks run in parallel on the current rayon pool; the output does not depend on its size.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selector {
     cpu: Option<String>,
-    strategy: Strategy,
-    effort: Effort,
-    rules: Vec<lang::Source>,
-    loaded: Mutex<Vec<Loaded>>,
+    pub(crate) method: Method,
+    tuning: Tuning,
 }
 
-#[derive(Debug)]
-struct Loaded {
-    variants: Vec<&'static str>,
-    tables: Arc<Tables>,
-}
+/// Looks at each function once it has its cover.
+type Inspector<'i, T> = &'i (dyn Fn(Solved<'_, '_>) -> T + Sync);
 
 /// The result of [`Selector::select`].
 #[derive(Debug)]
@@ -72,6 +57,32 @@ impl Selection {
     /// The cost of all functions under the target's model, with loops weighted.
     pub fn cost(&self) -> u64 {
         self.stats.total.cost
+    }
+
+    /// The sums over all functions.
+    pub fn figures(&self) -> &Figures {
+        &self.stats.total
+    }
+
+    /// The name and the figures of each function.
+    ///
+    /// ```
+    /// use eggsel::{Effort, Selector};
+    ///
+    /// let generic = include_str!("../../examples/saxpy.mir");
+    /// let selection = Selector::new().with_effort(Effort::Exact).select("saxpy.mir", generic)?;
+    /// for (name, figures) in selection.functions() {
+    ///     assert_eq!(figures.lower_bound, Some(figures.cost), "{name} is not proved optimal");
+    /// }
+    /// # Ok::<(), eggsel::Error>(())
+    /// ```
+    pub fn functions(&self) -> impl Iterator<Item = (&str, &Figures)> {
+        self.stats.functions.iter().map(|function| (function.name.as_str(), &function.figures))
+    }
+
+    /// The name of each stage, such as `saturate`, and its time summed over the functions.
+    pub fn times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
+        self.stats.seconds.by_stage()
     }
 
     pub(crate) fn stats(&self) -> &Stats {
@@ -93,21 +104,57 @@ impl Selector {
 
     /// Sets the strategy.
     #[must_use]
-    pub fn with_strategy(self, strategy: Strategy) -> Self {
-        Self { strategy, ..self }
+    pub fn with_strategy(mut self, strategy: Strategy) -> Self {
+        self.method.strategy = strategy;
+        self
     }
 
     /// Sets the effort.
     #[must_use]
-    pub fn with_effort(self, effort: Effort) -> Self {
-        Self { effort, ..self }
+    pub fn with_effort(mut self, effort: Effort) -> Self {
+        self.method.effort = effort;
+        self
+    }
+
+    /// Has `extractor` choose each cover for [`Strategy::Egraph`]. The built-in search still places the phis.
+    #[must_use]
+    pub fn with_extractor(mut self, extractor: impl Extractor + 'static) -> Self {
+        self.method.extraction = Extraction::Custom(Arc::new(extractor));
+        self
     }
 
     /// Adds a rule file after the built-in ones. Errors call it `name`.
     #[must_use]
     pub fn with_rules(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.rules.push(lang::Source { name: name.into(), text: text.into().into() });
-        Self { loaded: Mutex::default(), ..self }
+        self.tuning.change().rules.push(lang::Source { name: name.into(), text: text.into().into() });
+        self
+    }
+
+    /// Turns off the rules, tiles and copies whose name, or the path of whose file, matches `glob`.
+    #[must_use]
+    pub fn without_rules(mut self, glob: impl Into<String>) -> Self {
+        self.tuning.change().disabled.push(glob.into());
+        self
+    }
+
+    /// Sets what the built-in costs stand for.
+    #[must_use]
+    pub fn with_objective(mut self, objective: Objective) -> Self {
+        self.tuning.change().objective = objective;
+        self
+    }
+
+    /// Has `model` price the instructions.
+    #[must_use]
+    pub fn with_cost_model(mut self, model: impl CostModel + 'static) -> Self {
+        self.tuning.change().model = Some(Arc::new(model));
+        self
+    }
+
+    /// Adds a file of costs, after every rule file.
+    pub(crate) fn with_costs(mut self, name: &str, text: &str) -> Self {
+        self.tuning.change().costs.push(lang::Source { name: name.into(), text: text.to_owned().into() });
+        self
     }
 
     /// Selects every function of the MIR file `text`. Errors call it `name`.
@@ -117,58 +164,85 @@ impl Selector {
     /// If a rule file or the input is malformed, or an instruction cannot be selected. The error lists
     /// the first problem of each function that has one.
     pub fn select(&self, name: &str, text: &str) -> Result<Selection> {
-        let _span = tracing::info_span!("select", file = name).entered();
         let mut times = Times::default();
-        let module =
-            times.measure(Stage::Read, || Module::parse(text)).map_err(|error| error.in_file(name, text))?;
+        let mir = times.measure(Stage::Read, || GenericMir::outline(name, text))?;
+        self.select_module::<()>(&mir, times, None).map(|(selection, _)| selection)
+    }
+
+    /// Like [`Selector::select`], for a file that has been parsed.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Selector::select`].
+    pub fn select_parsed(&self, mir: &GenericMir<'_>) -> Result<Selection> {
+        self.select_module::<()>(mir, Times::default(), None).map(|(selection, _)| selection)
+    }
+
+    /// Selects the same code while keeping its history, and returns what `inspect` makes of each function.
+    pub(crate) fn inspect<T: Send>(
+        &self,
+        name: &str,
+        text: &str,
+        inspect: impl Fn(Solved<'_, '_>) -> T + Sync,
+    ) -> Result<(Selection, Vec<T>)> {
+        self.select_module(&GenericMir::outline(name, text)?, Times::default(), Some(&inspect))
+    }
+
+    fn select_module<T: Send>(
+        &self,
+        &GenericMir { name, text, ref module }: &GenericMir<'_>,
+        mut times: Times,
+        inspect: Option<Inspector<'_, T>>,
+    ) -> Result<(Selection, Vec<T>)> {
+        let span = tracing::info_span!("select", file = name);
+        let _entered = span.enter();
         let machine = self.machine(&module.ir).map_err(|error| error.in_file(name, text))?;
         // Loading here reports a mistake in the rules once, and not for each function.
-        times.measure(Stage::Load, || self.tables(&machine, Vec::new()))?;
+        times.measure(Stage::Load, || self.tuning.tables(&machine, Vec::new()))?;
 
-        let span = tracing::Span::current();
-        let select =
-            |document: &Document<'_>| span.in_scope(|| self.select_document(document, &module.ir, &machine));
-        let results: Vec<_> = module.functions.par_iter().with_max_len(1).map(select).collect();
+        let select = |document: &Document<'_>| {
+            let mut seen = None;
+            let mut observe = |solved: Solved<'_, '_>| seen = inspect.map(|inspect| inspect(solved));
+            let observer: Observer<'_> = if inspect.is_some() { Some(&mut observe) } else { None };
+            let selected = span.in_scope(|| self.select_document(document, &module.ir, &machine, observer));
+            (selected, seen)
+        };
+        let (results, seen): (Vec<_>, Vec<_>) =
+            module.functions.par_iter().with_max_len(1).map(select).unzip();
         if let Some(error) = Error::join(results.iter().filter_map(|result| result.as_ref().err().cloned())) {
             return Err(error.in_file(name, text));
         }
         let (texts, functions): (Vec<String>, Vec<FunctionStats>) = results.into_iter().flatten().unzip();
         let pieces = module.functions.iter().zip(&texts).flat_map(|(document, text)| [document.leader, text]);
         let mir = times.measure(Stage::Write, || pieces.chain([module.trailer]).collect::<Vec<_>>().concat());
-        Ok(Selection { mir, stats: Stats::new(machine.cpu, self.strategy, self.effort, functions, times) })
+        let selection = Selection { mir, stats: Stats::new(machine.cpu, self, functions, times) };
+        Ok((selection, seen.into_iter().flatten().collect()))
     }
 
     /// The tables and the modes that apply to one function.
     pub(crate) fn tables_for(&self, source: Source<'_, '_>) -> Result<(Arc<Tables>, lang::Modes)> {
         let machine = self.machine(source.module)?;
-        let tables = self.tables(&machine, machine.target.variants(source))?;
+        let tables = self.tuning.tables(&machine, machine.target.variants(source))?;
         let modes = machine.target.lowering(source, &tables)?.modes();
         Ok((tables, modes))
     }
 
+    /// The tables for the functions of `module` that turn on no variant.
+    pub(crate) fn plain_tables(&self, module: &IrModule<'_>) -> Result<Arc<Tables>> {
+        self.tuning.tables(&self.machine(module)?, Vec::new())
+    }
+
     /// Loads the rules before there is any input, if the processor is known. `select` reports any mistake.
     pub(crate) fn load_ahead(&self) {
-        _ = self.machine(&IrModule::default()).and_then(|machine| self.tables(&machine, Vec::new()));
+        _ = self.plain_tables(&IrModule::default());
     }
 
     fn machine(&self, module: &IrModule<'_>) -> Result<Machine> {
         let named = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
         let cpu = self.cpu.as_deref().or_else(named).ok_or_else(target::no_processor)?;
-        let target = target::for_processor(cpu)?;
-        module.triple.map_or(Ok(()), |triple| target::check_triple(target, cpu, triple))?;
-        Ok(Machine { cpu: cpu.to_owned(), target })
-    }
-
-    fn tables(&self, machine: &Machine, variants: Vec<&'static str>) -> Result<Arc<Tables>> {
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) =
-            loaded.iter().find(|known| known.variants == variants && known.tables.processor == machine.cpu)
-        {
-            return Ok(Arc::clone(&known.tables));
-        }
-        let tables = Arc::new(lang::load(machine.target.name(), &machine.cpu, &variants, &self.rules)?);
-        loaded.push(Loaded { variants, tables: Arc::clone(&tables) });
-        Ok(tables)
+        let machine = self.tuning.machine(cpu)?;
+        module.triple.map_or(Ok(()), |triple| target::check_triple(machine.target, cpu, triple))?;
+        Ok(machine)
     }
 
     fn select_document<'a>(
@@ -176,6 +250,7 @@ impl Selector {
         document: &Document<'a>,
         module: &IrModule<'a>,
         machine: &Machine,
+        observer: Observer<'_>,
     ) -> Result<(String, FunctionStats)> {
         let mut stats = FunctionStats::default();
         let fields = stats.times.measure(Stage::Read, || document.fields());
@@ -183,7 +258,7 @@ impl Selector {
             .function_name()
             .ok_or_else(|| Error::invalid("this function has no `name:`").at_line(document.line))?;
         let _span = tracing::info_span!("function", name = stats.name).entered();
-        let text = self.select_fields(&fields, module, machine, &mut stats);
+        let text = self.select_fields(&fields, module, machine, &mut stats, observer);
         let text = text.map_err(|error| error.at_line(document.line).in_function(&stats.name))?;
         tracing::info!(cost = stats.figures.cost, instructions = stats.figures.instructions, "selected");
         Ok((text, stats))
@@ -195,6 +270,7 @@ impl Selector {
         module: &IrModule<'a>,
         machine: &Machine,
         stats: &mut FunctionStats,
+        observer: Observer<'_>,
     ) -> Result<String> {
         if fields.boolean("selected") == Some(true) {
             return Err(Error::invalid("the input is already selected")
@@ -213,9 +289,9 @@ impl Selector {
             return Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu))
                 .help("its arguments and its `target-cpu` attribute depend on that; write it again for one processor"));
         }
-        let tables = self.tables(machine, machine.target.variants(source))?;
+        let tables = self.tuning.tables(machine, machine.target.variants(source))?;
         let mut lowering = machine.target.lowering(source, &tables)?;
-        let text = function::select(source, &tables, &mut *lowering, self.strategy, self.effort, stats)?;
+        let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer)?;
 
         Ok(stats.times.measure(Stage::Write, || {
             let (mut edits, mut out) = (Edits::default(), String::with_capacity(text.len() + 4096));
@@ -231,11 +307,6 @@ impl Selector {
             out
         }))
     }
-}
-
-struct Machine {
-    cpu: String,
-    target: &'static dyn Target,
 }
 
 fn live_ins(fields: &Fields<'_>, read: Vec<String>) -> String {

@@ -7,8 +7,7 @@ use crate::ir::{BlockId, Cfg, Function, Step};
 use crate::lang::{LocationId, Shape, Tables};
 use crate::term::{Graph, Id};
 
-/// A block in a loop counts this many times more for each level, up to [`MAX_WEIGHTED_DEPTH`].
-const LOOP_WEIGHT: u32 = 4;
+/// Deeper loops weigh no more than this one.
 const MAX_WEIGHTED_DEPTH: u32 = 3;
 
 /// The slot that has no candidates: it stands for whatever no tile offers.
@@ -38,7 +37,8 @@ impl<'l> Linked<'l> {
             Problem::new(first_slots[blocks.len()] as usize, first_candidates[blocks.len()] as usize);
         let mut linked = Self { blocks, problem, phis: Vec::new(), first_slots, first_candidates };
         for block in function.block_ids() {
-            let weight = LOOP_WEIGHT.pow((cfg.loops_around(block).count() as u32).min(MAX_WEIGHTED_DEPTH));
+            let weight =
+                tables.loop_weight.pow((cfg.loops_around(block).count() as u32).min(MAX_WEIGHTED_DEPTH));
             linked.add_candidates(block, weight, function, tables);
             linked.add_roots(block, function, tables);
         }
@@ -53,6 +53,12 @@ impl<'l> Linked<'l> {
     /// Where `block` has one of the function's values.
     pub fn slot_of(&self, block: BlockId, value: Id, location: LocationId) -> Slot {
         self.blocks[block.index()].slot_of(value, location).map_or(MISSING, |local| self.slot(block, local))
+    }
+
+    /// The block that a slot belongs to, and what it holds there.
+    pub fn key(&self, slot: Slot) -> Option<(BlockId, SlotKey)> {
+        let block = self.first_slots.partition_point(|&first| first <= slot.0).checked_sub(1)?;
+        Some((BlockId::new(block), self.blocks[block].slots[(slot.0 - self.first_slots[block]) as usize]))
     }
 
     pub fn candidate(&self, block: BlockId, id: CandidateId) -> &'l Candidate {
@@ -82,7 +88,11 @@ impl<'l> Linked<'l> {
                 .iter()
                 .filter_map(|arg| Some(Slot(first + arg.slot()?)))
                 .chain(live_in);
-            let cost = if standing == Standing::Given { candidate.cost } else { candidate.cost * weight };
+            let cost = if standing == Standing::Given {
+                candidate.cost
+            } else {
+                candidate.cost.saturating_mul(weight)
+            };
             self.problem.add(Slot(first + candidate.slot), cost, standing, candidate.size, operands);
         }
     }

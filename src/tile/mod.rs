@@ -5,6 +5,7 @@
 
 mod blame;
 mod block;
+mod booleans;
 mod link;
 mod operands;
 

@@ -1,0 +1,121 @@
+//! The options that say how to select, which every command that selects takes.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::arguments::{EffortChoice, SelectorChoice};
+use super::files::Input;
+use crate::error::{Error, Result};
+use crate::select::Extraction;
+use crate::{Objective, Selector};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Settings {
+    /// How instructions are chosen [default: egraph]
+    #[arg(long, value_enum)]
+    pub selector: Option<SelectorChoice>,
+    /// How hard the e-graph selector tries [default: default]
+    #[arg(long, value_enum)]
+    pub effort: Option<EffortChoice>,
+    /// Add a rule file to the built-in ones; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
+    /// Turn off the rules, tiles and copies whose name or file matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub disable: Vec<String>,
+    /// What the costs stand for [default: speed]
+    #[arg(long, value_enum)]
+    pub cost: Option<CostChoice>,
+    /// Override costs with those in this file; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub costs: Vec<PathBuf>,
+    /// How the e-graph selector picks its cover [default: search]
+    #[arg(long, value_enum)]
+    pub extractor: Option<ExtractorChoice>,
+    /// Where the greedy selector keeps booleans [default: split]
+    #[arg(long, value_enum)]
+    pub booleans: Option<BooleansChoice>,
+    /// The solver's work on one function with --effort exact, in nodes of branch and bound on 1000
+    /// candidates [default: 5000]
+    #[arg(long, value_name = "N")]
+    pub exact_limit: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum CostChoice {
+    /// Instructions, the slow ones and those in loops counting more
+    Speed,
+    /// Bytes
+    Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum ExtractorChoice {
+    /// The cheapest tree for each value, blind to sharing
+    Tree,
+    /// Area flow: a value's cost is shared among its uses
+    Flow,
+    /// Area flow, then local search
+    Search,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum BooleansChoice {
+    /// As in LLVM: 0 or 1 in a scalar register if uniform, and else a lane mask
+    Split,
+    /// As in ACO: always a lane mask
+    PerLane,
+}
+
+impl Settings {
+    /// Reads the files that they name.
+    pub fn selector(&self) -> Result<Selector> {
+        self.check_agreement()?;
+        let mut selector = Selector::new()
+            .with_strategy(self.selector.unwrap_or_default().into())
+            .with_effort(self.effort.unwrap_or_default().into())
+            .with_objective(if self.cost == Some(CostChoice::Size) {
+                Objective::Size
+            } else {
+                Objective::Speed
+            });
+        selector.method.has_per_lane_booleans = self.booleans == Some(BooleansChoice::PerLane);
+        selector.method.exact_limit = self.exact_limit;
+        selector.method.extraction = match self.extractor {
+            Some(ExtractorChoice::Tree) => Extraction::Tree,
+            Some(ExtractorChoice::Flow) => Extraction::Flow,
+            Some(ExtractorChoice::Search) | None => Extraction::Search,
+        };
+        for path in &self.rules {
+            let file = Input::read(path)?;
+            selector = selector.with_rules(&file.name, file.text()?);
+        }
+        for path in &self.costs {
+            let file = Input::read(path)?;
+            selector = selector.with_costs(&file.name, file.text()?);
+        }
+        Ok(self.disable.iter().fold(selector, Selector::without_rules))
+    }
+
+    /// An option that would change nothing would spoil an experiment without a word.
+    fn check_agreement(&self) -> Result<()> {
+        let is_greedy = self.selector == Some(SelectorChoice::Greedy);
+        let is_exact = self.effort == Some(EffortChoice::Exact);
+        let (message, help) = if self.booleans.is_some() && !is_greedy {
+            ("the e-graph selector places booleans by cost", "add `--selector greedy` to `--booleans`")
+        } else if is_greedy && (is_exact || self.extractor.is_some()) {
+            (
+                "the greedy selector does not search",
+                "drop `--selector greedy`, or `--effort exact` and `--extractor`",
+            )
+        } else if is_exact && self.extractor.is_some_and(|choice| choice != ExtractorChoice::Search) {
+            ("`--effort exact` is an extractor of its own", "drop `--extractor`")
+        } else if self.exact_limit.is_some() && !is_exact {
+            ("`--exact-limit` bounds only the exact solver", "add `--effort exact`")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(message).help(help))
+    }
+}

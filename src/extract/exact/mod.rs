@@ -1,0 +1,103 @@
+//! The cheapest cover, or at a limit on work the best one found and a lower bound.
+//!
+//! Starting from a good cover, it looks only for cheaper ones. Dual ascent gives a bound, and rules out
+//! the candidates that no cheaper cover can have. What is left goes to an integer program.
+
+mod goals;
+mod landmarks;
+mod program;
+
+use super::{CandidateId, Cover, Solver};
+
+use goals::{Goals, Origin};
+use program::{Outcome, Program};
+
+/// One unit of work is a node of branch and bound on this many candidates.
+const CANDIDATES_PER_UNIT: u64 = 1_000;
+/// The first relaxation takes as long as one later node for each this many candidates.
+const CANDIDATES_PER_ROOT_NODE: u64 = 8;
+/// Steps of dual ascent that take about as long as a unit.
+const STEPS_PER_UNIT: u64 = 20_000;
+const MAX_PRUNING_ROUNDS: u32 = 4;
+
+impl Solver<'_> {
+    /// Returns a cover no dearer than `best`, and a cost that no cover is below.
+    pub fn exact(&self, mut best: Cover, limit: u64) -> (Cover, u64) {
+        let bound = self.bound_cheaper_covers(&mut best, limit);
+        let bound = bound.map_or(best.cost, |bound| bound.min(best.cost));
+        (best, bound)
+    }
+
+    /// `None` if none is cheaper than what `best` has become.
+    fn bound_cheaper_covers(&self, best: &mut Cover, limit: u64) -> Option<u64> {
+        let problem = self.problem;
+        let mut is_tied = vec![false; problem.candidates.len()];
+        problem.phis.iter().flatten().for_each(|option| is_tied[option.candidate] = true);
+        let is_free = |way: &goals::Way| matches!(way.origin, Origin::Candidate(id) if !is_tied[id]);
+        let all = Goals::of_problem(problem);
+        let mut goals = all.restricted(|way| !all.is_dominated(way, is_free))?;
+
+        let steps = limit.saturating_mul(STEPS_PER_UNIT);
+        let mut ascent = landmarks::ascend(&goals, steps);
+        let mut bound = ascent.bound;
+        for _ in 0..MAX_PRUNING_ROUNDS {
+            let fewer = goals.restricted(|way| ascent.bound + ascent.slack[way] < best.cost)?;
+            if fewer.ways.len() == goals.ways.len() {
+                break;
+            }
+            (ascent, goals) = (landmarks::ascend(&fewer, steps), fewer);
+            bound = bound.max(ascent.bound);
+        }
+        let size = goals.ways.len() as u64;
+        tracing::debug!(best.cost, bound, all = all.ways.len(), left = size, "pruned");
+
+        let mut nodes = limit.saturating_mul(CANDIDATES_PER_UNIT) / size.max(1);
+        let mut program = None;
+        while bound < best.cost {
+            let Some(rest) = nodes.checked_sub(1 + size / CANDIDATES_PER_ROOT_NODE) else { break };
+            let program =
+                program.get_or_insert_with(|| Program::new(problem, &goals, &ascent.landmarks, best.cost));
+            let (Outcome::Bounded(better, taken), spent) = program.solve(rest) else { return None };
+            (bound, nodes) = (bound.max(better), rest.saturating_sub(spent));
+            let Some(taken) = taken else { break };
+            let cycles = cycles(&goals, &taken);
+            if cycles.is_empty() {
+                *best = self.cover_of(&goals, &taken);
+                break;
+            }
+            cycles.iter().for_each(|cycle| program.forbid(cycle));
+        }
+        Some(bound)
+    }
+
+    fn cover_of(&self, goals: &Goals, taken: &[bool]) -> Cover {
+        let mut choices = vec![CandidateId::NONE; self.problem.slot_count()];
+        let mut phi_options = vec![0; self.problem.phis.len()];
+        for (way, _) in goals.ways.iter().zip(taken).filter(|(_, taken)| **taken) {
+            match way.origin {
+                Origin::Candidate(id) => choices[way.goal] = id,
+                Origin::Option(phi, option) => phi_options[phi] = option as u8,
+            }
+        }
+        self.complete(choices, phi_options)
+    }
+}
+
+/// Some cycles among the `taken` ways, and none only if there is none.
+fn cycles(goals: &Goals, taken: &[bool]) -> Vec<Vec<usize>> {
+    let depths = goals.depths(|way| taken[way].then_some(0));
+    let unmet_need = |goal: usize| {
+        let way = goals.ways_of(goal).iter().find(|&&way| taken[way])?;
+        goals.ways[*way].needs.iter().copied().find(|&need| depths[need].is_none())
+    };
+    let (mut is_seen, mut cycles) = (vec![false; goals.count], Vec::new());
+    for start in 0..goals.count {
+        let (mut path, mut next) = (Vec::new(), Some(start));
+        while let Some(goal) = next.filter(|&goal| !std::mem::replace(&mut is_seen[goal], true)) {
+            path.push(goal);
+            next = unmet_need(goal);
+        }
+        cycles.extend(path.iter().position(|&goal| Some(goal) == next).map(|at| path.split_off(at)));
+    }
+    cycles
+}
