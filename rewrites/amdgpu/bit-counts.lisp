@@ -8,7 +8,11 @@
   (expand {op}-of-nonzero ({op}:32 ?x) => ({find} ?x) (if (!= (ones ?x) 0)))
   (expand {op} ({op}:32 ?x) => (umin ({find} ?x) 32))
   (expand {op}.nonzero ({op}.nonzero:32 ?x) => ({find} ?x) refines)
-  ;; Setting bit 5 adds 32 to a count, and leaves -1 as it is.
-  (for found ((umin ({find} ({near} ?x)) (or ({find} ({far} ?x)) 32)))
+  (for found ((find-in-two {find} ({near} ?x) ({far} ?x)))
     (expand {op}-64 ({op}:64 ?x) => (zext (umin {found} 64)))
     (expand {op}.nonzero-64 ({op}.nonzero:64 ?x) => (zext {found}) refines)))
+
+(rule count-sign-bits (amdgcn.ffbh (xor ?x (ashr ?x 31))) => (amdgcn.sffbh ?x))
+(for (name term) ((ffbh (find-in-two amdgcn.ffbh ?high ?low)) (ffbl (find-in-two amdgcn.ffbl ?low ?high))
+                  (ctpop (add:32 (ctpop ?low) (ctpop ?high))))
+  (rule scalar-{name} {term} => (amdgcn.{name}64 (concat ?low ?high)) (if (uniform ?low) (uniform ?high))))

@@ -5,11 +5,14 @@
 (tile field (and:32 (lshr ?x ?at) #m) => (V_BFE_U32 ?x ?at (popcount #m)) (if (low-mask #m) (< #m 0xffffffff)))
 (tile field (and:32 (lshr ?x #at) #m) => (S_BFE_U32 ?x (| #at (<< (popcount #m) 16)))
   (if (low-mask #m) (< #m 0xffffffff) (< #at 32)))
+(tile field-of-half (and:16 (lshr ?x #at) #m) => (in v (V_BFE_U32 (in v ?x) #at (popcount #m)))
+  (if (low-mask #m) (<= (+ #at (popcount #m)) 16)))
 (tile low-field (and:32 ?x (not (shl -1 ?n))) => (V_BFE_U32 ?x 0 ?n))
 (tile low-field (and:32 ?x (add (shl 1 ?n) -1)) => (V_BFE_U32 ?x 0 ?n))
 
 (tile signed-low-field (sext-inreg:32 ?x #n) => (V_BFE_I32 ?x 0 #n) (if (< #n 32)))
 (tile signed-low-field (sext-inreg:32 ?x #n) => (S_BFE_I32 ?x (<< #n 16)) (if (< #n 32)))
+(tile signed-field (sext-inreg:32 (ashr ?x ?at) #n) => (V_BFE_I32 ?x ?at #n) (if (< #n 32) (not (constant ?at))))
 (for shift (lshr ashr)
   (for (opcode arguments) ((V_BFE_I32 (V_BFE_I32 ?x #at #n)) (S_BFE_I32 (S_BFE_I32 ?x (| #at (<< #n 16)))))
     (tile signed-field (sext-inreg:32 ({shift} ?x #at) #n) => {arguments} (if (<= (+ #at #n) 32) (< #n 32)))))
@@ -19,13 +22,20 @@
   (tile low-bits (not:32 (shl -1 ?n)) => ({opcode} ?n 0)))
 
 (tile insert-by-constant (or:32 (and ?x #m) (and ?y (~ #m))) => (V_BFI_B32 #m ?x ?y))
+;; Each bit of x picks between two constants.
+(tile constants-by-bits (or:32 (and ?x #m) #c) => (V_BFI_B32 ?x (| #m #c) #c))
+(tile constants-by-bits (xor:32 (or (and ?x #m) #c) #k) => (V_BFI_B32 ?x (^ (| #m #c) #k) (^ #c #k)))
+(rule insert-twice (or:32 (or (and ?x #a) (and ?y #b)) (and ?z #c))
+  => (or (and (or (and ?x #a) (and ?y (~ #a))) (~ #c)) (and ?z #c))
+  (if (= (+ #a #b #c) 0xffffffff) (= (| #a #b #c) 0xffffffff)))
+(for (op set clear) ((eq ?y ?x) (ne ?x ?y))
+  (rule select-on-bit (select:32 ({op} (and:32 ?word #bit) 0) ?x ?y)
+    => (let ((?spread (sext-inreg (lshr ?word (log2 #bit)) 1))) (or (and ?spread {set}) (and (not ?spread) {clear})))
+    (if (power-of-2 #bit) (not (uniform ?word)))))
 (tile insert-into-clean (or:32 ?x (and ?y #m)) => (V_BFI_B32 #m ?y ?x) (if (= (& (zeros ?x) #m) #m)) (cost 1))
 (tile insert-by-xor (xor:32 (and (xor ?x ?y) ?m) ?y) => (V_BFI_B32 ?m ?x ?y))
 (tile and-not (and:32 (not ?m) ?x) => (V_BFI_B32 ?m 0 ?x))
 (tile or-not (or:32 (not ?m) ?x) => (V_BFI_B32 ?m ?x -1))
-
-(tile byte-swap (bswap:32 ?x) => (V_PERM_B32 0 ?x 0x00010203))
-(tile two-bytes (or:32 (and ?x 255) (shl (and ?y 255) 8)) => (V_PERM_B32 ?y ?x 0x0c0c0400))
 
 ;; The scalar unit has no funnel shift.
 (legalize scalar-funnel-shift (as ?all (fshr:32 ?x ?y #n)) => (or (shl ?x (- 32 #n)) (lshr ?y #n)) (if (uniform ?all) (< 0 #n 32)))
@@ -38,3 +48,8 @@
   (for term (({min} ({max} ?x #low) #high) ({max} ({min} ?x #high) #low))
     (tile clamp {term} => ({opcode} ?x #low #high) (if (= (width ?x) 32) (<= ({read} #low) ({read} #high))))))
 (tile distance (sub:32 (umax ?x ?y) (umin ?x ?y)) => (V_SAD_U32 ?x ?y 0))
+(rule distance-of-small-values (abs:32 (sub ?x ?y)) => (sub (umax ?x ?y) (umin ?x ?y)) (if (non-negative ?x) (non-negative ?y)))
+(simplify sign-by-median (scmp:w ?x:32 0) => (trunc:w (smin (smax ?x -1) 1)) (if (< 1 w 33)))
+
+(for (overflows op saturating) ((saddo add saddsat) (ssubo sub ssubsat))
+  (rule {overflows}-by-clamp ({overflows} ?x:32 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))

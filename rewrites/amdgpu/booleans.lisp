@@ -24,6 +24,8 @@
 (for (opcode term) ((AND (and ?a ?b)) (OR (or ?a ?b)) (XOR (xor ?a ?b)) (ANDN2 (and ?a (not ?b))))
   (for result (sbool scc)
     (tile scalar-logic {term} => (in {result} (S_{opcode}_B32 (in sbool ?a:1) (in sbool ?b))))))
+(for (opcode op) ((V_AND_B32 and) (V_OR_B32 or) (V_XOR_B32 xor))
+  (tile vector-logic ({op} ?a ?b) => (in vbool ({opcode} (in vbool ?a:1) (in vbool ?b)))))
 (tile scalar-not (not:1 ?a) => (in sbool (S_XOR_B32 (in sbool ?a) 1)))
 (tile scalar-not (not:1 ?a) => (S_CMP_EQ_U32 (in sbool ?a) 0))
 (tile scalar-and-of-flag (and ?a ?b) => (in sbool (S_CSELECT_B32 (in sbool ?a) 0 ?b)))

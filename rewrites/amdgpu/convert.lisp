@@ -12,6 +12,13 @@
            (?towards-zero (select (folt (fabs ?x) (fabs ?back)) (add ?near -1) ?near)))
        (fptrunc (select (fone ?x ?back) (or ?towards-zero 1) ?near))))
 
+(expand round-to-nearest (fptrunc.round:w ?x:from 1) => (fptrunc:w ?x) (if (< w from)))
+;; Two steps the same way make one.
+(for way (0 2 3)
+  (expand round-double-to-half (fptrunc.round:16 ?x:64 {way}) => (fptrunc.round (fptrunc.round:32 ?x {way}) {way})
+    (if (or (mode f32-denormals) (not (mode f64-f16-denormals)) (= {way} 0)))))
+(rule round-half-to-zero (fptrunc.round:16 ?x:32 0) => (lo (amdgcn.cvt.pkrtz ?x 0)))
+
 ;;; From integers.
 
 (simplify non-negative-to-float (sitofp:w ?x) => (uitofp:w ?x) (if (non-negative ?x)))
@@ -35,13 +42,24 @@
 
 ;;; To integers. Out of range the result is poison, so a saturating instruction will do.
 
+(expand floor-to-integer (fptosi:32 (ffloor ?x:32)) => (amdgcn.floor-to-integer ?x) refines)
 (for op (fptosi fptoui)
   (expand {op}-from-half ({op}:w ?x:16) => (trunc:w ({op}.sat:16 ?x)) (if (<= w 16)) refines)
-  (expand {op}-64-from-half ({op}:64 ?x:16) => (sext (fptosi.sat:32 (fpext:32 ?x))) refines)
+  (expand {op}-64-from-half ({op}:w ?x:16) => (sext (fptosi.sat:32 (fpext:32 ?x))) (if (> w 32)) refines)
   (expand {op}-32-from-half ({op}:w ?x:16) => ({op}:w (fpext:32 ?x)) refines)
   (expand {op} ({op}:w ?x) => (trunc:w ({op}.sat:32 ?x)) (if (<= w 32)) refines)
   (expand {op}-odd ({op}:w ?x) => (trunc:w ({op}:64 ?x)) (if (< w 64)) refines)
-  (expand {op}.sat-from-half ({op}.sat:32 ?x:16) => ({op}.sat (fpext:32 ?x))))
+  (expand {op}.sat-from-half ({op}.sat:w ?x:16) => ({op}.sat (fpext:32 ?x)) (if (!= w 16))))
+
+(for (op clamped) ((fptosi.sat (smin (smax ?wide (- (sign-bit w))) (mask (- w 1)))) (fptoui.sat (umin ?wide (mask w))))
+  (expand {op}-odd ({op}:w ?x:from) => (let ((?wide ({op}:bits ?x))) (trunc:w {clamped}))
+    (where (bits (max 32 (round-up w)))) (if (< w bits) (<= w 64) (> from 16))))
+(for w (32 64)
+  (expand fptosi.sat-64 (fptosi.sat:64 ?x:{w})
+    => (select (folt (fabs ?x) 9223372036854775808.0) (fptosi ?x)
+         (select (ford ?x ?x) (xor (sext (slt ?x 0)) 0x7fffffffffffffff) 0)))
+  (expand fptoui.sat-64 (fptoui.sat:64 ?x:{w})
+    => (select (fole 18446744073709551616.0 ?x) -1 (select (fole 0 ?x) (fptoui ?x) 0))))
 
 ;; The high word is the floor of x / 2^32, and what remains is exact.
 (macro (in-two-words whole to-high)

@@ -1,19 +1,21 @@
 (version 1)
 
-;;; 32-bit division by a variable, after Rodeheffer, "Software integer division" (2008).
+;;; Division by a variable, after Rodeheffer, "Software integer division" (2008).
 ;;;
-;;; z underestimates 2^32 / d: a float reciprocal, scaled by just under 2^32, and one step of Newton's
-;;; method. The quotient that it gives is at most two too small.
+;;; z underestimates 2^w / d: a float reciprocal, scaled by just under 2^w, and a step of Newton's method
+;;; for each word. The quotient that it gives is at most two too small.
 
-(for (op result) ((udiv (select ?again (add ?q1 1) ?q1)) (urem (select ?again (sub ?r1 ?d) ?r1)))
-  (expand {op} ({op}:32 ?n ?d)
-    => (let ((?z0 (fptoui.sat:32 (fmul (amdgcn.rcp.iflag (uitofp ?d)) 0x4f7ffffe)))
-             (?z (add ?z0 (umulh ?z0 (mul (neg ?d) ?z0))))
-             (?q0 (umulh ?n ?z))
-             (?r0 (sub ?n (mul ?q0 ?d)))
-             (?once (ule ?d ?r0))
-             (?q1 (select ?once (add ?q0 1) ?q0))
-             (?r1 (select ?once (sub ?r0 ?d) ?r0))
-             (?again (ule ?d ?r1)))
-         {result})
-    refines))
+(macro (closer z) (let ((?rough {z})) (add ?rough (umulh ?rough (mul (neg ?d) ?rough)))))
+(define RECIPROCAL32 (closer (fptoui.sat:32 (fmul (amdgcn.rcp.iflag (uitofp ?d)) 0x4f7ffffe))))
+(define RECIPROCAL64
+  (let ((?scaled (fmul (amdgcn.rcp (fma (uitofp:32 (hi ?d)) 4294967296.0 (uitofp (lo ?d)))) 0x5f7ffffa))
+        (?high (ftrunc (fmul ?scaled 0x2f800000))))
+    (closer (closer (concat (fptoui.sat:32 (fma ?high -4294967296.0 ?scaled)) (fptoui.sat:32 ?high))))))
+
+(for (w reciprocal) ((32 {RECIPROCAL32}) (64 {RECIPROCAL64}))
+  (for (op result) ((udiv (add ?q (select ?once (select (ule ?d ?r1) 2 1) 0)))
+                    (urem (let ((?r (umin ?r0 ?r1))) (umin ?r (sub ?r ?d)))))
+    (expand {op} ({op}:{w} ?n ?d)
+      => (let ((?q (umulh ?n {reciprocal})) (?r0 (sub ?n (mul ?q ?d))) (?r1 (sub ?r0 ?d)) (?once (ule ?d ?r0)))
+           {result})
+      refines)))

@@ -1,15 +1,15 @@
 (version 1)
 
 ;;; Division and square root: an estimate from the hardware, refined by Newton's method until the
-;;; result is correctly rounded. The 32-bit refinements need denormals.
+;;; result is correctly rounded.
 ;;; The exact rules are `refines`: they give the correctly rounded number, or some NaN for a NaN.
 
 ;; These are good only where d and its reciprocal are both normal.
-(for (w least most) ((16 0x0400 0x7400) (32 0x00800000 0x7e800000))
+(for (w least most allowed) ((16 0x0400 0x7400 (or (flag afn) (flag arcp))) (32 0x00800000 0x7e800000 (flag afn)))
   (for moderate ((bounded-if (and (fole {least} (fabs ?d)) (fole (fabs ?d) {most}))))
-    (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if (flag afn)) (inexact 1) {moderate})
-    (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if (flag afn)) (inexact 3) {moderate})))
-(define DENORMAL 0x90)
+    (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if {allowed}) (inexact 1) {moderate})
+    (expand approximate-negated-reciprocal (fdiv:{w} -1.0 ?d) => (amdgcn.rcp (fneg ?d)) (if {allowed}) (inexact 1) {moderate})
+    (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if {allowed}) (inexact 3) {moderate})))
 (expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn))
   (inexact 1) (bounded-if (not (fclass ?x {DENORMAL}))))
 
@@ -17,6 +17,19 @@
 (macro (better-reciprocal r d) (fma (fma (fneg {d}) {r} 1.0) {r} {r}))
 (macro (remainder n d q) (fma (fneg {d}) {q} {n}))
 
+(macro (moderate-double x) (and (fole 1.0e-100 (fabs {x})) (fole (fabs {x}) 1.0e100)))
+(expand approximate-quotient-64 (fdiv:64 ?n ?d)
+  => (let ((?estimate (amdgcn.rcp ?d))
+           (?closer (better-reciprocal ?estimate ?d))
+           (?r (better-reciprocal ?closer ?d))
+           (?q (fmul ?n ?r)))
+       (fma (remainder ?n ?d ?q) ?r ?q))
+  (if (flag afn)) (inexact 1) (bounded-if (and (moderate-double ?n) (moderate-double ?d))))
+
+(expand divide-32-flushing (fdiv:32 ?n ?d)
+  => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n)) (?scaled-n (amdgcn.div.scale.numerator ?d ?n)))
+       (amdgcn.div.fixup (amdgcn.div.refine ?scaled-n ?scaled-d (amdgcn.rcp ?scaled-d) (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
+  (if (not (mode f32-denormals))) refines)
 (expand divide-32 (fdiv:32 ?n ?d)
   => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n))
            (?scaled-n (amdgcn.div.scale.numerator ?d ?n))
@@ -51,19 +64,21 @@
 (expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) (inexact 1))
 
 ;; The estimate is within 1 ulp, so the root is it or a neighbour; the signs of two remainders say which.
-;; A tiny x is scaled up first. Zeros and +infinity are their own roots.
-(define OWN_ROOT 0x260)
-(expand root-32 (fsqrt:32 ?x)
-  => (let ((?tiny (folt ?x 0x0f800000))
-           (?scaled (select ?tiny (fmul ?x 4294967296.0) ?x))
-           (?estimate (amdgcn.sqrt ?scaled))
-           (?below (add ?estimate -1))
-           (?above (add ?estimate 1))
-           (?not-above (select (fole (remainder ?scaled ?below ?estimate) 0) ?below ?estimate))
-           (?root (select (folt 0 (remainder ?scaled ?above ?estimate)) ?above ?not-above)))
-       (select (fclass ?scaled {OWN_ROOT}) ?scaled (select ?tiny (fmul ?root 0.0000152587890625) ?root)))
-  (if (mode f32-denormals)) refines)
+;; A tiny x is scaled up first, so that no remainder is flushed.
+(for (keeps least up down) (((mode f32-denormals) 0x0f800000 32 -16) ((not (mode f32-denormals)) 0x1f800000 64 -32))
+  (expand root-32 (fsqrt:32 ?x)
+    => (let ((?tiny (folt ?x {least}))
+             (?scaled (fldexp ?x (select:32 ?tiny {up} 0)))
+             (?estimate (amdgcn.sqrt ?scaled))
+             (?below (add ?estimate -1))
+             (?above (add ?estimate 1))
+             (?not-above (select (fole (remainder ?scaled ?below ?estimate) 0) ?below ?estimate))
+             (?root (select (folt 0 (remainder ?scaled ?above ?estimate)) ?above ?not-above)))
+         (fldexp ?root (select:32 ?tiny {down} 0)))
+    (if {keeps}) refines))
 
+;; Zeros and +infinity.
+(define OWN_ROOT 0x260)
 ;; Goldschmidt's iteration: g tends to the root, and h to half its reciprocal.
 (expand root-64 (fsqrt:64 ?x)
   => (let ((?tiny (folt ?x 0x1000000000000000))

@@ -27,8 +27,11 @@
 (expand frexp.mant (amdgcn.frexp.mant ?x) => (frexp.mant ?x))
 (expand frexp.exp (amdgcn.frexp.exp:w ?x) => (frexp.exp:w ?x))
 (expand class (amdgcn.class ?x ?classes) => (fclass ?x ?classes))
-(expand exponent-of-half (frexp.exp:32 ?x:16) => (sext (frexp.exp:16 ?x)))
+(for (from own) ((16 16) (32 32) (64 32))
+  (expand wider-exponent (frexp.exp:w ?x:{from}) => (sext (frexp.exp:{own} ?x)) (if (> w {own})))
+  (expand narrower-exponent (frexp.exp:w ?x:{from}) => (trunc (frexp.exp:{own} ?x)) (if (< w {own}))))
 
 ;; Any exponent beyond 16 bits overflows or underflows a half all the same.
 (expand ldexp-of-half (fldexp:16 ?x ?n:32) => (fldexp ?x (trunc:16 (smin (smax ?n -0x8000) 0x7fff))))
 (expand ldexp-by-narrow (fldexp:w ?x ?n:bits) => (fldexp ?x (sext:32 ?n)) (if (< bits 32) (or (!= w 16) (!= bits 16))))
+(expand ldexp-by-wide (fldexp ?x ?n:bits) => (fldexp ?x (trunc:32 (smin (smax ?n -0x8000) 0x7fff))) (if (< 32 bits 129)))

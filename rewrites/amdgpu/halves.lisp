@@ -3,13 +3,18 @@
 ;;; 16-bit values in 32-bit registers.
 
 (legalize high-half-by-shift (extract:16 ?x:32 16) => (trunc (lshr ?x 16)))
-(rule shift-is-high-half (trunc:16 (lshr:32 ?x 16)) => (hi ?x))
+(for shift (lshr ashr)
+  (rule shift-is-high-half (trunc:16 ({shift}:32 ?x 16)) => (hi ?x)))
 
-(legalize join-halves (concat:32 ?low:16 ?high) => (or (zext ?low) (shl (anyext ?high) 16)))
 (operand scalar16 (?x "?x" small s literal))
 (tile join-scalar-halves (concat:32 ?low:16 ?high) => (S_PACK_LL_B32_B16 (in scalar16 ?low) (in scalar16 ?high)))
 (for bank (s v)
   (tile join-with-undefined (concat:32 ?low:16 (undef)) => (in {bank} (in {bank} ?low))))
+
+(for (overflows op saturating) ((saddo add saddsat) (ssubo sub ssubsat))
+  (expand {overflows}-of-halves ({overflows} ?x:16 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))
+(expand abs-of-half (abs:16 ?x) => (smax ?x (neg ?x)))
+(simplify half-is-nonzero (select:16 (ne ?x:16 0) 1 0) => (umin ?x 1))
 
 (unless true16
   (tile join-by-bytes (concat:32 ?low:16 ?high) => (V_PERM_B32 (in v ?high) (in v ?low) 0x05040100))
@@ -20,4 +25,4 @@
   (expand select-in-word (select:16 ?c ?x ?y) => (trunc (select ?c (anyext:32 ?x) (anyext ?y)))))
 
 (when true16
-  (tile class-of-half (fclass ?x:16 #classes) => (V_CMP_CLASS_F16 ?x #classes)))
+  (legalize class-of-half (fclass ?x:16 ?classes) => (amdgcn.class.half ?x (lo ?classes))))

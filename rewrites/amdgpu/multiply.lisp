@@ -16,6 +16,27 @@
 (tile high-24-bit-product (umulh:32 ?x ?y) => (V_MUL_HI_U32_U24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
 (tile high-24-bit-product (smulh:32 ?x ?y) => (V_MUL_HI_I32_I24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
 
+;; These read either half of a register.
+(for (product fits opcode) ((umul16 fits-unsigned V_MAD_U32_U16) (smul16 fits-signed V_MAD_I32_I16))
+  (rule product-of-halves (mul:32 ?x ?y) => (amdgcn.{product} (lo ?x) (lo ?y))
+    (if ({fits} ?x 16) ({fits} ?y 16) (not (and (uniform ?x) (uniform ?y)))))
+  (tile product-of-halves (amdgcn.{product} ?x ?y) => ({opcode} ?x ?y 0)))
+
+;; Each of these has an addend of its own.
+(for (first second) (((ctpop:32 ?a) (ctpop ?c)) (for op (mul:32 shl:32 umul.wide:64) (({op} ?a ?b) ({op} ?c ?d))))
+  (rule chain-of-addends (add (add (as ?first {first}) (as ?second {second})) ?z) => (add ?first (add ?second ?z))
+    (if (not (constant ?z)))))
+
+(when lshl-add-u64
+  (simplify product-by-shift-and-add (mul:64 ?x #c) => (add (shl ?x (log2 #c)) ?x)
+    (if (= #c 3 5 9 17) (not (fits-unsigned ?x 32)) (not (fits-signed ?x 32)))))
+(when gfx12-plus
+  (expand whole-product (mul:64 ?x ?y) => (amdgcn.mul64 ?x ?y)
+    (if (for fits (fits-unsigned fits-signed) (not (and ({fits} ?x 32) ({fits} ?y 32))))))
+  (legalize split-whole-product (amdgcn.mul64 ?x ?y)
+    => (let ((?low (umul.wide (lo ?x) (lo ?y))))
+         (concat (lo ?low) (add (add (hi ?low) (mul (lo ?x) (hi ?y))) (mul (hi ?x) (lo ?y)))))))
+
 (for (opcode op) ((V_MAD_U64_U32 umul.wide) (V_MAD_I64_I32 smul.wide))
   (tile wide-product ({op}:64 ?x ?y) => ({opcode} ?x ?y 0)))
 

@@ -1,20 +1,31 @@
 (version 1)
 
 ;;; The same operation on both halves of a register is one packed operation. Its operands are pairs in
-;;; turn, so this climbs up whole chains.
+;;; turn, so this climbs up whole chains. That takes more steps than saturation has rounds.
 
-(for op (add sub mul smin smax umin umax)
-  (rule pack-{op} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (packed.{op} (concat ?a ?c) (concat ?b ?d))))
-(for (op packed) ((amdgcn.fmin fmin) (amdgcn.fmax fmax))
-  (rule pack-{packed} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (packed.{packed} (concat ?a ?c) (concat ?b ?d))))
+(macro (pack name op w packed)
+  (legalize pack-{name} (concat ({op}:{w} ?a ?b) ({op}:{w} ?c ?d)) => ({packed} (concat ?a ?c) (concat ?b ?d))))
 
+(for op (add sub mul smin smax umin umax shl lshr ashr uaddsat usubsat saddsat ssubsat fadd fmul
+         (when gfx12-plus fminimum fmaximum))
+  (pack {op} {op} 16 packed.{op}))
+(for op (fmin fmax)
+  (pack {op} amdgcn.{op} 16 packed.{op}))
+(when packed-f32
+  (for op (fadd fmul) (pack {op} {op} 32 packed.{op})))
 (for w (16 (when packed-f32 32))
-  (for op (fadd fmul)
-    (rule pack-{op} (concat ({op}:{w} ?a ?b) ({op}:{w} ?c ?d)) => (packed.{op} (concat ?a ?c) (concat ?b ?d))))
-  (rule pack-fma (concat (fma:{w} ?a ?b ?c) (fma:{w} ?d ?e ?f)) => (packed.fma (concat ?a ?d) (concat ?b ?e) (concat ?c ?f))))
-(rule pack-fcanonicalize (concat (fcanonicalize:16 ?a) (fcanonicalize:16 ?b)) => (packed.fmul (concat ?a ?b) 0x3c003c00))
+  (legalize pack-fma (concat (fma:{w} ?a ?b ?c) (fma:{w} ?d ?e ?f))
+    => (packed.fma (concat ?a ?d) (concat ?b ?e) (concat ?c ?f))))
+(legalize pack-fcanonicalize (concat (fcanonicalize:16 ?a) (fcanonicalize:16 ?b)) => (packed.fmul (concat ?a ?b) 0x3c003c00))
 
 ;; Bits do not care where the halves meet.
 (for op (and or xor)
-  (rule pack-{op} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => ({op} (concat ?a ?c) (concat ?b ?d))))
-(rule pack-select (concat (select:16 ?if ?a ?b) (select:16 ?if ?c ?d)) => (select ?if (concat ?a ?c) (concat ?b ?d)))
+  (pack {op} {op} 16 {op})
+  (legalize pack-{op}-of-words (concat (lo ({op}:32 ?a ?b)) (lo ({op}:32 ?c ?d)))
+    => ({op} (concat (lo ?a) (lo ?c)) (concat (lo ?b) (lo ?d)))))
+(legalize pack-select (concat (select:16 ?if ?a ?b) (select:16 ?if ?c ?d)) => (select ?if (concat ?a ?c) (concat ?b ?d)))
+
+(legalize join-halves (concat:32 ?low:16 ?high) => (or (zext ?low) (shl (anyext ?high) 16)))
+
+(tile packed-shift-and-add (packed.add (packed.shl ?x #n) ?y)
+  => (V_PK_MAD_U16 ?x (| (<< 1 (& #n 15)) (<< 0x10000 (& (>> #n 16) 15))) ?y))

@@ -19,31 +19,45 @@
   => (let ((?tiny (folt ?x {LEAST_NORMAL}))) (fsub (log2-of-scaled ?x ?tiny) (select ?tiny 32.0 0)))
   (inexact 1))
 
+(macro (times-two-floats y head tail)
+  (let ((?y {y}) (?product (fmul ?y {head})))
+    (select (folt (fabs ?y) +inf) (fadd ?product (fma ?y {tail} (fma ?y {head} (fneg ?product)))) ?y)))
 ;; Each row: log 2 in that base; the same as the sum of two floats; and 32 times it.
 (for (op factor head tail shift) ((flog 0.6931471805599453 0x3f317217 0x3377d1cf 0x41b17218)
                                   (flog10 0.3010299956639812 0x3e9a209a 0x3284fbcf 0x411a209b))
   (expand {op}-16 ({op}:16 ?x) => (fmul (amdgcn.log2 ?x) {factor}) (inexact 3))
   (expand approximate-{op} ({op}:32 ?x) => (fmul (flog2 ?x) {factor}) (if (flag afn)) (inexact 2))
+  (expand {op}-flushing ({op}:32 ?x) => (times-two-floats (amdgcn.log2 ?x) {head} {tail})
+    (if (not (mode f32-denormals))) (inexact 3))
   (expand {op} ({op}:32 ?x)
-    => (let ((?tiny (folt ?x {LEAST_NORMAL}))
-             (?y (log2-of-scaled ?x ?tiny))
-             (?product (fmul ?y {head}))
-             (?precise (fadd ?product (fma ?y {tail} (fma ?y {head} (fneg ?product))))))
-         (fsub (select (folt (fabs ?y) +inf) ?precise ?y) (select ?tiny {shift} 0)))
+    => (let ((?tiny (folt ?x {LEAST_NORMAL})))
+         (fsub (times-two-floats (log2-of-scaled ?x ?tiny) {head} {tail}) (select ?tiny {shift} 0)))
     (inexact 3)))
 
 (define LOG2_E 0x3fb8aa3b)
-(define LOG2_E_TAIL 0x32a5705f)
-(expand exp-16 (fexp:16 ?x) => (fptrunc (amdgcn.exp2 (fmul (fpext:32 ?x) {LOG2_E}))) (inexact 1))
+(expand approximate-exp-16 (fexp:16 ?x) => (amdgcn.exp2 (fmul ?x 0x3dc5)) (if (flag afn)) (inexact 16))
 (expand approximate-exp (fexp:32 ?x) => (fexp2 (fmul ?x {LOG2_E})) (if (flag afn)) (inexact 128))
-;; x log2 e is split into an integer, which ldexp applies exactly, and a small rest with its rounding error.
-(expand exp (fexp:32 ?x)
-  => (let ((?product (fmul ?x {LOG2_E}))
-           (?whole (frint ?product))
-           (?rest (fadd (fsub ?product ?whole) (fma ?x {LOG2_E_TAIL} (fma ?x {LOG2_E} (fneg ?product)))))
-           (?power (fldexp (amdgcn.exp2 ?rest) (fptosi.sat:32 ?whole))))
-       (select (fule ?x 0x42b17218) (select (fule 0xc2ce8ed0 ?x) ?power 0) +inf))
-  (inexact 2))
+;; The first factor of log2 10 is short, so that it loses less in the product.
+(expand approximate-exp10 (fexp10:32 ?x) => (fmul (fexp2 (fmul ?x 0x40549000)) (amdgcn.exp2 (fmul ?x 0x3a2784bc)))
+  (if (flag afn)) (inexact 128))
+
+;; Each row: log2 of the base as the sum of two floats, and the arguments beyond which the result is 0 or infinite.
+(for (name head tail least most) ((exp {LOG2_E} 0x32a5705f 0xc2ce8ed0 0x42b17218)
+                                  (exp10 0x40549a78 0x33979a37 0xc23369f4 0x421a209b))
+  (expand {name}-16 (f{name}:16 ?x) => (fptrunc (amdgcn.exp2 (fmul (fpext:32 ?x) {head}))) (inexact 1))
+  ;; The product is split into an integer, which ldexp applies exactly, and a small rest with its rounding error.
+  (expand {name} (f{name}:32 ?x)
+    => (let ((?product (fmul ?x {head}))
+             (?whole (frint ?product))
+             (?rest (fadd (fsub ?product ?whole) (fma ?x {tail} (fma ?x {head} (fneg ?product)))))
+             (?power (fldexp (amdgcn.exp2 ?rest) (fptosi.sat:32 ?whole))))
+         (select (fule ?x {most}) (select (fule {least} ?x) ?power 0) +inf))
+    (inexact 2)))
+
+;; As in LLVM, a negative x gives a NaN, even to a whole power.
+(expand pow-16 (fpow:16 ?x ?y) => (fptrunc (amdgcn.exp2 (amdgcn.fmul.legacy (fpext ?y) (amdgcn.log2 (fpext ?x)))))
+  (inexact 1) (bounded-if (sle 0 ?x)))
+(expand pow (fpow:32 ?x ?y) => (fexp2 (amdgcn.fmul.legacy ?y (flog2 ?x))) (inexact 200) (bounded-if (sle 0 ?x)))
 
 ;; The conversion to turns rounds, so the error grows with x.
 (for (w turns-per-radian) ((16 0x3118) (32 0x3e22f983))

@@ -41,3 +41,8 @@
 (rule mul-by-power-of-2-plus-1 (mul:{WORD} ?x #c) => (add (shl ?x (log2 (- #c 1))) ?x) (if (power-of-2 (- #c 1))))
 (rule mul-by-negated-power-of-2 (mul:w ?x #c) => (neg (shl ?x (ctz #c))) (if (power-of-2 (- (signed #c)))))
 (rule sub-of-product (sub:{WORD} ?x (mul ?y #c)) => (add ?x (mul ?y (- #c))))
+
+(for (outer inner) ((xor add) (sub xor))
+  (rule abs-by-sign-mask ({outer}:{WORD} ({inner} ?x ?sign) (as ?sign (ashr ?x (- {WORD} 1)))) => (abs ?x)))
+(rule difference-of-sums (sub:{WORD} (add ?x #a) (add ?y #b)) => (add (sub ?x ?y) (- #a #b)))
+(rule offset-out-of-minuend (sub:{WORD} (add ?x #a) ?y) => (add (sub ?x ?y) #a))

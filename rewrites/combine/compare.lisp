@@ -35,7 +35,7 @@
 
 ;;; Alternatives.
 
-(rule sum-wrapped (ult (add:{WORD} ?x ?y) ?x) => (carry ?x ?y))
+(rule sum-wrapped (ult (add:w ?x ?y) ?x) => (carry ?x ?y) (if (= w {WORD} (* 2 {WORD}))))
 (for op (eq ne)
   (rule {op}-of-difference ({op} (sub ?x ?y) 0) => ({op} ?x ?y))
   (rule {op}-of-xor ({op} (xor ?x ?y) 0) => ({op} ?x ?y))

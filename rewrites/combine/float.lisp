@@ -7,6 +7,9 @@
 (simplify fabs-of-fneg (fabs (fneg ?x)) => (fabs ?x))
 (simplify fabs-of-positive (fabs ?x) => ?x (if (non-negative ?x)))
 
+(for sign (fneg fabs)
+  (simplify exponent-of-{sign} (frexp.exp:w ({sign} ?x)) => (frexp.exp:w ?x)))
+
 (simplify product-of-negations (fmul (fneg ?x) (fneg ?y)) => (fmul ?x ?y))
 (simplify fma-of-negations (fma (fneg ?x) (fneg ?y) ?z) => (fma ?x ?y ?z))
 

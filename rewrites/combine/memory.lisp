@@ -18,5 +18,8 @@
 (rule narrow-load (extract:w (load:whole ?p ?m) #at) => (load:w (add ?p (/ #at 8)) (part ?m (/ #at 8) w))
   (if (= w 32 64) (= (size ?m) whole) (= (% #at w) 0) (plain ?m) (>= (align ?m) (/ w 8))))
 
+(rule narrow-load-of-byte (and (lshr (load:{WORD} ?p ?m) #at) 255) => (load (add ?p (/ #at 8)) (part ?m (/ #at 8) 8))
+  (if (= (% #at 8) 0) (< #at (size ?m)) (plain ?m) (not (uniform ?p))))
+
 ;; A constant goes outermost, where an instruction's offset can take it.
 (rule constant-outwards (add:w (add ?x #c) ?y) => (add (add ?x ?y) #c) (if (not (constant ?y)) (>= w {WORD})))

@@ -29,3 +29,8 @@
 (for (op bit carrying) ((add 1 addc) (add -1 subb) (sub 1 subb) (sub -1 addc))
   (rule {op}-boolean ({op}:{WORD} ?x (select ?c {bit} 0)) => ({carrying} ?x 0 ?c)))
 (rule add-into-carry (add (addc:{WORD} ?x 0 ?c) ?y) => (addc ?x ?y ?c))
+
+(rule is-nonzero (select:{WORD} (ne ?x:{WORD} 0) 1 0) => (umin ?x 1))
+;; No uniform boolean then has to outlive the next comparison.
+(rule select-on-both (select:{WORD} (and ?a ?b) ?x ?y) => (select ?a (select ?b ?x ?y) ?y) (if (uniform ?a) (uniform ?b)))
+(rule select-on-either (select:{WORD} (or ?a ?b) ?x ?y) => (select ?a ?x (select ?b ?x ?y)) (if (uniform ?a) (uniform ?b)))

@@ -2,8 +2,17 @@
 
 ;;; One-bit values have only and, or and xor.
 
-(for (op logic) ((add xor) (sub xor) (mul and) (umin and) (umax or) (smin or) (smax and))
+(for (op logic) ((add xor) (sub xor) (mul and) (umin and) (umax or) (smin or) (smax and) (uaddsat or) (saddsat or))
   (expand boolean-{op} ({op}:1 ?x ?y) => ({logic} ?x ?y)))
+
+;; Only a shift by 0 and a division by 1 are defined.
+(for (op term) ((for op (shl lshr ashr udiv sdiv) ({op} ?x)) (for op (urem srem umulh smulh) ({op} 0))
+                (for op (usubsat ssubsat) ({op} (and ?x (not ?y)))))
+  (expand boolean-{op} ({op}:1 ?x ?y) => {term} (when (= {op} udiv sdiv urem srem) refines)))
+(for (op term) ((for op (abs ctpop bitreverse) ({op} ?x)) (for op (ctlz cttz ctlz.nonzero cttz.nonzero) ({op} (not ?x))))
+  (expand boolean-{op} ({op}:1 ?x) => {term} (when (= {op} ctlz.nonzero cttz.nonzero) refines)))
+(expand boolean-fshl (fshl:1 ?x ?y ?n) => ?x)
+(expand boolean-fshr (fshr:1 ?x ?y ?n) => ?y)
 
 ;; Read as signed, true is -1.
 (for (op logic) ((eq (not (xor ?x ?y))) (ne (xor ?x ?y))

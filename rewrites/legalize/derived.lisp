@@ -8,9 +8,13 @@
 (legalize abs-by-max (abs:{WORD} ?x) => (smax ?x (neg ?x)))
 (expand abs-by-sign (abs:w ?x) => (let ((?sign (sign-of ?x w))) (sub (xor ?x ?sign) ?sign)) (if (multiword w)))
 
-;; The sum overflows when its sign differs from that of both operands.
-(expand saddo (saddo ?x ?y) => (let ((?sum (add ?x ?y))) (slt (and (xor ?sum ?x) (xor ?sum ?y)) 0)))
-(expand ssubo (ssubo ?x ?y) => (slt (and (xor ?x ?y) (xor ?x (sub ?x ?y))) 0))
+;; The sum overflows when its sign differs from that of both operands. An instruction may give this for a word.
+(for (kind test) ((legalize =) (expand !=))
+  ({kind} saddo (saddo ?x:w ?y) => (let ((?sum (add ?x ?y))) (slt (and (xor ?sum ?x) (xor ?sum ?y)) 0)) (if ({test} w {WORD})))
+  ({kind} ssubo (ssubo ?x:w ?y) => (slt (and (xor ?x ?y) (xor ?x (sub ?x ?y))) 0) (if ({test} w {WORD}))))
+(expand narrow-umulo (umulo ?x:w ?y) => (ult (mask w) (mul (zext:{WORD} ?x) (zext ?y))) (if (<= (* 2 w) {WORD})))
+(expand narrow-smulo (smulo ?x:w ?y) => (let ((?whole (mul (sext:{WORD} ?x) (sext ?y)))) (ne ?whole (sext-inreg ?whole w)))
+  (if (<= (* 2 w) {WORD})))
 (expand umulo (umulo ?x ?y) => (ne (umulh ?x ?y) 0))
 (expand smulo (smulo ?x:w ?y) => (ne (smulh ?x ?y) (sign-of (mul ?x ?y) w)))
 (expand narrow-carry (carry ?x:w ?y) => (ult (add ?x ?y) ?x) (if (or (odd-or-half w) (= w 1))))
@@ -20,8 +24,8 @@
 (for (op overflows wrapping) ((saddsat saddo add) (ssubsat ssubo sub))
   (expand {op}-by-select ({op}:w ?x ?y)
     => (let ((?wrapped ({wrapping} ?x ?y)))
-         (select ({overflows} ?x ?y) (xor (sign-of ?wrapped w) (sign-bit w)) ?wrapped))
-    (if (multiword w) (<= w 128))))
+         (select ({overflows} ?x ?y) (xor (sign-of ?wrapped w) (shl 1 (- w 1))) ?wrapped))
+    (if (multiword w))))
 
 ;; Shifting by one and then by (not n) is a shift by w - n, even when n is 0.
 (expand rotate-left (fshl:{WORD} ?x ?x ?n) => (fshr ?x ?x (neg ?n)))
@@ -29,3 +33,5 @@
 (expand fshl-by-shifts (fshl:w ?x ?y ?n) => (or (shl ?x ?n) (lshr (lshr ?y 1) (not ?n))) (if (power-of-2 w) (> w 1)))
 (expand fshr-by-shifts (fshr:w ?x ?y ?n) => (or (shl (shl ?x 1) (not ?n)) (lshr ?y ?n))
   (if (power-of-2 w) (> w 1) (!= w {WORD})))
+(for (op term) ((fshl (or (shl ?x ?k) (lshr (lshr ?y 1) ?rest))) (fshr (or (shl (shl ?x 1) ?rest) (lshr ?y ?k))))
+  (expand odd-{op} ({op}:w ?x ?y ?n) => (let ((?k (urem ?n w)) (?rest (sub (- w 1) ?k))) {term}) (if (not (power-of-2 w)))))

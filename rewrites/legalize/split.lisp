@@ -13,9 +13,6 @@
 (expand split-sext (sext:w ?x:n) => (let ((?low (sext:half ?x))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= n half)))
 (expand split-anyext (anyext:w ?x:n) => (concat (anyext:half ?x) 0) {HALF} (if (multiword w) (<= n half)) refines)
-(for extend (zext sext anyext)
-  (expand {extend}-to-long-odd ({extend}:w ?x) => (trunc:w ({extend}:wide ?x))
-    (where (wide (round-up w))) (if (> w 128) (not (power-of-2 w)))))
 (expand split-sext-inreg-low (sext-inreg:w ?x #n) => (let ((?low (sext-inreg (lo ?x) #n))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= #n half)))
 (expand split-sext-inreg-high (sext-inreg:w ?x #n) => (concat (lo ?x) (sext-inreg (hi ?x) (- #n half)))
@@ -38,12 +35,33 @@
   ({kind} split-sub (sub:w ?x ?y) => (concat (sub (lo ?x) (lo ?y)) (subb (hi ?x) (hi ?y) (ult (lo ?x) (lo ?y))))
     (if ({wide} w)))
 
+  ({kind} split-ult (ult ?x:w ?y) => (borrow3 (hi ?x) (hi ?y) (ult (lo ?x) (lo ?y))) (if ({wide} w)))
+
   (for (op term) ((shl (concat (shl (lo ?x) #n) (fshr (hi ?x) (lo ?x) (- half #n))))
                   (lshr (concat (fshr (hi ?x) (lo ?x) #n) (lshr (hi ?x) #n)))
                   (ashr (concat (fshr (hi ?x) (lo ?x) #n) (ashr (hi ?x) #n))))
     ({kind} split-short-{op} ({op}:w ?x #n) => {term} {HALF} (if ({wide} w) (< 0 #n half))))
 
   ({kind} split-bitreverse (bitreverse:w ?x) => (concat (bitreverse (hi ?x)) (bitreverse (lo ?x))) (if ({wide} w))))
+
+;; The bit of the amount that stands for half the width says which half moves where.
+(for (op moved other far)
+     ((shl (shl (lo ?x) ?n) (fshl (hi ?x) (lo ?x) ?n) 0)
+      (lshr (lshr (hi ?x) ?n) (fshr (hi ?x) (lo ?x) ?n) 0)
+      (ashr (ashr (hi ?x) ?n) (fshr (hi ?x) (lo ?x) ?n) (sign-of (hi ?x) half)))
+  (expand split-{op} ({op}:w ?x ?n:32)
+    => (let ((?is-long (ne (and ?n half) 0))
+             (?moved {moved})
+             (?emptied (select ?is-long {far} ?moved))
+             (?filled (select ?is-long ?moved {other})))
+         (pick (= {op} shl) (concat ?emptied ?filled) (concat ?filled ?emptied)))
+    {HALF} (if (beyond-double w))))
+
+(for (op near far) ((ctlz hi lo) (cttz lo hi))
+  (expand split-{op} ({op}:w ?x)
+    => (zext:w (select (eq ({near} ?x) 0) (add (trunc:{WORD} ({op} ({far} ?x))) half) (trunc ({op} ({near} ?x)))))
+    {HALF} (if (beyond-double w)))
+  (expand wide-{op}.nonzero ({op}.nonzero:w ?x) => ({op} ?x) (if (beyond-double w)) refines))
 
 (expand split-carry (carry ?x:w ?y) => (carry3 (hi ?x) (hi ?y) (carry (lo ?x) (lo ?y))) (if (multiword w)))
 (for (value flag) ((addc carry3) (subb borrow3))
@@ -53,8 +71,10 @@
 
 (expand split-eq (eq ?x:w ?y) => (and (eq (lo ?x) (lo ?y)) (eq (hi ?x) (hi ?y))) (if (beyond-double w)))
 (expand split-ne (ne ?x:w ?y) => (or (ne (lo ?x) (lo ?y)) (ne (hi ?x) (hi ?y))) (if (beyond-double w)))
-(for (op low high) ((ult ult ult) (ule ule ult) (slt ult slt) (sle ule slt))
-  (expand split-{op} ({op} ?x:w ?y) => (or ({high} (hi ?x) (hi ?y)) (and (eq (hi ?x) (hi ?y)) ({low} (lo ?x) (lo ?y))))
+(expand wide-ule (ule ?x:w ?y) => (not (borrow3 (hi ?y) (hi ?x) (ult (lo ?y) (lo ?x)))) (if (beyond-double w)))
+(expand sign-of-wide (slt ?x:w 0) => (slt (hi ?x) 0) (if (beyond-double w)))
+(for (op low) ((slt ult) (sle ule))
+  (expand split-{op} ({op} ?x:w ?y) => (or (slt (hi ?x) (hi ?y)) (and (eq (hi ?x) (hi ?y)) ({low} (lo ?x) (lo ?y))))
     (if (beyond-double w))))
 
 (expand split-fshr-short (fshr:w ?x ?y #n) => (concat (fshr (hi ?y) (lo ?y) #n) (fshr (lo ?x) (hi ?y) #n))
@@ -62,7 +82,7 @@
 (expand split-fshr-long (fshr:w ?x ?y #n) => (concat (fshr (lo ?x) (hi ?y) (- #n half)) (fshr (hi ?x) (lo ?x) (- #n half)))
   {HALF} (if (multiword w) (<= half #n) (< #n w)))
 (expand split-bswap (bswap:w ?x) => (concat (bswap (hi ?x)) (bswap (lo ?x))) (if (multiword w)))
-(expand split-ctpop (ctpop:w ?x) => (zext:w (add (ctpop (lo ?x)) (ctpop (hi ?x)))) (if (multiword w)))
+(expand split-ctpop (ctpop:w ?x) => (zext:w (add (trunc:{WORD} (ctpop (lo ?x))) (trunc (ctpop (hi ?x))))) (if (multiword w)))
 
 ;;; Products.
 

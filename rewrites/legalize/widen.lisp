@@ -3,7 +3,7 @@
 ;;; A width that has no instructions is computed in the next one that has. Half a word has some, in some
 ;;; banks, so there both forms stay.
 
-(macro (odd w) (and (> {w} 1) (< {w} 128) (or (< {w} (/ {WORD} 2)) (not (power-of-2 {w})))))
+(macro (odd w) (and (> {w} 1) (or (< {w} (/ {WORD} 2)) (not (power-of-2 {w})))))
 (macro (half-word w) (= (* 2 {w}) {WORD}))
 (macro (odd-or-half w) (or (odd {w}) (half-word {w})))
 (define WIDE (where (wide (max {WORD} (round-up w)))))
@@ -31,10 +31,11 @@
   (expand widen-{op} ({op}:w ?x ?y) => (trunc:w ({op} ({extend}:wide ?x) ({extend} ?y))) {WIDE} (if (odd-or-half w)) refines))
 (for (op extend) ((umulh zext) (smulh sext))
   (expand widen-{op} ({op}:w ?x ?y) => (trunc:w (lshr (mul ({extend}:double ?x) ({extend} ?y)) w))
-    (where (double (round-up (* 2 w)))) (if (odd-or-half w) (< w 64))))
+    (where (double (round-up (* 2 w)))) (if (odd-or-half w))))
 
+(expand widen-usubsat (usubsat:w ?x ?y) => (trunc:w (usubsat (zext:wide ?x) (zext ?y))) {WIDE} (if (odd w)))
 ;; At the top of the register, the wide operation saturates where the narrow one does.
-(for (op back) ((uaddsat lshr) (usubsat lshr) (saddsat ashr) (ssubsat ashr))
+(for (op back) ((uaddsat lshr) (saddsat ashr) (ssubsat ashr))
   (expand widen-{op} ({op}:w ?x ?y)
     => (trunc:w ({back} ({op} (shl (anyext:wide ?x) (- wide w)) (shl (anyext ?y) (- wide w))) (- wide w)))
     {WIDE} (if (odd w))))
@@ -42,7 +43,7 @@
 (for (op term) ((abs (abs (sext:wide ?x)))
                 (ctpop (ctpop (zext:wide ?x)))
                 (ctlz (sub (ctlz (zext:wide ?x)) (- wide w)))
-                (cttz (cttz (or (anyext:wide ?x) (<< 1 w))))
+                (cttz (cttz (or (anyext:wide ?x) (shl 1 w))))
                 (bswap (lshr (bswap (anyext:wide ?x)) (- wide w)))
                 (bitreverse (lshr (bitreverse (anyext:wide ?x)) (- wide w))))
   (expand widen-{op} ({op}:w ?x) => (trunc:w {term}) {WIDE} (if (odd-or-half w))))
@@ -56,7 +57,7 @@
 
 (for extend (zext sext anyext)
   (expand {extend}-to-odd ({extend}:w ?x) => (trunc:w ({extend}:wide ?x)) {WIDE} (if (odd-or-half w))))
-(expand zext-by-mask (zext:to ?x:w) => (and (anyext:to ?x) (mask w)) {WIDE} (if (odd w) (= to wide)))
+(expand zext-by-mask (zext:to ?x:w) => (and (anyext:to ?x) (lshr -1 (- to w))) {WIDE} (if (odd w) (= to wide)))
 (expand sext-in-register (sext:to ?x:w) => (sext-inreg (anyext:to ?x) w) {WIDE} (if (odd w) (= to wide)))
 (legalize zext-half (zext:{WORD} ?x:w) => (and (anyext ?x) (mask w)) (if (half-word w)))
 (legalize sext-half (sext:{WORD} ?x:w) => (sext-inreg (anyext ?x) w) (if (half-word w)))

@@ -7,15 +7,24 @@ use super::registers::Parts;
 use crate::error::{Error, Result};
 use crate::mir::{Instr, Operand};
 use crate::rewrite::Builder;
-use crate::term::{Flags, Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort};
+use crate::term::{Flags, Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Width};
 
 impl Importer<'_, '_> {
     /// Says whether `instr` was one of these.
     pub(super) fn import_arithmetic(&mut self, instr: &Instr<'_>) -> Result<bool> {
         let operators = &self.builder.tables.operators;
         let operands = &instr.uses()[usize::from(instr.intrinsic().is_some())..];
-        if let Some(op) = operators.importing(instr.name()) {
-            return self.each_element(instr, 0, op, operands).map(|()| true);
+        if operators.importing(instr.name()).is_some() {
+            for result in 0..instr.defs().len().max(1) {
+                let Some(op) = operators.importing_result(instr.name(), result) else {
+                    return Err(Error::invalid(format!("{} has too many results", instr.name())));
+                };
+                match operators[op].takes_whole_vectors() {
+                    true => self.whole_values(instr, result, op, operands)?,
+                    false => self.each_element(instr, result, op, operands)?,
+                }
+            }
+            return Ok(true);
         }
         let results: &[Op] = match instr.opcode {
             "G_ICMP" | "G_FCMP" => return self.import_comparison(instr).map(|()| true),
@@ -68,22 +77,61 @@ impl Importer<'_, '_> {
                     (None, Sort::Fixed(width)) => self.builder.constant(width, operand.integer()? as i128),
                     _ => self.element(operand, index)?,
                 };
-                args.push(if sort == Sort::Amount {
-                    self.resize(arg, shape.bits.min(MAX_AMOUNT_WIDTH), Op::ZEXT)
-                } else {
-                    arg
-                });
-            }
-            // Cutting a funnel shift's amount short would change it modulo an odd width.
-            if matches!(op, Op::FSHL | Op::FSHR) && !shape.bits.is_power_of_two() {
-                return Err(super::cannot_select(
-                    &format!("{} of {} bits", instr.opcode, shape.bits),
-                    self.builder.tables,
-                ));
+                args.push(if sort == Sort::Amount { self.amount(op, arg, shape.bits) } else { arg });
             }
             parts.push(self.checked(instr, Node::new(op, shape.bits, &args), flags)?);
         }
         self.define(def, &parts)
+    }
+
+    /// Cutting a funnel shift's amount short would change it modulo an odd width.
+    fn amount(&mut self, op: Op, mut amount: Id, shifted: Width) -> Id {
+        let (own, kept) = (self.builder.facts(amount).width, shifted.min(MAX_AMOUNT_WIDTH));
+        if matches!(op, Op::FSHL | Op::FSHR) && !shifted.is_power_of_two() && own > kept {
+            let (modulus, mut rest) =
+                (self.builder.constant(64, shifted.into()), self.builder.constant(32, 0));
+            for at in (0..own).step_by(32).rev() {
+                let word = self.extract(amount, at, (own - at).min(32));
+                let word = self.resize(word, 32, Op::ZEXT);
+                let both = self.builder.apply(Op::CONCAT, 64, &[word, rest]);
+                let both = self.builder.apply(Op::UREM, 64, &[both, modulus]);
+                rest = self.extract(both, 0, 32);
+            }
+            amount = rest;
+        }
+        self.resize(amount, kept, Op::ZEXT)
+    }
+
+    /// If `op` has too few operands, its last takes the immediates, one bit each and the first lowest.
+    fn whole_values(
+        &mut self,
+        instr: &Instr<'_>,
+        result: usize,
+        op: Op,
+        operands: &[Operand<'_>],
+    ) -> Result<()> {
+        let sorts = &self.builder.tables.operators[op].operands;
+        let gathers = operands.len() > sorts.len();
+        let (mut args, mut bits) = (SmallVec::<[Id; MAX_ARITY]>::new(), Vec::new());
+        for operand in operands {
+            match (operand.register(), sorts.get(args.len())) {
+                (Some(_), _) => args.push(self.value(operand)?),
+                (None, Some(&Sort::Fixed(width))) if !gathers => {
+                    args.push(self.builder.constant(width, operand.integer()? as i128));
+                }
+                (None, _) => bits.push(operand.integer()? as i128 & 1),
+            }
+        }
+        if gathers {
+            let gathered = bits.iter().rfold(0, |higher, bit| higher << 1 | bit);
+            args.push(self.builder.constant(bits.len().clamp(1, 32) as Width, gathered));
+        }
+        if args.len() != sorts.len() {
+            return Err(Error::invalid(format!("{} has the wrong number of operands", instr.name())));
+        }
+        let def = instr.def(result)?;
+        let value = self.checked(instr, Node::new(op, self.width(def)?, &args), Flags::parse(instr.flags))?;
+        self.define(def, &[value])
     }
 
     /// Builds a node whose widths came from the input.
@@ -128,20 +176,18 @@ impl Importer<'_, '_> {
         }
     }
 
+    /// Folds from the left. An ordered reduction has its starting value as one more operand.
     fn import_reduction(&mut self, instr: &Instr<'_>) -> Result<bool> {
-        let Some(name @ ("ADD" | "MUL" | "AND" | "OR" | "XOR" | "SMIN" | "SMAX" | "UMIN" | "UMAX")) =
-            instr.opcode.strip_prefix("G_VECREDUCE_")
-        else {
+        let kind = instr.opcode.strip_prefix("G_VECREDUCE_");
+        let Some(op) = kind.and_then(|kind| self.builder.tables.operators.reducing(kind)) else {
             return Ok(false);
         };
-        let Some(op) = self.builder.tables.operators.importing(&format!("G_{name}")) else {
-            return Ok(false);
-        };
-        let (vector, shape) = (instr.operand(0)?, self.shape(instr.operand(0)?)?);
-        let mut total = self.element(vector, 0)?;
-        for index in 1..shape.elements {
-            let next = self.element(vector, index)?;
-            total = self.builder.apply(op, shape.bits, &[total, next]);
+        let (mut total, width) = (self.element(instr.operand(0)?, 0)?, self.shape(instr.operand(0)?)?.bits);
+        for (position, operand) in instr.uses().iter().enumerate() {
+            for index in u16::from(position == 0)..self.shape(operand)?.elements {
+                let node = Node::new(op, width, &[total, self.element(operand, index)?]);
+                total = self.checked(instr, node, Flags::parse(instr.flags))?;
+            }
         }
         self.define(instr.def(0)?, &[total]).map(|()| true)
     }

@@ -3,7 +3,7 @@
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::execute::amdgpu::FLAT;
 use crate::mir::Instr;
-use crate::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Width};
+use crate::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Width};
 
 /// The opcodes with two results, and the operator of each.
 const PAIRS: [(&str, [Op; 2]); 12] = [
@@ -25,13 +25,17 @@ impl Decoder<'_, '_> {
     /// Says whether `instr` was one of these.
     pub(super) fn arithmetic(&mut self, instr: &Instr<'_>) -> Decoded<bool> {
         let operators = &self.slots.tables.operators;
-        if let Some(name) = instr.opcode.strip_prefix("G_VECREDUCE_") {
-            let Some(op) = operators.importing(&format!("G_{name}")) else { return Ok(false) };
-            let elements = self.elements(instr, 0)?.into_iter();
-            let total = elements.reduce(|a, b| self.slots.apply(op, self.slots.width(a), &[a, b]));
-            return self.define(instr, 0, total.as_slice()).map(|()| true);
+        if let Some(kind) = instr.opcode.strip_prefix("G_VECREDUCE_") {
+            return operators.reducing(kind).map_or(Ok(false), |op| self.reduction(instr, op).map(|()| true));
         }
         for result in 0..instr.defs().len() {
+            let op = operators.importing_result(instr.name(), result);
+            if let Some(op) = op.filter(|&op| {
+                operators[op].takes_whole_vectors() && super::amdgpu::is_per_lane(&operators[op])
+            }) {
+                self.whole_values(instr, result, op)?;
+                continue;
+            }
             let (count, width) = self.shape(instr, result)?;
             let mut elements = Vec::new();
             for index in 0..count {
@@ -44,15 +48,56 @@ impl Decoder<'_, '_> {
         Ok(!instr.defs().is_empty())
     }
 
+    fn reduction(&mut self, instr: &Instr<'_>, op: Op) -> Decoded {
+        let vectors = instr.uses().iter().map(|operand| self.elements_of(operand));
+        let elements = vectors.collect::<Decoded<Vec<_>>>()?.into_iter().flatten();
+        let words = format!("{} snan-may-win", instr.flags);
+        let words = if matches!(op, Op::FMINNUM | Op::FMAXNUM) { &words } else { instr.flags };
+        let total = elements
+            .reduce(|a, b| self.slots.apply_flagged(Node::new(op, self.slots.width(a), &[a, b]), words));
+        self.define(instr, 0, total.as_slice())
+    }
+
+    /// Where there are more operands than `op` has, the immediates are the bits of its last.
+    fn whole_values(&mut self, instr: &Instr<'_>, result: usize, op: Op) -> Decoded {
+        let operator = &self.slots.tables.operators[op];
+        let width = |sort: Option<&Sort>| if let Some(&Sort::Fixed(width)) = sort { width } else { 1 };
+        let first = usize::from(instr.intrinsic().is_some());
+        let gathers = instr.uses().len() - first > operator.operands.len();
+        let (mut args, mut bits, mut count) = (Vec::new(), 0, 0);
+        for (position, operand) in instr.uses().iter().enumerate().skip(first) {
+            let own = width(operator.operands.get(args.len()));
+            if operand.register().is_some() {
+                let elements = self.elements_of(operand)?;
+                args.extend(self.slots.regroup(&elements, 1, own));
+            } else if gathers {
+                bits |= (immediate(instr, position)? & 1) << (count % 128);
+                count += 1;
+            } else {
+                args.push(self.slots.number(own, immediate(instr, position)?));
+            }
+        }
+        args.extend(gathers.then(|| self.slots.number(count, bits)));
+        if args.len() != operator.operands.len() {
+            return Err(malformed(instr));
+        }
+        let value =
+            self.slots.apply_flagged(Node::new(op, width(Some(&operator.result)), &args), instr.flags);
+        self.define(instr, result, &[value])
+    }
+
     /// Element `index` of each register and number among the operands; a scalar stands for all.
     fn arguments(&mut self, instr: &Instr<'_>, index: usize) -> Option<Vec<Id>> {
+        let operators = &self.slots.tables.operators;
+        let sorts = operators.importing(instr.name()).map_or(&[][..], |op| &operators[op].operands);
         let mut args = Vec::new();
         for (position, operand) in instr.uses().iter().enumerate() {
             if operand.register().is_some() {
                 let elements = self.elements_of(operand).ok()?;
                 args.push(*elements.get(if elements.len() == 1 { 0 } else { index })?);
             } else if let Ok(number) = immediate(instr, position) {
-                args.push(self.slots.number(32, number));
+                let width = if let Some(&Sort::Fixed(width)) = sorts.get(args.len()) { width } else { 32 };
+                args.push(self.slots.number(width, number));
             }
         }
         (1..=MAX_ARITY).contains(&args.len()).then_some(args)
@@ -68,8 +113,9 @@ impl Decoder<'_, '_> {
         let slots = &mut self.slots;
         let pair =
             PAIRS.iter().find(|pair| pair.0 == instr.opcode).and_then(|pair| pair.1.get(result).copied());
-        let op =
-            pair.or(super::amdgpu::operator(instr.name())).or(slots.tables.operators.importing(instr.name()));
+        let op = pair
+            .or(super::amdgpu::operator(instr.name()))
+            .or_else(|| slots.tables.operators.importing_result(instr.name(), result));
         let node = |op: Op, args: &[Id]| Node::new(op, width, args);
         Ok(Some(match (instr.opcode, op, args) {
             ("G_TRUNC", _, &[whole]) => {
@@ -101,6 +147,11 @@ impl Decoder<'_, '_> {
                 let is_flat = self.type_of(&instr.defs()[0]).and_then(|ty| ty.address_space()) == Some(FLAT);
                 let words = format!("{} nusw {}", instr.flags, if is_flat { "same-aperture" } else { "" });
                 self.slots.apply_flagged(node(op, args), &words)
+            }
+            ("G_USHLSAT" | "G_SSHLSAT", Some(op), &[_, amount]) => {
+                let (in_range, shifted) =
+                    (slots.compare(Op::ULT, amount, width.into()), slots.apply(op, width, args));
+                slots.only_if(in_range, shifted)
             }
             ("G_FFREXP", Some(Op::FREXP_EXP), &[value]) => self.exponent(value, width),
             (_, Some(op), _)

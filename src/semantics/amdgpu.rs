@@ -22,6 +22,10 @@ pub fn model(name: &str) -> Option<Model> {
         "div.scale.denominator" => |format, args| Some(div_scale(format, args)?[0]),
         "div.scale.numerator" => |format, args| Some(div_scale(format, args)?[1]),
         "div.scale.flag" => |format, args| Some(div_scale(format, args)?[2]),
+        "fma.unflushed" => |format, args| {
+            let format = Format { flushes: false, ..format };
+            Some(format.fma([0, 1, 2].map(|index| format.read(args[index].0))))
+        },
         "div.fmas" => div_fmas,
         "div.fixup" => div_fixup,
         _ => return None,

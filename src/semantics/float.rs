@@ -11,7 +11,7 @@ use super::Value;
 use crate::term::{Op, Width, mask, sign_extend};
 
 /// The float operators that are not [`crate::term::Traits::QUIET`], yet leave a NaN's payload unspecified.
-pub const MAY_PASS_NANS: [Op; 12] = [
+pub const MAY_PASS_NANS: [Op; 14] = [
     Op::FMINNUM,
     Op::FMAXNUM,
     Op::FMINIMUM,
@@ -19,6 +19,8 @@ pub const MAY_PASS_NANS: [Op; 12] = [
     Op::FREXP_MANT,
     Op::FEXP,
     Op::FEXP2,
+    Op::FEXP10,
+    Op::FPOW,
     Op::FLOG,
     Op::FLOG2,
     Op::FLOG10,
@@ -112,7 +114,7 @@ impl Format {
         if bits == magnitude { 6 + from_zero } else { 5 - from_zero }
     }
 
-    fn fma(self, [a, b, c]: [f64; 3]) -> u128 {
+    pub(super) fn fma(self, [a, b, c]: [f64; 3]) -> u128 {
         self.round(match self.width {
             16 => {
                 let [a, b, c] = [a, b, c].map(|value| Half::from_bits(f16::from_f64(value).to_bits().into()));
@@ -177,6 +179,8 @@ pub fn evaluate(
         Op::FREXP_EXP => return Some(frexp_exponent(a) as u128 & mask(width)),
         Op::FEXP => a.exp(),
         Op::FEXP2 => a.exp2(),
+        Op::FEXP10 => 10f64.powf(a),
+        Op::FPOW => a.powf(b),
         Op::FLOG => a.ln(),
         Op::FLOG2 => a.log2(),
         Op::FLOG10 => a.log10(),

@@ -63,6 +63,13 @@ pub struct Operator {
     pub traits: Traits,
 }
 
+impl Operator {
+    /// With every width fixed, a vector is one operand and is not cut into elements, as in a dot product.
+    pub fn takes_whole_vectors(&self) -> bool {
+        self.operands.iter().chain([&self.result]).all(|sort| matches!(sort, Sort::Fixed(_)))
+    }
+}
+
 /// Each row: constant, name, operand and result sorts, traits, and the generic opcode that it imports.
 /// In a signature, `a` to `c` are any width, `n` an amount, `i` 32 bits and `m` a memory access.
 macro_rules! builtin_operators {
@@ -174,6 +181,8 @@ builtin_operators! {
     FREXP_EXP "frexp.exp" "a>b" [];
     FEXP "fexp" "a>a" [] G_FEXP;
     FEXP2 "fexp2" "a>a" [] G_FEXP2;
+    FEXP10 "fexp10" "a>a" [] G_FEXP10;
+    FPOW "fpow" "aa>a" [] G_FPOW;
     FLOG "flog" "a>a" [] G_FLOG;
     FLOG2 "flog2" "a>a" [] G_FLOG2;
     FLOG10 "flog10" "a>a" [] G_FLOG10;
@@ -293,6 +302,20 @@ impl Operators {
 
     pub fn importing(&self, opcode_or_intrinsic: &str) -> Option<Op> {
         self.by_source.get(opcode_or_intrinsic).copied()
+    }
+
+    /// The operator for one result of an instruction. That of the second is declared as `NAME/1`.
+    pub fn importing_result(&self, opcode_or_intrinsic: &str, result: usize) -> Option<Op> {
+        match result {
+            0 => self.importing(opcode_or_intrinsic),
+            _ => self.importing(&format!("{opcode_or_intrinsic}/{result}")),
+        }
+    }
+
+    /// The operator that `G_VECREDUCE_` and `kind` folds a vector with.
+    pub fn reducing(&self, kind: &str) -> Option<Op> {
+        let kind = kind.trim_start_matches("SEQ_");
+        self.importing(&format!("G_{kind}{}", if matches!(kind, "FMIN" | "FMAX") { "NUM" } else { "" }))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -32,4 +32,4 @@
     (result maskz (fclass ?a ?classes))))
 (when true16
   (valu-named V_CMP_CLASS_F16 V_CMP_CLASS_F16_t16_e64 (operands (?a:16 fsrc16) (?classes:16 isrc16)) "?a, ?classes, 0"
-    (result maskz (fclass ?a (zext ?classes)))))
+    (result maskz (amdgcn.class.half ?a ?classes))))

@@ -39,13 +39,13 @@
   (for (term bits) (((fneg ?x) 1) ((fabs ?x) 2) ((fneg (fabs ?x)) 3))
     ({term} "{bits}, ?x" {register} s (cost 1))))
 (operand fsrc (signed-forms v))
-(operand fsrc16 (signed-forms {V16}))
+;; With true16 any source can be a high half. Otherwise the opcode needs op_sel, which is 4 in the modifiers.
+(define HIGH_REGISTER (when true16 ((hi ?x:32) "0, ?x.hi16" v (cost 2))))
+(define HIGH_HALF {HIGH_REGISTER} (unless true16 ((hi ?x:32) "4, ?x" v s)))
+(operand fsrc16 (signed-forms {V16}) {HIGH_REGISTER})
+(operand fsrc16-either (signed-forms {V16}) {HIGH_HALF} (unless true16 ((fneg (hi ?x:32)) "5, ?x" v s)))
 
 ;; 16-bit integer instructions have no inline floats.
-(operand isrc16 (?x (pick true16 "0, ?x" "?x") small {V16} s {LITERAL}))
+(operand isrc16 (?x (pick true16 "0, ?x" "?x") small {V16} s {LITERAL}) {HIGH_REGISTER})
 (operand isrc16-0 (?x "0, ?x" small {V16} s {LITERAL}))
-
-;; For the opcodes that have op_sel, with which 4 in the modifiers picks the high half.
-(define HIGH_HALF (unless true16 ((hi ?x:32) "4, ?x" v s)))
 (operand isrc16-either (?x "0, ?x" small {V16} s {LITERAL}) {HIGH_HALF})
-(operand fsrc16-either (signed-forms {V16}) {HIGH_HALF} (unless true16 ((fneg (hi ?x:32)) "5, ?x" v s)))

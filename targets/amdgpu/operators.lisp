@@ -45,7 +45,42 @@
 (operator amdgcn.div.scale.numerator (a a) a (floats 1))
 (operator amdgcn.div.scale.flag (a a) 1)
 (operator amdgcn.div.fmas (a a a 1) a quiet (intrinsic llvm.amdgcn.div.fmas))
+(operator amdgcn.div.scale (a a 1) a (floats 1) (intrinsic llvm.amdgcn.div.scale))
+(operator amdgcn.div.scale.second (a a 1) 1 (intrinsic llvm.amdgcn.div.scale/1))
+(derived div.scale (amdgcn.div.scale ?n ?d ?which)
+  (select ?which (amdgcn.div.scale.numerator ?d ?n) (amdgcn.div.scale.denominator ?d ?n)))
+(derived div.scale.second (amdgcn.div.scale.second ?n ?d ?which) (amdgcn.div.scale.flag ?d ?n))
 (operator amdgcn.div.fixup (a a a) a quiet (intrinsic llvm.amdgcn.div.fixup))
+
+;; From the scaled operands and an estimate r of 1 / d to the quotient, with denormals on in any mode.
+(operator amdgcn.fma.unflushed (32 32 32) 32 quiet)
+(operator amdgcn.div.refine (32 32 32 1) 32 quiet)
+(meaning div.refine (amdgcn.div.refine ?n ?d ?estimate ?flag)
+  => (let ((?r (amdgcn.fma.unflushed (amdgcn.fma.unflushed (fneg ?d) ?estimate 1.0) ?estimate ?estimate))
+           (?first (amdgcn.fma.unflushed ?n ?r 0x80000000))
+           (?q (amdgcn.fma.unflushed (amdgcn.fma.unflushed (fneg ?d) ?first ?n) ?r ?first)))
+       (amdgcn.div.fmas (amdgcn.fma.unflushed (fneg ?d) ?q ?n) ?r ?q ?flag)))
+
+;; A huge denominator is scaled down, or its reciprocal would be flushed.
+(operator amdgcn.fdiv.fast (32 32) 32 quiet (intrinsic llvm.amdgcn.fdiv.fast))
+(derived fdiv.fast (amdgcn.fdiv.fast ?n ?d)
+  (let ((?scale (select (folt 0x6f800000 (fabs ?d)) 0x2f800000 1.0))) (fmul ?scale (fmul ?n (amdgcn.rcp (fmul ?d ?scale))))))
+(operator amdgcn.rsq.clamp (a) a quiet (intrinsic llvm.amdgcn.rsq.clamp))
+(for (w largest) ((32 0x7f7fffff) (64 0x7fefffffffffffff))
+  (derived rsq.clamp (amdgcn.rsq.clamp:{w} ?x) (amdgcn.fmax (amdgcn.fmin (amdgcn.rsq ?x) {largest}) (fneg {largest}))))
+
+;; A multiply and an add that each round, and flush denormals in every mode.
+(define DENORMAL 0x90)
+(macro (flushed x) (let ((?exact {x})) (select (fclass ?exact {DENORMAL}) (and ?exact (sign-bit w)) ?exact)))
+(operator amdgcn.fmad (a a a) a commutative quiet (intrinsic llvm.amdgcn.fmad.ftz))
+(meaning fmad (amdgcn.fmad:w ?x ?y ?z) => (flushed (fadd (flushed (fmul (flushed ?x) (flushed ?y))) (flushed ?z))))
+;; An fma whose sources may be halves. It has a name of its own so that only such a source selects it.
+(operator amdgcn.fma.mix (32 32 32) 32 quiet)
+(meaning fma.mix (amdgcn.fma.mix ?x ?y ?z) => (fma ?x ?y ?z))
+
+;; What a NaN gives is not known, and no rule depends on it.
+(operator amdgcn.floor-to-integer (32) 32)
+(meaning floor-to-integer (amdgcn.floor-to-integer ?x) => (select (funo ?x ?x) 0x7fffffff (fptosi.sat (ffloor ?x))))
 
 ;; Leading zeros, trailing zeros, and leading bits that equal the sign; -1 if no bit differs.
 (operator amdgcn.ffbh (32) 32)
@@ -53,6 +88,12 @@
 (operator amdgcn.sffbh (32) 32 (intrinsic llvm.amdgcn.sffbh))
 (meaning ffbh (amdgcn.ffbh ?x) => (select (eq ?x 0) -1 (ctlz ?x)))
 (meaning ffbl (amdgcn.ffbl ?x) => (select (eq ?x 0) -1 (cttz ?x)))
+;; Setting bit 5 adds 32 to a count, and leaves -1 as it is.
+(macro (find-in-two find near far) (umin ({find} {near}) (or ({find} {far}) 32)))
+(for (name term) ((ffbh (find-in-two amdgcn.ffbh (hi ?x) (lo ?x))) (ffbl (find-in-two amdgcn.ffbl (lo ?x) (hi ?x)))
+                  (ctpop (add (ctpop (lo ?x)) (ctpop (hi ?x)))))
+  (operator amdgcn.{name}64 (64) 32)
+  (meaning {name}64 (amdgcn.{name}64 ?x) => {term}))
 (meaning sffbh (amdgcn.sffbh ?x) => (amdgcn.ffbh (xor ?x (ashr ?x 31))))
 
 ;; The low word of the product of the operands' low 24 bits.
@@ -60,6 +101,26 @@
 (operator amdgcn.smul24 (32 32) 32 commutative)
 (meaning umul24 (amdgcn.umul24 ?x ?y) => (mul (and ?x 0xffffff) (and ?y 0xffffff)))
 (meaning smul24 (amdgcn.smul24 ?x ?y) => (mul (sext-inreg ?x 24) (sext-inreg ?y 24)))
+
+;; The whole product of two halves.
+(for (name extend) ((umul16 zext) (smul16 sext))
+  (operator amdgcn.{name} (16 16) 32 commutative)
+  (meaning {name} (amdgcn.{name} ?x ?y) => (mul ({extend} ?x) ({extend} ?y))))
+;; A product that import leaves in one piece.
+(operator amdgcn.mul64 (64 64) 64 commutative)
+(meaning mul64 (amdgcn.mul64 ?x ?y) => (mul ?x ?y))
+(for (name op cut bits) ((mulhi.u24 umulh and 0xffffff) (mulhi.i24 smulh sext-inreg 24))
+  (operator amdgcn.{name} (32 32) 32 (intrinsic llvm.amdgcn.{name}))
+  (derived {name} (amdgcn.{name} ?x ?y) ({op} ({cut} ?x {bits}) ({cut} ?y {bits}))))
+
+;; The offset and the width of a field count modulo the width of the value.
+(macro (unsigned-field x at bits) (and (lshr {x} {at}) (not (shl -1 {bits}))))
+(macro (signed-field x at bits w)
+  (select (eq (and {bits} (- {w} 1)) 0) 0 (ashr (shl (ashr {x} {at}) (neg {bits})) (neg {bits}))))
+(operator amdgcn.ubfe (a 32 32) a (intrinsic llvm.amdgcn.ubfe))
+(operator amdgcn.sbfe (a 32 32) a (intrinsic llvm.amdgcn.sbfe))
+(derived ubfe (amdgcn.ubfe:w ?x ?at ?bits) (unsigned-field ?x ?at ?bits) (if (= w 32 64)))
+(derived sbfe (amdgcn.sbfe:w ?x ?at ?bits) (signed-field ?x ?at ?bits w) (if (= w 32 64)))
 
 ;; Byte i of the third operand picks byte i of the result from the other two: 0 to 7 a byte,
 ;; 8 to 11 the sign of a half, 12 zeros, and more than that ones.
@@ -74,19 +135,15 @@
        (concat (concat (picked-byte ?bytes ?picks 0) (picked-byte ?bytes ?picks 8))
                (concat (picked-byte ?bytes ?picks 16) (picked-byte ?bytes ?picks 24)))))
 
+;; `fclass` with a 16-bit set of classes.
+(operator amdgcn.class.half (16 16) 1)
+(meaning class.half (amdgcn.class.half ?x ?classes) => (fclass ?x (zext ?classes)))
+
 ;; `fshr` by the low bits of a 16-bit amount.
 (operator amdgcn.alignbit (32 32 16) 32)
 (meaning alignbit (amdgcn.alignbit ?x ?y ?n) => (fshr ?x ?y (zext ?n)))
-
-;; The operation on each half of the operands.
-(for (name op traits) ((for op (add mul smin smax umin umax) ({op} {op} commutative)) (sub sub (floats 0)))
-  (operator packed.{name} (a a) a {traits})
-  (meaning packed.{name} (packed.{name} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))))
-(for (name op) ((fadd fadd) (fmul fmul) (fmin amdgcn.fmin) (fmax amdgcn.fmax))
-  (operator packed.{name} (a a) a commutative (floats 2))
-  (meaning packed.{name} (packed.{name} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))))
-(operator packed.fma (a a a) a commutative (floats 2))
-(meaning packed.fma (packed.fma ?x ?y ?z) => (concat (fma (lo ?x) (lo ?y) (lo ?z)) (fma (hi ?x) (hi ?y) (hi ?z))))
+(operator amdgcn.alignbyte (32 32 a) 32 (intrinsic llvm.amdgcn.alignbyte))
+(meaning alignbyte (amdgcn.alignbyte ?x ?y ?n:w) => (fshr ?x ?y (shl (zext ?n) 3)) (if (= w 16 32)))
 
 ;; Compare and swap, with the new value in the low half of the data and the expected one above it.
 (operator amdgcn.cmpswap (a b 127) c anchored divergent)

@@ -8,6 +8,7 @@
 
 (macro (valu16-with-op-sel name opcode operands text term clauses...)
   (valu-named {name} {opcode}_e64 {operands} "{text}, 0" (result {V16_OP_SEL} {term}) (cost {VOP3}) {clauses...}))
+(operand vsmall (?x "?x" small v))  ; see PICKED_FROM
 (define H2_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either)))
 (define H3_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either) (?c:16 isrc16-either)))
 
@@ -26,19 +27,20 @@
       (V_LSHLREV_B16 shl "?b, ?a") (V_LSHRREV_B16 lshr "?b, ?a") (V_ASHRREV_I16 ashr "?b, ?a"))
   (pick gfx1030
     (valu16-with-op-sel {opcode} {opcode}_opsel {H2_EITHER} "{sources}, 0" ({op} ?a ?b) (cost {VALU}))
-    (valu16 {opcode} {opcode} {H2} {sources} ({op} ?a ?b))))
+    (valu16 {opcode} {opcode} (pick (and (not gfx10-plus) (= {op} lshr ashr)) (operands (?a:16 vsmall) (?b:16 isrc16)) {H2})
+      {sources} ({op} ?a ?b))))
 
 (pick gfx10-plus
   (valu16-with-op-sel V_MAD_U16 V_MAD_U16_gfx9{T16} {H3_EITHER} "?a, ?b, ?c, 0" (add (mul ?a ?b) ?c))
   (valu16 V_MAD_U16 V_MAD_U16 (operands (?a:16 isrc16) (?b:16 isrc16) (?c:16 isrc16)) "?a, ?b, ?c, 0"
     (add (mul ?a ?b) ?c) (cost {VOP3})))
-(for (type min max extend) ((I smin smax sext) (U umin umax zext))
+(for (type min max product) ((I smin smax smul16) (U umin umax umul16))
   (for (name term) ((MIN3 ({min} ({min} ?a ?b) ?c))
                     (MAX3 ({max} ({max} ?a ?b) ?c))
                     (MED3 ({max} ({min} ?a ?b) ({min} ({max} ?a ?b) ?c))))
     (valu16-with-op-sel V_{name}_{type}16 V_{name}_{type}16{T16} {H3_EITHER} "?a, ?b, ?c, 0" {term}))
   (valu-named V_MAD_{type}32_{type}16 V_MAD_{type}32_{type}16{T16}_e64 {H2_EITHER} "?a, ?b, ?c, 0, 0"
-    (operands (?c:32 vsrc0)) (result v (add (mul ({extend} ?a) ({extend} ?b)) ?c)) (cost {VOP3})))
+    (operands (?c:32 vsrc0)) (result v (add (amdgcn.{product} ?a ?b) ?c)) (cost {VOP3})))
 
 (when true16
   (operand select16

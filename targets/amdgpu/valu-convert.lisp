@@ -22,6 +22,17 @@
   (valu-float {name} {name}{suffix}_e64 (operands (?a:{from} {source})) "?a, {fields}"
     (result {place} ({op} ?a)) (cost {cost})))
 
+(valu-float V_CVT_FLR_I32_F32 V_CVT_FLR_I32_F32_e64 (operands (?a:32 fsrc)) "?a, 0" (result v (amdgcn.floor-to-integer ?a)))
+
+;; llc sets the rounding mode around these. It numbers the modes as the hardware does.
+(define ROUND_FORM (pick true16 _t16_e64 (pick fake16 _fake16_e32 "")))
+(for (way field) ((0 3) (2 1) (3 2))
+  (valu-named FPTRUNC_ROUND_F32_F64.{way} FPTRUNC_ROUND_F32_F64_PSEUDO (operands (?a:64 v)) "?a, {field}, implicit $mode"
+    (result v (fptrunc.round:32 ?a {way})) (cost 48))
+  (valu-named FPTRUNC_ROUND_F16_F32.{way} FPTRUNC_ROUND_F16_F32_PSEUDO{ROUND_FORM} (operands (?a:32 (pick true16 v0 v)))
+    (pick true16 "?a, 0, 0, 0, {field}, implicit $mode" "?a, {field}, implicit $mode")
+    (result {V16} (fptrunc.round:16 ?a {way})) (cost 48)))
+
 (for (n byte) ((0 (and ?a 255)) (1 (and (lshr ?a 8) 255)) (2 (and (lshr ?a 16) 255)) (3 (lshr ?a 24)))
   (valu V_CVT_F32_UBYTE{n} {V1} "?a, 0, 0" (uitofp:32 {byte})))
 

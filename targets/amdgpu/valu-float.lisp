@@ -84,3 +84,22 @@
 
 (valu-float V_TRIG_PREOP_F64 V_TRIG_PREOP_F64_e64 (operands (?a:64 fsrc) (?n:32 vsrc0)) "?a, ?n, 0, 0"
   (result v (amdgcn.trig.preop ?a ?n)) (cost {QUARTER_RATE}))
+
+;; The remainders of a division may be denormal, so these run with denormals on.
+(macro (refining name set on off clauses...)
+  (instruction {name} (operands (?n:32 v) (?d:32 v) (?estimate:32 v) (?flag mask))
+    (temporaries ?error ?r ?first ?rest ?q ?last) (result v (amdgcn.div.refine ?n ?d ?estimate ?flag)) (cost 150) {clauses...}
+    (mir "{set} {on}, implicit-def $mode, implicit $mode"
+         (for (result opcode sources)
+              ((?error FMA "1, ?d, 0, ?estimate, 0, 1065353216") (?r FMA "0, ?error, 0, ?estimate, 0, ?estimate")
+               (?first MUL "0, ?n, 0, ?r") (?rest FMA "1, ?d, 0, ?first, 0, ?n")
+               (?q FMA "0, ?rest, 0, ?r, 0, ?first") (?last FMA "1, ?d, 0, ?q, 0, ?n"))
+           "{result}:vgpr_32 = nofpexcept V_{opcode}_F32_e64 {sources}, 0, 0, implicit $mode, implicit $exec")
+         "{set} {off}, implicit-def $mode, implicit $mode"
+         "{VCC} = COPY ?flag"
+         "nofpexcept V_DIV_FMAS_F32_e64 0, ?last, 0, ?r, 0, ?q, 0, 0, implicit $mode, implicit $vcc, implicit $exec")))
+(unless gfx10-plus
+  (refining V_DIV_REFINE_F32 S_SETREG_IMM32_B32_mode "3, 2305" "0, 2305" (if (not (mode f32-denormals)))))
+(when gfx10-plus
+  (refining V_DIV_REFINE_F32 S_DENORM_MODE 15 12 (if (not (mode f32-denormals)) (mode f64-f16-denormals)))
+  (refining V_DIV_REFINE_F32.all-flushed S_DENORM_MODE 3 0 (if (not (mode f32-denormals)) (not (mode f64-f16-denormals)))))

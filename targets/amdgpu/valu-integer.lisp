@@ -6,11 +6,17 @@
 (define V2 (operands (?a:32 vsrc) (?b:32 vsrc)))
 (define V3 (operands (?a:32 vsrc) (?b:32 vsrc) (?c:32 vsrc)))
 
+;; llc folds an instruction that picks a byte or a half into its user, as SDWA. If that brings an SGPR to a
+;; V_CNDMASK before gfx10, it overloads the constant bus. So there such an instruction reads no SGPR.
+(define PICKED_FROM (pick gfx10-plus vsrc vconst))
+(macro (picks-no-scalar x mask) (not (and (uniform {x}) (constant {mask}) (= (ones {mask}) 0xff 0xffff))))
+
 (for (opcode op clamp) ((V_ADD_U32 add ", 0") (V_SUB_U32 sub ", 0")
                         (V_MUL_U32_U24 amdgcn.umul24 ", 0") (V_MUL_I32_I24 amdgcn.smul24 ", 0")
                         (V_AND_B32 and "") (V_OR_B32 or "") (V_XOR_B32 xor "")
                         (V_MIN_I32 smin "") (V_MAX_I32 smax "") (V_MIN_U32 umin "") (V_MAX_U32 umax ""))
-  (valu {opcode} {V2} "?a, ?b{clamp}" ({op} ?a ?b))
+  (valu {opcode} {V2} "?a, ?b{clamp}" ({op} ?a ?b)
+    (when (= {op} and) (unless gfx10-plus (if (picks-no-scalar ?a ?b) (picks-no-scalar ?b ?a)))))
   (with-literal {opcode} "" ({op} ?a ?b)))
 (valu V_NOT_B32 {V1} "?a" (not ?a))
 (when fused (valu V_XNOR_B32 {V2} "?a, ?b" (not (xor ?a ?b))))
@@ -27,7 +33,10 @@
 
 ;; The amount comes first. A 64-bit shift has one slot on the constant bus everywhere.
 (for (opcode op) ((V_LSHLREV_B shl) (V_LSHRREV_B lshr) (V_ASHRREV_I ashr))
-  (valu {opcode}32 {V2} "?b, ?a" ({op} ?a ?b))
+  (valu {opcode}32 (operands (?a:32 (pick (= {op} shl) vsrc {PICKED_FROM})) (?b:32 vsrc)) "?b, ?a" ({op} ?a ?b))
+  (unless (or gfx10-plus (= {op} shl))
+    (valu-named {opcode}32.of-scalar {opcode}32_e64 (operands (?a:32 s) (?b:32 v)) "?b, ?a" (result v ({op} ?a ?b))
+      (if (not (constant ?b)))))
   (valu-named {opcode}64 (pick (= {op} shl) {opcode}64{PSEUDO}_e64 {opcode}64_e64) (operands (?a:64 vsrc) (?n:32 vsrc))
     "?n, ?a" (result v ({op} ?a ?n)) (limit bus 1) (cost {HALF_RATE})))
 
@@ -39,10 +48,10 @@
                     (V_OR3_B32 (or (or ?a ?b) ?c))
                     (V_XAD_U32 (add (xor ?a ?b) ?c))
                     (V_BFI_B32 (or (and ?a ?b) (and (not ?a) ?c)))
-                    (V_BFE_U32 (and (lshr ?a ?b) (not (shl -1 ?c))))
-                    (V_BFE_I32 (select (eq (and ?c 31) 0) 0 (ashr (shl (ashr ?a ?b) (neg ?c)) (neg ?c))))
                     (when gfx10-plus (V_XOR3_B32 (xor (xor ?a ?b) ?c))))
   (valu {opcode} {V3} "?a, ?b, ?c" {term} (cost {VOP3})))
+(for (opcode term) ((V_BFE_U32 (unsigned-field ?a ?b ?c)) (V_BFE_I32 (signed-field ?a ?b ?c 32)))
+  (valu {opcode} (operands (?a:32 {PICKED_FROM}) (?b:32 vsrc) (?c:32 vsrc)) "?a, ?b, ?c" {term} (cost {VOP3})))
 (valu V_BFM_B32 {V2} "?a, ?b" (shl:32 (not (shl -1 ?a)) ?b) (cost {VOP3}))
 
 (for (type min max) ((I32 smin smax) (U32 umin umax))

@@ -22,17 +22,27 @@
 (operand packed-float (?x "8, ?x" v s {LITERAL}) (?x "0, ?x" repeated-small repeated-float) (packed-forms)
   ((concat ?x:16 ?x) "0, ?x" v s)
   ((concat (fneg (lo ?x)) (fneg (hi ?x))) "11, ?x" v s)
+  ((concat (fneg (lo ?x)) (hi ?x)) "9, ?x" v s)
+  ((concat (lo ?x) (fneg (hi ?x))) "10, ?x" v s)
   (when simulation
-    (for (low high low-negated high-negated negated)
-         ((lo lo 1 2 3) (hi lo 5 6 7) (lo hi 9 10 11) (hi hi 13 14 15))
+    (for (low high low-negated high-negated negated) ((lo lo 1 2 3) (hi lo 5 6 7) (hi hi 13 14 15))
       ((concat (fneg ({low} ?x)) ({high} ?x)) "{low-negated}, ?x" v s)
       ((concat ({low} ?x) (fneg ({high} ?x))) "{high-negated}, ?x" v s)
       ((concat (fneg ({low} ?x)) (fneg ({high} ?x))) "{negated}, ?x" v s))))
 
+(define P2 (operands (?a:32 packed) (?b:32 packed)))
 (for (name op) ((ADD_U16 add) (SUB_I16 sub) (MUL_LO_U16 mul) (MIN_I16 smin) (MAX_I16 smax) (MIN_U16 umin) (MAX_U16 umax))
-  (valu-named V_PK_{name} V_PK_{name} (operands (?a:32 packed) (?b:32 packed)) "?a, ?b, 0, 0, 0, 0, 0"
-    (result v (packed.{op} ?a ?b)) (cost {VOP3})))
+  (valu-named V_PK_{name} V_PK_{name} {P2} "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
+(for (name op) ((ADD_U16 uaddsat) (SUB_U16 usubsat) (ADD_I16 saddsat) (SUB_I16 ssubsat))
+  (valu-named V_PK_{name}.clamp V_PK_{name} {P2} "?a, ?b, 1, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
+(for (name op) ((LSHLREV_B16 shl) (LSHRREV_B16 lshr) (ASHRREV_I16 ashr))
+  (valu-named V_PK_{name} V_PK_{name} {P2} "?b, ?a, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
+(valu-named V_PK_MAD_U16 V_PK_MAD_U16 {P2} "?a, ?b, ?c, 0, 0, 0, 0, 0"
+  (operands (?c:32 packed)) (result v (packed.add (packed.mul ?a ?b) ?c)) (cost {VOP3}))
 
+(for (name op) ((when gfx12-plus (MINIMUM fminimum) (MAXIMUM fmaximum)))
+  (valu-named V_PK_{name}_F16 V_PK_{name}_F16 (operands (?a:32 packed-float) (?b:32 packed-float))
+    "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
 (for (type w) ((F16 32) (when packed-f32 (F32 64)))
   (for (name op) ((ADD fadd) (MUL fmul) (when (= {w} 32) (MIN fmin) (MAX fmax)))
     (valu-float V_PK_{name}_{type} V_PK_{name}_{type} (operands (?a:{w} packed-float) (?b:{w} packed-float))

@@ -8,9 +8,16 @@ use crate::semantics::Format;
 use crate::simulate::template::{Slot, Template, TemplateIndex, Templates, modifiers};
 use crate::term::{Width, mask};
 
-/// Not functions of one lane's operands; `tests.rs` has each.
-const TESTED_APART: [&str; 5] =
-    ["V_READFIRSTLANE_B32", "V_READLANE_B32", "V_WRITELANE_B32", "V_MBCNT_LO_U32_B32", "V_MBCNT_HI_U32_B32"];
+/// Not functions of one lane's operands; `tests.rs` has each. The first is too wide for this file, and
+/// `semantics/tests.rs` has it.
+const TESTED_APART: [&str; 6] = [
+    "V_MQSAD_U32_U8",
+    "V_READFIRSTLANE_B32",
+    "V_READLANE_B32",
+    "V_WRITELANE_B32",
+    "V_MBCNT_LO_U32_B32",
+    "V_MBCNT_HI_U32_B32",
+];
 
 fn cases() -> BTreeMap<&'static str, &'static str> {
     let lines = include_str!("../../../tests/opcodes.txt").lines();

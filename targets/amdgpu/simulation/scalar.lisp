@@ -25,10 +25,7 @@
 (salu-testing S_BFE_I64 {FIELD64} "?a, ?f"
   (select (eq (and ?f 0x3f0000) 0) 0 (ashr (shl (ashr ?a ?f) (neg (lshr ?f 16))) (neg (lshr ?f 16)))))
 (salu S_BFM_B64 {S2} "?a, ?b" (shl:64 (not (shl -1 ?a)) ?b))
-(salu-testing S_ABSDIFF_I32 {S2} "?a, ?b" (abs (sub ?a ?b)))
 (salu-testing S_BCNT0_I32_B32 {S1} "?a" (ctpop (not ?a)))
-(for (opcode op) ((S_FLBIT_I32_B64 ctlz) (S_FF1_I32_B64 cttz))
-  (salu {opcode} (operands (?a:64 ssrc)) "?a" (select (eq ?a 0) -1 (lo ({op} ?a)))))
 
 ;; Each load with and without the mark that keeps its result apart from its address.
 (for (w name) ((32 DWORD) (64 DWORDX2) (128 DWORDX4) (256 DWORDX8) (512 DWORDX16))

@@ -62,31 +62,27 @@
     (result v (select (eq ?x ?d) (amdgcn.div.scale.denominator ?d ?n) (amdgcn.div.scale.numerator ?d ?n)))
     (result maskz (amdgcn.div.scale.flag ?d ?n))))
 
-;; In the modifiers, 8 makes the source a half, and then 4 picks the high one.
-(operand mixed
-  (for (term plain negated absolute both) ((?x 0 1 2 3) ((fpext:32 ?x:16) 8 9 10 11) ((fpext:32 (hi ?x:32)) 12 13 14 15))
-    ({term} "{plain}, ?x" v s) ((fneg {term}) "{negated}, ?x" v s)
-    ((fabs {term}) "{absolute}, ?x" v s) ((fneg (fabs {term})) "{both}, ?x" v s)))
-(define MIXED (operands (?a:32 mixed) (?b:32 mixed) (?c:32 mixed)))
-(valu-float V_FMA_MIX_F32 V_FMA_MIX_F32 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result v (fma ?a ?b ?c)))
-(when true16
-  (valu-float V_FMA_MIX_F16 V_FMA_MIX_F16_t16 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result h (fptrunc:16 (fma ?a ?b ?c)))))
-(for (clamp half) ((0 (fptrunc:16 (fma ?a ?b ?c))) (1 (amdgcn.clamp (fptrunc:16 (fma ?a ?b ?c)))))
-  (for (name word) ((MIXLO (concat {half} (hi ?old))) (MIXHI (concat (lo ?old) {half})))
-    (valu-float V_FMA_{name}_F16.{clamp} V_FMA_{name}_F16 {MIXED} "?a, ?b, ?c, {clamp}, ?old, 0, 0"
-      (operands (?old:32 v)) (result v {word}))))
+;; The other forms of the unfused multiply-add.
+(for (w place) ((when gfx900 (32 v)) (unless gfx10-plus (16 {V16_OP_SEL})))
+  (three-floats V_MAC_F{w} V_MAC_F{w} {w} fsrc {place} "0, 0" (amdgcn.fmad ?a ?b ?c) {VALU})
+  (valu-float V_MADAK_F{w} V_MADAK_F{w} (operands (?a:{w} v) (?b:{w} v) (?k:{w} any)) "?a, ?b, ?k"
+    (result {place} (amdgcn.fmad ?a ?b ?k)))
+  (valu-float V_MADMK_F{w} V_MADMK_F{w} (operands (?a:{w} v) (?k:{w} any) (?c:{w} v)) "?a, ?k, ?c"
+    (result {place} (amdgcn.fmad ?a ?k ?c))))
+(when gfx900
+  (valu-float V_MAD_MIX_F32 V_MAD_MIX_F32 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result v (amdgcn.fmad ?a ?b ?c))))
+(for (kind sum) ((pick gfx900 (MAD (amdgcn.fmad ?a ?b ?c)) (FMA (fma ?a ?b ?c))))
+  (for (clamp half) ((0 (fptrunc:16 {sum})) (1 (amdgcn.clamp (fptrunc:16 {sum}))))
+    (for (name word) ((MIXLO (concat {half} (hi ?old))) (MIXHI (concat (lo ?old) {half})))
+      (valu-float V_{kind}_{name}_F16.{clamp} V_{kind}_{name}_F16 {MIXED} "?a, ?b, ?c, {clamp}, ?old, 0, 0"
+        (operands (?old:32 v)) (result v {word})))))
 
 ;;; Both halves at once.
 
-(for (name clamp op first second)
-     ((ADD_I16 0 add ?a ?b) (SUB_U16 0 sub ?a ?b)
-      (ADD_U16 1 uaddsat ?a ?b) (SUB_U16 1 usubsat ?a ?b) (ADD_I16 1 saddsat ?a ?b) (SUB_I16 1 ssubsat ?a ?b)
-      (LSHLREV_B16 0 shl ?b ?a) (LSHRREV_B16 0 lshr ?b ?a) (ASHRREV_I16 0 ashr ?b ?a))
-  (valu-named V_PK_{name}.{clamp} V_PK_{name} (operands (?a:32 packed) (?b:32 packed)) "?a, ?b, {clamp}, 0, 0, 0, 0"
-    (result v (concat ({op} (lo {first}) (lo {second})) ({op} (hi {first}) (hi {second}))))))
-(for opcode (V_PK_MAD_U16 V_PK_MAD_I16)
-  (valu-named {opcode} {opcode} (operands (?a:32 packed) (?b:32 packed) (?c:32 packed)) "?a, ?b, ?c, 0, 0, 0, 0, 0"
-    (result v (packed.add (packed.mul ?a ?b) ?c))))
+(for (opcode op) ((V_PK_ADD_I16 add) (V_PK_SUB_U16 sub))
+  (valu-named {opcode} {opcode} {P2} "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b))))
+(valu-named V_PK_MAD_I16 V_PK_MAD_I16 {P2} "?a, ?b, ?c, 0, 0, 0, 0, 0"
+  (operands (?c:32 packed)) (result v (packed.add (packed.mul ?a ?b) ?c)))
 (when packed-f32
   (valu-named V_PK_MOV_B32 V_PK_MOV_B32 (operands (?a:64 packed) (?b:64 packed)) "?a, ?b, 0, 0, 0, 0, 0"
     (result v (concat (lo ?a) (lo ?b)))))

@@ -1,0 +1,78 @@
+(version 1)
+
+;;; Operators on the halves, bytes or nibbles of a register.
+
+;; The operation on each half of the operands.
+(for (name op traits)
+     ((for op (add mul smin smax umin umax uaddsat saddsat) ({op} {op} commutative))
+      (for op (sub usubsat ssubsat shl lshr ashr) ({op} {op} (floats 0))))
+  (operator packed.{name} (32 32) 32 {traits})
+  (meaning packed.{name} (packed.{name} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))))
+(for (name op) ((fadd fadd) (fmul fmul) (fmin amdgcn.fmin) (fmax amdgcn.fmax) (fminimum fminimum) (fmaximum fmaximum))
+  (operator packed.{name} (a a) a commutative (floats 2))
+  (meaning packed.{name} (packed.{name} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))))
+(operator packed.fma (a a a) a commutative (floats 2))
+(meaning packed.fma (packed.fma ?x ?y ?z) => (concat (fma (lo ?x) (lo ?y) (lo ?z)) (fma (hi ?x) (hi ?y) (hi ?z))))
+
+(macro (clamped-to-byte x) (trunc:8 (smin (smax {x} 0) 255)))
+(operator amdgcn.sat.pk.u8 (32) 16)
+(meaning sat.pk.u8 (amdgcn.sat.pk.u8 ?x) => (concat (clamped-to-byte (lo ?x)) (clamped-to-byte (hi ?x))))
+
+;;; Sums of distances, added to the third operand. The masked ones skip the bytes of y that are 0.
+
+(macro (distance x y bits at)
+  (let ((?a (zext:32 (extract:{bits} {x} {at}))) (?b (zext:32 (extract:{bits} {y} {at})))) (sub (umax ?a ?b) (umin ?a ?b))))
+(macro (masked-distance x y bits at) (select (eq (extract:{bits} {y} {at}) 0) 0 (distance {x} {y} {bits} {at})))
+(macro (sum-of-four sum a b c d) (add (add (add (add {sum} {a}) {b}) {c}) {d}))
+
+(for name (sad.u8 msad.u8 sad.hi.u8 sad.u16)
+  (operator amdgcn.{name} (32 32 32) 32 (unless (= {name} msad.u8) commutative) (intrinsic llvm.amdgcn.{name})))
+(for (name each) ((sad.u8 distance) (msad.u8 masked-distance))
+  (meaning {name} (amdgcn.{name} ?x ?y ?z) => (sum-of-four ?z (for at (0 8 16 24) ({each} ?x ?y 8 {at})))))
+(meaning sad.hi.u8 (amdgcn.sad.hi.u8 ?x ?y ?z) => (add (shl (amdgcn.sad.u8 ?x ?y 0) 16) ?z))
+(meaning sad.u16 (amdgcn.sad.u16 ?x ?y ?z) => (add (add ?z (distance ?x ?y 16 0)) (distance ?x ?y 16 16)))
+
+;; Four sums, each one byte further along x.
+(macro (window op bits n) (trunc:{bits} (amdgcn.{op} (extract:32 ?x (* 8 {n})) ?y (zext (extract:{bits} ?z (* {bits} {n}))))))
+(for (name op bits w) ((qsad.pk.u16.u8 sad.u8 16 64) (mqsad.pk.u16.u8 msad.u8 16 64) (mqsad.u32.u8 msad.u8 32 128))
+  (operator amdgcn.{name} (64 32 {w}) {w} (intrinsic llvm.amdgcn.{name}))
+  (meaning {name} (amdgcn.{name} ?x ?y ?z)
+    => (concat (concat (window {op} {bits} 0) (window {op} {bits} 1)) (concat (window {op} {bits} 2) (window {op} {bits} 3)))))
+
+;; The mean of each pair of bytes, rounded up where that byte of z is odd.
+(macro (mean at) (trunc:8 (lshr (addc (zext:16 (extract:8 ?x {at})) (zext (extract:8 ?y {at})) (extract:1 ?z {at})) 1)))
+(operator amdgcn.lerp (32 32 32) 32 commutative (intrinsic llvm.amdgcn.lerp))
+(meaning lerp (amdgcn.lerp ?x ?y ?z) => (concat (concat (mean 0) (mean 8)) (concat (mean 16) (mean 24))))
+
+;;; Dot products, added to the third operand. Bit 0 of the fourth says that x is signed, bit 1 that y is, and
+;;; bit 2 that the sum saturates: as a signed number, unless neither is.
+
+(macro (element x bits at is-signed)
+  (let ((?part (extract:{bits} {x} {at}))) (select (extract:1 ?how {is-signed}) (sext:64 ?part) (zext ?part))))
+(macro (product bits at) (mul (element ?x {bits} {at} 0) (element ?y {bits} {at} 1)))
+(macro (sum-of-two sum a b) (add (add {sum} {a}) {b}))
+(for (count sum)
+     ((2 (sum-of-two ?addend (product 16 0) (product 16 16)))
+      (4 (sum-of-four ?addend (for at (0 8 16 24) (product 8 {at}))))
+      (8 (sum-of-four (sum-of-four ?addend (for at (0 4 8 12) (product 4 {at}))) (for at (16 20 24 28) (product 4 {at})))))
+  (when fused
+    (operator amdgcn.dot{count} (32 32 32 3) 32 (unless (= {count} 2) (when gfx11-plus (intrinsic llvm.amdgcn.sudot{count}))))
+    (meaning dot{count} (amdgcn.dot{count} ?x ?y ?z ?how)
+      => (let ((?unsigned (eq ?how 4)) (?addend (select ?unsigned (zext:64 ?z) (sext ?z))) (?sum {sum}))
+           (lo (select (extract:1 ?how 2)
+                 (select ?unsigned (umin ?sum 0xffffffff) (smin (smax ?sum -0x80000000) 0x7fffffff))
+                 ?sum))))
+    (for (sign bits) ((u 0) (s 3))
+      (operator amdgcn.{sign}dot{count} (32 32 32 1) 32 (intrinsic llvm.amdgcn.{sign}dot{count}))
+      (derived {sign}dot{count} (amdgcn.{sign}dot{count} ?x ?y ?z ?clamp)
+        (amdgcn.dot{count} ?x ?y ?z (select ?clamp (+ 4 {bits}) {bits}))))))
+
+;; How these round is not documented. They are selected only for their intrinsics.
+(macro (two-products widen sum) (fma ({widen} (hi ?x)) ({widen} (hi ?y)) (fma ({widen} (lo ?x)) ({widen} (lo ?y)) {sum})))
+(macro (from-bfloat x) (concat 0:16 {x}))
+(for (name widen) ((fdot2 fpext:32) (fdot2.f32.bf16 from-bfloat))
+  (operator amdgcn.{name} (32 32 32 1) 32 quiet (intrinsic llvm.amdgcn.{name}))
+  (meaning {name} (amdgcn.{name} ?x ?y ?z ?clamp)
+    => (let ((?sum (two-products {widen} ?z))) (select ?clamp (amdgcn.clamp ?sum) ?sum))))
+(operator amdgcn.fdot2.f16.f16 (32 32 16) 16 quiet (intrinsic llvm.amdgcn.fdot2.f16.f16))
+(meaning fdot2.f16.f16 (amdgcn.fdot2.f16.f16 ?x ?y ?z) => (fptrunc (two-products fpext:32 (fpext ?z))))
