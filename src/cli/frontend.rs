@@ -5,10 +5,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::arguments::{EffortChoice, SelectorChoice};
 use super::compile::{as_strs, header, is_mir, machine_arguments, translate};
 use super::files::Input;
 use super::llc::Llc;
+use super::settings::Settings;
 use crate::error::{Error, Result};
 use crate::mir::Module;
 use crate::{Selection, Selector, target};
@@ -17,28 +17,20 @@ use crate::{Selection, Selector, target};
 pub struct Shared {
     /// The processor, such as gfx1100 or gfx942 [default: the input's `; cpu:` line or target-cpu]
     #[arg(long)]
-    cpu: Option<String>,
-    /// How instructions are chosen
-    #[arg(long, value_enum, default_value_t)]
-    selector: SelectorChoice,
-    /// How hard the e-graph selector tries
-    #[arg(long, value_enum, default_value_t)]
-    effort: EffortChoice,
+    pub cpu: Option<String>,
+    #[command(flatten)]
+    pub settings: Settings,
     /// Threads to use; the output is the same with any number [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Add a rule file to the built-in ones; may be repeated
-    #[arg(long, value_name = "FILE")]
-    rules: Vec<PathBuf>,
     /// The llc to run [default: llc-22 or llc, from PATH]
     #[arg(long, value_name = "PATH")]
-    llc: Option<PathBuf>,
+    pub llc: Option<PathBuf>,
 }
 
 pub struct Frontend<'f> {
     options: &'f Shared,
-    /// The name and the text of each file.
-    rules: Vec<(String, String)>,
+    selector: Selector,
     /// By processor, since each file may name its own.
     selectors: Mutex<BTreeMap<Option<String>, Arc<Selector>>>,
     llc: OnceLock<Result<Llc>>,
@@ -55,11 +47,8 @@ impl<'f> Frontend<'f> {
     pub fn new(options: &'f Shared) -> Result<Self> {
         super::start_threads(options.jobs)?;
         options.cpu.as_deref().map(target::for_processor).transpose()?;
-        let read = |path: &PathBuf| {
-            Input::read(path).and_then(|file| Ok((file.name.clone(), file.text()?.to_owned())))
-        };
-        let rules = options.rules.iter().map(read).collect::<Result<_>>()?;
-        Ok(Self { options, rules, selectors: Mutex::default(), llc: OnceLock::new() })
+        let selector = options.settings.selector()?;
+        Ok(Self { options, selector, selectors: Mutex::default(), llc: OnceLock::new() })
     }
 
     pub fn llc(&self) -> Result<&Llc> {
@@ -77,15 +66,7 @@ impl<'f> Frontend<'f> {
             false => (format!("{} (as generic MIR)", input.name), translate(input, cpu, self.llc()?)?),
         };
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
-        let new = || {
-            let selector = Selector::new()
-                .with_strategy(self.options.selector.into())
-                .with_effort(self.options.effort.into());
-            let selector = cpu.into_iter().fold(selector, Selector::with_cpu);
-            Arc::new(
-                self.rules.iter().fold(selector, |selector, (name, text)| selector.with_rules(name, text)),
-            )
-        };
+        let new = || Arc::new(cpu.into_iter().fold(self.selector.clone(), Selector::with_cpu));
         let mut selectors = self.selectors.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(Generic {
             name,
