@@ -6,7 +6,10 @@
 (macro (needed-alignment m)
   (? (and (= (space {m}) {LDS}) (> (size {m}) 32)) (/ (round-up (size {m})) 8)
      (? (mode unaligned-access) 1 (min 4 (/ (size {m}) 8)))))
-(macro (has-vector-access m) (and (= (size {m}) 8 16 32 64 96 128) (>= (align {m}) (needed-alignment {m}))))
+(macro (has-vector-access m)
+  (and (= (size {m}) 8 16 32 64 96 128) (>= (align {m}) (needed-alignment {m}))
+       (when buffer-scratch
+         (or (!= (space {m}) {SCRATCH}) (and (<= (size {m}) 32) (>= (align {m}) (/ (size {m}) 8)))))))
 
 (define CUT (where (first (/ (round-up w) 2)) (rest (- w first)) (bytes (/ first 8))))
 (define LOAD_IN_PARTS
@@ -33,6 +36,8 @@
 (expand store-from-word (store ?x:w ?p ?m) => (store (anyext:32 ?x) ?p ?m) (if (= w 8 16)))
 
 (expand pack-compare-and-swap (atomic.cmpxchg:w ?expected ?new ?p:64 ?m) => (amdgcn.cmpswap:w (concat ?new ?expected) ?p ?m))
+
+(expand buffer-resource (amdgcn.buffer.resource ?base ?stride ?size ?flags) => {BUFFER_RESOURCE})
 
 ;; The null pointer is 0 in flat memory and -1 in LDS and scratch.
 (expand flat-to-segment (amdgcn.flat-to-segment ?p) => (select (ne ?p 0) (lo ?p) -1))

@@ -3,6 +3,7 @@
 //! Values are computed in the input's order, each just after what it needs; copies and constants wait
 //! for their first use. Loads stay exactly where they were.
 
+mod debug;
 mod schedule;
 mod text;
 
@@ -36,7 +37,7 @@ struct Register(u32);
 struct Emitter<'s> {
     selected: Selected<'s>,
     block: BlockId,
-    lines: Lines,
+    lines: Lines<'s>,
     /// By slot: whether its operands have been emitted, and it too unless it is a flag.
     is_done: Vec<bool>,
     /// By slot that an instruction fills: the line of that instruction's latest copy.
@@ -46,6 +47,8 @@ struct Emitter<'s> {
     /// The slot whose instruction last set the flag, if nothing has clobbered it since.
     flag_holder: Option<Slot>,
     given: FxHashMap<Id, Register>,
+    /// Of the current block.
+    notes_written: usize,
 }
 
 /// Returns the text of the body, and the number of instructions in it.
@@ -64,12 +67,13 @@ pub fn emit_noting(
     let mut emitter = Emitter {
         selected,
         block: BlockId(0),
-        lines: Lines::default(),
+        lines: Lines::new(source),
         is_done: vec![false; slots],
         made_by: vec![None; slots],
         exported: vec![None; slots],
         flag_holder: None,
         given: FxHashMap::default(),
+        notes_written: 0,
     };
     let mut spans = vec![0..0; source.blocks.len()];
     for &block in &selected.cfg.order {
@@ -81,19 +85,21 @@ pub fn emit_noting(
     let mut out = String::with_capacity(emitter.lines.bytes() * 5 / 4);
     let (mut phis, mut count) = (selected.linked.phis.iter().zip(&selected.cover.phi_options).peekable(), 0);
     for (id, block) in selected.function.block_ids().zip(&source.blocks) {
-        out.extend([if id == BlockId(0) { "|\n  " } else { "  \n  " }, block.label, "\n"]);
+        out.extend([if id == BlockId(0) { "|\n  " } else { "  \n  " }, block.label]);
+        _ = if block.label.is_empty() { writeln!(out, "bb.{}:", block.number) } else { writeln!(out) };
+        let successors = block.successors.filter(|_| selected.function.blocks[id].last_part.is_none());
         let added = entry_live_ins
             .iter()
             .map(String::as_str)
             .filter(|added| id == BlockId(0) && !block.live_ins.contains(added));
         let live_ins: Vec<&str> = block.live_ins.iter().copied().chain(added).collect();
-        if let Some(successors) = block.successors {
+        if let Some(successors) = successors {
             _ = writeln!(out, "    successors:{}{successors}", if successors.is_empty() { "" } else { " " });
         }
         if !live_ins.is_empty() {
             _ = writeln!(out, "    liveins: {}", live_ins.join(", "));
         }
-        if block.successors.is_some() || !live_ins.is_empty() {
+        if successors.is_some() || !live_ins.is_empty() {
             out.push_str("  \n");
         }
         while let Some(((_, index, locations), &option)) = phis.next_if(|((block, ..), _)| *block == id) {
@@ -136,7 +142,7 @@ impl<'s> Emitter<'s> {
                 "{} %{}, %bb.{}",
                 if position == 0 { "" } else { "," },
                 register.0,
-                source.blocks[from].number
+                function.blocks[from].last_part.unwrap_or(source.blocks[from].number.into())
             );
         }
         out.push('\n');

@@ -24,7 +24,7 @@ enum Origin {
 
 impl<'s> Emitter<'s> {
     pub(super) fn emit_block(&mut self, block: BlockId) {
-        (self.block, self.flag_holder) = (block, None);
+        (self.block, self.flag_holder, self.notes_written) = (block, None, 0);
         let (own, tiling) = (&self.selected.function.blocks[block], self.tiling());
         let live: Vec<u32> = (0..tiling.slots.len() as u32).filter(|&slot| self.is_live(slot)).collect();
         let access =
@@ -36,6 +36,7 @@ impl<'s> Emitter<'s> {
         let mut accesses = accesses.into_iter().peekable();
 
         for step in own.entry.iter().chain(&own.steps) {
+            self.reach(step);
             if let Step::Access(now) = *step {
                 while let Some((_, slot)) = accesses.next_if(|&(time, _)| time <= now) {
                     self.ensure(slot);
@@ -49,11 +50,21 @@ impl<'s> Emitter<'s> {
             .filter(|&slot| self.location(slot).is_some_and(|location| !tables[location].local))
             .collect();
         kept.iter().for_each(|&slot| self.ensure(slot));
-        own.exit.iter().for_each(|step| self.emit_step(step));
+        self.write_notes_before(u32::MAX);
+        for step in &own.exit {
+            self.reach(step);
+            self.emit_step(step);
+        }
         for slot in kept {
             let global = self.global(slot);
             self.exported[global] = Some(self.register(slot));
         }
+    }
+
+    /// What is written from now on comes from the line of `step`.
+    fn reach(&mut self, step: &Step) {
+        self.lines.source_line = step.line(self.selected.function).unwrap_or(0);
+        self.write_notes_before(self.lines.source_line);
     }
 
     fn emit_step(&mut self, step: &Step) {
@@ -168,6 +179,18 @@ impl<'s> Emitter<'s> {
         }
     }
 
+    /// The register of `slot`, if it has been written already.
+    pub(super) fn existing_register(&mut self, slot: u32) -> Option<Register> {
+        let is_given = || matches!(self.chosen(slot).recipe, Recipe::Given(_) | Recipe::LiveIn(_));
+        if !self.is_live(slot) || !self.is_done[self.global(slot)] && !is_given() {
+            return None;
+        }
+        match self.origin(slot) {
+            Origin::Register(register) => Some(register),
+            Origin::Result(maker, result) => self.lines.peek(self.made_by[self.global(maker)]?, result),
+        }
+    }
+
     /// Leaves the value of `slot` in its flag, for an instruction that follows at once.
     fn set_flag(&mut self, slot: u32) {
         let Origin::Result(maker, _) = self.origin(slot) else { unreachable!("a flag never crosses blocks") };
@@ -277,22 +300,31 @@ impl<'s> Emitter<'s> {
     }
 
     fn write_fixed(&mut self, fixed: &Fixed) {
-        let (function, tiling) = (self.selected.function, self.tiling());
-        self.lines.start();
-        for &(value, location) in &fixed.defs {
-            let register = self.given_register(value);
-            self.lines.define_as(register, self.class(location, function.facts(value).width));
-        }
-        self.lines.end_definitions();
+        let mut lines_left: usize = fixed.text.iter().map(|text| text.matches('\n').count()).sum();
+        self.start_fixed_line(fixed, lines_left);
         for (index, text) in fixed.text.iter().enumerate() {
-            self.lines.text().push_str(text);
-            if let Some(slot) =
-                fixed.uses.get(index).and_then(|&(value, location)| tiling.slot_of(value, location))
-            {
+            for (position, piece) in text.split('\n').enumerate() {
+                if position > 0 {
+                    lines_left -= 1;
+                    self.start_fixed_line(fixed, lines_left);
+                }
+                self.lines.text().push_str(piece);
+            }
+            let used = fixed.uses.get(index);
+            if let Some(slot) = used.and_then(|&(value, location)| self.tiling().slot_of(value, location)) {
                 let register = self.register(slot);
                 self.lines.write_register(register);
             }
         }
         self.flag_holder = None;
+    }
+
+    fn start_fixed_line(&mut self, fixed: &Fixed, lines_left: usize) {
+        self.lines.start();
+        for &(value, location) in fixed.defs.iter().filter(|_| lines_left == 0) {
+            let register = self.given_register(value);
+            self.lines.define_as(register, self.class(location, self.selected.function.facts(value).width));
+        }
+        self.lines.end_definitions();
     }
 }

@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Register;
 use crate::extract::Slot;
+use crate::mir::{Body, find_outside};
 
 #[derive(Debug, Default)]
-pub struct Lines {
+pub struct Lines<'s> {
+    /// The line of the input that is being written, and the debug location of each line that has one.
+    pub source_line: u32,
+    locations: FxHashMap<u32, &'s str>,
     text: String,
     lines: Vec<Line>,
     registers: u32,
@@ -17,6 +22,8 @@ pub struct Lines {
 #[derive(Debug, Default)]
 struct Line {
     start: usize,
+    source_line: u32,
+    is_note: bool,
     slot: Option<Slot>,
     /// By result; a flag or an effect has no register.
     results: SmallVec<[Option<Register>; 2]>,
@@ -26,7 +33,13 @@ struct Line {
     is_dropped: bool,
 }
 
-impl Lines {
+impl<'s> Lines<'s> {
+    pub fn new(source: &Body<'s>) -> Self {
+        let located =
+            source.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| !instr.location.is_empty());
+        Self { locations: located.map(|instr| (instr.line, instr.location)).collect(), ..Self::default() }
+    }
+
     pub fn count(&self) -> usize {
         self.lines.len()
     }
@@ -41,8 +54,13 @@ impl Lines {
     }
 
     pub fn start(&mut self) -> u32 {
-        self.lines.push(Line { start: self.text.len(), ..Line::default() });
+        self.lines.push(Line { start: self.text.len(), source_line: self.source_line, ..Line::default() });
         self.lines.len() as u32 - 1
+    }
+
+    /// Starts a line of debug information, which does not count as an instruction.
+    pub fn start_note(&mut self, source_line: u32) {
+        self.lines.push(Line { start: self.text.len(), source_line, is_note: true, ..Line::default() });
     }
 
     fn current(&mut self) -> &mut Line {
@@ -107,6 +125,12 @@ impl Lines {
         line.results[usize::from(result)].expect("only a flag or an effect has no register")
     }
 
+    /// Like [`Self::read`], without keeping the line. One that sets a flag may yet be dropped.
+    pub fn peek(&self, line: u32, result: u8) -> Option<Register> {
+        let line = &self.lines[line as usize];
+        line.results[usize::from(result)].filter(|_| line.is_read || line.unread_flag.is_none())
+    }
+
     pub fn read_flag(&mut self, line: u32) {
         let line = &mut self.lines[line as usize];
         (line.is_read, line.unread_flag) = (true, None);
@@ -124,13 +148,31 @@ impl Lines {
             let line = &self.lines[index];
             let end = self.lines.get(index + 1).map_or(self.text.len(), |next| next.start);
             line.slot.into_iter().for_each(|slot| note(out.len(), slot));
+            let start = out.len();
             match line.unread_flag {
-                Some(at) => {
-                    out.extend(["    ", &self.text[line.start..at], "dead ", &self.text[at..end], "\n"])
-                }
-                None => out.extend(["    ", &self.text[line.start..end], "\n"]),
+                Some(at) => out.extend(["    ", &self.text[line.start..at], "dead ", &self.text[at..end]]),
+                None => out.extend(["    ", &self.text[line.start..end]]),
             }
+            if let Some(location) = self.locations.get(&line.source_line) {
+                add_location(out, start, location);
+            }
+            out.push('\n');
+            usize::from(!line.is_note)
         };
-        kept.map(write).fold(0, |count, ()| count + 1)
+        kept.map(write).sum()
     }
+}
+
+/// Puts `location` after the operands of the line that `out` has from `start` on.
+fn add_location(out: &mut String, start: usize, location: &str) {
+    let line = &out[start..];
+    if ["bb.", "successors:"].iter().any(|label| line.trim_start().starts_with(label)) {
+        return;
+    }
+    let end =
+        find_outside(line, |at, byte| byte == b' ' && line[at..].starts_with(" :: ")).unwrap_or(line.len());
+    let ends_in_opcode = line[..end].rsplit(' ').next().is_some_and(|word| {
+        word.starts_with(|first: char| first.is_ascii_uppercase()) && !word.contains('(')
+    });
+    out.insert_str(start + end, &format!("{} {location}", if ends_in_opcode { "" } else { "," }));
 }

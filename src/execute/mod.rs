@@ -5,7 +5,6 @@
 //! see the same order of memory accesses between waves.
 
 pub mod amdgpu;
-mod constants;
 mod launch;
 mod layout;
 mod memory;
@@ -13,7 +12,7 @@ mod registers;
 
 use std::fmt;
 
-pub use constants::{IrType, Leaf};
+pub use crate::mir::{IrType, Leaf};
 pub use launch::{Launch, Start, run};
 pub use layout::Layout;
 pub use memory::{Cell, Fill, Memory, Place, Region};

@@ -62,7 +62,9 @@ impl<'i, 'a> Importer<'i, 'a> {
 
     pub fn push_exit(&mut self, fixed: Fixed) {
         let block = self.builder.block();
-        self.builder.function.blocks[block].exit.push(Step::Fixed(Box::new(fixed)));
+        self.builder.function.blocks[block]
+            .exit
+            .push(Step::Fixed(Box::new(Fixed { line: self.builder.line, ..fixed })));
     }
 
     fn numbered_block(&self, number: u32) -> Result<BlockId> {

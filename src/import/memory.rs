@@ -5,7 +5,10 @@ use crate::error::{Error, Result};
 use crate::ir::Step;
 use crate::mir::{Instr, MemoryOperand, Operand};
 use crate::rewrite::Builder;
-use crate::term::{Access, Facts, Flags, Graph, Id, Node, Op, Width, mask};
+use crate::term::{Access, Facts, Flags, Id, Node, Op, Width, mask};
+
+/// The time of an access that has no place yet.
+const UNMARKED: u32 = u32::MAX;
 
 impl<'a> Importer<'_, 'a> {
     /// Says whether `instr` was one of these.
@@ -13,12 +16,15 @@ impl<'a> Importer<'_, 'a> {
         match instr.opcode {
             "G_LOAD" | "G_ZEXTLOAD" | "G_SEXTLOAD" => self.import_load(instr, lowering)?,
             "G_STORE" => {
-                let (data, address) = (self.value(instr.operand(0)?)?, self.address(instr, 1)?);
-                let (access, _, bits) = self.access(instr, 1, lowering)?;
+                let data = self.value(instr.operand(0)?)?;
+                let (address, access, bits) = self.access(instr, 1, 0, lowering)?;
                 self.check_size(instr, bits, self.width(instr.operand(0)?)?)?;
                 let data = self.extract(data, 0, bits);
-                let data = self.resize(data, bits.next_multiple_of(8), Op::ZEXT);
-                self.effect(Op::STORE, &[data, address, access]);
+                let data = self.resize(data, access.bits, Op::ZEXT);
+                self.store(data, address, access);
+            }
+            "G_MEMCPY" | "G_MEMCPY_INLINE" | "G_MEMMOVE" | "G_MEMSET" => {
+                self.import_block_memory(instr, lowering)?
             }
             "G_ATOMIC_CMPXCHG" | "G_ATOMIC_CMPXCHG_WITH_SUCCESS" => {
                 self.import_atomic(instr, Op::ATOMIC_CMPXCHG, lowering)?
@@ -28,7 +34,7 @@ impl<'a> Importer<'_, 'a> {
                     Some(op) if self.shape(instr.def(0)?)?.elements == 1 => {
                         self.import_atomic(instr, op, lowering)?
                     }
-                    _ => return Err(cannot_select(opcode, self.builder.tables)),
+                    _ => return Ok(false),
                 }
             }
             _ => return Ok(false),
@@ -37,13 +43,10 @@ impl<'a> Importer<'_, 'a> {
     }
 
     fn import_load(&mut self, instr: &Instr<'a>, lowering: &dyn Lowering) -> Result<()> {
-        let (width, address) = (self.width(instr.def(0)?)?, self.address(instr, 0)?);
-        let (access, is_plain, bits) = self.access(instr, 0, lowering)?;
+        let width = self.width(instr.def(0)?)?;
+        let (address, access, bits) = self.access(instr, 0, 0, lowering)?;
         self.check_size(instr, bits, width)?;
-        let bytes = self.builder.apply(Op::LOAD, bits.next_multiple_of(8), &[address, access]);
-        if !is_plain {
-            self.effect(Op::KEEP, &[bytes]);
-        }
+        let bytes = self.load(access.bits, address, access);
         let loaded = self.extract(bytes, 0, bits);
         if let Some(&[least, end]) = self.module.attached_integers(instr.memory, "range").as_deref()
             && least & mask(bits) < end & mask(bits)
@@ -57,10 +60,11 @@ impl<'a> Importer<'_, 'a> {
     }
 
     fn import_atomic(&mut self, instr: &Instr<'a>, op: Op, lowering: &dyn Lowering) -> Result<()> {
-        let (def, address) = (instr.def(0)?, self.address(instr, 0)?);
+        let def = instr.def(0)?;
         let data = if op == Op::ATOMIC_CMPXCHG { 1..3 } else { 1..2 };
         let mut args = data.map(|index| self.value(instr.operand(index)?)).collect::<Result<Vec<_>>>()?;
-        args.extend([address, self.access(instr, 0, lowering)?.0]);
+        let (address, access, _) = self.access(instr, 0, 0, lowering)?;
+        args.extend([address, self.mark(access)]);
         let old = self.checked(instr, Node::new(op, self.width(def)?, &args), Flags::NONE)?;
         let mut is_read = self.is_read(def)?;
         self.define(def, &[old])?;
@@ -71,6 +75,30 @@ impl<'a> Importer<'_, 'a> {
         }
         self.effect(if is_read { Op::KEEP } else { Op::DISCARD }, &[old]);
         Ok(())
+    }
+
+    pub(super) fn load(&mut self, width: Width, address: Id, access: Access) -> Id {
+        let args = [address, self.mark(access)];
+        let value = self.builder.apply(Op::LOAD, width, &args);
+        if !access.is_plain() {
+            self.effect(Op::KEEP, &[value]);
+        }
+        value
+    }
+
+    pub(super) fn store(&mut self, data: Id, address: Id, access: Access) {
+        let args = [data, address, self.mark(access)];
+        self.effect(Op::STORE, &args);
+    }
+
+    /// Ties `access` to this place in the block.
+    fn mark(&mut self, access: Access) -> Id {
+        let (time, builder) = (self.builder.now(), &mut self.builder);
+        if let Some(operand) = builder.function.accesses.remove(&access.time) {
+            builder.function.accesses.insert(time, operand);
+        }
+        builder.push_step(Step::Access(time));
+        builder.build(Access { time, ..access }.node())
     }
 
     fn effect(&mut self, op: Op, args: &[Id]) {
@@ -89,11 +117,6 @@ impl<'a> Importer<'_, 'a> {
         Ok(())
     }
 
-    fn address(&mut self, instr: &Instr<'_>, index: usize) -> Result<Id> {
-        self.address_space(instr.operand(index)?)?;
-        self.value(instr.operand(index)?)
-    }
-
     /// The pointer's type decides; a handwritten memory operand often leaves the space out.
     pub fn address_space(&self, pointer: &Operand<'_>) -> Result<u8> {
         let ty = pointer.register().and_then(|register| self.body.register_types[register as usize]);
@@ -101,26 +124,31 @@ impl<'a> Importer<'_, 'a> {
         space.ok_or_else(|| Error::invalid(format!("expected one pointer, found `{}`", pointer.text)))
     }
 
-    /// Marks this place in the block. Returns the access, whether it is plain, and the bits that it moves.
-    fn access(
+    /// Reads the operand `pointer` and the memory operand `written`. Returns the address, an access for
+    /// [`Self::mark`], and the bits that the memory operand names.
+    pub(super) fn access(
         &mut self,
         instr: &Instr<'a>,
         pointer: usize,
+        written: usize,
         lowering: &dyn Lowering,
-    ) -> Result<(Id, bool, Width)> {
+    ) -> Result<(Id, Access, Width)> {
         let layout = &self.builder.tables.layout;
-        let operand = MemoryOperand::parse_all(instr.memory, |space| layout.pointer_bits(space)).next();
+        let operand = MemoryOperand::parse_all(instr.memory, |space| layout.pointer_bits(space)).nth(written);
         let operand = operand.ok_or_else(|| {
             Error::invalid(format!("{} has no memory operand", instr.opcode))
                 .help("add one, such as `:: (load (s32), addrspace 1)`")
         })??;
-        let space = layout.address_space(self.address_space(instr.operand(pointer)?)?);
+        let (space, address) =
+            (self.address_space(instr.operand(pointer)?)?, self.value(instr.operand(pointer)?)?);
+        let (space, address) = lowering.resolve_pointer(self, space, address);
+        let space = layout.address_space(space);
         let bits = Width::try_from(operand.bits).ok().filter(|&bits| bits <= Width::MAX / 2);
         let (Some(space), Some(bits)) = (space, bits) else {
             return Err(cannot_select(instr.opcode, self.builder.tables));
         };
         let access = Access {
-            time: self.builder.now(),
+            time: UNMARKED,
             skipped: 0,
             bits: bits.next_multiple_of(8),
             space: space.number,
@@ -131,9 +159,6 @@ impl<'a> Importer<'_, 'a> {
             per_lane: space.per_lane,
         };
         self.builder.function.accesses.insert(access.time, operand);
-        self.builder.push_step(Step::Access(access.time));
-        let value = self.builder.build(access.node());
-        debug_assert_eq!(self.builder.facts(value).ready, access.time);
-        Ok((value, access.is_plain(), bits))
+        Ok((address, access, bits))
     }
 }

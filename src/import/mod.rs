@@ -4,7 +4,9 @@
 //! What only the target understands, it imports itself through [`Lowering`].
 
 mod arithmetic;
+mod block_memory;
 mod control;
+mod debug;
 mod memory;
 mod registers;
 mod shuffle;
@@ -28,6 +30,21 @@ pub trait Lowering {
 
     /// Imports `instr` if it is the target's business, and says whether it was.
     fn instruction<'a>(&mut self, importer: &mut Importer<'_, 'a>, instr: &Instr<'a>) -> Result<bool>;
+
+    /// Is offered what nothing else has imported, and says whether it did.
+    fn last_resort<'a>(&mut self, _importer: &mut Importer<'_, 'a>, _instr: &Instr<'a>) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The address space and the address by which the hardware reaches `pointer`.
+    fn resolve_pointer(&self, _importer: &mut Importer<'_, '_>, space: u8, pointer: Id) -> (u8, Id) {
+        (space, pointer)
+    }
+
+    /// Completes the fixed instructions, now that it is known which values are uniform.
+    fn finish(&mut self, _function: &mut Function<'_>) -> Result<()> {
+        Ok(())
+    }
 
     /// Ends the block, and says so, if lanes may take different sides of `branch`.
     fn divergent_branch(&mut self, importer: &mut Importer<'_, '_>, branch: &Branch<'_, '_>) -> Result<bool>;
@@ -99,6 +116,7 @@ pub fn import_into<'a>(
     let divergence = ir::find_uniform_values(&mut builder.function, &cfg, tables);
     control::check_branches_are_uniform(&builder.function)?;
     ir::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
+    lowering.finish(&mut builder.function)?;
     builder.fuel().fault.take().map_or(Ok((builder.function, cfg)), Err)
 }
 
@@ -108,7 +126,11 @@ impl<'a> Importer<'_, 'a> {
         for (position, instr) in instrs.iter().enumerate() {
             self.builder.line = instr.line;
             let imported = match instr.opcode {
-                "G_PHI" | "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => Ok(()),
+                "G_PHI" => Ok(()),
+                "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => {
+                    self.import_note(instr);
+                    Ok(())
+                }
                 "G_BR" | "G_BRCOND" => {
                     return self
                         .import_branches(&instrs[position..], lowering)
@@ -125,7 +147,8 @@ impl<'a> Importer<'_, 'a> {
         let is_known = lowering.instruction(self, instr)?
             || self.import_memory(instr, lowering)?
             || self.import_shuffle(instr)?
-            || self.import_arithmetic(instr)?;
+            || self.import_arithmetic(instr)?
+            || lowering.last_resort(self, instr)?;
         if is_known { Ok(()) } else { Err(cannot_select(instr.name(), self.builder.tables)) }
     }
 }

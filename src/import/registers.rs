@@ -178,7 +178,7 @@ impl Importer<'_, '_> {
     }
 
     /// Joins at the largest power of two inside, so that pairs and quads of registers stay aligned.
-    pub(super) fn join(&mut self, parts: &[Id]) -> Id {
+    pub fn join(&mut self, parts: &[Id]) -> Id {
         if let [only] = parts {
             return *only;
         }

@@ -4,7 +4,7 @@ use super::code::{Access, Step};
 use super::decode::{Decoded, Decoder, malformed, operand};
 use crate::execute::Stop;
 use crate::mir::{Instr, MemoryOperand};
-use crate::term::{Id, Op, Width};
+use crate::term::{Graph, Id, Op, Width};
 
 impl Decoder<'_, '_> {
     /// Says whether `instr` was one of these.
@@ -21,6 +21,7 @@ impl Decoder<'_, '_> {
                 }
                 self.slots.push(Step::Store { parts, access });
             }
+            "G_MEMCPY" | "G_MEMCPY_INLINE" | "G_MEMMOVE" | "G_MEMSET" => self.block_of_bytes(instr)?,
             "G_FENCE" => self.slots.push(Step::Fence),
             opcode if opcode.starts_with("G_ATOMIC") => self.atomic(instr)?,
             _ => return Ok(false),
@@ -31,13 +32,19 @@ impl Decoder<'_, '_> {
     /// The access through the operand at `pointer`, and its size in bits.
     fn access(&self, instr: &Instr<'_>, pointer: usize) -> Decoded<(Access, Width)> {
         let layout = &self.slots.tables.layout;
-        let written = MemoryOperand::parse_all(instr.memory, |space| layout.pointer_bits(space)).next();
+        // A copy has a memory operand for each of its pointers.
+        let side = if instr.opcode.starts_with("G_MEM") { pointer } else { 0 };
+        let written = MemoryOperand::parse_all(instr.memory, |space| layout.pointer_bits(space)).nth(side);
         let space =
             self.type_of(operand(instr, pointer)?).and_then(|ty| layout.address_space(ty.address_space()?));
         let (Some(Ok(written @ MemoryOperand { bits: ..=0x8000, .. })), Some(space)) = (written, space)
         else {
             return Err(malformed(instr));
         };
+        // GDS and 32-bit pointers to constants have no place in the model of memory.
+        if matches!(space.number, 2 | 6) {
+            return Err(Stop::unsupported(format!("the interpreter has no address space {}", space.number)));
+        }
         let access = Access {
             address: self.scalar(instr, pointer)?,
             space: space.number,
@@ -50,6 +57,22 @@ impl Decoder<'_, '_> {
                 || written.has(super::amdgpu::UNCLOBBERED),
         };
         Ok((access, written.bits as Width))
+    }
+
+    fn block_of_bytes(&mut self, instr: &Instr<'_>) -> Decoded {
+        let length = self.slots.facts(self.scalar(instr, 2)?).constant().filter(|&length| length <= 0x8000);
+        let length = length.ok_or_else(|| malformed(instr))? as usize;
+        let parts = match instr.opcode {
+            _ if length == 0 => return Ok(()),
+            "G_MEMSET" => vec![self.scalar(instr, 1)?; length],
+            _ => {
+                let parts: Vec<Id> = (0..length).map(|_| self.slots.fresh(8)).collect();
+                self.slots.push(Step::Load { parts: parts.clone(), access: self.access(instr, 1)?.0 });
+                parts
+            }
+        };
+        self.slots.push(Step::Store { parts, access: self.access(instr, 0)?.0 });
+        Ok(())
     }
 
     fn load(&mut self, instr: &Instr<'_>, extension: Op) -> Decoded {
@@ -66,7 +89,7 @@ impl Decoder<'_, '_> {
             );
             parts[0] = self.slots.only_if(is_clear, low);
         }
-        let ranges = self.source.module.attached_integers(instr.memory.trim_end_matches(')'), "range");
+        let ranges = self.source.module.attached_integers(instr.memory, "range");
         if let Some(ranges) = ranges.filter(|_| count == 1 || !is_whole) {
             parts = parts.into_iter().map(|part| self.within(part, &ranges)).collect();
         }

@@ -54,8 +54,9 @@ impl Decoder<'_, '_> {
             None if instr.opcode == "COPY" => return self.copy(instr),
             None if instr.opcode == "G_ADDRSPACE_CAST" => self.cast(instr)?,
             None => return Ok(false),
-            Some(name @ ("s.barrier" | "wave.barrier")) => {
-                self.slots.push(if name == "s.barrier" { Step::Barrier } else { Step::Fence });
+            Some("s.barrier.signal" | "sched.barrier") => return Ok(true),
+            Some(name @ ("s.barrier" | "s.barrier.wait" | "wave.barrier")) => {
+                self.slots.push(if name == "wave.barrier" { Step::Fence } else { Step::Barrier });
                 return Ok(true);
             }
             // The lanes that wait at this block have joined already.
@@ -92,6 +93,13 @@ impl Decoder<'_, '_> {
                     high,
                     base(if name == "is.shared" { LOCAL } else { PRIVATE }) >> 32,
                 )
+            }
+            "wavefrontsize" => self.slots.number(width, self.slots.tables.layout.lanes.into()),
+            "inverse.ballot" => {
+                let (mask, own) = (self.scalar(instr, 1)?, self.lanes(LaneOp::Number, 32, &[]));
+                let mask = self.lanes(LaneOp::First, self.slots.width(mask), &[mask, mask]);
+                let shifted = self.slots.apply(Op::LSHR, self.slots.width(mask), &[mask, own]);
+                self.slots.extract(shifted, 0, 1)
             }
             "ballot" => self.lanes(LaneOp::Ballot, width, &[self.scalar(instr, 1)?]),
             "if.break" => {

@@ -42,7 +42,10 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         self.function.values.len() as u32
     }
 
-    pub fn push_step(&mut self, step: Step) {
+    pub fn push_step(&mut self, mut step: Step) {
+        if let Step::Fixed(fixed) = &mut step {
+            fixed.line = self.line;
+        }
         self.function.blocks[self.block].steps.push(step);
     }
 

@@ -65,6 +65,19 @@ pub struct Block {
     pub exit: Vec<Step>,
     /// If lanes may part at the end of this block: where they meet again.
     pub rejoin: Option<BlockId>,
+    /// If fixed instructions start blocks of their own inside this one: the number of the last.
+    pub last_part: Option<u64>,
+    pub notes: Vec<Note>,
+}
+
+/// A line of debug information.
+#[derive(Debug)]
+pub struct Note {
+    pub line: u32,
+    /// The MIR around the values: one more piece than there are values.
+    pub text: Vec<String>,
+    /// The parts of each register that it names. They may be dead.
+    pub values: Vec<Vec<Id>>,
 }
 
 #[derive(Debug)]
@@ -91,10 +104,14 @@ pub enum Step {
 pub struct Fixed {
     pub defs: SmallVec<[(Id, LocationId); 1]>,
     pub uses: SmallVec<[(Id, LocationId); 1]>,
-    /// The MIR around the uses: one more piece than there are uses.
+    /// The MIR around the uses: one more piece than there are uses. If it has several lines, the last
+    /// defines the results.
     pub text: SmallVec<[String; 2]>,
     /// May be dropped if nothing reads its results.
     pub is_pure: bool,
+    /// The results are uniform if all the uses are. Otherwise their facts say.
+    pub follows_operands: bool,
+    pub line: u32,
 }
 
 impl Block {
@@ -109,6 +126,15 @@ impl Block {
 }
 
 impl Step {
+    /// Of the instruction that it came from.
+    pub fn line(&self, function: &Function<'_>) -> Option<u32> {
+        match self {
+            Self::Compute(value) | Self::Effect(value) => Some(function[*value].line),
+            Self::Access(time) => function.values.get(*time as usize).map(|access| access.line),
+            Self::Fixed(fixed) => Some(fixed.line),
+        }
+    }
+
     /// The values that this step needs, and where.
     pub fn demands(&self) -> impl Iterator<Item = (Id, LocationId)> {
         let (effect, uses) = match self {

@@ -4,7 +4,7 @@
 //! meet again, or if it is read after a loop that lanes leave at different times. Control flow is
 //! structured, so lanes that part at a branch meet only at its [`super::Block::rejoin`].
 
-use super::{BlockId, Cfg, Function, Phi};
+use super::{BlockId, Cfg, Fixed, Function, Phi, Step};
 use crate::lang::Tables;
 use crate::term::{Id, Op};
 
@@ -47,12 +47,10 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
     let divergence = Divergence::new(function, cfg);
     let mut blocks = std::mem::take(&mut function.blocks);
     for block in &blocks {
-        block
-            .phis
-            .iter()
-            .map(|phi| phi.value)
-            .chain(block.computed())
-            .for_each(|value| function[value].facts.uniform = true);
+        let following =
+            block.steps.iter().filter_map(follower).flat_map(|fixed| &fixed.defs).map(|def| def.0);
+        let values = block.phis.iter().map(|phi| phi.value).chain(block.computed()).chain(following);
+        values.for_each(|value| function[value].facts.uniform = true);
     }
     mark_wave_phis(function, blocks.iter().flat_map(|block| &block.phis).collect());
 
@@ -70,11 +68,19 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
                         && phi.inputs.iter().all(|&(_, input)| divergence.is_uniform_in(function, input, id));
                 changed |= std::mem::replace(&mut function[phi.value].facts.uniform, uniform) != uniform;
             }
-            for value in block.computed() {
-                let node = function[value].node;
-                let operands = node.args().iter().all(|&arg| divergence.is_uniform_in(function, arg, id));
-                let uniform = tables.operators.is_uniform(node.op, operands);
-                changed |= std::mem::replace(&mut function[value].facts.uniform, uniform) != uniform;
+            for step in &block.steps {
+                if let Step::Compute(value) = *step {
+                    let node = function[value].node;
+                    let operands = node.args().iter().all(|&arg| divergence.is_uniform_in(function, arg, id));
+                    let uniform = tables.operators.is_uniform(node.op, operands);
+                    changed |= std::mem::replace(&mut function[value].facts.uniform, uniform) != uniform;
+                } else if let Some(fixed) = follower(step) {
+                    let uniform =
+                        fixed.uses.iter().all(|&(used, _)| divergence.is_uniform_in(function, used, id));
+                    for &(value, _) in &fixed.defs {
+                        changed |= std::mem::replace(&mut function[value].facts.uniform, uniform) != uniform;
+                    }
+                }
             }
         }
         // Without a loop, one pass in order has seen every input before its phi.
@@ -82,6 +88,10 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
     }
     function.blocks = blocks;
     divergence
+}
+
+fn follower(step: &Step) -> Option<&Fixed> {
+    if let Step::Fixed(fixed) = step { fixed.follows_operands.then_some(fixed) } else { None }
 }
 
 /// A phi of a control-flow mask is one too.

@@ -24,6 +24,8 @@ const DECLARATIONS: &[&str] = &[
     "cost",
     "extra-cost",
     "loop-weight",
+    "direct",
+    "table",
     "meaning",
     "denormals",
     "simplify",
@@ -174,6 +176,8 @@ impl Loader {
                 tables.locations.push(Location::parse(name.atom()?, clauses, tables)?);
                 once(name, tables.add_operand_kind(name.atom()?, vec![OperandForm::plain(vec![holder])]))?;
             }
+            ("direct", [source, clauses @ ..]) => tables.declare_direct(form, source, clauses)?,
+            ("table", [key, items @ ..]) => tables.declare_table(key, items)?,
             ("register", [name, text]) => {
                 tables.registers.push((name.atom()?.to_owned(), text.atom()?.to_owned()))
             }

@@ -5,6 +5,7 @@
 
 mod clauses;
 mod costs;
+mod direct;
 mod expr;
 mod form;
 mod instruction;
@@ -20,6 +21,7 @@ mod tile;
 mod widths;
 
 pub use costs::{Entry, Names};
+pub use direct::{Direct, IfDivergent, Parameter, Size};
 pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;
 pub use instruction::{Instruction, InstructionId, Piece};

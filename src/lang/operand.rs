@@ -123,6 +123,11 @@ impl Location {
         self.classes.iter().find(|(held, _)| *held == width).map(|(_, class)| class.as_str())
     }
 
+    /// Whether a debugger can read a value from the low bits of a register here.
+    pub fn shows_value(&self) -> bool {
+        self.flag.is_none() && matches!(self.encoding, Encoding::LowBits | Encoding::ZeroExtended)
+    }
+
     pub fn can_hold(&self, width: Width, uniform: bool) -> bool {
         (uniform || !self.uniform) && self.classes.iter().any(|(held, _)| *held == width)
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::direct::DirectTables;
 use super::form::{Form, Parsed};
 use super::{
     Holder, Immediate, Instruction, InstructionId, Location, LocationId, Modes, OperandForm, Pattern,
@@ -56,6 +57,7 @@ pub struct Tables {
     pub tile_index: PatternIndex,
     /// The tiles that move a value, each with the location that it comes from.
     pub copies: Vec<(u32, LocationId)>,
+    pub direct: DirectTables,
 
     pub(super) operand_kinds: FxHashMap<String, Range<u16>>,
     pub(super) instruction_names: FxHashMap<String, InstructionId>,
@@ -128,6 +130,7 @@ impl Tables {
             tiles: Vec::new(),
             tile_index: PatternIndex::default(),
             copies: Vec::new(),
+            direct: DirectTables::default(),
             operand_kinds: FxHashMap::default(),
             instruction_names: FxHashMap::default(),
         };
@@ -157,6 +160,19 @@ impl Tables {
 
     pub fn has_feature(&self, feature: &str) -> bool {
         self.features.iter().any(|present| present == feature)
+    }
+
+    /// The variants that are on, and `another`.
+    pub fn variants_with<'t>(&'t self, another: &'t str) -> Vec<&'t str> {
+        self.variants
+            .iter()
+            .map(String::as_str)
+            .filter(|&name| name == another || self.has_feature(name))
+            .collect()
+    }
+
+    pub fn was_loaded_for(&self, processor: &str, variants: &[&str]) -> bool {
+        self.processor == processor && self.variants_with("") == variants
     }
 
     pub fn location_ids(&self) -> impl Iterator<Item = LocationId> + use<> {

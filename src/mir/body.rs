@@ -1,5 +1,7 @@
 //! The `body` of a machine function: labelled blocks of instructions.
 
+use rustc_hash::FxHashMap;
+
 use super::instr::RegisterNames;
 use super::text::{lines, split_outside};
 use super::{Field, Instr, OperandKind, Type};
@@ -19,7 +21,7 @@ pub struct Block<'a> {
     /// The number in the label.
     pub number: u32,
     pub line: u32,
-    /// The label line, such as `bb.1.entry:`.
+    /// The label line, such as `bb.1.entry:`. A block that was split off has none.
     pub label: &'a str,
     /// What follows `successors:`, if the block has that line.
     pub successors: Option<&'a str>,
@@ -68,6 +70,38 @@ impl<'a> Body<'a> {
         }
         let register_types = register_types(&blocks, &registers.names)?;
         Ok(Self { blocks, register_names: registers.names, register_types })
+    }
+
+    /// Starts a new block after each instruction for which `ends_block` holds.
+    pub fn split_after(&mut self, ends_block: impl Fn(&Instr<'a>) -> bool) {
+        let Some(mut highest) = self.blocks.iter().map(|block| block.number).max() else { return };
+        if !self.blocks.iter().flat_map(|block| &block.instrs).any(&ends_block) {
+            return;
+        }
+        let mut last_parts = FxHashMap::default();
+        for mut block in std::mem::take(&mut self.blocks) {
+            let original = block.number;
+            while let Some(end) = block.instrs.iter().position(&ends_block) {
+                highest = highest.wrapping_add(1);
+                last_parts.insert(original, highest);
+                let (line, successors, instrs) =
+                    (block.instrs[end].line, block.successors.take(), block.instrs.split_off(end + 1));
+                let rest =
+                    Block { number: highest, line, label: "", successors, live_ins: Vec::new(), instrs };
+                self.blocks.push(std::mem::replace(&mut block, rest));
+            }
+            self.blocks.push(block);
+        }
+        let phis = self
+            .blocks
+            .iter_mut()
+            .flat_map(|block| &mut block.instrs)
+            .filter(|instr| instr.opcode == "G_PHI");
+        for operand in phis.flat_map(Instr::uses_mut) {
+            if let OperandKind::Block(from) = &mut operand.kind {
+                *from = last_parts.get(from).copied().unwrap_or(*from);
+            }
+        }
     }
 }
 

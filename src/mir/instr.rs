@@ -19,6 +19,8 @@ pub struct Instr<'a> {
     def_count: usize,
     /// What follows `::`, or nothing.
     pub memory: &'a str,
+    /// Such as `debug-location !7`, or nothing.
+    pub location: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,13 +99,19 @@ impl<'a> Instr<'a> {
         for def in split_outside(defs, b',') {
             operands.push(Operand::parse(def, registers)?);
         }
-        let def_count = operands.len();
+        let (def_count, mut location) = (operands.len(), "");
         for operand in split_outside(tail, b',') {
-            if !ANNOTATIONS.iter().any(|annotation| operand.starts_with(annotation)) {
+            if operand.starts_with(ANNOTATIONS[0]) {
+                location = operand;
+            } else if !ANNOTATIONS.iter().any(|annotation| operand.starts_with(annotation)) {
                 operands.push(Operand::parse(operand, registers)?);
             }
         }
-        Ok(Self { line: line.number, flags, opcode, operands, def_count, memory })
+        Ok(Self { line: line.number, flags, opcode, operands, def_count, memory, location })
+    }
+
+    pub(super) fn uses_mut(&mut self) -> &mut [Operand<'a>] {
+        &mut self.operands[self.def_count..]
     }
 
     pub fn defs(&self) -> &[Operand<'a>] {

@@ -9,6 +9,8 @@ pub struct IrModule<'a> {
     pub triple: Option<&'a str>,
     definitions: Vec<(String, &'a str)>,
     by_name: FxHashMap<String, usize>,
+    /// The `define` or `declare` line of each `@function`.
+    headers: FxHashMap<&'a str, &'a str>,
     /// What follows the `=` of each `@global`, `!7` and `attributes #0`, by that name.
     entities: FxHashMap<&'a str, &'a str>,
 }
@@ -24,9 +26,12 @@ impl<'a> IrModule<'a> {
     pub fn parse(text: &'a str) -> Self {
         let mut module = Self::default();
         for line in lines(text, 0).map(|line| line.text.trim_ascii_start()) {
-            if line.starts_with("define ") {
-                if let Some((_, rest)) = line.split_once('@') {
-                    let name = unquote_name(&rest[..find_outside(rest, |_, byte| byte == b'(').unwrap_or(0)]);
+            if line.starts_with("define ") || line.starts_with("declare ") {
+                let Some(rest) = line.find('@').map(|at| &line[at..]) else { continue };
+                let written = &rest[..find_outside(rest, |_, byte| byte == b'(').unwrap_or(1)];
+                module.headers.insert(written, line);
+                if line.starts_with("define ") {
+                    let name = unquote_name(&written[1..]);
                     module.by_name.insert(name.clone(), module.definitions.len());
                     module.definitions.push((name, line));
                 }
@@ -52,6 +57,20 @@ impl<'a> IrModule<'a> {
     /// The definition of `@global`, after its `=`.
     pub fn global(&self, name: &str) -> Option<&'a str> {
         self.entities.get(name).copied()
+    }
+
+    /// Whether `@name`, a variable or a function, is sure to end up in the same object as the code.
+    pub fn is_local(&self, name: &str) -> bool {
+        let text = self.global(name).or_else(|| self.headers.get(name).copied()).unwrap_or("");
+        let words: Vec<&str> = text.split(' ').take(5).collect();
+        let is_local =
+            |word: &&str| matches!(*word, "internal" | "private" | "dso_local" | "hidden" | "protected");
+        words.iter().any(is_local) && !words.contains(&"extern_weak")
+    }
+
+    /// The text of a node such as `!3 = !{!"exec"}`, which may also be written in place.
+    pub fn metadata_string(&self, node: &'a str) -> Option<&'a str> {
+        self.entities.get(node).unwrap_or(&node).strip_prefix("!{!\"")?.strip_suffix("\"}")
     }
 
     /// The name and the definition of every `@global`, in no order.

@@ -283,7 +283,8 @@ impl Selector {
         let body = fields
             .get("body")
             .ok_or_else(|| Error::invalid("there is no `body:`").help("the input may be cut short"))?;
-        let body = stats.times.measure(Stage::Read, || Body::parse(body))?;
+        let mut body = stats.times.measure(Stage::Read, || Body::parse(body))?;
+        body.split_after(|instr| machine.target.ends_block(instr));
         let source = Source { module, ir: module.function(&stats.name), fields, body: &body };
         if let Some(own) = source.attribute("target-cpu").filter(|&own| own != machine.cpu) {
             return Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu))

@@ -5,7 +5,7 @@ mod amdgpu;
 use crate::error::{Error, Result};
 use crate::import::Lowering;
 use crate::lang::{self, Tables};
-use crate::mir::{Body, Fields, IrFunction, IrModule};
+use crate::mir::{Body, Fields, Instr, IrFunction, IrModule};
 
 /// All that the input says about one function.
 #[derive(Clone, Copy)]
@@ -32,6 +32,11 @@ pub trait Target: Sync {
     }
 
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>>;
+
+    /// Whether `instr` changes which lanes are active, which happens only between blocks.
+    fn ends_block(&self, _instr: &Instr<'_>) -> bool {
+        false
+    }
 
     /// Whether llc works before and after selection. If so, `--cpu` cannot override a `target-cpu`.
     fn uses_llc(&self) -> bool {

@@ -13,6 +13,11 @@
        "?high:{SGPR32} = V_READFIRSTLANE_B32 ?x.sub1, implicit $exec"
        "REG_SEQUENCE ?low, %subreg.sub0, ?high, %subreg.sub1"))
 
+(instruction V_READFIRSTLANE_B32.four-times (operands (?x:128 v)) (temporaries ?a ?b ?c ?d)
+  (result s (amdgcn.readfirstlane ?x)) (cost 84)
+  (mir (for (word n) ((?a 0) (?b 1) (?c 2) (?d 3)) "{word}:{SGPR32} = V_READFIRSTLANE_B32 ?x.sub{n}, implicit $exec")
+       "REG_SEQUENCE ?a, %subreg.sub0, ?b, %subreg.sub1, ?c, %subreg.sub2, ?d, %subreg.sub3"))
+
 ;; These two ignore EXEC.
 (instruction V_READLANE_B32 (operands (?x:32 v) (?lane:32 slane)) (result s (amdgcn.readlane ?x ?lane))
   (mir "V_READLANE_B32 ?x, ?lane") (cost {READ_LANE}))

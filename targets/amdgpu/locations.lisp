@@ -7,12 +7,13 @@
 (define SGPR64 sreg_64_xexec_xnull)
 (define MASK_CLASS (pick wave64 {SGPR64} {SGPR32}))
 (define ALIGN (pick aligned-vgprs _align2 ""))
+(define TUPLES 160 192 224 256 288 320 352 384 512 1024)
 
 ;; In a register wider than the value, the high bits are unspecified.
 (location s uniform phi (uses bus) (holds low-bits)
-  (classes (16 {SGPR32}) (32 {SGPR32}) (64 {SGPR64}) (for w (96 128 256 512) ({w} sgpr_{w}))))
+  (classes (16 {SGPR32}) (32 {SGPR32}) (64 {SGPR64}) (for w (96 128 {TUPLES}) ({w} sgpr_{w}))))
 (location v phi (holds low-bits)
-  (classes (16 vgpr_32) (32 vgpr_32) (for w (64 96 128 256 512) ({w} vreg_{w}{ALIGN}))))
+  (classes (16 vgpr_32) (32 vgpr_32) (for w (64 96 128 {TUPLES}) ({w} vreg_{w}{ALIGN}))))
 (when true16
   (location h (holds low-bits) (classes (16 vgpr_16))))
 

@@ -176,3 +176,8 @@
 (meaning class (amdgcn.class ?x ?classes) => (fclass ?x ?classes))
 (meaning flat-to-segment (amdgcn.flat-to-segment ?p) => (select (eq ?p 0) -1 (lo ?p)))
 (meaning segment-to-flat (amdgcn.segment-to-flat ?p ?aperture) => (select (eq ?p -1) 0 (concat ?p ?aperture)))
+
+;; 48 bits of address, the stride, the size and the flags.
+(operator amdgcn.buffer.resource (64 16 64 32) 128 (intrinsic llvm.amdgcn.make.buffer.rsrc))
+(define BUFFER_RESOURCE (concat (concat (lo ?base) (concat (extract:16 ?base 32) ?stride)) (concat (lo ?size) ?flags)))
+(meaning buffer.resource (amdgcn.buffer.resource ?base ?stride ?size ?flags) => {BUFFER_RESOURCE})

@@ -2,7 +2,6 @@
 
 ;; A processor is a name and its features; the other files test the features.
 (processor gfx900
-  buffer-scratch     ; scratch memory is reached through a buffer resource
   replayed-loads)    ; a scalar load may run twice, so it must not overwrite its address
 (processor gfx942
   replayed-loads
@@ -10,17 +9,21 @@
   full-rate          ; 64-bit and multiply instructions issue like any other
   lshl-add-u64 mov-b64 fmac-f64 packed-f32)
 (processor gfx1030
-  gfx10-plus buffer-scratch)
+  gfx10-plus)
 (processor gfx1100
   gfx10-plus gfx11-plus
   true16             ; each half of a VGPR is a register
   padded-user-sgprs) ; see src/target/amdgpu/fields.rs
 (processor gfx1200
   gfx10-plus gfx11-plus gfx12-plus
+  architected-sgprs  ; the ids of the group and the wave are in trap registers
   fake16)            ; 16-bit opcodes have the fields of true16, but use whole registers
 
 ;; With `simulation` the files describe more of the hardware than the selector uses, and no rules.
-(variants wants-wave64 simulation)
+;; With `direct` they describe only the instructions that have no meaning.
+(variants wants-wave64 wants-flat-scratch simulation direct)
+;; Scratch memory is reached through a buffer resource.
+(feature buffer-scratch (and (or gfx900 gfx1030) (not wants-flat-scratch)))
 (feature fused (not gfx900))  ; fmac, fma_mix, xnor and dot products; gfx900 has the unfused mad
 (feature wave64 (or wants-wave64 (not gfx10-plus)))
 
@@ -40,15 +43,23 @@
 (address-space {LDS} 32)
 (address-space {CONSTANT} 64 read-only)
 (address-space {SCRATCH} 32 per-lane)
+(address-space 2 32)            ; GDS
+(address-space 6 32 read-only)  ; constants, by the low word of their address
+(address-space 8 128)           ; a buffer resource
+
+(include "targets/amdgpu/locations.lisp")
+
+(when direct (include
+  (for name (shapes scalar lanes memory buffers shaders matrices (unless gfx942 images))
+    "targets/amdgpu/direct/{name}.lisp")))
 
 ;; Within each kind of rule the first match wins, so the particular comes before the general.
-(include
+(unless direct (include
   "rewrites/guards.lisp"
   "rewrites/operators.lisp"
   "targets/amdgpu/operators.lisp"
   "targets/amdgpu/operators-packed.lisp"
   "targets/amdgpu/operators-graphics.lisp"
-  "targets/amdgpu/locations.lisp"
   "targets/amdgpu/operands.lisp"
   "targets/amdgpu/encodings.lisp"
   "targets/amdgpu/registers.lisp"
@@ -64,14 +75,15 @@
   "targets/amdgpu/compare.lisp"
   "targets/amdgpu/lanes.lisp"
   "targets/amdgpu/scalar-memory.lisp"
-  "targets/amdgpu/vector-memory.lisp")
+  "targets/amdgpu/vector-memory.lisp"
+  (pick buffer-scratch "targets/amdgpu/buffer-scratch.lisp" "targets/amdgpu/flat-scratch.lisp")))
 
 (when simulation (include
   "targets/amdgpu/simulation/scalar.lisp"
   "targets/amdgpu/simulation/vector.lisp"
   "targets/amdgpu/simulation/memory.lisp"))
 
-(unless simulation (include
+(unless (or simulation direct) (include
   "rewrites/combine/parts.lisp"
   "rewrites/combine/extend.lisp"
   "rewrites/combine/arithmetic.lisp"

@@ -1,15 +1,14 @@
 (version 1)
 
-;;; Loads, stores and atomics in global, flat, scratch and LDS memory, with their addressing modes.
+;;; Loads, stores and atomics in global, flat and LDS memory, with their addressing modes.
 ;;;
 ;;; Each macro takes the opcode before and after the mode's part of its name, then: `wrap`, a macro or
 ;;; an operator around the access; `op`; the width of the data, or `none`; the bits accessed; where the
 ;;; result goes; and the cache policy, 1 for an atomic that returns the old value.
 
-(immediate global-offset #c:64 (if (<= -4096 (signed #c) 4095)))
-(immediate scratch-offset #c:32 (if (<= #c 4095)))
+(define REACH (pick gfx12-plus 0x800000 (pick gfx1030 2048 4096)))
+(immediate global-offset #c:64 (if (<= (- {REACH}) (signed #c)) (< (signed #c) {REACH})))
 (immediate lds-offset #c:32 (if (<= #c 65535)))
-(operand scratch-base (?x "?x" s) ((frame ?x) "?x" symbol))
 
 (macro (itself term) {term})
 (macro (with-data data forms...) (unless (= {data} none) {forms...}))
@@ -41,18 +40,6 @@
     (mir (for x ((pick (= {data} none) "" "?x, "))
            "FLAT_{name}{suffix} ?p, {x}0, {policy}, implicit $exec, implicit $flat_scr"))))
 
-;; The base is checked by itself, so it must not be negative.
-(macro (scratch name op data bits place)
-  (for (guard x) (((and (= (space ?m) {SCRATCH}) (= (size ?m) {bits})) (pick (= {data} none) "" "?x, ")))
-    (for (mode base) (("" v) (_SADDR scratch-base))
-      (instruction SCRATCH_{name}{mode}
-        (operands (?p:32 {base}) (#offset:32 scratch-offset) (?m access) (with-data {data} (?x:{data} v)))
-        (result {place} (accessing itself {op} {data} (add ?p #offset))) (cost {MEMORY})
-        (if {guard} (or (= #offset 0) (>= (smin ?p) 0)))
-        (mir "SCRATCH_{name}{mode} {x}?p, #offset, 0, implicit $exec, implicit $flat_scr"))
-      (tile scratch-address (accessing itself {op} {data} ?p)
-        => (SCRATCH_{name}{mode} ?p 0 ?m (with-data {data} ?x)) (if {guard})))))
-
 (macro (lds name wrap op data bits place)
   (for (guard x) (((and (= (space ?m) {LDS}) (= (size ?m) {bits})) (pick (= {data} none) "" "?x, ")))
     (valu-named DS_{name} DS_{name}_gfx9
@@ -62,18 +49,19 @@
       (tile lds-address (accessing {wrap} {op} {data} {address})
         => (DS_{name} {base} {offset} ?m (with-data {data} ?x)) (if {guard})))))
 
-(for (op bits name lds-name) ((load:32 8 UBYTE U8) (sload:32 8 SBYTE I8) (load:32 16 USHORT U16) (sload:32 16 SSHORT I16)
-                              (load:32 32 DWORD B32) (load:64 64 DWORDX2 B64) (load:96 96 DWORDX3 B96)
-                              (load:128 128 DWORDX4 B128))
+(define NARROW_LOADS (load:32 8 UBYTE U8) (sload:32 8 SBYTE I8) (load:32 16 USHORT U16) (sload:32 16 SSHORT I16) (load:32 32 DWORD B32))
+(define LOADS {NARROW_LOADS} (load:64 64 DWORDX2 B64) (load:96 96 DWORDX3 B96) (load:128 128 DWORDX4 B128))
+(define NARROW_STORES (32 8 BYTE) (32 16 SHORT) (32 32 DWORD))
+(define STORES {NARROW_STORES} (64 64 DWORDX2) (96 96 DWORDX3) (128 128 DWORDX4))
+
+(for (op bits name lds-name) ({LOADS})
   (global LOAD_{name} "" itself {op} none {bits} v 0)
   (flat LOAD_{name} "" itself {op} none {bits} v 0)
-  (scratch LOAD_{name} {op} none {bits} v)
   (lds READ_{lds-name} itself {op} none {bits} v))
 
-(for (data bits name) ((32 8 BYTE) (32 16 SHORT) (32 32 DWORD) (64 64 DWORDX2) (96 96 DWORDX3) (128 128 DWORDX4))
+(for (data bits name) ({STORES})
   (global STORE_{name} "" itself store {data} {bits} effect 0)
   (flat STORE_{name} "" itself store {data} {bits} effect 0)
-  (scratch STORE_{name} store {data} {bits} effect)
   (lds WRITE_B{bits} itself store {data} {bits} effect))
 
 (for (w x2 pair) ((32 "" 64) (64 _X2 128))
@@ -95,8 +83,11 @@
     (result v (atomic.cmpxchg ?expected ?new ?p ?m)) (if (= (space ?m) {LDS})) (cost {MEMORY})))
 
 ;; llc leaves a float atomic in the IR only where these do what the program asked.
-(for space (global flat)
-  ({space} ATOMIC_ADD_F32 _RTN itself atomic.fadd 32 32 v 1))
+(when (or gfx942 gfx11-plus)
+  (for space (global flat)
+    ({space} ATOMIC_ADD_F32 _RTN itself atomic.fadd 32 32 v 1)
+    ({space} ATOMIC_ADD_F32 "" discard atomic.fadd 32 32 effect 0)))
+(lds ADD_F32 discard atomic.fadd 32 32 effect)
 (lds ADD_RTN_F32 itself atomic.fadd 32 32 v)
 
 ;;; Effects that are made of others.

@@ -122,7 +122,9 @@ impl Convention {
         let reads = |key: &str| self.preloaded.iter().any(|entry| entry.0 == key);
         let mut grid = [1; 3];
         let axis = random.usize(..3);
-        if self.is_kernel && reads(["workGroupIDX", "workGroupIDY", "workGroupIDZ"][axis]) {
+        if self.is_kernel
+            && source.attribute(&format!("amdgpu-no-workgroup-id-{}", ["x", "y", "z"][axis])).is_none()
+        {
             grid[axis] = 2;
         }
         let required = source.ir.and_then(|ir| ir.attached_integers("reqd_work_group_size"));
@@ -166,7 +168,10 @@ impl Convention {
         let mut registers = launch.arguments.clone();
         let group = position(group, launch.grid);
         let mut packed: Vec<&str> = Vec::new();
-        for (key, register, mask) in &self.preloaded {
+        // From gfx12 on, these hold the ids.
+        registers.set_scalar("$ttmp9", group[0].into());
+        registers.set_scalar("$ttmp7", (group[1] | group[2] << 16).into());
+        for (key, register, mask) in self.preloaded.iter().filter(|entry| !entry.1.starts_with("$ttmp")) {
             let name = register.trim_start_matches('$');
             if key.starts_with("workItemID") {
                 let is_shared = packed.contains(&name);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::encodings;
 use super::formula::{self, Formula};
-use super::moves::{self, Move};
+use super::moves::{self, Indexed, Move};
 use super::names::{EXEC, Input, Names, SCC, VCC};
 use crate::execute::{Registers, Stop};
 use crate::lang::Tables;
@@ -20,7 +20,9 @@ use crate::simulate::template::{TemplateIndex, Templates};
 use crate::target::Source;
 
 /// These have no effect on a wave that has all memory to itself until its next barrier.
-const IGNORED: [&str; 8] = [
+const IGNORED: &[&str] = &[
+    "S_BARRIER_SIGNAL_IMM",
+    "SCHED_BARRIER",
     "ATOMIC_FENCE",
     "WAVE_BARRIER",
     "LIFETIME_START",
@@ -30,6 +32,9 @@ const IGNORED: [&str; 8] = [
     "DBG_VALUE_LIST",
     "DBG_LABEL",
 ];
+
+/// How `S_SETREG` names bits 5:4 of MODE.
+const F32_DENORMALS: &str = "2305";
 
 pub struct Code {
     /// Each with its line.
@@ -77,6 +82,12 @@ pub enum Step {
         test: Option<(Field, bool)>,
         edge: Edge,
     },
+    /// Two bits for floats, and if there are four, two for doubles and halves. Both set means to keep denormals.
+    SetDenormals {
+        bits: Input,
+        count: u8,
+    },
+    Indexed(Indexed),
     Barrier,
     Return(Vec<(String, Field)>),
     Unreachable,
@@ -265,7 +276,15 @@ impl Decoder<'_> {
             ("SI_LOOP", [], [finished, label, ..]) => {
                 Step::Loop { edge: edge(label)?, finished: self.mask(finished)? }
             }
-            ("S_BARRIER", [], _) => Step::Barrier,
+            ("S_DENORM_MODE", [], [bits, ..]) => {
+                Step::SetDenormals { bits: self.code.names.input(bits)?, count: 4 }
+            }
+            (opcode, [], [bits, field, ..])
+                if opcode.starts_with("S_SETREG") && field.text == F32_DENORMALS =>
+            {
+                Step::SetDenormals { bits: self.code.names.input(bits)?, count: 2 }
+            }
+            ("S_BARRIER" | "S_BARRIER_WAIT", [], _) => Step::Barrier,
             ("S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG", [], operands) => {
                 let physical = operands.iter().filter(|operand| operand.kind == OperandKind::Physical);
                 let words = physical.flat_map(|operand| Registers::parts(operand.bare()));
@@ -275,7 +294,10 @@ impl Decoder<'_> {
             }
             _ => match moves::decode(instr, &mut self.code.names)? {
                 Some(moves) => Step::Move(moves),
-                None => Step::Compute(self.formula(instr)?),
+                None => match Indexed::decode(instr, &mut self.code.names)? {
+                    Some(indexed) => Step::Indexed(indexed),
+                    None => Step::Compute(self.formula(instr)?),
+                },
             },
         })
     }

@@ -94,7 +94,7 @@ impl State<'_, '_> {
     }
 
     fn apply(&self, op: Op, width: Width, arguments: &[Value]) -> Result<u128, Stop> {
-        let value = self.simulator.semantics.evaluate(op, width, arguments, self.simulator.modes);
+        let value = self.simulator.semantics.evaluate(op, width, arguments, self.modes);
         value.ok_or_else(|| Stop::unsupported("an operator in this instruction's meaning has no value here"))
     }
 
@@ -117,7 +117,7 @@ impl State<'_, '_> {
             }
             space => self.start.place(space, address, lane).offset(access.skipped),
         };
-        if is_scalar && !address.is_multiple_of(4) {
+        if is_scalar && !address.is_multiple_of(access.bytes.min(4).into()) {
             return Err(Stop::illegal(format!("a scalar load has the unaligned address {address:#x}")));
         }
         if is_scalar && (0..access.bytes).any(|byte| memory.cell(place.offset(byte.into())).is_written) {

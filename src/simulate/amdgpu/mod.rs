@@ -29,6 +29,8 @@ pub struct Simulator<'t> {
     code: blocks::Code,
     semantics: Semantics<'t>,
     modes: Modes,
+    /// In the order of their bits in MODE.
+    denormal_modes: [Modes; 2],
 }
 
 impl<'t> Simulator<'t> {
@@ -40,7 +42,9 @@ impl<'t> Simulator<'t> {
         let built_in = built_in_templates(tables).map_err(unsupported)?;
         let semantics = Semantics::new(tables);
         let code = blocks::decode(source, built_in, tables, &semantics)?;
-        Ok(Self { code, semantics, modes })
+        let denormal_modes =
+            ["f32-denormals", "f64-f16-denormals"].map(|mode| tables.modes_where(|name| name == mode));
+        Ok(Self { code, semantics, modes, denormal_modes })
     }
 }
 
@@ -50,17 +54,16 @@ impl Program for Simulator<'_> {
     }
 }
 
-/// Loaded once for each processor and wave size, and kept until the process ends.
+/// Loaded once for each processor and set of features, and kept until the process ends.
 fn built_in_templates(like: &Tables) -> Result<Templates<'static>, Error> {
     static LOADED: Mutex<Vec<Templates<'static>>> = Mutex::new(Vec::new());
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    let fits =
-        |tables: &Tables| tables.processor == like.processor && tables.layout.lanes == like.layout.lanes;
-    if let Some(&known) = loaded.iter().find(|known| fits(known.tables)) {
+    let variants = like.variants_with(VARIANT);
+    if let Some(&known) = loaded.iter().find(|known| known.tables.was_loaded_for(&like.processor, &variants))
+    {
         return Ok(known);
     }
-    let variants: &[&str] = if like.layout.lanes == 64 { &[VARIANT, "wants-wave64"] } else { &[VARIANT] };
-    let tables = Box::leak(Box::new(lang::load("amdgpu", &like.processor, variants, &[])?));
+    let tables = Box::leak(Box::new(lang::load("amdgpu", &like.processor, &variants, &[])?));
     let templates = Templates { tables, index: Box::leak(Box::new(TemplateIndex::new(tables))) };
     loaded.push(templates);
     Ok(templates)

@@ -12,6 +12,33 @@ pub struct Move {
     pub from: Option<Input>,
 }
 
+/// `SI_INDIRECT_SRC` and `SI_INDIRECT_DST`, which read or replace one word of a tuple.
+#[derive(Debug)]
+pub struct Indexed {
+    pub result: Field,
+    pub tuple: Field,
+    pub index: Input,
+    pub offset: u128,
+    pub new: Option<Input>,
+}
+
+impl Indexed {
+    /// `None` if `instr` is not one of these.
+    pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Self>, Stop> {
+        let (Some(form), [result], [tuple, index, offset, next, ..]) =
+            (instr.opcode.strip_prefix("SI_INDIRECT_"), instr.defs(), instr.uses())
+        else {
+            return Ok(None);
+        };
+        let (result, tuple) = (names.register(result)?, names.register(tuple)?);
+        let new = form.starts_with("DST").then(|| names.input(next)).transpose()?;
+        let offset =
+            offset.integer().ok().filter(|_| result.width == if new.is_some() { tuple.width } else { 32 });
+        let index = names.input(index)?;
+        Ok(offset.map(|offset| Self { result, tuple, index, offset, new }))
+    }
+}
+
 /// Moves as many bits as both sides have, and garbage into any above them.
 pub fn copy(to: Field, from: Option<Input>, moves: &mut Vec<Move>) -> Result<(), Stop> {
     let width = match from {

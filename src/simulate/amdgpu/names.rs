@@ -19,6 +19,7 @@ const M0: Field = Field::scalar(5, 32);
 const DISCARDED: Field = Field::scalar(6, 64);
 const FIRST_SGPR: u32 = 8;
 const SGPRS: u32 = 106;
+const TRAP_REGISTERS: u32 = 16;
 const VGPRS: u32 = 256;
 const WIDEST_CLASS: Width = 1024;
 
@@ -55,7 +56,7 @@ impl Names {
             virtuals: Vec::new(),
             layout: Layout::new(source),
             physicals: BTreeMap::new(),
-            scalar_words: FIRST_SGPR + SGPRS,
+            scalar_words: FIRST_SGPR + SGPRS + TRAP_REGISTERS,
             vector_words: VGPRS,
         };
         for class in classes {
@@ -88,7 +89,7 @@ impl Names {
 
     pub fn input(&mut self, operand: &Operand<'_>) -> Result<Input, Stop> {
         let constant = match (operand.kind, operand.bare()) {
-            (_, "$sgpr_null" | "$sgpr_null64") => 0,
+            (_, "$sgpr_null" | "$sgpr_null64" | "$private_rsrc_reg") => 0,
             (_, "$src_shared_base") => SHARED_BASE.into(),
             (_, "$src_private_base") => PRIVATE_BASE.into(),
             (OperandKind::Other, text) => self
@@ -128,7 +129,10 @@ impl Names {
         for part in name.split('_') {
             let number =
                 |bank, count| part.strip_prefix(bank)?.parse().ok().filter(|&number: &u32| number < count);
-            let word = match (number("sgpr", SGPRS), number("vgpr", VGPRS)) {
+            let word = match (
+                number("sgpr", SGPRS).or(number("ttmp", TRAP_REGISTERS).map(|number| SGPRS + number)),
+                number("vgpr", VGPRS),
+            ) {
                 (Some(number), _) => Field::scalar(FIRST_SGPR + number, 32),
                 (_, Some(number)) => Field { is_vector: true, bit: 32 * number, width: 32 },
                 _ => return subregister(whole?, part),

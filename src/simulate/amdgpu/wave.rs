@@ -2,9 +2,10 @@
 
 use super::Simulator;
 use super::blocks::{Edge, Step};
-use super::moves::Move;
+use super::moves::{Indexed, Move};
 use super::names::{EXEC, Input};
 use crate::execute::{Memory, Pause, Registers, Start, Stop, Wave, noise};
+use crate::lang::Modes;
 use crate::semantics::Value;
 use crate::simulate::registers::{Field, RegisterFiles, each_lane};
 
@@ -14,6 +15,7 @@ pub struct State<'s, 't> {
     pub(super) registers: RegisterFiles,
     /// Room for the nodes of a formula.
     pub(super) values: Vec<Value>,
+    pub(super) modes: Modes,
     next_step: usize,
 }
 
@@ -27,7 +29,7 @@ impl<'s, 't> State<'s, 't> {
             }
         }
         registers.write(EXEC, 0, start.exec.into());
-        Self { simulator, start, registers, values: Vec::new(), next_step: 0 }
+        Self { simulator, start, registers, values: Vec::new(), modes: simulator.modes, next_step: 0 }
     }
 
     pub(super) fn all_lanes(&self) -> u64 {
@@ -65,6 +67,24 @@ impl<'s, 't> State<'s, 't> {
                 self.registers.write(to, lane, value);
             }
         }
+    }
+
+    fn index(
+        &mut self,
+        &Indexed { result, tuple, index, offset, new }: &Indexed,
+        lane: usize,
+    ) -> Result<(), Stop> {
+        let words = tuple.width / 32;
+        let chosen = (self.read(index, lane) & 0xffff_ffff).wrapping_add(offset);
+        let chosen = (0..words).find(|&word| u128::from(word) == chosen);
+        let chosen = chosen.ok_or_else(|| Stop::illegal("an index reaches beyond its tuple of registers"))?;
+        for word in (0..words).filter(|&word| new.is_some() || word == chosen) {
+            let from = new.filter(|_| word == chosen).unwrap_or(Input::Register(tuple.part(32 * word, 32)));
+            let to = if new.is_some() { result.part(32 * word, 32) } else { result };
+            self.registers.write(to, lane, self.read(from, lane));
+        }
+        self.clobber_scc();
+        Ok(())
     }
 
     fn follow_if(&mut self, is_taken: bool, edge: &Edge) {
@@ -108,6 +128,16 @@ impl<'s, 't> State<'s, 't> {
                 let holds = |(field, wants_zero)| (self.registers.read(field, 0) == 0) == wants_zero;
                 self.follow_if(test.is_none_or(holds), edge);
             }
+            Step::SetDenormals { bits, count } => {
+                let bits = self.read(bits, 0);
+                for (pair, mode) in
+                    self.simulator.denormal_modes.iter().enumerate().take(usize::from(count / 2))
+                {
+                    self.modes =
+                        Modes(self.modes.0 & !mode.0 | if bits >> (2 * pair) & 3 == 3 { mode.0 } else { 0 });
+                }
+            }
+            Step::Indexed(ref indexed) => each_lane(exec).try_for_each(|lane| self.index(indexed, lane))?,
             Step::Barrier => return Ok(Some(Pause::Barrier)),
             Step::Return(ref words) => {
                 return self.returned(words).map(|registers| Some(Pause::Returned(registers)));

@@ -1,17 +1,22 @@
 //! Addresses of globals and stack objects, and casts between address spaces.
 
 use super::Function;
-use crate::error::{Error, Result};
+use super::direct::arguments;
+use super::draft::{Behaviour, Draft};
+use crate::error::Result;
 use crate::import::{Importer, cannot_select};
-use crate::mir::Instr;
+use crate::mir::{Instr, Operand};
 use crate::rewrite::Builder;
-use crate::term::{Facts, Flags, Id, Node, Op};
+use crate::term::{Facts, Flags, Id, Node, Op, Width};
 
 const FLAT: u8 = 0;
 const GLOBAL: u8 = 1;
-const LOCAL: u8 = 3;
+pub const REGION: u8 = 2;
+pub const LOCAL: u8 = 3;
 const CONSTANT: u8 = 4;
-const PRIVATE: u8 = 5;
+pub const PRIVATE: u8 = 5;
+/// Constant memory, by the low word of the address.
+const SHORT_CONSTANT: u8 = 6;
 
 /// A wave's scratch memory is smaller than this on every processor.
 const MAX_FRAME_ADDRESS: u128 = (1 << 24) - 1;
@@ -24,6 +29,25 @@ impl Function<'_, '_> {
         instr: &Instr<'_>,
     ) -> Result<bool> {
         let value = match instr.name() {
+            _ if reaches_gds(importer, instr) => {
+                return self
+                    .import_direct(importer, instr, instr.opcode)?
+                    .then_some(true)
+                    .ok_or_else(|| self.lacks(instr));
+            }
+            // Only the sum of single floats has tiles.
+            "G_ATOMICRMW_FADD" if importer.shape(instr.def(0)?)?.bits != 32 => {
+                return self.import_direct(importer, instr, instr.opcode);
+            }
+            "llvm.amdgcn.groupstaticsize" => importer.builder.constant(32, self.segments().lds.size.into()),
+            "llvm.amdgcn.reloc.constant" => {
+                let name = self
+                    .source
+                    .module
+                    .metadata_string(instr.operand(1)?.text)
+                    .ok_or_else(|| self.lacks(instr))?;
+                self.absolute_address(importer, &format!("&\"{name}\""), 32)
+            }
             "G_GLOBAL_VALUE" => self.global_address(importer, instr)?,
             "G_FRAME_INDEX" => {
                 let object = importer.builder.symbol(instr.operand(0)?.text);
@@ -31,7 +55,9 @@ impl Function<'_, '_> {
                 importer.builder.function[address].facts.learn(&Facts::at_most(32, MAX_FRAME_ADDRESS));
                 address
             }
-            "G_ADDRSPACE_CAST" => self.cast(importer, instr)?,
+            "G_ADDRSPACE_CAST" | "llvm.amdgcn.addrspacecast.nonnull" => {
+                return self.cast(importer, instr).map(|()| true);
+            }
             name @ ("llvm.amdgcn.is.shared" | "llvm.amdgcn.is.private") => {
                 let aperture =
                     self.aperture(importer, if name.ends_with("shared") { LOCAL } else { PRIVATE })?;
@@ -43,54 +69,110 @@ impl Function<'_, '_> {
         importer.define(instr.def(0)?, &[value]).map(|()| true)
     }
 
-    fn global_address(&self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<Id> {
-        let (name, module) = (instr.operand(0)?.text, self.source.module);
-        let definition = module.global(name).unwrap_or("");
-        let is_local =
-            |word: &str| matches!(word, "internal" | "private" | "dso_local" | "hidden" | "protected");
-        match importer.address_space(instr.def(0)?)? {
-            LOCAL => match module.attached_integers(definition, "absolute_symbol").as_deref() {
-                Some(&[address, end]) if end == address.wrapping_add(1) => {
-                    Ok(importer.builder.constant(32, address as i128))
-                }
-                _ => Err(cannot_select(
+    fn global_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<Id> {
+        let (name, module, space) =
+            (instr.operand(0)?.text, self.source.module, importer.address_space(instr.def(0)?)?);
+        if matches!(space, LOCAL | REGION) {
+            let address = match module
+                .attached_integers(module.global(name).unwrap_or(""), "absolute_symbol")
+                .as_deref()
+            {
+                Some(&[address, end]) if end == address.wrapping_add(1) => Some(address as u64),
+                // A function cannot know what its callers have placed.
+                _ if self.info.boolean("isEntryFunction") == Some(false) => None,
+                _ => self.segments().address(name),
+            };
+            let refusal = || {
+                cannot_select(
                     &format!("G_GLOBAL_VALUE of {name}, an LDS variable with no fixed address,"),
                     self.tables,
-                )),
-            },
-            GLOBAL | CONSTANT if self.is_hsa() && definition.split(' ').take(4).any(is_local) => {
-                let symbol = importer.builder.symbol(name);
-                Ok(importer.builder.apply(Op::ADDRESS, 64, &[symbol]))
-            }
-            _ => Err(cannot_select(
-                &format!("G_GLOBAL_VALUE of {name}, which is not relative to the code,"),
-                self.tables,
-            )),
+                )
+            };
+            return Ok(importer.builder.constant(32, address.ok_or_else(refusal)?.into()));
         }
+        let width = importer.width(instr.def(0)?)?;
+        let address =
+            if module.triple.is_some_and(|triple| triple.contains("-amdpal") || triple.contains("-mesa3d")) {
+                self.absolute_address(importer, name, width)
+            } else if module.is_local(name) {
+                let symbol = importer.builder.symbol(name);
+                importer.builder.apply(Op::ADDRESS, 64, &[symbol])
+            } else {
+                self.address_from_table(importer, name)?
+            };
+        Ok(importer.extract(address, 0, width.min(64)))
     }
 
-    fn cast(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<Id> {
-        let pointer = importer.value(instr.operand(0)?)?;
-        let (name, width, args) =
-            match (importer.address_space(instr.operand(0)?)?, importer.address_space(instr.def(0)?)?) {
-                (FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT) => return Ok(pointer),
-                (FLAT, LOCAL | PRIVATE) => ("amdgcn.flat-to-segment", 32, vec![pointer]),
-                (from @ (LOCAL | PRIVATE), FLAT) => {
-                    ("amdgcn.segment-to-flat", 64, vec![pointer, self.aperture(importer, from)?])
-                }
-                (from, to) => {
-                    return Err(cannot_select(
-                        &format!("G_ADDRSPACE_CAST from p{from} to p{to}"),
-                        self.tables,
-                    ));
-                }
+    /// For a runtime that writes addresses into the code when it loads that.
+    fn absolute_address(&self, importer: &mut Importer<'_, '_>, symbol: &str, width: Width) -> Id {
+        let word = |half: &str| {
+            let line = format!("S_MOV_B32 target-flags(amdgpu-abs32-{half}) {symbol}");
+            Draft::default().line(line).define(importer, 32, self.sgpr, Behaviour::PURE)
+        };
+        let words: Vec<Id> =
+            ["lo", "hi"].into_iter().take(if width > 32 { 2 } else { 1 }).map(word).collect();
+        importer.join(&words)
+    }
+
+    /// From the global offset table.
+    fn address_from_table(&mut self, importer: &mut Importer<'_, '_>, symbol: &str) -> Result<Id> {
+        let (entry, mut draft) = (self.temporary("entry"), Draft::default());
+        draft.line(format!("{entry}:{} = SI_PC_ADD_REL_OFFSET ", self.class(self.sgpr, 64)?));
+        ["lo", "hi"]
+            .into_iter()
+            .for_each(|half| _ = draft.text(format!("target-flags(amdgpu-gotprel32-{half}) {symbol}, ")));
+        draft.text("implicit-def dead $scc").line(format!("S_LOAD_DWORDX2_IMM {entry}, 0, 0"));
+        draft.text(" :: (dereferenceable invariant load (s64) from got, addrspace 4)");
+        Ok(draft.define(importer, 64, self.sgpr, Behaviour::PURE))
+    }
+
+    pub(super) fn widen_short_pointer(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        space: u8,
+        pointer: Id,
+    ) -> (u8, Id) {
+        if space != SHORT_CONSTANT {
+            return (space, pointer);
+        }
+        let high =
+            importer.builder.constant(32, self.info.number("highBitsOf32BitAddress").unwrap_or(0).into());
+        (CONSTANT, importer.join(&[pointer, high]))
+    }
+
+    fn cast(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
+        let (def, source) = (instr.def(0)?, arguments(instr).first().ok_or_else(|| self.lacks(instr))?);
+        let space = |operand: &Operand<'_>| {
+            self.source.body.register_types[operand.register()? as usize]?.address_space()
+        };
+        let (Some(from), Some(to)) = (space(source), space(def)) else { return Err(self.lacks(instr)) };
+        let (shape, may_be_null, mut parts) =
+            (importer.shape(source)?, instr.intrinsic().is_none(), Vec::new());
+        for index in 0..shape.elements {
+            let pointer = importer.slice(source, index * shape.bits, shape.bits)?;
+            let (from, pointer) = self.widen_short_pointer(importer, from, pointer);
+            let checked = |importer: &mut Importer<'_, '_>, op: Result<Op>, width: Width, args: &[Id]| {
+                importer.checked(instr, Node::new(op?, width, args), Flags::NONE)
             };
-        let op = self
-            .tables
-            .operators
-            .named(name)
-            .ok_or_else(|| Error::invalid(format!("the target has no `{name}`")))?;
-        importer.checked(instr, Node::new(op, width, &args), Flags::NONE)
+            parts.push(match (from, to) {
+                (FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT) => pointer,
+                (FLAT, LOCAL | PRIVATE) if may_be_null => {
+                    checked(importer, self.operator("amdgcn.flat-to-segment"), 32, &[pointer])?
+                }
+                (FLAT, LOCAL | PRIVATE) | (FLAT | GLOBAL | CONSTANT, SHORT_CONSTANT) => {
+                    importer.extract(pointer, 0, 32)
+                }
+                (LOCAL | PRIVATE, FLAT) => {
+                    let halves = [pointer, self.aperture(importer, from)?];
+                    let op =
+                        if may_be_null { self.operator("amdgcn.segment-to-flat") } else { Ok(Op::CONCAT) };
+                    checked(importer, op, 64, &halves)?
+                }
+                // No address in the one space means anything in the other.
+                _ => importer.builder.undef(importer.shape(def)?.bits),
+            });
+        }
+        importer.define(def, &parts)
     }
 
     /// The high word of the flat addresses that reach `space`.
@@ -99,4 +181,11 @@ impl Function<'_, '_> {
             self.preloaded(importer, if space == LOCAL { "$src_shared_base" } else { "$src_private_base" })?;
         Ok(importer.extract(base, 32, 32))
     }
+}
+
+fn reaches_gds(importer: &Importer<'_, '_>, instr: &Instr<'_>) -> bool {
+    let pointer = instr.uses().get(usize::from(instr.opcode == "G_STORE"));
+    !instr.memory.is_empty()
+        && instr.intrinsic().is_none()
+        && pointer.is_some_and(|pointer| importer.address_space(pointer).is_ok_and(|space| space == REGION))
 }

@@ -1,11 +1,9 @@
-//! Values that arrive or leave in physical registers.
+//! What the hardware or the caller tells a function: ids, and pointers to the runtime's data.
 
 use super::Function;
 use crate::error::{Error, Result};
 use crate::import::Importer;
-use crate::ir::{BlockId, Fixed, Step};
-use crate::lang::LocationId;
-use crate::mir::{Instr, OperandKind};
+use crate::mir::Instr;
 use crate::rewrite::Builder;
 use crate::term::{Facts, Id, Op, Width};
 
@@ -13,6 +11,9 @@ use crate::term::{Facts, Id, Op, Width};
 const MAX_GROUP_SIZE: u128 = 1024;
 /// Where the explicit kernel arguments start when no runtime is named.
 const LEGACY_KERNARG_OFFSET: u64 = 36;
+
+/// A register, the first of some bits in it, and their number.
+type Field = (&'static str, Width, Width);
 
 impl Function<'_, '_> {
     /// Says whether `instr` was one of these.
@@ -22,13 +23,18 @@ impl Function<'_, '_> {
         instr: &Instr<'_>,
     ) -> Result<bool> {
         let value = match instr.name().strip_prefix("llvm.amdgcn.") {
-            None if instr.opcode == "COPY" => return self.import_copy(importer, instr),
             Some("workitem.id.x") => self.work_item_id(importer, "workItemIDX", 0)?,
             Some("workitem.id.y") => self.work_item_id(importer, "workItemIDY", 1)?,
             Some("workitem.id.z") => self.work_item_id(importer, "workItemIDZ", 2)?,
-            Some("workgroup.id.x") => self.argument(importer, "workGroupIDX")?,
-            Some("workgroup.id.y") => self.argument(importer, "workGroupIDY")?,
-            Some("workgroup.id.z") => self.argument(importer, "workGroupIDZ")?,
+            Some("workgroup.id.x") => self.work_group_id(importer, "workGroupIDX", ("$ttmp9", 0, 32))?,
+            Some("workgroup.id.y") => self.work_group_id(importer, "workGroupIDY", ("$ttmp7", 0, 16))?,
+            Some("workgroup.id.z") => self.work_group_id(importer, "workGroupIDZ", ("$ttmp7", 16, 16))?,
+            Some("wave.id") if self.tables.has_feature("architected-sgprs") => {
+                self.field_of(importer, ("$ttmp8", 25, 5))?
+            }
+            Some("wavefrontsize") => importer.builder.constant(32, self.tables.layout.lanes.into()),
+            Some("lds.kernel.id") => self.lds_kernel_id(importer)?,
+            Some("implicit.buffer.ptr") => self.argument(importer, "implicitBufferPtr")?,
             Some("dispatch.ptr") => self.argument(importer, "dispatchPtr")?,
             Some("dispatch.id") => self.argument(importer, "dispatchID")?,
             Some("queue.ptr") => self.argument(importer, "queuePtr")?,
@@ -39,66 +45,34 @@ impl Function<'_, '_> {
         importer.define(instr.def(0)?, &[value]).map(|()| true)
     }
 
-    fn import_copy(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
-        let (to, from) = (instr.def(0)?, instr.operand(0)?);
-        match (to.kind, from.kind) {
-            (OperandKind::Physical, _) => {
-                let (location, width) = self.physical(to.bare())?;
-                let value = importer.value(from)?;
-                let value = importer.resize(value, width, Op::ANYEXT);
-                let copy = Fixed::reading(format!("{} = COPY ", to.bare()), value, location, "");
-                importer.builder.push_step(Step::Fixed(Box::new(copy)));
-            }
-            (_, OperandKind::Physical) if importer.builder.block() == BlockId(0) => {
-                let mut value = self.preloaded(importer, from.bare())?;
-                if importer.has_type(to) {
-                    value = importer.resize(value, importer.width(to)?, Op::ANYEXT);
-                }
-                importer.define(to, &[value])?;
-            }
-            (_, OperandKind::Physical) => {
-                return Err(Error::unsupported(format!(
-                    "cannot select a read of {} after the entry block",
-                    from.bare()
-                )));
-            }
-            _ => return Ok(false),
+    fn work_group_id(&mut self, importer: &mut Importer<'_, '_>, key: &str, field: Field) -> Result<Id> {
+        if !self.tables.has_feature("architected-sgprs") {
+            return self.argument(importer, key);
         }
-        Ok(true)
-    }
-
-    fn physical(&self, register: &str) -> Result<(LocationId, Width)> {
-        let words = register.split('_').count().min(32) as Width;
-        match register {
-            "$src_shared_base" | "$src_private_base" => Ok((self.sgpr, 64)),
-            _ if register[1..].split('_').all(|part| is_numbered(part, "sgpr")) => {
-                Ok((self.sgpr, 32 * words))
-            }
-            _ if register[1..].split('_').all(|part| is_numbered(part, "vgpr")) => {
-                Ok((self.vgpr, 32 * words))
-            }
-            _ => Err(()),
+        let value = self.field_of(importer, field)?;
+        // The hardware leaves the half for the third id clear unless a kernel asks for it.
+        if key == "workGroupIDY"
+            && self.is_kernel()
+            && self.source.attribute("amdgpu-no-workgroup-id-z").is_some()
+        {
+            let register = self.preloaded(importer, field.0)?;
+            importer.builder.function[register].facts.learn(&Facts::at_most(32, 0xffff));
+            return Ok(register);
         }
-        .map_err(|()| Error::unsupported(format!("cannot select a COPY of the register {register}")))
-    }
-
-    /// What `register` holds when the function starts.
-    pub(super) fn preloaded(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<Id> {
-        if let Some(&(_, value)) = self.preloaded.iter().find(|(name, _)| name == register) {
-            return Ok(value);
-        }
-        let (location, width) = self.physical(register)?;
-        let value = importer.builder.opaque(width, BlockId(0), 0);
-        let function = &mut importer.builder.function;
-        function[value].facts.uniform = location == self.sgpr;
-        let copy = Fixed {
-            defs: [(value, location)].into(),
-            is_pure: true,
-            ..Fixed::bare(format!("COPY {register}"))
-        };
-        function.blocks[0].entry.push(Step::Fixed(Box::new(copy)));
-        self.preloaded.push((register.to_owned(), value));
         Ok(value)
+    }
+
+    fn field_of(&mut self, importer: &mut Importer<'_, '_>, (register, first, bits): Field) -> Result<Id> {
+        let register = self.preloaded(importer, register)?;
+        let field = importer.extract(register, first, bits);
+        Ok(importer.resize(field, 32, Op::ZEXT))
+    }
+
+    fn lds_kernel_id(&mut self, importer: &mut Importer<'_, '_>) -> Result<Id> {
+        match self.source.ir.and_then(|ir| ir.attached_integers("llvm.amdgcn.lds.kernel.id")).as_deref() {
+            Some(&[own]) => Ok(importer.builder.constant(32, own as i128)),
+            _ => self.argument(importer, "LDSKernelId"),
+        }
     }
 
     /// The register that `argumentInfo` gives for `key`, and the mask of the bits that hold it.
@@ -173,8 +147,4 @@ impl Function<'_, '_> {
             ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")
         })
     }
-}
-
-fn is_numbered(register: &str, bank: &str) -> bool {
-    register.strip_prefix(bank).is_some_and(|number| number.parse::<u16>().is_ok())
 }

@@ -2,13 +2,24 @@
 
 mod addresses;
 mod arguments;
+mod buffers;
+mod calls;
 mod control;
+mod direct;
+mod draft;
 mod fields;
+mod images;
+mod indexing;
+mod registers;
+mod segments;
+mod waterfall;
+
+use std::sync::Arc;
 
 use super::{Source, Target};
 use crate::error::{Error, Result};
 use crate::import::{Branch, Importer, Lowering};
-use crate::ir::{Fixed, Step};
+use crate::ir::{self, Fixed, Step};
 use crate::lang::{LocationId, Modes, Tables};
 use crate::mir::{Edits, Fields, Instr, MemoryOperand};
 use crate::term::Id;
@@ -29,6 +40,15 @@ struct Function<'s, 'a> {
     preloaded: Vec<(String, Id)>,
     /// The control-flow intrinsic that waits for its branch.
     pending: Option<control::Pending>,
+    outgoing: Option<calls::Outgoing>,
+    /// The physical registers that the last call or inline assembly wrote, and their values.
+    written: Vec<(String, Id)>,
+    has_calls: bool,
+    scalar_loads: Vec<buffers::ScalarLoad>,
+    segments: Option<segments::Segments>,
+    direct_tables: Option<Arc<Tables>>,
+    /// How many have been named.
+    temporaries: u32,
 }
 
 impl Target for Amdgpu {
@@ -41,7 +61,14 @@ impl Target for Amdgpu {
     }
 
     fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str> {
-        if feature(source, "wavefrontsize64") == Some(true) { vec!["wants-wave64"] } else { Vec::new() }
+        let variants = [("wavefrontsize64", "wants-wave64"), ("enable-flat-scratch", "wants-flat-scratch")];
+        let wanted = variants.into_iter().filter(|(name, _)| feature(source, name) == Some(true));
+        wanted.map(|(_, variant)| variant).collect()
+    }
+
+    fn ends_block(&self, instr: &Instr<'_>) -> bool {
+        instr.opcode == "G_INTRINSIC_W_SIDE_EFFECTS"
+            && matches!(instr.name(), "llvm.amdgcn.kill" | "llvm.amdgcn.wqm.demote")
     }
 
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
@@ -72,6 +99,13 @@ impl Target for Amdgpu {
             lane_mask,
             preloaded: Vec::new(),
             pending: None,
+            outgoing: None,
+            written: Vec::new(),
+            has_calls: false,
+            scalar_loads: Vec::new(),
+            segments: None,
+            direct_tables: None,
+            temporaries: 0,
         }))
     }
 }
@@ -114,20 +148,45 @@ impl Lowering for Function<'_, '_> {
                 instr.operand(0)?.integer()?,
                 instr.operand(1)?.integer()?
             )),
-            "llvm.amdgcn.s.barrier" => emit("S_BARRIER".into()),
-            "llvm.amdgcn.wave.barrier" => emit("WAVE_BARRIER".into()),
+            "G_TRAP" | "G_UBSANTRAP" | "G_DEBUGTRAP" => {
+                // Only HSA has a handler for traps.
+                let key = format!("{}{}", instr.opcode, if self.is_hsa() { ".hsa" } else { "" });
+                return self.import_direct(importer, instr, &key);
+            }
+            // The lanes that get here end, or take part in nothing that matters.
+            "llvm.amdgcn.unreachable" => emit("SI_MASKED_UNREACHABLE".into()),
             "S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG"
                 if instr.uses().iter().all(|operand| operand.register().is_none()) =>
             {
                 importer.push_exit(Fixed::bare(instr.to_string()));
             }
             _ => {
-                return Ok(self.import_argument(importer, instr)?
+                return Ok(self.import_register(importer, instr)?
+                    || self.import_argument(importer, instr)?
+                    || self.import_indexing(importer, instr)?
                     || self.import_control(importer, instr)?
                     || self.import_address(importer, instr)?);
             }
         }
         Ok(true)
+    }
+
+    fn last_resort<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
+        let is_known = self.import_call(importer, instr)?
+            || self.import_direct(importer, instr, instr.name())?
+            || self.import_buffer(importer, instr)?
+            || self.import_image(importer, instr)?;
+        Ok(is_known)
+    }
+
+    fn resolve_pointer(&self, importer: &mut Importer<'_, '_>, space: u8, pointer: Id) -> (u8, Id) {
+        self.widen_short_pointer(importer, space, pointer)
+    }
+
+    fn finish(&mut self, function: &mut ir::Function<'_>) -> Result<()> {
+        self.name_scratch_resource(function);
+        self.spread_scalar_loads(function)?;
+        self.add_waterfalls(function)
     }
 
     fn divergent_branch(&mut self, importer: &mut Importer<'_, '_>, branch: &Branch<'_, '_>) -> Result<bool> {
@@ -154,7 +213,7 @@ impl Lowering for Function<'_, '_> {
         self.preloaded
             .iter()
             .map(|(name, _)| name.clone())
-            .filter(|name| !name.starts_with("$src_"))
+            .filter(|name| !name.starts_with("$src_") && !name.starts_with("$ttmp"))
             .collect()
     }
 
@@ -162,5 +221,9 @@ impl Lowering for Function<'_, '_> {
         self.keep_padding_sgprs(edits);
         self.drop_chain_arguments(edits);
         self.cap_fixed_stack_alignment(edits);
+        self.segments.iter().for_each(|segments| segments.edit_fields(edits));
+        if self.has_calls {
+            edits.set(&["frameInfo", "hasCalls"], "true");
+        }
     }
 }

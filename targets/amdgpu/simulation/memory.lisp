@@ -59,6 +59,25 @@
     (store-half {prefix}_STORE_{name} {mode} {space} {bits} {store-text} {operands} {address}))
   (store-half DS_WRITE_B{bits} "" {LDS} {bits} "?p, ?x" {ADDRESS32} (add ?p #offset)))
 
+;;; Scratch memory as a buffer. The resource says nothing new.
+
+(when buffer-scratch
+  (for (mode operands text address) ((OFFEN {ADDRESS32} "?p, ?resource, 0, #offset, 0, 0" (add ?p #offset))
+                                     (OFFSET (operands (#offset:32 any)) "?resource, 0, #offset, 0, 0" #offset))
+    (for resource ((operands (?resource:128 s)))
+      (for (op bits name lds-name) ({NARROW_LOADS})
+        (memory BUFFER_LOAD_{name}_{mode} {SCRATCH} {bits} {text} {operands} {resource} (result v ({op} {address} ?m))))
+      (for (data bits name) ({NARROW_STORES})
+        (memory BUFFER_STORE_{name}_{mode} {SCRATCH} {bits} "?x, {text}" {operands} {resource} (operands (?x:32 v))
+          (result effect (store ?x {address} ?m))))
+      (for (bits name) ((8 BYTE) (16 SHORT))
+        (memory BUFFER_STORE_{name}_D16_HI_{mode} {SCRATCH} {bits} "?x, {text}" {operands} {resource} (operands (?x:32 v))
+          (result effect (store (hi ?x) {address} ?m))))
+      (for (op bits name) ((load:16 8 UBYTE) (sload:16 8 SBYTE) (load:16 16 SHORT))
+        (for (half value) (("" (concat ({op} {address} ?m) (hi ?old))) (_HI (concat (lo ?old) ({op} {address} ?m))))
+          (memory BUFFER_LOAD_{name}_D16{half}_{mode} {SCRATCH} {bits} "{text}, ?old" {operands} {resource} (operands (?old:32 v))
+            (result v {value})))))))
+
 ;;; Two places in LDS at once. The offsets count elements, or 64 of them.
 
 (for (w name stride) ((32 2 4) (64 2 8) (32 2ST64 256) (64 2ST64 512))
@@ -88,5 +107,3 @@
         (result {place} ({wrap} (atomic.cmpxchg ?expected ?new (add ?p #offset) ?m)))))))
 
 (flat-atomic ADD_F32 atomic.fadd 32 32)
-(global ATOMIC_ADD_F32 "" discard atomic.fadd 32 32 effect 0)
-(lds ADD_F32 discard atomic.fadd 32 32 effect)

@@ -1,6 +1,6 @@
 //! LLVM IR types and constants, as bytes in memory.
 
-use crate::mir::{IrModule, find_outside, float_bits, integer_bits};
+use super::{IrModule, find_outside, float_bits, integer_bits};
 
 /// Nothing real nests deeper, and a type that contains itself must not overflow the stack.
 const MAX_DEPTH: u32 = 32;
@@ -28,6 +28,7 @@ impl Leaf {
         match self {
             Self::Integer(bits) | Self::Float(bits) => bits,
             Self::Pointer(2 | 3 | 5 | 6) => 32,
+            Self::Pointer(8) => 128,
             Self::Pointer(_) => 64,
         }
     }
@@ -147,7 +148,7 @@ impl IrType {
     }
 
     /// Takes a constant of this type from the front of `text`, and writes it over the zeros in `out`.
-    pub(super) fn read_constant(&self, text: &mut &str, module: &IrModule<'_>, out: &mut [u8]) -> Option<()> {
+    pub fn read_constant(&self, text: &mut &str, module: &IrModule<'_>, out: &mut [u8]) -> Option<()> {
         if ["zeroinitializer", "undef", "poison", "null"].iter().any(|zero| eat(text, zero).is_some()) {
             return Some(());
         }

@@ -1,0 +1,87 @@
+//! Gives addresses to the variables in LDS and GDS that llc has left without one.
+
+use super::Function;
+use super::addresses::{LOCAL, REGION};
+use crate::mir::{Edits, IrModule, IrType, split_outside};
+
+#[derive(Debug, Default)]
+pub struct Segments {
+    pub lds: Segment,
+    pub gds: Segment,
+    /// Of the arrays whose size the launch decides. They all start after the rest.
+    dynamic_align: Option<u64>,
+}
+
+#[derive(Debug, Default)]
+pub struct Segment {
+    pub size: u64,
+    addresses: Vec<(String, u64)>,
+}
+
+impl Segments {
+    pub fn address(&self, name: &str) -> Option<u64> {
+        self.lds
+            .addresses
+            .iter()
+            .chain(&self.gds.addresses)
+            .find(|(own, _)| own == name)
+            .map(|&(_, address)| address)
+    }
+
+    pub fn edit_fields(&self, edits: &mut Edits) {
+        let info = "machineFunctionInfo";
+        edits.set(&[info, "ldsSize"], self.lds.size.to_string());
+        edits.set(&[info, "gdsSize"], self.gds.size.to_string());
+        self.dynamic_align.into_iter().for_each(|align| edits.set(&[info, "dynLDSAlign"], align.to_string()));
+    }
+}
+
+impl Function<'_, '_> {
+    /// Laid out at the first call, for all the variables that the function names.
+    pub(super) fn segments(&mut self) -> &Segments {
+        let (source, info) = (self.source, &self.info);
+        self.segments.get_or_insert_with(|| {
+            let taken = |key: &str| Segment {
+                size: info.number(key).unwrap_or(0).min(u32::MAX.into()),
+                ..Segment::default()
+            };
+            let mut segments = Segments { lds: taken("ldsSize"), gds: taken("gdsSize"), dynamic_align: None };
+            let mut dynamic = Vec::new();
+            let instrs = source.body.blocks.iter().flat_map(|block| &block.instrs);
+            for operand in
+                instrs.filter(|instr| instr.opcode == "G_GLOBAL_VALUE").flat_map(|instr| instr.uses())
+            {
+                let name = operand.text;
+                let known = segments.address(name).is_some();
+                let (segment, size, align) = match unplaced(name, source.module).filter(|_| !known) {
+                    Some((LOCAL, 0, align)) => {
+                        segments.dynamic_align = segments.dynamic_align.max(Some(align));
+                        dynamic.push(name);
+                        continue;
+                    }
+                    Some((LOCAL, size, align)) => (&mut segments.lds, size, align),
+                    Some((REGION, size, align)) => (&mut segments.gds, size, align),
+                    _ => continue,
+                };
+                let address = segment.size.next_multiple_of(align);
+                segment.addresses.push((name.to_owned(), address));
+                segment.size = address + size;
+            }
+            let lds = &mut segments.lds;
+            lds.size = lds.size.next_multiple_of(segments.dynamic_align.unwrap_or(1));
+            lds.addresses.extend(dynamic.into_iter().map(|name| (name.to_owned(), lds.size)));
+            segments
+        })
+    }
+}
+
+/// The address space, the size and the alignment of a variable that has no address yet.
+fn unplaced(name: &str, module: &IrModule<'_>) -> Option<(u8, u64, u64)> {
+    let definition = module.global(name).filter(|definition| !definition.contains("!absolute_symbol"))?;
+    let (_, rest) = definition.split_once("addrspace(")?;
+    let (space, rest) = rest.split_once(')')?;
+    let (_, mut rest) = rest.split_once("global ").or_else(|| rest.split_once("constant "))?;
+    let ty = IrType::parse(&mut rest, module)?;
+    let stated = split_outside(rest, b',').find_map(|item| item.strip_prefix("align ")?.parse::<u32>().ok());
+    Some((space.parse().ok()?, ty.size(), stated.map_or(ty.align(), u64::from).max(1)))
+}

@@ -1,0 +1,50 @@
+(version 1)
+
+;;; The opcodes of the buffer intrinsics, by operation and type. src/target/amdgpu/buffers.rs adds the addressing mode.
+
+(table buffer.encoding (pick gfx12-plus _VBUFFER ""))
+(table buffer.no-offset (pick gfx12-plus "$sgpr_null" 0))
+(table buffer.largest-offset (pick gfx12-plus 8388607 4095))
+(table buffer.swizzle-bit (pick gfx12-plus 6 3))
+
+(for (bits load store) ((8 UBYTE BYTE) (16 USHORT SHORT) (32 DWORD DWORD) (64 DWORDX2 DWORDX2)
+                        (96 DWORDX3 DWORDX3) (128 DWORDX4 DWORDX4))
+  (table buffer.load.{bits} BUFFER_LOAD_{load})
+  (table buffer.store.{bits} BUFFER_STORE_{store}))
+(table buffer.load.48 BUFFER_LOAD_DWORDX2)
+
+(for (count channels) ((1 X) (2 XY) (3 XYZ) (4 XYZW))
+  (for (bits halves) ((32 "") (16 D16_))
+    (for (operation name) ((load LOAD) (store STORE))
+      (table buffer.{operation}.format.{count}x{bits} BUFFER_{name}_FORMAT_{halves}{channels})
+      (table tbuffer.{operation}.{count}x{bits} TBUFFER_{name}_FORMAT_{halves}{channels}))))
+
+(unless gfx11-plus
+  (for (bytes name) ((1 UBYTE) (2 USHORT) (4 DWORD))
+    (table buffer.load.lds.{bytes} BUFFER_LOAD_{name}_LDS)))
+
+(macro (buffer-atomic operation type name) (table buffer.atomic.{operation}.{type} BUFFER_ATOMIC_{name}))
+(for (operation name) ((swap SWAP) (add ADD) (sub SUB) (smin SMIN) (umin UMIN) (smax SMAX) (umax UMAX) (and AND)
+                       (or OR) (xor XOR) (inc INC) (dec DEC) (cmpswap CMPSWAP))
+  (buffer-atomic {operation} 1x32 {name})
+  (buffer-atomic {operation} 1x64 {name}_X2))
+(when (or gfx942 gfx11-plus) (buffer-atomic fadd 1x32 ADD_F32))
+(when (or gfx942 gfx12-plus) (buffer-atomic fadd 2x16 PK_ADD_F16))
+(when gfx942 (buffer-atomic fadd 1x64 ADD_F64))
+(for (operation name) ((fmin MIN) (fmax MAX))
+  (when gfx10-plus (buffer-atomic {operation} 1x32 F{name}))
+  (when (or gfx942 gfx1030) (buffer-atomic {operation} 1x64 {name}_F64)))
+(when gfx10-plus (buffer-atomic sub.clamp.u32 1x32 CSUB))
+(when gfx12-plus (buffer-atomic cond.sub.u32 1x32 COND_SUB_U32))
+
+;; By the bits wanted: the scalar opcode, the one for an address that differs by lane, and the bits that they load.
+(table scalar-buffer.largest-offset (pick gfx12-plus 8388607 1048575))
+(for (wanted scalar vector bits)
+     ((32 DWORD DWORD 32) (64 DWORDX2 DWORDX2 64) (128 DWORDX4 DWORDX4 128) (256 DWORDX8 DWORDX4 256)
+      (512 DWORDX16 DWORDX4 512) (pick gfx12-plus (96 DWORDX3 DWORDX3 96) (96 DWORDX4 DWORDX4 128))
+      (when gfx12-plus (8 U8 UBYTE 8) (16 U16 USHORT 16)))
+  (table scalar-buffer.{wanted} S_BUFFER_LOAD_{scalar} BUFFER_LOAD_{vector} {bits}))
+
+(when gfx12-plus
+  (amdgcn s.buffer.prefetch.data (operands (?resource:128 s) #offset (?length:32 s))
+    (mir "S_BUFFER_PREFETCH_DATA ?resource, #offset, ?length, 0")))

@@ -1,0 +1,78 @@
+(version 1)
+
+;;; The accesses that have no tiles: rarer atomics, GDS, and moves straight into LDS.
+
+(macro (atomic source w space text)
+  (direct {source} divergent (operands (?p:p{space} v) (?x:{w} v)) (results ({w} v)) (mir {text})))
+(macro (global-atomic source w name) (atomic {source} {w} {GLOBAL} "GLOBAL_ATOMIC_{name}_RTN ?p, ?x, 0, 1, {EXEC}"))
+(macro (flat-atomic source w name) (atomic {source} {w} {FLAT} "FLAT_ATOMIC_{name}_RTN ?p, ?x, 0, 1, {EXEC}, implicit $flat_scr"))
+(macro (far-atomic source w name) (global-atomic {source} {w} {name}) (flat-atomic {source} {w} {name}))
+(macro (lds-atomic source w opcode) (atomic {source} {w} {LDS} "DS_{opcode} ?p, ?x, 0, 0, {EXEC}"))
+
+;; llc leaves one of these in the IR only where the instruction does what the program asked.
+(for (op name) ((fmin MIN) (fmax MAX))
+  (for w (32 64) (lds-atomic G_ATOMICRMW_F{name} {w} {name}_RTN_F{w}_gfx9))
+  (when gfx10-plus (far-atomic G_ATOMICRMW_F{name} 32 F{name}))
+  (when (or gfx942 gfx1030) (far-atomic G_ATOMICRMW_F{name} 64 {name}_F64))
+  (when gfx12-plus
+    (global-atomic llvm.amdgcn.global.atomic.{op}.num 32 F{name})
+    (flat-atomic llvm.amdgcn.flat.atomic.{op}.num 32 F{name})))
+(when gfx942
+  (far-atomic G_ATOMICRMW_FADD 64 ADD_F64)
+  (lds-atomic G_ATOMICRMW_FADD 64 ADD_RTN_F64))
+;; A sum of one float never comes here, so 32 bits are two halves.
+(when (or gfx942 gfx12-plus)
+  (far-atomic G_ATOMICRMW_FADD 32 PK_ADD_F16)
+  (lds-atomic G_ATOMICRMW_FADD 32 PK_ADD_RTN_F16))
+(when gfx10-plus (global-atomic G_ATOMICRMW_USUB_SAT 32 CSUB))
+(when gfx12-plus
+  (flat-atomic G_ATOMICRMW_USUB_SAT 32 CSUB_U32)
+  (lds-atomic G_ATOMICRMW_USUB_SAT 32 SUB_CLAMP_RTN_U32)
+  (far-atomic G_ATOMICRMW_USUB_COND 32 COND_SUB_U32)
+  (lds-atomic G_ATOMICRMW_USUB_COND 32 COND_SUB_RTN_U32)
+  (global-atomic llvm.amdgcn.global.atomic.ordered.add.b64 64 ORDERED_ADD_B64))
+
+;;; GDS. M0 holds its size.
+
+(macro (gds source operands text clauses...)
+  (direct {source} {operands} {clauses...} (mir "$m0 = S_MOV_B32 ?gds" "DS_{text}, 0, -1, implicit $m0, {EXEC}")))
+
+(unless (or gfx942 gfx12-plus)
+  (for (w load) ((8 U8) (16 U16) (32 B32) (64 B64) (96 B96) (128 B128))
+    (gds G_LOAD (operands (?p:p2 v)) "READ_{load} ?p" pure (results ({w} v)))
+    (gds G_STORE (operands (?x:{w} v) (?p:p2 v)) "WRITE_B{w} ?p, ?x"))
+  (for w (32 64)
+    (for (op name type) ((XCHG WRXCHG B) (ADD ADD U) (SUB SUB U) (AND AND B) (OR OR B) (XOR XOR B) (MIN MIN I) (MAX MAX I)
+                         (UMIN MIN U) (UMAX MAX U) (UINC_WRAP INC U) (UDEC_WRAP DEC U) (FMIN MIN F) (FMAX MAX F)
+                         (when (= {w} 32) (FADD ADD F)))
+      (gds G_ATOMICRMW_{op} (operands (?p:p2 v) (?x:{w} v)) "{name}_RTN_{type}{w} ?p, ?x" divergent (results ({w} v))))))
+
+(for (name opcode) ((append APPEND) (consume CONSUME))
+  (for (space in-gds) ((p3 0) (unless (or gfx942 gfx12-plus) (p2 -1)))
+    (amdgcn ds.{name} (operands (?p:{space} s) _) (results (32 v))
+      (mir "$m0 = COPY ?p" "DS_{opcode} 0, {in-gds}, implicit $m0, {EXEC}"))))
+
+;; The global wave sync unit takes its resource from bits 21:16 of M0.
+(unless gfx12-plus
+  (for (name opcode has-data) ((init INIT yes) (barrier BARRIER yes) (sema.br SEMA_BR yes) (sema.p SEMA_P no)
+                               (sema.v SEMA_V no) (sema.release.all SEMA_RELEASE_ALL no))
+    (amdgcn ds.gws.{name} (operands (when (= {has-data} yes) (?count:32 v)) (?resource:32 s))
+      (mir "?shifted:{SGPR32} = S_LSHL_B32 ?resource, 16, {SCC}" "$m0 = COPY ?shifted"
+           (for data ((pick (= {has-data} yes) "?count, " "")) "DS_GWS_{opcode} {data}0, implicit $m0, {EXEC}")))))
+
+(when gfx1100
+  (for (name opcode) ((add ADD) (sub SUB))
+    (for (w part) ((32 ".sub0") (64 ""))
+      (amdgcn ds.{name}.gs.reg.rtn divergent (operands (?x:32 v) #offset) (results ({w} v))
+        (mir "?old:vreg_64 = DS_{opcode}_GS_REG_RTN ?x, #offset, implicit $m0, {EXEC}" "COPY ?old{part}")))))
+
+(unless gfx11-plus
+  (for name (global.load.lds load.to.lds)
+    (for (bytes size) ((1 UBYTE) (2 USHORT) (4 DWORD))
+      (amdgcn {name} (operands (?p:p1 v) (?to:p3 s) {bytes} #offset #policy)
+        (mir "$m0 = COPY ?to" "GLOBAL_LOAD_LDS_{size} ?p, #offset, #policy, implicit $m0, {EXEC}")))))
+
+(when gfx12-plus
+  (for w (64 128)
+    (amdgcn global.load.tr.b{w} pure divergent (operands (?p:p1 v)) (results (any v))
+      (mir "GLOBAL_LOAD_TR_B{w}_w{WAVE} ?p, 0, 0, {EXEC}"))))

@@ -1,0 +1,95 @@
+(version 1)
+
+;;; Barriers, messages, counters, traps and the stack pointer.
+
+(for (name text) ((wave.barrier WAVE_BARRIER) (s.dcache.inv S_DCACHE_INV) (endpgm ENDPGM_TRAP)
+                  (unless gfx12-plus (s.barrier S_BARRIER))
+                  (unless gfx10-plus (s.dcache.inv.vol S_DCACHE_INV_VOL) (s.dcache.wb S_DCACHE_WB) (s.dcache.wb.vol S_DCACHE_WB_VOL))
+                  (when gfx900 (buffer.wbinvl1 "BUFFER_WBINVL1 {EXEC}") (buffer.wbinvl1.vol "BUFFER_WBINVL1_VOL {EXEC}")))
+  (amdgcn {name} (mir {text})))
+
+(for (name opcode) ((s.sleep S_SLEEP) (s.sethalt S_SETHALT) (s.incperflevel S_INCPERFLEVEL) (s.decperflevel S_DECPERFLEVEL)
+                    (s.setprio S_SETPRIO) (s.nop S_NOP) (sched.barrier SCHED_BARRIER) (iglp.opt IGLP_OPT)
+                    (unless gfx12-plus (s.waitcnt S_WAITCNT))
+                    (when gfx10-plus (s.ttracedata.imm S_TTRACEDATA_IMM))
+                    (when gfx12-plus
+                      (s.barrier.signal S_BARRIER_SIGNAL_IMM) (s.barrier.wait S_BARRIER_WAIT)
+                      (for (counter name) ((bvh BVH) (ds DS) (exp EXP) (km KM) (load LOAD) (sample SAMPLE) (store STORE))
+                        (s.wait.{counter}cnt S_WAIT_{name}CNT))))
+  (amdgcn {name} (operands #n) (mir "{opcode} #n")))
+(amdgcn sched.group.barrier (operands #kinds #size #id) (mir "SCHED_GROUP_BARRIER #kinds, #size, #id"))
+
+(when gfx12-plus
+  (amdgcn s.barrier (mir "S_BARRIER_SIGNAL_IMM -1" "S_BARRIER_WAIT -1"))
+  ;; A wave that is alone in its group leaves SCC as it was.
+  (amdgcn s.barrier.signal.isfirst uniform (operands #id) (results (1 sbool))
+    (mir "S_CMP_EQ_U32 0, 0, implicit-def $scc" "S_BARRIER_SIGNAL_ISFIRST_IMM #id, implicit-def $scc, implicit $scc"
+         "S_CSELECT_B32 1, 0, implicit $scc"))
+  (amdgcn s.get.barrier.state uniform (operands #id) (results (32 s)) (mir "S_GET_BARRIER_STATE_IMM #id"))
+  (amdgcn s.sleep.var (operands (?n:32 s)) (mir "S_SLEEP_VAR ?n"))
+  (amdgcn s.prefetch.data (operands (?p:64 s) (?length:32 s)) (mir "S_PREFETCH_DATA ?p, 0, ?length, 0"))
+  (direct G_PREFETCH (operands (?p:p4 s if-uniform) _ _ 1) (mir "S_PREFETCH_DATA ?p, 0, $sgpr_null, 0")))
+;; A hint may be ignored.
+(direct G_PREFETCH (operands _ _ _ _))
+
+(for (name opcode) ((s.sendmsg S_SENDMSG) (s.sendmsghalt S_SENDMSGHALT))
+  (amdgcn {name} (operands #message (?data:32 s)) (mir "$m0 = COPY ?data" "{opcode} #message, {EXEC}, implicit $m0")))
+(amdgcn s.ttracedata (operands (?data:32 s)) (mir "$m0 = COPY ?data" "S_TTRACEDATA implicit $m0"))
+(when gfx11-plus
+  (for w (32 64) (amdgcn s.sendmsg.rtn uniform (operands #message) (results ({w} s)) (mir "S_SENDMSG_RTN_B{w} #message"))))
+
+;;; Hardware registers. A number names the register, the first bit and the bits less one, in 6, 5 and 5 bits.
+
+(define SETS_MODE "implicit-def $mode, implicit $mode")
+(amdgcn s.getreg uniform (operands #field) (results (32 s)) (mir "S_GETREG_B32 #field, implicit $mode"))
+(amdgcn s.setreg (operands #field (?x:32 s)) (mir "S_SETREG_B32 ?x, #field, {SETS_MODE}"))
+(amdgcn s.getpc pure uniform (results (64 s)) (mir "S_GETPC_B64_pseudo"))
+
+;; The float environment is 23 bits of MODE and 5 of TRAPSTS.
+(direct G_GET_FPENV uniform (results (64 s))
+  (mir "?mode:{SGPR32} = S_GETREG_B32 45057, implicit $mode" "?traps:{SGPR32} = S_GETREG_B32 8195, implicit $mode"
+       "REG_SEQUENCE ?mode, %subreg.sub0, ?traps, %subreg.sub1"))
+(direct G_SET_FPENV (operands (?x:64 s))
+  (mir "S_SETREG_B32 ?x.sub0, 45057, {SETS_MODE}" "S_SETREG_B32 ?x.sub1, 8195, {SETS_MODE}"))
+
+(macro (clock source lines...) (direct {source} uniform (results (64 s)) (mir {lines...})))
+(unless gfx11-plus
+  (for (source opcode) ((llvm.amdgcn.s.memtime S_MEMTIME) (G_READCYCLECOUNTER S_MEMTIME)
+                        (llvm.amdgcn.s.memrealtime S_MEMREALTIME) (G_READSTEADYCOUNTER S_MEMREALTIME))
+    (clock {source} {opcode})))
+(when gfx11-plus (clock G_READSTEADYCOUNTER "S_SENDMSG_RTN_B64 131"))
+(when gfx1100
+  (clock G_READCYCLECOUNTER "?low:{SGPR32} = S_GETREG_B32 38941, implicit $mode" "?high:{SGPR32} = S_MOV_B32 0"
+    "REG_SEQUENCE ?low, %subreg.sub0, ?high, %subreg.sub1"))
+(when gfx12-plus (clock G_READCYCLECOUNTER "GET_SHADERCYCLESHILO {SCC}"))
+
+;;; Traps. Without HSA's handler the wave just ends. gfx1100 ignores `s_trap 2` in privileged mode.
+
+(for (source operands) ((G_TRAP (operands)) (G_UBSANTRAP (operands _)))
+  (direct {source}.hsa {operands} (mir (pick gfx1100 "SIMULATED_TRAP" "S_TRAP 2")))
+  (direct {source} {operands} (mir "ENDPGM_TRAP")))
+(direct G_DEBUGTRAP.hsa (mir "S_TRAP 3"))
+(direct G_DEBUGTRAP)
+
+;;; The stack, which grows upwards. With buffer scratch, ?sp counts the bytes of all lanes.
+
+(define SCALE (pick buffer-scratch (pick wave64 6 5) 0))
+(define PER_LANE (results (32 s)) uniform (at-most 0xffffff))
+(define STACK_TOP (mir (pick buffer-scratch "S_LSHR_B32 ?sp, {SCALE}, {SCC}" "COPY ?sp")))
+(direct G_AMDGPU_WAVE_ADDRESS pure (operands _) {PER_LANE} {STACK_TOP})
+(direct G_STACKSAVE pure {PER_LANE} {STACK_TOP})
+(macro (set-stack-top top)
+  (when buffer-scratch "?scaled:{SGPR32} = S_LSHL_B32 {top}, {SCALE}, {SCC}" "?sp = COPY ?scaled")
+  (unless buffer-scratch "?sp = COPY {top}"))
+(direct G_STACKRESTORE (operands (?top:32 s)) (mir (set-stack-top ?top)))
+
+;; Every lane gets as much as any asks for. An alignment of 1 means that the stack's own will do.
+(for (size most) (((?size:32 s if-uniform) "COPY ?size") ((?size:32 v) "WAVE_REDUCE_UMAX_PSEUDO_U32 ?size, 0, {EXEC}"))
+  (for align (1 #align)
+    (direct G_DYN_STACKALLOC (operands {size} {align}) {PER_LANE}
+      (mir "?most:sgpr_32 = {most}"
+           (pick buffer-scratch "?start:{SGPR32} = S_LSHR_B32 ?sp, {SCALE}, {SCC}" "?start:{SGPR32} = COPY ?sp")
+           (unless (= {align} 1)
+             "?below:{SGPR32} = S_ADD_I32 #align, -1, {SCC}" "?beyond:{SGPR32} = S_ADD_I32 ?start, ?below, {SCC}"
+             "?start:{SGPR32} = S_ANDN2_B32 ?beyond, ?below, {SCC}")
+           "?end:{SGPR32} = S_ADD_I32 ?start, ?most, {SCC}" (set-stack-top ?end) "COPY ?start"))))
