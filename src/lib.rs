@@ -11,9 +11,11 @@
 
 mod check;
 mod cli;
+mod compare;
 mod emit;
 mod error;
 mod execute;
+mod explain;
 mod extract;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzz;
@@ -27,6 +29,7 @@ mod ir;
 mod lang;
 mod mir;
 mod prove;
+mod reduce;
 mod rewrite;
 mod select;
 mod semantics;

@@ -49,6 +49,14 @@ pub enum Command {
     Check(super::check::Arguments),
     /// Prove or test every rule
     Prove(super::prove::Arguments),
+    /// Say why each instruction was chosen, draw an e-graph, or export the cover problem
+    Explain(super::explain::Arguments),
+    /// Measure selectors side by side, and write a report
+    Compare(super::compare::Arguments),
+    /// Shrink a function that fails `check` or loses to LLVM, and name the rule to blame
+    Reduce(super::reduce::Arguments),
+    /// List the rules, and count how often each fires and is chosen
+    Rules(super::rules::Arguments),
 }
 
 #[derive(Debug, Args)]

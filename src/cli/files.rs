@@ -96,6 +96,12 @@ impl<'o> Outputs<'o> {
     }
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> Error {
+pub fn print(text: &str) -> Result<()> {
+    let mut outputs = Outputs::default();
+    outputs.add(Path::new("-"), text.as_bytes())?;
+    outputs.commit()
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::invalid(format!("cannot write {}: {}", path.display(), error.kind()))
 }

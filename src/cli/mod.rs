@@ -2,11 +2,17 @@
 
 mod arguments;
 mod check;
+mod compare;
 mod compile;
+mod corpus;
+mod explain;
 mod files;
 mod frontend;
 mod llc;
+mod measure;
 mod prove;
+mod reduce;
+mod rules;
 mod run;
 mod settings;
 
@@ -31,7 +37,7 @@ pub fn main() -> ExitCode {
     match run(&cli.command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{error}\n").as_bytes());
+            note(&error.to_string());
             ExitCode::from(if error.kind() == ErrorKind::Invalid { 2 } else { 1 })
         }
     }
@@ -57,6 +63,10 @@ fn run(command: &Command) -> Result<()> {
         Command::Run(arguments) => run::run(arguments),
         Command::Check(arguments) => check::check(arguments),
         Command::Prove(arguments) => prove::prove(arguments),
+        Command::Explain(arguments) => explain::explain(arguments),
+        Command::Compare(arguments) => compare::compare(arguments),
+        Command::Reduce(arguments) => reduce::reduce(arguments),
+        Command::Rules(arguments) => rules::rules(arguments),
     }
 }
 
@@ -88,15 +98,15 @@ fn write(options: &Options, product: &[u8], selection: &Selection) -> Result<()>
         outputs.add(path, json.as_bytes())?;
     }
     outputs.commit()?;
-    _ = std::io::Write::write_all(&mut std::io::stderr(), optimality(selection).as_bytes());
+    for (name, figures) in selection.functions() {
+        figures.optimality().into_iter().for_each(|claim| note(&format!("`{name}`: {claim}")));
+    }
     Ok(())
 }
 
-/// What the exact solver proved, if it ran.
-fn optimality(selection: &Selection) -> String {
-    let line =
-        |(name, figures): (&str, &crate::Figures)| Some(format!("`{name}`: {}\n", figures.optimality()?));
-    selection.functions().filter_map(line).collect()
+/// A line on standard error, which may be closed.
+fn note(line: &str) {
+    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes());
 }
 
 fn start_tracing(verbose: u8) {

@@ -10,9 +10,11 @@ mod search;
 mod settle;
 #[cfg(test)]
 mod tests;
+mod trial;
 
 pub use plain::{Candidate, CoverProblem, Extractor};
 pub use problem::{CandidateId, Cover, PhiOption, Problem, Slot, Standing};
+pub use trial::Trial;
 
 use components::Components;
 use search::Search;

@@ -103,11 +103,24 @@ impl Search<'_> {
         self.keep_if_cheaper(mark, succeeded);
     }
 
+    /// The choices of the cover that read `slot`, once for each time that they do.
+    pub fn readers(&self, slot: Slot) -> SmallVec<[CandidateId; 16]> {
+        let mut users = self.live_users(slot);
+        users.retain(|user| self.choices[self.settler.problem.candidates[*user].slot] == *user);
+        users
+    }
+
     /// Has every user of a shared value do without it, which pays only once the last of them has.
     fn try_without(&mut self, slot: Slot) {
+        let mark = self.mark();
+        let succeeded = self.do_without(slot);
+        self.keep_if_cheaper(mark, succeeded);
+    }
+
+    /// Must be undone if it returns false.
+    pub fn do_without(&mut self, slot: Slot) -> bool {
         let (problem, components) = (self.settler.problem, self.settler.components);
-        let mut users = self.live_users(slot);
-        users.retain(|user| self.choices[problem.candidates[*user].slot] == *user);
+        let mut users = self.readers(slot);
         let others = |user: CandidateId| {
             components
                 .candidates(problem.candidates[user].slot)
@@ -118,11 +131,10 @@ impl Search<'_> {
         if users.len() < self.references[slot] as usize
             || users.iter().any(|&user| others(user).next().is_none())
         {
-            return;
+            return false;
         }
         users.dedup();
-        let mark = self.mark();
-        let succeeded = users.into_iter().all(|user| {
+        users.into_iter().all(|user| {
             let cost_with = |id: CandidateId| {
                 let (before, sharers) = (self.mark(), self.references[slot]);
                 let cost = (self.swap(id) && self.references[slot] < sharers).then_some((self.cost, id));
@@ -130,8 +142,7 @@ impl Search<'_> {
                 cost
             };
             others(user).filter_map(cost_with).min().is_some_and(|(_, best)| self.swap(best))
-        });
-        self.keep_if_cheaper(mark, succeeded);
+        })
     }
 
     fn try_other_locations(&mut self, phi: usize) {

@@ -53,6 +53,10 @@ impl Application {
         })
     }
 
+    pub fn operands(&self) -> &[Id] {
+        &self.operands
+    }
+
     pub fn renamed(&self, rename: impl Fn(Id) -> Id) -> Self {
         Self::new(rename(self.value), self.op, self.operands.iter().map(|&operand| rename(operand)))
     }

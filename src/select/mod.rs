@@ -20,12 +20,12 @@ use crate::target::{self, Source};
 pub use function::Solved;
 pub use input::GenericMir;
 pub use method::{Effort, Extraction, Strategy};
-pub use stats::Figures;
+pub use stats::{Figures, FunctionStats};
 pub use tuning::{CostModel, Objective};
 
 use function::Observer;
 use method::Method;
-use stats::{FunctionStats, Stage, Stats, Times};
+use stats::{Stage, Stats, Times};
 use tuning::{Machine, Tuning};
 
 /// Turns generic MIR into selected MIR. It loads each processor's rules once, so reuse or clone it.
@@ -225,6 +225,10 @@ impl Selector {
         let tables = self.tuning.tables(&machine, machine.target.variants(source))?;
         let modes = machine.target.lowering(source, &tables)?.modes();
         Ok((tables, modes))
+    }
+
+    pub(crate) fn added_rules(&self) -> &[lang::Source] {
+        &self.tuning.rules
     }
 
     /// The tables for the functions of `module` that turn on no variant.

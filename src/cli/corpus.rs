@@ -1,0 +1,85 @@
+//! What the commands that work through many functions share.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::check::only_function;
+use super::compile::is_mir;
+use super::files::Input;
+use super::frontend::Generic;
+use crate::GenericMir;
+use crate::error::{Error, Result};
+use crate::mir::{IrModule, Module, find_outside};
+
+const LINKAGES: [&str; 8] =
+    ["private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr", "dso_local"];
+
+/// On standard error, and only if that is a terminal.
+pub fn progress_bar(files: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left {msg}");
+    ProgressBar::new(files as u64).with_style(style.expect("a valid template"))
+}
+
+/// A fault in eggsel on one function must not lose a long run.
+pub fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::unsupported("eggsel itself failed")))
+}
+
+/// The generic MIR of the function called `name`, at the lines where it was.
+pub fn only_named(generic: &Generic, name: &str) -> Result<String> {
+    let names = GenericMir::outline(&generic.name, &generic.text)?.function_names();
+    only_function(generic, position_of(name, &names, &generic.name)?)
+}
+
+pub fn position_of(name: &str, names: &[String], file: &str) -> Result<usize> {
+    names.iter().position(|known| known == name).ok_or_else(|| {
+        Error::invalid(format!("{file} has no function `{name}`"))
+            .suggest(name, names.iter().map(String::as_str))
+            .help(format!("it has {}", names.join(", ")))
+    })
+}
+
+/// The functions that a file of MIR or IR defines.
+pub fn function_names(input: &Input) -> Result<Vec<String>> {
+    let text = input.text()?;
+    if is_mir(input)? {
+        return Ok(GenericMir::outline(&input.name, text)?.function_names());
+    }
+    let module = IrModule::parse(text);
+    let compiled = module.functions().filter(|(_, function)| !function.has_keyword("available_externally"));
+    Ok(compiled.map(|(name, _)| name.to_owned()).collect())
+}
+
+/// A file of MIR or IR in which every function but `kept` is only declared, so that llc takes it too.
+pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
+    let mut text = input.text()?.to_owned();
+    if is_mir(input)? {
+        let module = Module::parse(&text)?;
+        let is_kept = |document: &&crate::mir::Document<'_>| document.fields().function_name().as_deref() == Some(kept);
+        let leader = module.functions.first().map_or("", |first| first.leader);
+        let own = module.functions.iter().find(is_kept).map_or("", |document| document.text);
+        text = [leader, own, "...\n"].concat();
+    }
+    let (mut out, mut is_skipping) = (String::new(), false);
+    for line in text.lines() {
+        if is_skipping {
+            is_skipping = line.trim() != "}";
+        } else if IrModule::parse(line).functions().any(|(name, _)| name != kept) {
+            out += &declaration(line);
+            is_skipping = !line.trim_end().ends_with('}');
+        } else {
+            out += line;
+        }
+        out.push('\n');
+    }
+    Ok(Input { name: input.name.clone(), bytes: out.into() })
+}
+
+fn declaration(definition: &str) -> String {
+    let (front, back) = definition.split_at(find_outside(definition, |_, byte| byte == b'@').unwrap_or(0));
+    let open = find_outside(back, |_, byte| byte == b'(').map_or(0, |at| at + 1);
+    let end = find_outside(&back[open..], |_, byte| byte == b')').map_or(back.len(), |at| open + at + 1);
+    let words = front.split(' ').filter(|word| !LINKAGES.contains(word));
+    words.collect::<Vec<_>>().join(" ").replacen("define", "declare", 1) + &back[..end]
+}

@@ -1,0 +1,126 @@
+//! Takes a selector's code to assembly, and measures each function.
+
+use std::path::Path;
+
+use super::compile::{as_strs, is_mir, machine_arguments};
+use super::files::Input;
+use super::frontend::Frontend;
+use super::llc::Llc;
+use crate::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG, amdgpu};
+use crate::error::{Error, Result};
+use crate::lang::Tables;
+use crate::mir::Module;
+use crate::{Selection, target};
+
+/// One of LLVM's selectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rival {
+    GlobalIsel,
+    SelectionDag,
+}
+
+pub struct Measured {
+    pub function: String,
+    pub measures: Measures,
+    pub seconds: Option<f64>,
+    pub assembly: String,
+}
+
+impl Rival {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::GlobalIsel => GLOBAL_ISEL,
+            Self::SelectionDag => SELECTION_DAG,
+        }
+    }
+
+    pub fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::GlobalIsel => &["-global-isel", "-global-isel-abort=1"],
+            Self::SelectionDag => &[],
+        }
+    }
+
+    /// Words in the names of the passes that do the work that eggsel does.
+    fn passes(self) -> &'static [&'static str] {
+        match self {
+            Self::GlobalIsel => {
+                &["Combiner", "Localizer", "Legalizer", "divergence lowering", "RegBank", "InstructionSelect"]
+            }
+            Self::SelectionDag => &["DAG->DAG"],
+        }
+    }
+
+    /// SelectionDAG starts from IR, so it cannot take generic MIR.
+    pub fn can_compile(self, input: &Input, cpu: &str) -> bool {
+        target::for_processor(cpu).is_ok_and(|target| target.uses_llc())
+            && (self == Self::GlobalIsel || is_mir(input).is_ok_and(|is_mir| !is_mir))
+    }
+
+    /// `module` is the text of `input`, which may be bitcode.
+    pub fn measure(self, input: &Input, module: &str, tables: &Tables, llc: &Llc) -> Result<Vec<Measured>> {
+        let times = tempfile::NamedTempFile::new()
+            .map_err(|error| Error::invalid(format!("cannot make a temporary file: {error}")))?;
+        let timing = ["-time-passes".to_owned(), format!("-info-output-file={}", times.path().display())];
+        let own = [machine_arguments(&tables.processor, module)?, timing.into()].concat();
+        let start = if is_mir(input)? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
+        let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
+        let assembly = llc.run(&[&as_strs(&own), self.flags(), start].concat(), bytes).map_err(Error::unsupported)?;
+        let mut measured = of_assembly(&String::from_utf8_lossy(&assembly), tables);
+        // llc times a pass over the whole file.
+        if let [only] = &mut measured[..] {
+            only.seconds = self.seconds(times.path());
+        }
+        Ok(measured)
+    }
+
+    fn seconds(self, report: &Path) -> Option<f64> {
+        let report = std::fs::read_to_string(report).ok()?;
+        let own = report.lines().filter(|line| self.passes().iter().any(|pass| line.contains(pass)));
+        // The last column of times is the elapsed one, followed by its share in brackets.
+        let elapsed = |line: &str| {
+            line.rsplit_once("%)")?.0.rsplit_once('(')?.0.split_whitespace().last()?.parse::<f64>().ok()
+        };
+        own.filter_map(elapsed).reduce(|sum, seconds| sum + seconds)
+    }
+}
+
+fn of_assembly(assembly: &str, tables: &Tables) -> Vec<Measured> {
+    let measured = |(name, text): (&str, &str)| Measured {
+        function: name.to_owned(),
+        measures: amdgpu::measure(text, tables.has_feature("full-rate")),
+        seconds: None,
+        assembly: amdgpu::listing(text),
+    };
+    amdgpu::functions(assembly).map(measured).collect()
+}
+
+/// In the order of the selection's functions. If llc is needed and missing, only the costs are known,
+/// and the code shown is the selected MIR.
+pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
+    let mut finished = if target::for_processor(&tables.processor)?.uses_llc() && frontend.llc().is_err() {
+        let body = |document: &crate::mir::Document<'_>| {
+            let fields = document.fields();
+            let assembly = fields.get("body")?.text.split_once('\n')?.1.to_owned();
+            Some(Measured { function: fields.function_name()?, measures: Measures::default(), seconds: None, assembly })
+        };
+        Module::parse(selection.mir())?.functions.iter().filter_map(body).collect()
+    } else {
+        assembled(selection, tables, frontend)?
+    };
+    let with_figures = |stats: &crate::select::FunctionStats| {
+        let position = finished.iter().position(|each| each.function == stats.name);
+        let missing = || Error::unsupported("the assembly has no such function").in_function(&stats.name);
+        let mut measured = finished.remove(position.ok_or_else(missing)?);
+        (measured.measures.cost, measured.measures.lower_bound) = (Some(stats.figures.cost), stats.figures.lower_bound);
+        Ok(Measured { seconds: Some(stats.times.selecting().as_secs_f64()), ..measured })
+    };
+    selection.stats().functions.iter().map(with_figures).collect()
+}
+
+fn assembled(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
+    let machine = machine_arguments(&tables.processor, selection.mir())?;
+    let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs"];
+    let assembly = frontend.llc()?.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes());
+    Ok(of_assembly(&String::from_utf8_lossy(&assembly.map_err(Error::unsupported)?), tables))
+}

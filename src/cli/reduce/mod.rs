@@ -1,0 +1,159 @@
+//! `eggsel reduce`.
+
+mod blame;
+mod loss;
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::corpus::{function_names, isolate, position_of};
+use super::files::{Input, Outputs};
+use super::frontend::{Frontend, Shared};
+use super::measure::Rival;
+use crate::check::{Settings, Verdict};
+use crate::error::{Error, ErrorKind, Result};
+use crate::reduce::{self, instruction_count};
+
+use blame::Checker;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  eggsel reduce kernel.ll --cpu gfx1100 --rules mine.lisp -o small.mir\n  \
+                        eggsel reduce kernel.ll --cpu gfx1100 --goal selectiondag -o small.mir")]
+pub struct Arguments {
+    /// A file of generic MIR, LLVM IR or bitcode, or - for standard input
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// Where the small MIR goes. For a loss to SelectionDAG, a name that ends in .ll gets the IR
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// The function to shrink [default: the first that meets the goal]
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// What must stay true [default: the first that is]
+    #[arg(long, value_enum)]
+    goal: Option<Goal>,
+    /// Launches in each check
+    #[arg(long, value_name = "N", default_value = "12")]
+    trials: NonZeroU32,
+    /// Chooses the values of each check
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// For llvm-reduce: succeeds if this file loses to SelectionDAG
+    #[arg(long, hide = true, num_args = 2, value_names = ["CPU", "FILE"])]
+    probe: Vec<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Goal {
+    /// `eggsel check` finds a mismatch
+    Mismatch,
+    /// The code has more instructions than SelectionDAG's; needs IR, and llvm-reduce
+    Selectiondag,
+    /// The code has more instructions than GlobalISel's
+    Globalisel,
+}
+
+struct Reduced {
+    text: String,
+    instructions: usize,
+    /// What is true of it.
+    finding: String,
+}
+
+pub fn reduce(arguments: &Arguments) -> Result<()> {
+    let frontend = Frontend::new(&arguments.shared)?;
+    if let [cpu, path] = &arguments.probe[..] {
+        let attempt = loss::for_processor("the attempt", &Input::read(path)?.bytes, &cpu.to_string_lossy());
+        let loses = loss::loses(&attempt, Rival::SelectionDag, &frontend);
+        return loses.then_some(()).ok_or_else(|| Error::unsupported("this does not lose"));
+    }
+    let mut input = Input::read(&arguments.input)?;
+    if input.is_bitcode() {
+        input.bytes = frontend.generic(&input)?.text.into();
+    }
+    let mut names = function_names(&input)?;
+    if let Some(name) = &arguments.function {
+        names = vec![names.swap_remove(position_of(name, &names, &input.name)?)];
+    }
+    if names.is_empty() {
+        frontend.generic(&input)?;
+    }
+    let mut refusal = None;
+    for &goal in Goal::value_variants().iter().filter(|&&goal| arguments.goal.is_none_or(|wanted| wanted == goal)) {
+        if goal != Goal::Mismatch && arguments.goal.is_none() && frontend.llc().is_err() {
+            break;
+        }
+        for name in &names {
+            let alone = isolate(&input, name)?;
+            match attempt(&alone, goal, arguments, &frontend) {
+                Ok(Some(Reduced { text, instructions, finding })) => {
+                    let before = instruction_count(&frontend.generic(&alone)?.text)?;
+                    let mut outputs = Outputs::default();
+                    outputs.add(&arguments.output, text.as_bytes())?;
+                    outputs.commit()?;
+                    super::note(&format!("`{name}`: from {before} instructions to {instructions}\n{}", finding.trim_end()));
+                    return Ok(());
+                }
+                Ok(None) => {}
+                Err(error) if error.kind() == ErrorKind::Invalid => return Err(error),
+                Err(error) => _ = refusal.get_or_insert(error),
+            }
+        }
+    }
+    let fault = match arguments.goal {
+        None => "fails `check` or loses to LLVM",
+        Some(Goal::Mismatch) => "fails `check`",
+        Some(Goal::Selectiondag) => "loses to SelectionDAG, which takes only IR",
+        Some(Goal::Globalisel) => "loses to GlobalISel",
+    };
+    Err(refusal.unwrap_or_else(|| {
+        Error::unsupported(format!("there is nothing to reduce: no function of {} {fault}", input.name))
+            .help("give the options that showed the fault, --seed and --trials included")
+    }))
+}
+
+/// `None` if the only function of `input` does not meet `goal`.
+fn attempt(input: &Input, goal: Goal, arguments: &Arguments, frontend: &Frontend<'_>) -> Result<Option<Reduced>> {
+    let generic = frontend.generic(input)?;
+    // Without its `; cpu:` line, an attempt might name no processor.
+    let cpu = generic.selector.select(&generic.name, &generic.text)?.stats().cpu.clone();
+    let as_mir = |text: &str| Input { name: "reduced.mir".into(), bytes: format!("# cpu: {cpu}\n{text}").into() };
+    let compared = |input: &Input, rival: Rival| {
+        let (ours, theirs) = loss::counts(input, rival, frontend)?.unwrap_or_default();
+        Ok::<_, Error>(format!("its code has {ours} instructions, and that of {} has {theirs}", rival.name()))
+    };
+    Ok(Some(match goal {
+        Goal::Mismatch => {
+            let settings = Settings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: false };
+            let checker = Checker { selector: &generic.selector, settings };
+            if !checker.fails(&generic.text) {
+                return Ok(None);
+            }
+            let cure = checker.cure(&generic.text)?;
+            let holds = |text: &str| checker.fails(text) && cure.iter().all(|cure| checker.passes_without(cure, text));
+            let (text, instructions) = reduce::reduce(&generic.text, &holds)?;
+            let mut finding = checker.blame(&text)?;
+            if let Verdict::Mismatch(report) = checker.verdict(checker.selector, &text)? {
+                finding += &format!("the mismatch:\n{report}");
+            }
+            Reduced { text, instructions, finding }
+        }
+        Goal::Globalisel if loss::loses(&as_mir(&generic.text), Rival::GlobalIsel, frontend) => {
+            let holds = |text: &str| loss::loses(&as_mir(text), Rival::GlobalIsel, frontend);
+            let (text, instructions) = reduce::reduce(&generic.text, &holds)?;
+            Reduced { finding: compared(&as_mir(&text), Rival::GlobalIsel)?, text, instructions }
+        }
+        Goal::Selectiondag if loss::loses(input, Rival::SelectionDag, frontend) => {
+            let small = loss::reduce_ir(input, &cpu)?;
+            let mir = frontend.generic(&small)?.text;
+            let (instructions, finding) = (instruction_count(&mir)?, compared(&small, Rival::SelectionDag)?);
+            let wants_ir = arguments.output.extension().is_some_and(|extension| extension == "ll");
+            Reduced { text: if wants_ir { small.text()?.to_owned() } else { mir }, instructions, finding }
+        }
+        _ => return Ok(None),
+    }))
+}

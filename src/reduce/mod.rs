@@ -1,0 +1,122 @@
+//! Makes a generic function small while it keeps some property, such as being miscompiled.
+
+mod draft;
+mod steps;
+
+use crate::error::{Error, Result};
+use crate::mir::{Body, Edits, Fields, Module, find_outside};
+
+use draft::Draft;
+
+struct Reducer<'r> {
+    /// The text before the function's fields.
+    leader: String,
+    fields: Fields<'r>,
+    best: Draft,
+    holds: &'r dyn Fn(&str) -> bool,
+}
+
+/// The smallest file found for which the property `holds`, and its number of instructions.
+/// `text` has one function, and the property holds for it.
+pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize)> {
+    let module = Module::parse(text)?;
+    let document = module.functions.first().ok_or_else(|| Error::invalid("there is no function"))?;
+    let fields = document.fields();
+    let body = Body::parse(fields.get("body").ok_or_else(|| Error::invalid("there is no `body:`"))?)?;
+    let mut reducer = Reducer { leader: document.leader.to_owned(), best: Draft::new(&body), fields: document.fields(), holds };
+    reducer.drop_ir_body();
+    loop {
+        let before = reducer.best.size();
+        reducer.round();
+        if reducer.best.size() == before {
+            break;
+        }
+    }
+    let reduced = reducer.file(&reducer.leader, &reducer.best);
+    Ok(if holds(&reduced) { (reduced, reducer.best.size()) } else { (text.to_owned(), instruction_count(text)?) })
+}
+
+/// Of all functions in a MIR file.
+pub fn instruction_count(text: &str) -> Result<usize> {
+    let count = |document: &crate::mir::Document<'_>| {
+        let body = document.fields().get("body").map(Body::parse).transpose()?;
+        Ok(body.iter().flat_map(|body| &body.blocks).map(|block| block.instrs.len()).sum::<usize>())
+    };
+    Module::parse(text)?.functions.iter().map(count).sum()
+}
+
+impl Reducer<'_> {
+    /// The steps that can remove most come first.
+    fn round(&mut self) {
+        self.take_first([true, false].map(|takes_first| self.best.straightened(takes_first)).into_iter().flatten());
+        let mut span = self.best.outputs().len().next_power_of_two();
+        while span > 0 {
+            for start in (0..self.best.outputs().len()).step_by(span).rev() {
+                let outputs = self.best.outputs();
+                let dropped: Vec<_> = outputs.into_iter().skip(start).take(span).collect();
+                self.take_first([self.best.without(&dropped)]);
+            }
+            span /= 2;
+        }
+        if let Some(&output) = self.best.outputs().last() {
+            self.take_first(self.best.clone().redirections(output));
+        }
+        // Counted from the end, since what a step removes lies before it.
+        let mut passed = 0;
+        while let Some(position) = self.best.size().checked_sub(passed + 1) {
+            passed += usize::from(!self.take_first(self.best.simplifications(position)));
+        }
+    }
+
+    /// Returns whether one of `drafts` was smaller, and kept the property.
+    fn take_first(&mut self, drafts: impl IntoIterator<Item = Draft>) -> bool {
+        let tidy = |mut draft: Draft| {
+            draft.remove_dead_code();
+            draft
+        };
+        let is_better = |draft: &Draft| draft.size() < self.best.size() && (self.holds)(&self.file(&self.leader, draft));
+        let better = drafts.into_iter().map(tidy).find(is_better);
+        better.map(|draft| self.best = draft).is_some()
+    }
+
+    /// The IR's instructions only mislead once the MIR has changed. Stack objects name some, and keep them.
+    fn drop_ir_body(&mut self) {
+        if self.fields.get("stack").is_some_and(|stack| stack.records().next().is_some()) {
+            return;
+        }
+        let (mut leader, mut is_inside) = (String::new(), false);
+        for line in self.leader.split_inclusive('\n') {
+            is_inside &= line.trim() != "}";
+            leader += if is_inside { "" } else { line };
+            if line.trim_start().starts_with("define ") && line.trim_end().ends_with('{') {
+                is_inside = true;
+                leader += "    unreachable\n";
+            }
+        }
+        let mut draft = self.best.clone();
+        draft.statements_mut().for_each(|statement| statement.memory = without_ir_values(&statement.memory));
+        if (self.holds)(&self.file(&leader, &draft)) {
+            (self.leader, self.best) = (leader, draft);
+        }
+    }
+
+    fn file(&self, leader: &str, draft: &Draft) -> String {
+        let (body, mut edits, mut out) = (draft.text(), Edits::default(), leader.to_owned());
+        // The body states the class of each register that it defines; the live-ins' may be gone from it.
+        let live_ins = self.fields.get("liveins").into_iter().flat_map(|field| field.records());
+        let live_ins: String = live_ins.filter_map(|record| Some(format!("\n  - {{ reg: '{}' }}", record.value("reg")?))).collect();
+        edits.set(&["registers"], "[]");
+        edits.set(&["liveins"], if live_ins.is_empty() { "[]".to_owned() } else { live_ins });
+        edits.set(&["body"], body);
+        edits.apply(&self.fields, &mut out);
+        out + "...\n"
+    }
+}
+
+/// A memory operand without its `from %ir.name`.
+fn without_ir_values(memory: &str) -> String {
+    let found = [" from %ir.", " into %ir.", " on %ir."].into_iter().filter_map(|words| memory.find(words)).min();
+    let Some((front, back)) = found.map(|at| memory.split_at(at)) else { return memory.to_owned() };
+    let end = find_outside(back, |_, byte| matches!(byte, b',' | b')')).unwrap_or(back.len());
+    front.to_owned() + &without_ir_values(&back[end..])
+}
