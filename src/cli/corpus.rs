@@ -12,8 +12,16 @@ use crate::GenericMir;
 use crate::error::{Error, Result};
 use crate::mir::{IrModule, Module, find_outside};
 
-const LINKAGES: [&str; 8] =
-    ["private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr", "dso_local"];
+const LINKAGES: [&str; 8] = [
+    "private",
+    "internal",
+    "available_externally",
+    "linkonce",
+    "linkonce_odr",
+    "weak",
+    "weak_odr",
+    "dso_local",
+];
 
 /// On standard error, and only if that is a terminal.
 pub fn progress_bar(files: usize) -> ProgressBar {
@@ -56,7 +64,8 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
     let mut text = input.text()?.to_owned();
     if is_mir(input)? {
         let module = Module::parse(&text)?;
-        let is_kept = |document: &&crate::mir::Document<'_>| document.fields().function_name().as_deref() == Some(kept);
+        let is_kept =
+            |document: &&crate::mir::Document<'_>| document.fields().function_name().as_deref() == Some(kept);
         let leader = module.functions.first().map_or("", |first| first.leader);
         let own = module.functions.iter().find(is_kept).map_or("", |document| document.text);
         text = [leader, own, "...\n"].concat();

@@ -67,8 +67,11 @@ pub fn explain(arguments: &Arguments) -> Result<()> {
         ])
     })?;
     let products = products.into_iter().collect::<Result<Vec<_>>>()?;
-    let joined = |index: usize| products.iter().filter_map(|each| each[index].as_deref()).collect::<Vec<_>>().join("\n");
-    let texts: Vec<(Option<&Path>, String)> = [words, dot, export].into_iter().zip((0..).map(joined)).collect();
+    let joined = |index: usize| {
+        products.iter().filter_map(|each| each[index].as_deref()).collect::<Vec<_>>().join("\n")
+    };
+    let texts: Vec<(Option<&Path>, String)> =
+        [words, dot, export].into_iter().zip((0..).map(joined)).collect();
     let mut outputs = Outputs::default();
     for (path, text) in &texts {
         path.map_or(Ok(()), |path| outputs.add(path, text.as_bytes()))?;
@@ -82,7 +85,8 @@ fn block_named(solved: Solved<'_, '_>, name: &str) -> Result<BlockId> {
     let labels = solved.body.blocks.iter().filter_map(|block| block.label.split([':', ' ']).next());
     let is_named = |label: &str| {
         let label = label.trim_start_matches("bb.");
-        label == wanted || label.split_once('.').is_some_and(|(number, name)| wanted == number || wanted == name)
+        label == wanted
+            || label.split_once('.').is_some_and(|(number, name)| wanted == number || wanted == name)
     };
     labels.clone().position(is_named).map(BlockId::new).ok_or_else(|| {
         Error::invalid(format!("there is no block `{name}`"))

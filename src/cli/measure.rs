@@ -65,7 +65,8 @@ impl Rival {
         let own = [machine_arguments(&tables.processor, module)?, timing.into()].concat();
         let start = if is_mir(input)? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
         let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
-        let assembly = llc.run(&[&as_strs(&own), self.flags(), start].concat(), bytes).map_err(Error::unsupported)?;
+        let assembly =
+            llc.run(&[&as_strs(&own), self.flags(), start].concat(), bytes).map_err(Error::unsupported)?;
         let mut measured = of_assembly(&String::from_utf8_lossy(&assembly), tables);
         // llc times a pass over the whole file.
         if let [only] = &mut measured[..] {
@@ -102,7 +103,12 @@ pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) 
         let body = |document: &crate::mir::Document<'_>| {
             let fields = document.fields();
             let assembly = fields.get("body")?.text.split_once('\n')?.1.to_owned();
-            Some(Measured { function: fields.function_name()?, measures: Measures::default(), seconds: None, assembly })
+            Some(Measured {
+                function: fields.function_name()?,
+                measures: Measures::default(),
+                seconds: None,
+                assembly,
+            })
         };
         Module::parse(selection.mir())?.functions.iter().filter_map(body).collect()
     } else {
@@ -112,7 +118,8 @@ pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) 
         let position = finished.iter().position(|each| each.function == stats.name);
         let missing = || Error::unsupported("the assembly has no such function").in_function(&stats.name);
         let mut measured = finished.remove(position.ok_or_else(missing)?);
-        (measured.measures.cost, measured.measures.lower_bound) = (Some(stats.figures.cost), stats.figures.lower_bound);
+        (measured.measures.cost, measured.measures.lower_bound) =
+            (Some(stats.figures.cost), stats.figures.lower_bound);
         Ok(Measured { seconds: Some(stats.times.selecting().as_secs_f64()), ..measured })
     };
     selection.stats().functions.iter().map(with_figures).collect()
@@ -121,6 +128,7 @@ pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) 
 fn assembled(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
     let machine = machine_arguments(&tables.processor, selection.mir())?;
     let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs"];
-    let assembly = frontend.llc()?.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes());
+    let assembly =
+        frontend.llc()?.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes());
     Ok(of_assembly(&String::from_utf8_lossy(&assembly.map_err(Error::unsupported)?), tables))
 }

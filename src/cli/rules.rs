@@ -36,7 +36,8 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
     let (frontend, selector) = (Frontend::new(&arguments.shared)?, arguments.shared.settings.selector()?);
     let jobs = jobs(&arguments.inputs)?;
     let bar = progress_bar(jobs.len());
-    let counted = jobs.par_iter().map(|job| count(&job.path, &frontend).unwrap_or_else(|error| vec![Err(error)]));
+    let counted =
+        jobs.par_iter().map(|job| count(&job.path, &frontend).unwrap_or_else(|error| vec![Err(error)]));
     let found: Found = counted.inspect(|_| bar.inc(1)).flatten_iter().collect();
     bar.finish_and_clear();
     let failures: Vec<_> = found.iter().filter_map(|result| result.as_ref().err()).collect();
@@ -56,7 +57,9 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
     }
     let mut total = Usage::new();
     for tables in loaded.iter().flatten() {
-        total.extend(tables.catalogue().into_iter().map(|entry| (RuleName::new(entry, tables), Counts::default())));
+        total.extend(
+            tables.catalogue().into_iter().map(|entry| (RuleName::new(entry, tables), Counts::default())),
+        );
     }
     for (rule, counts) in found.iter().flatten().flat_map(|(_, usage)| usage) {
         let sum = total.entry(rule.clone()).or_default();
@@ -73,7 +76,11 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
     }
     print(&if arguments.csv { csv(&table) } else { table.to_string() })?;
     if !jobs.is_empty() {
-        super::note(&format!("{} functions counted, {} not selected", found.len() - failures.len(), failures.len()));
+        super::note(&format!(
+            "{} functions counted, {} not selected",
+            found.len() - failures.len(),
+            failures.len()
+        ));
     }
     Ok(())
 }

@@ -38,7 +38,8 @@ pub fn measure(function: &str, is_full_rate: bool) -> Measures {
     let counted = function.lines().flat_map(mnemonics);
     let counted = counted.filter(|name| !NOT_COUNTED.iter().any(|prefix| name.starts_with(prefix)));
     let (instructions, issue) = counted.fold((0, 0), |(count, issue), name| (count + 1, issue + slots(name)));
-    let noted = |prefix: &str| function.lines().find_map(|line| line.strip_prefix(prefix)?.trim().parse().ok());
+    let noted =
+        |prefix: &str| function.lines().find_map(|line| line.strip_prefix(prefix)?.trim().parse().ok());
     Measures {
         instructions: Some(instructions),
         issue: Some(issue),

@@ -84,7 +84,9 @@ pub fn read_rows(name: &str, bytes: &[u8]) -> Result<Vec<Row>> {
                 rows.push(row);
                 continue;
             }
-            (_, Err(error)) if line.trim_ascii().is_empty() || error.is_eof() && !line.ends_with(b"\n") => continue,
+            (_, Err(error)) if line.trim_ascii().is_empty() || error.is_eof() && !line.ends_with(b"\n") => {
+                continue;
+            }
             (_, Err(error)) => Error::invalid(format!("this is not a row of results: {error}"))
                 .help("delete the line, or choose another folder"),
         };
@@ -100,7 +102,8 @@ pub fn rows_as_table(rows: &[Row]) -> Table {
     for row in rows {
         let error = row.error.clone().unwrap_or_default();
         let texts = [&row.version.to_string(), &row.file, &row.function, &row.cpu, &row.variant, &error];
-        let numbers = (0..Measures::NAMES.len()).map(|index| row.measures.get(index).map(|number| number.to_string()));
+        let numbers =
+            (0..Measures::NAMES.len()).map(|index| row.measures.get(index).map(|number| number.to_string()));
         let numbers = numbers.chain([row.seconds.map(|seconds| format!("{seconds:.6}"))]);
         table.rows.push(texts.into_iter().cloned().chain(numbers.map(Option::unwrap_or_default)).collect());
     }

@@ -65,7 +65,8 @@ impl<'r> Comparison<'r> {
     /// The indices of the measures that some row has.
     pub fn measures(&self) -> impl Iterator<Item = usize> {
         let rows = self.functions.iter().flatten().flatten();
-        (0..Measures::NAMES.len()).filter(move |&index| rows.clone().any(|row| row.measures.get(index).is_some()))
+        (0..Measures::NAMES.len())
+            .filter(move |&index| rows.clone().any(|row| row.measures.get(index).is_some()))
     }
 
     /// A variant's figure and the baseline's, for each function that has both.
@@ -84,13 +85,20 @@ impl<'r> Comparison<'r> {
     pub fn means(&self) -> Table {
         let mut table = self.table(self.cpu);
         let rows = |variant: usize| self.functions.iter().filter_map(move |rows| rows[variant]);
-        self.add(&mut table, "measured", |variant| Some(rows(variant).filter(|row| row.error.is_none()).count()));
-        self.add(&mut table, "failed", |variant| Some(rows(variant).filter(|row| row.error.is_some()).count()));
+        self.add(&mut table, "measured", |variant| {
+            Some(rows(variant).filter(|row| row.error.is_none()).count())
+        });
+        self.add(&mut table, "failed", |variant| {
+            Some(rows(variant).filter(|row| row.error.is_some()).count())
+        });
         self.add(&mut table, "proved optimal", |variant| {
             let bounded = || rows(variant).filter(|row| row.measures.lower_bound.is_some());
-            bounded().next().map(|_| bounded().filter(|row| row.measures.lower_bound == row.measures.cost).count())
+            bounded()
+                .next()
+                .map(|_| bounded().filter(|row| row.measures.lower_bound == row.measures.cost).count())
         });
-        let common = self.functions.iter().filter(|rows| rows.iter().flatten().all(|row| row.error.is_none()));
+        let common =
+            self.functions.iter().filter(|rows| rows.iter().flatten().all(|row| row.error.is_none()));
         let mean_of = |variant: usize, figure: &dyn Fn(&Row) -> Option<f64>| {
             mean(common.clone().filter_map(|rows| figure(rows[variant]?))).map(|mean| format!("{mean:.2}"))
         };
@@ -99,7 +107,9 @@ impl<'r> Comparison<'r> {
             let name = format!("mean {}", Measures::NAMES[measure].replace('_', " "));
             self.add(&mut table, &name, |variant| mean_of(variant, &figure));
         }
-        self.add(&mut table, "mean selection ms", |variant| mean_of(variant, &|row| Some(row.seconds? * 1e3)));
+        self.add(&mut table, "mean selection ms", |variant| {
+            mean_of(variant, &|row| Some(row.seconds? * 1e3))
+        });
         table
     }
 
@@ -114,7 +124,9 @@ impl<'r> Comparison<'r> {
         }
         for (word, order) in [("wins", std::cmp::Ordering::Less), ("losses", std::cmp::Ordering::Greater)] {
             self.add(&mut table, &format!("{word} in {}", Measures::NAMES[self.decisive]), |variant| {
-                Some(self.pairs(variant, self.decisive).filter(|(own, other)| own.cmp(other) == order).count())
+                Some(
+                    self.pairs(variant, self.decisive).filter(|(own, other)| own.cmp(other) == order).count(),
+                )
             });
         }
         table
@@ -135,7 +147,9 @@ impl<'r> Comparison<'r> {
             for used in &own.rules {
                 let payoff = payoffs.entry(&used.rule).or_default();
                 payoff.functions += 1;
-                if let Some((own, theirs)) = figures.filter(|_| other.rules.iter().all(|also| also.rule != used.rule)) {
+                if let Some((own, theirs)) =
+                    figures.filter(|_| other.rules.iter().all(|also| also.rule != used.rule))
+                {
                     payoff.new_in += 1;
                     payoff.saved += theirs as i64 - own as i64;
                 }
@@ -154,7 +168,8 @@ impl<'r> Comparison<'r> {
     fn add<T: ToString>(&self, table: &mut Table, name: &str, figure: impl Fn(usize) -> Option<T>) {
         let cells: Vec<_> = (0..self.variants.len()).map(figure).collect();
         if cells.iter().any(Option::is_some) {
-            let cells = cells.into_iter().map(|cell| cell.map_or("-".to_owned(), |figure| figure.to_string()));
+            let cells =
+                cells.into_iter().map(|cell| cell.map_or("-".to_owned(), |figure| figure.to_string()));
             table.rows.push([name.to_owned()].into_iter().chain(cells).collect());
         }
     }

@@ -17,10 +17,12 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = |column: usize| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let width =
+            |column: usize| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         let widths: Vec<_> = (0..self.rows[0].len()).map(width).collect();
         for row in &self.rows {
-            let cell = |(column, (text, &width)): (usize, (&String, &usize))| match column < self.text_columns {
+            let cell = |(column, (text, &width)): (usize, (&String, &usize))| match column < self.text_columns
+            {
                 true => format!("{text:width$}"),
                 false => format!("{text:>width$}"),
             };

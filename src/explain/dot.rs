@@ -14,8 +14,10 @@ use crate::term::{Graph, Id, Node, Op, sign_extend};
 use crate::tile::BlockTiling;
 
 /// Light enough for black text, and told apart by most colour-blind readers.
-const COLOURS: [&str; 10] =
-    ["#dddddd", "#99ddff", "#eedd88", "#ee8866", "#ffaabb", "#44bb99", "#bbcc33", "#77aadd", "#ccbbee", "#aaaa00"];
+const COLOURS: [&str; 10] = [
+    "#dddddd", "#99ddff", "#eedd88", "#ee8866", "#ffaabb", "#44bb99", "#bbcc33", "#77aadd", "#ccbbee",
+    "#aaaa00",
+];
 const FAINT: &str = "#999999";
 
 struct Drawing<'s> {
@@ -31,7 +33,9 @@ pub fn draw(Solved { selected, body, stats, .. }: Solved<'_, '_>, block: BlockId
     let mut slots = vec![Vec::new(); tiling.graph.class_count()];
     for (local, key) in (0..).zip(&tiling.slots) {
         let slot = selected.linked.slot(block, local);
-        slots[usize::from(key.class)].extend((selected.cover.choices[slot] != CandidateId::NONE).then_some(slot));
+        let is_possible = key.location.is_some() && selected.cover.choices[slot] != CandidateId::NONE;
+        slots[usize::from(key.class)]
+            .extend((is_possible || selected.cover.references[slot] > 0).then_some(slot));
     }
     let drawing = Drawing { selected, block, tiling, slots };
     let title = format!("{}, {}", stats.name, body.blocks[block].label.trim_end_matches(':'));
@@ -40,7 +44,10 @@ pub fn draw(Solved { selected, body, stats, .. }: Solved<'_, '_>, block: BlockId
     {
         let mut writer = DotWriter::from(&mut bytes);
         let mut graph = writer.digraph();
-        graph.set_label(&format!("{}\\n{key}", escape(&title))).set("labelloc", "t", false).set_font("Helvetica");
+        graph
+            .set_label(&format!("{}\\n{key}", escape(&title)))
+            .set("labelloc", "t", false)
+            .set_font("Helvetica");
         graph.node_attributes().set_font("Helvetica").set_font_size(11.0).set("height", "0.3", false);
         drawing.classes().for_each(|class| drawing.draw_class(class, &mut graph));
         drawing.classes().for_each(|class| drawing.draw_edges(class, &mut graph));
@@ -66,7 +73,9 @@ impl Drawing<'_> {
     fn inline_text(&self, class: Id) -> Option<String> {
         let is_held = self.slots[usize::from(class)].iter().any(|&slot| self.is_live(slot));
         match self.tiling.graph.nodes(class) {
-            [node] if !is_held && [Op::CONST, Op::ACCESS, Op::SYMBOL].contains(&node.op) => Some(self.leaf(node)),
+            [node] if !is_held && [Op::CONST, Op::ACCESS, Op::SYMBOL].contains(&node.op) => {
+                Some(self.leaf(node))
+            }
             _ => None,
         }
     }
@@ -94,17 +103,19 @@ impl Drawing<'_> {
         let is_uniform = facts.uniform && tables.locations.iter().any(|location| location.uniform);
         let label = match facts.width {
             0 => format!("c{class}: effect"),
-            width => format!("c{class}: {width} bits{}", if is_uniform { ", uniform" } else { "" }),
+            width => format!("c{class}: {width}-bit{}", if is_uniform { ", uniform" } else { "" }),
         };
         cluster.set_label(&label).set_font_size(10.0).set("style", "rounded", true).set("color", FAINT, true);
         for (index, node) in self.tiling.graph.nodes(class).iter().enumerate() {
-            let operands = node.args().iter().map(|&arg| self.inline_text(arg).unwrap_or_else(|| format!("c{arg}")));
+            let operands =
+                node.args().iter().map(|&arg| self.inline_text(arg).unwrap_or_else(|| format!("c{arg}")));
             let label = [self.leaf(node)].into_iter().chain(operands).collect::<Vec<_>>().join(" ");
             cluster.node_named(format!("n{class}_{index}")).set_label(&escape(&label));
         }
         for &slot in &self.slots[usize::from(class)] {
             let choice = Choice::of(self.selected, slot);
-            let colour = COLOURS[choice.key.location.map_or(0, |location| usize::from(location.0)) % COLOURS.len()];
+            let colour =
+                COLOURS[choice.key.location.map_or(0, |location| usize::from(location.0)) % COLOURS.len()];
             let mut node = cluster.node_named(format!("s{}", slot.0));
             node.set("shape", "box", false).set("fillcolor", colour, true).set("style", "filled", true);
             let location = escape(choice.location_name());
@@ -120,12 +131,16 @@ impl Drawing<'_> {
     fn draw_edges(&self, class: Id, graph: &mut Scope<'_, '_>) {
         for (index, node) in self.tiling.graph.nodes(class).iter().enumerate() {
             for &arg in node.args().iter().filter(|&&arg| self.inline_text(arg).is_none()) {
-                graph.edge(format!("n{class}_{index}"), format!("n{arg}_0")).attributes().set("color", FAINT, true);
+                graph
+                    .edge(format!("n{class}_{index}"), format!("n{arg}_0"))
+                    .attributes()
+                    .set("color", FAINT, true);
             }
         }
         for &slot in self.slots[usize::from(class)].iter().filter(|&&slot| self.is_live(slot)) {
             let operands = Choice::of(self.selected, slot).operands().iter();
-            for operand in operands.filter(|&&operand| Choice::of(self.selected, operand).block == self.block) {
+            for operand in operands.filter(|&&operand| Choice::of(self.selected, operand).block == self.block)
+            {
                 graph.edge(format!("s{}", slot.0), format!("s{}", operand.0)).attributes().set_pen_width(2.5);
             }
         }

@@ -19,7 +19,10 @@ pub fn export(selected: Selected<'_>) -> String {
             // A child is any node of the class that it stands for.
             let children = candidate.operands().iter().map(|&operand| node(operand, 0)).collect();
             let (op, cost) = (choice.describe(), Cost::from(candidate.cost()));
-            graph.add_node(node(slot, position), Node { op, children, eclass: class(slot), cost, subsumed: false });
+            graph.add_node(
+                node(slot, position),
+                Node { op, children, eclass: class(slot), cost, subsumed: false },
+            );
             let data = ClassData { typ: Some(choice.location_name().to_owned()), extra: Default::default() };
             graph.class_data.insert(class(slot), data);
         }

@@ -66,6 +66,11 @@ impl<'s> Choice<'s> {
         Some(&self.selected.tables.tiles[tile as usize])
     }
 
+    /// Such a tile has no line of its own.
+    fn only_reuses(&self) -> bool {
+        self.tile().is_some_and(|tile| tile.instruction.is_none())
+    }
+
     fn location_name(&self) -> &'s str {
         self.key.location.map_or("all results", |location| &self.selected.tables[location].name)
     }
@@ -73,7 +78,9 @@ impl<'s> Choice<'s> {
     /// Its instruction, or what it does in place of one.
     fn name(&self) -> &'s str {
         match (self.candidate.recipe, self.tile()) {
-            (_, Some(tile)) => tile.instruction.map_or(&tile.name, |id| &self.selected.tables.instructions[id].name),
+            (_, Some(tile)) => {
+                tile.instruction.map_or(&tile.name, |id| &self.selected.tables.instructions[id].name)
+            }
             (Recipe::Result(_), _) => "a result",
             (Recipe::LiveIn(_), _) => "a live-in",
             _ => "given",

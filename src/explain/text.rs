@@ -35,9 +35,15 @@ pub fn explain(Solved { selected, body, live_ins, stats }: Solved<'_, '_>, only:
     );
     out.extend(figures.optimality().map(|claim| claim + "\n"));
     let solver = Solver::new(&selected.linked.problem);
-    let instrs = body.blocks.iter().flat_map(|block| &block.instrs).map(|instr| (instr.line, instr)).collect();
-    let mut explainer =
-        Explainer { selected, tracer: Tracer::new(selected), trial: solver.trial(selected.cover), instrs, out };
+    let instrs =
+        body.blocks.iter().flat_map(|block| &block.instrs).map(|instr| (instr.line, instr)).collect();
+    let mut explainer = Explainer {
+        selected,
+        tracer: Tracer::new(selected),
+        trial: solver.trial(selected.cover),
+        instrs,
+        out,
+    };
 
     let (mut offset, mut is_shown, mut done) = (0, false, FxHashSet::default());
     for line in code.split_inclusive('\n') {
@@ -46,11 +52,16 @@ pub fn explain(Solved { selected, body, live_ins, stats }: Solved<'_, '_>, only:
         if text.starts_with("bb.") {
             is_shown = only.is_none_or(|only| body.blocks[only].label == text);
             explainer.out.extend(is_shown.then(|| format!("\n{text}\n")));
-        } else if is_shown && !["successors:", "liveins:"].iter().any(|word| text.starts_with(word)) && !text.is_empty() {
+        } else if is_shown
+            && !["successors:", "liveins:"].iter().any(|word| text.starts_with(word))
+            && !text.is_empty()
+        {
             _ = writeln!(explainer.out, "  {text}");
             match slot {
                 Some(&slot) if done.insert(slot) => explainer.explain_slot(slot),
-                Some(_) => explainer.field("cost", ["not counted: it is repeated to set a flag again".into()]),
+                Some(_) => {
+                    explainer.field("cost", ["not counted: it is repeated to set a flag again".into()])
+                }
                 None => {}
             }
         }
@@ -87,18 +98,16 @@ impl<'s> Explainer<'s, '_> {
         while let Some(part) = parts.pop() {
             self.tracer.follow(part, &mut trace);
             tiles.extend(part.tile());
-            // A tile that only reuses a register has no line of its own.
             let operands = part.operands().iter().map(|&operand| Choice::of(selected, operand));
-            let is_silent = |operand: &Choice<'_>| {
-                operand.block == choice.block && operand.tile().is_some_and(|tile| tile.instruction.is_none())
-            };
-            parts.extend(operands.filter(is_silent));
+            parts.extend(operands.filter(|operand| operand.block == choice.block && operand.only_reuses()));
         }
-        let covered = trace.lines.iter().filter_map(|line| Some(format!("{line}: {}", self.instrs.get(line)?)));
+        let covered =
+            trace.lines.iter().filter_map(|line| Some(format!("{line}: {}", self.instrs.get(line)?)));
         let mut covered: Vec<_> = covered.collect();
         if covered.is_empty() {
             let is_copy = selected.linked.problem.candidates[choice.id].standing == Standing::Copy;
-            covered.push(format!("no line: it {}", if is_copy { "moves a value" } else { "makes an operand" }));
+            covered
+                .push(format!("no line: it {}", if is_copy { "moves a value" } else { "makes an operand" }));
         }
         self.field("covers", covered);
 
@@ -117,14 +126,17 @@ impl<'s> Explainer<'s, '_> {
         let (selected, tables, slot) = (self.selected, self.selected.tables, choice.slot());
         let here = choice.key.location.filter(|&location| location != LocationId::EFFECT)?;
         let facts = choice.tiling.graph.facts(choice.key.class);
-        let fitting = tables.location_ids().filter(|&other| other != here && tables[other].class(facts.width).is_some());
+        let fitting = tables
+            .location_ids()
+            .filter(|&other| other != here && tables[other].class(facts.width).is_some());
         let (others, barred): (Vec<_>, Vec<_>) =
             fitting.partition(|&other| tables[other].can_hold(facts.width, facts.uniform));
         let slot_in = |other: &LocationId| {
             let slot = selected.linked.slot(choice.block, choice.tiling.slot_at(choice.key.class, *other)?);
             Some(slot).filter(|&slot| self.trial.can_fill(slot))
         };
-        let (possible, impossible): (Vec<_>, Vec<_>) = others.into_iter().partition(|other| slot_in(other).is_some());
+        let (possible, impossible): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|other| slot_in(other).is_some());
         let names = |locations: &[LocationId]| {
             locations.iter().map(|&location| &*tables[location].name).collect::<Vec<_>>().join(" or ")
         };
@@ -140,7 +152,9 @@ impl<'s> Explainer<'s, '_> {
         }
         if !possible.is_empty() {
             reasons.push(match self.trial.cost_without(slot) {
-                Some(cost) => format!("if its readers did without it here, the function would {}", self.change(cost)),
+                Some(cost) => {
+                    format!("if its readers did without it here, the function would {}", self.change(cost))
+                }
                 None => format!("{} needs it here", self.insistent_reader(slot)),
             });
         }
@@ -157,12 +171,14 @@ impl<'s> Explainer<'s, '_> {
         let ways_around = |reader: &Slot| {
             self.trial.candidates(*reader).iter().filter(|&&id| !problem.operands(id).contains(&slot)).count()
         };
-        let reader = readers.into_iter().min_by_key(ways_around).filter(|_| {
-            !problem.all_roots(&self.selected.cover.phi_options).any(|root| root == slot)
-        });
+        let reader = readers
+            .into_iter()
+            .min_by_key(ways_around)
+            .filter(|_| !problem.all_roots(&self.selected.cover.phi_options).any(|root| root == slot));
         match reader.map(|reader| Choice::of(self.selected, reader)) {
             None => "a phi or a fixed instruction",
             Some(reader) if matches!(reader.candidate.recipe, Recipe::LiveIn(_)) => "another block",
+            Some(reader) if reader.only_reuses() => self.insistent_reader(reader.slot()),
             Some(reader) => reader.name(),
         }
     }
@@ -179,7 +195,16 @@ impl<'s> Explainer<'s, '_> {
         let priced = others.into_iter().filter_map(|other| Some((self.trial.cost_with(other.id)?, other)));
         match priced.min_by_key(|(total, _)| *total) {
             Some((total, other)) => {
-                format!("{} at cost {}; the function would {}", other.describe(), other.cost(), self.change(total))
+                let new =
+                    other.operands().iter().filter(|&&operand| self.selected.cover.references[operand] == 0);
+                let made = new.map(|&operand| Choice::new(self.selected, self.trial.choice(operand)));
+                let after: String = made.map(|made| format!(", after {}", made.name())).collect();
+                format!(
+                    "{} at cost {}{after}; the function would {}",
+                    other.describe(),
+                    other.cost(),
+                    self.change(total)
+                )
             }
             None => "none that could take its place alone".into(),
         }

@@ -66,6 +66,17 @@ impl<'s> Trace<'s> {
         self.firings.insert((block, firing.made.start, Reverse(index)), firing);
         firing
     }
+
+    /// The `outer` firing may have set off rules that made no node, and only picked one of `operands`.
+    fn credit_picks(&mut self, block: Option<BlockId>, makers: &Makers<'s>, outer: usize, operands: &[Id]) {
+        for &inner in operands.iter().filter_map(|operand| makers.returned.get(operand)).flatten() {
+            let Firing { made, root, line, .. } = &makers.firings[inner];
+            let around = &makers.firings[outer];
+            if root.is_none() && inner < outer && *line == around.line && around.made.contains(&made.start) {
+                self.credit(block, makers, inner);
+            }
+        }
+    }
 }
 
 impl<'s> Makers<'s> {
@@ -76,6 +87,13 @@ impl<'s> Makers<'s> {
             returned.entry(returned_as(firing.result)).or_default().push(index);
         }
         Self { firings, made, returned }
+    }
+
+    /// Whether another firing set this one off.
+    fn is_nested(&self, index: usize) -> bool {
+        let own = &self.firings[index];
+        let mut around = self.made.get(&Id::from(own.made.start as usize)).into_iter().flatten();
+        around.any(|&outer| outer > index && self.firings[outer].line == own.line)
     }
 }
 
@@ -150,25 +168,23 @@ impl<'s> Tracer<'s> {
         let made = first_node.get(node).and_then(|id| makers.made.get(id));
         for &index in made.filter(|_| trace.pending.len() == before).into_iter().flatten() {
             let firing = trace.credit(Some(block), makers, index);
-            let sources = firing.root.map(|root| &nodes[usize::from(root)]).into_iter().chain(&firing.matched);
+            let sources =
+                firing.root.map(|root| &nodes[usize::from(root)]).into_iter().chain(&firing.matched);
             trace.pending.extend(sources.map(|source| Lead::Node(block, source.clone())));
-            // A rule that this one set off may have made no node, and only picked an operand of ours.
-            for &inner in node.operands().iter().filter_map(|operand| makers.returned.get(operand)).flatten() {
-                let Firing { made, root, .. } = &makers.firings[inner];
-                if root.is_none() && inner < index && firing.made.contains(&made.start) {
-                    trace.credit(Some(block), makers, inner);
-                }
-            }
+            trace.credit_picks(Some(block), makers, index, node.operands());
         }
     }
 
     fn follow_value(&self, value: Id, trace: &mut Trace<'s>) {
-        trace.lines.insert(self.function[value].line);
-        let lists = [&self.import.made, &self.import.returned];
-        for &index in lists.into_iter().filter_map(|lists| lists.get(&value)).flatten() {
-            let firing = trace.credit(None, &self.import, index);
+        let (import, own) = (&self.import, &self.function[value]);
+        trace.lines.insert(own.line);
+        let returned = import.returned.get(&value).into_iter().flatten();
+        let whole_lines = returned.filter(|&&index| !import.is_nested(index));
+        for &index in import.made.get(&value).into_iter().flatten().chain(whole_lines) {
+            let firing = trace.credit(None, import, index);
             trace.lines.insert(firing.line);
             trace.pending.extend(firing.matched.iter().map(|matched| Lead::Value(matched.value)));
+            trace.credit_picks(None, import, index, own.node.args());
         }
     }
 }
@@ -196,7 +212,9 @@ fn matched_nodes(choice: Choice<'_>) -> Vec<Application> {
         }
     };
     let nodes = match (choice.candidate.recipe, choice.tile()) {
-        (_, Some(_)) if graph.facts(class).constant().is_some() => Some(vec![Application::new(class, Op::CONST, [])]),
+        (_, Some(_)) if graph.facts(class).constant().is_some() => {
+            Some(vec![Application::new(class, Op::CONST, [])])
+        }
         (_, Some(tile)) => find(&tile.pattern, class, &|bindings| {
             let mut nodes = Vec::new();
             for (argument, arg) in tile.arguments.iter().zip(choice.tiling.args(choice.candidate)) {
@@ -207,7 +225,8 @@ fn matched_nodes(choice: Choice<'_>) -> Vec<Application> {
             Some(nodes)
         }),
         (Recipe::Result(result), _) => {
-            let instruction = Choice::of(choice.selected, choice.operands()[0]).tile().and_then(|tile| tile.instruction);
+            let instruction =
+                Choice::of(choice.selected, choice.operands()[0]).tile().and_then(|tile| tile.instruction);
             let output = instruction.map(|id| &tables.instructions[id].results[usize::from(result)]);
             output.and_then(|output| find(&output.meaning, class, &|_| Some(Vec::new())))
         }

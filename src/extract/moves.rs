@@ -12,6 +12,8 @@ const MAX_PASSES: u32 = 3;
 const MAX_USERS_TO_MOVE: u32 = 8;
 /// Slots that moving one phi may add to the cover or drop from it.
 const PHI_REACH: u32 = 256;
+/// A whole that needs more new slots than this is dearer than its parts.
+const FRESH_REACH: u32 = 4;
 
 impl Search<'_> {
     pub fn improve(mut self, depth: Depth) -> Cover {
@@ -91,7 +93,10 @@ impl Search<'_> {
             return;
         }
         let mark = self.mark();
-        let mut succeeded = self.acquire(&[slot], PHI_REACH);
+        let is_user = |operand: &Slot| users.iter().any(|&user| problem.candidates[user].slot == *operand);
+        let is_made_of_users = self.choices[slot] != CandidateId::NONE
+            && problem.operands(self.choices[slot]).iter().any(is_user);
+        let mut succeeded = (!is_made_of_users || self.make_afresh(slot)) && self.acquire(&[slot], PHI_REACH);
         if succeeded {
             for user in users {
                 if self.is_live(problem.candidates[user].slot) {
@@ -101,6 +106,22 @@ impl Search<'_> {
             succeeded = self.release(&[slot], PHI_REACH);
         }
         self.keep_if_cheaper(mark, succeeded);
+    }
+
+    /// A whole is cheapest made by joining its parts, but then the parts cannot come of it. This gives an
+    /// unused `slot` its cheapest candidate that reads nothing which could depend on it.
+    fn make_afresh(&mut self, slot: Slot) -> bool {
+        let (problem, components) = (self.settler.problem, self.settler.components);
+        let is_below = |&operand: &Slot| components.component_of[operand] != components.component_of[slot];
+        let fresh =
+            components.candidates(slot).iter().filter(|&&id| problem.operands(id).iter().all(is_below));
+        let added_cost = |&id: &CandidateId| {
+            let before = self.mark();
+            let cost = self.acquire(problem.operands(id), FRESH_REACH).then_some(self.cost);
+            self.undo(before);
+            Some((cost? + u64::from(problem.candidates[id].cost), id))
+        };
+        fresh.filter_map(added_cost).min().is_some_and(|(_, best)| self.swap(best))
     }
 
     /// The choices of the cover that read `slot`, once for each time that they do.

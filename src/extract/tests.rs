@@ -119,3 +119,73 @@ fn search_comes_close_to_the_optimum() {
     }
     assert!(best <= found && found * 100 <= best * 102 && found < greedy, "{best} {found} {greedy}");
 }
+
+#[test]
+fn exact_equals_brute_force_and_its_bound_holds_at_any_limit() {
+    fn property(Small(problem): Small) -> bool {
+        let solver = Solver::new(&problem);
+        // From the greedy cover, so that there is something to find.
+        let Some(start) = solver.greedy() else { return true };
+        let best = optimum(&problem, &[0, 1]);
+        [0, 1, 1000].into_iter().all(|limit| {
+            let (cover, bound) = solver.exact(start.clone(), limit);
+            cost_of(&problem, &cover.choices, cover.phi_options[0]) == Some(cover.cost)
+                && Some(bound) <= best
+                && (limit < 1000 || Some(cover.cost) == best && bound == cover.cost)
+        })
+    }
+    check_property(3000, property as fn(Small) -> bool);
+}
+
+/// Three locations of one value that copy from each other for nothing, and a dear way in.
+#[test]
+fn exact_is_not_fooled_by_a_long_cycle() {
+    let mut problem = Problem::new(5, 0);
+    for slot in 0..3 {
+        problem.add(Slot(slot), 0, Standing::Vector, 0, [Slot((slot + 1) % 3)]);
+        problem.add(Slot(slot), 20 - slot, Standing::Scalar, 0, [Slot(3 + slot % 2)]);
+    }
+    (3..5).for_each(|slot| problem.add(Slot(slot), 5, Standing::Scalar, 0, []));
+    problem.roots.push(Slot(0));
+    let solver = Solver::new(&problem);
+    let (cover, bound) = solver.exact(solver.greedy().unwrap(), 1000);
+    assert_eq!((cover.cost, bound), (23, 23));
+}
+
+#[test]
+fn search_makes_a_whole_in_one_step_where_that_beats_making_its_parts() {
+    let (whole, parts, mut problem) = (Slot(0), [Slot(1), Slot(2)], Problem::new(3, 0));
+    problem.add(whole, 22, Standing::Vector, 1, []);
+    problem.add(whole, 2, Standing::Vector, 1, parts);
+    for part in parts {
+        problem.add(part, 16, Standing::Vector, 1, []);
+        problem.add(part, 0, Standing::Vector, 1, [whole]);
+    }
+    problem.roots = parts.into();
+    assert_eq!(Solver::new(&problem).search(Depth::GroupMoves).unwrap().cost, 22);
+}
+
+#[test]
+fn a_users_extractor_must_give_a_cover() {
+    struct Always(Option<usize>);
+
+    impl Extractor for Always {
+        fn extract(&self, problem: &CoverProblem) -> Vec<Option<usize>> {
+            vec![self.0; problem.slots().len()]
+        }
+    }
+
+    let mut problem = Problem::new(2, 0);
+    for slot in 0..2 {
+        problem.add(Slot(slot), 9, Standing::Vector, 0, []);
+        problem.add(Slot(slot), 1, Standing::Copy, 0, [Slot(1 - slot)]);
+    }
+    problem.roots = vec![Slot(0), Slot(1)];
+    let solver = Solver::new(&problem);
+    let cost = |pick| solver.consult(&Always(pick), solver.greedy().unwrap()).map(|cover| cover.cost);
+    assert_eq!(cost(Some(0)).unwrap(), 18);
+    assert!(cost(Some(1)).unwrap_err().to_string().contains("depends on itself"));
+    assert!(
+        [None, Some(2)].into_iter().all(|pick| cost(pick).unwrap_err().to_string().contains("is needed"))
+    );
+}

@@ -20,6 +20,11 @@ impl<'p> Trial<'p> {
         self.0.settler.components.candidates(slot)
     }
 
+    /// For a slot outside the cover, the candidate that would add least to it.
+    pub fn choice(&self, slot: Slot) -> CandidateId {
+        self.0.choices[slot]
+    }
+
     pub fn can_fill(&self, slot: Slot) -> bool {
         self.0.choices[slot] != CandidateId::NONE
     }

@@ -63,29 +63,41 @@ pub fn processors(target: &str) -> Vec<String> {
 
 /// Reads the files of `target` for `processor`, with the `variants` turned on, and then the `extra` files.
 pub fn load(target: &str, processor: &str, variants: &[&str], extra: &[Source]) -> Result<Tables> {
-    let manifest =
-        Source::manifest(target).ok_or_else(|| Error::invalid(format!("unknown target `{target}`")))?;
-    let mut loader =
-        Loader { tables: Tables::new(processor), expander: Expander::default(), sources: Vec::new() };
-    loader.expander.features.extend(variants.iter().map(|&variant| variant.to_owned()));
-    for source in [manifest].into_iter().chain(extra.iter().cloned()) {
-        loader.read(source).map_err(|Mistake { place, error }| {
-            let source = &loader.sources[place.file as usize];
-            error.at_line(place.line).in_file(&source.name, &source.text)
-        })?;
-    }
-    loader.tables.features = loader.expander.features;
-    loader.tables.files = loader.sources.into_iter().map(|source| source.name).collect();
-    Ok(loader.tables)
+    Loader::start(target, processor, variants)?.finish(extra)
 }
 
-struct Loader {
+#[derive(Clone)]
+pub struct Loader {
     tables: Tables,
     expander: Expander,
     sources: Vec<Source>,
 }
 
 impl Loader {
+    /// Reads the built-in files.
+    pub fn start(target: &str, processor: &str, variants: &[&str]) -> Result<Self> {
+        let manifest =
+            Source::manifest(target).ok_or_else(|| Error::invalid(format!("unknown target `{target}`")))?;
+        let mut loader =
+            Self { tables: Tables::new(processor), expander: Expander::default(), sources: Vec::new() };
+        loader.expander.features.extend(variants.iter().map(|&variant| variant.to_owned()));
+        loader.read_whole(manifest).map(|()| loader)
+    }
+
+    pub fn finish(mut self, extra: &[Source]) -> Result<Tables> {
+        extra.iter().try_for_each(|source| self.read_whole(source.clone()))?;
+        self.tables.features = self.expander.features;
+        self.tables.files = self.sources.into_iter().map(|source| source.name).collect();
+        Ok(self.tables)
+    }
+
+    fn read_whole(&mut self, source: Source) -> Result<()> {
+        self.read(source).map_err(|Mistake { place, error }| {
+            let source = &self.sources[place.file as usize];
+            error.at_line(place.line).in_file(&source.name, &source.text)
+        })
+    }
+
     fn read(&mut self, source: Source) -> Parsed<()> {
         let file = self.sources.len() as u32;
         let forms = Form::read_all(&source.text, file);

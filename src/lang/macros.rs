@@ -9,7 +9,7 @@ use super::form::{Form, FormKind, MAX_NESTING, Parsed};
 /// Forms produced in one load. The built-in files need about a tenth of this.
 const MAX_FORMS: usize = 2_000_000;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Expander {
     /// What the processor has; `when` tests these.
     pub features: Vec<String>,

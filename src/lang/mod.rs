@@ -25,6 +25,8 @@ pub use direct::{Direct, IfDivergent, Parameter, Size};
 pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;
 pub use instruction::{Instruction, InstructionId, Piece};
+#[cfg(any(test, feature = "fuzzing"))]
+pub use load::Loader;
 pub use load::{load, processors};
 pub use operand::{Encoding, Holder, Immediate, Location, LocationId, OperandForm, Resources};
 pub use pattern::{MAX_PATTERN_TERMS, Pattern, PatternIndex, Shape, WidthTest};

@@ -89,7 +89,10 @@ impl Draft {
                 .collect(),
         };
         let names = body.register_names.iter().map(|&name| name.to_owned());
-        Self { blocks: body.blocks.iter().map(block).collect(), registers: names.zip(body.register_types.clone()).collect() }
+        Self {
+            blocks: body.blocks.iter().map(block).collect(),
+            registers: names.zip(body.register_types.clone()).collect(),
+        }
     }
 
     pub fn statements(&self) -> impl DoubleEndedIterator<Item = &Statement> {
@@ -114,12 +117,16 @@ impl Draft {
 
     pub fn use_of(&self, register: usize) -> Operand {
         let (name, ty) = &self.registers[register];
-        Operand { text: format!("%{name}{}", ty.map_or(String::new(), |ty| format!("({ty})"))), register: Some(register) }
+        Operand {
+            text: format!("%{name}{}", ty.map_or(String::new(), |ty| format!("({ty})"))),
+            register: Some(register),
+        }
     }
 
     /// A statement that defines `register`, which has a type.
     pub fn define(&self, register: usize, opcode: &str, uses: Vec<Operand>) -> Statement {
-        let def = Operand { text: self.use_of(register).text.replacen('(', ":_(", 1), register: Some(register) };
+        let def =
+            Operand { text: self.use_of(register).text.replacen('(', ":_(", 1), register: Some(register) };
         Statement { defs: vec![def], opcode: opcode.to_owned(), uses, ..Statement::default() }
     }
 
@@ -139,19 +146,23 @@ impl Draft {
         for statement in self.statements() {
             statement.defined().for_each(|register| definitions[register] = Some(statement));
         }
-        let mut pending: Vec<_> = self.statements().filter(|each| !each.is_pure()).flat_map(Statement::read).collect();
+        let mut pending: Vec<_> =
+            self.statements().filter(|each| !each.is_pure()).flat_map(Statement::read).collect();
         let mut live = FxHashSet::default();
         while let Some(register) = pending.pop() {
             if live.insert(register) {
                 pending.extend(definitions[register].into_iter().flat_map(Statement::read));
             }
         }
-        self.retain(|_, statement| !statement.is_pure() || statement.defined().any(|def| live.contains(&def)));
+        self.retain(|_, statement| {
+            !statement.is_pure() || statement.defined().any(|def| live.contains(&def))
+        });
     }
 
     /// The value of the `body` field.
     pub fn text(&self) -> String {
-        let list = |operands: &[Operand]| operands.iter().map(|each| &*each.text).collect::<Vec<_>>().join(", ");
+        let list =
+            |operands: &[Operand]| operands.iter().map(|each| &*each.text).collect::<Vec<_>>().join(", ");
         let mut out = String::from("|\n");
         for Block { number, successors, live_ins, statements } in &self.blocks {
             _ = writeln!(out, "  bb.{number}:");
@@ -159,9 +170,14 @@ impl Draft {
             out.extend((!live_ins.is_empty()).then(|| format!("    liveins: {live_ins}\n")));
             for Statement { defs, flags, opcode, uses, memory } in statements {
                 let (defs, uses) = (list(defs), list(uses));
-                let [equals, colons] = [(&defs, "="), (memory, "::")].map(|(text, sign)| if text.is_empty() { "" } else { sign });
+                let [equals, colons] = [(&defs, "="), (memory, "::")]
+                    .map(|(text, sign)| if text.is_empty() { "" } else { sign });
                 let words = [&defs, equals, flags, opcode, &uses, colons, memory];
-                _ = writeln!(out, "    {}", Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" "));
+                _ = writeln!(
+                    out,
+                    "    {}",
+                    Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" ")
+                );
             }
         }
         out

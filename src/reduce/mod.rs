@@ -23,7 +23,12 @@ pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize
     let document = module.functions.first().ok_or_else(|| Error::invalid("there is no function"))?;
     let fields = document.fields();
     let body = Body::parse(fields.get("body").ok_or_else(|| Error::invalid("there is no `body:`"))?)?;
-    let mut reducer = Reducer { leader: document.leader.to_owned(), best: Draft::new(&body), fields: document.fields(), holds };
+    let mut reducer = Reducer {
+        leader: document.leader.to_owned(),
+        best: Draft::new(&body),
+        fields: document.fields(),
+        holds,
+    };
     reducer.drop_ir_body();
     loop {
         let before = reducer.best.size();
@@ -33,7 +38,11 @@ pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize
         }
     }
     let reduced = reducer.file(&reducer.leader, &reducer.best);
-    Ok(if holds(&reduced) { (reduced, reducer.best.size()) } else { (text.to_owned(), instruction_count(text)?) })
+    Ok(if holds(&reduced) {
+        (reduced, reducer.best.size())
+    } else {
+        (text.to_owned(), instruction_count(text)?)
+    })
 }
 
 /// Of all functions in a MIR file.
@@ -48,7 +57,9 @@ pub fn instruction_count(text: &str) -> Result<usize> {
 impl Reducer<'_> {
     /// The steps that can remove most come first.
     fn round(&mut self) {
-        self.take_first([true, false].map(|takes_first| self.best.straightened(takes_first)).into_iter().flatten());
+        self.take_first(
+            [true, false].map(|takes_first| self.best.straightened(takes_first)).into_iter().flatten(),
+        );
         let mut span = self.best.outputs().len().next_power_of_two();
         while span > 0 {
             for start in (0..self.best.outputs().len()).step_by(span).rev() {
@@ -74,7 +85,8 @@ impl Reducer<'_> {
             draft.remove_dead_code();
             draft
         };
-        let is_better = |draft: &Draft| draft.size() < self.best.size() && (self.holds)(&self.file(&self.leader, draft));
+        let is_better =
+            |draft: &Draft| draft.size() < self.best.size() && (self.holds)(&self.file(&self.leader, draft));
         let better = drafts.into_iter().map(tidy).find(is_better);
         better.map(|draft| self.best = draft).is_some()
     }
@@ -104,7 +116,9 @@ impl Reducer<'_> {
         let (body, mut edits, mut out) = (draft.text(), Edits::default(), leader.to_owned());
         // The body states the class of each register that it defines; the live-ins' may be gone from it.
         let live_ins = self.fields.get("liveins").into_iter().flat_map(|field| field.records());
-        let live_ins: String = live_ins.filter_map(|record| Some(format!("\n  - {{ reg: '{}' }}", record.value("reg")?))).collect();
+        let live_ins: String = live_ins
+            .filter_map(|record| Some(format!("\n  - {{ reg: '{}' }}", record.value("reg")?)))
+            .collect();
         edits.set(&["registers"], "[]");
         edits.set(&["liveins"], if live_ins.is_empty() { "[]".to_owned() } else { live_ins });
         edits.set(&["body"], body);
@@ -115,7 +129,8 @@ impl Reducer<'_> {
 
 /// A memory operand without its `from %ir.name`.
 fn without_ir_values(memory: &str) -> String {
-    let found = [" from %ir.", " into %ir.", " on %ir."].into_iter().filter_map(|words| memory.find(words)).min();
+    let found =
+        [" from %ir.", " into %ir.", " on %ir."].into_iter().filter_map(|words| memory.find(words)).min();
     let Some((front, back)) = found.map(|at| memory.split_at(at)) else { return memory.to_owned() };
     let end = find_outside(back, |_, byte| matches!(byte, b',' | b')')).unwrap_or(back.len());
     front.to_owned() + &without_ir_values(&back[end..])

@@ -36,8 +36,13 @@ impl Draft {
 
     /// The positions of the statements that let a value be seen: writes to memory, and results.
     pub fn outputs(&self) -> Vec<usize> {
-        let is_output = |each: &Statement| !each.is_pure() && (!each.memory.is_empty() || each.opcode == "COPY");
-        self.statements().enumerate().filter(|(_, each)| is_output(each)).map(|(position, _)| position).collect()
+        let is_output =
+            |each: &Statement| !each.is_pure() && (!each.memory.is_empty() || each.opcode == "COPY");
+        self.statements()
+            .enumerate()
+            .filter(|(_, each)| is_output(each))
+            .map(|(position, _)| position)
+            .collect()
     }
 
     /// Without those of the outputs at `positions` whose results nothing reads.
@@ -45,11 +50,16 @@ impl Draft {
         let read: FxHashSet<_> = self.statements().flat_map(Statement::read).collect();
         let (mut draft, mut unset) = (self.clone(), Vec::new());
         draft.retain(|position, statement| {
-            let is_dropped = positions.contains(&position) && !statement.defined().any(|def| read.contains(&def));
-            unset.extend(statement.defs.iter().filter(|_| is_dropped).map(|def| format!("implicit {}", def.text)));
+            let is_dropped =
+                positions.contains(&position) && !statement.defined().any(|def| read.contains(&def));
+            unset.extend(
+                statement.defs.iter().filter(|_| is_dropped).map(|def| format!("implicit {}", def.text)),
+            );
             !is_dropped
         });
-        draft.statements_mut().for_each(|statement| statement.uses.retain(|used| !unset.contains(&used.text)));
+        draft
+            .statements_mut()
+            .for_each(|statement| statement.uses.retain(|used| !unset.contains(&used.text)));
         draft
     }
 
@@ -66,7 +76,8 @@ impl Draft {
         for statement in before.chain(&self.blocks[last].statements).filter(|each| !is_branch(each)) {
             if statement.opcode == "G_PHI" {
                 let mut inputs = statement.read().filter_map(|input| stands_for[input]);
-                stands_for[statement.defined().next()?] = if takes_first { inputs.next() } else { inputs.last() };
+                stands_for[statement.defined().next()?] =
+                    if takes_first { inputs.next() } else { inputs.last() };
                 continue;
             }
             // The intrinsics of structured control flow go, and whatever reads them.
@@ -75,7 +86,8 @@ impl Draft {
                 Some(register) => stands_for[register].map(|other| self.use_of(other)),
                 None => Some(used.clone()),
             };
-            if let Some(uses) = statement.uses.iter().map(renamed).collect::<Option<_>>().filter(|_| !steers) {
+            if let Some(uses) = statement.uses.iter().map(renamed).collect::<Option<_>>().filter(|_| !steers)
+            {
                 statement.defined().for_each(|def| stands_for[def] = Some(def));
                 statements.push(Statement { uses, ..statement.clone() });
             }
@@ -99,7 +111,8 @@ impl Draft {
         if is_store && bits % 8 == 0 {
             output.memory = retyped(&output.memory, self.ty(value)?)?;
         } else if self.ty(value) != self.ty(shown) {
-            let opcode = if self.scalar_bits(value)? < self.scalar_bits(shown)? { "G_ZEXT" } else { "G_TRUNC" };
+            let opcode =
+                if self.scalar_bits(value)? < self.scalar_bits(shown)? { "G_ZEXT" } else { "G_TRUNC" };
             let resized = draft.new_register(self.ty(shown));
             statements.push(draft.define(resized, opcode, vec![draft.use_of(value)]));
             value = resized;
@@ -117,21 +130,28 @@ impl Draft {
         let mut drafts = Vec::new();
         for def in statement.defined().filter(|&def| self.ty(def).is_some()) {
             let is_alike = |other: &usize| self.ty(*other) == self.ty(def);
-            let operands = statement.read().filter(|read| statement.opcode != "G_PHI" || available.contains(read));
+            let operands =
+                statement.read().filter(|read| statement.opcode != "G_PHI" || available.contains(read));
             let early = available.iter().copied().filter(is_alike).take(EARLY_VALUES);
             for other in operands.filter(is_alike).chain(early) {
                 drafts.push(self.clone());
                 drafts.last_mut().into_iter().for_each(|draft| draft.replace_uses(def, other));
             }
         }
-        let (&[Operand { register: Some(def), .. }], false) = (&statement.defs[..], statement.opcode == "G_PHI") else {
+        let (&[Operand { register: Some(def), .. }], false) =
+            (&statement.defs[..], statement.opcode == "G_PHI")
+        else {
             return drafts;
         };
         // A load gives any type, and values that no rule can fold away.
-        let is_load = |each: &&Statement| each.opcode == "G_LOAD" && each.defined().all(|def| available.contains(&def));
+        let is_load =
+            |each: &&Statement| each.opcode == "G_LOAD" && each.defined().all(|def| available.contains(&def));
         let loads = self.statements().filter(is_load).take(EARLY_VALUES).filter_map(|load| {
             let ty = self.ty(def).filter(|ty| ty.element_bits(|_| None).is_some_and(|bits| bits % 8 == 0))?;
-            Some(Statement { memory: retyped(&load.memory, ty)?, ..self.define(def, "G_LOAD", load.uses.clone()) })
+            Some(Statement {
+                memory: retyped(&load.memory, ty)?,
+                ..self.define(def, "G_LOAD", load.uses.clone())
+            })
         });
         let constants = self.scalar_bits(def).filter(|&bits| bits <= 128).into_iter().flat_map(|bits| {
             CONSTANTS.map(|number| {
@@ -151,7 +171,11 @@ impl Draft {
 /// A plain access of the same kind and address space as `memory`, to a `ty` at its natural alignment or less.
 fn retyped(memory: &str, ty: Type) -> Option<String> {
     let kind = ["load", "store"].into_iter().find(|kind| memory.contains(&format!("{kind} (")))?;
-    let space = memory.split_once("addrspace ").map(|(_, rest)| rest.trim_end_matches(|c: char| !c.is_ascii_digit()));
+    let space =
+        memory.split_once("addrspace ").map(|(_, rest)| rest.trim_end_matches(|c: char| !c.is_ascii_digit()));
     let align = (ty.element_bits(|_| None)? / 8).next_power_of_two().min(4);
-    Some(format!("({kind} ({ty}), align {align}{})", space.map_or(String::new(), |space| format!(", addrspace {space}"))))
+    Some(format!(
+        "({kind} ({ty}), align {align}{})",
+        space.map_or(String::new(), |space| format!(", addrspace {space}"))
+    ))
 }

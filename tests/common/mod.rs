@@ -82,3 +82,11 @@ pub fn body(mir: &str) -> String {
     let lines = bodies.flat_map(|body| body.lines().skip(1)).map(str::trim).filter(|line| !line.is_empty());
     lines.map(|line| format!("{line}\n")).collect()
 }
+
+/// Special in HTML, DOT and CSV.
+pub const AWKWARD_NAME: &str = "<b>\"x\",y";
+
+/// Like [`function`], under that name.
+pub fn awkward_function(instructions: &str) -> String {
+    function(instructions).replace("name: f", &format!("name: '{AWKWARD_NAME}'"))
+}

@@ -37,7 +37,8 @@ pub struct File<'f> {
 impl<'f> File<'f> {
     pub fn new(path: &Path, cpu: Option<&str>, frontend: &'f Frontend<'f>) -> Self {
         let (name, input) = (path.display().to_string(), Input::read(path));
-        let mut file = Self { frontend, name, input, generic: OnceCell::new(), cpu: Err(target::no_processor()) };
+        let mut file =
+            Self { frontend, name, input, generic: OnceCell::new(), cpu: Err(target::no_processor()) };
         let named = |text: &str| {
             let module = IrModule::parse(text);
             let attribute = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
@@ -95,7 +96,9 @@ impl<'f> File<'f> {
 
     /// A row for each function.
     pub fn rows(&self, variant: &Variant, key: &str) -> Vec<Row> {
-        let whole = surviving(|| self.measure(self.input()?, &|| self.generic().map(|own| own.text.clone()), variant));
+        let whole = surviving(|| {
+            self.measure(self.input()?, &|| self.generic().map(|own| own.text.clone()), variant)
+        });
         let outcomes: Vec<_> = match whole {
             Ok(all) => all.into_iter().map(|each| (each.0.function.clone(), Ok(each))).collect(),
             Err(error) => self.one_by_one(variant, &error),
@@ -117,7 +120,8 @@ impl<'f> File<'f> {
                 Row { function, measures, seconds, assembly, rules, ..blank.clone() }
             }
             Err(error) => {
-                let error = error.to_string().trim_start_matches("error: ").chars().take(MAX_ERROR_CHARS).collect();
+                let error =
+                    error.to_string().trim_start_matches("error: ").chars().take(MAX_ERROR_CHARS).collect();
                 Row { function, error: Some(error), ..blank.clone() }
             }
         };
@@ -134,7 +138,9 @@ impl<'f> File<'f> {
             let input = self.input().ok().filter(|_| names.len() > 1).ok_or_else(|| error.clone())?;
             let input = match (input.is_bitcode(), &variant.kind) {
                 (true, Kind::Llvm(_)) => return Err(error.clone()),
-                (true, Kind::Own(_)) => isolate(&Input { name: self.name.clone(), bytes: self.text()?.into() }, name)?,
+                (true, Kind::Own(_)) => {
+                    isolate(&Input { name: self.name.clone(), bytes: self.text()?.into() }, name)?
+                }
                 (false, _) => isolate(input, name)?,
             };
             let measured = self.measure(&input, &|| Ok(self.frontend.generic(&input)?.text), variant)?;
@@ -163,7 +169,10 @@ impl<'f> File<'f> {
                 if selector.method.effort != Effort::Exact {
                     selection = selector.select(&self.name, &text)?;
                 }
-                Ok(measure(&selection, &*self.tables(&selector)?, self.frontend)?.into_iter().zip(usage).collect())
+                Ok(measure(&selection, &*self.tables(&selector)?, self.frontend)?
+                    .into_iter()
+                    .zip(usage)
+                    .collect())
             }
         }
     }

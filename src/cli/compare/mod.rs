@@ -83,7 +83,9 @@ fn run(arguments: &Arguments, folder: &Path) -> Result<Vec<Row>> {
         if arguments.shared.llc.is_some() {
             return Err(missing);
         }
-        note("llc 22 was not found: LLVM's selectors are left out, and code that needs llc is measured by cost alone");
+        note(
+            "llc 22 was not found: LLVM's selectors are left out, and code that needs llc is measured by cost alone",
+        );
     }
     let with_llvm = !arguments.no_llvm && frontend.llc().is_ok();
     let variants = variant::variants(&arguments.shared.settings, &arguments.variant, with_llvm)?;
@@ -94,7 +96,8 @@ fn run(arguments: &Arguments, folder: &Path) -> Result<Vec<Row>> {
     let measure = |path: &PathBuf| {
         let (file, mut rows) = (File::new(path, arguments.shared.cpu.as_deref(), &frontend), Vec::new());
         let keyed = |variant| Ok((variant, file.key(variant)?));
-        let keys: Vec<(&Variant, _)> = variants.iter().filter(|each| file.suits(each)).map(keyed).collect::<Result<_>>()?;
+        let keys: Vec<(&Variant, _)> =
+            variants.iter().filter(|each| file.suits(each)).map(keyed).collect::<Result<_>>()?;
         for (variant, key) in keys {
             let first = rows.len();
             rows.extend(journal.known.get(&key).cloned().unwrap_or_else(|| file.rows(variant, &key)));

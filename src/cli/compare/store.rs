@@ -23,9 +23,12 @@ pub struct Shard {
 
 impl Shard {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+        let numbers =
+            text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
         let shard = numbers.map(|(number, count)| Self { count, number });
-        shard.filter(|shard| (1..=shard.count).contains(&shard.number)).ok_or("write I/N, with I from 1 to N".into())
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("write I/N, with I from 1 to N".into())
     }
 
     pub fn folder(self) -> String {
@@ -59,7 +62,8 @@ impl Journal {
         let mut outputs = Outputs::default();
         outputs.add(&path, whole.as_bytes())?;
         outputs.commit()?;
-        let file = fs::File::options().append(true).open(&path).map_err(|error| cannot_write(&path, &error))?;
+        let file =
+            fs::File::options().append(true).open(&path).map_err(|error| cannot_write(&path, &error))?;
         Ok(Self { path, file: Mutex::new(file), known })
     }
 
@@ -104,7 +108,8 @@ pub fn merge(inputs: &[PathBuf]) -> Result<Vec<Row>> {
         for row in read(path)? {
             let first = options.entry(row.variant.clone()).or_insert_with(|| row.options.clone());
             if *first != row.options {
-                let message = format!("the variant `{}` is both `{first}` and `{}`", row.variant, row.options);
+                let message =
+                    format!("the variant `{}` is both `{first}` and `{}`", row.variant, row.options);
                 let error = Error::invalid(message).in_file(&path.display().to_string(), "");
                 return Err(error.help("give every shard the same options, or the variants other names"));
             }
@@ -119,12 +124,17 @@ pub fn merge(inputs: &[PathBuf]) -> Result<Vec<Row>> {
 /// Means over part of a corpus must not pass for those over all of it.
 fn check_shards_are_whole(files: &[PathBuf]) -> Result<()> {
     let shard_of = |file: &PathBuf| Shard::of_folder(file.parent()?);
-    let finished: BTreeSet<_> = files.iter().filter(|file| file.with_file_name(CSV).exists()).filter_map(shard_of).collect();
-    let mut expected =
-        files.iter().filter_map(shard_of).flat_map(|Shard { count, .. }| (1..=count).map(move |number| Shard { count, number }));
+    let finished: BTreeSet<_> =
+        files.iter().filter(|file| file.with_file_name(CSV).exists()).filter_map(shard_of).collect();
+    let mut expected = files
+        .iter()
+        .filter_map(shard_of)
+        .flat_map(|Shard { count, .. }| (1..=count).map(move |number| Shard { count, number }));
     match expected.find(|shard| !finished.contains(shard)) {
-        Some(Shard { count, number }) => Err(Error::invalid(format!("shard {number}/{count} is missing or unfinished"))
-            .help(format!("run it with `--shard {number}/{count}`; it goes on from where it stopped"))),
+        Some(Shard { count, number }) => {
+            Err(Error::invalid(format!("shard {number}/{count} is missing or unfinished"))
+                .help(format!("run it with `--shard {number}/{count}`; it goes on from where it stopped")))
+        }
         None => Ok(()),
     }
 }

@@ -38,8 +38,11 @@ pub fn variants(base: &Settings, written: &[String], with_llvm: bool) -> Result<
     all.push(own(GREEDY, &overridden(base, greedy))?);
     for text in written {
         let (name, settings) = parse(text)?;
-        if [EGRAPH, GLOBAL_ISEL, SELECTION_DAG].contains(&name) || all.iter().any(|known| known.name == name) {
-            return Err(Error::invalid(format!("there is already a variant called `{name}`")).help("rename yours"));
+        if [EGRAPH, GLOBAL_ISEL, SELECTION_DAG].contains(&name) || all.iter().any(|known| known.name == name)
+        {
+            return Err(
+                Error::invalid(format!("there is already a variant called `{name}`")).help("rename yours")
+            );
         }
         all.push(own(name, &overridden(base, settings))?);
     }
@@ -51,7 +54,11 @@ pub fn variants(base: &Settings, written: &[String], with_llvm: bool) -> Result<
 }
 
 fn own(name: &str, settings: &Settings) -> Result<Variant> {
-    Ok(Variant { name: name.to_owned(), options: spelt(settings), kind: Kind::Own(settings.selector()?.into()) })
+    Ok(Variant {
+        name: name.to_owned(),
+        options: spelt(settings),
+        kind: Kind::Own(settings.selector()?.into()),
+    })
 }
 
 fn parse(text: &str) -> Result<(&str, Settings)> {
@@ -107,9 +114,14 @@ fn overridden(base: &Settings, own: Settings) -> Settings {
 
 fn spelt(settings: &Settings) -> String {
     fn choice(value: &Option<impl ValueEnum>) -> Vec<String> {
-        value.iter().filter_map(ValueEnum::to_possible_value).map(|value| value.get_name().to_owned()).collect()
+        value
+            .iter()
+            .filter_map(ValueEnum::to_possible_value)
+            .map(|value| value.get_name().to_owned())
+            .collect()
     }
-    let Settings { selector, effort, rules, disable, cost, costs, extractor, booleans, exact_limit } = settings;
+    let Settings { selector, effort, rules, disable, cost, costs, extractor, booleans, exact_limit } =
+        settings;
     let paths = |paths: &[std::path::PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
     let options = [
         ("selector", choice(selector)),
@@ -122,6 +134,7 @@ fn spelt(settings: &Settings) -> String {
         ("booleans", choice(booleans)),
         ("exact-limit", exact_limit.iter().map(u64::to_string).collect()),
     ];
-    let each = options.iter().flat_map(|(name, values)| values.iter().map(move |value| format!("--{name} {value}")));
+    let each =
+        options.iter().flat_map(|(name, values)| values.iter().map(move |value| format!("--{name} {value}")));
     each.collect::<Vec<_>>().join(" ")
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use crate::Selector;
 use crate::check::{self, Settings, Verdict};
 use crate::cli::corpus::surviving;
 use crate::error::Result;
 use crate::explain::{self, RuleName};
 use crate::lang::Source;
 use crate::prove::{self, Cache, Judge, Solvers};
-use crate::Selector;
 
 /// The solvers only second what testing finds, so they get little time.
 const SOLVER_TIME: Duration = Duration::from_secs(1);
@@ -24,7 +24,10 @@ impl Checker<'_> {
         surviving(|| {
             let selection = selector.select("the input", text)?;
             let verdicts = check::check(selector, text, selection.mir(), &[], self.settings)?;
-            Ok(verdicts.into_iter().next().map_or(Verdict::NotChecked("there is no function".into()), |each| each.1))
+            Ok(verdicts
+                .into_iter()
+                .next()
+                .map_or(Verdict::NotChecked("there is no function".into()), |each| each.1))
         })
     }
 
@@ -38,9 +41,12 @@ impl Checker<'_> {
 
     /// The rules that fire on `text`, the user's own first, and then those that the code came of.
     fn suspects(&self, text: &str) -> Result<(String, Vec<RuleName>)> {
-        let (selection, usages) = self.selector.inspect("the input", text, |solved| explain::usage(solved.selected))?;
+        let (selection, usages) =
+            self.selector.inspect("the input", text, |solved| explain::usage(solved.selected))?;
         let mut suspects: Vec<_> = usages.into_iter().flatten().collect();
-        suspects.retain(|(rule, counts)| counts.chosen > 0 || !["instruction", "tile", "copy"].contains(&&*rule.kind));
+        suspects.retain(|(rule, counts)| {
+            counts.chosen > 0 || !["instruction", "tile", "copy"].contains(&&*rule.kind)
+        });
         suspects.sort_by_key(|(rule, counts)| (Source::builtin(&rule.file).is_some(), counts.chosen == 0));
         Ok((selection.stats().cpu.clone(), suspects.into_iter().map(|(rule, _)| rule).collect()))
     }
@@ -58,11 +64,13 @@ impl Checker<'_> {
     /// Turning off a sound rule can hide a fault too, so the prover has the last word.
     pub fn blame(&self, text: &str) -> Result<String> {
         let (cpu, suspects) = self.suspects(text)?;
-        let cures: Vec<_> = suspects.iter().filter(|rule| self.passes_without(&self.without(rule), text)).collect();
+        let cures: Vec<_> =
+            suspects.iter().filter(|rule| self.passes_without(&self.without(rule), text)).collect();
         let judge = Judge { solvers: Solvers::find(SOLVER_TIME), cache: Cache::default() };
         let configurations = prove::configurations(&[cpu], self.selector.added_rules())?;
         let refuted = |rules: &[&RuleName], evidence: &str| {
-            let is_wanted = |name: &str, file: &str| rules.iter().any(|rule| rule.name == name && rule.file == file);
+            let is_wanted =
+                |name: &str, file: &str| rules.iter().any(|rule| rule.name == name && rule.file == file);
             let findings = prove::prove(&configurations, &judge, is_wanted).into_iter();
             let lines = findings.filter_map(|prove::Finding { name, file, line, verdict }| match verdict {
                 prove::Verdict::Refuted(counterexample) => Some(format!(
@@ -73,12 +81,19 @@ impl Checker<'_> {
             Some(lines.collect::<String>()).filter(|lines| !lines.is_empty())
         };
         let others: Vec<_> = suspects.iter().filter(|rule| !cures.contains(rule)).collect();
-        let proved = refuted(&cures, "the function passes without it").or_else(|| refuted(&others, "it fires here"));
+        let proved =
+            refuted(&cures, "the function passes without it").or_else(|| refuted(&others, "it fires here"));
         Ok(proved.unwrap_or_else(|| match &cures[..] {
-            [] => "no rule is to blame: none that fires here is refuted, or cures the fault when turned off\n".into(),
+            [] => {
+                "no rule is to blame: none that fires here is refuted, or cures the fault when turned off\n"
+                    .into()
+            }
             _ => {
                 let lines = cures.iter().map(|rule| format!("  `{}` at {}\n", rule.name, rule.place()));
-                format!("no rule is refuted, but the function passes without any one of these:\n{}", lines.collect::<String>())
+                format!(
+                    "no rule is refuted, but the function passes without any one of these:\n{}",
+                    lines.collect::<String>()
+                )
             }
         }))
     }

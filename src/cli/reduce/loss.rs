@@ -39,18 +39,29 @@ pub fn reduce_ir(input: &Input, cpu: &str) -> Result<Input> {
     let [before, after] = ["before.ll", "after.ll"].map(|name| folder.path().join(name));
     fs::write(&before, &input.bytes).map_err(cannot)?;
     let flag = |name: &str, value: OsString| OsString::from_iter([name.into(), value]);
-    let own = std::env::args_os().skip(1).filter(|argument| argument != "--").chain(["--probe".into(), cpu.into()]);
+    let own =
+        std::env::args_os().skip(1).filter(|argument| argument != "--").chain(["--probe".into(), cpu.into()]);
     let mut arguments: Vec<_> = own.map(|argument| flag("--test-arg=", argument)).collect();
     arguments.push(flag("--test=", std::env::current_exe().map_err(cannot)?.into()));
-    arguments.extend([PASSES.into(), "--max-pass-iterations=2".into(), "-o".into(), after.clone().into(), before.into()]);
+    arguments.extend([
+        PASSES.into(),
+        "--max-pass-iterations=2".into(),
+        "-o".into(),
+        after.clone().into(),
+        before.into(),
+    ]);
 
     let run = |name| Command::new(name).args(&arguments).stdin(Stdio::null()).output();
     let output = run("llvm-reduce-22").or_else(|_| run("llvm-reduce")).map_err(|error| {
-        cannot(error).help("it comes with LLVM 22 (`apt-get install llvm-22`); `--goal globalisel` does without it")
+        cannot(error)
+            .help("it comes with LLVM 22 (`apt-get install llvm-22`); `--goal globalisel` does without it")
     })?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::unsupported(format!("llvm-reduce failed: {}", complaint.trim().lines().last().unwrap_or(""))));
+        return Err(Error::unsupported(format!(
+            "llvm-reduce failed: {}",
+            complaint.trim().lines().last().unwrap_or("")
+        )));
     }
     // It writes nothing if nothing can go.
     Ok(for_processor(&input.name, &fs::read(after).unwrap_or_else(|_| input.bytes.clone()), cpu))

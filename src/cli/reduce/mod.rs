@@ -19,8 +19,10 @@ use crate::reduce::{self, instruction_count};
 use blame::Checker;
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  eggsel reduce kernel.ll --cpu gfx1100 --rules mine.lisp -o small.mir\n  \
-                        eggsel reduce kernel.ll --cpu gfx1100 --goal selectiondag -o small.mir")]
+#[command(
+    after_help = "Examples:\n  eggsel reduce kernel.ll --cpu gfx1100 --rules mine.lisp -o small.mir\n  \
+                        eggsel reduce kernel.ll --cpu gfx1100 --goal selectiondag -o small.mir"
+)]
 pub struct Arguments {
     /// A file of generic MIR, LLVM IR or bitcode, or - for standard input
     #[arg(value_name = "IN")]
@@ -83,7 +85,9 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
         frontend.generic(&input)?;
     }
     let mut refusal = None;
-    for &goal in Goal::value_variants().iter().filter(|&&goal| arguments.goal.is_none_or(|wanted| wanted == goal)) {
+    for &goal in
+        Goal::value_variants().iter().filter(|&&goal| arguments.goal.is_none_or(|wanted| wanted == goal))
+    {
         if goal != Goal::Mismatch && arguments.goal.is_none() && frontend.llc().is_err() {
             break;
         }
@@ -95,7 +99,10 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
                     let mut outputs = Outputs::default();
                     outputs.add(&arguments.output, text.as_bytes())?;
                     outputs.commit()?;
-                    super::note(&format!("`{name}`: from {before} instructions to {instructions}\n{}", finding.trim_end()));
+                    super::note(&format!(
+                        "`{name}`: from {before} instructions to {instructions}\n{}",
+                        finding.trim_end()
+                    ));
                     return Ok(());
                 }
                 Ok(None) => {}
@@ -117,24 +124,33 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
 }
 
 /// `None` if the only function of `input` does not meet `goal`.
-fn attempt(input: &Input, goal: Goal, arguments: &Arguments, frontend: &Frontend<'_>) -> Result<Option<Reduced>> {
+fn attempt(
+    input: &Input,
+    goal: Goal,
+    arguments: &Arguments,
+    frontend: &Frontend<'_>,
+) -> Result<Option<Reduced>> {
     let generic = frontend.generic(input)?;
     // Without its `; cpu:` line, an attempt might name no processor.
     let cpu = generic.selector.select(&generic.name, &generic.text)?.stats().cpu.clone();
-    let as_mir = |text: &str| Input { name: "reduced.mir".into(), bytes: format!("# cpu: {cpu}\n{text}").into() };
+    let as_mir =
+        |text: &str| Input { name: "reduced.mir".into(), bytes: format!("# cpu: {cpu}\n{text}").into() };
     let compared = |input: &Input, rival: Rival| {
         let (ours, theirs) = loss::counts(input, rival, frontend)?.unwrap_or_default();
         Ok::<_, Error>(format!("its code has {ours} instructions, and that of {} has {theirs}", rival.name()))
     };
     Ok(Some(match goal {
         Goal::Mismatch => {
-            let settings = Settings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: false };
+            let settings =
+                Settings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: false };
             let checker = Checker { selector: &generic.selector, settings };
             if !checker.fails(&generic.text) {
                 return Ok(None);
             }
             let cure = checker.cure(&generic.text)?;
-            let holds = |text: &str| checker.fails(text) && cure.iter().all(|cure| checker.passes_without(cure, text));
+            let holds = |text: &str| {
+                checker.fails(text) && cure.iter().all(|cure| checker.passes_without(cure, text))
+            };
             let (text, instructions) = reduce::reduce(&generic.text, &holds)?;
             let mut finding = checker.blame(&text)?;
             if let Verdict::Mismatch(report) = checker.verdict(checker.selector, &text)? {

@@ -50,7 +50,8 @@ fn write_page(out: &mut String, comparisons: &[Comparison<'_>]) -> fmt::Result {
 fn write_summary(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
     writeln!(out, "<ul class=\"legend\">")?;
     for (index, Row { variant, options, .. }) in comparison.variants.iter().enumerate() {
-        let (red, green, blue) = if index == comparison.baseline { (128, 128, 128) } else { plot::colour(index) };
+        let (red, green, blue) =
+            if index == comparison.baseline { (128, 128, 128) } else { plot::colour(index) };
         let swatch = format!("<i style=\"background: rgb({red}, {green}, {blue})\"></i>");
         writeln!(out, "<li>{swatch}{} <code>{}</code></li>", Text(variant), Text(options))?;
     }
@@ -78,7 +79,8 @@ fn write_functions(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result
     let others = variants.clone().filter(|&variant| variant != baseline);
     let names = variants.clone().map(|variant| comparison.name(variant).to_owned());
     let differences = others.clone().map(|variant| format!("\u{394} {}", comparison.name(variant)));
-    let mut table = Table::new(["function", "file"].map(String::from).into_iter().chain(names).chain(differences), 2);
+    let mut table =
+        Table::new(["function", "file"].map(String::from).into_iter().chain(names).chain(differences), 2);
     for rows in &comparison.functions {
         let figure = |variant: usize| rows[variant]?.measures.get(comparison.decisive);
         let own = variants.clone().map(|variant| match (rows[variant], figure(variant)) {
@@ -109,7 +111,12 @@ fn write_assembly(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result 
     for initial in [first, comparison.baseline] {
         write!(out, "<div><select aria-label=\"Variant\">")?;
         for (index, row) in comparison.variants.iter().enumerate() {
-            write!(out, "<option{}>{}</option>", if index == initial { " selected" } else { "" }, Text(&row.variant))?;
+            write!(
+                out,
+                "<option{}>{}</option>",
+                if index == initial { " selected" } else { "" },
+                Text(&row.variant)
+            )?;
         }
         writeln!(out, "</select><p class=\"note\"></p><pre></pre></div>")?;
     }
@@ -119,7 +126,8 @@ fn write_assembly(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result 
         let figures: Vec<_> = Measures::NAMES.iter().enumerate().filter_map(figure).collect();
         Some([figures.join(", "), row.error.clone().unwrap_or_else(|| row.assembly.clone())])
     };
-    let panes: Vec<Vec<_>> = comparison.functions.iter().map(|rows| rows.iter().map(pane).collect()).collect();
+    let panes: Vec<Vec<_>> =
+        comparison.functions.iter().map(|rows| rows.iter().map(pane).collect()).collect();
     // Nothing inside the element may look like a tag.
     let json = serde_json::to_string(&panes).expect("plain data").replace('<', "\\u003c");
     writeln!(out, "</div>\n<script type=\"application/json\">{json}</script>")
@@ -131,7 +139,8 @@ fn write_payoffs(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
         let saved = format!("{} saved there", Measures::NAMES[comparison.decisive]);
         let mut table = Table::new(["rule", "kind", "place", "chosen in", "new in", &saved], 3);
         for (rule, payoff) in comparison.payoffs(variant, reference) {
-            let counts = [payoff.functions as i64, payoff.new_in as i64, payoff.saved].map(|count| count.to_string());
+            let counts =
+                [payoff.functions as i64, payoff.new_in as i64, payoff.saved].map(|count| count.to_string());
             table.rows.push([[rule.name.clone(), rule.kind.clone(), rule.place()], counts].concat());
         }
         if table.rows.len() > 1 {
@@ -151,7 +160,8 @@ fn write_payoffs(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
 fn write_table(out: &mut String, table: &Table, class: &str) -> fmt::Result {
     write!(out, "<div class=\"{class}\"><table>")?;
     for (index, row) in table.rows.iter().enumerate() {
-        let (before, tag, after) = if index == 0 { ("<thead>", "th", "</thead><tbody>") } else { ("", "td", "") };
+        let (before, tag, after) =
+            if index == 0 { ("<thead>", "th", "</thead><tbody>") } else { ("", "td", "") };
         write!(out, "{before}<tr>")?;
         for (column, cell) in row.iter().enumerate() {
             let class = if column < table.text_columns { " class=\"text\"" } else { "" };

@@ -10,6 +10,7 @@ const COLOURS: [(u8, u8, u8); 7] =
     [(0, 114, 178), (230, 159, 0), (0, 158, 115), (204, 121, 167), (213, 94, 0), (86, 180, 233), (0, 0, 0)];
 /// One outlier must not flatten the rest.
 const MAX_DOUBLINGS: f64 = 2.0;
+const MARGIN: f64 = 0.05;
 
 pub fn colour(variant: usize) -> (u8, u8, u8) {
     COLOURS[variant % COLOURS.len()]
@@ -25,15 +26,15 @@ pub fn ratio_plot(comparison: &Comparison<'_>, measure: usize) -> Option<String>
     };
     let others = (0..comparison.variants.len()).filter(|&variant| variant != comparison.baseline);
     let curves: Vec<_> = others.map(curve).collect();
-    let reach = curves.iter().flat_map(|(_, ratios)| ratios).map(|ratio| ratio.abs()).reduce(f64::max)?;
-    let reach = reach.max(0.1) * 1.05;
+    let all = || curves.iter().flat_map(|(_, ratios)| ratios).copied();
+    let (low, high) = (all().reduce(f64::min)?.min(0.0) - MARGIN, all().reduce(f64::max)?.max(0.0) + MARGIN);
 
     let mut svg = String::new();
     {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         let mut builder = ChartBuilder::on(&area);
         builder.margin(8).margin_right(20).x_label_area_size(36).y_label_area_size(40);
-        let mut chart = builder.build_cartesian_2d(0.0..100.0, -reach..reach).ok()?;
+        let mut chart = builder.build_cartesian_2d(0.0..100.0, low..high).ok()?;
         chart
             .configure_mesh()
             .x_desc("share of functions, sorted by ratio")
@@ -47,8 +48,12 @@ pub fn ratio_plot(comparison: &Comparison<'_>, measure: usize) -> Option<String>
             .ok()?;
         chart.draw_series(LineSeries::new([(0.0, 0.0), (100.0, 0.0)], BLACK.mix(0.5))).ok()?;
         for (variant, ratios) in curves.iter().rev() {
-            let (share, (red, green, blue)) = (|at: usize| 100.0 * at as f64 / ratios.len() as f64, colour(*variant));
-            let steps = ratios.iter().enumerate().flat_map(|(at, &ratio)| [(share(at), ratio), (share(at + 1), ratio)]);
+            let (share, (red, green, blue)) =
+                (|at: usize| 100.0 * at as f64 / ratios.len() as f64, colour(*variant));
+            let steps = ratios
+                .iter()
+                .enumerate()
+                .flat_map(|(at, &ratio)| [(share(at), ratio), (share(at + 1), ratio)]);
             chart.draw_series(LineSeries::new(steps, RGBColor(red, green, blue).stroke_width(2))).ok()?;
         }
         area.present().ok()?;

@@ -1,0 +1,80 @@
+//! `eggsel reduce`.
+
+mod common;
+
+use std::fs;
+
+use common::{body, eggsel};
+
+fn instructions(mir: &str) -> usize {
+    body(mir)
+        .lines()
+        .filter(|line| !["bb.", "successors:", "liveins:"].iter().any(|word| line.starts_with(word)))
+        .count()
+}
+
+#[test]
+fn a_miscompiled_function_gets_small_and_the_wrong_rule_is_named() {
+    // The first rule of each pair is sound, and makes the fault possible.
+    let cases = [
+        (
+            "escape",
+            "(simplify sound (fsub ?x ?y) => (fadd ?x (fneg ?y)))\n(simplify wrong (fadd ?x (fneg ?y)) => (fadd ?x ?y))",
+        ),
+        (
+            "hash",
+            "(rule sound (xor ?x ?y) => (sub (or ?x ?y) (and ?x ?y)))\n(rule wrong (sub (or ?x ?y) (and ?x ?y)) => ?x)",
+        ),
+    ];
+    for (name, rules) in cases {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, format!("(version 1)\n{rules}")).unwrap();
+        let (input, rules) = (format!("benches/inputs/{name}.mir"), file.path().to_str().unwrap());
+        let reduced = eggsel(&["reduce", &input, "--rules", rules], "");
+        let findings = reduced.stderr.clone();
+        assert!(
+            findings.contains(&format!("to blame: `wrong` at {rules}:3")) && !findings.contains("`sound`"),
+            "{findings}"
+        );
+        let small = reduced.succeeded();
+        assert!(instructions(&small) <= 10, "{small}");
+        assert!(eggsel(&["check", "-", "--rules", rules], &small).stdout.contains("1 mismatched"));
+        assert!(eggsel(&["check", "-"], &small).succeeded().starts_with("1 passed"));
+    }
+}
+
+#[test]
+fn a_function_with_no_fault_is_left_alone() {
+    eggsel(&["reduce", "examples/saxpy.mir", "--goal", "mismatch"], "").failed(1, &["nothing to reduce"]);
+    eggsel(&["reduce", "examples/saxpy.mir", "--function", "saxby"], "").failed(2, &["did you mean `saxpy`"]);
+}
+
+#[test]
+#[ignore = "needs llc and llvm-reduce"]
+fn a_loss_to_either_of_llvms_selectors_gets_small() {
+    for goal in ["globalisel", "selectiondag"] {
+        let reduced = eggsel(
+            &[
+                "reduce",
+                "examples/carry_save.ll",
+                "--disable",
+                "V_*_ADD_*",
+                "--disable",
+                "V_XAD_*",
+                "--disable",
+                "V_MAD_*",
+                "--goal",
+                goal,
+            ],
+            "",
+        );
+        assert!(
+            reduced.stderr.contains(&format!("has 2 instructions, and that of {goal} has 1")),
+            "{}",
+            reduced.stderr
+        );
+        assert!(
+            instructions(&reduced.succeeded()) < instructions(include_str!("../examples/carry_save.mir"))
+        );
+    }
+}
