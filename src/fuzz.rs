@@ -8,12 +8,13 @@ use std::sync::LazyLock;
 use crate::check::{Verdict, select_and_check};
 use crate::{Effort, Selector, Strategy, generate};
 
-const PROCESSORS: [(&str, u16); 2] = [("gfx1100", 32), ("gfx942", 64)];
+const PROCESSORS: [(&str, u16); 5] =
+    [("gfx1100", 32), ("gfx942", 64), ("gfx1200", 32), ("gfx900", 64), ("gfx1030", 32)];
 
 const OPTIONS: [&str; 3] = ["--selector greedy", "--effort fast", "--effort default"];
 
 /// For each processor, one for each of [`OPTIONS`].
-static SELECTORS: LazyLock<[[Selector; 3]; 2]> = LazyLock::new(|| {
+static SELECTORS: LazyLock<[[Selector; 3]; PROCESSORS.len()]> = LazyLock::new(|| {
     PROCESSORS.map(|(cpu, _)| {
         let selector = || Selector::new().with_cpu(cpu);
         [selector().with_strategy(Strategy::Greedy), selector().with_effort(Effort::Fast), selector()]
@@ -40,7 +41,7 @@ pub fn program(data: &[u8]) {
 /// the effort and the seed.
 fn find_fault(data: &[u8]) -> Option<(String, String)> {
     let (&settings, bytes) = data.split_first()?;
-    let (processor, effort) = (usize::from(settings & 1), if settings & 6 == 0 { 1 } else { 2 });
+    let (processor, effort) = (usize::from(settings) % PROCESSORS.len(), if settings & 6 == 0 { 1 } else { 2 });
     let ((cpu, lanes), selectors) = (PROCESSORS[processor], &SELECTORS[processor]);
     let text = generate::program(bytes, lanes);
     [0, effort].into_iter().find_map(|index| {
@@ -99,6 +100,44 @@ mod tests {
         for _ in 0..200 {
             if let Some((program, fault)) = find_fault(&random_bytes(&mut random)) {
                 panic!("{program}\n{fault}");
+            }
+        }
+    }
+
+    fn llc(cpu: &str, more: &[&str], mir: &str) -> String {
+        let input = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&input, mir).unwrap();
+        let output = std::process::Command::new("llc-22")
+            .args(["-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={cpu}"), "-x", "mir", "-o", "-"])
+            .args(["-start-before=finalize-isel", "-verify-machineinstrs"])
+            .args(more)
+            .arg(input.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "for {cpu}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
+    /// What `eggsel check --after-llc` does. `EGGSEL_SEED` gives other programs.
+    #[test]
+    #[ignore = "needs llc-22"]
+    fn generated_programs_survive_llc() {
+        let seed = std::env::var("EGGSEL_SEED").map_or(4, |seed| seed.parse().unwrap());
+        let mut random = fastrand::Rng::with_seed(seed);
+        for ((cpu, lanes), [.., selector]) in PROCESSORS.into_iter().zip(&*SELECTORS) {
+            let program = |number| {
+                generate::program(&random_bytes(&mut random), lanes)
+                    .replace("name: generated", &format!("name: program{number}"))
+            };
+            let generic: String = (0..200).map(program).collect();
+            let selection = selector.select("generated", &generic).unwrap();
+            llc(cpu, &["-filetype=null"], selection.mir());
+            let optimized = llc(cpu, &["-stop-after=si-shrink-instructions"], selection.mir());
+            let settings = crate::check::Settings { seed, trials: TRIALS, is_foreign: false };
+            let verdicts = crate::check::check(selector, &generic, &optimized, &[], settings).unwrap();
+            assert_eq!(verdicts.len(), 200);
+            for (name, verdict) in verdicts {
+                assert!(matches!(verdict, Verdict::Passed(_)), "{name} for {cpu}: {verdict:?}");
             }
         }
     }

@@ -147,6 +147,10 @@ impl Judge {
         if lowered.goals.is_empty() {
             return Ok(true);
         }
+        let rough = lowered.abstracted().and_then(|rough| smt::query(&rough, true));
+        if rough.is_some_and(|query| self.ask(&smt::Query { is_shortcut: true, ..query }) == Answer::Impossible) {
+            return Ok(true);
+        }
         match smt::query(&lowered, true).map_or(Answer::Unknown, |query| self.ask(&query)) {
             Answer::Impossible => Ok(true),
             Answer::Unknown => Ok(false),
@@ -175,6 +179,7 @@ impl Judge {
         match answer {
             Answer::Impossible => self.cache.add("impossible", &query.text),
             Answer::Unknown => self.cache.add(&gave_up, &query.text),
+            Answer::Possible(_) if query.is_shortcut => self.cache.add(&gave_up, &query.text),
             Answer::Possible(_) => {}
         }
         answer

@@ -117,6 +117,12 @@ pub fn float<'c>(
         if matches!(op, Op::FMINNUM | Op::FMINIMUM) { before.select(a, b) } else { before.select(b, a) };
     Some(match op {
         Op::FSUB => flush(a.binary(Op::FADD, b ^ b.least_signed()))?,
+        // Each of these is exact, so the fma rounds once in either form.
+        Op::FMA if args[2].value() == Some(format(width)?.sign()) => flush(a.binary(Op::FMUL, b))?,
+        Op::FMA if [a.value(), b.value()].contains(&Some(format(width)?.round(1.0))) => {
+            let is_first = a.value() == Some(format(width)?.round(1.0));
+            flush(if is_first { b } else { a }.binary(Op::FADD, args[2]))?
+        }
         Op::FCANONICALIZE => quieted(a)?,
         Op::FMINNUM | Op::FMAXNUM => nan(a)?.select(quieted(b)?, nan(b)?.select(a, extreme)),
         Op::FMINIMUM | Op::FMAXIMUM => quieted(unordered.select(a.number(-1), extreme))?,

@@ -3,6 +3,7 @@
 //! A `claim` has one `problem` for each choice of widths and modes, which `instance` builds. `sample`
 //! tests a problem; `lower` and `smt` put it to a `solver`. Every counterexample is `run` before it is believed.
 
+mod abstraction;
 mod cache;
 mod circuit;
 mod claim;

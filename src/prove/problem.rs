@@ -52,7 +52,7 @@ impl Problem {
         Modes(!self.modes_off)
     }
 
-    fn roots(&mut self) -> impl Iterator<Item = &mut Wire> {
+    pub fn roots(&mut self) -> impl Iterator<Item = &mut Wire> {
         let tolerance = self.tolerance.iter_mut().flat_map(|it| [&mut it.left, &mut it.right, &mut it.scale]);
         let (goals, shown) =
             (self.goals.iter_mut().map(|goal| &mut goal.0), self.shown.iter_mut().map(|it| &mut it.0));

@@ -11,6 +11,8 @@ pub struct Query {
     pub text: String,
     pub has_floats: bool,
     pub multiplies: bool,
+    /// Only `Impossible` is of use, and only if it comes quickly.
+    pub is_shortcut: bool,
     /// Each is declared as `v` and its number.
     pub variables: Vec<usize>,
 }
@@ -58,7 +60,7 @@ pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
         "(set-option :produce-models true)\n(set-logic {logic})\n{declarations}(assert\n{bindings}\
          (and true true\n{conditions}){closing})\n(check-sat)\n"
     );
-    Some(Query { text, has_floats, multiplies, variables: problem.used_variables().collect() })
+    Some(Query { text, has_floats, multiplies, is_shortcut: false, variables: problem.used_variables().collect() })
 }
 
 fn number(value: u128, width: Width) -> String {

@@ -42,35 +42,40 @@ impl Solvers {
 
     /// The first answer that a solver gives.
     pub fn ask(&self, query: &Query) -> Answer {
-        let mut programs: Vec<_> = self.found.iter().map(|found| found.0).collect();
-        if query.has_floats {
-            programs.reverse();
-        }
-        tracing::trace!(query.text);
-        let answer = |program: &str| {
-            let _span = tracing::debug_span!("solve", program).entered();
-            if program == "z3" { self.ask_z3(query) } else { self.ask_cvc5(query) }
+        // The solver that suits the query goes first. The other seldom answers late if it answers at all.
+        let (long, short) = (self.time_limit, self.time_limit / 4);
+        let plan: &[_] = match query {
+            _ if self.found.len() == 1 && !query.is_shortcut => &[(self.found[0].0, long)],
+            Query { is_shortcut: true, .. } => &[("z3", short)],
+            Query { has_floats: true, .. } => &[("cvc5", long), ("z3", long)],
+            _ => &[("z3", long), ("cvc5", long)],
         };
-        programs.into_iter().find_map(answer).unwrap_or(Answer::Unknown)
+        tracing::trace!(query.text);
+        let answer = |&(program, limit): &(&str, Duration)| {
+            self.found.iter().find(|found| found.0 == program)?;
+            let _span = tracing::debug_span!("solve", program).entered();
+            if program == "z3" { self.ask_z3(query, limit) } else { Self::ask_cvc5(query, limit) }
+        };
+        plan.iter().find_map(answer).unwrap_or(Answer::Unknown)
     }
 
-    fn ask_z3(&self, query: &Query) -> Option<Answer> {
+    fn ask_z3(&self, query: &Query, limit: Duration) -> Option<Answer> {
         let idle = self.idle.lock().ok()?.pop();
         let process = idle.or_else(|| Process::start("z3", &["-in", "-smt2"]))?;
-        let answer = process.ask(query, self.time_limit)?;
+        let answer = process.ask(query, limit)?;
         process.input.send("(reset)\n".into()).ok()?;
         self.idle.lock().ok()?.push(process);
         Some(answer)
     }
 
-    fn ask_cvc5(&self, query: &Query) -> Option<Answer> {
+    fn ask_cvc5(query: &Query, limit: Duration) -> Option<Answer> {
         let strategy = match query {
             Query { has_floats: true, .. } => "--fp-exp",
             // Wide products are beyond a SAT solver, and often easy as integers.
             Query { multiplies: true, .. } => "--solve-bv-as-int=sum",
             _ => "--bitblast=eager",
         };
-        Process::start("cvc5", &["--lang=smt2", strategy])?.ask(query, self.time_limit)
+        Process::start("cvc5", &["--lang=smt2", strategy])?.ask(query, limit)
     }
 }
 
@@ -118,8 +123,11 @@ impl Process {
             }
         };
         self.input.send(query.text.clone()).ok()?;
-        match line()?.trim() {
+        let first = line();
+        tracing::debug!(first, query.is_shortcut, query.has_floats, query.multiplies, spent = ?spent());
+        match first?.trim() {
             "unsat" => return Some(Answer::Impossible),
+            "sat" if query.is_shortcut => return Some(Answer::Possible(Vec::new())),
             "sat" => {}
             other => {
                 tracing::debug!(other, "a solver gave no answer");

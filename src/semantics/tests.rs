@@ -29,6 +29,21 @@ fn known_answers() {
         ("amdgcn.sffbh", 32, &[(0xffff_ffff, 32)], Some(0xffff_ffff)),
         ("amdgcn.perm", 32, &[(0x8877_6655, 32), (0x4433_2211, 32), (0x0b0c_0401, 32)], Some(0xff00_5522)),
         ("amdgcn.trig.preop", 64, &[(0, 64), (0, 32)], Some(0x3fe4_5f30_6dc9_c882)),
+        (
+            "amdgcn.mqsad.u32.u8",
+            128,
+            &[(0x9e37_79b5_7f4a_0c15, 64), (0x1200_3456, 32), (7 << 96 | 1, 128)],
+            Some(0xd6_0000_00be_0000_0103_0000_00d7),
+        ),
+        // -1 times 255 and 2 times 3, with only x signed.
+        ("amdgcn.dot4", 32, &[(0x02ff, 32), (0x03ff, 32), (0, 32), (1, 3)], Some(-249i32 as u32 as u128)),
+        ("scmp", 8, &[(0xffff_ffff, 32), (0, 32)], Some(0xff)),
+        ("sshlsat", 8, &[(0xbf, 8), (1, 8)], Some(0x80)),
+        ("smulfix.sat", 8, &[(0x7f, 8), (0x7f, 8), (4, 32)], Some(0x7f)),
+        ("fpowi", 32, &[(0xc000_0000, 32), (3, 32)], Some(0xc100_0000)),
+        ("fptrunc.round", 16, &[(0x3f80_0001, 32), (2, 32)], Some(0x3c01)),
+        ("fptrunc.round", 16, &[(0xbf80_1fff, 32), (2, 32)], Some(0xbc00)),
+        ("fptrunc.round", 16, &[(0x7f00_0000, 32), (3, 32)], Some(0x7bff)),
         ("packed.sub", 32, &[(0x0005_0000, 32), (0x0001_0001, 32)], Some(0x0004_ffff)),
     ];
     for &(name, width, args, result) in rows {
