@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use crate::check::{Verdict, select_and_check};
+use crate::lang::{self, Loader};
 use crate::{Effort, Selector, Strategy, generate};
 
 const PROCESSORS: [(&str, u16); 5] =
@@ -41,7 +42,8 @@ pub fn program(data: &[u8]) {
 /// the effort and the seed.
 fn find_fault(data: &[u8]) -> Option<(String, String)> {
     let (&settings, bytes) = data.split_first()?;
-    let (processor, effort) = (usize::from(settings) % PROCESSORS.len(), if settings & 6 == 0 { 1 } else { 2 });
+    let (processor, effort) =
+        (usize::from(settings) % PROCESSORS.len(), if settings & 6 == 0 { 1 } else { 2 });
     let ((cpu, lanes), selectors) = (PROCESSORS[processor], &SELECTORS[processor]);
     let text = generate::program(bytes, lanes);
     [0, effort].into_iter().find_map(|index| {
@@ -82,8 +84,16 @@ pub fn mir_reader(data: &[u8]) {
 
 /// Any rule file gives a result or a diagnostic.
 pub fn rule_reader(data: &[u8]) {
-    let selector = Selector::new().with_rules("fuzzed", String::from_utf8_lossy(data));
-    _ = selector.select("saxpy", include_str!("../examples/saxpy.mir"));
+    thread_local! {
+        static BUILT_IN: Loader = Loader::start("amdgpu", "gfx1100", &[]).expect("the built-in files load");
+    }
+    let text = String::from_utf8_lossy(data).into_owned();
+    let source = lang::Source { name: "fuzzed".into(), text: text.clone().into() };
+    let is_valid = BUILT_IN.with(Loader::clone).finish(&[source]).is_ok();
+    // Selecting reads the built-in files again, so only a share of the valid files go on to that.
+    if is_valid && rustc_hash::FxBuildHasher.hash_one(data) >> 60 == 0 {
+        _ = Selector::new().with_rules("fuzzed", text).select("saxpy", include_str!("../examples/saxpy.mir"));
+    }
 }
 
 #[cfg(test)]
@@ -165,6 +175,14 @@ mod tests {
             _ => pieces[at] = pieces[other],
         }
         pieces.join(&separator.to_string())
+    }
+
+    #[test]
+    fn damaged_rules_give_a_result_or_a_diagnostic() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..100 {
+            rule_reader(damaged(include_str!("../rewrites/combine/bitwise.lisp"), &mut random).as_bytes());
+        }
     }
 
     #[test]

@@ -71,3 +71,13 @@
 ;; A float has too few bits for the remainder of a negative number.
 (expand float-to-signed-64 (fptosi:64 ?x:32)
   => (let ((?sign (sext:64 (ashr ?x 31)))) (sub (xor (fptoui (fabs ?x)) ?sign) ?sign)) refines)
+
+;;; The instructions saturate, so a clamp to the range of the result is not needed.
+
+(macro (at-least-float x bound) (select (fole {x} {bound}) {bound} {x}))
+(for (w least-signed most-signed most-unsigned) ((32 0xcf000000 0x4f000000 0x4f800000)
+                                                 (64 0xc1e0000000000000 0x41dfffffffc00000 0x41efffffffe00000))
+  (for (op least most limit) ((fptosi.sat {least-signed} {most-signed} 0x7fffffff) (fptoui.sat 0 {most-unsigned} -1))
+    (simplify no-lower-clamp ({op}:32 (at-least-float ?x:{w} {least})) => ({op} ?x))
+    (for test (folt fole)
+      (simplify no-upper-clamp (select ({test} {most} ?x:{w}) {limit} (as ?whole ({op}:32 ?x))) => ?whole))))

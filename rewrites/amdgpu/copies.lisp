@@ -15,7 +15,11 @@
 
 (when true16
   (copy vgpr-to-half ?x:16 => (LOW_HALF (in v ?x)))
-  (copy half-to-vgpr ?x:16 => (IN_LOW_HALF ?x)))
+  (copy half-to-vgpr ?x:16 => (IN_LOW_HALF ?x))
+  (copy tie-half ?x:16 => (in h (in either-half ?x)))
+  (copy move-half ?x:16 => (MOVED_HALF ?x)))
+(unless gfx10-plus
+  (copy forget-high-half ?x:16 => (in v (in vz ?x))))
 
 ;;; Booleans.
 

@@ -19,6 +19,15 @@
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
     (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)) refines)))
 
+;; The first step of a minimum of three makes x quiet.
+(for (opcode op) ((unless gfx12-plus (V_MIN3 amdgcn.fmin) (V_MAX3 amdgcn.fmax)))
+  (for w (16 32)
+    (tile quiet-on-the-way ({op}:{w} (fcanonicalize ?x) ?y) => ({opcode}_F{w} ?x ?x ?y))))
+(macro (float-order c) (? (< (signed {c}) 0) (- -1 (& {c} 0x7fffffff)) {c}))
+(tile clamp-by-median (amdgcn.fmin:32 (amdgcn.fmax ?x #low) #high) => (V_MED3_F32 ?x #low #high)
+  (if (mode f32-denormals) (< -0x7f800001 (float-order #low) (float-order #high) 0x7f800000)
+      (!= (& #low 0x7fffffff) 0) (!= (& #high 0x7fffffff) 0)))
+
 ;; A quiet NaN loses to the 0, and the clamp makes it 0 too.
 (rule clamp-to-unit (amdgcn.fmin:32 (amdgcn.fmax ?x 0) 1.0) => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee)))
 (rule median-to-unit (amdgcn.fmed3:32 ?x 0 1.0) => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee)))

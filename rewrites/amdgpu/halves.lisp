@@ -3,6 +3,8 @@
 ;;; 16-bit values in 32-bit registers.
 
 (legalize high-half-by-shift (extract:16 ?x:32 16) => (trunc (lshr ?x 16)))
+(for (extend shift) ((zext lshr) (sext ashr))
+  (simplify {extend}-of-high-half ({extend}:32 (hi ?x:32)) => ({shift} ?x 16)))
 (for shift (lshr ashr)
   (rule shift-is-high-half (trunc:16 ({shift}:32 ?x 16)) => (hi ?x)))
 
@@ -15,6 +17,9 @@
   (expand {overflows}-of-halves ({overflows} ?x:16 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))
 (expand abs-of-half (abs:16 ?x) => (smax ?x (neg ?x)))
 (simplify half-is-nonzero (select:16 (ne ?x:16 0) 1 0) => (umin ?x 1))
+
+(unless gfx10-plus
+  (tile already-extended (zext:32 ?x:16) => (in v (in vz ?x))))
 
 (unless true16
   (tile join-by-bytes (concat:32 ?low:16 ?high) => (V_PERM_B32 (in v ?high) (in v ?low) 0x05040100))

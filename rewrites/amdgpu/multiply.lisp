@@ -22,6 +22,12 @@
     (if ({fits} ?x 16) ({fits} ?y 16) (not (and (uniform ?x) (uniform ?y)))))
   (tile product-of-halves (amdgcn.{product} ?x ?y) => ({opcode} ?x ?y 0)))
 
+;; Before gfx11, llc folds the extension into the addition itself.
+(when gfx11-plus
+  (for (product half extended) ((umul16 lo (and ?x 0xffff)) (umul16 hi (lshr ?x 16))
+                                (smul16 lo (sext-inreg ?x 16)) (smul16 hi (ashr ?x 16)))
+    (rule add-half (add:32 {extended} ?y) => (add (amdgcn.{product} ({half} ?x) 1) ?y) (if (not (uniform ?x))))))
+
 ;; Each of these has an addend of its own.
 (for (first second) (((ctpop:32 ?a) (ctpop ?c)) (for op (mul:32 shl:32 umul.wide:64) (({op} ?a ?b) ({op} ?c ?d))))
   (rule chain-of-addends (add (add (as ?first {first}) (as ?second {second})) ?z) => (add ?first (add ?second ?z))

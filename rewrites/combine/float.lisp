@@ -33,3 +33,5 @@
 (rule fneg-into-product (fneg (fmul ?x ?y)) => (fmul (fneg ?x) ?y))
 (for op (fpext fptrunc)
   (rule fneg-into-{op} (fneg ({op}:w ?x)) => ({op}:w (fneg ?x))))
+(for op (fpext sitofp uitofp)
+  (rule select-before-{op} (select ?c ({op}:w ?x:from) ({op} ?y:from)) => ({op}:w (select ?c ?x ?y)) (if (<= 16 from w))))

@@ -34,3 +34,6 @@
 ;; No uniform boolean then has to outlive the next comparison.
 (rule select-on-both (select:{WORD} (and ?a ?b) ?x ?y) => (select ?a (select ?b ?x ?y) ?y) (if (uniform ?a) (uniform ?b)))
 (rule select-on-either (select:{WORD} (or ?a ?b) ?x ?y) => (select ?a ?x (select ?b ?x ?y)) (if (uniform ?a) (uniform ?b)))
+;; A wide choice takes several instructions, and joining the conditions takes one.
+(rule either-picks-first (select:w ?a ?x (select ?b ?x ?y)) => (select (or ?a ?b) ?x ?y) (if (> w {WORD})))
+(rule both-pick-first (select:w ?a (select ?b ?x ?y) ?y) => (select (and ?a ?b) ?x ?y) (if (> w {WORD})))

@@ -43,3 +43,14 @@
   (if (< #left #right {WORD})))
 (rule shl-of-sum (shl:w (add ?x #c) #n) => (add (shl ?x #n) (<< #c #n)) (if (< #n w) (<= w 64)))
 (rule shl-of-product (shl:w (mul ?x #c) #n) => (mul ?x (<< #c #n)) (if (< #n w) (<= w 64)))
+;; The uniform term can then join others.
+(rule shl-of-mixed-sum (shl:w (add ?x ?y) #n) => (add (shl ?x #n) (shl ?y #n))
+  (if (= w (* 2 {WORD})) (uniform ?x) (not (uniform ?y)) (not (constant ?x))))
+(rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left) => (and (lshr ?x (- #right #left)) (<< -1 #left)) (if (< #left #right {WORD})))
+(rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left) => (and (shl ?x (- #left #right)) (<< -1 #left)) (if (< #right #left {WORD})))
+
+;; The mean of two numbers, without overflow: the bits that both have, and half of the rest.
+(for shift (lshr ashr)
+  (for (odd mean) (((and (and ?x 1) ?y) (add (and ?x ?y) ({shift} (xor ?x ?y) 1)))
+                   ((and (or ?x ?y) 1) (sub (or ?x ?y) ({shift} (xor ?x ?y) 1))))
+    (simplify mean (add:w (add ({shift} ?x 1) ({shift} ?y 1)) {odd}) => {mean} (if (> w 1)))))

@@ -2,12 +2,17 @@
 
 ;;; Integer operators in terms of simpler ones.
 
+;; The sign alone decides.
+(expand non-negative-part (smax:w ?x 0) => (select (slt ?x 0) 0 ?x) (if (multiword w)))
 (for (op less) ((smin (slt ?x ?y)) (smax (slt ?y ?x)) (umin (ult ?x ?y)) (umax (ult ?y ?x)))
   (expand {op}-by-select ({op}:w ?x ?y) => (select {less} ?x ?y) (if (multiword w))))
 
 (legalize abs-by-max (abs:{WORD} ?x) => (smax ?x (neg ?x)))
 (expand abs-by-sign (abs:w ?x) => (let ((?sign (sign-of ?x w))) (sub (xor ?x ?sign) ?sign)) (if (multiword w)))
 
+;; A sum is less than x just where y is negative, unless it overflows.
+(expand saddo-by-order (saddo ?x:w ?y) => (xor (slt (add ?x ?y) ?x) (slt ?y 0)) (if (double-word w)))
+(expand ssubo-by-order (ssubo ?x:w ?y) => (xor (slt (sub ?x ?y) 0) (slt ?x ?y)) (if (double-word w)))
 ;; The sum overflows when its sign differs from that of both operands. An instruction may give this for a word.
 (for (kind test) ((legalize =) (expand !=))
   ({kind} saddo (saddo ?x:w ?y) => (let ((?sum (add ?x ?y))) (slt (and (xor ?sum ?x) (xor ?sum ?y)) 0)) (if ({test} w {WORD})))
@@ -30,6 +35,8 @@
 ;; Shifting by one and then by (not n) is a shift by w - n, even when n is 0.
 (expand rotate-left (fshl:{WORD} ?x ?x ?n) => (fshr ?x ?x (neg ?n)))
 (expand fshl-by-fshr (fshl:{WORD} ?x ?y ?n) => (fshr (lshr ?x 1) (fshr ?x ?y 1) (not ?n)))
+(for (op near far) ((fshl shl lshr) (fshr lshr shl))
+  (expand rotate-by-shifts ({op}:w ?x ?x ?n) => (or ({near} ?x ?n) ({far} ?x (neg ?n))) (if (power-of-2 w) (!= w {WORD}))))
 (expand fshl-by-shifts (fshl:w ?x ?y ?n) => (or (shl ?x ?n) (lshr (lshr ?y 1) (not ?n))) (if (power-of-2 w) (> w 1)))
 (expand fshr-by-shifts (fshr:w ?x ?y ?n) => (or (shl (shl ?x 1) (not ?n)) (lshr ?y ?n))
   (if (power-of-2 w) (> w 1) (!= w {WORD})))

@@ -8,6 +8,13 @@
 
 (macro (divisible-here w d) (and (<= {WORD} {w} 64) (power-of-2 {w}) (< 1 {d} (<< 1 62))))
 
+;; Where x is small, its product with 2^s / d fits in the word.
+(macro (short-multiplier most) (s (+ (- {WORD} (log2 {most}) 1) (log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
+(macro (short-enough most)
+  (and (< 0 {most} (<< 1 (/ {WORD} 2))) (< s {WORD}) (< 2 #d) (not (power-of-2 #d)) (< (* (- (* m #d) (<< 1 s)) {most}) (<< 1 s))))
+(expand small-udiv-by-multiplying (udiv:{WORD} ?x #d) => (lshr (mul ?x m) s)
+  (where (short-multiplier (umax ?x))) (if (short-enough (umax ?x))))
+
 ;; m is 2^(w + s) / d, rounded up. It serves if its error, times any x, stays below 2^(w + s).
 (expand udiv-by-multiplying (udiv:w ?x #d) => (lshr (umulh ?x m) s)
   (where (s (log2 #d)) (scale (<< 1 (+ w s))) (m (+ (/ scale #d) 1)))

@@ -19,11 +19,9 @@
 (expand copysign (fcopysign:32 ?x ?sign:32) => (or (and ?x 0x7fffffff) (and ?sign 0x80000000)))
 (expand copysign-of-half (fcopysign:16 ?x ?sign:16) => (trunc:16 (or (and (anyext:32 ?x) 0x7fff) (and (anyext ?sign) -0x8000))))
 
-;; Halves go away from zero. The difference from the truncation is exact.
-(for w (16 32 64)
-  (expand round (fround:{w} ?x)
-    => (let ((?whole (ftrunc ?x)))
-         (fadd ?whole (fcopysign (select (fole 0.5 (fabs (fsub ?x ?whole))) 1.0 0) ?x)))))
+;; Halves go away from zero. With 0.5 itself added, the float just below it would round up too.
+(for (w almost-half) ((16 0x37ff) (32 0x3effffff) (64 0x3fdfffffffffffff))
+  (expand round (fround:{w} ?x) => (ftrunc (fadd ?x (fcopysign {almost-half} ?x)))))
 
 ;;; Whole powers. A constant one takes a product or two for each bit.
 

@@ -51,8 +51,12 @@ impl Decoder<'_, '_> {
     fn reduction(&mut self, instr: &Instr<'_>, op: Op) -> Decoded {
         let vectors = instr.uses().iter().map(|operand| self.elements_of(operand));
         let elements = vectors.collect::<Decoded<Vec<_>>>()?.into_iter().flatten();
-        let words = format!("{} snan-may-win", instr.flags);
-        let words = if matches!(op, Op::FMINNUM | Op::FMAXNUM) { &words } else { instr.flags };
+        let loose = format!("{} snan-may-win", instr.flags);
+        let (op, words) = match instr.opcode {
+            "G_VECREDUCE_FMIN" => (Op::FMINNUM, loose.as_str()),
+            "G_VECREDUCE_FMAX" => (Op::FMAXNUM, loose.as_str()),
+            _ => (op, instr.flags),
+        };
         let total = elements
             .reduce(|a, b| self.slots.apply_flagged(Node::new(op, self.slots.width(a), &[a, b]), words));
         self.define(instr, 0, total.as_slice())
@@ -140,7 +144,8 @@ impl Decoder<'_, '_> {
                 let in_range = slots.compare(Op::ULT, amount, width.into());
                 slots.only_if(in_range, shifted)
             }
-            ("G_FMINNUM" | "G_FMAXNUM", Some(op), _) => {
+            ("G_FMINNUM" | "G_FMAXNUM", ..) => {
+                let op = if instr.opcode == "G_FMINNUM" { Op::FMINNUM } else { Op::FMAXNUM };
                 slots.apply_flagged(node(op, args), &format!("{} snan-may-win", instr.flags))
             }
             ("G_PTR_ADD", Some(op), _) if instr.flags.contains("inbounds") => {

@@ -14,7 +14,8 @@ impl Problem {
     /// A weaker statement's counterexamples mean nothing. `None` if there is nothing to forget, or too much.
     pub fn abstracted(&self) -> Option<Self> {
         let (circuit, mut problem) = (Circuit::default(), self.clone());
-        let (mut built, mut forgotten) = (Vec::<Bits<'_>>::new(), Vec::<(Op, Vec<Bits<'_>>, Bits<'_>)>::new());
+        let (mut built, mut forgotten) =
+            (Vec::<Bits<'_>>::new(), Vec::<(Op, Vec<Bits<'_>>, Bits<'_>)>::new());
         let mut congruences = Vec::new();
         for &Gate { width, ref kind } in &self.gates {
             built.push(match *kind {
@@ -31,9 +32,9 @@ impl Problem {
                             (*other, value.width) == (op, width)
                                 && earlier.iter().map(|arg| arg.width).eq(args.iter().map(|arg| arg.width))
                         });
-                        congruences.extend(
-                            alike.map(|(_, earlier, value)| agree(op, earlier, &args).implies(value.equals(result))),
-                        );
+                        congruences.extend(alike.map(|(_, earlier, value)| {
+                            agree(op, earlier, &args).implies(value.equals(result))
+                        }));
                         forgotten.push((op, args, result));
                         (forgotten.len() <= MAX_FORGOTTEN).then_some(result)?
                     }

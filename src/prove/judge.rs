@@ -148,7 +148,9 @@ impl Judge {
             return Ok(true);
         }
         let rough = lowered.abstracted().and_then(|rough| smt::query(&rough, true));
-        if rough.is_some_and(|query| self.ask(&smt::Query { is_shortcut: true, ..query }) == Answer::Impossible) {
+        if rough
+            .is_some_and(|query| self.ask(&smt::Query { is_shortcut: true, ..query }) == Answer::Impossible)
+        {
             return Ok(true);
         }
         match smt::query(&lowered, true).map_or(Answer::Unknown, |query| self.ask(&query)) {

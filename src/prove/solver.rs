@@ -42,21 +42,22 @@ impl Solvers {
 
     /// The first answer that a solver gives.
     pub fn ask(&self, query: &Query) -> Answer {
-        // The solver that suits the query goes first. The other seldom answers late if it answers at all.
-        let (long, short) = (self.time_limit, self.time_limit / 4);
-        let plan: &[_] = match query {
-            _ if self.found.len() == 1 && !query.is_shortcut => &[(self.found[0].0, long)],
-            Query { is_shortcut: true, .. } => &[("z3", short)],
-            Query { has_floats: true, .. } => &[("cvc5", long), ("z3", long)],
-            _ => &[("z3", long), ("cvc5", long)],
+        let programs: &[_] = match query {
+            Query { is_shortcut: true, .. } => &["z3"],
+            Query { has_floats: true, .. } => &["cvc5", "z3"],
+            _ => &["z3", "cvc5"],
         };
         tracing::trace!(query.text);
-        let answer = |&(program, limit): &(&str, Duration)| {
+        let (short, start) = (self.time_limit / 4, Instant::now());
+        let answer = |&program: &&str| {
             self.found.iter().find(|found| found.0 == program)?;
             let _span = tracing::debug_span!("solve", program).entered();
+            // Where the solver that suits the query took its time, the other answers soon or not at all.
+            let is_late = query.is_shortcut || start.elapsed() >= self.time_limit;
+            let limit = if is_late { short } else { self.time_limit };
             if program == "z3" { self.ask_z3(query, limit) } else { Self::ask_cvc5(query, limit) }
         };
-        plan.iter().find_map(answer).unwrap_or(Answer::Unknown)
+        programs.iter().find_map(answer).unwrap_or(Answer::Unknown)
     }
 
     fn ask_z3(&self, query: &Query, limit: Duration) -> Option<Answer> {

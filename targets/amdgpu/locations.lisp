@@ -14,16 +14,18 @@
   (classes (16 {SGPR32}) (32 {SGPR32}) (64 {SGPR64}) (for w (96 128 {TUPLES}) ({w} sgpr_{w}))))
 (location v phi (holds low-bits)
   (classes (16 vgpr_32) (32 vgpr_32) (for w (64 96 128 {TUPLES}) ({w} vreg_{w}{ALIGN}))))
+;; A value in `h` may be tied to one half of a word. One that an instruction has just made can go in either.
 (when true16
-  (location h (holds low-bits) (classes (16 vgpr_16))))
+  (location h (holds low-bits) (classes (16 vgpr_16)))
+  (location either-half (holds low-bits) (classes (16 vgpr_16))))
+;; Before gfx10, the 16-bit instructions without op_sel clear the high half.
+(unless gfx10-plus
+  (location vz (holds zero-extended) (classes (16 vgpr_32))))
 
-;; Where 16-bit VALU instructions find and leave their values.
-(define V16 (pick true16 h v))
-;; Before gfx10, those without op_sel clear the high half. Only LLVM relies on that.
-(define V16_OP_SEL {V16})
-(when (and simulation (not gfx10-plus))
-  (location vz (holds zero-extended) (classes (16 vgpr_32)))
-  (define V16 vz))
+;; Where 16-bit VALU instructions find their values, and where they leave them.
+(define SOURCE16 (pick true16 h v))
+(define V16_OP_SEL (pick true16 either-half v))
+(define V16 (pick gfx10-plus {V16_OP_SEL} vz))
 
 (location scc uniform (flag "$scc") (holds low-bits) (classes (1 none)))
 ;; 0 or 1 in a whole register.

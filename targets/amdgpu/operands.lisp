@@ -42,10 +42,10 @@
 ;; With true16 any source can be a high half. Otherwise the opcode needs op_sel, which is 4 in the modifiers.
 (define HIGH_REGISTER (when true16 ((hi ?x:32) "0, ?x.hi16" v (cost 2))))
 (define HIGH_HALF {HIGH_REGISTER} (unless true16 ((hi ?x:32) "4, ?x" v s)))
-(operand fsrc16 (signed-forms {V16}) {HIGH_REGISTER})
-(operand fsrc16-either (signed-forms {V16}) {HIGH_HALF} (unless true16 ((fneg (hi ?x:32)) "5, ?x" v s)))
+(operand fsrc16 (signed-forms {SOURCE16}) {HIGH_REGISTER})
+(operand fsrc16-either (signed-forms {SOURCE16}) {HIGH_HALF} (unless true16 ((fneg (hi ?x:32)) "5, ?x" v s)))
 
 ;; 16-bit integer instructions have no inline floats.
-(operand isrc16 (?x (pick true16 "0, ?x" "?x") small {V16} s {LITERAL}) {HIGH_REGISTER})
-(operand isrc16-0 (?x "0, ?x" small {V16} s {LITERAL}))
-(operand isrc16-either (?x "0, ?x" small {V16} s {LITERAL}) {HIGH_HALF})
+(operand isrc16 (?x (pick true16 "0, ?x" "?x") small {SOURCE16} s {LITERAL}) {HIGH_REGISTER})
+(operand isrc16-0 (?x "0, ?x" small {SOURCE16} s {LITERAL}))
+(operand isrc16-either (?x "0, ?x" small {SOURCE16} s {LITERAL}) {HIGH_HALF})

@@ -20,8 +20,9 @@
 
 ;; A number beats a quiet NaN, and -0 is below +0. In IEEE mode, which gfx12 lacks, a signalling
 ;; NaN gives a NaN.
-(operator amdgcn.fmin (a a) a commutative quiet)
-(operator amdgcn.fmax (a a) a commutative quiet)
+;; LLVM's minnum and maxnum allow that, unlike minimumnum and maximumnum.
+(operator amdgcn.fmin (a a) a commutative quiet (intrinsic G_FMINNUM))
+(operator amdgcn.fmax (a a) a commutative quiet (intrinsic G_FMAXNUM))
 (for (op number) ((fmin fminnum) (fmax fmaxnum))
   (unless gfx12-plus
     (meaning {op} (amdgcn.{op} ?x ?y) => (select (or (fclass ?x 1) (fclass ?y 1)) (fminimum ?x ?y) ({number} ?x ?y))

@@ -74,16 +74,17 @@
 (tile undefined-boolean (undef:1) => (in sbool (S_MOV_B32 0)))
 
 (when true16
-  (valu-named V_MOV_B16 V_MOV_B16_t16_e64 (operands (?x:16 isrc16)) "?x, 0" (result h ?x))
+  (valu-named V_MOV_B16 V_MOV_B16_t16_e64 (operands (?x:16 isrc16)) "?x, 0" (result either-half ?x))
   (tile half-constant #c:16 => (V_MOV_B16 (in constant16 #c:16)))
   (instruction LOW_HALF (operands (?x:32 v)) (result h (lo ?x)) (mir "COPY ?x.lo16") (cost 0))
   ;; Where the VGPR is a copy of an SGPR, llc forwards that into this copy, and then cannot expand it.
   (instruction HIGH_HALF (operands (?x:32 v)) (result h (hi ?x)) (mir "COPY ?x.hi16") (cost 1) (if (not (uniform ?x))))
-  (instruction IN_LOW_HALF (operands (?x:16 h)) (result v ?x) (mir "REG_SEQUENCE ?x, %subreg.lo16") (cost {JOIN}))
-  ;; One of the two halves usually has to move.
-  (instruction JOIN16+16 (operands (?a:16 h) (?b:16 h)) (result v (concat ?a ?b)) (cost 8)
+  (instruction IN_LOW_HALF (operands (?x:16 either-half)) (result v ?x) (mir "REG_SEQUENCE ?x, %subreg.lo16") (cost 1))
+  (instruction MOVED_HALF (operands (?x:16 h)) (result either-half ?x) (mir "COPY ?x") (cost {VALU}))
+  (operand low-half (?x "?x" either-half) (?x "?x.lo16" v (cost 2)))
+  (instruction JOIN16+16 (operands (?a:16 low-half) (?b:16 either-half)) (result v (concat ?a ?b)) (cost {JOIN})
     (mir "REG_SEQUENCE ?a, %subreg.lo16, ?b, %subreg.hi16"))
-  (instruction IMPLICIT_DEF.h (result h (undef:16)) (mir "IMPLICIT_DEF") (cost 0)))
+  (instruction IMPLICIT_DEF.h (result either-half (undef:16)) (mir "IMPLICIT_DEF") (cost 0)))
 
 ;;; Addresses of symbols.
 

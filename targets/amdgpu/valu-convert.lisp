@@ -31,7 +31,7 @@
     (result v (fptrunc.round:32 ?a {way})) (cost 48))
   (valu-named FPTRUNC_ROUND_F16_F32.{way} FPTRUNC_ROUND_F16_F32_PSEUDO{ROUND_FORM} (operands (?a:32 (pick true16 v0 v)))
     (pick true16 "?a, 0, 0, 0, {field}, implicit $mode" "?a, {field}, implicit $mode")
-    (result {V16} (fptrunc.round:16 ?a {way})) (cost 48)))
+    (result {V16_OP_SEL} (fptrunc.round:16 ?a {way})) (cost 48)))
 
 (for (n byte) ((0 (and ?a 255)) (1 (and (lshr ?a 8) 255)) (2 (and (lshr ?a 16) 255)) (3 (lshr ?a 24)))
   (valu V_CVT_F32_UBYTE{n} {V1} "?a, 0, 0" (uitofp:32 {byte})))

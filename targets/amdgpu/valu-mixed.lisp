@@ -2,7 +2,7 @@
 
 ;;; Multiply-adds that differ from fma: unfused ones, and those whose sources may be halves.
 
-(for (w source place) ((when gfx900 (32 fsrc v)) (unless gfx10-plus (16 fsrc16 {V16})))
+(for (w source place) ((when gfx900 (32 fsrc v)) (unless gfx10-plus (16 fsrc16 {V16_OP_SEL})))
   (three-floats V_MAD_F{w} V_MAD_F{w} {w} {source} {place} "0, 0" (amdgcn.fmad ?a ?b ?c) {VOP3}))
 
 ;; In the modifiers, 8 makes the source a half, and then 4 picks the high one. An inline constant is a half.
@@ -22,7 +22,7 @@
 (when fused
   (valu-float V_FMA_MIX_F32 V_FMA_MIX_F32 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result v (amdgcn.fma.mix ?a ?b ?c)) (cost 18))
   (pick true16
-    (valu-float V_FMA_MIX_F16 V_FMA_MIX_F16_t16 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result h {MIXED_HALF}) (cost 18))
+    (valu-float V_FMA_MIX_F16 V_FMA_MIX_F16_t16 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result {V16} {MIXED_HALF}) (cost 18))
     (instruction V_FMA_MIX_F16 {MIXED} (temporaries ?old) (result v {MIXED_HALF}) (cost 18) (limit bus {BUS})
       (mir "?old:vgpr_32 = IMPLICIT_DEF"
            "nofpexcept V_FMA_MIXLO_F16 ?a, ?b, ?c, 0, ?old, 0, 0, implicit $mode, implicit $exec"))))

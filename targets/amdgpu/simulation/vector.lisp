@@ -49,9 +49,9 @@
 
 (when gfx10-plus
   (three-floats V_FMAC_F16 V_FMAC_F16{T16} 16 fsrc16 {V16} "0, 0{OP_SEL}" (fma ?a ?b ?c) {VALU})
-  (valu-float V_FMAAK_F16 V_FMAAK_F16{T16} (operands (?a:16 {V16}) (?b:16 {V16}) (?k:16 any)) "?a, ?b, ?k"
+  (valu-float V_FMAAK_F16 V_FMAAK_F16{T16} (operands (?a:16 {SOURCE16}) (?b:16 {SOURCE16}) (?k:16 any)) "?a, ?b, ?k"
     (result {V16} (fma ?a ?b ?k)))
-  (valu-float V_FMAMK_F16 V_FMAMK_F16{T16} (operands (?a:16 {V16}) (?k:16 any) (?c:16 {V16})) "?a, ?k, ?c"
+  (valu-float V_FMAMK_F16 V_FMAMK_F16{T16} (operands (?a:16 {SOURCE16}) (?k:16 any) (?c:16 {SOURCE16})) "?a, ?k, ?c"
     (result {V16} (fma ?a ?k ?c))))
 (for w ((when fused 32) (when fmac-f64 64))
   (three-floats V_FMAC_F{w}.modified V_FMAC_F{w} {w} fsrc v "0, 0" (fma ?a ?b ?c) {VALU}))
