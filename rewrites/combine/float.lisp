@@ -10,6 +10,8 @@
 (for sign (fneg fabs)
   (simplify exponent-of-{sign} (frexp.exp:w ({sign} ?x)) => (frexp.exp:w ?x)))
 
+(for op (fadd fmul)
+  (simplify {op}-of-canonical ({op} (fcanonicalize ?x) ?y) => ({op} ?x ?y)))
 (simplify product-of-negations (fmul (fneg ?x) (fneg ?y)) => (fmul ?x ?y))
 (simplify fma-of-negations (fma (fneg ?x) (fneg ?y) ?z) => (fma ?x ?y ?z))
 

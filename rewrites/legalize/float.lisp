@@ -29,7 +29,7 @@
   (expand power-0 (fpowi:{w} ?x 0:32) => 1.0 (inexact 0))
   (expand negative-power (fpowi:{w} ?x #n:32) => (fdiv 1.0 (fpowi ?x (const:32 (- #n)))) (if (< (- (<< 1 24)) (signed #n) 0))
     (inexact 2) (bounded-if (fclass (fpowi ?x (const:32 (- #n))) 0x108))))
-(expand power-1 (fpowi ?x 1:32) => ?x (inexact 0))
+(expand power-1 (fpowi ?x 1:32) => (fcanonicalize ?x) (inexact 0))
 (for (parity result) ((0 (fmul ?root ?root)) (1 (fmul (fmul ?root ?x) ?root)))
   (expand power-by-squaring (fpowi ?x #n:32) => (let ((?root (fpowi ?x (const:32 (>> #n 1))))) {result})
     (if (< 1 #n (<< 1 24)) (= (& #n 1) {parity})) (inexact 4)))
