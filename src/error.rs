@@ -102,6 +102,22 @@ impl Error {
         })
     }
 
+    /// Moves the problems in the file `from` to the file `to`, whose `text` it was made from.
+    pub(crate) fn traced_back(
+        self,
+        from: &str,
+        to: &str,
+        text: &str,
+        origin: impl Fn(u32) -> Option<u32>,
+    ) -> Self {
+        let unplace = |problem: &mut Problem| {
+            if problem.file.take_if(|file| file == from).is_some() {
+                problem.line = problem.line.and_then(&origin);
+            }
+        };
+        self.each(unplace).in_file(to, text)
+    }
+
     fn each(mut self, change: impl FnMut(&mut Problem)) -> Self {
         self.problems.iter_mut().for_each(change);
         self

@@ -27,10 +27,14 @@ pub struct Instruction {
     /// The flag that it overwrites without giving it a meaning.
     pub clobbers: Option<LocationId>,
     pub limits: Resources,
+    /// What the language keeps for the target's own code, such as an encoding: each key, and its atoms.
+    pub notes: Vec<(String, Vec<String>)>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Operand {
+    /// Its variable, such as `?a`.
+    pub name: String,
     /// `None` if the instruction takes any width.
     pub width: Option<Width>,
     /// The ways to supply it, in [`Tables::forms`].
@@ -55,8 +59,8 @@ pub enum Piece {
     Temporary(u8),
 }
 
-const CLAUSES: [&str; 9] =
-    ["operands", "temporaries", "result", "mir", "cost", "clobbers", "limit", "if", "where"];
+const CLAUSES: [&str; 10] =
+    ["operands", "temporaries", "result", "mir", "cost", "clobbers", "limit", "if", "where", "notes"];
 
 impl Instruction {
     /// Also returns the tiles that restate its meanings.
@@ -84,7 +88,12 @@ impl Instruction {
             name: name.to_owned(),
             operands: declared
                 .iter()
-                .map(|(_, forms)| Operand { width: None, forms: forms.clone() })
+                .zip(&names)
+                .map(|((_, forms), &name)| Operand {
+                    name: name.to_owned(),
+                    width: None,
+                    forms: forms.clone(),
+                })
                 .collect(),
             results: Vec::new(),
             lines: clauses
@@ -97,6 +106,7 @@ impl Instruction {
                 .into(),
             clobbers: clauses.one("clobbers")?.map(|flag| tables.location(flag)).transpose()?,
             limits: [u8::MAX; 4],
+            notes: clauses.items("notes").map(note).collect::<Parsed<_>>()?,
         };
         for (limit, arguments) in clauses.each("limit") {
             let [resource, most] = arguments else { return Err(limit.expected("`(limit RESOURCE N)`")) };
@@ -154,6 +164,11 @@ impl Instruction {
         }
         Ok((instruction, tiles))
     }
+}
+
+fn note(form: &Form) -> Parsed<(String, Vec<String>)> {
+    let (key, atoms) = form.call()?;
+    Ok((key.to_owned(), atoms.iter().map(|atom| atom.atom().map(str::to_owned)).collect::<Parsed<_>>()?))
 }
 
 /// Cuts a line of MIR at each mention of an operand.

@@ -42,6 +42,10 @@ pub enum Encoding {
     #[default]
     LowBits,
     ZeroExtended,
+    /// The sign is copied through a word.
+    SignExtended,
+    /// A boolean is the top bit of a word, and the rest is unspecified.
+    SignBit,
     /// Each lane has one bit of the register; those of inactive lanes are unspecified.
     LaneBit,
     /// Likewise, but those of inactive lanes are 0.
@@ -100,10 +104,14 @@ impl Location {
         let encoding = match clauses.one("holds")?.map(|holds| (holds, holds.as_atom())) {
             None | Some((_, Some("low-bits"))) => Encoding::LowBits,
             Some((_, Some("zero-extended"))) => Encoding::ZeroExtended,
+            Some((_, Some("sign-extended"))) => Encoding::SignExtended,
+            Some((_, Some("sign-bit"))) => Encoding::SignBit,
             Some((_, Some("lane-bit"))) => Encoding::LaneBit,
             Some((_, Some("active-lane-bit"))) => Encoding::ActiveLaneBit,
             Some((other, _)) => {
-                return Err(other.expected("low-bits, zero-extended, lane-bit or active-lane-bit"));
+                return Err(other.expected(
+                    "low-bits, zero-extended, sign-extended, sign-bit, lane-bit or active-lane-bit",
+                ));
             }
         };
         let flag = clauses.text("flag")?.map(str::to_owned);

@@ -221,10 +221,9 @@ impl<'p> Pipeline<'p, '_> {
         let (operator, width) = (&self.tables.operators[value.node.op].name, value.node.width);
         let operands: Vec<_> =
             value.node.args().iter().map(|&arg| format!(" _:{}", self.function[arg].node.width)).collect();
-        let missing = format!(
-            "no rule or tile covers `({operator}:{width}{})` here; llc's own selectors may",
-            operands.concat()
-        );
+        let others = if self.tables.has_feature("standalone") { "" } else { "; llc's own selectors may" };
+        let missing =
+            format!("no rule or tile covers `({operator}:{width}{})` here{others}", operands.concat());
         let name = instr.map_or("this value", |instr| instr.name());
         Error::unsupported(format!("cannot select {name} for {}", self.tables.processor))
             .at_line(value.line)

@@ -290,11 +290,15 @@ impl Selector {
         let mut body = stats.times.measure(Stage::Read, || Body::parse(body))?;
         body.split_after(|instr| machine.target.ends_block(instr));
         let source = Source { module, ir: module.function(&stats.name), fields, body: &body };
-        if let Some(own) = source.attribute("target-cpu").filter(|&own| own != machine.cpu) {
+        if let Some(own) =
+            source.attribute("target-cpu").filter(|&own| own != machine.cpu && machine.target.uses_llc())
+        {
             return Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu))
                 .help("its arguments and its `target-cpu` attribute depend on that; write it again for one processor"));
         }
-        let tables = self.tuning.tables(machine, machine.target.variants(source))?;
+        let mut variants = machine.target.variants(source);
+        variants.extend(machine.target.greedy_variant().filter(|_| self.method.strategy == Strategy::Greedy));
+        let tables = self.tuning.tables(machine, variants)?;
         let mut lowering = machine.target.lowering(source, &tables)?;
         let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer)?;
 

@@ -141,6 +141,16 @@ impl<'c> Builder<'c> {
             Encoding::ZeroExtended => {
                 value.lanes.iter().map(|lane| lane.bits.resize(layout.word.max(value.width))).collect()
             }
+            Encoding::SignExtended => {
+                value.lanes.iter().map(|lane| lane.bits.sext(layout.word.max(value.width))).collect()
+            }
+            Encoding::SignBit => {
+                let below = |lane: &Lane<'c>| {
+                    self.attached(lane.bits, "below the sign", layout.word - 1, Role::Garbage)
+                        .concat(lane.bits)
+                };
+                value.lanes.iter().map(below).collect()
+            }
             Encoding::LaneBit => vec![self.loose_ballot(value).bits; self.active.len()],
             Encoding::ActiveLaneBit => vec![self.ballot(value); self.active.len()],
         };
@@ -149,7 +159,7 @@ impl<'c> Builder<'c> {
         }
         let read_bits = match to.encoding {
             Encoding::LowBits => width,
-            Encoding::ZeroExtended => layout.word.max(width),
+            Encoding::ZeroExtended | Encoding::SignExtended | Encoding::SignBit => layout.word.max(width),
             Encoding::LaneBit | Encoding::ActiveLaneBit => layout.lanes,
         };
         for bits in &mut register {
@@ -171,6 +181,11 @@ impl<'c> Builder<'c> {
                     "an inactive lane's bit is set",
                 );
             }
+            Encoding::SignExtended => {
+                let is_clean = register.iter().map(|&bits| bits.resize(width).sext(read_bits).equals(bits));
+                self.require(is_clean.collect(), "the register's high bits are not copies of the sign");
+            }
+            Encoding::SignBit => register.iter_mut().for_each(|bits| *bits = bits.sign()),
             Encoding::LowBits | Encoding::LaneBit => {}
         }
         let lanes = register.iter().zip(&value.lanes).zip(0..).map(|((bits, old), lane)| {
