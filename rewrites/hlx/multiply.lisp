@@ -1,0 +1,50 @@
+(version 1)
+
+;;; Products. The hardware multiplies halfwords into a word.
+
+(legalize low-product (mul:16 ?x ?y) => (lo (smul.wide ?x ?y)))
+(expand high-product (umulh:16 ?x ?y) => (hi (umul.wide ?x ?y)))
+(expand signed-high-product (smulh:16 ?x ?y) => (hi (smul.wide ?x ?y)))
+
+(define SIGNS (smul fits-signed fits-signed) (umul fits-unsigned fits-unsigned) (sumul fits-signed fits-unsigned))
+(for (op first second) ({SIGNS})
+  (legalize {op}-of-halfwords (mul:32 ?x ?y) => ({op}.wide (lo ?x) (lo ?y)) (if ({first} ?x 16) ({second} ?y 16))))
+;; Only the second operand can be a scalar.
+(rule sumul-by-small-scalar (sumul.wide ?s ?x) => (umul.wide ?x ?s) (if (non-negative ?s)))
+(rule sumul-of-small-value (sumul.wide ?s ?x) => (smul.wide ?x ?s) (if (non-negative ?x)))
+
+;; The product of the low planes, and whatever else reaches the high plane.
+(macro (plus-high product term) (let ((?low {product})) (concat (lo ?low) (add (hi ?low) {term}))))
+(for (op fits) ((umul fits-unsigned) (sumul fits-signed))
+  (legalize halfword-by-word.{op} (mul:32 ?x ?y) => (plus-high ({op}.wide (lo ?x) (lo ?y)) (lo (umul.wide (lo ?x) (hi ?y))))
+    (if ({fits} ?x 16) (not (scalars ?x ?y)))))
+(legalize word-by-word (mul:32 ?x ?y)
+  => (plus-high (umul.wide (lo ?x) (lo ?y)) (lo (add (umul.wide:32 (lo ?x) (hi ?y)) (umul.wide (hi ?x) (lo ?y)))))
+  (if (not (scalars ?x ?y))))
+
+;; No sum can overflow: (2^16 - 1)^2 + 2 (2^16 - 1) < 2^32.
+(legalize long-multiplication (umulh:32 ?x ?y)
+  => (let ((?first (add (umul.wide:32 (hi ?x) (lo ?y)) (zext (hi (umul.wide:32 (lo ?x) (lo ?y))))))
+           (?second (add (umul.wide:32 (lo ?x) (hi ?y)) (zext (lo ?first)))))
+       (add (add (umul.wide (hi ?x) (hi ?y)) (zext (hi ?second))) (zext (hi ?first))))
+  (if (not (scalars ?x ?y))))
+;; Reading a negative operand as unsigned adds the other one to the high half.
+(legalize signed-long-multiplication (smulh:32 ?x ?y)
+  => (sub (sub (umulh ?x ?y) (and (ashr ?x 31) ?y)) (and (ashr ?y 31) ?x)) (if (not (scalars ?x ?y))))
+
+;;; Alternatives.
+
+;; Only the low plane of the sum is kept, so the other may start as anything.
+(rule multiply-add-halfwords (add:16 ?c (lo (smul.wide ?x:16 ?y))) => (lo (add (anyext:32 ?c) (smul.wide ?x ?y))))
+
+;; A shift of a halfword widens it too, and can join a sum.
+(rule shift-is-product (shl:32 ?x #n) => (sumul.wide (lo ?x) (<< 1 #n)) (if (fits-signed ?x 16) (< #n 16)))
+(rule shift-is-product (shl:32 ?x #n) => (umul.wide (lo ?x) (<< 1 #n)) (if (fits-unsigned ?x 16) (< #n 16)))
+(rule subtract-product (sub:32 ?c (smul.wide ?x:16 #k)) => (add ?c (smul.wide ?x (- #k))) (if (!= #k 0x8000)))
+(rule subtract-shifted (sub:32 ?c (shl ?x #n)) => (add ?c (smul.wide (lo ?x) (- (<< 1 #n))))
+  (if (fits-signed ?x 16) (< #n 16)))
+
+;; Each product of a chain joins the sum so far.
+(for op (smul umul sumul)
+  (rule chain-{op} (add:32 ?c (add ?d (as ?product ({op}.wide ?x:16 ?y)))) => (add (add ?c ?d) ?product)
+    (if (not (constant ?c)) (not (constant ?d)))))

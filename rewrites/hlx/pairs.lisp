@@ -1,0 +1,42 @@
+(version 1)
+
+;;; One instruction on a pair, or one on each plane: both forms stay, and cost decides.
+
+;; Bits do not care where the planes meet. There is no mux for pairs.
+(for w (32 64)
+  (for op (and or xor)
+    (legalize split-{op} ({op}:{w} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))
+      (if (or (= {w} 64) (not (scalars ?x ?y))))))
+  (legalize split-select (select:{w} ?c ?x ?y) => (concat (select ?c (lo ?x) (lo ?y)) (select ?c (hi ?x) (hi ?y)))))
+
+;;; The even and the odd elements of a halfword pair are imported apart. An operation on one plane of its
+;;; operands is that plane of the pair operation, which the other plane then shares. A scalar serves both.
+
+(macro (twice s) (concat {s} {s}))
+
+(for half (lo hi)
+  (for (op paired) ((for op (and or xor) ({op} {op}))
+                    (for op (add sub saddsat ssubsat uaddsat usubsat smin smax umin umax) ({op} both.{op})))
+    (legalize pair-{op} ({op}:16 ({half} ?x:32) ({half} ?y:32)) => ({half} ({paired} ?x ?y))
+      (if (varies ?x) (varies ?y)))
+    (legalize pair-{op}-scalar ({op}:16 ({half} ?x:32) ?s) => ({half} ({paired} ?x (twice ?s)))
+      (if (varies ?x) (uniform ?s))))
+  (for op (sub ssubsat usubsat)
+    (legalize pair-scalar-{op} ({op}:16 ?s ({half} ?y:32)) => ({half} (both.{op} (twice ?s) ?y))
+      (if (varies ?y) (uniform ?s))))
+  (legalize pair-abs (abs:16 ({half} ?x:32)) => ({half} (both.abs ?x)) (if (varies ?x)))
+
+  (for (less sign) ((slt s) (ult u))
+    (legalize pair-{less} ({less} ({half} ?x:32) ({half} ?y:32)) => (slt ({half} (both.greater.{sign} ?y ?x)) 0)
+      (if (varies ?x) (varies ?y)))
+    (legalize pair-{less}-scalar ({less} ({half} ?x:32) ?s) => (slt ({half} (both.greater.{sign} (twice ?s) ?x)) 0)
+      (if (varies ?x) (uniform ?s) (> (umax ?s) 0)))
+    (legalize pair-scalar-{less} ({less} ?s ({half} ?y:32)) => (slt ({half} (both.greater.{sign} ?y (twice ?s))) 0)
+      (if (varies ?y) (uniform ?s)))))
+
+;; Planes that were computed apart can still be written side by side.
+(for op (add sub saddsat ssubsat uaddsat usubsat smin smax umin umax)
+  (rule join-{op} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (both.{op} (concat ?a ?c) (concat ?b ?d))))
+(for op (add sub saddsat ssubsat uaddsat usubsat smin smax umin umax)
+  (for half (lo hi)
+    (rule plane-of-{op} ({half} (both.{op} ?x ?y)) => ({op} ({half} ?x) ({half} ?y)))))

@@ -1,0 +1,53 @@
+(version 1)
+
+;;; Uniform values in the scalar unit, which has only words.
+
+(macro (scalars x y) (and (uniform {x}) (uniform {y})))
+
+(for (opcode op) ((A2_add add) (A2_sub sub) (M2_mpyi mul) (A2_and and) (A2_or or) (A2_xor xor))
+  (tile narrow-{op} ({op}:16 ?x ?y) => (in r ({opcode} (in r ?x) (in r ?y)))))
+(tile narrow-add-constant (add:16 ?x #c) => (in r (A2_addi (in r ?x) (signed #c))))
+(tile narrow-and-constant (and:16 ?x #c) => (in r (A2_andir (in r ?x) (signed #c))))
+(tile narrow-sub-from-constant (sub:16 #c ?x) => (in r (A2_subri (signed #c) (in r ?x))))
+(tile narrow-shl (shl:16 ?x #n) => (in r (S2_asl_i_r (in r ?x) (& #n 15))))
+(tile narrow-select (select:16 ?c ?x ?y) => (in r (C2_mux ?c (in r ?x) (in r ?y))))
+(tile narrow-choice (select:16 ?c #yes #no) => (in r (C2_muxii ?c (signed #yes) (signed #no))))
+(tile narrow-sext (sext-inreg:16 ?x 8) => (in r (A2_sxtb (in r ?x))))
+(tile high-halfword (hi ?x:32) => (in r (S2_lsr_i_r ?x 16)))
+(tile byte-twice (concat ?x:8 ?x) => (in r (S2_vsplatrb ?x)))
+
+;; The amount is a signed number of seven bits.
+(for (opcode op) ((S2_asr_r_r shift.s) (S2_lsr_r_r shift.u))
+  (tile scalar-{op} ({op}:32 ?x ?n) => ({opcode} ?x ?n) (if (fits-signed ?n 7))))
+
+(for (op extend) ((smin sext) (smax sext) (umin zext) (umax zext))
+  (legalize scalar-{op} ({op}:16 ?x ?y) => (lo ({op} ({extend}:32 ?x) ({extend} ?y))) (if (scalars ?x ?y))))
+(for (op extend) ((shift.s sext) (shift.u zext))
+  (legalize scalar-{op} ({op}:16 ?x ?n) => (lo ({op} ({extend}:32 ?x) ?n)) (if (scalars ?x ?n))))
+(for (op extend) ((eq zext) (ult zext) (slt sext))
+  (legalize scalar-{op} ({op} ?x:16 ?y) => ({op} ({extend}:32 ?x) ({extend} ?y)) (if (scalars ?x ?y))))
+(for (op first second) ((umul zext zext) (smul sext sext) (sumul sext zext))
+  (legalize scalar-{op} ({op}.wide:32 ?x:16 ?y) => (mul ({first}:32 ?x) ({second} ?y)) (if (scalars ?x ?y))))
+(legalize scalar-abs (abs:16 ?x) => (lo (abs (sext:32 ?x))) (if (uniform ?x)))
+(legalize scalar-ctlz (ctlz:16 ?x) => (sub (lo (ctlz (zext:32 ?x))) 16) (if (uniform ?x)))
+(legalize scalar-bytes (concat ?low:8 ?high:8) => (or (zext:16 ?low) (shl (zext ?high) 8)) (if (scalars ?low ?high)))
+
+(for w (16 32)
+  (legalize scalar-ne (ne ?x:{w} ?y) => (not (eq ?x ?y)) (if (scalars ?x ?y)))
+  (legalize scalar-uaddsat (uaddsat:{w} ?x ?y) => (add (umin ?x (not ?y)) ?y) (if (scalars ?x ?y)))
+  (legalize scalar-usubsat (usubsat:{w} ?x ?y) => (sub (umax ?x ?y) ?y) (if (scalars ?x ?y)))
+  ;; The second operand is clamped to what the first leaves room for.
+  (for (top bottom) (((mask (- {w} 1)) (sign-bit {w})))
+    (legalize scalar-saddsat (saddsat:{w} ?x ?y)
+      => (add ?x (smin (smax ?y (sub {bottom} (smin ?x 0))) (sub {top} (smax ?x 0)))) (if (scalars ?x ?y)))
+    (legalize scalar-ssubsat (ssubsat:{w} ?x ?y)
+      => (sub ?x (smin (smax ?y (sub (smax ?x -1) {top})) (sub (smin ?x -1) {bottom}))) (if (scalars ?x ?y)))))
+
+;;; Booleans.
+
+(tile constant-boolean #c:1 => (in rmask (A2_tfrsi (- #c))))
+(tile undefined-boolean (undef:1) => (in rmask (A2_tfrsi 0)))
+(copy predicate-to-word ?c:1 => (in rmask (C2_muxii ?c -1 0)))
+(instruction TEST (operands (?s:16 r)) (result p (ne ?s 0)) (temporaries ?low) (cost 4)
+  (mir "?low:intregs = A2_zxth ?s" "C2_cmpgtui ?low, 0"))
+(copy word-to-predicate ?c:1 => (TEST (in rmask ?c)))

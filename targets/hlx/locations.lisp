@@ -1,0 +1,21 @@
+(version 1)
+
+(location l phi (holds low-bits) (classes (8 hlxlr) (16 hlxlr)))
+(location ll phi (holds low-bits) (classes (32 hlxllr)))
+;; Two pairs. No instruction takes them; they only carry 64-bit lanes from one block to another.
+(location quad (holds low-bits) (classes (64 hlxquad)))
+;; A compare writes all ones or all zeros, and a mux reads only the sign.
+(location mask phi (holds sign-extended) (classes (1 hlxlr)))
+(location sign (holds sign-bit) (classes (1 hlxlr)))
+
+(location r uniform phi (holds low-bits) (classes (8 intregs) (16 intregs) (32 intregs)))
+(location rr uniform (holds low-bits) (classes (64 doubleregs)))
+(location p uniform (holds low-bits) (classes (1 predregs)))
+;; -1 or 0 in the low halfword, ready to be splat.
+(location rmask uniform phi (holds sign-extended) (classes (1 intregs)))
+
+(immediate any #c)
+(for bits (4 5 9)
+  (immediate u{bits} #c (if (< #c (<< 1 {bits})))))
+(for bits (5 8 10)
+  (immediate s{bits} #c (if (<= (- (sign-bit {bits})) (signed #c) (mask (- {bits} 1))))))

@@ -1,0 +1,52 @@
+(version 1)
+
+;;; Slot 3: multiplications.
+
+(mpy LX_mpyr_uw_uh Ldd=Lu,Rt.h (umul.wide ?u ?t) {NEW}
+  (written "Ldd.uw = mpy(Lu.uh,Rt.uh)" 11100111000tttttPP1000uuuu0dddd0))
+(mpy LX_mpy_uw_uh Ldd=Lu,Lv (umul.wide ?u ?v)
+  (written "Ldd.uw = mpy(Lu.uh,Lv.uh)" 11100111000vvvv0PP1000uuuu0dddd1))
+(mpy LX_mpyr_w_huh Ldd=Lu,Rt.h (sumul.wide ?u ?t) {NEW}
+  (written "Ldd.w = mpy(Lu.h,Rt.uh)" 11100111000tttttPP1000uuuu1dddd0))
+(mpy LX_mpy_w_huh Ldd=Lu,Lv (sumul.wide ?u ?v)
+  (written "Ldd.w = mpy(Lu.h,Lv.uh)" 11100111000vvvv0PP1000uuuu1dddd1))
+(mpy LX_mpy_w_h Ldd=Lu,Lv (smul.wide ?u ?v)
+  (written "Ldd.w = mpy(Lu.h,Lv.h)" 11100111000vvvv0PP1001uuuu0dddd0))
+(mpy LX_mpyr_w_h Ldd=Lu,Rt.h (smul.wide ?u ?t) {NEW}
+  (written "Ldd.w = mpy(Lu.h,Rt.h)" 11100111000tttttPP1001uuuu0dddd1))
+(mpy LX_mpa_wuh Lxx=Lxx,Lu,Lv (add ?x (umul.wide ?u ?v))
+  (written "Lxx.w += mpy(Lu.uh,Lv.uh)" 11100111000vvvv-PP1001uuuu1xxxx0))
+(mpy LX_mpar_wuh Lxx=Lxx,Lu,Rt.h (add ?x (umul.wide ?u ?t)) {NEW}
+  (written "Lxx.w += mpy(Lu.uh,Rt.uh)" 11100111000tttttPP1001uuuu1xxxx1))
+(mpy LX_mpar_whuh Lxx=Lxx,Lu,Rt.h (add ?x (sumul.wide ?u ?t)) {NEW}
+  (written "Lxx.w += mpy(Lu.h,Rt.uh)" 11100111000tttttPP1010uuuu0xxxx0))
+(mpy LX_mpa_whuh Lxx=Lxx,Lu,Lv (add ?x (sumul.wide ?u ?v))
+  (written "Lxx.w += mpy(Lu.h,Lv.uh)" 11100111000vvvv-PP1010uuuu0xxxx1))
+(mpy LX_mpar_wh Lxx=Lxx,Lu,Rt.h (add ?x (smul.wide ?u ?t)) {NEW}
+  (written "Lxx.w += mpy(Lu.h,Rt.h)" 11100111000tttttPP1010uuuu1xxxx0))
+(mpy LX_mpa_wh Lxx=Lxx,Lu,Lv (add ?x (smul.wide ?u ?v))
+  (written "Lxx.w += mpy(Lu.h,Lv.h)" 11100111000vvvv-PP1010uuuu1xxxx1))
+(mpy LX_mpar_wuh_lo Lxx=Lu,Rt.h,Lxx (add (umul.wide ?u ?t) (zext (lo ?x))) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.uh,Rt.uh),lo(Lxx).uh)" 11100111000tttttPP1011uuuu0xxxx0))
+(mpy LX_mpa_wuh_lo Lxx=Lu,Lv,Lxx (add (umul.wide ?u ?v) (zext (lo ?x))) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.uh,Lv.uh),lo(Lxx).uh)" 11100111000vvvv-PP1011uuuu0xxxx1))
+(mpy LX_mpar_whuh_lo Lxx=Lu,Rt.h,Lxx (add (sumul.wide ?u ?t) (zext (lo ?x))) {NEW}
+  (written "Lxx.w = add(mpy(Lu.h,Rt.uh),lo(Lxx).uh)" 11100111000tttttPP1011uuuu1xxxx0))
+(mpy LX_mpa_whuh_lo Lxx=Lu,Lv,Lxx (add (sumul.wide ?u ?v) (zext (lo ?x))) {NEW}
+  (written "Lxx.w = add(mpy(Lu.h,Lv.uh),lo(Lxx).uh)" 11100111000vvvv-PP1011uuuu1xxxx1))
+(mpy LX_mpar_wuh_hi Lxx=Lu,Rt.h,Lxx (add (umul.wide ?u ?t) (zext (hi ?x))) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.uh,Rt.uh),hi(Lxx).uh)" 11100111000tttttPP1100uuuu0xxxx0))
+(mpy LX_mpa_wuh_hi Lxx=Lu,Lv,Lxx (add (umul.wide ?u ?v) (zext (hi ?x))) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.uh,Lv.uh),hi(Lxx).uh)" 11100111000vvvv-PP1100uuuu0xxxx1))
+(mpy LX_mpar_wh_hi Lxx=Lu,Rt.h,Lxx (add (sumul.wide ?u ?t) (zext (hi ?x))) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.h,Rt.uh),hi(Lxx).uh)" 11100111000tttttPP1100uuuu1xxxx0))
+(mpy LX_mpa_wh_hi Lxx=Lu,Lv,Lxx (add (sumul.wide ?u ?v) (zext (hi ?x))) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.h,Lv.uh),hi(Lxx).uh)" 11100111000vvvv-PP1100uuuu1xxxx1))
+(mpy LX_mpar_uwuhuw_si Lxx=Lu,Lxx,Rt (add (umul.wide ?u (hi ?x)) ?t) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.uh,hi(Lxx).uh),Rt.w)" 11100111111tttttPP1101uuuu0xxxx0))
+(mpy LX_mpa_uwuhuw_si Lxx=Lu,Lxx,Lvv (add (umul.wide ?u (hi ?x)) ?v) {NEW}
+  (written "Lxx.uw = add(mpy(Lu.uh,hi(Lxx).uh),Lvv.w)" 11100111111vvvv-PP1101uuuu0xxxx1))
+(mpy LX_mpar_wuhw_si Lxx=Lu,Lxx,Rt (add (sumul.wide (hi ?x) ?u) ?t) {NEW}
+  (written "Lxx.w = add(mpy(Lu.uh,hi(Lxx).h),Rt.w)" 11100111111tttttPP1101uuuu1xxxx0))
+(mpy LX_mpa_wuhw_si Lxx=Lu,Lxx,Lvv (add (sumul.wide (hi ?x) ?u) ?v) {NEW}
+  (written "Lxx.w = add(mpy(Lu.uh,hi(Lxx).h),Lvv.w)" 11100111111vvvv-PP1101uuuu1xxxx1))
