@@ -241,10 +241,11 @@ impl<'s> Emitter<'s> {
             .find(|arg| arg.holder == Holder::Access)
             .and_then(|arg| tiling.graph.facts(arg.class()).access())
         {
+            let lanes = if access.per_lane { tables.span().unwrap_or(1) } else { 1 };
             self.lines.text().push_str(" :: ");
             self.selected.function.accesses[&access.time].write_part(
                 access.skipped.into(),
-                access.bits.into(),
+                u32::from(access.bits) * u32::from(lanes),
                 self.lines.text(),
             );
         }

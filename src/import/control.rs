@@ -162,6 +162,9 @@ impl<'i, 'a> Importer<'i, 'a> {
             if lowering.divergent_branch(self, &branch)? {
                 return Ok(());
             }
+            if self.spans_lanes(branch.condition) {
+                return Err(Error::invalid("a G_BRCOND cannot test a vector"));
+            }
             let args = [self.slice(branch.condition, 0, 1)?, self.builder.symbol(self.label(branch.taken))];
             let effect = self.builder.apply(Op::BRANCH, 0, &args);
             self.builder.function.blocks[block].exit.push(Step::Effect(effect));
@@ -194,12 +197,15 @@ impl<'i, 'a> Importer<'i, 'a> {
         let stride = match shape.bits {
             1 => 1,
             bits if bits.is_multiple_of(layout.widest_phi) => layout.widest_phi,
+            _ if self.span.is_some() && shape.width() > layout.word => layout.widest_phi,
             _ => layout.word,
         };
+        let is_scalar = self.span.is_some() && !self.spans_lanes(instr.def(0)?);
         let mut values = Vec::new();
         for start in (0..shape.width()).step_by(stride.into()) {
             let bits = start..shape.width().min(start + stride);
             let value = self.builder.opaque(stride, block, 0);
+            self.builder.function[value].facts.uniform = is_scalar;
             self.builder.function.blocks[block].phis.push(Phi {
                 value,
                 inputs: Vec::new(),

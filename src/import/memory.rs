@@ -92,7 +92,7 @@ impl<'a> Importer<'_, 'a> {
     }
 
     /// Ties `access` to this place in the block.
-    fn mark(&mut self, access: Access) -> Id {
+    pub fn mark(&mut self, access: Access) -> Id {
         let (time, builder) = (self.builder.now(), &mut self.builder);
         if let Some(operand) = builder.function.accesses.remove(&access.time) {
             builder.function.accesses.insert(time, operand);
@@ -101,7 +101,7 @@ impl<'a> Importer<'_, 'a> {
         builder.build(Access { time, ..access }.node())
     }
 
-    fn effect(&mut self, op: Op, args: &[Id]) {
+    pub fn effect(&mut self, op: Op, args: &[Id]) {
         let effect = self.builder.apply(op, 0, args);
         self.builder.push_step(Step::Effect(effect));
     }

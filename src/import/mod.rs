@@ -10,6 +10,7 @@ mod debug;
 mod memory;
 mod registers;
 mod shuffle;
+mod spanning;
 #[cfg(test)]
 mod tests;
 
@@ -23,6 +24,7 @@ use crate::rewrite::Builder;
 use crate::term::Id;
 
 pub use control::Branch;
+pub use spanning::between_lanes;
 
 /// What a target does for one function that cannot be said in its files.
 pub trait Lowering {
@@ -70,6 +72,8 @@ pub struct Importer<'i, 'a> {
     pub body: &'i Body<'a>,
     pub module: &'i IrModule<'a>,
     registers: registers::Registers,
+    /// The number of lanes, if vectors span them.
+    span: Option<u16>,
     blocks_by_number: FxHashMap<u32, BlockId>,
 }
 
@@ -98,6 +102,7 @@ pub fn import_into<'a>(
         body,
         module,
         registers: registers::Registers::new(body),
+        span: tables.span(),
         blocks_by_number: control::number_blocks(body)?,
     };
     let cfg = importer.control_flow()?;
@@ -113,9 +118,12 @@ pub fn import_into<'a>(
 
     let mut builder = importer.builder;
     ir::remove_dead_code(&mut builder.function);
-    let divergence = ir::find_uniform_values(&mut builder.function, &cfg, tables);
-    control::check_branches_are_uniform(&builder.function)?;
-    ir::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
+    // Where vectors span the lanes, the types have said what is uniform, and no lane has a path of its own.
+    if importer.span.is_none() {
+        let divergence = ir::find_uniform_values(&mut builder.function, &cfg, tables);
+        control::check_branches_are_uniform(&builder.function)?;
+        ir::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
+    }
     lowering.finish(&mut builder.function)?;
     builder.fuel().fault.take().map_or(Ok((builder.function, cfg)), Err)
 }
@@ -144,7 +152,8 @@ impl<'a> Importer<'_, 'a> {
     }
 
     fn import_instruction(&mut self, instr: &Instr<'a>, lowering: &mut dyn Lowering) -> Result<()> {
-        let is_known = lowering.instruction(self, instr)?
+        let is_known = self.span.is_some() && self.import_across_lanes(instr)?
+            || lowering.instruction(self, instr)?
             || self.import_memory(instr, lowering)?
             || self.import_shuffle(instr)?
             || self.import_arithmetic(instr)?
@@ -155,6 +164,7 @@ impl<'a> Importer<'_, 'a> {
 
 /// The error for an instruction that eggsel has no code for.
 pub fn cannot_select(what: &str, tables: &Tables) -> Error {
+    let others = if tables.has_feature("standalone") { "" } else { "; llc's own selectors can compile the function" };
     Error::unsupported(format!("cannot select {what} for {}", tables.processor))
-        .help("eggsel has no rule for this yet; llc's own selectors can compile the function")
+        .help(format!("eggsel has no rule for this yet{others}"))
 }

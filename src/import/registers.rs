@@ -82,6 +82,9 @@ impl Importer<'_, '_> {
         };
         let bits = ty.element_bits(|space| self.builder.tables.layout.pointer_bits(space));
         let bits = bits.ok_or_else(|| Error::unsupported(format!("cannot select pointers of type {ty}")))?;
+        if let Some(lanes) = self.span.filter(|_| ty.elements > 1) {
+            return self.shape_in_lane(ty, bits, lanes);
+        }
         if u32::from(bits) * u32::from(ty.elements) > MAX_TYPE_BITS {
             return Err(Error::unsupported(format!(
                 "cannot select {ty}, which has more than {MAX_TYPE_BITS} bits"
@@ -155,7 +158,7 @@ impl Importer<'_, '_> {
     }
 
     /// Element `index` of a vector. A scalar stands for every element.
-    pub(super) fn element(&mut self, operand: &Operand<'_>, index: u16) -> Result<Id> {
+    pub fn element(&mut self, operand: &Operand<'_>, index: u16) -> Result<Id> {
         let Shape { elements, bits } = self.shape(operand)?;
         self.slice(operand, if elements == 1 { 0 } else { index.saturating_mul(bits) }, bits)
     }

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::ranges::Ranges;
 use super::{BlockId, Function, Step, Value};
 use crate::lang::{Exactness, Tables};
 use crate::rewrite::{Builder, Firing, Fuel, Root, first_match};
@@ -19,12 +20,15 @@ pub struct FunctionBuilder<'a, 't> {
     built_in_block: FxHashMap<(Node, Flags), Id>,
     leaves: FxHashMap<Node, Id>,
     fuel: Fuel,
+    /// Kept if the target has the feature `ranges`.
+    ranges: Option<Ranges<'t>>,
 }
 
 impl<'a, 't> FunctionBuilder<'a, 't> {
     pub fn new(function: Function<'a>, tables: &'t Tables) -> Self {
         let (built_in_block, leaves) = Default::default();
-        Self { function, tables, line: 0, block: BlockId(0), built_in_block, leaves, fuel: Fuel::default() }
+        let (fuel, ranges) = (Fuel::default(), tables.has_feature("ranges").then(|| Ranges::new(tables)));
+        Self { function, tables, line: 0, block: BlockId(0), built_in_block, leaves, fuel, ranges }
     }
 
     /// New values go to the end of `block` from now on.
@@ -84,11 +88,14 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         if let Some(&known) = self.built_in_block.get(&(node, flags)) {
             return known;
         }
-        let facts = Facts::of_node(&node, self, operators);
+        let (mut facts, mut proved) = (Facts::of_node(&node, self, operators), flags);
+        let range =
+            self.ranges.as_ref().and_then(|ranges| ranges.refine(&node, &self.function, &mut facts, &mut proved));
         let value = match facts.constant() {
             Some(constant) => self.build(Node::constant(node.width, constant)),
-            None => self.rewritten(&node, &facts, flags).unwrap_or_else(|| {
-                let value = self.push(node, facts, flags, Some(self.block));
+            None => self.rewritten(&node, &facts, proved).unwrap_or_else(|| {
+                let value = self.push(node, facts, proved, Some(self.block));
+                self.ranges.iter_mut().zip(range).for_each(|(ranges, range)| ranges.record(value, range));
                 self.push_step(Step::Compute(value));
                 value
             }),

@@ -8,6 +8,7 @@ mod cfg;
 mod dead_code;
 mod divergence;
 mod lane_mask;
+mod ranges;
 mod uniformity;
 
 use rustc_hash::FxHashMap;

@@ -94,6 +94,20 @@ impl IrType {
         (ty.size() <= MAX_SIZE).then_some(ty)
     }
 
+    /// The type that is laid out as this one is where every pointer has `bits`.
+    pub fn with_pointers_of(&self, bits: u32) -> Self {
+        let leaf = |leaf: Leaf| if matches!(leaf, Leaf::Pointer(_)) { Leaf::Integer(bits) } else { leaf };
+        match self {
+            Self::Leaf(only) => Self::Leaf(leaf(*only)),
+            Self::Vector(count, element) => Self::Vector(*count, leaf(*element)),
+            Self::Array(count, element) => Self::Array(*count, Box::new(element.with_pointers_of(bits))),
+            Self::Struct { fields, is_packed } => Self::Struct {
+                fields: fields.iter().map(|field| field.with_pointers_of(bits)).collect(),
+                is_packed: *is_packed,
+            },
+        }
+    }
+
     pub fn align(&self) -> u64 {
         match self {
             Self::Leaf(_) => self.size().min(8),

@@ -71,6 +71,11 @@ impl<'a> MemoryOperand<'a> {
         self.kind.split(' ').any(|word| word == flag)
     }
 
+    /// What the access is into, such as `%ir.p` or `%stack.0`, if the operand says.
+    pub fn object(&self) -> Option<&'a str> {
+        self.pointer.trim_ascii().split_once(' ').map(|(_, object)| object)
+    }
+
     pub fn is_atomic(&self) -> bool {
         self.kind.split(' ').any(|word| ORDERINGS.contains(&word))
     }

@@ -2,6 +2,7 @@
 
 (processor hexagonv85
   hlx
+  ranges               ; import tracks the least and the greatest value of each integer
   standalone           ; no llc comes before or after selection
   vectors-span-lanes)  ; a vector is one value that differs by lane, and a scalar is a uniform one
 
