@@ -6,6 +6,8 @@ mod element_order;
 mod intrinsics;
 pub mod isa;
 mod memory;
+mod objects;
+mod output;
 pub mod packet;
 
 use super::{BackEnd, Source, Target};
@@ -19,6 +21,7 @@ use crate::term::{Graph, Id, Op, Width};
 pub use back_end::{Code, Word, compile};
 pub use convention::{Convention, Physical, preserved};
 pub use intrinsics::{Intrinsic, intrinsic};
+pub use objects::{StackObject, globals, stack_objects};
 
 /// Bytes in a vector register, and in the piece of memory that one access moves.
 pub const BLOCK: u32 = 2048;

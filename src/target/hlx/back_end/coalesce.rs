@@ -1,0 +1,67 @@
+//! Gives the two sides of a copy one name, wherever they can have one register.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::code::{Function, Var};
+use super::interference::interference;
+use crate::target::hlx::isa::File;
+
+struct Classes<'f, 'i> {
+    function: &'f mut Function<'i>,
+    parents: Vec<Var>,
+    /// Between the names of classes.
+    neighbours: Vec<BTreeSet<Var>>,
+}
+
+pub fn coalesce(function: &mut Function<'_>, file: File) {
+    let mut copies = Vec::new();
+    for block in &function.blocks {
+        // In program order, which has the copies that start a block, and so define its phis, first.
+        copies.extend(block.groups.iter().filter_map(|group| Some((block.weight, group.as_copy()?))));
+    }
+    let is_free = |var: Var| function.variables[var].file == file && function.variables[var].fixed.is_none();
+    copies.retain(|&(_, (to, from))| is_free(to) && is_free(from));
+    copies.sort_by_key(|&(weight, _)| Reverse(weight));
+
+    let (parents, neighbours) = ((0..function.variables.len()).map(Var::new).collect(), interference(function, file));
+    let mut classes = Classes { function, parents, neighbours };
+    copies.into_iter().for_each(|(_, (to, from))| classes.join(to, from));
+    let names: Vec<Var> = (0..classes.parents.len()).map(|var| classes.find(Var::new(var))).collect();
+    for block in &mut function.blocks {
+        block.groups.iter_mut().for_each(|group| group.rename(|var| names[var]));
+        block.groups.retain(|group| group.as_copy().is_none_or(|(to, from)| to != from));
+        block.exit.uses_mut().into_iter().for_each(|var| *var = names[*var]);
+    }
+}
+
+impl Classes<'_, '_> {
+    fn find(&self, mut var: Var) -> Var {
+        while self.parents[var] != var {
+            var = self.parents[var];
+        }
+        var
+    }
+
+    /// Two halves of pairs join only if they are the same half, and then their partners do too.
+    fn join(&mut self, a: Var, b: Var) {
+        let (a, b) = (self.find(a), self.find(b));
+        let joins = match (self.function.variables[a].partner, self.function.variables[b].partner) {
+            (Some((first, is_odd)), Some((second, is_also))) if is_odd == is_also => vec![(a, b), (first, second)],
+            (Some(_), Some(_)) => return,
+            (None, Some(_)) => vec![(b, a)],
+            (_, None) => vec![(a, b)],
+        };
+        if a == b || joins.iter().any(|&(kept, gone)| self.neighbours[kept].contains(&gone)) {
+            return;
+        }
+        for (kept, gone) in joins {
+            self.parents[gone] = kept;
+            for neighbour in std::mem::take(&mut self.neighbours[gone]) {
+                self.neighbours[neighbour].remove(&gone);
+                self.neighbours[neighbour].insert(kept);
+                self.neighbours[kept].insert(neighbour);
+            }
+        }
+    }
+}
