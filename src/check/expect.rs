@@ -55,8 +55,20 @@ impl Expectation {
     }
 
     pub(super) fn case(&self, function: &Function<'_, '_>, signature: &Signature) -> Result<Case<'_>> {
-        self.read(function, signature)
-            .map_err(|error| error.at_line(self.line).in_file(&self.file, "").help(FORM))
+        self.read(function, signature).map_err(|error| self.blame(error).help(FORM))
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// `error`, at this line.
+    pub(super) fn blame(&self, error: Error) -> Error {
+        error.at_line(self.line).in_file(&self.file, "")
+    }
+
+    pub(super) fn mismatch(&self, detail: &str) -> Verdict {
+        Verdict::Mismatch(format!("  {}:{}: expect: {}\n  {detail}", self.file, self.line, self.text))
     }
 
     fn read(&self, function: &Function<'_, '_>, signature: &Signature) -> Result<Case<'_>> {
@@ -109,9 +121,7 @@ impl Expectation {
 impl Case<'_> {
     /// Both the input and the selected code must give the value.
     pub fn check(&self, pair: &Pair<'_, '_, '_>) -> Result<(), Verdict> {
-        let Expectation { file, line, text, .. } = self.expectation;
-        let mismatch =
-            |detail: String| Verdict::Mismatch(format!("  {file}:{line}: expect: {text}\n  {detail}"));
+        let mismatch = |detail: String| self.expectation.mismatch(&detail);
         let stopped = |stop: Stop| match stop.kind {
             StopKind::Unsupported => Verdict::NotChecked(format!("in the selected code, {stop}")),
             _ => mismatch(format!("in the selected code, {stop}")),

@@ -19,7 +19,7 @@ pub struct Function<'m, 'a> {
     fields: Fields<'a>,
     body: Body<'a>,
     layout: Layout,
-    tables: Arc<Tables>,
+    pub(super) tables: Arc<Tables>,
     modes: Modes,
 }
 

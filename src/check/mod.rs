@@ -8,6 +8,7 @@
 mod compare;
 mod expect;
 mod function;
+pub mod hlx;
 mod inputs;
 mod literal;
 mod signature;
@@ -96,7 +97,10 @@ pub fn check(
                 Error::invalid(format!("cannot read the selected code:\n{error}")).in_function(&input.name)
             })?;
         let own = expectations.iter().filter(|expectation| expectation.is_about(&input.name));
-        let verdict = trial::judge(&input, &output, own, settings)?;
+        let verdict = match input.is_hlx() {
+            true => hlx::judge(&input, &output, own, settings)?,
+            false => trial::judge(&input, &output, own, settings)?,
+        };
         Ok((input.name, verdict))
     };
     let results: Vec<Result<_>> = generic.functions.par_iter().map(check_one).collect();

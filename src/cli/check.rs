@@ -63,7 +63,7 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     let frontend = Frontend::new(&arguments.shared)?;
     let jobs = jobs(&arguments.inputs)?;
     if arguments.after_llc
-        || jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))
+        || !frontend.is_standalone() && jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))
     {
         frontend.llc()?;
     }
@@ -145,6 +145,7 @@ fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Resu
             verdicts.into_iter().map(|(name, verdict)| Finding::Function(name, verdict)).collect(),
         )
     };
+    let check_text = |text: &str| check_text(text).map_err(|error| generic.trace(error));
     match check_text(&generic.text) {
         // One function that cannot be selected must not keep the others from being checked.
         Err(error) if error.kind() == ErrorKind::Unsupported => {

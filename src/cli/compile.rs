@@ -4,11 +4,15 @@ use std::path::Path;
 
 use super::arguments::{Emit, Options};
 use super::files::Input;
+use super::frontend::Origin;
 use super::llc::Llc;
 use crate::error::{Error, Result};
-use crate::mir::IrModule;
-use crate::target;
+use crate::mir::{IrModule, Module};
+use crate::target::{self, BackEnd, Source};
 use crate::{Selection, Selector};
+
+/// Stopping llc before its first pass prints the module, which is how we read bitcode.
+pub const PRINT_MODULE: &str = "-stop-before=pre-isel-intrinsic-lowering";
 
 pub fn compile(
     input: &Input,
@@ -18,6 +22,21 @@ pub fn compile(
     llc: Option<&Path>,
 ) -> Result<(Vec<u8>, Selection)> {
     let is_mir = is_mir(input)?;
+    if let Some(back_end) = back_end(options.cpu.as_deref(), input) {
+        let (name, text, origin) = match is_mir {
+            true => (input.name.clone(), input.text()?.to_owned(), None),
+            false => Origin::translate(input, back_end, || Llc::find(llc))?,
+        };
+        let selection = selector.select(&name, &text);
+        let selection = selection.map_err(|error| origin.iter().fold(error, |error, origin| origin.trace(error)))?;
+        let (module, tables) = (Module::parse(selection.mir())?, |source: Source<'_, '_>| Ok(selector.tables_for(source)?.0));
+        let product = match emit {
+            Emit::Asm => back_end.assembly(&module, &tables).map(|assembly| assembly.text.into()),
+            Emit::Obj => back_end.object(&module, &tables),
+            _ => Ok(selection.mir().into()),
+        };
+        return Ok((product.map_err(|error| error.in_file(&input.name, ""))?, selection));
+    }
     if is_mir && emit == Emit::Mir {
         return selector
             .select(&input.name, input.text()?)
@@ -47,6 +66,12 @@ pub fn compile(
     Ok((product, selection))
 }
 
+/// The back end of `cpu`, or else of the processor that `input` names, if it has one of its own.
+pub fn back_end(cpu: Option<&str>, input: &Input) -> Option<&'static dyn BackEnd> {
+    let named = || IrModule::parse(input.text().ok()?).functions().find_map(|(_, function)| function.attribute("target-cpu"));
+    target::for_processor(cpu.or_else(named)?).ok()?.back_end()
+}
+
 pub fn is_mir(input: &Input) -> Result<bool> {
     Ok(!input.is_bitcode()
         && (input.name.ends_with(".mir") || input.text()?.lines().any(|line| line.starts_with("---"))))
@@ -68,9 +93,8 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> 
         let output = llc.run(arguments, bytes).map_err(|complaint| translation_error(input, &complaint))?;
         Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
     };
-    // Stopping before the first pass prints the module, which is how we read bitcode.
     let text = if input.is_bitcode() {
-        run(&["-stop-before=pre-isel-intrinsic-lowering"])?
+        run(&[PRINT_MODULE])?
     } else {
         input.text()?.to_owned()
     };

@@ -5,12 +5,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::compile::{as_strs, header, is_mir, machine_arguments, translate};
+use super::compile::{PRINT_MODULE, as_strs, back_end, header, is_mir, machine_arguments, translate};
 use super::files::Input;
 use super::llc::Llc;
 use super::settings::Settings;
 use crate::error::{Error, Result};
 use crate::mir::Module;
+use crate::target::{Assembly, BackEnd, Source};
+use crate::translate::{self, Translation};
 use crate::{Selection, Selector, target};
 
 #[derive(Debug, clap::Args)]
@@ -41,6 +43,46 @@ pub struct Generic {
     pub name: String,
     pub text: String,
     pub selector: Arc<Selector>,
+    origin: Option<Origin>,
+}
+
+/// The IR that eggsel's own translator made generic MIR from.
+pub struct Origin {
+    name: String,
+    text: String,
+    translation: Translation,
+}
+
+fn generic_name(name: &str) -> String {
+    format!("{name} (as generic MIR)")
+}
+
+impl Origin {
+    /// The name and the text of the generic MIR, and its origin. Only bitcode needs `llc`.
+    pub fn translate(input: &Input, back_end: &dyn BackEnd, llc: impl FnOnce() -> Result<Llc>) -> Result<(String, String, Option<Self>)> {
+        let text = if input.is_bitcode() {
+            let unreadable = |complaint| Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name));
+            let printed = llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(unreadable)?;
+            String::from_utf8_lossy(&printed).lines().filter_map(|line| line.strip_prefix("  ")).flat_map(|line| [line, "\n"]).collect()
+        } else {
+            input.text()?.to_owned()
+        };
+        let mut translation = translate::translate(&text, back_end.abi()).map_err(|error| error.in_file(&input.name, &text))?;
+        let mir = std::mem::take(&mut translation.mir);
+        Ok((generic_name(&input.name), mir, Some(Self { name: input.name.clone(), text, translation })))
+    }
+
+    /// `error`, with the lines of the IR in place of those of the MIR.
+    pub fn trace(&self, error: Error) -> Error {
+        error.traced_back(&generic_name(&self.name), &self.name, &self.text, |line| self.translation.origin(line))
+    }
+}
+
+impl Generic {
+    /// `error`, at its place in the user's own file where that is known.
+    pub fn trace(&self, error: Error) -> Error {
+        self.origin.iter().fold(error, |error, origin| origin.trace(error))
+    }
 }
 
 impl<'f> Frontend<'f> {
@@ -61,9 +103,10 @@ impl<'f> Frontend<'f> {
             return Err(Error::unsupported(format!("cannot select for {cpu}"))
                 .help("choose another processor with --cpu"));
         }
-        let (name, text) = match is_mir(input)? {
-            true => (input.name.clone(), input.text()?.to_owned()),
-            false => (format!("{} (as generic MIR)", input.name), translate(input, cpu, self.llc()?)?),
+        let (name, text, origin) = match (is_mir(input)?, back_end(cpu, input)) {
+            (true, _) => (input.name.clone(), input.text()?.to_owned(), None),
+            (false, Some(back_end)) => Origin::translate(input, back_end, || Llc::find(self.options.llc.as_deref()))?,
+            (false, None) => (generic_name(&input.name), translate(input, cpu, self.llc()?)?, None),
         };
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
         let new = || Arc::new(cpu.into_iter().fold(self.selector.clone(), Selector::with_cpu));
@@ -71,12 +114,34 @@ impl<'f> Frontend<'f> {
         Ok(Generic {
             name,
             text,
+            origin,
             selector: Arc::clone(selectors.entry(cpu.map(str::to_owned)).or_insert_with(new)),
         })
     }
 
+    /// The assembly of `selection`. Only a back end of eggsel's own gives sizes.
+    pub fn assemble(&self, selection: &Selection) -> Result<Assembly> {
+        let cpu = &selection.stats().cpu;
+        if let Some(back_end) = target::for_processor(cpu)?.back_end() {
+            let selector = self.selector.clone().with_cpu(cpu);
+            return back_end.assembly(&Module::parse(selection.mir())?, &|source: Source<'_, '_>| Ok(selector.tables_for(source)?.0));
+        }
+        let machine = machine_arguments(cpu, selection.mir())?;
+        let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs"];
+        let text = self.llc()?.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes());
+        Ok(Assembly { text: String::from_utf8_lossy(&text.map_err(Error::unsupported)?).into_owned(), sizes: Vec::new() })
+    }
+
+    /// Whether `--cpu` names a processor that needs no llc.
+    pub fn is_standalone(&self) -> bool {
+        self.options.cpu.as_deref().and_then(|cpu| target::for_processor(cpu).ok()).is_some_and(|target| !target.uses_llc())
+    }
+
     /// The selected code after the last of llc's passes that work on SSA form.
     pub fn optimize(&self, selection: &Selection) -> Result<String> {
+        if !target::for_processor(&selection.stats().cpu)?.uses_llc() {
+            return Err(Error::invalid("llc does not know this processor").help("leave out --after-llc: the check runs the final packets"));
+        }
         let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
         let passes = [
             "-x",

@@ -1,10 +1,12 @@
 //! `eggsel run`.
 
+mod hlx;
+
 use std::path::PathBuf;
 
 use super::check::only_function;
 use super::files::{Input, Outputs};
-use super::frontend::{Frontend, Shared};
+use super::frontend::{Frontend, Generic, Shared};
 use crate::check::{Argument, Function, Literal, Signature};
 use crate::error::{Error, Result};
 use crate::execute::amdgpu::{LOCAL, MAX_GROUP_SIZE, PRIVATE, largest_group};
@@ -70,17 +72,25 @@ fn dimensions(text: &str) -> Result<[u32; 3], &'static str> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let generic = Frontend::new(&arguments.shared)?.generic(&Input::read(&arguments.input)?)?;
+    let files = run_generic(arguments, &generic).map_err(|error| generic.trace(error))?;
+    let mut outputs = Outputs::default();
+    files.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
+    outputs.commit()
+}
+
+/// The files to write, and what goes in each.
+fn run_generic(arguments: &Arguments, generic: &Generic) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let in_file = |error: Error| error.in_file(&generic.name, &generic.text);
     let module = Module::parse(&generic.text).map_err(in_file)?;
     let position = choose(&module, arguments.function.as_deref())?;
     let input = Function::parse(&module, &module.functions[position], &generic.selector).map_err(in_file)?;
+    if input.is_hlx() {
+        return hlx::run(arguments, generic, &input, position);
+    }
     let signature = Signature::of(&input);
     let (launch, memory, buffers) = set_up(arguments, &input, &signature)?;
     let saved = arguments.save.iter().map(|(name, path)| {
-        let missing = || {
-            Error::invalid(format!("`{name}` has no buffer to save"))
-                .help(format!("give it one with --arg {name}=@FILE"))
-        };
+        let missing = || no_buffer(name);
         Ok((buffers.iter().find(|buffer| buffer.name == name).ok_or_else(missing)?, PathBuf::from(path)))
     });
     let saved: Vec<_> = saved.collect::<Result<_>>()?;
@@ -91,14 +101,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             interpreter.inexact = Inexact::Rounded;
             input.run(&interpreter, &launch, &memory)
         });
-        interpreted.map_err(|stop| {
-            let error = Error::unsupported(format!("the input stopped: {}", stop.reason));
-            in_file(stop.line.into_iter().fold(error, Error::at_line))
-        })
+        interpreted.map_err(|stop| in_file(input_stopped(stop)))
     } else if input.is_selected() {
         simulate(&input).map_err(stopped)
     } else {
-        let selection = generic.selector.select(&generic.name, &only_function(&generic, position)?)?;
+        let selection = generic.selector.select(&generic.name, &only_function(generic, position)?)?;
         let selected = Module::parse(selection.mir())?;
         simulate(&Function::parse(&selected, &selected.functions[0], &generic.selector)?).map_err(stopped)
     }?;
@@ -126,9 +133,32 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut files: Vec<(PathBuf, Vec<u8>)> =
         saved.into_iter().map(|(buffer, path)| (path, contents(buffer))).collect();
     files.push(("-".into(), text.into()));
-    let mut outputs = Outputs::default();
-    files.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
-    outputs.commit()
+    Ok(files)
+}
+
+fn no_buffer(name: &str) -> Error {
+    Error::invalid(format!("`{name}` has no buffer to save")).help(format!("give it one with --arg {name}=@FILE"))
+}
+
+fn input_stopped(stop: Stop) -> Error {
+    let error = Error::unsupported(format!("the input stopped: {}", stop.reason));
+    stop.line.into_iter().fold(error, Error::at_line)
+}
+
+impl Arguments {
+    /// What was given for each of the arguments of `function`, which have these `names`.
+    fn values_of<'n>(&self, function: &str, names: impl Iterator<Item = &'n str>) -> Result<Vec<&str>> {
+        let names: Vec<&str> = names.collect();
+        let listed = format!("give each of these with --arg NAME=VALUE: {}", names.join(", "));
+        if let Some((name, _)) = self.values.iter().find(|(name, _)| !names.contains(&name.as_str())) {
+            return Err(Error::invalid(format!("`{function}` has no argument `{name}`")).help(listed));
+        }
+        let value = |wanted: &&str| {
+            let given = self.values.iter().rfind(|(name, _)| name == wanted).map(|(_, text)| text.as_str());
+            given.ok_or_else(|| Error::invalid(format!("the argument `{wanted}` has no value")).help(&listed))
+        };
+        names.iter().map(value).collect()
+    }
 }
 
 fn stopped(stop: Stop) -> Error {
@@ -162,20 +192,11 @@ fn set_up<'s>(
     signature: &'s Signature,
 ) -> Result<(Launch, Memory, Vec<Buffer<'s>>)> {
     let lanes = function.convention.lanes;
-    let names = || signature.arguments.iter().map(|argument| argument.name.as_str());
-    let listed =
-        || format!("give each of these with --arg NAME=VALUE: {}", names().collect::<Vec<_>>().join(", "));
-    if let Some((name, _)) = arguments.values.iter().find(|(name, _)| names().all(|known| known != name)) {
-        return Err(Error::invalid(format!("`{}` has no argument `{name}`", function.name)).help(listed()));
-    }
+    let values = arguments.values_of(&function.name, signature.arguments.iter().map(|argument| argument.name.as_str()))?;
     let (mut launch, mut memory, mut buffers) =
         (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Zero), Vec::new());
     let mut listed_lanes = 1;
-    for argument in &signature.arguments {
-        let given = arguments.values.iter().rfind(|(name, _)| *name == argument.name);
-        let (_, text) = given.ok_or_else(|| {
-            Error::invalid(format!("the argument `{}` has no value", argument.name)).help(listed())
-        })?;
+    for (argument, text) in signature.arguments.iter().zip(values) {
         let literal = match text.strip_prefix('@') {
             Some(path) => {
                 let buffer = load_buffer(argument, path, buffers.len(), &mut memory)?;

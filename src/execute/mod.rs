@@ -5,6 +5,7 @@
 //! see the same order of memory accesses between waves.
 
 pub mod amdgpu;
+pub mod hlx;
 mod launch;
 mod layout;
 mod memory;

@@ -50,7 +50,7 @@ impl<'a> Decoder<'_, 'a> {
                 "G_PHI" => {}
                 "G_BRCOND" => branch = Some((self.scalar(instr, 0)?, self.target(instr, 1)?)),
                 "G_BR" => next = Some(self.target(instr, 0)?),
-                _ if super::amdgpu::is_return(instr) => {
+                _ if super::amdgpu::is_return(instr) || instr.opcode == "PS_jmpret" => {
                     let read = instr.uses().iter().filter(|operand| operand.kind == OperandKind::Physical);
                     let words = read.flat_map(|operand| Registers::parts(operand.bare()));
                     return Ok(Exit::Return(words.map(str::to_owned).collect()));

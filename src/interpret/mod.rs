@@ -15,6 +15,7 @@ mod code;
 mod control;
 mod decode;
 mod graph;
+mod hlx;
 mod memory;
 mod promises;
 mod value;

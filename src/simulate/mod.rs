@@ -4,6 +4,7 @@
 //! and the meanings of its results become a formula over registers. `docs/simulator.md` has the model.
 
 mod amdgpu;
+pub mod hlx;
 mod registers;
 mod template;
 

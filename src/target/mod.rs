@@ -1,11 +1,15 @@
 //! What a target needs beyond its files: the few things that cannot be data.
 
 mod amdgpu;
+pub mod hlx;
+
+use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::import::Lowering;
 use crate::lang::{self, Tables};
-use crate::mir::{Body, Fields, Instr, IrFunction, IrModule};
+use crate::mir::{Body, Fields, Instr, IrFunction, IrModule, Module};
+use crate::translate::Abi;
 
 /// All that the input says about one function.
 #[derive(Clone, Copy)]
@@ -38,13 +42,42 @@ pub trait Target: Sync {
         false
     }
 
+    /// What takes the place of llc, for a target that LLVM does not know.
+    fn back_end(&self) -> Option<&dyn BackEnd> {
+        None
+    }
+
     /// Whether llc works before and after selection. If so, `--cpu` cannot override a `target-cpu`.
     fn uses_llc(&self) -> bool {
-        true
+        self.back_end().is_none()
     }
 }
 
-static TARGETS: [&dyn Target; 1] = [&amdgpu::Amdgpu];
+/// Finishes a module of selected MIR.
+pub trait BackEnd {
+    fn abi(&self) -> &dyn Abi;
+
+    fn assembly(&self, module: &Module<'_>, tables: TablesFor<'_>) -> Result<Assembly>;
+
+    fn object(&self, module: &Module<'_>, tables: TablesFor<'_>) -> Result<Vec<u8>>;
+}
+
+/// Gives the tables for a function.
+pub type TablesFor<'t> = &'t dyn Fn(Source<'_, '_>) -> Result<Arc<Tables>>;
+
+pub struct Assembly {
+    /// Each function starts at a line `NAME:`.
+    pub text: String,
+    pub sizes: Vec<FunctionSize>,
+}
+
+pub struct FunctionSize {
+    pub name: String,
+    pub words: usize,
+    pub packets: usize,
+}
+
+static TARGETS: [&dyn Target; 2] = [&amdgpu::Amdgpu, &hlx::Hlx];
 
 /// The target whose files describe `processor`.
 pub fn for_processor(processor: &str) -> Result<&'static dyn Target> {

@@ -122,7 +122,8 @@ impl Function<'_> {
                 read_only: false,
                 per_lane: true,
             };
-            importer.place_access(access, place.operand.clone())
+            importer.builder.function.accesses.insert(access.time, place.operand.clone());
+            importer.mark(access)
         };
         let first = block(0);
         if place.width == 16 { vec![place.address, first] } else { vec![first, place.address, block(BLOCK as u16)] }

@@ -2,7 +2,7 @@
 
 use super::isa::{Form, Instr};
 
-const MAX_WORDS: usize = 4;
+pub const MAX_WORDS: usize = 4;
 const SLOTS: u8 = 4;
 /// Bits 15 and 14 of a word say whether it ends its packet.
 pub const PARSE_BITS: u32 = 0xc000;

@@ -170,7 +170,7 @@ impl<'i> Reader<'_, '_, 'i> {
     fn instruction(&mut self, block: BlockId, instr: &Instr<'_>) -> Result<()> {
         let physical = |operands: &[Operand<'_>]| Physical::named(operands.first()?.bare());
         let vars = match (instr.opcode, physical(instr.defs()), physical(instr.uses())) {
-            ("PHI" | "J2_jump" | "PS_jmpret", ..) => return Ok(()),
+            ("PHI" | "J2_jump" | "PS_jmpret" | "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL", ..) => return Ok(()),
             ("J2_jumpt" | "J2_jumpf", ..) => {
                 let tested = self.operand(instr, instr.operand(0)?, File::Predicate, false)?[0];
                 if let Exit::Branch(predicate, _) = &mut self.function.blocks[block].exit {
