@@ -66,8 +66,8 @@
 
 ;;; Word operations on values that fit a halfword.
 
-(for (extend fits ops) ((sext fits-signed (smin smax)) (zext fits-unsigned (umin umax and or xor)))
-  (for op {ops}
+(for (extend fits) ((sext fits-signed) (zext fits-unsigned))
+  (for op ((when (= {extend} sext) smin smax) (when (= {extend} zext) umin umax and or xor))
     (rule {op}-of-halfwords ({op}:32 ?x ?y) => ({extend} ({op} (lo ?x) (lo ?y))) (if ({fits} ?x 16) ({fits} ?y 16))))
   (rule select-of-halfwords (select:32 ?c ?x ?y) => ({extend} (select ?c (lo ?x) (lo ?y))) (if ({fits} ?x 16) ({fits} ?y 16)))
   (for op (add sub)

@@ -63,7 +63,8 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     let frontend = Frontend::new(&arguments.shared)?;
     let jobs = jobs(&arguments.inputs)?;
     if arguments.after_llc
-        || !frontend.is_standalone() && jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))
+        || !frontend.is_standalone()
+            && jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))
     {
         frontend.llc()?;
     }

@@ -28,8 +28,10 @@ pub fn compile(
             false => Origin::translate(input, back_end, || Llc::find(llc))?,
         };
         let selection = selector.select(&name, &text);
-        let selection = selection.map_err(|error| origin.iter().fold(error, |error, origin| origin.trace(error)))?;
-        let (module, tables) = (Module::parse(selection.mir())?, |source: Source<'_, '_>| Ok(selector.tables_for(source)?.0));
+        let selection =
+            selection.map_err(|error| origin.iter().fold(error, |error, origin| origin.trace(error)))?;
+        let (module, tables) =
+            (Module::parse(selection.mir())?, |source: Source<'_, '_>| Ok(selector.tables_for(source)?.0));
         let product = match emit {
             Emit::Asm => back_end.assembly(&module, &tables).map(|assembly| assembly.text.into()),
             Emit::Obj => back_end.object(&module, &tables),
@@ -68,7 +70,11 @@ pub fn compile(
 
 /// The back end of `cpu`, or else of the processor that `input` names, if it has one of its own.
 pub fn back_end(cpu: Option<&str>, input: &Input) -> Option<&'static dyn BackEnd> {
-    let named = || IrModule::parse(input.text().ok()?).functions().find_map(|(_, function)| function.attribute("target-cpu"));
+    let named = || {
+        IrModule::parse(input.text().ok()?)
+            .functions()
+            .find_map(|(_, function)| function.attribute("target-cpu"))
+    };
     target::for_processor(cpu.or_else(named)?).ok()?.back_end()
 }
 
@@ -93,11 +99,7 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> 
         let output = llc.run(arguments, bytes).map_err(|complaint| translation_error(input, &complaint))?;
         Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
     };
-    let text = if input.is_bitcode() {
-        run(&[PRINT_MODULE])?
-    } else {
-        input.text()?.to_owned()
-    };
+    let text = if input.is_bitcode() { run(&[PRINT_MODULE])? } else { input.text()?.to_owned() };
     let module = IrModule::parse(&text);
     let named = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
     let machine = machine_arguments(

@@ -59,22 +59,34 @@ fn generic_name(name: &str) -> String {
 
 impl Origin {
     /// The name and the text of the generic MIR, and its origin. Only bitcode needs `llc`.
-    pub fn translate(input: &Input, back_end: &dyn BackEnd, llc: impl FnOnce() -> Result<Llc>) -> Result<(String, String, Option<Self>)> {
+    pub fn translate(
+        input: &Input,
+        back_end: &dyn BackEnd,
+        llc: impl FnOnce() -> Result<Llc>,
+    ) -> Result<(String, String, Option<Self>)> {
         let text = if input.is_bitcode() {
-            let unreadable = |complaint| Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name));
+            let unreadable =
+                |complaint| Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name));
             let printed = llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(unreadable)?;
-            String::from_utf8_lossy(&printed).lines().filter_map(|line| line.strip_prefix("  ")).flat_map(|line| [line, "\n"]).collect()
+            String::from_utf8_lossy(&printed)
+                .lines()
+                .filter_map(|line| line.strip_prefix("  "))
+                .flat_map(|line| [line, "\n"])
+                .collect()
         } else {
             input.text()?.to_owned()
         };
-        let mut translation = translate::translate(&text, back_end.abi()).map_err(|error| error.in_file(&input.name, &text))?;
+        let mut translation =
+            translate::translate(&text, back_end.abi()).map_err(|error| error.in_file(&input.name, &text))?;
         let mir = std::mem::take(&mut translation.mir);
         Ok((generic_name(&input.name), mir, Some(Self { name: input.name.clone(), text, translation })))
     }
 
     /// `error`, with the lines of the IR in place of those of the MIR.
     pub fn trace(&self, error: Error) -> Error {
-        error.traced_back(&generic_name(&self.name), &self.name, &self.text, |line| self.translation.origin(line))
+        error.traced_back(&generic_name(&self.name), &self.name, &self.text, |line| {
+            self.translation.origin(line)
+        })
     }
 }
 
@@ -105,7 +117,9 @@ impl<'f> Frontend<'f> {
         }
         let (name, text, origin) = match (is_mir(input)?, back_end(cpu, input)) {
             (true, _) => (input.name.clone(), input.text()?.to_owned(), None),
-            (false, Some(back_end)) => Origin::translate(input, back_end, || Llc::find(self.options.llc.as_deref()))?,
+            (false, Some(back_end)) => {
+                Origin::translate(input, back_end, || Llc::find(self.options.llc.as_deref()))?
+            }
             (false, None) => (generic_name(&input.name), translate(input, cpu, self.llc()?)?, None),
         };
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
@@ -124,23 +138,33 @@ impl<'f> Frontend<'f> {
         let cpu = &selection.stats().cpu;
         if let Some(back_end) = target::for_processor(cpu)?.back_end() {
             let selector = self.selector.clone().with_cpu(cpu);
-            return back_end.assembly(&Module::parse(selection.mir())?, &|source: Source<'_, '_>| Ok(selector.tables_for(source)?.0));
+            return back_end.assembly(&Module::parse(selection.mir())?, &|source: Source<'_, '_>| {
+                Ok(selector.tables_for(source)?.0)
+            });
         }
         let machine = machine_arguments(cpu, selection.mir())?;
         let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs"];
         let text = self.llc()?.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes());
-        Ok(Assembly { text: String::from_utf8_lossy(&text.map_err(Error::unsupported)?).into_owned(), sizes: Vec::new() })
+        Ok(Assembly {
+            text: String::from_utf8_lossy(&text.map_err(Error::unsupported)?).into_owned(),
+            sizes: Vec::new(),
+        })
     }
 
     /// Whether `--cpu` names a processor that needs no llc.
     pub fn is_standalone(&self) -> bool {
-        self.options.cpu.as_deref().and_then(|cpu| target::for_processor(cpu).ok()).is_some_and(|target| !target.uses_llc())
+        self.options
+            .cpu
+            .as_deref()
+            .and_then(|cpu| target::for_processor(cpu).ok())
+            .is_some_and(|target| !target.uses_llc())
     }
 
     /// The selected code after the last of llc's passes that work on SSA form.
     pub fn optimize(&self, selection: &Selection) -> Result<String> {
         if !target::for_processor(&selection.stats().cpu)?.uses_llc() {
-            return Err(Error::invalid("llc does not know this processor").help("leave out --after-llc: the check runs the final packets"));
+            return Err(Error::invalid("llc does not know this processor")
+                .help("leave out --after-llc: the check runs the final packets"));
         }
         let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
         let passes = [

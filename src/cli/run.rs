@@ -137,7 +137,8 @@ fn run_generic(arguments: &Arguments, generic: &Generic) -> Result<Vec<(PathBuf,
 }
 
 fn no_buffer(name: &str) -> Error {
-    Error::invalid(format!("`{name}` has no buffer to save")).help(format!("give it one with --arg {name}=@FILE"))
+    Error::invalid(format!("`{name}` has no buffer to save"))
+        .help(format!("give it one with --arg {name}=@FILE"))
 }
 
 fn input_stopped(stop: Stop) -> Error {
@@ -192,7 +193,8 @@ fn set_up<'s>(
     signature: &'s Signature,
 ) -> Result<(Launch, Memory, Vec<Buffer<'s>>)> {
     let lanes = function.convention.lanes;
-    let values = arguments.values_of(&function.name, signature.arguments.iter().map(|argument| argument.name.as_str()))?;
+    let values = arguments
+        .values_of(&function.name, signature.arguments.iter().map(|argument| argument.name.as_str()))?;
     let (mut launch, mut memory, mut buffers) =
         (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Zero), Vec::new());
     let mut listed_lanes = 1;

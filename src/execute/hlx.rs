@@ -46,7 +46,9 @@ impl Objects {
             objects.contents.push((address, bytes));
         }
         for StackObject { name, file, size, incoming } in stack_objects(source).map_err(unplaced)? {
-            objects.addresses.insert(name, incoming.map_or(objects.locals_end, |offset| stack_pointer(file) + offset));
+            objects
+                .addresses
+                .insert(name, incoming.map_or(objects.locals_end, |offset| stack_pointer(file) + offset));
             objects.locals_end += if incoming.is_none() { size.next_multiple_of(PAIR) } else { 0 };
         }
         Ok(objects)
@@ -59,7 +61,10 @@ impl Objects {
 
     /// Gives the globals their values, and the interpreter's stack objects none.
     pub fn initialize(&self, memory: &mut Memory) {
-        self.contents.iter().for_each(|(address, bytes)| memory.preset(Place::global((*address).into()), bytes));
-        (LOCALS..self.locals_end).for_each(|address| memory.cell_mut(Place::global(address.into())).unknown = u8::MAX);
+        self.contents
+            .iter()
+            .for_each(|(address, bytes)| memory.preset(Place::global((*address).into()), bytes));
+        (LOCALS..self.locals_end)
+            .for_each(|address| memory.cell_mut(Place::global(address.into())).unknown = u8::MAX);
     }
 }

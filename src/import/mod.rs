@@ -164,7 +164,8 @@ impl<'a> Importer<'_, 'a> {
 
 /// The error for an instruction that eggsel has no code for.
 pub fn cannot_select(what: &str, tables: &Tables) -> Error {
-    let others = if tables.has_feature("standalone") { "" } else { "; llc's own selectors can compile the function" };
+    let others =
+        if tables.has_feature("standalone") { "" } else { "; llc's own selectors can compile the function" };
     Error::unsupported(format!("cannot select {what} for {}", tables.processor))
         .help(format!("eggsel has no rule for this yet{others}"))
 }

@@ -8,7 +8,6 @@ use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
 use crate::lang::Tables;
 use crate::mir::{Instr, Operand, Type};
-use crate::rewrite::Builder;
 use crate::term::{Graph, Id, Op, Width};
 
 /// More would need more registers than any machine has.
@@ -16,12 +15,25 @@ const MAX_BITS_IN_LANE: u32 = 256;
 
 /// These treat every bit alike, so an element may lie across lanes.
 const BITWISE: [&str; 11] = [
-    "G_AND", "G_OR", "G_XOR", "G_SELECT", "G_FREEZE", "G_BITCAST", "G_LOAD", "G_STORE", "G_IMPLICIT_DEF", "COPY", "G_PHI",
+    "G_AND",
+    "G_OR",
+    "G_XOR",
+    "G_SELECT",
+    "G_FREEZE",
+    "G_BITCAST",
+    "G_LOAD",
+    "G_STORE",
+    "G_IMPLICIT_DEF",
+    "COPY",
+    "G_PHI",
 ];
 
 /// The error for `what`, which needs data from another lane.
 pub fn between_lanes(what: &str, tables: &Tables) -> Error {
-    Error::unsupported(format!("cannot select {what}: it moves data between lanes, and no instruction of {} does", tables.processor))
+    Error::unsupported(format!(
+        "cannot select {what}: it moves data between lanes, and no instruction of {} does",
+        tables.processor
+    ))
 }
 
 impl Tables {
@@ -46,7 +58,9 @@ impl Importer<'_, '_> {
         let in_register = u32::from(word) * u32::from(lanes);
         match total / u32::from(lanes) <= MAX_BITS_IN_LANE {
             true if ty.elements.is_multiple_of(lanes) => Ok(Shape { elements: ty.elements / lanes, bits }),
-            true if total.is_multiple_of(in_register) => Ok(Shape { elements: (total / in_register) as u16, bits: word }),
+            true if total.is_multiple_of(in_register) => {
+                Ok(Shape { elements: (total / in_register) as u16, bits: word })
+            }
             _ => Err(Error::unsupported(format!("cannot select {ty} for {}", self.builder.tables.processor))
                 .help(format!("use vectors that fill its {lanes} lanes, such as <{lanes} x i{word}>"))),
         }
@@ -79,16 +93,22 @@ impl Importer<'_, '_> {
             }
             opcode if is_split && !BITWISE.contains(&opcode) => None,
             "G_INSERT_VECTOR_ELT" => self.inserted(instr)?,
-            "G_EXTRACT_VECTOR_ELT" => self.only_element(instr.operand(0)?)?.map(|only| Parts::from(&[only][..])),
+            "G_EXTRACT_VECTOR_ELT" => {
+                self.only_element(instr.operand(0)?)?.map(|only| Parts::from(&[only][..]))
+            }
             "G_SHUFFLE_VECTOR" => self.shuffled(instr)?,
             "G_CONCAT_VECTORS" | "G_UNMERGE_VALUES" | "G_MERGE_VALUES" | "G_EXTRACT" | "G_INSERT" => None,
             opcode if opcode.starts_with("G_VECREDUCE_") || opcode.ends_with("_SUBVECTOR") => None,
-            _ if instr.defs().iter().all(|def| self.spans_lanes(def) || !self.has_type(def)) => return Ok(false),
+            _ if instr.defs().iter().all(|def| self.spans_lanes(def) || !self.has_type(def)) => {
+                return Ok(false);
+            }
             _ => None,
         };
         let help = match is_split {
             true => "each element of this type lies across lanes; widen from vectors of halfwords instead",
-            false => "each lane can use only its own elements and scalars; arrange the data in memory, and load it",
+            false => {
+                "each lane can use only its own elements and scalars; arrange the data in memory, and load it"
+            }
         };
         let parts = parts.ok_or_else(|| between_lanes(instr.name(), self.builder.tables).help(help))?;
         self.define(instr.def(0)?, &parts).map(|()| true)
@@ -115,7 +135,9 @@ impl Importer<'_, '_> {
         let (def, shape) = (instr.def(0)?, self.shape(instr.def(0)?)?);
         let count = self.type_of(def).map_or(0, |ty| usize::from(ty.elements));
         let is_splat = instr.opcode == "G_SPLAT_VECTOR";
-        if instr.uses().len() != if is_splat { 1 } else { count } || instr.uses().iter().any(|it| self.spans_lanes(it)) {
+        if instr.uses().len() != if is_splat { 1 } else { count }
+            || instr.uses().iter().any(|it| self.spans_lanes(it))
+        {
             return Err(Error::invalid(format!("{} has the wrong operands for its type", instr.opcode)));
         }
         let mut choices = Vec::new();
@@ -131,7 +153,9 @@ impl Importer<'_, '_> {
     /// The value of every element of `vector` that has one, if they all have the same.
     fn only_element(&mut self, vector: &Operand<'_>) -> Result<Option<Id>> {
         let shape = self.shape(vector)?;
-        let run = (0..shape.elements).map(|index| self.element(vector, index).map(Some)).collect::<Result<Vec<_>>>()?;
+        let run = (0..shape.elements)
+            .map(|index| self.element(vector, index).map(Some))
+            .collect::<Result<Vec<_>>>()?;
         let only = self.same_in_each_lane(Shape { elements: 1, ..shape }, &run).map(|only| only[0]);
         Ok(only.filter(|&only| self.builder.facts(only).uniform))
     }
@@ -153,7 +177,9 @@ impl Importer<'_, '_> {
             "undef" => Some(None),
             pick => pick.parse().ok().filter(|&pick: &usize| pick < 2 * sources).map(Some),
         });
-        let picks = picks.collect::<Option<Vec<_>>>().filter(|picks| picks.len() == results && self.spans_lanes(&instr.defs()[0]));
+        let picks = picks
+            .collect::<Option<Vec<_>>>()
+            .filter(|picks| picks.len() == results && self.spans_lanes(&instr.defs()[0]));
         let picks = picks.ok_or_else(|| Error::invalid("the `shufflemask` does not suit the types"))?;
         let mut choices = Vec::new();
         for (position, pick) in picks.into_iter().enumerate() {

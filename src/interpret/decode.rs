@@ -92,8 +92,11 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     pub fn instruction(&mut self, instr: &Instr<'a>) -> Decoded {
-        let is_known = self.slots.tables.has_feature("hlx") && self.for_hlx(instr)? ||
-            self.for_target(instr)? || self.moves(instr)? || self.memory(instr)? || self.arithmetic(instr)?;
+        let is_known = self.slots.tables.has_feature("hlx") && self.for_hlx(instr)?
+            || self.for_target(instr)?
+            || self.moves(instr)?
+            || self.memory(instr)?
+            || self.arithmetic(instr)?;
         is_known
             .then_some(())
             .ok_or_else(|| Stop::unsupported(format!("the interpreter has no {}", instr.name())))

@@ -17,12 +17,14 @@ impl Decoder<'_, '_> {
         let physical = |operands: &[crate::mir::Operand<'_>]| Physical::named(operands.first()?.bare());
         let parts = match (instr.opcode, physical(instr.defs()), physical(instr.uses())) {
             ("COPY", Some(register), _) => {
-                let (address, parts) = (self.slots.number(32, register_address(register).into()), self.elements(instr, 0)?);
+                let (address, parts) =
+                    (self.slots.number(32, register_address(register).into()), self.elements(instr, 0)?);
                 self.write_at(address, parts);
                 return Ok(true);
             }
             ("COPY", _, Some(register)) => {
-                let (address, (count, width)) = (self.slots.number(32, register_address(register).into()), self.shape(instr, 0)?);
+                let (address, (count, width)) =
+                    (self.slots.number(32, register_address(register).into()), self.shape(instr, 0)?);
                 self.read_at(address, count, width.next_multiple_of(8))
             }
             ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", ..) => {
@@ -79,14 +81,21 @@ impl Decoder<'_, '_> {
             }
             (Intrinsic::Load { .. }, [address]) => {
                 let (count, width) = self.shape(instr, 0)?;
-                let (block, planes) = (self.block_at(address[0]), (count * usize::from(width)).div_ceil(16 * LANES));
+                let (block, planes) =
+                    (self.block_at(address[0]), (count * usize::from(width)).div_ceil(16 * LANES));
                 let halfwords = self.read_at(block, planes * LANES, 16);
                 (0..planes * LANES).map(|index| halfwords[index % planes * LANES + index / planes]).collect()
             }
             (Intrinsic::Store { .. }, [address, data]) => {
                 let planes = (data.len() * usize::from(self.slots.width(data[0]))).div_ceil(16 * LANES);
-                let (block, halfwords) = (self.block_at(address[0]), self.slots.regroup(data, planes * LANES, 16));
-                self.write_at(block, (0..planes * LANES).map(|index| halfwords[index % LANES * planes + index / LANES]).collect());
+                let (block, halfwords) =
+                    (self.block_at(address[0]), self.slots.regroup(data, planes * LANES, 16));
+                self.write_at(
+                    block,
+                    (0..planes * LANES)
+                        .map(|index| halfwords[index % LANES * planes + index / LANES])
+                        .collect(),
+                );
                 Vec::new()
             }
             (Intrinsic::Plane(start), [pair]) => {
@@ -104,7 +113,10 @@ impl Decoder<'_, '_> {
 
     fn blend(&mut self, mask: &[Id], chosen: &[Id], other: &[Id]) -> Vec<Id> {
         let all = mask.iter().zip(chosen).zip(other);
-        all.map(|((&bit, &chosen), &other)| self.slots.apply(Op::SELECT, self.slots.width(other), &[bit, chosen, other])).collect()
+        all.map(|((&bit, &chosen), &other)| {
+            self.slots.apply(Op::SELECT, self.slots.width(other), &[bit, chosen, other])
+        })
+        .collect()
     }
 
     fn by_meaning(&mut self, instr: &Instr<'_>, instruction: &Instruction) -> Decoded<Vec<Id>> {

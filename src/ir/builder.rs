@@ -89,8 +89,10 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
             return known;
         }
         let (mut facts, mut proved) = (Facts::of_node(&node, self, operators), flags);
-        let range =
-            self.ranges.as_ref().and_then(|ranges| ranges.refine(&node, &self.function, &mut facts, &mut proved));
+        let range = self
+            .ranges
+            .as_ref()
+            .and_then(|ranges| ranges.refine(&node, &self.function, &mut facts, &mut proved));
         let value = match facts.constant() {
             Some(constant) => self.build(Node::constant(node.width, constant)),
             None => self.rewritten(&node, &facts, proved).unwrap_or_else(|| {

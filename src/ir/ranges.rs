@@ -38,7 +38,13 @@ impl<'t> Ranges<'t> {
     }
 
     /// The range of `node`. Adds what follows from it to its `facts` and its `flags`.
-    pub fn refine(&self, node: &Node, graph: &impl Graph, facts: &mut Facts, flags: &mut Flags) -> Option<Range> {
+    pub fn refine(
+        &self,
+        node: &Node,
+        graph: &impl Graph,
+        facts: &mut Facts,
+        flags: &mut Flags,
+    ) -> Option<Range> {
         let operand = |arg: &Id| {
             let range = Range::of_facts(graph.facts(*arg))?;
             Some(self.known.get(arg).map_or(range, |known| range.meet(*known)))
@@ -49,7 +55,8 @@ impl<'t> Ranges<'t> {
         if let (Op::ADD | Op::SUB, [a, b]) = (node.op, &args[..]) {
             let whole = Range::whole(node.width);
             let kept = |name: &'static str, view: fn(&Range) -> Span| {
-                let never_wraps = exact(node.op, view(a), view(b)).is_some_and(|span| within(span, view(&whole)));
+                let never_wraps =
+                    exact(node.op, view(a), view(b)).is_some_and(|span| within(span, view(&whole)));
                 if never_wraps || flags.contains(Flags::parse(name)) { name } else { "" }
             };
             *flags = Flags::parse(&[kept("nsw", |it| it.signed), kept("nuw", |it| it.unsigned)].join(" "));
@@ -121,7 +128,9 @@ fn generic(op: Op, width: Width, args: &[Range]) -> Range {
         Op::SSUBSAT => wrap(saturated(Op::SUB, |it| it.signed)),
         Op::UADDSAT => wrap(saturated(Op::ADD, |it| it.unsigned)),
         Op::USUBSAT => wrap(saturated(Op::SUB, |it| it.unsigned)),
-        Op::SELECT => both(&|view| Some((view(&args[1]).0.min(view(&b).0), view(&args[1]).1.max(view(&b).1)))),
+        Op::SELECT => {
+            both(&|view| Some((view(&args[1]).0.min(view(&b).0), view(&args[1]).1.max(view(&b).1))))
+        }
         _ => Range::whole(width),
     }
 }
@@ -132,7 +141,8 @@ fn exact(op: Op, a: Span, b: Span) -> Option<Span> {
         Op::ADD => (a.0 + b.0, a.1 + b.1),
         Op::SUB => (a.0 - b.1, a.1 - b.0),
         _ => {
-            let corners = [a.0.checked_mul(b.0)?, a.0.checked_mul(b.1)?, a.1.checked_mul(b.0)?, a.1.checked_mul(b.1)?];
+            let corners =
+                [a.0.checked_mul(b.0)?, a.0.checked_mul(b.1)?, a.1.checked_mul(b.0)?, a.1.checked_mul(b.1)?];
             (corners.into_iter().min()?, corners.into_iter().max()?)
         }
     })
@@ -171,7 +181,8 @@ impl Range {
 
     /// What holds if both do. They contradict each other only where the input has undefined behaviour.
     fn meet(self, other: Self) -> Self {
-        let common = |a: Span, b: Span| Some((a.0.max(b.0), a.1.min(b.1))).filter(|it| it.0 <= it.1).unwrap_or(a);
+        let common =
+            |a: Span, b: Span| Some((a.0.max(b.0), a.1.min(b.1))).filter(|it| it.0 <= it.1).unwrap_or(a);
         Self {
             width: self.width,
             signed: common(self.signed, other.signed),
@@ -194,10 +205,17 @@ mod tests {
     #[test]
     fn a_result_lies_in_its_range() {
         let mut random = fastrand::Rng::with_seed(1);
-        let same = [Op::ADD, Op::SUB, Op::MUL, Op::SHL, Op::ASHR, Op::LSHR, Op::SMIN, Op::SMAX, Op::UMIN, Op::UMAX];
+        let same =
+            [Op::ADD, Op::SUB, Op::MUL, Op::SHL, Op::ASHR, Op::LSHR, Op::SMIN, Op::SMAX, Op::UMIN, Op::UMAX];
         let more = [Op::AND, Op::SADDSAT, Op::SSUBSAT, Op::UADDSAT, Op::USUBSAT];
         let binary = same.into_iter().chain(more).map(|op| (op, 8, 2));
-        let others = [(Op::ABS, 8, 1), (Op::ZEXT, 16, 1), (Op::SEXT, 16, 1), (Op::SMUL_WIDE, 16, 2), (Op::UMUL_WIDE, 16, 2)];
+        let others = [
+            (Op::ABS, 8, 1),
+            (Op::ZEXT, 16, 1),
+            (Op::SEXT, 16, 1),
+            (Op::SMUL_WIDE, 16, 2),
+            (Op::UMUL_WIDE, 16, 2),
+        ];
         for (op, width, arity) in binary.chain(others) {
             let mut narrowed = 0;
             for _ in 0..3000 {

@@ -26,16 +26,22 @@ impl<'f> Function<'f> {
         let mut is_open = false;
         for (index, (line, statement)) in body.iter().enumerate() {
             self.line = *line;
-            let unended = || Error::invalid("the block before this does not end in a branch or a return").at_line(*line);
+            let unended = || {
+                Error::invalid("the block before this does not end in a branch or a return").at_line(*line)
+            };
             match label_of(statement) {
                 Some(_) if is_open => return Err(unended()),
                 Some(label) => (self.block, is_open) = (self.labels[label], true),
-                None if !is_open && index > 0 => return Err(Cursor(statement).expected("a label").at_line(*line)),
+                None if !is_open && index > 0 => {
+                    return Err(Cursor(statement).expected("a label").at_line(*line));
+                }
                 None => is_open = !self.statement(statement).map_err(|error| error.at_line(*line))?,
             }
         }
         if is_open || body.is_empty() {
-            return Err(Error::invalid("the last block does not end in a branch or a return").at_line(self.line));
+            return Err(
+                Error::invalid("the last block does not end in a branch or a return").at_line(self.line)
+            );
         }
         self.block = 0;
         self.jump(1);
@@ -52,7 +58,8 @@ impl<'f> Function<'f> {
             let is_new = match (label_of(statement), cursor.name("%")) {
                 (Some(label), _) => self.add_label(label.to_owned()),
                 (None, Ok(name)) if cursor.eat("=") => {
-                    self.definitions.insert(name, cursor.0.trim_start()).is_none() && !self.registers.contains_key(name)
+                    self.definitions.insert(name, cursor.0.trim_start()).is_none()
+                        && !self.registers.contains_key(name)
                 }
                 (None, _) => true,
             };
@@ -89,7 +96,9 @@ impl<'f> Function<'f> {
             opcode => {
                 match (name, self.instruction(opcode, name, &mut cursor)?) {
                     (Some(name), Some(value)) => self.name(name, &value)?,
-                    (Some(name), None) => return Err(Error::invalid(format!("this gives `%{name}` no value"))),
+                    (Some(name), None) => {
+                        return Err(Error::invalid(format!("this gives `%{name}` no value")));
+                    }
                     (None, _) => {}
                 }
                 return Ok(false);
@@ -137,7 +146,8 @@ impl<'f> Function<'f> {
         let (value, default) = (self.typed_value(cursor)?, self.destination(cursor)?);
         cursor.expect("[")?;
         while !cursor.eat("]") {
-            let (case, taken, next) = (self.typed_value(cursor)?, self.destination(cursor)?, self.add_block());
+            let (case, taken, next) =
+                (self.typed_value(cursor)?, self.destination(cursor)?, self.add_block());
             let matches = self.compute(&BOOLEAN, format!("G_ICMP intpred(eq), {value}, {case}"))?;
             self.branch(&matches, taken, next);
             self.block = next;
@@ -168,7 +178,8 @@ impl<'f> Function<'f> {
         for Phi { block, line, result, inputs } in std::mem::take(&mut self.phis) {
             let input = |&from: &usize| {
                 let value = inputs.iter().find(|(label, _)| *label == self.blocks[from].label);
-                let missing = || Error::invalid("this phi has no value for one of the blocks before it").at_line(line);
+                let missing =
+                    || Error::invalid("this phi has no value for one of the blocks before it").at_line(line);
                 Ok(format!("{}, %bb.{from}", value.ok_or_else(missing)?.1))
             };
             let inputs = predecessors[block].iter().map(input).collect::<Result<Vec<_>>>()?;

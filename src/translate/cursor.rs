@@ -35,7 +35,8 @@ impl<'s> Cursor<'s> {
     pub fn word(&mut self) -> &'s str {
         let rest = self.0.trim_start();
         let word;
-        (word, self.0) = rest.split_at(find_outside(rest, |_, byte| b" \t,)]>".contains(&byte)).unwrap_or(rest.len()));
+        (word, self.0) =
+            rest.split_at(find_outside(rest, |_, byte| b" \t,)]>".contains(&byte)).unwrap_or(rest.len()));
         word
     }
 
@@ -86,7 +87,16 @@ impl<'s> Cursor<'s> {
     /// The words between the type of a parameter or an argument and its name or value.
     pub fn attributes(&mut self) -> Vec<&'s str> {
         const VALUES: [&str; 10] = [
-            "true", "false", "null", "undef", "poison", "zeroinitializer", "splat", "getelementptr", "inttoptr", "ptrtoint",
+            "true",
+            "false",
+            "null",
+            "undef",
+            "poison",
+            "zeroinitializer",
+            "splat",
+            "getelementptr",
+            "inttoptr",
+            "ptrtoint",
         ];
         let mut words = Vec::new();
         loop {

@@ -78,7 +78,9 @@ impl Function<'_> {
     /// The type in which a register passes a value of type `ty`.
     fn passed_type(&self, ty: &IrType) -> IrType {
         match *ty {
-            IrType::Leaf(Leaf::Integer(bits)) => IrType::Leaf(Leaf::Integer(bits.next_multiple_of(self.abi.word()))),
+            IrType::Leaf(Leaf::Integer(bits)) => {
+                IrType::Leaf(Leaf::Integer(bits.next_multiple_of(self.abi.word())))
+            }
             _ => ty.clone(),
         }
     }
@@ -95,9 +97,14 @@ impl Function<'_> {
                 }
                 Home::Stack { offset, align } => {
                     let (id, size) = (self.fixed_stack.len(), self.size_of(&passed));
-                    self.fixed_stack.push(format!("id: {id}, offset: {offset}, size: {size}, alignment: {align}"));
-                    let address = self.compute(&IrType::Leaf(Leaf::Pointer(0)), format!("G_FRAME_INDEX %fixed-stack.{id}"))?;
-                    let operand = format!("(load ({}) from %fixed-stack.{id}, align {align})", self.spelt(&passed)?);
+                    self.fixed_stack
+                        .push(format!("id: {id}, offset: {offset}, size: {size}, alignment: {align}"));
+                    let address = self.compute(
+                        &IrType::Leaf(Leaf::Pointer(0)),
+                        format!("G_FRAME_INDEX %fixed-stack.{id}"),
+                    )?;
+                    let operand =
+                        format!("(load ({}) from %fixed-stack.{id}, align {align})", self.spelt(&passed)?);
                     self.compute(&passed, format!("G_LOAD {address} :: {operand}"))?
                 }
             };
@@ -144,8 +151,12 @@ impl Function<'_> {
     fn write(&self, line: u32, out: &mut Translation) {
         let name = serde_json::Value::from(self.header.name.as_str());
         let stack = self.stack.iter().enumerate();
-        let stack = stack.map(|(id, (_, size, align))| format!("id: {id}, size: {size}, alignment: {align}")).collect();
-        ["---", &format!("name: {name}"), "tracksRegLiveness: true"].iter().for_each(|text| out.push(line, text));
+        let stack = stack
+            .map(|(id, (_, size, align))| format!("id: {id}, size: {size}, alignment: {align}"))
+            .collect();
+        ["---", &format!("name: {name}"), "tracksRegLiveness: true"]
+            .iter()
+            .for_each(|text| out.push(line, text));
         for (key, objects) in [("fixedStack:", &self.fixed_stack), ("stack:", &stack)] {
             if !objects.is_empty() {
                 out.push(line, key);
@@ -156,13 +167,18 @@ impl Function<'_> {
         for number in self.reachable_blocks() {
             let block = &self.blocks[number];
             let origin = block.lines.first().map_or(line, |first| first.0);
-            let successors: Vec<String> = block.successors.iter().map(|next| format!(" %bb.{next}")).collect();
+            let successors: Vec<String> =
+                block.successors.iter().map(|next| format!(" %bb.{next}")).collect();
             out.push(origin, &format!("  bb.{number}:"));
             out.push(origin, &format!("    successors:{}", successors.join(",")));
             if number == 0 && !self.live_ins.is_empty() {
                 out.push(origin, &format!("    liveins: {}", self.live_ins.join(", ")));
             }
-            block.phis.iter().chain(&block.lines).for_each(|(origin, text)| out.push(*origin, &format!("    {text}")));
+            block
+                .phis
+                .iter()
+                .chain(&block.lines)
+                .for_each(|(origin, text)| out.push(*origin, &format!("    {text}")));
         }
         out.push(line, "...");
     }

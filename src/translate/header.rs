@@ -26,17 +26,21 @@ impl<'s> Header<'s> {
         let mut cursor = Cursor(line);
         cursor.expect("define")?;
         let (result, keywords) = cursor.result_type(module)?;
-        let mut header = Self { name: unquote_name(cursor.name("@")?), result, keywords, parameters: Vec::new() };
+        let mut header =
+            Self { name: unquote_name(cursor.name("@")?), result, keywords, parameters: Vec::new() };
         cursor.expect("(")?;
         while !cursor.eat(")") {
             if !header.parameters.is_empty() {
                 cursor.expect(",")?;
             }
             if cursor.starts_with("...") {
-                return Err(Error::unsupported("cannot translate a function with a variable number of arguments"));
+                return Err(Error::unsupported(
+                    "cannot translate a function with a variable number of arguments",
+                ));
             }
             let (ty, attributes) = (cursor.ty(module)?, cursor.attributes());
-            let name = if cursor.starts_with("%") { cursor.name("%")?.to_owned() } else { header.next_number() };
+            let name =
+                if cursor.starts_with("%") { cursor.name("%")?.to_owned() } else { header.next_number() };
             header.parameters.push(Parameter { ty, name, attributes });
         }
         Ok(header)
@@ -44,7 +48,8 @@ impl<'s> Header<'s> {
 
     /// The name of the next thing that is given none.
     pub(super) fn next_number(&self) -> String {
-        let last = self.parameters.iter().filter_map(|parameter| parameter.name.parse::<u32>().ok()).next_back();
+        let last =
+            self.parameters.iter().filter_map(|parameter| parameter.name.parse::<u32>().ok()).next_back();
         last.map_or(0, |last| u64::from(last) + 1).to_string()
     }
 }

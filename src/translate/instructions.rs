@@ -6,14 +6,27 @@ use super::values::{BOOLEAN, Value};
 use crate::error::{Error, Result};
 use crate::mir::{IrType, Leaf};
 
-const BINARY: [&str; 13] = ["add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"];
+const BINARY: [&str; 13] =
+    ["add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"];
 const CASTS: [&str; 6] = ["trunc", "zext", "sext", "bitcast", "ptrtoint", "inttoptr"];
 const FLAGS: [&str; 6] = ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign"];
-const FLOATS: [&str; 13] =
-    ["fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "fcmp", "fpext", "fptrunc", "fptosi", "fptoui", "sitofp", "uitofp"];
+const FLOATS: [&str; 13] = [
+    "fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "fcmp", "fpext", "fptrunc", "fptosi", "fptoui", "sitofp",
+    "uitofp",
+];
 const OTHERS: [&str; 12] = [
-    "extractvalue", "insertvalue", "atomicrmw", "cmpxchg", "fence", "addrspacecast", "va_arg", "invoke", "indirectbr",
-    "callbr", "landingpad", "resume",
+    "extractvalue",
+    "insertvalue",
+    "atomicrmw",
+    "cmpxchg",
+    "fence",
+    "addrspacecast",
+    "va_arg",
+    "invoke",
+    "indirectbr",
+    "callbr",
+    "landingpad",
+    "resume",
 ];
 
 /// The intrinsics that are a generic opcode, and how many of their arguments it takes.
@@ -40,7 +53,8 @@ const INTRINSICS: [(&str, &str, usize); 20] = [
     ("ssa.copy", "COPY", 1),
 ];
 /// These tell the optimizer something, and do nothing.
-const HINTS: [&str; 6] = ["assume", "dbg", "lifetime", "experimental.noalias.scope.decl", "donothing", "prefetch"];
+const HINTS: [&str; 6] =
+    ["assume", "dbg", "lifetime", "experimental.noalias.scope.decl", "donothing", "prefetch"];
 
 /// An argument of a call.
 pub struct Argument<'s> {
@@ -52,7 +66,12 @@ pub struct Argument<'s> {
 
 impl<'f> Function<'f> {
     /// `name` is that of the result.
-    pub fn instruction(&mut self, opcode: &str, name: Option<&'f str>, cursor: &mut Cursor<'f>) -> Result<Option<Value>> {
+    pub fn instruction(
+        &mut self,
+        opcode: &str,
+        name: Option<&'f str>,
+        cursor: &mut Cursor<'f>,
+    ) -> Result<Option<Value>> {
         match opcode {
             "phi" => self.phi(cursor).map(Some),
             "alloca" => self.alloca(name.unwrap_or(""), cursor).map(Some),
@@ -86,14 +105,22 @@ impl<'f> Function<'f> {
             }
             "icmp" => {
                 let (predicate, (left, right)) = (cursor.word(), self.two_of_a_type(cursor)?);
-                let ty = if let IrType::Vector(count, _) = left.ty { IrType::Vector(count, Leaf::Integer(1)) } else { BOOLEAN };
+                let ty = if let IrType::Vector(count, _) = left.ty {
+                    IrType::Vector(count, Leaf::Integer(1))
+                } else {
+                    BOOLEAN
+                };
                 (ty, format!("{generic} intpred({predicate}), {left}, {right}"))
             }
-            "freeze" => self.operands(cursor, 1).map(|(types, text)| (types[0].clone(), format!("{generic} {text}")))?,
-            "select" => self.operands(cursor, 3).map(|(types, text)| (types[1].clone(), format!("{generic} {text}")))?,
-            "insertelement" => {
-                self.operands(cursor, 3).map(|(types, text)| (types[0].clone(), format!("G_INSERT_VECTOR_ELT {text}")))?
-            }
+            "freeze" => self
+                .operands(cursor, 1)
+                .map(|(types, text)| (types[0].clone(), format!("{generic} {text}")))?,
+            "select" => self
+                .operands(cursor, 3)
+                .map(|(types, text)| (types[1].clone(), format!("{generic} {text}")))?,
+            "insertelement" => self
+                .operands(cursor, 3)
+                .map(|(types, text)| (types[0].clone(), format!("G_INSERT_VECTOR_ELT {text}")))?,
             "extractelement" => {
                 let (types, text) = self.operands(cursor, 2)?;
                 (IrType::Leaf(element_of(&types[0])?), format!("G_EXTRACT_VECTOR_ELT {text}"))
@@ -122,7 +149,9 @@ impl<'f> Function<'f> {
 
     fn shuffle_mask<'s>(&self, cursor: &mut Cursor<'s>) -> Result<Vec<&'s str>> {
         cursor.expect(",")?;
-        let IrType::Vector(count, _) = cursor.ty(self.module)? else { return Err(cursor.expected("a vector")) };
+        let IrType::Vector(count, _) = cursor.ty(self.module)? else {
+            return Err(cursor.expected("a vector"));
+        };
         let index = |word: &'s str| match word {
             "poison" => "undef",
             "zeroinitializer" => "0",
@@ -145,11 +174,18 @@ impl<'f> Function<'f> {
         }
         let callee = cursor.name("@").unwrap_or("");
         let Some(name) = callee.strip_prefix("llvm.") else {
-            let what = if callee.is_empty() { "an indirect call or inline assembly".into() } else { format!("a call of `{callee}`") };
-            return Err(Error::unsupported(format!("cannot translate {what}"))
-                .help("define the function in this file, as `static inline __attribute__((always_inline))`"));
+            let what = if callee.is_empty() {
+                "an indirect call or inline assembly".into()
+            } else {
+                format!("a call of `{callee}`")
+            };
+            return Err(Error::unsupported(format!("cannot translate {what}")).help(
+                "define the function in this file, as `static inline __attribute__((always_inline))`",
+            ));
         };
-        let is = |family: &str| name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let is = |family: &str| {
+            name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
         if HINTS.into_iter().any(is) {
             return Ok(None);
         }
@@ -157,11 +193,17 @@ impl<'f> Function<'f> {
         let values: Vec<Value> = arguments.iter().map(|argument| argument.value.clone()).collect();
         let reduction = name.strip_prefix("vector.reduce.").and_then(|rest| rest.split('.').next());
         let text = match (INTRINSICS.iter().find(|(family, ..)| is(family)), reduction) {
-            (Some((_, opcode, count)), _) => format!("{opcode} {}", list(&values[..values.len().min(*count)])),
+            (Some((_, opcode, count)), _) => {
+                format!("{opcode} {}", list(&values[..values.len().min(*count)]))
+            }
             (_, Some(operation)) => format!("G_VECREDUCE_{} {}", operation.to_uppercase(), list(&values)),
-            _ if is("memcpy") || is("memset") => return self.fill_or_copy(is("memset"), &arguments).map(|()| None),
+            _ if is("memcpy") || is("memset") => {
+                return self.fill_or_copy(is("memset"), &arguments).map(|()| None);
+            }
             _ => match self.accessed_by(&arguments, result.as_ref())? {
-                Some(operand) => format!("G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@{callee}), {} :: {operand}", list(&values)),
+                Some(operand) => {
+                    format!("G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@{callee}), {} :: {operand}", list(&values))
+                }
                 None => format!("G_INTRINSIC intrinsic(@{callee}), {}", list(&values)),
             },
         };
@@ -191,5 +233,9 @@ fn list(values: &[Value]) -> String {
 }
 
 fn element_of(vector: &IrType) -> Result<Leaf> {
-    if let IrType::Vector(_, element) = vector { Ok(*element) } else { Err(Error::invalid("the first operand must be a vector")) }
+    if let IrType::Vector(_, element) = vector {
+        Ok(*element)
+    } else {
+        Err(Error::invalid("the first operand must be a vector"))
+    }
 }

@@ -17,8 +17,10 @@ impl<'f> Function<'f> {
     pub fn alloca(&mut self, name: &'f str, cursor: &mut Cursor<'_>) -> Result<Value> {
         let ty = cursor.ty(self.module)?.with_pointers_of(self.abi.word());
         if self.block != 1 || cursor.starts_with(", i") {
-            return Err(Error::unsupported("cannot translate an `alloca` with a count, or outside the first block")
-                .help("give the array a constant size"));
+            return Err(Error::unsupported(
+                "cannot translate an `alloca` with a count, or outside the first block",
+            )
+            .help("give the array a constant size"));
         }
         self.stack.push((name, ty.size(), alignment(trailing_words(*cursor)).unwrap_or(ty.align().max(1))));
         self.compute(&POINTER, format!("G_FRAME_INDEX %stack.{}", self.stack.len() - 1))
@@ -30,7 +32,7 @@ impl<'f> Function<'f> {
         let (mut pointer, mut offset, word) = (self.typed_value(cursor)?, 0i128, self.word_type());
         while cursor.eat(",") && !cursor.starts_with("!") {
             let index = self.typed_value(cursor)?;
-            let (IrType::Leaf(Leaf::Integer(bits)), POINTER) = (&index.ty, &pointer.ty) else {
+            let (IrType::Leaf(Leaf::Integer(bits)), &POINTER) = (&index.ty, &pointer.ty) else {
                 return Err(Error::unsupported("cannot translate a vector of addresses"));
             };
             let number = index.number.map(|number| sign_extend(number, *bits as Width));
@@ -38,8 +40,10 @@ impl<'f> Function<'f> {
                 IrType::Array(_, element) => *element,
                 IrType::Vector(_, element) => IrType::Leaf(element),
                 _ => {
-                    let field = number.and_then(|number| ty.members().into_iter().nth(number.try_into().ok()?));
-                    let (at, field) = field.ok_or_else(|| Error::invalid("an index names no field of its type"))?;
+                    let field =
+                        number.and_then(|number| ty.members().into_iter().nth(number.try_into().ok()?));
+                    let (at, field) =
+                        field.ok_or_else(|| Error::invalid("an index names no field of its type"))?;
                     (offset, ty) = (offset.wrapping_add(at.into()), field);
                     continue;
                 }
@@ -47,7 +51,8 @@ impl<'f> Function<'f> {
             match number {
                 Some(number) => offset = offset.wrapping_add(number.wrapping_mul(ty.size().into())),
                 None => {
-                    let (index, stride) = (self.as_word(index, "G_SEXT")?, self.number(&word, ty.size().into())?);
+                    let (index, stride) =
+                        (self.as_word(index, "G_SEXT")?, self.number(&word, ty.size().into())?);
                     let bytes = self.compute(&word, format!("G_MUL {index}, {stride}"))?;
                     pointer = self.displaced(&pointer, &bytes)?;
                 }
@@ -88,12 +93,19 @@ impl<'f> Function<'f> {
     }
 
     /// The pointer and the memory operand of a load or a store.
-    fn access(&mut self, kind: &str, flags: &[&str], ty: &IrType, cursor: &mut Cursor<'f>) -> Result<(Value, String)> {
+    fn access(
+        &mut self,
+        kind: &str,
+        flags: &[&str],
+        ty: &IrType,
+        cursor: &mut Cursor<'f>,
+    ) -> Result<(Value, String)> {
         cursor.expect(",")?;
         let (pointer_type, text) = (cursor.ty(self.module)?, *cursor);
         let value = self.value(cursor, &pointer_type)?;
         let ordering = trailing_words(*cursor).find(|word| ORDERINGS.contains(word));
-        let words: Vec<&str> = flags.iter().copied().filter(|&flag| flag == "volatile").chain([kind]).chain(ordering).collect();
+        let words: Vec<&str> =
+            flags.iter().copied().filter(|&flag| flag == "volatile").chain([kind]).chain(ordering).collect();
         let align = alignment(trailing_words(*cursor)).or(Some(self.size_of(ty).next_power_of_two()));
         let pointer = Argument { value, text, align };
         self.memory_operand(&words.join(" "), ty, &pointer).map(|operand| (pointer.value, operand))
@@ -101,13 +113,15 @@ impl<'f> Function<'f> {
 
     fn memory_operand(&self, kind: &str, ty: &IrType, pointer: &Argument<'f>) -> Result<String> {
         let preposition = if kind.contains("load") { "from" } else { "into" };
-        let object = self.object(pointer.text).map_or(String::new(), |object| format!(" {preposition} {object}"));
+        let object =
+            self.object(pointer.text).map_or(String::new(), |object| format!(" {preposition} {object}"));
         Ok(format!("({kind} ({}){object}, align {})", self.spelt(ty)?, pointer.align.unwrap_or(1)))
     }
 
     /// The memory operand of an intrinsic that takes a pointer, and loads its result or else stores a vector.
     pub fn accessed_by(&self, arguments: &[Argument<'f>], result: Option<&IrType>) -> Result<Option<String>> {
-        let vector = arguments.iter().map(|argument| &argument.value.ty).find(|ty| matches!(ty, IrType::Vector(..)));
+        let vector =
+            arguments.iter().map(|argument| &argument.value.ty).find(|ty| matches!(ty, IrType::Vector(..)));
         let pointer = arguments.iter().find(|argument| argument.value.ty == POINTER);
         let kind = if result.is_some() { "load" } else { "store" };
         pointer.zip(result.or(vector)).map(|(pointer, ty)| self.memory_operand(kind, ty, pointer)).transpose()
@@ -148,9 +162,11 @@ impl<'f> Function<'f> {
                 Some(vec![after_type(split_outside(operands.0, b',').next()?)?])
             }
             "select" => split_outside(operands.0, b',').skip(1).take(2).map(after_type).collect(),
-            "phi" if operands.eat("ptr") => {
-                Some(split_outside(operands.0, b',').filter_map(|input| input.strip_prefix('[').map(Cursor)).collect())
-            }
+            "phi" if operands.eat("ptr") => Some(
+                split_outside(operands.0, b',')
+                    .filter_map(|input| input.strip_prefix('[').map(Cursor))
+                    .collect(),
+            ),
             _ => None,
         }
     }
@@ -159,7 +175,8 @@ impl<'f> Function<'f> {
     fn is_multiple(&self, length: &Argument<'f>, unit: u64) -> bool {
         let factor = || {
             let mut definition = Cursor(self.definitions.get({ length.text }.name("%").ok()?)?);
-            let (opcode, number) = (definition.word(), split_outside(definition.0, b',').nth(1)?.parse::<u32>().ok()?);
+            let (opcode, number) =
+                (definition.word(), split_outside(definition.0, b',').nth(1)?.parse::<u32>().ok()?);
             match opcode {
                 "shl" => 1u128.checked_shl(number),
                 "mul" => Some(number.into()),
@@ -177,9 +194,14 @@ impl<'f> Function<'f> {
         let vector = self.abi.vector_bytes();
         let is_aligned = |pointer: &Argument<'_>| pointer.align >= Some(vector);
         let is_wide = is_aligned(to) && (is_fill || is_aligned(from)) && self.is_multiple(length, vector);
-        let (unit, ty) = if is_wide { (vector, IrType::Vector(vector, BYTE)) } else { (1, IrType::Leaf(BYTE)) };
+        let (unit, ty) =
+            if is_wide { (vector, IrType::Vector(vector, BYTE)) } else { (1, IrType::Leaf(BYTE)) };
         let operand = |function: &Self, kind: &str, pointer: &Argument<'f>| {
-            function.memory_operand(kind, &ty, &Argument { value: pointer.value.clone(), text: pointer.text, align: Some(unit) })
+            function.memory_operand(
+                kind,
+                &ty,
+                &Argument { value: pointer.value.clone(), text: pointer.text, align: Some(unit) },
+            )
         };
 
         let (word, before, body, after) = (self.word_type(), self.block, self.add_block(), self.add_block());

@@ -15,14 +15,17 @@ mod values;
 use crate::error::{Error, Result};
 use crate::mir::{IrModule, IrType, find_outside};
 
-pub use header::{Header, Parameter};
+pub use header::Header;
 
 /// Where the caller puts an argument.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Home {
     /// By its MIR name, with the `$`.
     Register(String),
-    Stack { offset: u64, align: u64 },
+    Stack {
+        offset: u64,
+        align: u64,
+    },
 }
 
 /// What translation needs to know of a target.
@@ -72,7 +75,9 @@ pub fn translate(text: &str, abi: &dyn Abi) -> Result<Translation> {
     (1..).zip(text.lines()).for_each(|(number, line)| out.push(number, &format!("  {line}")));
     out.push(1, "...");
 
-    let code = |line: &str| line[..find_outside(line, |_, byte| byte == b';').unwrap_or(line.len())].trim().to_owned();
+    let code = |line: &str| {
+        line[..find_outside(line, |_, byte| byte == b';').unwrap_or(line.len())].trim().to_owned()
+    };
     let mut lines = (1..).zip(text.lines().map(code)).filter(|(_, line)| !line.is_empty());
     let mut is_module = false;
     while let Some((number, line)) = lines.next() {
@@ -83,7 +88,9 @@ pub fn translate(text: &str, abi: &dyn Abi) -> Result<Translation> {
                 .and_then(|body| function::translate(&header, number, &body, &module, abi, &mut out));
             translated.map_err(|error| error.at_line(number).in_function(&header.name))?;
         } else if !is_declaration(&line) {
-            return Err(Error::invalid("expected a definition or a declaration of LLVM IR").at_line(number).help(MAKE_IR));
+            return Err(Error::invalid("expected a definition or a declaration of LLVM IR")
+                .at_line(number)
+                .help(MAKE_IR));
         }
     }
     if is_module { Ok(out) } else { Err(Error::invalid("the input is empty").help(MAKE_IR)) }
@@ -102,7 +109,9 @@ fn body(lines: &mut impl Iterator<Item = Statement>) -> Result<Vec<Statement>> {
     for (number, line) in lines {
         match statements.last_mut() {
             _ if line == "}" => return Ok(statements),
-            Some((_, open)) if open.starts_with("switch ") && !open.contains(']') => *open += &format!(" {line}"),
+            Some((_, open)) if open.starts_with("switch ") && !open.contains(']') => {
+                *open += &format!(" {line}")
+            }
             _ if line.starts_with("#dbg_") => {}
             _ => statements.push((number, line)),
         }

@@ -42,14 +42,20 @@ impl Function<'_> {
         let leaf = |leaf: Leaf| match leaf {
             Leaf::Integer(bits) => Ok(format!("s{bits}")),
             Leaf::Pointer(0) => Ok("p0".to_owned()),
-            Leaf::Pointer(space) => Err(Error::unsupported(format!("cannot translate address space {space}"))),
-            Leaf::Float(_) => Err(Error::unsupported("cannot translate floating point").help("compute in fixed point")),
+            Leaf::Pointer(space) => {
+                Err(Error::unsupported(format!("cannot translate address space {space}")))
+            }
+            Leaf::Float(_) => {
+                Err(Error::unsupported("cannot translate floating point").help("compute in fixed point"))
+            }
         };
         match *ty {
             IrType::Leaf(only) | IrType::Vector(1, only) => leaf(only),
             IrType::Vector(count @ 2..=0xffff, element) => Ok(format!("<{count} x {}>", leaf(element)?)),
-            _ => Err(Error::unsupported("cannot translate a value that is an array, a structure or so long a vector")
-                .help("keep it in memory, and pass a pointer")),
+            _ => Err(Error::unsupported(
+                "cannot translate a value that is an array, a structure or so long a vector",
+            )
+            .help("keep it in memory, and pass a pointer")),
         }
     }
 
@@ -172,6 +178,9 @@ impl Function<'_> {
             elements.push(self.element(cursor)?.to_string());
         }
         cursor.expect(">")?;
-        self.constant(ty, format!("{} {}", if elements.len() > 1 { "G_BUILD_VECTOR" } else { "COPY" }, elements.join(", ")))
+        self.constant(
+            ty,
+            format!("{} {}", if elements.len() > 1 { "G_BUILD_VECTOR" } else { "COPY" }, elements.join(", ")),
+        )
     }
 }

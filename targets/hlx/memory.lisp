@@ -11,13 +11,13 @@
 
 ;; A load writes no register: the rest of its packet reads the block in place of Ld. A store reads none: it
 ;; takes what its packet writes to Lu. The predicated forms do nothing unless Pv holds.
-(for (suffix predicate condition load store)
-     (("" () "" 1001100----sssssPP-10----000dddd 1010-1001--sssssPP000----000uuuu)
-      (_p ((?v:1 p)) "if (Pv) " 1001100----sssssPP-10vv--100dddd 1010-1001--sssssPP000vv--100uuuu))
-  (instruction LX_L16b{suffix}_tmp (operands (for input {predicate} {input}) (?s:32 r) (?m access))
+(for (suffix condition load store)
+     (("" "" 1001100----sssssPP-10----000dddd 1010-1001--sssssPP000----000uuuu)
+      (_p "if (Pv) " 1001100----sssssPP-10vv--100dddd 1010-1001--sssssPP000vv--100uuuu))
+  (instruction LX_L16b{suffix}_tmp (operands (when (= {suffix} _p) (?v:1 p)) (?s:32 r) (?m access))
     (result l (load:16 ?s ?m)) (if 0) (cost 16)
     (written "{condition}Ld.tmp = mem(Rs)" {load}) (notes (slots 1) (role load 2048)))
-  (instruction LX_S16b{suffix}_new (operands (for input {predicate} {input}) (?s:32 r) (?u:16 l) (?m access))
+  (instruction LX_S16b{suffix}_new (operands (when (= {suffix} _p) (?v:1 p)) (?s:32 r) (?u:16 l) (?m access))
     (result effect (store ?u ?s ?m)) (if 0) (cost 16)
     (written "{condition}mem(Rs) = Lu.new" {store}) (notes (slots 0) (role store 2048))))
 
@@ -27,10 +27,10 @@
      ((8 1 0 rub memub 001 rb memb 000) (16 2 1 ruh memuh 011 rh memh 010) (32 4 2 ri memw 100 ri memw 100))
   (immediate offset{bits} #c:32 (if (= (% #c {bytes}) 0) (<= (* -1024 {bytes}) (signed #c) (* 1023 {bytes}))))
   (for fits ((and (= (space ?m) {SCALARS}) (= (size ?m) {bits}) (>= (align ?m) {bytes})))
-    (scalar L2_load{loading}_io ((?s:32 r) (#i:32 offset{bits}) (?m access)) "?s, #i" r (load:32 (add ?s #i) ?m)
+    (scalar L2_load{loading}_io (operands (?s:32 r) (#i:32 offset{bits}) (?m access)) "?s, #i" r (load:32 (add ?s #i) ?m)
       (if {fits}) {EXTENDABLE} (notes (slots 0 1) (role load {bytes}))
       (written "Rd = {loaded}(Rs+#s11:{scale})" 10010ii1{load-code}sssssPPiiiiiiiiiddddd))
-    (scalar S2_store{storing}_io ((?s:32 r) (#i:32 offset{bits}) (?t:{bits} r) (?m access)) "?s, #i, ?t"
+    (scalar S2_store{storing}_io (operands (?s:32 r) (#i:32 offset{bits}) (?t:{bits} r) (?m access)) "?s, #i, ?t"
       effect (store ?t (add ?s #i) ?m)
       (if {fits}) {EXTENDABLE} (notes (slots 0) (role store {bytes}))
       (written "{stored}(Rs+#s11:{scale}) = Rt" 10100ii1{store-code}sssssPPitttttiiiiiiii))

@@ -64,8 +64,12 @@ impl Function<'_, '_> {
     pub fn packets<'i>(&self, isa: &'i Isa<'i>) -> Result<Packets<'i>> {
         let (source, mut missing) = (self.source(), None);
         let unplaced = |stop: Stop| Error::unsupported(stop.reason).in_function(&self.name);
-        let (code, objects) = (compile(source, isa).map_err(|error| error.in_function(&self.name))?, Objects::new(source).map_err(unplaced)?);
-        let words = code.words(|global, _| objects.address(global).map_err(|stop| missing = Some(stop)).unwrap_or(0));
+        let (code, objects) = (
+            compile(source, isa).map_err(|error| error.in_function(&self.name))?,
+            Objects::new(source).map_err(unplaced)?,
+        );
+        let words =
+            code.words(|global, _| objects.address(global).map_err(|stop| missing = Some(stop)).unwrap_or(0));
         missing.map_or(Ok(Packets { isa, words, preserved: preserved(source) }), |stop| Err(unplaced(stop)))
     }
 
@@ -109,11 +113,14 @@ impl Passed {
     /// A number in decimal or after `0x`, which a vector has in every element.
     pub fn parse(&self, text: &str) -> Result<Vec<u8>> {
         let bits = self.shape().1;
-        let number = text.strip_prefix("0x").map_or(integer_bits(text), |hex| u128::from_str_radix(hex, 16).ok());
-        let number = number.filter(|&number| number <= mask(bits) || sign_extend(number, bits) == number as i128).ok_or_else(|| {
-            Error::invalid(format!("`{text}` is not a value for `{}`", self.name))
-                .help(format!("give an integer of {bits} bits, in decimal or after 0x"))
-        })?;
+        let number =
+            text.strip_prefix("0x").map_or(integer_bits(text), |hex| u128::from_str_radix(hex, 16).ok());
+        let number = number
+            .filter(|&number| number <= mask(bits) || sign_extend(number, bits) == number as i128)
+            .ok_or_else(|| {
+                Error::invalid(format!("`{text}` is not a value for `{}`", self.name))
+                    .help(format!("give an integer of {bits} bits, in decimal or after 0x"))
+            })?;
         Ok(self.bytes(|| number))
     }
 
@@ -131,7 +138,8 @@ impl Passed {
     fn place(&self) -> Place {
         Place::global(match self.home {
             Home::Stack { offset, align } => {
-                u64::from(stack_pointer(if align >= BLOCK.into() { File::Vector } else { File::Scalar })) + offset
+                u64::from(stack_pointer(if align >= BLOCK.into() { File::Vector } else { File::Scalar }))
+                    + offset
             }
             Home::Register(_) => self.register().map_or(0, register_address).into(),
         })
@@ -143,7 +151,8 @@ impl Signature {
     pub fn of(function: &Function<'_, '_>) -> Result<Self> {
         let source = function.source();
         let header = source.ir.and_then(|ir| Header::parse(ir.header, source.module).ok());
-        let Some(header) = header.filter(|header| !header.parameters.is_empty() || header.result.is_some()) else {
+        let Some(header) = header.filter(|header| !header.parameters.is_empty() || header.result.is_some())
+        else {
             return Ok(Self::of_registers(function));
         };
         let passed = |name: &str, ty: &IrType, home: Home, attributes: &[&str]| Passed {
@@ -153,22 +162,38 @@ impl Signature {
             attributes: attributes.iter().map(|&word| word.to_owned()).collect(),
         };
         let homes = header.parameters.iter().zip(Convention.arguments(&header)?);
-        let result = header.result.as_ref().map(|ty| Ok(passed("result", ty, Home::Register(Convention.result(ty)?), &header.keywords)));
-        Ok(Self { arguments: homes.map(|(it, home)| passed(&it.name, &it.ty, home, &it.attributes)).collect(), result: result.transpose()? })
+        let result = header
+            .result
+            .as_ref()
+            .map(|ty| Ok(passed("result", ty, Home::Register(Convention.result(ty)?), &header.keywords)));
+        Ok(Self {
+            arguments: homes.map(|(it, home)| passed(&it.name, &it.ty, home, &it.attributes)).collect(),
+            result: result.transpose()?,
+        })
     }
 
     fn of_registers(function: &Function<'_, '_>) -> Self {
         let (body, mut signature) = (function.source().body, Self { arguments: Vec::new(), result: None });
-        for copy in body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY") {
+        for copy in body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY")
+        {
             let ([to], [from]) = (copy.defs(), copy.uses()) else { continue };
-            let Some(register) = Physical::named(to.bare()).or(Physical::named(from.bare())) else { continue };
+            let Some(register) = Physical::named(to.bare()).or(Physical::named(from.bare())) else {
+                continue;
+            };
             let ty = to.register().or(from.register()).and_then(|value| body.register_types[value as usize]);
             let bits = if register.file == File::Vector { 16 } else { 32 } << u8::from(register.is_pair);
             let ty = match register.file {
                 File::Vector => IrType::Vector(LANES as u64, Leaf::Integer(bits)),
-                _ => IrType::Leaf(ty.and_then(|ty| ty.address_space()).map_or(Leaf::Integer(bits), Leaf::Pointer)),
+                _ => IrType::Leaf(
+                    ty.and_then(|ty| ty.address_space()).map_or(Leaf::Integer(bits), Leaf::Pointer),
+                ),
             };
-            let passed = Passed { name: register.name()[1..].to_owned(), ty, home: Home::Register(register.name()), attributes: Vec::new() };
+            let passed = Passed {
+                name: register.name()[1..].to_owned(),
+                ty,
+                home: Home::Register(register.name()),
+                attributes: Vec::new(),
+            };
             if to.register().is_none() {
                 signature.result = Some(Passed { name: "result".into(), ..passed });
             } else if signature.arguments.iter().all(|known| known.name != passed.name) {
@@ -180,12 +205,29 @@ impl Signature {
 
     pub fn interpret(&self, interpreter: &Interpreter<'_>, call: &Call) -> Result<Outcome, Stop> {
         let (mut memory, mut fuel) = (call.memory.clone(), call.fuel);
-        self.arguments.iter().zip(&call.arguments).for_each(|(argument, bytes)| memory.preset(argument.place(), bytes));
+        self.arguments
+            .iter()
+            .zip(&call.arguments)
+            .for_each(|(argument, bytes)| memory.preset(argument.place(), bytes));
         let (registers, item_ids) = (Registers::default(), vec![[0; 3]]);
-        let mut wave = interpreter.start(Start { lanes: 1, exec: 1, group: 0, first_item: 0, registers, group_id: [0; 3], item_ids });
+        let mut wave = interpreter.start(Start {
+            lanes: 1,
+            exec: 1,
+            group: 0,
+            first_item: 0,
+            registers,
+            group_id: [0; 3],
+            item_ids,
+        });
         while let Pause::Barrier = wave.run(&mut memory, &mut fuel)? {}
-        let cells = |result: &Passed| (0..result.length() as u64).map(|at| memory.cell(result.place().offset(at))).collect();
-        Ok(Outcome { result: self.result.as_ref().map_or(Vec::new(), cells), memory, fuel_used: call.fuel - fuel })
+        let cells = |result: &Passed| {
+            (0..result.length() as u64).map(|at| memory.cell(result.place().offset(at))).collect()
+        };
+        Ok(Outcome {
+            result: self.result.as_ref().map_or(Vec::new(), cells),
+            memory,
+            fuel_used: call.fuel - fuel,
+        })
     }
 
     pub fn simulate(&self, packets: &Packets<'_>, call: &Call) -> Result<Outcome, Stop> {
@@ -194,7 +236,9 @@ impl Signature {
         for (argument, bytes) in self.arguments.iter().zip(&call.arguments) {
             let number = |lane: &[u8]| lane.iter().rev().fold(0, |high, &byte| high << 8 | u128::from(byte));
             match argument.register() {
-                Some(register) => machine.set(register, &bytes.chunks(lane_bytes(register)).map(number).collect::<Vec<_>>()),
+                Some(register) => {
+                    machine.set(register, &bytes.chunks(lane_bytes(register)).map(number).collect::<Vec<_>>())
+                }
                 None if bytes.len() > BLOCK as usize => {
                     let plane = |half: usize| bytes.chunks(2).skip(half).step_by(2).flatten().copied();
                     memory.preset(argument.place(), &plane(0).chain(plane(1)).collect::<Vec<_>>());
@@ -205,9 +249,16 @@ impl Signature {
         machine.call(packets.isa, &packets.words, &packets.preserved, &mut memory, &mut fuel)?;
         let cells = |result: &Passed| {
             let register = result.register()?;
-            let bytes = machine.get(register).into_iter().flat_map(|lane| lane.to_le_bytes().into_iter().take(lane_bytes(register)));
+            let bytes = machine
+                .get(register)
+                .into_iter()
+                .flat_map(|lane| lane.to_le_bytes().into_iter().take(lane_bytes(register)));
             Some(bytes.take(result.length()).map(|bits| Cell { bits, ..Cell::default() }).collect())
         };
-        Ok(Outcome { result: self.result.as_ref().and_then(cells).unwrap_or_default(), memory, fuel_used: call.fuel - fuel })
+        Ok(Outcome {
+            result: self.result.as_ref().and_then(cells).unwrap_or_default(),
+            memory,
+            fuel_used: call.fuel - fuel,
+        })
     }
 }

@@ -22,8 +22,8 @@ const CHOSEN_BLOCKS: usize = 6;
 /// What the arguments that loops and addresses depend on are, by trial.
 const COUNTS: [u128; 6] = [3, 0, 1, 5, 2, 9];
 
-struct Pair<'p> {
-    input: &'p Function<'p, 'p>,
+struct Pair<'p, 'm, 'a> {
+    input: &'p Function<'m, 'a>,
     signature: Signature,
     interpreter: Interpreter<'p>,
     packets: Packets<'p>,
@@ -51,23 +51,37 @@ pub fn judge<'e>(
     Ok(pair.trials(settings, evidence))
 }
 
-impl Pair<'_> {
+impl Pair<'_, '_, '_> {
     /// How a line such as `a=1 b=2 -> 3` fails, if it does. A number stands for each element of a vector.
     fn expect(&self, line: &str) -> Result<Option<String>> {
-        let (given, result) = line.split_once("->").zip(self.signature.result.as_ref()).map(|((given, text), result)| (given, result.parse(text.trim())))
+        let (given, result) = line
+            .split_once("->")
+            .zip(self.signature.result.as_ref())
+            .map(|((given, text), result)| (given, result.parse(text.trim())))
             .ok_or_else(|| Error::invalid("an `expect:` line needs a `->`, and a function with a result"))?;
-        let mut call = self.input.hlx_call(Memory::new(0, Fill::Noise), FUEL).map_err(|stop| Error::unsupported(stop.reason))?;
+        let mut call = self
+            .input
+            .hlx_call(Memory::new(0, Fill::Noise), FUEL)
+            .map_err(|stop| Error::unsupported(stop.reason))?;
         for argument in &self.signature.arguments {
             let text = given.split(' ').find_map(|item| item.strip_prefix(&argument.name)?.strip_prefix('='));
-            let missing = || Error::invalid(format!("this `expect:` line gives no value for `{}`", argument.name));
+            let missing =
+                || Error::invalid(format!("this `expect:` line gives no value for `{}`", argument.name));
             call.arguments.push(argument.parse(text.ok_or_else(missing)?)?);
         }
         let wanted = result?;
-        let sides = [("input", self.signature.interpret(&self.interpreter, &call)), ("selected code", self.signature.simulate(&self.packets, &call))];
+        let sides = [
+            ("input", self.signature.interpret(&self.interpreter, &call)),
+            ("selected code", self.signature.simulate(&self.packets, &call)),
+        ];
         Ok(sides.into_iter().find_map(|(side, outcome)| match outcome {
             Err(stop) => Some(format!("in the {side}, {stop}")),
             Ok(outcome) => {
-                let at = outcome.result.iter().zip(&wanted).position(|(cell, byte)| (cell.bits ^ byte) & !cell.unknown != 0)?;
+                let at = outcome
+                    .result
+                    .iter()
+                    .zip(&wanted)
+                    .position(|(cell, byte)| (cell.bits ^ byte) & !cell.unknown != 0)?;
                 Some(format!("byte {at} of the result is {:#x} in the {side}", outcome.result[at].bits))
             }
         }))
@@ -79,10 +93,11 @@ impl Pair<'_> {
         let (mut excuse, mut has_fixed_bits, mut has_open_bits) = (None, false, false);
         for trial in 0..settings.trials {
             self.interpreter.take_entered();
-            let (call, shown) = match self.choose(&counts, trial, &mut Rng::with_seed(noise(settings.seed, trial.into()))) {
-                Ok(chosen) => chosen,
-                Err(stop) => return Verdict::NotChecked(stop.to_string()),
-            };
+            let (call, shown) =
+                match self.choose(&counts, trial, &mut Rng::with_seed(noise(settings.seed, trial.into()))) {
+                    Ok(chosen) => chosen,
+                    Err(stop) => return Verdict::NotChecked(stop.to_string()),
+                };
             let expected = match self.signature.interpret(&self.interpreter, &call) {
                 Ok(expected) => expected,
                 Err(stop) => {
@@ -90,17 +105,27 @@ impl Pair<'_> {
                     continue;
                 }
             };
-            let found = self.signature.simulate(&self.packets, &Call { fuel: 1000 + 100 * expected.fuel_used, ..call });
+            let found = self
+                .signature
+                .simulate(&self.packets, &Call { fuel: 1000 + 100 * expected.fuel_used, ..call });
             let difference = match found {
                 Ok(found) => self.difference(&expected, &found),
-                Err(stop) if stop.kind == StopKind::Unsupported => return Verdict::NotChecked(format!("in the selected code, {stop}")),
+                Err(stop) if stop.kind == StopKind::Unsupported => {
+                    return Verdict::NotChecked(format!("in the selected code, {stop}"));
+                }
                 Err(stop) => Some(format!("the input reaches its end, but in the selected code {stop}")),
             };
             if let Some(difference) = difference {
-                return Verdict::Mismatch(format!("  trial {trial} of seed {}\n  scalars:{shown}\n  {difference}", settings.seed));
+                return Verdict::Mismatch(format!(
+                    "  trial {trial} of seed {}\n  scalars:{shown}\n  {difference}",
+                    settings.seed
+                ));
             }
-            for cell in observed(&expected.memory).map(|place| expected.memory.cell(place)).chain(expected.result) {
-                (has_fixed_bits, has_open_bits) = (has_fixed_bits || cell.unknown != u8::MAX, has_open_bits || cell.unknown != 0);
+            for cell in
+                observed(&expected.memory).map(|place| expected.memory.cell(place)).chain(expected.result)
+            {
+                (has_fixed_bits, has_open_bits) =
+                    (has_fixed_bits || cell.unknown != u8::MAX, has_open_bits || cell.unknown != 0);
             }
             entered.iter_mut().zip(self.interpreter.take_entered()).for_each(|(ever, now)| *ever |= now);
             evidence.trials += 1;
@@ -110,15 +135,20 @@ impl Pair<'_> {
             evidence.reached += if entered { block.instrs.len() } else { 0 };
         }
         match excuse {
-            Some(stop) if evidence.trials == 0 => Verdict::NotChecked(format!("no trial reached the end: {stop}")),
-            _ if has_open_bits && !has_fixed_bits => Verdict::NotChecked("LLVM leaves every result open on the inputs tried".into()),
+            Some(stop) if evidence.trials == 0 => {
+                Verdict::NotChecked(format!("no trial reached the end: {stop}"))
+            }
+            _ if has_open_bits && !has_fixed_bits => {
+                Verdict::NotChecked("LLVM leaves every result open on the inputs tried".into())
+            }
             _ => Verdict::Passed(evidence),
         }
     }
 
     /// The call of one trial, and its scalars as text. In every other trial the pointers that may be are equal.
     fn choose(&self, counts: &[String], trial: u32, random: &mut Rng) -> Result<(Call, String), Stop> {
-        let (mut call, mut shown) = (self.input.hlx_call(Memory::new(random.u64(..), Fill::Noise), FUEL)?, String::new());
+        let (mut call, mut shown) =
+            (self.input.hlx_call(Memory::new(random.u64(..), Fill::Noise), FUEL)?, String::new());
         for (buffer, argument) in (1..).zip(&self.signature.arguments) {
             let (count, bits) = argument.shape();
             let is_count = match &argument.home {
@@ -126,8 +156,10 @@ impl Pair<'_> {
                 Home::Stack { .. } => counts.iter().any(|name| name.starts_with("%fixed-stack")),
             };
             let scalar = if argument.is_pointer() {
-                let address = SPACING * if trial % 2 == 1 && !argument.has("noalias") { 0x80 } else { buffer };
-                let halfwords = (0..CHOSEN_BLOCKS * BLOCK as usize / 2).flat_map(|_| (number(16, random) as u16).to_le_bytes());
+                let address =
+                    SPACING * if trial % 2 == 1 && !argument.has("noalias") { 0x80 } else { buffer };
+                let halfwords = (0..CHOSEN_BLOCKS * BLOCK as usize / 2)
+                    .flat_map(|_| (number(16, random) as u16).to_le_bytes());
                 call.memory.preset(Place::global(address as u64), &halfwords.collect::<Vec<_>>());
                 address
             } else if is_count {
@@ -144,18 +176,34 @@ impl Pair<'_> {
     fn difference(&self, expected: &Outcome, found: &Outcome) -> Option<String> {
         let differs = |expected: Cell, found: Cell| (expected.bits ^ found.bits) & !expected.unknown != 0;
         let both = |what: String, expected: Cell, found: Cell| {
-            let [expected, found] = [expected, found].map(|cell| Literal::show([(cell.bits.into(), cell.unknown.into())]));
+            let [expected, found] =
+                [expected, found].map(|cell| Literal::show([(cell.bits.into(), cell.unknown.into())]));
             format!("first difference: {what}\n    input:    {expected}\n    selected: {found}")
         };
-        if let Some(at) = expected.result.iter().zip(&found.result).position(|(&expected, &found)| differs(expected, found)) {
-            let bytes = self.signature.result.as_ref().map(Passed::shape).map_or(1, |(_, bits)| usize::from(bits.div_ceil(8)));
-            return Some(both(format!("byte {} of element {} of the result", at % bytes, at / bytes), expected.result[at], found.result[at]));
+        if let Some(at) =
+            expected.result.iter().zip(&found.result).position(|(&expected, &found)| differs(expected, found))
+        {
+            let bytes = self
+                .signature
+                .result
+                .as_ref()
+                .map(Passed::shape)
+                .map_or(1, |(_, bits)| usize::from(bits.div_ceil(8)));
+            return Some(both(
+                format!("byte {} of element {} of the result", at % bytes, at / bytes),
+                expected.result[at],
+                found.result[at],
+            ));
         }
         let cells = |place: Place| (expected.memory.cell(place), found.memory.cell(place));
         let is_wrong = |&place: &Place| differs(cells(place).0, cells(place).1) || !cells(place).0.is_written;
         let place = observed(&expected.memory).chain(observed(&found.memory)).filter(is_wrong).min()?;
         let (expected, found) = cells(place);
-        let writer = if expected.is_written { format!("the input stores on line {}", expected.line) } else { "only the selected code stores".into() };
+        let writer = if expected.is_written {
+            format!("the input stores on line {}", expected.line)
+        } else {
+            "only the selected code stores".into()
+        };
         Some(both(format!("memory at {:#x}, which {writer}", place.address), expected, found))
     }
 }
@@ -170,8 +218,9 @@ fn number(bits: Width, random: &mut Rng) -> u128 {
     let value = match random.u8(..5) {
         0 | 1 => random.u128(..),
         2 => (random.i128(..) >> (128 - random.u16(1..=bits))) as u128,
-        3 => random.u128(..bits.into()),
-        _ => [0, 1u128 << (bits - 1), 1 << random.u16(..bits)][random.usize(..3)].wrapping_add_signed(random.i128(-1..=1)),
+        3 => random.u128(..u128::from(bits)),
+        _ => [0, 1u128 << (bits - 1), 1 << random.u16(..bits)][random.usize(..3)]
+            .wrapping_add_signed(random.i128(-1..=1)),
     };
     value & mask(bits)
 }
@@ -181,13 +230,18 @@ fn counts(body: &Body<'_>) -> Vec<String> {
     let instrs = || body.blocks.iter().flat_map(|block| &block.instrs);
     let mut definitions = vec![None; body.register_names.len()];
     for instr in instrs() {
-        instr.defs().iter().filter_map(Operand::register).for_each(|def| definitions[def as usize] = Some(instr));
+        instr
+            .defs()
+            .iter()
+            .filter_map(Operand::register)
+            .for_each(|def| definitions[def as usize] = Some(instr));
     }
     let roots = instrs().filter(|instr| matches!(instr.opcode, "G_BRCOND" | "G_PTR_ADD"));
     let (mut pending, mut found): (Vec<_>, _) = (roots.flat_map(|instr| instr.uses()).collect(), Vec::new());
     while let Some(operand) = pending.pop() {
         match operand.register() {
-            Some(register) => pending.extend(definitions[register as usize].take().into_iter().flat_map(|instr| instr.uses())),
+            Some(register) => pending
+                .extend(definitions[register as usize].take().into_iter().flat_map(|instr| instr.uses())),
             None => found.push(operand.bare().to_owned()),
         }
     }

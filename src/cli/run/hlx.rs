@@ -21,7 +21,12 @@ const SPACING: u64 = 1 << 24;
 const BUFFERS_END: u64 = 0x5000_0000;
 
 /// The files to write, and what goes in each. `input` is the function at `position`.
-pub fn run(arguments: &Arguments, generic: &Generic, input: &Function<'_, '_>, position: usize) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+pub fn run(
+    arguments: &Arguments,
+    generic: &Generic,
+    input: &Function<'_, '_>,
+    position: usize,
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     if arguments.grid != [1; 3] || arguments.block.is_some() {
         return Err(Error::invalid("--grid and --block are for a GPU").help("an HLX function is called once"));
     }
@@ -35,7 +40,9 @@ pub fn run(arguments: &Arguments, generic: &Generic, input: &Function<'_, '_>, p
         let bytes = match (text.strip_prefix('@'), buffers.iter().find(|buffer| buffer.0 == text)) {
             (Some(path), _) if argument.is_pointer() => {
                 let contents = Input::read(path.as_ref())?.bytes;
-                let address = buffers.last().map_or(SPACING, |(_, address, length)| (address + length).next_multiple_of(SPACING) + SPACING);
+                let address = buffers.last().map_or(SPACING, |(_, address, length)| {
+                    (address + length).next_multiple_of(SPACING) + SPACING
+                });
                 if address + contents.len() as u64 > BUFFERS_END {
                     return Err(Error::invalid("the buffers do not fit in the address space"));
                 }
@@ -55,13 +62,18 @@ pub fn run(arguments: &Arguments, generic: &Generic, input: &Function<'_, '_>, p
     }
     let buffer = |name: &str| buffers.iter().find(|buffer| buffer.0 == name);
     let is_result = |name: &str| name == "result" && signature.result.is_some();
-    if let Some((name, _)) = arguments.save.iter().find(|(name, _)| buffer(name).is_none() && !is_result(name)) {
+    if let Some((name, _)) =
+        arguments.save.iter().find(|(name, _)| buffer(name).is_none() && !is_result(name))
+    {
         return Err(super::no_buffer(name));
     }
 
-    let simulate = |function: &Function<'_, '_>| signature.simulate(&function.packets(&function.isa())?, &call).map_err(stopped);
+    let simulate = |function: &Function<'_, '_>| {
+        signature.simulate(&function.packets(&function.isa())?, &call).map_err(stopped)
+    };
     let Outcome { result, memory, .. } = if arguments.generic {
-        let interpreted = input.interpreter().and_then(|interpreter| signature.interpret(&interpreter, &call));
+        let interpreted =
+            input.interpreter().and_then(|interpreter| signature.interpret(&interpreter, &call));
         interpreted.map_err(|stop| input_stopped(stop).in_file(&generic.name, &generic.text))
     } else if input.is_selected() {
         simulate(input)
@@ -72,18 +84,33 @@ pub fn run(arguments: &Arguments, generic: &Generic, input: &Function<'_, '_>, p
     }?;
 
     let contents = |name: &str| match buffer(name) {
-        Some(&(_, address, length)) => (0..length).map(|at| memory.cell(Place::global(address + at)).bits).collect(),
+        Some(&(_, address, length)) => {
+            (0..length).map(|at| memory.cell(Place::global(address + at)).bits).collect()
+        }
         None => result.iter().map(|cell| cell.bits).collect(),
     };
     let printed = signature.result.as_ref().map_or(String::new(), |passed| show(passed, &result) + "\n");
-    Ok(arguments.save.iter().map(|(name, path)| (path.into(), contents(name))).chain([("-".into(), printed.into())]).collect())
+    Ok(arguments
+        .save
+        .iter()
+        .map(|(name, path)| (path.into(), contents(name)))
+        .chain([("-".into(), printed.into())])
+        .collect())
 }
 
 fn vector_from(argument: &Passed, path: &str) -> Result<Vec<u8>> {
     let (bytes, length) = (Input::read(path.as_ref())?.bytes, argument.ty.size());
     match argument.shape().0 {
-        1 => Err(Error::invalid(format!("`{}` is no pointer and no vector, so it takes no file", argument.name)).help("give it a number")),
-        _ if bytes.len() as u64 != length => Err(Error::invalid(format!("`{}` has {length} bytes, and {path} has {}", argument.name, bytes.len()))),
+        1 => Err(Error::invalid(format!(
+            "`{}` is no pointer and no vector, so it takes no file",
+            argument.name
+        ))
+        .help("give it a number")),
+        _ if bytes.len() as u64 != length => Err(Error::invalid(format!(
+            "`{}` has {length} bytes, and {path} has {}",
+            argument.name,
+            bytes.len()
+        ))),
         _ => Ok(bytes),
     }
 }
@@ -91,7 +118,9 @@ fn vector_from(argument: &Passed, path: &str) -> Result<Vec<u8>> {
 /// A vector whose elements are all alike is shown as one of them.
 fn show(result: &Passed, cells: &[Cell]) -> String {
     let number = |cells: &[Cell]| {
-        cells.iter().rev().fold((0, 0), |(bits, open), cell| (bits << 8 | u128::from(cell.bits), open << 8 | u128::from(cell.unknown)))
+        cells.iter().rev().fold((0, 0), |(bits, open), cell| {
+            (bits << 8 | u128::from(cell.bits), open << 8 | u128::from(cell.unknown))
+        })
     };
     let (count, bits) = result.shape();
     let cut = |(value, open): (u128, u128)| (value & crate::term::mask(bits), open & crate::term::mask(bits));

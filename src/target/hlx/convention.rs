@@ -38,13 +38,18 @@ impl Physical {
     }
 
     pub fn name(self) -> String {
-        let prefix = PREFIXES.iter().find(|(_, file, is_pair)| (*file, *is_pair) == (self.file, self.is_pair));
+        let prefix =
+            PREFIXES.iter().find(|(_, file, is_pair)| (*file, *is_pair) == (self.file, self.is_pair));
         format!("{}{}", prefix.map_or("", |prefix| prefix.0), self.number >> u8::from(self.is_pair))
     }
 
     /// The single registers in it, lowest first.
     pub fn singles(self) -> impl Iterator<Item = Self> {
-        (self.number..=self.number + u8::from(self.is_pair)).map(move |number| Self { number, is_pair: false, ..self })
+        (self.number..=self.number + u8::from(self.is_pair)).map(move |number| Self {
+            number,
+            is_pair: false,
+            ..self
+        })
     }
 }
 
@@ -56,10 +61,14 @@ fn first_register(ty: &IrType) -> Result<Physical> {
         IrType::Leaf(Leaf::Pointer(_)) => (File::Scalar, false),
         IrType::Leaf(Leaf::Integer(bits @ ..=64)) => (File::Scalar, bits > 32),
         IrType::Vector(_, Leaf::Integer(1)) => {
-            return Err(Error::unsupported("cannot pass a mask to or from a function: no source says how HLX does")
-                .help("pass a vector of i16, and compare it with zero"));
+            return Err(Error::unsupported(
+                "cannot pass a mask to or from a function: no source says how HLX does",
+            )
+            .help("pass a vector of i16, and compare it with zero"));
         }
-        IrType::Vector(count, Leaf::Integer(bits)) if [8, 16].contains(&(count * u64::from(bits) / u64::from(BLOCK))) => {
+        IrType::Vector(count, Leaf::Integer(bits))
+            if [8, 16].contains(&(count * u64::from(bits) / u64::from(BLOCK))) =>
+        {
             (File::Vector, ty.size() > BLOCK.into())
         }
         _ => {
@@ -92,13 +101,19 @@ impl Abi for Convention {
         let (mut vectors, mut scalars, mut homes) = (Supply::default(), Supply::default(), Vec::new());
         for parameter in &header.parameters {
             if parameter.attributes.iter().any(|attribute| attribute.starts_with("byval")) {
-                return Err(Error::unsupported(format!("cannot pass `{}` by value on the scalar stack", parameter.name))
-                    .help("clang does that for a vector, since it knows no HLX; pass a pointer"));
+                return Err(Error::unsupported(format!(
+                    "cannot pass `{}` by value on the scalar stack",
+                    parameter.name
+                ))
+                .help("clang does that for a vector, since it knows no HLX; pass a pointer"));
             }
             let kind = first_register(&parameter.ty)?;
             let (is_vector, count) = (kind.file == File::Vector, 1 + u8::from(kind.is_pair));
-            let (supply, registers, unit) =
-                if is_vector { (&mut vectors, VECTOR_ARGUMENTS, BLOCK.into()) } else { (&mut scalars, SCALAR_ARGUMENTS, 4) };
+            let (supply, registers, unit) = if is_vector {
+                (&mut vectors, VECTOR_ARGUMENTS, BLOCK.into())
+            } else {
+                (&mut scalars, SCALAR_ARGUMENTS, 4)
+            };
             if is_vector && !kind.is_pair && supply.has_gap {
                 return Err(Error::unsupported(format!(
                     "cannot pass `{}`: no source says whether it takes the register that an earlier pair passed over",
@@ -134,11 +149,16 @@ impl Abi for Convention {
 pub fn preserved(source: Source<'_, '_>) -> Vec<Physical> {
     let says = |mark: &str| source.ir.is_some_and(|ir| ir.has_keyword(mark) || ir.attribute(mark).is_some());
     let header = source.ir.and_then(|ir| Header::parse(ir.header, source.module).ok());
-    let types = header.iter().flat_map(|header| header.parameters.iter().map(|it| &it.ty).chain(&header.result));
-    let copies = || source.body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY");
-    let results: Vec<Physical> = copies().flat_map(|copy| copy.defs()).filter_map(|def| Physical::named(def.bare())).collect();
-    let arguments = copies().flat_map(|copy| copy.uses()).filter_map(|operand| Physical::named(operand.bare()));
-    let passed = types.filter_map(|ty| first_register(ty).ok()).chain(arguments).chain(results.iter().copied());
+    let types =
+        header.iter().flat_map(|header| header.parameters.iter().map(|it| &it.ty).chain(&header.result));
+    let copies =
+        || source.body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY");
+    let results: Vec<Physical> =
+        copies().flat_map(|copy| copy.defs()).filter_map(|def| Physical::named(def.bare())).collect();
+    let arguments =
+        copies().flat_map(|copy| copy.uses()).filter_map(|operand| Physical::named(operand.bare()));
+    let passed =
+        types.filter_map(|ty| first_register(ty).ok()).chain(arguments).chain(results.iter().copied());
 
     let has_vectors = { passed }.any(|register| register.file == File::Vector);
     let first = match () {
@@ -148,6 +168,9 @@ pub fn preserved(source: Source<'_, '_>) -> Vec<Physical> {
     };
     let vectors = (first..File::Vector.count()).map(|number| (File::Vector, number));
     let all = vectors.chain(PRESERVED_SCALARS.map(|number| (File::Scalar, number)));
-    let is_result = |register: &Physical| results.iter().any(|result| result.singles().any(|half| half == *register));
-    all.map(|(file, number)| Physical { file, number, is_pair: false }).filter(|register| !is_result(register)).collect()
+    let is_result =
+        |register: &Physical| results.iter().any(|result| result.singles().any(|half| half == *register));
+    all.map(|(file, number)| Physical { file, number, is_pair: false })
+        .filter(|register| !is_result(register))
+        .collect()
 }

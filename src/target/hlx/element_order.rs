@@ -11,7 +11,8 @@ use crate::lang::Tables;
 use crate::mir::{Body, Instr, MemoryOperand, Operand, OperandKind, integer_bits};
 
 const PAIR_BITS: u32 = 16 * BLOCK;
-const BITWISE: [&str; 9] = ["G_AND", "G_OR", "G_XOR", "G_FREEZE", "G_BITCAST", "G_LOAD", "G_STORE", "COPY", "G_PHI"];
+const BITWISE: [&str; 9] =
+    ["G_AND", "G_OR", "G_XOR", "G_FREEZE", "G_BITCAST", "G_LOAD", "G_STORE", "COPY", "G_PHI"];
 
 /// Sets of virtual registers.
 struct Sets(Vec<usize>);
@@ -46,7 +47,11 @@ pub fn check(body: &Body<'_>, tables: &Tables) -> Result<()> {
     let instrs: Vec<_> = body.blocks.iter().flat_map(|block| &block.instrs).collect();
     let mut definitions = vec![None; body.register_types.len()];
     for &instr in &instrs {
-        instr.defs().iter().filter_map(Operand::register).for_each(|def| definitions[def as usize] = Some(instr));
+        instr
+            .defs()
+            .iter()
+            .filter_map(Operand::register)
+            .for_each(|def| definitions[def as usize] = Some(instr));
     }
     let sets = Sets((0..definitions.len()).collect());
     Analysis { body, tables, instrs, definitions, sets }.check()
@@ -64,7 +69,9 @@ impl<'b, 'a> Analysis<'b, 'a> {
     }
 
     fn pointers(&self, instr: &Instr<'_>) -> Vec<usize> {
-        let is_pointer = |register: &usize| self.body.register_types[*register].is_some_and(|ty| ty.address_space().is_some());
+        let is_pointer = |register: &usize| {
+            self.body.register_types[*register].is_some_and(|ty| ty.address_space().is_some())
+        };
         registers(instr).filter(is_pointer).collect()
     }
 
@@ -82,10 +89,14 @@ impl<'b, 'a> Analysis<'b, 'a> {
     fn has_equal_halfwords(&self, splat: usize) -> bool {
         let (bits, instr) = (self.shape(splat).1, self.definitions[splat]);
         let element = instr.and_then(|instr| self.definitions[instr.uses().first()?.register()? as usize]);
-        let number = element.filter(|element| element.opcode == "G_CONSTANT").and_then(|it| integer_bits(it.uses().first()?.text));
+        let number = element
+            .filter(|element| element.opcode == "G_CONSTANT")
+            .and_then(|it| integer_bits(it.uses().first()?.text));
         bits <= 16
             || instr.is_some_and(|instr| instr.opcode == "G_IMPLICIT_DEF")
-            || number.is_some_and(|number| (0..bits.min(128)).step_by(16).all(|at| (number >> at) as u16 == number as u16))
+            || number.is_some_and(|number| {
+                (0..bits.min(128)).step_by(16).all(|at| (number >> at) as u16 == number as u16)
+            })
     }
 
     fn vectors(&self, instr: &Instr<'_>) -> Vec<usize> {
@@ -98,7 +109,8 @@ impl<'b, 'a> Analysis<'b, 'a> {
             intrinsic(instr, self.tables),
             Some(Intrinsic::Load { is_masked: true } | Intrinsic::Store { is_masked: true })
         );
-        let data = registers(instr).next().filter(|_| is_masked || matches!(instr.opcode, "G_LOAD" | "G_STORE"))?;
+        let data =
+            registers(instr).next().filter(|_| is_masked || matches!(instr.opcode, "G_LOAD" | "G_STORE"))?;
         let (elements, bits) = self.shape(data);
         (elements > 1).then_some((data, elements * bits))
     }
@@ -109,9 +121,11 @@ impl<'b, 'a> Analysis<'b, 'a> {
         let mut is_shared = vec![false; self.definitions.len()];
         for instr in self.instrs.clone() {
             let is_whole = || {
-                let operand = MemoryOperand::parse_all(instr.memory, |_| Some(32)).next().and_then(Result::ok);
+                let operand =
+                    MemoryOperand::parse_all(instr.memory, |_| Some(32)).next().and_then(Result::ok);
                 let base = self.pointers(instr).first().and_then(|&pointer| self.definitions[pointer]);
-                operand.is_some_and(|it| it.align() >= (2 * BLOCK).into()) || base.is_some_and(|it| it.opcode == "G_FRAME_INDEX")
+                operand.is_some_and(|it| it.align() >= (2 * BLOCK).into())
+                    || base.is_some_and(|it| it.opcode == "G_FRAME_INDEX")
             };
             let is_private = match (instr.opcode, self.moved(instr)) {
                 ("G_FRAME_INDEX" | "G_PTR_ADD" | "G_PHI" | "G_SELECT" | "G_ICMP", _) => true,
@@ -140,19 +154,29 @@ impl<'b, 'a> Analysis<'b, 'a> {
         let mut reordered: Vec<Option<(&Instr<'_>, bool)>> = vec![None; self.definitions.len()];
         for (index, instr) in self.instrs.clone().into_iter().enumerate() {
             let Some((data, PAIR_BITS)) = self.moved(instr) else { continue };
-            in_blocks[index] = self.pointers(instr).into_iter().any(|pointer| is_shared[self.sets.find(pointer)]);
+            in_blocks[index] =
+                self.pointers(instr).into_iter().any(|pointer| is_shared[self.sets.find(pointer)]);
             for member in self.vectors(instr).into_iter().chain([data]).take(usize::from(in_blocks[index])) {
                 reordered[self.sets.find(member)].get_or_insert((instr, false));
             }
         }
-        for instr in self.instrs.clone().into_iter().filter(|instr| instr.opcode == "G_BITCAST" || !instr.memory.is_empty()) {
+        for instr in self
+            .instrs
+            .clone()
+            .into_iter()
+            .filter(|instr| instr.opcode == "G_BITCAST" || !instr.memory.is_empty())
+        {
             let has_words = registers(instr).any(|register| matches!(self.shape(register), (2.., 17..)));
             for register in registers(instr) {
                 reordered[self.sets.find(register)].iter_mut().for_each(|(_, words)| *words |= has_words);
             }
         }
         for (instr, in_blocks) in self.instrs.clone().into_iter().zip(in_blocks) {
-            let member = self.vectors(instr).first().copied().or(self.moved(instr).filter(|_| in_blocks).map(|it| it.0));
+            let member = self
+                .vectors(instr)
+                .first()
+                .copied()
+                .or(self.moved(instr).filter(|_| in_blocks).map(|it| it.0));
             if let Some((access, has_words)) = member.and_then(|member| reordered[self.sets.find(member)])
                 && !self.is_blind(instr, in_blocks, has_words)
             {
@@ -166,11 +190,16 @@ impl<'b, 'a> Analysis<'b, 'a> {
 
     /// Whether `instr` does the same in any order of the elements, or with `has_words` of the halfwords.
     fn is_blind(&self, instr: &Instr<'_>, in_blocks: bool, has_words: bool) -> bool {
-        let is_physical = instr.defs().iter().chain(instr.uses()).any(|operand| operand.kind == OperandKind::Physical);
-        let moves_by_position = matches!(instr.opcode, "G_BUILD_VECTOR" | "G_SHUFFLE_VECTOR") || instr.intrinsic().is_some();
-        let is_blind = if self.moved(instr).is_some() { in_blocks } else { !is_physical && !moves_by_position };
-        let has_scalar_condition = instr.opcode == "G_SELECT" && registers(instr).nth(1).is_some_and(|it| self.shape(it).0 == 1);
-        let mut splats = registers(instr).filter(|&it| self.shape(it).0 as usize >= LANES / 2 && self.is_splat(it));
+        let is_physical =
+            instr.defs().iter().chain(instr.uses()).any(|operand| operand.kind == OperandKind::Physical);
+        let moves_by_position =
+            matches!(instr.opcode, "G_BUILD_VECTOR" | "G_SHUFFLE_VECTOR") || instr.intrinsic().is_some();
+        let is_blind =
+            if self.moved(instr).is_some() { in_blocks } else { !is_physical && !moves_by_position };
+        let has_scalar_condition =
+            instr.opcode == "G_SELECT" && registers(instr).nth(1).is_some_and(|it| self.shape(it).0 == 1);
+        let mut splats =
+            registers(instr).filter(|&it| self.shape(it).0 as usize >= LANES / 2 && self.is_splat(it));
         let is_bitwise = BITWISE.contains(&instr.opcode) || has_scalar_condition;
         is_blind && (!has_words || is_bitwise && splats.all(|splat| self.has_equal_halfwords(splat)))
     }

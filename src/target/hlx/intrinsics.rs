@@ -11,8 +11,12 @@ use crate::term::{Graph, Id, Op, sign_extend};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic<'t> {
-    Load { is_masked: bool },
-    Store { is_masked: bool },
+    Load {
+        is_masked: bool,
+    },
+    Store {
+        is_masked: bool,
+    },
     /// The plane that starts at this bit of a pair.
     Plane(u16),
     Compute(&'t Instruction),
@@ -39,12 +43,17 @@ pub fn intrinsic<'t>(instr: &Instr<'_>, tables: &'t Tables) -> Option<Intrinsic<
 
 impl Function<'_> {
     /// Says whether `instr` was one of these.
-    pub(super) fn import_intrinsic(&self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
+    pub(super) fn import_intrinsic(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+    ) -> Result<bool> {
         let value = match intrinsic(instr, self.tables) {
             Some(Intrinsic::Plane(start)) => importer.slice(instr.operand(1)?, start, 16)?,
             // As `concat`, it cancels with `lo` and `hi`.
             Some(Intrinsic::Compute(instruction)) if instruction.name == "LX_combine_w" => {
-                let planes = [importer.slice(instr.operand(2)?, 0, 16)?, importer.slice(instr.operand(1)?, 0, 16)?];
+                let planes =
+                    [importer.slice(instr.operand(2)?, 0, 16)?, importer.slice(instr.operand(1)?, 0, 16)?];
                 importer.builder.apply(Op::CONCAT, 32, &planes)
             }
             Some(Intrinsic::Compute(instruction)) => self.fix(importer, instr, instruction)?,
@@ -53,35 +62,56 @@ impl Function<'_> {
         importer.define(instr.def(0)?, &[value]).map(|()| true)
     }
 
-    fn fix(&self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>, instruction: &Instruction) -> Result<Id> {
+    fn fix(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+        instruction: &Instruction,
+    ) -> Result<Id> {
         let given = &instr.uses()[1..];
         if given.len() != instruction.operands.len() {
-            return Err(Error::invalid(format!("{} takes {} arguments", instr.name(), instruction.operands.len())));
+            return Err(Error::invalid(format!(
+                "{} takes {} arguments",
+                instr.name(),
+                instruction.operands.len()
+            )));
         }
         let (mut fixed, mut text) = (Fixed { is_pure: true, ..Fixed::default() }, instruction.name.clone());
         for (position, (argument, operand)) in given.iter().zip(&instruction.operands).enumerate() {
-            let (holder, width) = (self.tables.forms[usize::from(operand.forms.start)].holders[0], operand.width.unwrap_or(16));
-            let wrong = |wanted: &str| Error::invalid(format!("argument {} of {} must be {wanted}", position + 1, instr.name()));
+            let (holder, width) =
+                (self.tables.forms[usize::from(operand.forms.start)].holders[0], operand.width.unwrap_or(16));
+            let wrong = |wanted: &str| {
+                Error::invalid(format!("argument {} of {} must be {wanted}", position + 1, instr.name()))
+            };
             let value = self.argument(importer, argument, width)?;
             text += if position == 0 { " " } else { ", " };
             match holder {
-                Holder::Location(location) if self.tables[location].uniform && !importer.spans_lanes(argument) => {
+                Holder::Location(location)
+                    if self.tables[location].uniform && !importer.spans_lanes(argument) =>
+                {
                     fixed.uses.push((importer.resize(value, width, Op::ZEXT), location));
                 }
                 Holder::Location(location) if self.tables[location].uniform => return Err(wrong("a scalar")),
-                Holder::Location(location) if importer.spans_lanes(argument) && importer.width(argument)? == width => {
+                Holder::Location(location)
+                    if importer.spans_lanes(argument) && importer.width(argument)? == width =>
+                {
                     fixed.uses.push((value, location));
                 }
                 Holder::Immediate(kind) => {
-                    let (immediate, facts) = (&self.tables.immediates[usize::from(kind)], *importer.builder.facts(value));
+                    let (immediate, facts) =
+                        (&self.tables.immediates[usize::from(kind)], *importer.builder.facts(value));
                     let found = |_: &_| std::ops::ControlFlow::Break(());
-                    if match_value(&immediate.pattern, &importer.builder, value, Default::default(), found).is_continue() {
+                    if match_value(&immediate.pattern, &importer.builder, value, Default::default(), found)
+                        .is_continue()
+                    {
                         return Err(wrong(&format!("a constant that fits `#{}`", immediate.name)));
                     }
                     text += &sign_extend(facts.ones, facts.width).to_string();
                     continue;
                 }
-                _ => return Err(wrong(&format!("a vector of {} bytes", u32::from(width) * super::BLOCK / 16))),
+                _ => {
+                    return Err(wrong(&format!("a vector of {} bytes", u32::from(width) * super::BLOCK / 16)));
+                }
             }
             fixed.text.push(std::mem::take(&mut text));
         }

@@ -134,7 +134,8 @@ fn field_at(text: &str) -> Option<(char, Kind, usize)> {
             let number = text[2..].split(|letter: char| !letter.is_ascii_digit() && letter != ':').next()?;
             let (bits, scale) = number.split_once(':').unwrap_or((number, "0"));
             let (is_signed, is_label) = (sign != b'u', sign == b'r');
-            let kind = Kind::Immediate { is_signed, bits: bits.parse().ok()?, scale: scale.parse().ok()?, is_label };
+            let kind =
+                Kind::Immediate { is_signed, bits: bits.parse().ok()?, scale: scale.parse().ok()?, is_label };
             return Some((if sign.is_ascii_uppercase() { 'j' } else { 'i' }, kind, 2 + number.len()));
         }
         _ => return None,
@@ -146,11 +147,15 @@ fn field_at(text: &str) -> Option<(char, Kind, usize)> {
 impl<'t> Form<'t> {
     /// `None` for a pseudo, which has no syntax.
     fn new(instruction: &'t Instruction) -> Option<Self> {
-        let note = |key: &str| instruction.notes.iter().find(|(name, _)| name == key).map(|(_, items)| &items[..]);
+        let note =
+            |key: &str| instruction.notes.iter().find(|(name, _)| name == key).map(|(_, items)| &items[..]);
         let numbers = |key: &str| note(key).into_iter().flatten().filter_map(|item| item.parse::<u32>().ok());
         let encoding = note("encoding").and_then(<[_]>::first).map(String::as_str);
-        let (mut syntax, mut fields, mut rest) = (Vec::new(), Vec::<Field>::new(), note("syntax")?.first()?.as_str());
-        while let Some((at, (letter, kind, length))) = rest.char_indices().find_map(|(at, _)| Some((at, field_at(&rest[at..])?))) {
+        let (mut syntax, mut fields, mut rest) =
+            (Vec::new(), Vec::<Field>::new(), note("syntax")?.first()?.as_str());
+        while let Some((at, (letter, kind, length))) =
+            rest.char_indices().find_map(|(at, _)| Some((at, field_at(&rest[at..])?)))
+        {
             let index = fields.iter().position(|field| field.letter == letter).unwrap_or_else(|| {
                 fields.push(Field { letter, kind, mask: bits_marked(encoding.unwrap_or(""), &[letter]) });
                 fields.len() - 1
@@ -176,7 +181,8 @@ impl<'t> Form<'t> {
             },
             slots: numbers("slots").fold(0, |slots, slot| slots | 1u8.unbounded_shl(slot)),
             scalar_bits: numbers("scalar-bits").next().unwrap_or(0),
-            opcode: encoding.map(|encoding| (bits_marked(encoding, &['0', '1']), bits_marked(encoding, &['1']))),
+            opcode: encoding
+                .map(|encoding| (bits_marked(encoding, &['0', '1']), bits_marked(encoding, &['1']))),
             is_extendable: note("extendable").is_some(),
             syntax,
             fields,
@@ -223,14 +229,17 @@ impl<'t> Isa<'t> {
     }
 
     pub fn decode(&self, word: u32, extension: Option<u32>) -> Option<Instr<'_>> {
-        let form = self.forms.iter().find(|form| form.opcode.is_some_and(|(fixed, bits)| word & fixed == bits))?;
+        let form =
+            self.forms.iter().find(|form| form.opcode.is_some_and(|(fixed, bits)| word & fixed == bits))?;
         let value = |field: &Field| {
             let bits = gather(word, field.mask);
             match (field.kind, extension) {
                 (Kind::Register { is_pair, .. }, _) => (bits << field.dropped_bits(is_pair)) as i32,
                 (_, Some(upper)) => (upper | bits & ((1 << UNEXTENDED_BITS) - 1)) as i32,
                 (Kind::Immediate { is_signed: false, scale, .. }, _) => (bits << scale) as i32,
-                (Kind::Immediate { bits: width, scale, .. }, _) => (sign_extend(bits.into(), width as u16) << scale) as i32,
+                (Kind::Immediate { bits: width, scale, .. }, _) => {
+                    (sign_extend(bits.into(), width as u16) << scale) as i32
+                }
             }
         };
         let instr = Instr { form, values: form.fields.iter().map(value).collect(), symbol: None };
@@ -246,7 +255,9 @@ impl Field {
 
     pub fn holds(&self, value: i32) -> bool {
         match self.kind {
-            Kind::Register { file, is_pair } => (0..file.count().into()).contains(&value) && !(is_pair && value % 2 != 0),
+            Kind::Register { file, is_pair } => {
+                (0..file.count().into()).contains(&value) && !(is_pair && value % 2 != 0)
+            }
             Kind::Immediate { is_signed, bits, scale, .. } => {
                 let least = if is_signed { -1 << (bits - 1) } else { 0 };
                 value.trailing_zeros() >= scale && (least..least + (1 << bits)).contains(&(value >> scale))
@@ -262,13 +273,17 @@ impl Instr<'_> {
 
     /// The immediate, if it needs an extender word.
     pub fn extended(&self) -> Option<i32> {
-        let mut immediates = self.operands().filter(|(field, _)| self.form.is_extendable && field.letter == 'i');
-        immediates.find(|(field, value)| self.symbol.is_some() || !field.holds(*value)).map(|(_, value)| value)
+        let mut immediates =
+            self.operands().filter(|(field, _)| self.form.is_extendable && field.letter == 'i');
+        immediates
+            .find(|(field, value)| self.symbol.is_some() || !field.holds(*value))
+            .map(|(_, value)| value)
     }
 
     /// Whether each value suits its field.
     pub fn fits(&self) -> bool {
-        self.operands().all(|(field, value)| field.holds(value) || self.form.is_extendable && field.letter == 'i')
+        self.operands()
+            .all(|(field, value)| field.holds(value) || self.form.is_extendable && field.letter == 'i')
     }
 
     /// The registers in `field`: one, or two for a pair.
@@ -283,7 +298,11 @@ impl Instr<'_> {
 
     /// A load of a block writes no register.
     pub fn writes(&self) -> impl Iterator<Item = (File, u8)> {
-        self.form.result.filter(|_| !self.form.loads_block()).into_iter().flat_map(|field| self.registers(field))
+        self.form
+            .result
+            .filter(|_| !self.form.loads_block())
+            .into_iter()
+            .flat_map(|field| self.registers(field))
     }
 
     /// A store of a block reads no vector register.
@@ -296,7 +315,9 @@ impl Instr<'_> {
     pub fn encode(&self) -> Option<SmallVec<[u32; 2]>> {
         let extended = self.extended().map(|value| value as u32);
         let bits = |(field, value): (&Field, i32)| match (field.kind, extended) {
-            (Kind::Register { is_pair, .. }, _) => scatter(value as u32 >> field.dropped_bits(is_pair), field.mask),
+            (Kind::Register { is_pair, .. }, _) => {
+                scatter(value as u32 >> field.dropped_bits(is_pair), field.mask)
+            }
             (_, Some(whole)) => scatter(whole & ((1 << UNEXTENDED_BITS) - 1), field.mask),
             (Kind::Immediate { scale, .. }, _) => scatter((value >> scale) as u32, field.mask),
         };
@@ -340,18 +361,30 @@ pub enum Meaning<T> {
 }
 
 /// The result of `instruction`, from the `value` of each term at its width.
-pub fn meaning<T>(instruction: &Instruction, value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>) -> Option<T> {
-    fn of_term<T>(instruction: &Instruction, at: u8, value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>) -> Option<T> {
+pub fn meaning<T>(
+    instruction: &Instruction,
+    value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>,
+) -> Option<T> {
+    fn of_term<T>(
+        instruction: &Instruction,
+        at: u8,
+        value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>,
+    ) -> Option<T> {
         let result = &instruction.results[0];
         let term = result.meaning.terms[usize::from(at)];
         let WidthTest::Is(width) = term.width else { return None };
         let term = match term.shape {
             Shape::Same(earlier) => return of_term(instruction, earlier, value),
-            Shape::Any | Shape::AnyConstant => Meaning::Operand(result.operand_terms.iter().position(|&it| it == Some(at))?),
-            Shape::Literal(number) => Meaning::Number(number as u128 & mask(width)),
-            Shape::Apply { op, first, arity, .. } => {
-                Meaning::Apply(op, (first..first + arity).map(|below| of_term(instruction, below, value)).collect::<Option<_>>()?)
+            Shape::Any | Shape::AnyConstant => {
+                Meaning::Operand(result.operand_terms.iter().position(|&it| it == Some(at))?)
             }
+            Shape::Literal(number) => Meaning::Number(number as u128 & mask(width)),
+            Shape::Apply { op, first, arity, .. } => Meaning::Apply(
+                op,
+                (first..first + arity)
+                    .map(|below| of_term(instruction, below, value))
+                    .collect::<Option<_>>()?,
+            ),
         };
         value(term, width)
     }

@@ -4,7 +4,6 @@ use super::{BLOCK, Function, Intrinsic, intrinsic};
 use crate::error::{Error, Result};
 use crate::import::Importer;
 use crate::mir::{Instr, MemoryOperand, Operand};
-use crate::rewrite::Builder;
 use crate::term::{Access, Flags, Graph, Id, Node, Op};
 
 /// The address space that `targets/hlx/` keeps for blocks.
@@ -27,24 +26,35 @@ fn parse_operand(text: &str) -> Option<Result<MemoryOperand<'_>>> {
 
 impl Function<'_> {
     /// Says whether `instr` was one of these.
-    pub(super) fn import_memory<'a>(&self, importer: &mut Importer<'_, 'a>, instr: &Instr<'a>) -> Result<bool> {
+    pub(super) fn import_memory<'a>(
+        &self,
+        importer: &mut Importer<'_, 'a>,
+        instr: &Instr<'a>,
+    ) -> Result<bool> {
         let pointers = instr.uses().iter().filter_map(|operand| importer.type_of(operand)?.address_space());
         if let Some(space) = pointers.max().filter(|&space| space != 0) {
-            return Err(Error::unsupported(format!("cannot select address space {space} for {}", self.tables.processor)));
+            return Err(Error::unsupported(format!(
+                "cannot select address space {space} for {}",
+                self.tables.processor
+            )));
         }
-        let registers: Vec<&Operand<'a>> = instr.uses().iter().filter(|operand| operand.register().is_some()).collect();
+        let registers: Vec<&Operand<'a>> =
+            instr.uses().iter().filter(|operand| operand.register().is_some()).collect();
         match (instr.opcode, intrinsic(instr, self.tables), instr.defs(), &registers[..]) {
-            ("G_LOAD", _, [def], [pointer]) | (_, Some(Intrinsic::Load { is_masked: false }), [def], [pointer])
+            ("G_LOAD", _, [def], [pointer])
+            | (_, Some(Intrinsic::Load { is_masked: false }), [def], [pointer])
                 if importer.spans_lanes(def) =>
             {
                 let place = self.place(importer, instr, pointer, def, SOME_LOAD)?;
                 let value = self.load(importer, &place);
                 importer.define(def, &[value])?;
             }
-            ("G_STORE", _, [], [data, pointer]) | (_, Some(Intrinsic::Store { is_masked: false }), [], [pointer, data])
+            ("G_STORE", _, [], [data, pointer])
+            | (_, Some(Intrinsic::Store { is_masked: false }), [], [pointer, data])
                 if importer.spans_lanes(data) =>
             {
-                let (place, value) = (self.place(importer, instr, pointer, data, SOME_STORE)?, importer.value(data)?);
+                let (place, value) =
+                    (self.place(importer, instr, pointer, data, SOME_STORE)?, importer.value(data)?);
                 self.store(importer, &place, value);
             }
             (_, Some(Intrinsic::Load { is_masked: true }), [def], [pointer, mask, other]) => {
@@ -60,7 +70,9 @@ impl Function<'_> {
                 let value = blend(importer, instr, mask, new, old)?;
                 self.store(importer, &place, value);
             }
-            ("G_LOAD" | "G_ZEXTLOAD" | "G_SEXTLOAD" | "G_STORE", ..) => return self.check_scalar(importer, instr).map(|()| false),
+            ("G_LOAD" | "G_ZEXTLOAD" | "G_SEXTLOAD" | "G_STORE", ..) => {
+                return self.check_scalar(importer, instr).map(|()| false);
+            }
             _ => return Ok(false),
         }
         Ok(true)
@@ -70,8 +82,11 @@ impl Function<'_> {
         let Some(operand) = parse_operand(instr.memory).transpose()? else { return Ok(()) };
         let is_vector = instr.defs().iter().any(|def| importer.spans_lanes(def));
         if is_vector || operand.is_atomic() || operand.align() * 8 < operand.bits.min(32).into() {
-            return Err(Error::unsupported(format!("cannot select an atomic, extending or misaligned {}", instr.opcode))
-                .help("use plain accesses, each aligned to its size"));
+            return Err(Error::unsupported(format!(
+                "cannot select an atomic, extending or misaligned {}",
+                instr.opcode
+            ))
+            .help("use plain accesses, each aligned to its size"));
         }
         Ok(())
     }
@@ -85,7 +100,8 @@ impl Function<'_> {
         data: &Operand<'_>,
         default: &'static str,
     ) -> Result<Place<'a>> {
-        let (is_own, is_masked) = (instr.name().starts_with("llvm.hexagon."), instr.name().starts_with("llvm.masked."));
+        let (is_own, is_masked) =
+            (instr.name().starts_with("llvm.hexagon."), instr.name().starts_with("llvm.masked."));
         let (written, shape) = (parse_operand(instr.memory).transpose()?, importer.shape(data)?);
         let immediate = instr.uses().iter().find_map(|operand| operand.text.parse::<u64>().ok());
         let align = written.as_ref().map(MemoryOperand::align).or(immediate).unwrap_or(1);
@@ -98,7 +114,8 @@ impl Function<'_> {
         }
         if operand.is_atomic() || is_masked && operand.has("volatile") {
             let reason = if operand.is_atomic() { "is atomic" } else { "is volatile" };
-            return Err(refusal(reason.into()).help("HLX reads and writes whole blocks, the inactive lanes too, and none atomically"));
+            return Err(refusal(reason.into())
+                .help("HLX reads and writes whole blocks, the inactive lanes too, and none atomically"));
         }
         if align < BLOCK.into() && !is_own {
             return Err(refusal(format!("is aligned to only {align} of {BLOCK} bytes"))
@@ -126,7 +143,11 @@ impl Function<'_> {
             importer.mark(access)
         };
         let first = block(0);
-        if place.width == 16 { vec![place.address, first] } else { vec![first, place.address, block(BLOCK as u16)] }
+        if place.width == 16 {
+            vec![place.address, first]
+        } else {
+            vec![first, place.address, block(BLOCK as u16)]
+        }
     }
 
     fn load<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>) -> Id {
@@ -147,7 +168,13 @@ impl Function<'_> {
 }
 
 /// The elements of `chosen` where `mask` is set, and elsewhere those of `other`.
-fn blend(importer: &mut Importer<'_, '_>, instr: &Instr<'_>, mask: &Operand<'_>, chosen: Id, other: Id) -> Result<Id> {
+fn blend(
+    importer: &mut Importer<'_, '_>,
+    instr: &Instr<'_>,
+    mask: &Operand<'_>,
+    chosen: Id,
+    other: Id,
+) -> Result<Id> {
     let (count, width) = (importer.shape(mask)?.elements, importer.builder.facts(chosen).width);
     if importer.builder.facts(other).width != width || !width.is_multiple_of(count) {
         return Err(Error::invalid(format!("the operands of {} differ in their types", instr.name())));

@@ -67,12 +67,15 @@ impl Target for Hlx {
 fn has_loop(source: Source<'_, '_>) -> bool {
     let mut edges: Vec<(u32, u32)> = Vec::new();
     for block in &source.body.blocks {
-        let jumps = block.instrs.iter().filter(|instr| instr.opcode.starts_with("G_BR")).flat_map(Instr::uses);
-        let named = jumps.filter_map(|operand| if let OperandKind::Block(to) = operand.kind { Some(to) } else { None });
+        let jumps =
+            block.instrs.iter().filter(|instr| instr.opcode.starts_with("G_BR")).flat_map(Instr::uses);
+        let named = jumps
+            .filter_map(|operand| if let OperandKind::Block(to) = operand.kind { Some(to) } else { None });
         edges.extend(named.chain(block.listed_successors()).map(|to| (block.number, to)));
     }
     loop {
-        let (before, entered) = (edges.len(), edges.iter().map(|edge| edge.1).collect::<rustc_hash::FxHashSet<_>>());
+        let (before, entered) =
+            (edges.len(), edges.iter().map(|edge| edge.1).collect::<rustc_hash::FxHashSet<_>>());
         edges.retain(|edge| entered.contains(&edge.0));
         if edges.len() == before {
             return before > 0;
@@ -90,9 +93,16 @@ impl Function<'_> {
     }
 
     /// The location of the physical `register`, which passes `value`, and the bits that it has for each lane.
-    fn seat(&self, importer: &Importer<'_, '_>, register: &Operand<'_>, value: &Operand<'_>) -> Result<(LocationId, Width)> {
-        let physical = Physical::named(register.bare()).filter(|physical| physical.file != isa::File::Predicate);
-        let physical = physical.ok_or_else(|| Error::unsupported(format!("cannot select a copy of {}", register.bare())))?;
+    fn seat(
+        &self,
+        importer: &Importer<'_, '_>,
+        register: &Operand<'_>,
+        value: &Operand<'_>,
+    ) -> Result<(LocationId, Width)> {
+        let physical =
+            Physical::named(register.bare()).filter(|physical| physical.file != isa::File::Predicate);
+        let physical = physical
+            .ok_or_else(|| Error::unsupported(format!("cannot select a copy of {}", register.bare())))?;
         let (is_vector, width) = (physical.file == isa::File::Vector, importer.width(value)?);
         let (name, held) = match (is_vector, physical.is_pair) {
             (true, false) => ("l", 16),
@@ -106,16 +116,28 @@ impl Function<'_> {
         Ok((self.location(name), held))
     }
 
-    fn read_argument(&mut self, importer: &mut Importer<'_, '_>, def: &Operand<'_>, register: &Operand<'_>) -> Result<()> {
+    fn read_argument(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        def: &Operand<'_>,
+        register: &Operand<'_>,
+    ) -> Result<()> {
         let ((location, held), entry) = (self.seat(importer, register, def)?, BlockId(0));
         if importer.builder.block() != entry {
-            return Err(Error::unsupported(format!("cannot select a copy of {} outside the first block", register.bare())));
+            return Err(Error::unsupported(format!(
+                "cannot select a copy of {} outside the first block",
+                register.bare()
+            )));
         }
         let known = self.arguments.iter().find(|(name, _)| name == register.bare()).map(|(_, value)| *value);
         let value = known.unwrap_or_else(|| {
             let value = importer.builder.opaque(held, entry, 0);
             importer.builder.function[value].facts.uniform = self.tables[location].uniform;
-            let copy = Fixed { defs: [(value, location)].into(), is_pure: true, ..Fixed::bare(format!("COPY {}", register.bare())) };
+            let copy = Fixed {
+                defs: [(value, location)].into(),
+                is_pure: true,
+                ..Fixed::bare(format!("COPY {}", register.bare()))
+            };
             importer.builder.function.blocks[entry].entry.push(Step::Fixed(Box::new(copy)));
             self.arguments.push((register.bare().to_owned(), value));
             value
@@ -124,7 +146,12 @@ impl Function<'_> {
         importer.define(def, &[value])
     }
 
-    fn write_result(&self, importer: &mut Importer<'_, '_>, register: &Operand<'_>, source: &Operand<'_>) -> Result<()> {
+    fn write_result(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        register: &Operand<'_>,
+        source: &Operand<'_>,
+    ) -> Result<()> {
         let (location, held) = self.seat(importer, register, source)?;
         let value = importer.value(source)?;
         let value = importer.resize(value, held, Op::ANYEXT);
@@ -136,7 +163,10 @@ impl Function<'_> {
     /// A scalar amount is masked once. One that differs by lane is left as it is, at the price of facts.
     fn import_shift(&self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
         let (amount, shape) = (importer.value(instr.operand(1)?)?, importer.shape(instr.def(0)?)?);
-        if importer.builder.facts(amount).uniform || !matches!(shape.bits, 16 | 32) || importer.shape(instr.operand(1)?)? != shape {
+        if importer.builder.facts(amount).uniform
+            || !matches!(shape.bits, 16 | 32)
+            || importer.shape(instr.operand(1)?)? != shape
+        {
             return Ok(false);
         }
         let op = self.operator(&format!("{}.open", instr.opcode.trim_start_matches("G_").to_lowercase()));
@@ -152,9 +182,15 @@ impl Lowering for Function<'_> {
     fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
         let is_physical = |operand: &Operand<'_>| operand.kind == OperandKind::Physical;
         match (instr.opcode, instr.defs(), instr.uses()) {
-            ("COPY", [def], [register]) if is_physical(register) => self.read_argument(importer, def, register)?,
-            ("COPY", [register], [source]) if is_physical(register) => self.write_result(importer, register, source)?,
-            ("PS_jmpret", [], uses) if uses.iter().all(is_physical) => importer.push_exit(Fixed::bare(instr.to_string())),
+            ("COPY", [def], [register]) if is_physical(register) => {
+                self.read_argument(importer, def, register)?
+            }
+            ("COPY", [register], [source]) if is_physical(register) => {
+                self.write_result(importer, register, source)?
+            }
+            ("PS_jmpret", [], uses) if uses.iter().all(is_physical) => {
+                importer.push_exit(Fixed::bare(instr.to_string()))
+            }
             ("LIFETIME_START" | "LIFETIME_END", ..) => {}
             ("G_SHL" | "G_LSHR" | "G_ASHR", ..) => return self.import_shift(importer, instr),
             ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", [def], [object]) => {

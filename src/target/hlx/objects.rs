@@ -46,15 +46,29 @@ pub fn stack_objects(source: Source<'_, '_>) -> Result<Vec<StackObject>> {
     let (mut objects, mut total) = (Vec::new(), 0u64);
     for (key, prefix) in [("fixedStack", "%fixed-stack"), ("stack", "%stack")] {
         for record in source.fields.get(key).into_iter().flat_map(|field| field.records()) {
-            let [id, size, align, offset] = ["id", "size", "alignment", "offset"].map(|key| record.number(key).unwrap_or(0));
-            let (file, unit) = if align >= BLOCK.into() { (File::Vector, BLOCK.into()) } else { (File::Scalar, SCALAR_ALIGN) };
+            let [id, size, align, offset] =
+                ["id", "size", "alignment", "offset"].map(|key| record.number(key).unwrap_or(0));
+            let (file, unit) = if align >= BLOCK.into() {
+                (File::Vector, BLOCK.into())
+            } else {
+                (File::Scalar, SCALAR_ALIGN)
+            };
             total = total.saturating_add(size);
-            if total.max(offset) > MAX_FRAME_BYTES || key == "stack" && file == File::Scalar && align > SCALAR_ALIGN {
-                return Err(Error::unsupported(format!("cannot place {size} bytes, aligned to {align}, on the stack"))
-                    .help("pass a pointer to a buffer instead"));
+            if total.max(offset) > MAX_FRAME_BYTES
+                || key == "stack" && file == File::Scalar && align > SCALAR_ALIGN
+            {
+                return Err(Error::unsupported(format!(
+                    "cannot place {size} bytes, aligned to {align}, on the stack"
+                ))
+                .help("pass a pointer to a buffer instead"));
             }
             let incoming = (key == "fixedStack").then_some(offset as u32);
-            objects.push(StackObject { name: format!("{prefix}.{id}"), file, size: size.next_multiple_of(unit) as u32, incoming });
+            objects.push(StackObject {
+                name: format!("{prefix}.{id}"),
+                file,
+                size: size.next_multiple_of(unit) as u32,
+                incoming,
+            });
         }
     }
     Ok(objects)
@@ -62,7 +76,10 @@ pub fn stack_objects(source: Source<'_, '_>) -> Result<Vec<StackObject>> {
 
 /// Whether the linkage among `words` keeps a symbol inside its file.
 pub fn is_local(words: &str) -> bool {
-    words.split(' ').take_while(|word| !word.starts_with('@')).any(|word| matches!(word, "internal" | "private"))
+    words
+        .split(' ')
+        .take_while(|word| !word.starts_with('@'))
+        .any(|word| matches!(word, "internal" | "private"))
 }
 
 /// The module's variables, by name. LLVM's own, such as `llvm.used`, are left out.
@@ -71,7 +88,8 @@ pub fn globals(module: &IrModule<'_>) -> Result<Vec<Global>> {
     named.sort_unstable();
     let read = |(name, definition): (&str, &str)| {
         global(name, definition, module).ok_or_else(|| {
-            Error::unsupported(format!("cannot lay out `{name}`")).help("a global may hold integers only, and no addresses")
+            Error::unsupported(format!("cannot lay out `{name}`"))
+                .help("a global may hold integers only, and no addresses")
         })
     };
     named.into_iter().map(read).collect()
@@ -81,10 +99,12 @@ fn global(name: &str, definition: &str, module: &IrModule<'_>) -> Option<Global>
     let keyword = split_outside(definition, b' ').find(|word| matches!(*word, "global" | "constant"))?;
     let (linkage, mut rest) = definition.split_once(&format!("{keyword} "))?;
     let ty = IrType::parse(&mut rest, module)?.with_pointers_of(32);
-    let mut bytes = (!linkage.split(' ').any(|word| matches!(word, "external" | "extern_weak"))).then(|| vec![0; ty.size() as usize]);
+    let mut bytes = (!linkage.split(' ').any(|word| matches!(word, "external" | "extern_weak")))
+        .then(|| vec![0; ty.size() as usize]);
     bytes.iter_mut().try_for_each(|bytes| ty.read_constant(&mut rest, module, bytes))?;
     let align = split_outside(rest, b',').find_map(|note| note.strip_prefix("align ")?.parse().ok());
-    let align = Some(align.unwrap_or(ty.align().max(1))).filter(|&align| align.is_power_of_two() && align <= MAX_FRAME_BYTES)?;
+    let align = Some(align.unwrap_or(ty.align().max(1)))
+        .filter(|&align| align.is_power_of_two() && align <= MAX_FRAME_BYTES)?;
     (!linkage.contains("thread_local")).then(|| Global {
         operand: name.to_owned(),
         symbol: unquote_name(&name[1..]),

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use object::write::{Object, Relocation, StandardSection, Symbol, SymbolSection};
-use object::{Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SymbolFlags, SymbolKind, SymbolScope, elf};
+use object::{
+    Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SymbolFlags, SymbolKind, SymbolScope,
+    elf,
+};
 
 use super::isa::{Instr, Isa, Role};
 use super::objects::{Global, globals, is_local};
@@ -34,9 +37,18 @@ fn each_function(
             return Err(Error::invalid("a function needs a `name:` and a `body:`"));
         };
         let mut finish = || {
-            let source = Source { module: &module.ir, ir: module.ir.function(&name), fields: &fields, body: &Body::parse(body)? };
+            let source = Source {
+                module: &module.ir,
+                ir: module.ir.function(&name),
+                fields: &fields,
+                body: &Body::parse(body)?,
+            };
             let tables = tables(source)?;
-            write(&name, source.ir.is_some_and(|ir| is_local(ir.header)), &compile(source, &Isa::new(&tables))?)
+            write(
+                &name,
+                source.ir.is_some_and(|ir| is_local(ir.header)),
+                &compile(source, &Isa::new(&tables))?,
+            )
         };
         finish().map_err(|error| error.in_function(&name))?;
     }
@@ -51,20 +63,32 @@ impl BackEnd for Hlx {
     fn assembly(&self, module: &Module<'_>, tables: TablesFor<'_>) -> Result<Assembly> {
         let mut assembly = Assembly { text: "\t.text\n".into(), sizes: Vec::new() };
         each_function(module, tables, |name, is_local, code| {
-            let size = FunctionSize { name: name.to_owned(), words: code.word_count(), packets: code.packets.len() };
+            let size =
+                FunctionSize { name: name.to_owned(), words: code.word_count(), packets: code.packets.len() };
             let (text, symbol) = (&mut assembly.text, quoted(name));
             write_label(&symbol, is_local, CODE_ALIGN, "function", text);
             write_packets(code, &format!(".LBB{}_", assembly.sizes.len()), text);
-            _ = writeln!(text, "\t.size\t{symbol}, .-{symbol}\n\t// {} words in {} packets", size.words, size.packets);
+            _ = writeln!(
+                text,
+                "\t.size\t{symbol}, .-{symbol}\n\t// {} words in {} packets",
+                size.words, size.packets
+            );
             assembly.sizes.push(size);
             Ok(())
         })?;
         for global in globals(&module.ir)? {
-            let (Some(bytes), text, symbol) = (&global.bytes, &mut assembly.text, quoted(&global.symbol)) else { continue };
+            let (Some(bytes), text, symbol) = (&global.bytes, &mut assembly.text, quoted(&global.symbol))
+            else {
+                continue;
+            };
             *text += if global.is_constant { "\n\t.section\t.rodata\n" } else { "\n\t.data\n" };
             write_label(&symbol, global.is_local, global.align, "object", text);
             for line in bytes.chunks(BYTES_IN_LINE) {
-                _ = writeln!(text, "\t.byte\t{}", line.iter().map(u8::to_string).collect::<Vec<_>>().join(","));
+                _ = writeln!(
+                    text,
+                    "\t.byte\t{}",
+                    line.iter().map(u8::to_string).collect::<Vec<_>>().join(",")
+                );
             }
             _ = writeln!(text, "\t.size\t{symbol}, {}", bytes.len());
         }
@@ -73,12 +97,22 @@ impl BackEnd for Hlx {
 
     fn object(&self, module: &Module<'_>, tables: TablesFor<'_>) -> Result<Vec<u8>> {
         let mut file = Object::new(BinaryFormat::Elf, Architecture::Hexagon, Endianness::Little);
-        file.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags: elf::FileFlags(MACHINE_V85) };
-        let (text, unwritable) = (file.section_id(StandardSection::Text), |error| Error::invalid(format!("cannot write the object: {error}")));
+        file.flags = FileFlags::Elf {
+            os_abi: elf::ELFOSABI_NONE,
+            abi_version: 0,
+            e_flags: elf::FileFlags(MACHINE_V85),
+        };
+        let (text, unwritable) = (file.section_id(StandardSection::Text), |error| {
+            Error::invalid(format!("cannot write the object: {error}"))
+        });
         for Global { symbol, bytes, align, is_constant, is_local, .. } in globals(&module.ir)? {
             let symbol = file.add_symbol(undefined(&symbol, SymbolKind::Data, is_local)?);
             if let Some(bytes) = bytes {
-                let section = file.section_id(if is_constant { StandardSection::ReadOnlyData } else { StandardSection::Data });
+                let section = file.section_id(if is_constant {
+                    StandardSection::ReadOnlyData
+                } else {
+                    StandardSection::Data
+                });
                 file.add_symbol_data(symbol, section, &bytes, align);
             }
         }
@@ -92,10 +126,13 @@ impl BackEnd for Hlx {
             let symbol = file.add_symbol(undefined(name, SymbolKind::Text, is_local)?);
             let start = file.add_symbol_data(symbol, text, &bytes, CODE_ALIGN);
             for (global, at) in references {
-                let symbol = file.symbol_id(global.as_bytes()).ok_or_else(|| Error::unsupported(format!("cannot take the address of `{global}`")))?;
+                let symbol = file
+                    .symbol_id(global.as_bytes())
+                    .ok_or_else(|| Error::unsupported(format!("cannot take the address of `{global}`")))?;
                 for (offset, kind) in [(start + at, R_HEX_32_6_X), (start + at + 4, R_HEX_16_X)] {
                     let flags = RelocationFlags::Elf { r_type: elf::RelocationType(kind) };
-                    file.add_relocation(text, Relocation { offset, symbol, addend: 0, flags }).map_err(unwritable)?;
+                    file.add_relocation(text, Relocation { offset, symbol, addend: 0, flags })
+                        .map_err(unwritable)?;
                 }
             }
             Ok(())
@@ -121,7 +158,16 @@ fn undefined(name: &str, kind: SymbolKind, is_local: bool) -> Result<Symbol> {
     }
     let scope = if is_local { SymbolScope::Compilation } else { SymbolScope::Dynamic };
     let section = SymbolSection::Undefined;
-    Ok(Symbol { name: name.into(), value: 0, size: 0, kind, scope, weak: false, section, flags: SymbolFlags::None })
+    Ok(Symbol {
+        name: name.into(),
+        value: 0,
+        size: 0,
+        kind,
+        scope,
+        weak: false,
+        section,
+        flags: SymbolFlags::None,
+    })
 }
 
 /// A name as the assembler reads it.

@@ -43,7 +43,9 @@ pub fn slot_order(forms: &[&Form<'_>]) -> Result<Vec<usize>, Violation> {
         }
         fill(forms, slot, order)
     }
-    if forms.iter().map(|form| form.scalar_bits).sum::<u32>() > 64 && forms.iter().any(|form| form.scalar_bits == 64) {
+    if forms.iter().map(|form| form.scalar_bits).sum::<u32>() > 64
+        && forms.iter().any(|form| form.scalar_bits == 64)
+    {
         return Err(Violation::ScalarBits);
     }
     let mut order = Vec::new();
@@ -70,7 +72,8 @@ pub fn arrange(instrs: &[&Instr<'_>]) -> Result<Vec<usize>, Violation> {
 
 /// Whether each of `instrs` can have a lower slot than the one before.
 pub fn is_in_slot_order(instrs: &[Instr<'_>]) -> bool {
-    let below = |slots: u32, instr: &Instr<'_>| (u32::from(instr.form.slots) & ((1 << slots) - 1)).checked_ilog2();
+    let below =
+        |slots: u32, instr: &Instr<'_>| (u32::from(instr.form.slots) & ((1 << slots) - 1)).checked_ilog2();
     instrs.iter().try_fold(SLOTS.into(), below).is_some()
 }
 

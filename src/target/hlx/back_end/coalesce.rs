@@ -24,7 +24,8 @@ pub fn coalesce(function: &mut Function<'_>, file: File) {
     copies.retain(|&(_, (to, from))| is_free(to) && is_free(from));
     copies.sort_by_key(|&(weight, _)| Reverse(weight));
 
-    let (parents, neighbours) = ((0..function.variables.len()).map(Var::new).collect(), interference(function, file));
+    let (parents, neighbours) =
+        ((0..function.variables.len()).map(Var::new).collect(), interference(function, file));
     let mut classes = Classes { function, parents, neighbours };
     copies.into_iter().for_each(|(_, (to, from))| classes.join(to, from));
     let names: Vec<Var> = (0..classes.parents.len()).map(|var| classes.find(Var::new(var))).collect();
@@ -47,7 +48,9 @@ impl Classes<'_, '_> {
     fn join(&mut self, a: Var, b: Var) {
         let (a, b) = (self.find(a), self.find(b));
         let joins = match (self.function.variables[a].partner, self.function.variables[b].partner) {
-            (Some((first, is_odd)), Some((second, is_also))) if is_odd == is_also => vec![(a, b), (first, second)],
+            (Some((first, is_odd)), Some((second, is_also))) if is_odd == is_also => {
+                vec![(a, b), (first, second)]
+            }
             (Some(_), Some(_)) => return,
             (None, Some(_)) => vec![(b, a)],
             (_, None) => vec![(a, b)],

@@ -159,7 +159,8 @@ impl Group<'_> {
     /// The variables whose values from before the group it needs.
     pub fn uses(&self) -> impl Iterator<Item = Var> {
         let loaded = self.loaded();
-        let read = self.0.iter().flat_map(|op| op.read().take(if op.form.stores_block() { 1 } else { usize::MAX }));
+        let read =
+            self.0.iter().flat_map(|op| op.read().take(if op.form.stores_block() { 1 } else { usize::MAX }));
         read.filter(move |&var| Some(var) != loaded)
     }
 
@@ -215,7 +216,12 @@ impl Frames {
 impl<'i> Function<'i> {
     pub fn new(isa: &'i Isa<'i>) -> Self {
         let physical = |file: File| {
-            (0..file.count()).map(move |number| Variable { file, fixed: Some(number), partner: None, is_temporary: false })
+            (0..file.count()).map(move |number| Variable {
+                file,
+                fixed: Some(number),
+                partner: None,
+                is_temporary: false,
+            })
         };
         let variables = FILES.into_iter().flat_map(physical).collect();
         Self { isa, blocks: Vec::new(), variables, arguments: Vec::new(), frames: Frames::default() }
@@ -230,7 +236,8 @@ impl<'i> Function<'i> {
     pub fn fresh_operand(&mut self, file: File, is_pair: bool) -> Vars {
         let vars: Vars = (0..=u8::from(is_pair)).map(|_| self.fresh(file)).collect();
         if let [low, high] = vars[..] {
-            (self.variables[low].partner, self.variables[high].partner) = (Some((high, false)), Some((low, true)));
+            (self.variables[low].partner, self.variables[high].partner) =
+                (Some((high, false)), Some((low, true)));
         }
         vars
     }
@@ -274,7 +281,8 @@ impl<'i> Function<'i> {
 
     pub fn weigh_blocks(&mut self, cfg: &Cfg) {
         for (index, block) in self.blocks.iter_mut().enumerate() {
-            block.weight = LOOP_WEIGHT.pow(cfg.loops_around(BlockId::new(index)).count().min(MAX_WEIGHTED_DEPTH) as u32);
+            block.weight =
+                LOOP_WEIGHT.pow(cfg.loops_around(BlockId::new(index)).count().min(MAX_WEIGHTED_DEPTH) as u32);
         }
     }
 }

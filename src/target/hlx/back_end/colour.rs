@@ -55,7 +55,8 @@ impl Painter<'_, '_> {
                     self.copies[from].push((to, block.weight));
                 }
             }
-            let in_groups = block.groups.iter().flat_map(|group| group.uses().chain(group.loaded()).chain(group.defs()));
+            let in_groups =
+                block.groups.iter().flat_map(|group| group.uses().chain(group.loaded()).chain(group.defs()));
             for var in in_groups.chain(block.exit.uses()) {
                 let (variable, node) = (&function.variables[var], function.with_partner(var)[0]);
                 self.prices[var] += block.weight * if recipes[var].is_some() { 1 } else { 2 };
@@ -109,20 +110,27 @@ impl Painter<'_, '_> {
         let (mut last_taken, mut evicted) = (vec![0; self.count.into()], Vec::new());
         for (time, &node) in (1..).zip(nodes) {
             let size = self.function.with_partner(node).len();
-            let choices: Vec<_> = (0..self.count).step_by(size).map(|first| (first, self.blockers(node, first))).collect();
+            let choices: Vec<_> =
+                (0..self.count).step_by(size).map(|first| (first, self.blockers(node, first))).collect();
             let free = choices.iter().filter(|(_, blockers)| blockers.is_empty()).map(|&(first, _)| first);
             let rank = |&first: &u8| {
-                let rested = if spreads { last_taken[first.into()..][..size].iter().max().copied() } else { None };
+                let rested =
+                    if spreads { last_taken[first.into()..][..size].iter().max().copied() } else { None };
                 (Reverse(self.gain(node, first)), rested)
             };
             let first = match free.min_by_key(rank) {
                 Some(first) => first,
                 None => {
                     let priced = choices.iter().filter_map(|(first, blockers)| {
-                        Some((blockers.iter().map(|&other| self.price(other)).sum::<Option<u64>>()?, Some((*first, blockers))))
+                        Some((
+                            blockers.iter().map(|&other| self.price(other)).sum::<Option<u64>>()?,
+                            Some((*first, blockers)),
+                        ))
                     });
                     let own = self.price(node).map(|price| (price, None));
-                    let Some((first, blockers)) = own.into_iter().chain(priced).min_by_key(|choice| choice.0)?.1 else {
+                    let Some((first, blockers)) =
+                        own.into_iter().chain(priced).min_by_key(|choice| choice.0)?.1
+                    else {
                         evicted.push(node);
                         continue;
                     };

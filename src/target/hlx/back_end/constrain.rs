@@ -20,7 +20,8 @@ pub fn constrain(function: &mut Function<'_>) {
     for &id in &cfg.order {
         let goes_back = cfg.successors[id].iter().any(|&to| cfg.is_back_edge(id, to));
         feed_phis(function, id, std::mem::take(&mut outgoing[id]), goes_back);
-        let mut groups: Vec<Group<'_>> = incoming[id].iter().map(|&(to, from)| function.copy(to, from).into()).collect();
+        let mut groups: Vec<Group<'_>> =
+            incoming[id].iter().map(|&(to, from)| function.copy(to, from).into()).collect();
         for mut group in std::mem::take(&mut function.blocks[id].groups) {
             let copies = bind_operands(function, &mut group);
             groups.extend(copies.into_iter().map(|(to, from)| function.copy(to, from).into()).chain([group]));
@@ -28,7 +29,8 @@ pub fn constrain(function: &mut Function<'_>) {
         if let Exit::Return(mut results) = function.blocks[id].exit.clone() {
             results.retain(|&(_, value)| value != Var::UNDEF);
             groups.extend(results.iter().map(|&(register, value)| function.copy(register, value).into()));
-            function.blocks[id].exit = Exit::Return(results.into_iter().map(|(register, _)| (register, register)).collect());
+            function.blocks[id].exit =
+                Exit::Return(results.into_iter().map(|(register, _)| (register, register)).collect());
         }
         function.blocks[id].groups = groups;
     }
@@ -38,11 +40,15 @@ pub fn constrain(function: &mut Function<'_>) {
 /// register. In a delay line that frees the register of the copy's source in turn.
 fn feed_phis(function: &mut Function<'_>, block: BlockId, mut copies: Vec<(Var, Var, Var)>, is_early: bool) {
     while !copies.is_empty() {
-        let is_unread = |&(phi, ..): &(Var, Var, Var)| copies.iter().all(|&(other, _, input)| input != phi || other == phi);
+        let is_unread = |&(phi, ..): &(Var, Var, Var)| {
+            copies.iter().all(|&(other, _, input)| input != phi || other == phi)
+        };
         let (phi, carrier, input) = copies.remove(copies.iter().position(is_unread).unwrap_or(0));
         let copy = function.copy(carrier, input).into();
         let groups = &mut function.blocks[block].groups;
-        let holds_back = |group: &Group<'_>| !is_early || group.uses().any(|var| var == phi) || group.defs().any(|var| var == input);
+        let holds_back = |group: &Group<'_>| {
+            !is_early || group.uses().any(|var| var == phi) || group.defs().any(|var| var == input)
+        };
         groups.insert(groups.iter().rposition(holds_back).map_or(0, |last| last + 1), copy);
     }
 }

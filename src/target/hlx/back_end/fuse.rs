@@ -48,7 +48,9 @@ pub fn fuse(function: &mut Function<'_>, order: Order) {
 impl<'i> Fuser<'_, 'i> {
     fn add(&mut self, op: Op<'i>) -> usize {
         let index = self.ops.len();
-        let conflicts = |other: &Op<'_>| op.place.as_ref().zip(other.place.as_ref()).is_some_and(|(a, b)| a.conflicts_with(b));
+        let conflicts = |other: &Op<'_>| {
+            op.place.as_ref().zip(other.place.as_ref()).is_some_and(|(a, b)| a.conflicts_with(b))
+        };
         self.earlier.push((0..index).filter(|&other| conflicts(&self.ops[other])).collect());
         self.makers.extend(op.result.iter().map(|&var| (var, index)));
         self.leaders.push(index);
@@ -64,7 +66,8 @@ impl<'i> Fuser<'_, 'i> {
 
     /// Puts the groups of `wanted` into one, if that is a packet and nothing has to come in between.
     fn join(&mut self, wanted: &[usize]) -> bool {
-        let mut all: Vec<usize> = wanted.iter().flat_map(|&index| &self.members[self.leaders[index]]).copied().collect();
+        let mut all: Vec<usize> =
+            wanted.iter().flat_map(|&index| &self.members[self.leaders[index]]).copied().collect();
         all.sort_unstable();
         all.dedup();
         if packet::slot_order(&all.iter().map(|&index| self.ops[index].form).collect::<Vec<_>>()).is_err() {
@@ -89,7 +92,8 @@ impl<'i> Fuser<'_, 'i> {
                 return false;
             }
             if seen.insert(self.leaders[index]) {
-                pending.extend(self.members[self.leaders[index]].iter().flat_map(|&member| self.needs(member)));
+                pending
+                    .extend(self.members[self.leaders[index]].iter().flat_map(|&member| self.needs(member)));
             }
         }
         let leader = all[0];
@@ -122,14 +126,22 @@ impl<'i> Fuser<'_, 'i> {
             op.read().for_each(|var| readers.entry(var).or_default().push(index));
         }
         let readers_of = |op: &Op<'_>| readers.get(&op.result[0]).cloned().unwrap_or_default();
-        let mut loads: Vec<_> =
-            self.accesses(|op| op.form.loads_block()).into_iter().map(|load| (load, readers_of(&self.ops[load]))).collect();
+        let mut loads: Vec<_> = self
+            .accesses(|op| op.form.loads_block())
+            .into_iter()
+            .map(|load| (load, readers_of(&self.ops[load])))
+            .collect();
         // A load that has one reader can block only one other.
         loads.sort_by_key(|(_, readers)| readers.len());
         loads.retain_mut(|(load, readers)| {
-            let (value, is_local) = (self.ops[*load].result[0], readers.len() == counts[self.ops[*load].result[0]] as usize);
+            let (value, is_local) = (
+                self.ops[*load].result[0],
+                readers.len() == counts[self.ops[*load].result[0].index()] as usize,
+            );
             readers.dedup();
-            let may_join = (1..=MAX_READERS).contains(&readers.len()) && is_local && self.bound_uses(readers, value) <= 1;
+            let may_join = (1..=MAX_READERS).contains(&readers.len())
+                && is_local
+                && self.bound_uses(readers, value) <= 1;
             !(may_join && self.join(&[&readers[..], &[*load]].concat()))
         });
         for (load, readers) in loads {
@@ -141,7 +153,8 @@ impl<'i> Fuser<'_, 'i> {
     fn bound_uses(&self, readers: &[usize], value: Var) -> usize {
         let in_op = |op: &Op<'_>| {
             let inputs = op.inputs.iter().zip(&op.form.inputs);
-            let bound = inputs.filter(|(input, field)| input.vars().len() == 2 || Some(**field) == op.form.result);
+            let bound =
+                inputs.filter(|(input, field)| input.vars().len() == 2 || Some(**field) == op.form.result);
             bound.flat_map(|(input, _)| input.vars()).filter(|&&var| var == value).count()
         };
         readers.iter().map(|&reader| in_op(&self.ops[reader])).sum()
@@ -166,7 +179,8 @@ impl<'i> Fuser<'_, 'i> {
         let is_vector = |var: Var| self.function.variables[var].file == File::Vector;
         let computes = |op: &Op<'_>| op.read().any(is_vector) && op.as_move().is_none();
         let is_eager = |&index: &usize| {
-            matches!(self.ops[index].form.role, Role::Store(_)) || order == Order::Input && computes(&self.ops[index])
+            matches!(self.ops[index].form.role, Role::Store(_))
+                || order == Order::Input && computes(&self.ops[index])
         };
         let read: FxHashSet<Var> = self.ops.iter().flat_map(Op::read).collect();
         let is_last = |&index: &usize| self.ops[index].result.iter().all(|var| !read.contains(var));
@@ -175,7 +189,9 @@ impl<'i> Fuser<'_, 'i> {
             let mut stack = vec![self.leaders[root]];
             while let Some(&leader) = stack.last() {
                 let needed = self.members[leader].iter().flat_map(|&member| self.needs(member));
-                let missing = needed.map(|index| self.leaders[index]).filter(|&other| other != leader && !is_done[other]);
+                let missing = needed
+                    .map(|index| self.leaders[index])
+                    .filter(|&other| other != leader && !is_done[other]);
                 // Loads, splats and scalars come last, and so stay in their registers for the shortest time.
                 let rank = |&other: &usize| {
                     let is_leaf = !self.members[other].iter().any(|&member| computes(&self.ops[member]));
@@ -184,7 +200,9 @@ impl<'i> Fuser<'_, 'i> {
                 if let Some(next) = missing.min_by_key(rank) {
                     stack.push(next);
                 } else if stack.pop().is_some() && !std::mem::replace(&mut is_done[leader], true) {
-                    groups.push(Group(self.members[leader].iter().map(|&member| self.ops[member].clone()).collect()));
+                    groups.push(Group(
+                        self.members[leader].iter().map(|&member| self.ops[member].clone()).collect(),
+                    ));
                 }
             }
         }

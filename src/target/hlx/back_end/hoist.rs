@@ -16,9 +16,11 @@ pub fn hoist(function: &mut Function<'_>) {
         function.blocks[id].phis.iter().for_each(|phi| homes[phi.result] = id);
         for group in std::mem::take(&mut function.blocks[id].groups) {
             let is_invariant = |&header: &BlockId| {
-                group.0[0].form.role == Role::Compute && group.uses().all(|var| !cfg.loop_holds(header, homes[var]))
+                group.0[0].form.role == Role::Compute
+                    && group.uses().all(|var| !cfg.loop_holds(header, homes[var]))
             };
-            let home = cfg.loops_around(id).take_while(is_invariant).last().map_or(id, |header| dominators[header]);
+            let home =
+                cfg.loops_around(id).take_while(is_invariant).last().map_or(id, |header| dominators[header]);
             group.0[0].result.iter().for_each(|&var| homes[var] = home);
             function.blocks[home].groups.push(group);
         }
@@ -32,7 +34,9 @@ fn split_edges(function: &mut Function<'_>) {
     let cfg = function.cfg();
     for &from in &cfg.order {
         let Exit::Branch(predicate, mut both) = function.blocks[from].exit else { continue };
-        for to in both.iter_mut().filter(|to| cfg.predecessors[**to].len() > 1 && !cfg.is_back_edge(from, **to)) {
+        for to in
+            both.iter_mut().filter(|to| cfg.predecessors[**to].len() > 1 && !cfg.is_back_edge(from, **to))
+        {
             let between = BlockId::new(function.blocks.len());
             function.blocks.push(Block::new(Exit::Jump(*to)));
             let inputs = function.blocks[*to].phis.iter_mut().flat_map(|phi| &mut phi.inputs);
@@ -78,6 +82,9 @@ fn share(function: &mut Function<'_>, cfg: &Cfg) {
     }
     for block in &mut function.blocks {
         let in_phis = block.phis.iter_mut().flat_map(|phi| &mut phi.inputs).map(|input| &mut input.1);
-        in_phis.filter(|var| **var != Var::UNDEF).chain(block.exit.uses_mut()).for_each(|var| *var = names[*var]);
+        in_phis
+            .filter(|var| **var != Var::UNDEF)
+            .chain(block.exit.uses_mut())
+            .for_each(|var| *var = names[*var]);
     }
 }

@@ -61,12 +61,14 @@ fn equal_values(block: &Block<'_>) -> Vec<Vec<Var>> {
 }
 
 fn live_outs(function: &Function<'_>, is_own: &impl Fn(&Var) -> bool) -> Vec<Set> {
-    let (mut ins, mut outs) = (vec![Set::new(); function.blocks.len()], vec![Set::new(); function.blocks.len()]);
+    let (mut ins, mut outs) =
+        (vec![Set::new(); function.blocks.len()], vec![Set::new(); function.blocks.len()]);
     let (order, mut changed) = (function.cfg().order, true);
     while std::mem::take(&mut changed) {
         for &id in order.iter().rev() {
             let block = &function.blocks[id];
-            let mut live: Set = block.exit.successors().iter().flat_map(|&next| &ins[next]).copied().collect();
+            let mut live: Set =
+                block.exit.successors().iter().flat_map(|&next| &ins[next]).copied().collect();
             live.extend(block.exit.uses().into_iter().filter(is_own));
             outs[id].clone_from(&live);
             for group in block.groups.iter().rev() {

@@ -50,8 +50,12 @@ pub fn link<'i>(function: &Function<'i>, mut blocks: Vec<Packed<'i>>) -> Result<
             Exit::Jump(to) => last = Some(through(&skips, to)),
             Exit::Branch(_, both) => {
                 let [yes, no] = both.map(|to| through(&skips, to));
-                let (opcode, taken, other) = if next == Some(yes) { ("J2_jumpf", no, yes) } else { ("J2_jumpt", yes, no) };
-                append(packets, Instr { symbol: Some(taken.0.to_string()), ..instr(isa, opcode, &[*predicate, 0]) });
+                let (opcode, taken, other) =
+                    if next == Some(yes) { ("J2_jumpf", no, yes) } else { ("J2_jumpt", yes, no) };
+                append(
+                    packets,
+                    Instr { symbol: Some(taken.0.to_string()), ..instr(isa, opcode, &[*predicate, 0]) },
+                );
                 last = Some(other);
             }
         }
@@ -61,7 +65,8 @@ pub fn link<'i>(function: &Function<'i>, mut blocks: Vec<Packed<'i>>) -> Result<
         }
         starts[id] = code.packets.len();
         for bundle in packets {
-            let order = packet::arrange(&bundle.instrs.iter().collect::<Vec<_>>()).expect("packing checked it");
+            let order =
+                packet::arrange(&bundle.instrs.iter().collect::<Vec<_>>()).expect("packing checked it");
             let weight = function.blocks[id].weight;
             code.cost.0 += weight * bundle.instrs.iter().filter(|instr| is_vector(instr)).count() as u64;
             code.cost.1 += weight;
@@ -78,7 +83,8 @@ pub fn is_vector(instr: &Instr<'_>) -> bool {
 
 /// Each block comes after those that lead to it, and a loop's blocks stay together.
 fn layout(cfg: &Cfg) -> Vec<BlockId> {
-    let forward = |to: BlockId| cfg.predecessors[to].iter().filter(|&&from| !cfg.is_back_edge(from, to)).count();
+    let forward =
+        |to: BlockId| cfg.predecessors[to].iter().filter(|&&from| !cfg.is_back_edge(from, to)).count();
     let mut waiting: Vec<usize> = (0..cfg.order.len()).map(|block| forward(BlockId::new(block))).collect();
     let (mut order, mut ready) = (Vec::<BlockId>::new(), vec![BlockId(0)]);
     let shared = |last: Option<&BlockId>, block: BlockId| {
@@ -108,11 +114,14 @@ impl<'i> Code<'i> {
         }
         for (packet, &address) in self.packets.iter_mut().zip(&addresses) {
             for jump in packet.iter_mut().filter(|instr| instr.form.role == Role::Jump) {
-                let Some(block) = jump.symbol.as_ref().and_then(|block| block.parse::<usize>().ok()) else { continue };
+                let Some(block) = jump.symbol.as_ref().and_then(|block| block.parse::<usize>().ok()) else {
+                    continue;
+                };
                 jump.symbol = Some(starts[block].to_string());
                 *jump.values.last_mut().expect("it has a distance") = addresses[starts[block]] - address;
                 if !jump.fits() {
-                    return Err(Error::unsupported("a branch reaches further than 64 KiB").help("unroll less, or split the function"));
+                    return Err(Error::unsupported("a branch reaches further than 64 KiB")
+                        .help("unroll less, or split the function"));
                 }
             }
         }

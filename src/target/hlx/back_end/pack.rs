@@ -35,14 +35,19 @@ pub fn pack<'i>(function: &Function<'i>, registers: &[Option<u8>]) -> Result<Vec
         prologue.iter().filter(|_| index == 0).for_each(|instr| append(&mut packets, instr.clone()));
         for bundle in packer.bundles(&block.groups) {
             if let Err(violation) = packet::arrange(&bundle.instrs.iter().collect::<Vec<_>>()) {
-                return Err(Error::invalid(format!("cannot encode `{}`: {}", bundle.instrs[0], violation.reason())));
+                return Err(Error::invalid(format!(
+                    "cannot encode `{}`: {}",
+                    bundle.instrs[0],
+                    violation.reason()
+                )));
             }
             insert(&mut packets, bundle, 0);
         }
         if matches!(block.exit, Exit::Return(_)) {
             epilogue.iter().for_each(|instr| append(&mut packets, instr.clone()));
         }
-        let predicate = if let Exit::Branch(predicate, _) = block.exit { packer.first_register(&[predicate]) } else { 0 };
+        let predicate =
+            if let Exit::Branch(predicate, _) = block.exit { packer.first_register(&[predicate]) } else { 0 };
         blocks.push(Packed { packets, predicate });
     }
     Ok(blocks)
@@ -62,7 +67,8 @@ impl<'i> Packer<'_, 'i> {
     /// The prologue and the epilogue.
     fn frames(&self) -> (Vec<Instr<'i>>, Vec<Instr<'i>>) {
         let (isa, mut prologue, mut epilogue) = (self.function.isa, Vec::new(), Vec::new());
-        let [vectors, scalars] = [File::Vector, File::Scalar].map(|file| self.first_register(&[Var::frame_pointer(file)]));
+        let [vectors, scalars] =
+            [File::Vector, File::Scalar].map(|file| self.first_register(&[Var::frame_pointer(file)]));
         if let bytes @ 1.. = self.frame_bytes(File::Scalar) {
             prologue.push(instr(isa, "A2_addi", &[scalars, scalars, -bytes]));
             epilogue.push(instr(isa, "A2_addi", &[scalars, scalars, bytes]));
@@ -80,7 +86,8 @@ impl<'i> Packer<'_, 'i> {
     /// An undefined operand may be anywhere.
     fn first_register(&self, vars: &[Var]) -> i32 {
         let known = (0..).zip(vars).find(|(_, var)| **var != Var::UNDEF);
-        known.map_or(0, |(half, var)| i32::from(self.registers[var.index()].expect("it was allocated")) - half)
+        known
+            .map_or(0, |(half, var)| i32::from(self.registers[var.index()].expect("it was allocated")) - half)
     }
 
     fn instr(&self, op: &Op<'i>) -> Instr<'i> {
@@ -99,11 +106,13 @@ impl<'i> Packer<'_, 'i> {
 
     /// Leaves out the copies that do nothing, and makes one of two that fill a pair.
     fn bundles(&self, groups: &[Group<'i>]) -> Vec<Bundle<'i>> {
-        let (mut bundles, mut last_copy) = (Vec::<Bundle<'i>>::new(), None);
+        let (mut bundles, mut last_copy) = (Vec::<Bundle<'i>>::new(), None::<[i32; 2]>);
         for group in groups {
             if let [only] = &group.0[..]
                 && matches!(only.form.name(), "LX_assign" | "A2_tfr")
-                && only.as_move().is_none_or(|(to, from)| self.registers[to.index()] == self.registers[from.index()])
+                && only
+                    .as_move()
+                    .is_none_or(|(to, from)| self.registers[to.index()] == self.registers[from.index()])
             {
                 continue;
             }
@@ -158,7 +167,9 @@ impl Bundle<'_> {
 
     fn can_join(&self, other: &Self) -> bool {
         let hides = |a: &Self, b: &Self| b.reads().any(|register| Some(register) == a.hidden());
-        !hides(self, other) && !hides(other, self) && packet::arrange(&self.instrs.iter().chain(&other.instrs).collect::<Vec<_>>()).is_ok()
+        !hides(self, other)
+            && !hides(other, self)
+            && packet::arrange(&self.instrs.iter().chain(&other.instrs).collect::<Vec<_>>()).is_ok()
     }
 }
 

@@ -8,7 +8,10 @@ pub enum Object {
     Unknown,
     /// By its name in a memory operand. No pointer that is not based on a `noalias` argument, or on a
     /// local, reaches what is written through it.
-    Named { name: String, is_exclusive: bool },
+    Named {
+        name: String,
+        is_exclusive: bool,
+    },
     Spill,
 }
 
@@ -42,7 +45,8 @@ impl Place {
         match (&self.object, &other.object) {
             (Object::Spill, _) | (_, Object::Spill) => false,
             (Object::Named { name, is_exclusive }, Object::Named { name: second, is_exclusive: is_also }) => {
-                name == second || !(*is_exclusive || *is_also || name.starts_with('@') && second.starts_with('@'))
+                name == second
+                    || !(*is_exclusive || *is_also || name.starts_with('@') && second.starts_with('@'))
             }
             _ => true,
         }

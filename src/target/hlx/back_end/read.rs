@@ -51,7 +51,9 @@ pub fn read<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Function<'i>
         planes: vec![None; source.body.register_names.len()],
         sums: FxHashMap::default(),
         objects: FxHashMap::default(),
-        pointers: parameters.map(|it| (format!("%ir.{}", it.name), it.attributes.contains(&"noalias"))).collect(),
+        pointers: parameters
+            .map(|it| (format!("%ir.{}", it.name), it.attributes.contains(&"noalias")))
+            .collect(),
         preserved: Vec::new(),
     };
     reader.place_objects()?;
@@ -84,10 +86,15 @@ impl<'i> Reader<'_, '_, 'i> {
     fn blocks(&mut self) -> Result<()> {
         let blocks = &self.source.body.blocks;
         let exits = (0..blocks.len()).map(|index| self.exit(index));
-        self.function.blocks = [Ok(Exit::Jump(BlockId(1)))].into_iter().chain(exits).map(|exit| exit.map(Block::new)).collect::<Result<_>>()?;
+        self.function.blocks = [Ok(Exit::Jump(BlockId(1)))]
+            .into_iter()
+            .chain(exits)
+            .map(|exit| exit.map(Block::new))
+            .collect::<Result<_>>()?;
         let successors = self.function.blocks.iter().map(|block| block.exit.successors().to_vec());
         let cfg = (!blocks.is_empty()).then(|| Cfg::new(successors.collect()).ok()).flatten();
-        let cfg = cfg.ok_or_else(|| Error::unsupported("a block cannot be reached, or a loop has two ways in"))?;
+        let cfg =
+            cfg.ok_or_else(|| Error::unsupported("a block cannot be reached, or a loop has two ways in"))?;
 
         let phis = |id: BlockId| blocks[id.index() - 1].instrs.iter().filter(|instr| instr.opcode == "PHI");
         for &id in &cfg.order[1..] {
@@ -105,7 +112,8 @@ impl<'i> Reader<'_, '_, 'i> {
                 for (plane, result) in self.vars(phi, phi.def(0)?)?.into_iter().enumerate() {
                     let input = |&from: &BlockId| {
                         let pair = phi.uses().chunks_exact(2).find(|pair| self.block(&pair[1]) == Some(from));
-                        let var = self.vars(phi, &pair.ok_or_else(|| malformed(phi))?[0])?.get(plane).copied();
+                        let var =
+                            self.vars(phi, &pair.ok_or_else(|| malformed(phi))?[0])?.get(plane).copied();
                         let var = var.filter(|&var| self.is_in(var, self.function.variables[result].file));
                         Ok((from, var.ok_or_else(|| malformed(phi))?))
                     };
@@ -118,7 +126,8 @@ impl<'i> Reader<'_, '_, 'i> {
     }
 
     fn block(&self, label: &Operand<'_>) -> Option<BlockId> {
-        let position = self.source.body.blocks.iter().position(|block| label.kind == OperandKind::Block(block.number));
+        let position =
+            self.source.body.blocks.iter().position(|block| label.kind == OperandKind::Block(block.number));
         position.map(|position| BlockId::new(position + 1))
     }
 
@@ -128,7 +137,9 @@ impl<'i> Reader<'_, '_, 'i> {
         let is_last = index + 1 == blocks.len() || block.successors.is_some_and(str::is_empty);
         let (mut next, mut taken) = ((!is_last).then(|| BlockId::new(index + 2)), None);
         for instr in &block.instrs {
-            let to = || instr.uses().iter().find_map(|operand| self.block(operand)).ok_or_else(|| malformed(instr));
+            let to = || {
+                instr.uses().iter().find_map(|operand| self.block(operand)).ok_or_else(|| malformed(instr))
+            };
             match instr.opcode {
                 "J2_jump" => next = Some(to()?),
                 "J2_jumpt" | "J2_jumpf" => taken = Some((to()?, instr.opcode == "J2_jumpt")),
@@ -152,11 +163,18 @@ impl<'i> Reader<'_, '_, 'i> {
     fn vars(&self, instr: &Instr<'_>, operand: &Operand<'_>) -> Result<Vec<Var>> {
         let whole = operand.register().and_then(|register| self.planes[register as usize].as_ref());
         let whole = whole.ok_or_else(|| malformed(instr))?;
-        Ok(whole[operand.text.split_once('.').map_or(0..whole.len(), |(_, index)| half(index, whole.len()))].to_vec())
+        Ok(whole[operand.text.split_once('.').map_or(0..whole.len(), |(_, index)| half(index, whole.len()))]
+            .to_vec())
     }
 
     /// The variables of an operand that must be one register of `file`, or a pair.
-    fn operand(&self, instr: &Instr<'_>, operand: &Operand<'_>, file: File, is_pair: bool) -> Result<Vec<Var>> {
+    fn operand(
+        &self,
+        instr: &Instr<'_>,
+        operand: &Operand<'_>,
+        file: File,
+        is_pair: bool,
+    ) -> Result<Vec<Var>> {
         let vars = self.vars(instr, operand)?;
         let fits = vars.len() == 1 + usize::from(is_pair) && vars.iter().all(|&var| self.is_in(var, file));
         if fits { Ok(vars) } else { Err(malformed(instr)) }
@@ -170,7 +188,9 @@ impl<'i> Reader<'_, '_, 'i> {
     fn instruction(&mut self, block: BlockId, instr: &Instr<'_>) -> Result<()> {
         let physical = |operands: &[Operand<'_>]| Physical::named(operands.first()?.bare());
         let vars = match (instr.opcode, physical(instr.defs()), physical(instr.uses())) {
-            ("PHI" | "J2_jump" | "PS_jmpret" | "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL", ..) => return Ok(()),
+            ("PHI" | "J2_jump" | "PS_jmpret" | "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL", ..) => {
+                return Ok(());
+            }
             ("J2_jumpt" | "J2_jumpf", ..) => {
                 let tested = self.operand(instr, instr.operand(0)?, File::Predicate, false)?[0];
                 if let Exit::Branch(predicate, _) = &mut self.function.blocks[block].exit {
@@ -181,9 +201,12 @@ impl<'i> Reader<'_, '_, 'i> {
             ("COPY", Some(to), _) => {
                 let values = self.operand(instr, instr.operand(0)?, to.file, to.is_pair)?;
                 let Exit::Return(results) = &mut self.function.blocks[block].exit else {
-                    return Err(Error::unsupported("cannot set a physical register but in a block that returns"));
+                    return Err(Error::unsupported(
+                        "cannot set a physical register but in a block that returns",
+                    ));
                 };
-                results.extend(to.singles().map(|single| Var::physical(single.file, single.number)).zip(values));
+                results
+                    .extend(to.singles().map(|single| Var::physical(single.file, single.number)).zip(values));
                 return Ok(());
             }
             ("COPY", _, Some(from)) => self.argument(from),
@@ -193,13 +216,17 @@ impl<'i> Reader<'_, '_, 'i> {
                 let mut vars = vec![Var::UNDEF; class_of(instr)?.1];
                 for pair in instr.uses().chunks_exact(2) {
                     let (range, part) = (half(pair[1].text, vars.len()), self.vars(instr, &pair[0])?);
-                    (range.len() == part.len()).then(|| vars[range].copy_from_slice(&part)).ok_or_else(|| malformed(instr))?;
+                    (range.len() == part.len())
+                        .then(|| vars[range].copy_from_slice(&part))
+                        .ok_or_else(|| malformed(instr))?;
                 }
                 vars
             }
             _ => {
                 let op = if instr.opcode == "PS_fi" { self.frame_address(instr)? } else { self.op(instr)? };
-                if let ("A2_addi", [Arg::Registers(base), Arg::Number(more)]) = (op.form.name(), &op.inputs[..]) {
+                if let ("A2_addi", [Arg::Registers(base), Arg::Number(more)]) =
+                    (op.form.name(), &op.inputs[..])
+                {
                     let (base, offset) = self.sums.get(&base[0]).copied().unwrap_or((base[0], 0));
                     self.sums.insert(op.result[0], (base, offset.wrapping_add(*more)));
                 }
@@ -218,7 +245,11 @@ impl<'i> Reader<'_, '_, 'i> {
         let object = self.objects.get(StackObject::key(instr.operand(0)?.text)).cloned();
         let (file, offset) = object.ok_or_else(|| Error::invalid("the function has no such stack object"))?;
         let address = self.function.fresh(File::Scalar);
-        Ok(Op::new(self.function.isa.form("A2_addi"), &[address], [Arg::one(Var::frame_pointer(file)), offset]))
+        Ok(Op::new(
+            self.function.isa.form("A2_addi"),
+            &[address],
+            [Arg::one(Var::frame_pointer(file)), offset],
+        ))
     }
 
     fn op(&mut self, instr: &Instr<'_>) -> Result<Op<'i>> {
@@ -234,7 +265,9 @@ impl<'i> Reader<'_, '_, 'i> {
         for (position, &field) in form.inputs.iter().enumerate() {
             let operand = instr.operand(position)?;
             op.inputs.push(match (form.fields[field].kind, operand.text.starts_with('@')) {
-                (Kind::Register { file, is_pair }, _) => Arg::Registers(self.operand(instr, operand, file, is_pair)?.into()),
+                (Kind::Register { file, is_pair }, _) => {
+                    Arg::Registers(self.operand(instr, operand, file, is_pair)?.into())
+                }
                 (_, true) if form.name() == "A2_tfrsi" => Arg::Global(operand.text.to_owned()),
                 _ => Arg::Number(operand.integer()? as i32),
             });
@@ -248,13 +281,17 @@ impl<'i> Reader<'_, '_, 'i> {
 
     fn place(&self, instr: &Instr<'_>, form: &Form<'_>, inputs: &[Arg]) -> Option<Place> {
         let (Role::Load(bytes) | Role::Store(bytes)) = form.role else { return None };
-        let (address, operand) = (inputs[0].vars()[0], MemoryOperand::parse_all(instr.memory, |_| Some(32)).next());
+        let (address, operand) =
+            (inputs[0].vars()[0], MemoryOperand::parse_all(instr.memory, |_| Some(32)).next());
         let (base, offset) = self.sums.get(&address).copied().unwrap_or((address, 0));
         let more = if let Some(Arg::Number(more)) = inputs.get(1) { *more } else { 0 };
         let operand = operand.and_then(Result::ok);
         let named = operand.as_ref().and_then(MemoryOperand::object).map(StackObject::key).and_then(|name| {
-            let argument = self.pointers.iter().find(|(known, _)| known == name).map(|(_, is_exclusive)| *is_exclusive);
-            let is_exclusive = argument.or(self.objects.contains_key(name).then_some(true)).or(name.starts_with('@').then_some(false))?;
+            let argument =
+                self.pointers.iter().find(|(known, _)| known == name).map(|(_, is_exclusive)| *is_exclusive);
+            let is_exclusive = argument
+                .or(self.objects.contains_key(name).then_some(true))
+                .or(name.starts_with('@').then_some(false))?;
             Some(Object::Named { name: name.to_owned(), is_exclusive })
         });
         Some(Place {

@@ -28,7 +28,8 @@ struct Spiller<'f, 'i> {
 /// For each splat and each constant, the instruction that is its only definition. The scalar of a splat
 /// still has one definition too, since vectors are allocated first.
 pub fn recipes<'f, 'i>(function: &'f Function<'i>) -> Vec<Option<&'f Op<'i>>> {
-    let (mut recipes, mut is_defined) = (vec![None; function.variables.len()], vec![false; function.variables.len()]);
+    let (mut recipes, mut is_defined) =
+        (vec![None; function.variables.len()], vec![false; function.variables.len()]);
     for group in function.groups() {
         for def in group.defs() {
             let (op, file) = (&group.0[0], function.variables[def].file);
@@ -64,7 +65,9 @@ pub fn spill(function: &mut Function<'_>, evicted: &[Var]) {
     let use_counts = function.use_counts();
     let mut spiller = Spiller { function, refuges, use_counts, out: Vec::new() };
     for block in 0..spiller.function.blocks.len() {
-        std::mem::take(&mut spiller.function.blocks[block].groups).into_iter().for_each(|group| spiller.rewrite(group));
+        std::mem::take(&mut spiller.function.blocks[block].groups)
+            .into_iter()
+            .for_each(|group| spiller.rewrite(group));
         let mut exit = spiller.function.blocks[block].exit.clone();
         for var in exit.uses_mut().into_iter().filter(|var| evicted.contains(var)) {
             let fetched = spiller.temporary(*var, false)[0];
@@ -101,21 +104,27 @@ impl<'i> Spiller<'_, 'i> {
         let operands = group.0.iter().flat_map(|op| op.inputs.iter().map(Arg::vars).chain([&op.result[..]]));
         let paired = spilled(&mut operands.filter(|vars| vars.len() == 2).flatten().copied());
         let mut names = BTreeMap::new();
-        for var in paired.iter().chain(&uses).chain(&defs).copied().chain(spilled(&mut group.loaded().into_iter())) {
+        for var in
+            paired.iter().chain(&uses).chain(&defs).copied().chain(spilled(&mut group.loaded().into_iter()))
+        {
             if !names.contains_key(&var) {
-                let old = if paired.contains(&var) { self.function.with_partner(var) } else { [var][..].into() };
+                let old =
+                    if paired.contains(&var) { self.function.with_partner(var) } else { [var][..].into() };
                 names.extend(old.iter().copied().zip(self.temporary(var, old.len() == 2)));
             }
         }
         group.rename(|var| names.get(&var).copied().unwrap_or(var));
         for &var in &uses {
             match self.refuges[&var].clone() {
-                Refuge::Recipe(recipe) if recipe.result.len() == 2 => self.repeat_pair(recipe, var, names[&var]),
+                Refuge::Recipe(recipe) if recipe.result.len() == 2 => {
+                    self.repeat_pair(recipe, var, names[&var])
+                }
                 _ => self.fetch(var, names[&var], &mut group),
             }
         }
         let read: Vec<Var> = defs.into_iter().filter(|&def| self.use_counts[def] > 0).collect();
-        let after: Vec<_> = read.into_iter().flat_map(|def| self.put_away(def, names[&def], &mut group)).collect();
+        let after: Vec<_> =
+            read.into_iter().flat_map(|def| self.put_away(def, names[&def], &mut group)).collect();
         self.out.extend([group].into_iter().chain(after));
     }
 
@@ -125,7 +134,8 @@ impl<'i> Spiller<'_, 'i> {
         if result.len() == 1 {
             let pair = self.temporary(name, true);
             let half = pair[usize::from(recipe.result[1] == var)];
-            self.out.extend([Op { result: pair.into(), ..recipe }.into(), self.function.copy(name, half).into()]);
+            self.out
+                .extend([Op { result: pair.into(), ..recipe }.into(), self.function.copy(name, half).into()]);
         } else if self.out.last().is_none_or(|last| last.0[0].result != result) {
             self.out.push(Op { result, ..recipe }.into());
         }
@@ -138,7 +148,10 @@ impl<'i> Spiller<'_, 'i> {
         let mut inputs = vec![Arg::one(base), displacement];
         if file == File::Vector {
             let address = self.function.fresh(File::Scalar);
-            self.out.push(self.op("A2_addi", &[address], std::mem::replace(&mut inputs, vec![Arg::one(address)])).into());
+            self.out.push(
+                self.op("A2_addi", &[address], std::mem::replace(&mut inputs, vec![Arg::one(address)]))
+                    .into(),
+            );
         }
         inputs.extend(is_store.then(|| Arg::one(var)));
         let op = match (file, is_store) {
@@ -147,7 +160,8 @@ impl<'i> Spiller<'_, 'i> {
             (_, true) => self.op("S2_storeri_io", &[], inputs),
             (_, false) => self.op("L2_loadri_io", &[var], inputs),
         };
-        let place = Place { object: Object::Spill, base, offset, bytes: bytes(file), is_store, is_volatile: false };
+        let place =
+            Place { object: Object::Spill, base, offset, bytes: bytes(file), is_store, is_volatile: false };
         Op { place: Some(place), ..op }
     }
 
@@ -156,8 +170,12 @@ impl<'i> Spiller<'_, 'i> {
         let fetching = match self.refuges[&var].clone() {
             Refuge::Recipe(recipe) => Op { result: [name][..].into(), ..recipe }.into(),
             Refuge::Word(word) => self.op("C2_cmpgtui", &[name], [Arg::one(word), Arg::Number(0)]).into(),
-            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => self.access(name, offset, false).into(),
-            Refuge::Frame(offset) if has_room(user, false, offset) => return user.0.push(self.access(name, offset, false)),
+            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => {
+                self.access(name, offset, false).into()
+            }
+            Refuge::Frame(offset) if has_room(user, false, offset) => {
+                return user.0.push(self.access(name, offset, false));
+            }
             Refuge::Frame(offset) => {
                 let loaded = self.temporary(var, false)[0];
                 Group(vec![self.function.copy(name, loaded), self.access(loaded, offset, false)])
@@ -170,8 +188,12 @@ impl<'i> Spiller<'_, 'i> {
     fn put_away(&mut self, var: Var, name: Var, maker: &mut Group<'i>) -> Option<Group<'i>> {
         Some(match self.refuges[&var].clone() {
             Refuge::Recipe(_) => return None,
-            Refuge::Word(word) => self.op("C2_muxii", &[word], [Arg::one(name), Arg::Number(1), Arg::Number(0)]).into(),
-            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => self.access(name, offset, true).into(),
+            Refuge::Word(word) => {
+                self.op("C2_muxii", &[word], [Arg::one(name), Arg::Number(1), Arg::Number(0)]).into()
+            }
+            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => {
+                self.access(name, offset, true).into()
+            }
             Refuge::Frame(offset) => {
                 let is_single = maker.0.iter().any(|op| op.result[..] == [name] && !op.form.loads_block());
                 if is_single && has_room(maker, true, offset) {
@@ -188,5 +210,6 @@ impl<'i> Spiller<'_, 'i> {
 /// Whether `group` has no such access yet, and none to the spill slot at `offset`.
 fn has_room(group: &Group<'_>, is_store: bool, offset: i32) -> bool {
     let mut places = group.0.iter().filter_map(|op| op.place.as_ref());
-    places.all(|place| place.is_store != is_store && (place.object != Object::Spill || place.offset != offset))
+    places
+        .all(|place| place.is_store != is_store && (place.object != Object::Spill || place.offset != offset))
 }
