@@ -5,13 +5,14 @@
 
 (macro (varies x) (not (uniform {x})))
 
-;; Clang adds a rounding constant first. Bring it to the outside, next to its shift.
-(for w (16 32)
-  (simplify constant-out-of-sum (add:{w} (add ?x #c) ?y) => (add (add ?x ?y) #c) (if (varies ?x) (not (constant ?y))))
-  (simplify constant-out-of-minuend (sub:{w} (add ?x #c) ?y) => (add (sub ?x ?y) #c) (if (varies ?x) (not (constant ?y))))
-  (simplify constant-out-of-difference (add:{w} (sub #c ?x) ?y) => (add (sub ?y ?x) #c)
-    (if (varies ?x) (not (constant ?y)) (!= #c 0)))
-  (simplify disjoint-constant-is-sum (or:{w} ?x #c) => (add ?x #c) (if (varies ?x) (disjoint ?x #c))))
+;; Clang adds a rounding constant first. Bring it to the outside, next to its shift. Only halves round a halfword.
+(for (w rounds) ((16 (= #c 1)) (32 (power-of-2 #c)) (64 (= #c 1)))
+  (for (name pattern rest) ((sum (add:{w} (add ?x #c) ?y) (add ?x ?y)) (minuend (sub:{w} (add ?x #c) ?y) (sub ?x ?y))
+                            (difference (add:{w} (sub #c ?x) ?y) (sub ?y ?x)))
+    (simplify constant-out-of-{name} {pattern} => (add {rest} #c) (if {rounds} (varies ?x) (not (constant ?y))) refines))
+  (simplify disjoint-constant-is-sum (or:{w} ?x #c) => (add ?x #c) (if {rounds} (varies ?x) (disjoint ?x #c))))
+;; The inner sum may be needed too.
+(rule constant-back-in (add:32 (add ?x ?y) #c) => (add (add ?x #c) ?y) (if (power-of-2 #c) (varies ?x) (not (constant ?y))))
 
 (for (sign right promise) ((s ashr nsw) (u lshr nuw))
   (for w (16 32 64)

@@ -6,11 +6,12 @@ use super::compile::{as_strs, is_mir, machine_arguments};
 use super::files::Input;
 use super::frontend::Frontend;
 use super::llc::Llc;
+use crate::Selection;
 use crate::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG, amdgpu};
 use crate::error::{Error, Result};
 use crate::lang::Tables;
 use crate::mir::Module;
-use crate::{Selection, target};
+use crate::target::{self, Assembly, FunctionSize};
 
 /// One of LLVM's selectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,9 +127,16 @@ pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) 
 }
 
 fn assembled(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
-    let machine = machine_arguments(&tables.processor, selection.mir())?;
-    let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs"];
-    let assembly =
-        frontend.llc()?.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes());
-    Ok(of_assembly(&String::from_utf8_lossy(&assembly.map_err(Error::unsupported)?), tables))
+    let Assembly { text, sizes } = frontend.assemble(selection)?;
+    let measured = |size: &FunctionSize| Measured {
+        function: size.name.clone(),
+        measures: Measures {
+            words: Some(size.words as u64),
+            packets: Some(size.packets as u64),
+            ..Measures::default()
+        },
+        seconds: None,
+        assembly: text[size.listing.clone()].to_owned(),
+    };
+    Ok(if sizes.is_empty() { of_assembly(&text, tables) } else { sizes.iter().map(measured).collect() })
 }

@@ -66,7 +66,6 @@ pub trait BackEnd {
 pub type TablesFor<'t> = &'t dyn Fn(Source<'_, '_>) -> Result<Arc<Tables>>;
 
 pub struct Assembly {
-    /// Each function starts at a line `NAME:`.
     pub text: String,
     pub sizes: Vec<FunctionSize>,
 }
@@ -75,6 +74,8 @@ pub struct FunctionSize {
     pub name: String,
     pub words: usize,
     pub packets: usize,
+    /// Where its packets are in the text.
+    pub listing: std::ops::Range<usize>,
 }
 
 static TARGETS: [&dyn Target; 2] = [&amdgpu::Amdgpu, &hlx::Hlx];

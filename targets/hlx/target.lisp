@@ -34,7 +34,7 @@
   "targets/hlx/registers.lisp")
 
 ;; Within each kind of rule the first match wins, so the particular comes before the general.
-(include "rewrites/hlx/parts.lisp" "rewrites/hlx/averages.lisp")
+(include "rewrites/hlx/averages.lisp" "rewrites/hlx/parts.lisp")
 (unless upstream (include "rewrites/hlx/narrowing.lisp"))
 (include
   "rewrites/combine/arithmetic.lisp"

@@ -110,7 +110,10 @@ impl Function<'_> {
                     continue;
                 }
                 _ => {
-                    return Err(wrong(&format!("a vector of {} bytes", u32::from(width) * super::BLOCK / 16)));
+                    return Err(wrong(&format!(
+                        "a vector of {} bytes",
+                        u32::from(width) * super::BLOCK / 16
+                    )));
                 }
             }
             fixed.text.push(std::mem::take(&mut text));

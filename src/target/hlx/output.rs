@@ -63,11 +63,12 @@ impl BackEnd for Hlx {
     fn assembly(&self, module: &Module<'_>, tables: TablesFor<'_>) -> Result<Assembly> {
         let mut assembly = Assembly { text: "\t.text\n".into(), sizes: Vec::new() };
         each_function(module, tables, |name, is_local, code| {
-            let size =
-                FunctionSize { name: name.to_owned(), words: code.word_count(), packets: code.packets.len() };
             let (text, symbol) = (&mut assembly.text, quoted(name));
             write_label(&symbol, is_local, CODE_ALIGN, "function", text);
+            let start = text.len();
             write_packets(code, &format!(".LBB{}_", assembly.sizes.len()), text);
+            let (words, packets, listing) = (code.word_count(), code.packets.len(), start..text.len());
+            let size = FunctionSize { name: name.to_owned(), words, packets, listing };
             _ = writeln!(
                 text,
                 "\t.size\t{symbol}, .-{symbol}\n\t// {} words in {} packets",

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `read` | splits each pair into its planes, so that subregisters and joins vanish |
 //! | `hoist` | moves splats and other invariants out of loops |
+//! | `chains` | orders a sum of products to suit a delay line |
 //! | `fuse` | joins each load and store with an instruction that computes, and orders the groups |
 //! | `constrain` | leaves SSA, and writes phis, pairs and tied operands as copies |
 //! | `coalesce`, `colour`, `spill` | remove the copies that can go, and give out the registers |
@@ -11,6 +12,7 @@
 //!
 //! regalloc2 has no registers that overlap, as a pair and its halves do, so the allocator is our own.
 
+mod chains;
 mod coalesce;
 mod code;
 mod colour;
@@ -39,6 +41,7 @@ const MAX_SPILL_ROUNDS: usize = 256;
 pub fn compile<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Code<'i>> {
     let mut function = read::read(source, isa)?;
     hoist::hoist(&mut function);
+    chains::order_chains(&mut function);
     let codes = [Order::Input, Order::Operands, Order::OperandsBackwards].map(|order| {
         let mut function = function.clone();
         fuse::fuse(&mut function, order);
