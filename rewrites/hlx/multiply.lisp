@@ -48,3 +48,14 @@
 (for op (smul umul sumul)
   (rule chain-{op} (add:32 ?c (add ?d (as ?product ({op}.wide ?x:16 ?y)))) => (add (add ?c ?d) ?product)
     (if (not (constant ?c)) (not (constant ?d)))))
+
+;; Clang factors a weight out of a sum, which then no longer fits a halfword.
+(macro (halfword x) (or (fits-signed {x} 16) (fits-unsigned {x} 16)))
+(rule product-of-sum (mul:32 (add ?x ?y) ?k) => (add (mul ?x ?k) (mul ?y ?k)) (if (halfword ?y) (halfword ?k) (varies ?y)))
+(rule product-of-difference (mul:32 (sub ?x ?y) ?k) => (add (mul ?x ?k) (mul ?y (neg ?k)))
+  (if (halfword ?y) (uniform ?k) (halfword ?k) (varies ?y)))
+(rule subtract-scaled (sub:32 ?c (mul ?x ?k)) => (add ?c (mul ?x (neg ?k))) (if (uniform ?k) (fits-signed ?k 15)))
+
+;; Division by a constant corrects for a multiplier that needs one more bit. Here that bit is at hand.
+(rule unsigned-multiplier (add:16 (hi (smul.wide ?x #m)) ?x) => (hi (sumul.wide ?x #m)) (if (< (signed #m) 0)))
+(rule halfway-to-product (add:16 (lshr (sub ?x ?high) 1) (as ?high (hi (umul.wide ?x #m)))) => (avg.u ?x ?high))

@@ -34,9 +34,10 @@
     (legalize pair-scalar-{less} ({less} ?s ({half} ?y:32)) => (slt ({half} (both.greater.{sign} ?y (twice ?s))) 0)
       (if (varies ?y) (uniform ?s)))))
 
-;; Planes that were computed apart can still be written side by side.
+;; Planes that were computed apart can still be written side by side, on their way to a pair or to bytes.
 (for op (add sub saddsat ssubsat uaddsat usubsat smin smax umin umax)
-  (rule join-{op} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (both.{op} (concat ?a ?c) (concat ?b ?d))))
-(for op (add sub saddsat ssubsat uaddsat usubsat smin smax umin umax)
+  (rule join-{op} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (both.{op} (concat ?a ?c) (concat ?b ?d)))
   (for half (lo hi)
+    (rule pack-{op} (concat ({half} ({op}:16 ?a ?b)) ({half} ({op}:16 ?c ?d)))
+      => (let ((?pair (both.{op} (concat ?a ?c) (concat ?b ?d)))) (concat ({half} (lo ?pair)) ({half} (hi ?pair)))))
     (rule plane-of-{op} ({half} (both.{op} ?x ?y)) => ({op} ({half} ?x) ({half} ?y)))))

@@ -1,12 +1,12 @@
 (version 1)
 
-;;; The halves of pairs. Joining two may need a copy, if they cannot be computed in place.
+;;; The halves of pairs. Storing one needs a copy, and so may joining two.
 
 (for (whole half w low high) ((ll l 32 vsub_lo vsub_hi) (quad ll 64 wsub_lo wsub_hi) (rr r 64 isub_lo isub_hi))
   (for (part index) ((lo {low}) (hi {high}))
-    (instruction {part}.{whole} (operands (?x:{w} {whole})) (result {half} ({part} ?x)) (mir "COPY ?x.{index}") (cost 0)))
+    (instruction {part}.{whole} (operands (?x:{w} {whole})) (result {half} ({part} ?x)) (mir "COPY ?x.{index}") (cost 1)))
   (for bits ((pick (= {w} 32) 16 32))
-    (instruction JOIN.{whole} (operands (?a:{bits} {half}) (?b:{bits} {half})) (result {whole} (concat ?a ?b)) (cost 6)
+    (instruction JOIN.{whole} (operands (?a:{bits} {half}) (?b:{bits} {half})) (result {whole} (concat ?a ?b)) (cost 8)
       (mir "REG_SEQUENCE ?a, %subreg.{low}, ?b, %subreg.{high}"))))
 
 (instruction IN_LOW_PLANE (operands (?x:16 l)) (result ll (anyext:32 ?x)) (mir "REG_SEQUENCE ?x, %subreg.vsub_lo") (cost 2))

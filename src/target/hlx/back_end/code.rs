@@ -158,9 +158,10 @@ impl Group<'_> {
 
     /// The variables whose values from before the group it needs.
     pub fn uses(&self) -> impl Iterator<Item = Var> {
-        let loaded = self.loaded();
-        let read =
-            self.0.iter().flat_map(|op| op.read().take(if op.form.stores_block() { 1 } else { usize::MAX }));
+        let (loaded, is_fused) = (self.loaded(), self.0.len() > 1);
+        let read = self.0.iter().flat_map(move |op| {
+            op.read().take(if is_fused && op.form.stores_block() { 1 } else { usize::MAX })
+        });
         read.filter(move |&var| Some(var) != loaded)
     }
 
