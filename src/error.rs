@@ -43,6 +43,11 @@ impl Error {
         if invalid { ErrorKind::Invalid } else { self.problems[0].kind }
     }
 
+    /// The first problem, without its place.
+    pub(crate) fn reason(&self) -> &str {
+        &self.problems[0].message
+    }
+
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message.into())
     }

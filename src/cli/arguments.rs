@@ -39,6 +39,9 @@ pub enum Command {
         /// What to write
         #[arg(long, value_enum, default_value_t)]
         emit: Emit,
+        /// Have llc's SelectionDAG select each function that eggsel refuses, and name those
+        #[arg(long)]
+        fallback: bool,
         /// The llc to run [default: llc-22 or llc, from PATH]
         #[arg(long, value_name = "PATH")]
         llc: Option<PathBuf>,

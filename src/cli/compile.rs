@@ -49,7 +49,7 @@ pub fn compile(
         true => selector.select(&input.name, input.text()?)?,
         false => selector.select(
             &format!("{} (as generic MIR)", input.name),
-            &translate(input, options.cpu.as_deref(), &llc)?,
+            &translate_or_mark(input, options.cpu.as_deref(), &llc, selector.falls_back)?,
         )?,
     };
     let filetype = match emit {
@@ -58,7 +58,10 @@ pub fn compile(
         Emit::Obj => "-filetype=obj",
     };
     let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
-    let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs", filetype];
+    // SelectionDAG takes the functions that have no MIR, and skips those that are selected.
+    let needs_llc = selection.stats().functions.iter().any(|function| function.fallback.is_some());
+    let start = if needs_llc { "-start-before=amdgpu-isel" } else { "-start-before=finalize-isel" };
+    let resume = ["-x", "mir", start, "-verify-machineinstrs", filetype];
     let product = llc.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes()).map_err(
         |complaint| {
             Error::unsupported(format!("llc turned down the selected code of {}:\n{complaint}", input.name))
@@ -94,6 +97,11 @@ pub fn header<'t>(text: &'t str, key: &str) -> Option<&'t str> {
 }
 
 pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> {
+    translate_or_mark(input, cpu, llc, false)
+}
+
+/// If it `marks`, a function that llc cannot translate gets `failedISel` and is no error.
+fn translate_or_mark(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -> Result<String> {
     let run = |arguments: &[&str]| {
         let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
         let output = llc.run(arguments, bytes).map_err(|complaint| translation_error(input, &complaint))?;
@@ -106,7 +114,8 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> 
         cpu.or_else(named).ok_or_else(|| target::no_processor().in_file(&input.name, ""))?,
         &text,
     )?;
-    run(&[&as_strs(&machine)[..], &["-global-isel", "-global-isel-abort=1", "-stop-after=irtranslator"]]
+    let abort = if marks { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
+    run(&[&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]]
         .concat())
 }
 

@@ -63,7 +63,8 @@ impl Llc {
             _ = std::io::stderr().write_all(messages.as_bytes());
             return Ok(output.stdout);
         }
-        let lines = messages
+        // The verifier prints the whole function before it says what is wrong.
+        let lines = messages[messages.find("*** Bad machine code").unwrap_or(0)..]
             .lines()
             .take_while(|line| !line.starts_with("PLEASE submit"))
             .filter(|line| !line.is_empty());

@@ -27,7 +27,7 @@ use tracing_subscriber::fmt::format::FmtSpan;
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Selection, Selector};
 
-use arguments::{Cli, Command, Options};
+use arguments::{Cli, Command, Emit, Options};
 use files::{Input, Outputs};
 
 /// Runs the command line of this process.
@@ -53,11 +53,15 @@ fn run(command: &Command) -> Result<()> {
             let selection = selector.select(&input.name, input.text()?)?;
             write(options, selection.mir().as_bytes(), &selection)
         }
-        Command::Compile { options, emit, llc } => {
+        Command::Compile { options, emit, fallback, llc } => {
             start_threads(options.jobs)?;
             let input = Input::read(&options.input)?;
-            let (product, selection) =
-                compile::compile(&input, options, &selector(options)?, *emit, llc.as_deref())?;
+            if *fallback && *emit == Emit::Mir {
+                return Err(Error::invalid("--fallback cannot write MIR").help("llc selects only on its way to assembly or an object"));
+            }
+            let mut selector = selector(options)?;
+            selector.falls_back = *fallback;
+            let (product, selection) = compile::compile(&input, options, &selector, *emit, llc.as_deref())?;
             write(options, &product, &selection)
         }
         Command::Run(arguments) => run::run(arguments),
@@ -98,6 +102,10 @@ fn write(options: &Options, product: &[u8], selection: &Selection) -> Result<()>
         outputs.add(path, json.as_bytes())?;
     }
     outputs.commit()?;
+    for function in &selection.stats().functions {
+        let left = |reason| note(&format!("note: `{}` fell back to llc's SelectionDAG: {reason}", function.name));
+        function.fallback.iter().for_each(left);
+    }
     for (name, figures) in selection.functions() {
         figures.optimality().into_iter().for_each(|claim| note(&format!("`{name}`: {claim}")));
     }

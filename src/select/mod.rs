@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::extract::Extractor;
 use crate::lang::{self, Tables};
 use crate::mir::{Body, Document, Edits, Fields, IrModule};
@@ -36,6 +36,8 @@ pub struct Selector {
     cpu: Option<String>,
     pub(crate) method: Method,
     tuning: Tuning,
+    /// Leaves out a function that it must refuse, if llc can select that from the IR.
+    pub(crate) falls_back: bool,
 }
 
 /// Looks at each function once it has its cover.
@@ -213,7 +215,10 @@ impl Selector {
             return Err(error.in_file(name, text));
         }
         let (texts, functions): (Vec<String>, Vec<FunctionStats>) = results.into_iter().flatten().unzip();
-        let pieces = module.functions.iter().zip(&texts).flat_map(|(document, text)| [document.leader, text]);
+        let pieces = module.functions.iter().zip(&texts).flat_map(|(document, text)| match text.is_empty() {
+            true => [document.leader.rsplit_once("---").map_or("", |(before, _)| before), ""],
+            false => [document.leader, text],
+        });
         let mir = times.measure(Stage::Write, || pieces.chain([module.trailer]).collect::<Vec<_>>().concat());
         let selection = Selection { mir, stats: Stats::new(machine.cpu, self, functions, times) };
         Ok((selection, seen.into_iter().flatten().collect()))
@@ -262,7 +267,13 @@ impl Selector {
             .function_name()
             .ok_or_else(|| Error::invalid("this function has no `name:`").at_line(document.line))?;
         let _span = tracing::info_span!("function", name = stats.name).entered();
-        let text = self.select_fields(&fields, module, machine, &mut stats, observer);
+        let text = match self.select_fields(&fields, module, machine, &mut stats, observer) {
+            Err(refusal) if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) => {
+                stats.fallback = Some(refusal.reason().to_owned());
+                Ok(String::new())
+            }
+            selected => selected,
+        };
         let text = text.map_err(|error| error.at_line(document.line).in_function(&stats.name))?;
         tracing::info!(cost = stats.figures.cost, instructions = stats.figures.instructions, "selected");
         Ok((text, stats))
@@ -316,6 +327,16 @@ impl Selector {
             out
         }))
     }
+}
+
+/// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
+fn has_ir(fields: &Fields<'_>, module: &IrModule<'_>) -> bool {
+    let names_ir_block = |line: &str| {
+        line.trim_start().strip_prefix("bb.").is_some_and(|label| label.contains("%ir-block.") || label.contains('.'))
+    };
+    fields.function_name().is_some_and(|name| module.function(&name).is_some())
+        && (fields.boolean("failedISel") == Some(true)
+            || fields.get("body").is_some_and(|body| body.text.lines().any(names_ir_block)))
 }
 
 fn live_ins(fields: &Fields<'_>, read: Vec<String>) -> String {

@@ -27,6 +27,9 @@ pub struct Stats {
 #[derive(Debug, Default, Serialize)]
 pub struct FunctionStats {
     pub name: String,
+    /// Why it was left to llc's own selector.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<String>,
     #[serde(flatten)]
     pub figures: Figures,
     #[serde(rename = "seconds")]

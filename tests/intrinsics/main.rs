@@ -37,7 +37,8 @@ fn choices(line: &str) -> Vec<String> {
 /// By processor, with `/64` for the other wave size.
 fn calls() -> BTreeMap<String, Vec<Call>> {
     let mut calls = BTreeMap::<_, Vec<_>>::new();
-    let lines = include_str!("calls.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let text = std::fs::read_to_string(&common::files("tests/intrinsics", "txt")[0]).unwrap();
+    let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     for line in lines.flat_map(choices) {
         let [processors, mnemonic, text] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
             panic!("{line}")

@@ -169,7 +169,7 @@ impl Function<'_, '_> {
                 ("fault", _) => vec![Field::text(call.status & 1)],
                 ("lod-warning", _) => bit(call.status & 2 != 0),
                 ("array", _) => bit(image.dimension.is_array),
-                ("half-data", _) if image.has("halves") && !image.gives_nothing => bit(is_half),
+                ("half-data", _) if image.has("halves") => bit(is_half),
                 ("0", _) => bit(false),
                 _ => Vec::new(),
             });
