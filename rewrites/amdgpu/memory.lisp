@@ -3,8 +3,10 @@
 ;;; Cuts accesses to the sizes and alignments that the instructions have.
 
 ;; Wide LDS accesses need their natural alignment; llc pairs the halves up again as read2 and write2.
+;; Where even the words would be misaligned, the whole is no slower.
 (macro (needed-alignment m)
-  (? (and (= (space {m}) {LDS}) (> (size {m}) 32)) (/ (round-up (size {m})) 8)
+  (? (and (= (space {m}) {LDS}) (> (size {m}) 32) (not (and (mode unaligned-access) (< (align {m}) 4))))
+     (/ (round-up (size {m})) 8)
      (? (mode unaligned-access) 1 (min 4 (/ (size {m}) 8)))))
 (macro (has-vector-access m)
   (and (= (size {m}) 8 16 32 64 96 128) (>= (align {m}) (needed-alignment {m}))

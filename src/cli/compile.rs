@@ -115,8 +115,7 @@ fn translate_or_mark(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -
         &text,
     )?;
     let abort = if marks { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
-    run(&[&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]]
-        .concat())
+    run(&[&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat())
 }
 
 pub fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {

@@ -268,7 +268,9 @@ impl Selector {
             .ok_or_else(|| Error::invalid("this function has no `name:`").at_line(document.line))?;
         let _span = tracing::info_span!("function", name = stats.name).entered();
         let text = match self.select_fields(&fields, module, machine, &mut stats, observer) {
-            Err(refusal) if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) => {
+            Err(refusal)
+                if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) =>
+            {
                 stats.fallback = Some(refusal.reason().to_owned());
                 Ok(String::new())
             }
@@ -332,7 +334,9 @@ impl Selector {
 /// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
 fn has_ir(fields: &Fields<'_>, module: &IrModule<'_>) -> bool {
     let names_ir_block = |line: &str| {
-        line.trim_start().strip_prefix("bb.").is_some_and(|label| label.contains("%ir-block.") || label.contains('.'))
+        line.trim_start()
+            .strip_prefix("bb.")
+            .is_some_and(|label| label.contains("%ir-block.") || label.contains('.'))
     };
     fields.function_name().is_some_and(|name| module.function(&name).is_some())
         && (fields.boolean("failedISel") == Some(true)

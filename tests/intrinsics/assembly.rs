@@ -25,7 +25,8 @@ struct Origins(HashMap<String, String>);
 
 /// The halves of the registers that `operand` names, if it names any.
 fn halves(operand: &str) -> Option<Vec<String>> {
-    let (bank, numbers) = operand.split_at_checked(1).filter(|(bank, _)| ["v", "s", "a"].contains(bank))?;
+    let (bank, numbers) =
+        operand.split_at_checked(1).filter(|(bank, _)| ["v", "s", "a"].contains(bank) && operand != "a16")?;
     if let Some((number, "l" | "h")) = numbers.split_once('.') {
         return number.parse::<u16>().ok().map(|_| vec![operand.to_owned()]);
     }
@@ -103,10 +104,15 @@ pub fn instructions(text: &str, function: &str, wanted: &str) -> Vec<Vec<String>
 /// Whether each of `ours` has a twin in `theirs`, and the other way round.
 pub fn agree(ours: &[Vec<String>], theirs: &[Vec<String>]) -> bool {
     let are_twins = |a: &Vec<String>, b: &Vec<String>| {
-        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || a == UNKNOWN || b == UNKNOWN)
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| may_equal(a, b) || may_equal(b, a))
     };
     let covers = |these: &[Vec<String>], those: &[Vec<String>]| {
         these.iter().all(|a| those.iter().any(|b| are_twins(a, b)))
     };
     ours.len() == theirs.len() && covers(ours, theirs) && covers(theirs, ours)
+}
+
+/// A half that nothing reads is cleared by one compiler, and left alone by the other.
+fn may_equal(a: &str, b: &str) -> bool {
+    a == b || a == UNKNOWN || a == "0" && b.ends_with(".h")
 }

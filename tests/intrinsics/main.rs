@@ -70,7 +70,9 @@ fn function(number: usize, call: &str, is_wave64: bool) -> String {
     let stage = if FOR_PIXELS.iter().any(|word| call.contains(word)) { "ps" } else { "cs" };
     let features = if is_wave64 { "\"target-features\"=\"+wavefrontsize64\"" } else { "" };
     let body = match ty {
-        "void" => format!("call void @llvm.amdgcn.{rest}"),
+        "void" => format!(
+            "call void @llvm.amdgcn.{rest}\n  store volatile ptr addrspace(1) %out, ptr addrspace(1) %out"
+        ),
         _ => format!(
             "%result = call {ty} @llvm.amdgcn.{rest}\n  store volatile {ty} %result, ptr addrspace(1) %out"
         ),

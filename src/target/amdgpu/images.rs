@@ -195,6 +195,9 @@ impl Function<'_, '_> {
         let number = |index: usize| row.get(index).and_then(|item| item.parse::<u8>().ok()).unwrap_or(0);
         let dimension =
             Dimension { number: number(0), gradients: number(1).into(), is_array: number(2) == 1 };
+        if self.table(&format!("image.lacks.{operation}"), instr).is_ok() {
+            return Err(self.lacks(instr));
+        }
         let family = operation.split('.').next().filter(|&family| matches!(family, "sample" | "gather4"));
         let traits = self.table(&format!("image.{}", family.unwrap_or(operation)), instr)?;
         Ok(Image { operation, traits, dimension, gives_nothing })

@@ -118,6 +118,15 @@ fn feature(source: Source<'_, '_>, name: &str) -> Option<bool> {
 }
 
 impl Function<'_, '_> {
+    fn flushes_one_way(&self) -> bool {
+        let mode = self.info.nested("mode");
+        let differs = |floats: &str| {
+            mode.boolean(&format!("{floats}-input-denormals"))
+                != mode.boolean(&format!("{floats}-output-denormals"))
+        };
+        differs("fp32") || differs("fp64-fp16")
+    }
+
     /// Without an IR module there is no triple; then assume nothing of the runtime.
     fn is_hsa(&self) -> bool {
         self.source.module.triple.is_some_and(|triple| triple.contains("-amdhsa"))
@@ -148,6 +157,13 @@ impl Lowering for Function<'_, '_> {
                 instr.operand(0)?.integer()?,
                 instr.operand(1)?.integer()?
             )),
+            // With denormals flushed, a division turns them on and then restores a mode that flushes both ways.
+            "G_FDIV" if self.flushes_one_way() && importer.shape(instr.def(0)?)?.bits == 32 => {
+                return Err(Error::unsupported(
+                    "cannot select G_FDIV where denormals are flushed only on input or on output",
+                )
+                .help("give both the same mode in `denormal-fp-math` and `denormal-fp-math-f32`"));
+            }
             "G_TRAP" | "G_UBSANTRAP" | "G_DEBUGTRAP" => {
                 // Only HSA has a handler for traps.
                 let key = format!("{}{}", instr.opcode, if self.is_hsa() { ".hsa" } else { "" });

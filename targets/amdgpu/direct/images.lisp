@@ -23,6 +23,9 @@
                        (or OR) (xor XOR) (inc INC) (dec DEC) (when gfx1030 (fmin FMIN) (fmax FMAX))
                        (when gfx12-plus (add.flt ADD_FLT) (min.flt MIN_FLT) (max.flt MAX_FLT) (pk.add.f16 PK_ADD_F16)))
   (table image.atomic.{operation} ATOMIC_{name} atomic))
+(when gfx11-plus
+  (for modifiers (b.o b.cl.o cl.o l.o c.o c.b.o c.b.cl.o c.cl.o c.l.o) (table image.lacks.gather4.{modifiers} yes))
+  (for modifiers (cd cd.o cd.cl cd.cl.o c.cd c.cd.o c.cd.cl c.cd.cl.o) (table image.lacks.sample.{modifiers} yes)))
 (when gfx10-plus (table image.silent-atomics yes))
 
 (table image.half-gradients (pick gfx10-plus _G16 ""))

@@ -68,7 +68,7 @@
 ;;; Whole quads and the whole wave. llc turns the lanes on for all that these values depend on.
 
 (for (name opcode) ((wqm WQM) (softwqm SOFT_WQM) (strict.wqm STRICT_WQM) (strict.wwm STRICT_WWM) (wwm STRICT_WWM))
-  (amdgcn {name} pure (operands (?x v)) (results (any v)) (mir "{opcode} ?x, {EXEC}")))
+  (per-word {name} (operands (?x:word v)) "{opcode} ?x"))
 (for name (set.inactive set.inactive.chain.arg)
   (amdgcn {name} pure divergent (operands (?x:word v) (?inactive:word v)) (results (word v))
     (mir "?active:{MASK_CLASS} = IMPLICIT_DEF" "V_SET_INACTIVE_B32 0, ?x, 0, ?inactive, ?active, {EXEC}")))

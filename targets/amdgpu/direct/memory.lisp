@@ -57,6 +57,7 @@
   (for (name opcode has-data) ((init INIT yes) (barrier BARRIER yes) (sema.br SEMA_BR yes) (sema.p SEMA_P no)
                                (sema.v SEMA_V no) (sema.release.all SEMA_RELEASE_ALL no))
     (amdgcn ds.gws.{name} (operands (when (= {has-data} yes) (?count:32 v)) (?resource:32 s))
+      (when (and aligned-vgprs (= {has-data} yes)) (join ?count v (?count 0 32) (?count 0 32)))
       (mir "?shifted:{SGPR32} = S_LSHL_B32 ?resource, 16, {SCC}" "$m0 = COPY ?shifted"
            (for data ((pick (= {has-data} yes) "?count, " "")) "DS_GWS_{opcode} {data}0, implicit $m0, {EXEC}")))))
 
