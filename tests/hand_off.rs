@@ -6,7 +6,8 @@ use std::fs;
 
 use common::{eggsel, files, llc};
 
-const CPUS: [&str; 2] = ["gfx1100", "gfx942"];
+/// Those with waves of 32 come first.
+const CPUS: [&str; 5] = ["gfx1030", "gfx1100", "gfx1200", "gfx900", "gfx942"];
 const SAXPY: &str = include_str!("../examples/saxpy.ll");
 
 fn compile(cpu: &str, source: &str) -> String {
@@ -23,7 +24,7 @@ fn llc_verifies_every_selector_on_every_processor() {
     for path in [files("tests/traps", "ll"), files("benches/inputs", "ll")].concat() {
         // These return a ballot of 32 lanes.
         let is_wave32 = path.to_str().unwrap().contains("ballot");
-        for cpu in &CPUS[..if is_wave32 { 1 } else { 2 }] {
+        for cpu in &CPUS[..if is_wave32 { 3 } else { 5 }] {
             for options in [["--selector", "greedy"], ["--effort", "fast"], ["--effort", "default"]] {
                 let assembly =
                     eggsel(&[&["compile", path.to_str().unwrap(), "--cpu", cpu], &options[..]].concat(), "")

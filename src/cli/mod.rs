@@ -57,7 +57,8 @@ fn run(command: &Command) -> Result<()> {
             start_threads(options.jobs)?;
             let input = Input::read(&options.input)?;
             if *fallback && *emit == Emit::Mir {
-                return Err(Error::invalid("--fallback cannot write MIR").help("llc selects only on its way to assembly or an object"));
+                return Err(Error::invalid("--fallback cannot write MIR")
+                    .help("llc selects only on its way to assembly or an object"));
             }
             let mut selector = selector(options)?;
             selector.falls_back = *fallback;
@@ -103,7 +104,8 @@ fn write(options: &Options, product: &[u8], selection: &Selection) -> Result<()>
     }
     outputs.commit()?;
     for function in &selection.stats().functions {
-        let left = |reason| note(&format!("note: `{}` fell back to llc's SelectionDAG: {reason}", function.name));
+        let left =
+            |reason| note(&format!("note: `{}` fell back to llc's SelectionDAG: {reason}", function.name));
         function.fallback.iter().for_each(left);
     }
     for (name, figures) in selection.functions() {

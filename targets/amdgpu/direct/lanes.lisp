@@ -34,14 +34,14 @@
     (mir {BYTE_OF_LANE} "DS_BPERMUTE_B32 ?from, ?x, 0, {EXEC}")))
 (when (and wave64 gfx1100)
   (amdgcn wave.shuffle pure (operands (?x:word v) (?lane:32 v)) (results (word v))
-    (mir {BYTE_OF_LANE}
-         "?swapped:vgpr_32 = V_PERMLANE64_B32 ?x, {EXEC}"
-         "?near:vgpr_32 = DS_BPERMUTE_B32 ?from, ?x, 0, {EXEC}"
-         "?far:vgpr_32 = DS_BPERMUTE_B32 ?from, ?swapped, 0, {EXEC}"
+    (mir {BYTE_OF_LANE} "?active:{MASK_CLASS} = IMPLICIT_DEF"
+         (for value (?x ?from) "{value}s:vgpr_32 = V_SET_INACTIVE_B32 0, {value}, 0, 0, ?active, {EXEC}")
+         "?swapped:vgpr_32 = V_PERMLANE64_B32 ?xs, {EXEC}"
+         "?near:vgpr_32 = DS_BPERMUTE_B32 ?froms, ?xs, 0, {EXEC}"
+         "?far:vgpr_32 = DS_BPERMUTE_B32 ?froms, ?swapped, 0, {EXEC}"
          "?everywhere:vgpr_32 = STRICT_WWM ?far, {EXEC}"
-         "?own:vgpr_32 = V_MBCNT_HI_U32_B32_e64 -1, 0, {EXEC}"
-         "?lowown:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, ?own, {EXEC}"
-         "?apart:vgpr_32 = V_XOR_B32_e64 ?lowown, ?lane, {EXEC}"
+         "?below:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, {EXEC}"
+         "?apart:vgpr_32 = V_XOR_B32_e64 ?below, ?lane, {EXEC}"
          "?half:vgpr_32 = V_AND_B32_e64 32, ?apart, {EXEC}"
          "?crosses:{MASK_CLASS} = V_CMP_NE_U32_e64 0, ?half, {EXEC}"
          "V_CNDMASK_B32_e64 0, ?near, 0, ?everywhere, ?crosses, {EXEC}")))
