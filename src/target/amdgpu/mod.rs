@@ -19,7 +19,7 @@ use std::sync::Arc;
 use super::{Source, Target};
 use crate::error::{Error, Result};
 use crate::import::{Branch, Importer, Lowering};
-use crate::ir::{self, Fixed, Step};
+use crate::ir::{self, Fixed};
 use crate::lang::{LocationId, Modes, Tables};
 use crate::mir::{Edits, Fields, Instr, MemoryOperand};
 use crate::term::Id;
@@ -148,15 +148,9 @@ impl Lowering for Function<'_, '_> {
     }
 
     fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
-        let mut emit = |text: String| importer.builder.push_step(Step::Fixed(Box::new(Fixed::bare(text))));
         match instr.name() {
             // llc's stack colouring crashes on these after a round trip; without them a frame can only grow.
             "LIFETIME_START" | "LIFETIME_END" => {}
-            "G_FENCE" => emit(format!(
-                "ATOMIC_FENCE {}, {}",
-                instr.operand(0)?.integer()?,
-                instr.operand(1)?.integer()?
-            )),
             // With denormals flushed, a division turns them on and then restores a mode that flushes both ways.
             "G_FDIV" if self.flushes_one_way() && importer.shape(instr.def(0)?)?.bits == 32 => {
                 return Err(Error::unsupported(
@@ -169,8 +163,6 @@ impl Lowering for Function<'_, '_> {
                 let key = format!("{}{}", instr.opcode, if self.is_hsa() { ".hsa" } else { "" });
                 return self.import_direct(importer, instr, &key);
             }
-            // The lanes that get here end, or take part in nothing that matters.
-            "llvm.amdgcn.unreachable" => emit("SI_MASKED_UNREACHABLE".into()),
             "S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG"
                 if instr.uses().iter().all(|operand| operand.register().is_none()) =>
             {

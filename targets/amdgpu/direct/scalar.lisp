@@ -2,7 +2,7 @@
 
 ;;; Barriers, messages, counters, traps and the stack pointer.
 
-(for (name text) ((wave.barrier WAVE_BARRIER) (s.dcache.inv S_DCACHE_INV) (endpgm ENDPGM_TRAP)
+(for (name text) ((wave.barrier WAVE_BARRIER) (s.dcache.inv S_DCACHE_INV) (endpgm ENDPGM_TRAP) (unreachable SI_MASKED_UNREACHABLE)
                   (unless gfx12-plus (s.barrier S_BARRIER))
                   (unless gfx10-plus (s.dcache.inv.vol S_DCACHE_INV_VOL) (s.dcache.wb S_DCACHE_WB) (s.dcache.wb.vol S_DCACHE_WB_VOL))
                   (when gfx900 (buffer.wbinvl1 "BUFFER_WBINVL1 {EXEC}") (buffer.wbinvl1.vol "BUFFER_WBINVL1_VOL {EXEC}")))
@@ -17,6 +17,7 @@
                       (for (counter name) ((bvh BVH) (ds DS) (exp EXP) (km KM) (load LOAD) (sample SAMPLE) (store STORE))
                         (s.wait.{counter}cnt S_WAIT_{name}CNT))))
   (amdgcn {name} (operands #n) (mir "{opcode} #n")))
+(direct G_FENCE (operands #ordering #scope) (mir "ATOMIC_FENCE #ordering, #scope"))
 (amdgcn sched.group.barrier (operands #kinds #size #id) (mir "SCHED_GROUP_BARRIER #kinds, #size, #id"))
 
 (when gfx12-plus
