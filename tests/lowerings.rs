@@ -85,12 +85,13 @@ fn a_variable_is_followed_into_the_halves_that_hold_it() {
     let code = select("gfx900", source);
     for wanted in [
         "implicit $exec, debug-location !7",
+        "!8, !DIExpression(DW_OP_LLVM_fragment, 32, 32)",
         "DBG_VALUE $noreg, $noreg, !10",
         "DBG_VALUE 4294967299, $noreg, !11",
     ] {
         position(&code, wanted);
     }
-    assert!(code.ends_with("SI_RETURN implicit $vgpr0, debug-location !9\n"), "{code}");
+    assert!(code.contains("SI_RETURN implicit $vgpr0, debug-location !9\n"), "{code}");
     assert_eq!(without_debug_information(&code), select("gfx900", &without_debug_information(source)));
 }
 

@@ -12,7 +12,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::extract::{Cover, Slot};
-use crate::ir::{BlockId, Cfg, Function};
+use crate::ir::{BlockId, Cfg, Function, Note};
 use crate::lang::{LocationId, Tables};
 use crate::mir::Body;
 use crate::term::{Graph, Id, Width};
@@ -49,6 +49,10 @@ struct Emitter<'s> {
     given: FxHashMap<Id, Register>,
     /// Of the current block.
     notes_written: usize,
+    /// Those that came before their values, and are written again after them.
+    early_notes: Vec<&'s Note>,
+    /// By class, if there is debug information: the line of the input that it is part of.
+    credited_lines: FxHashMap<Id, u32>,
 }
 
 /// Returns the text of the body, and the number of instructions in it.
@@ -74,6 +78,8 @@ pub fn emit_noting(
         flag_holder: None,
         given: FxHashMap::default(),
         notes_written: 0,
+        early_notes: Vec::new(),
+        credited_lines: FxHashMap::default(),
     };
     let mut spans = vec![0..0; source.blocks.len()];
     for &block in &selected.cfg.order {

@@ -12,19 +12,22 @@ use crate::extract::{Slot, Standing};
 use crate::ir::{BlockId, Fixed, Step};
 use crate::lang::{Holder, LocationId, Piece, Tile};
 use crate::rewrite::match_value;
-use crate::term::{Graph, sign_extend};
+use crate::term::{Graph, Id, sign_extend};
 use crate::tile::{Arg, BlockTiling, Candidate, Recipe};
 
 /// Where a slot's value really is, once the tiles that only reuse a register are seen through.
 enum Origin {
     /// This result of the instruction that fills this slot of the block.
     Result(u32, u8),
+    Given(Id),
     Register(Register),
 }
 
 impl<'s> Emitter<'s> {
     pub(super) fn emit_block(&mut self, block: BlockId) {
         (self.block, self.flag_holder, self.notes_written) = (block, None, 0);
+        self.early_notes.clear();
+        self.credited_lines.clear();
         let (own, tiling) = (&self.selected.function.blocks[block], self.tiling());
         let live: Vec<u32> = (0..tiling.slots.len() as u32).filter(|&slot| self.is_live(slot)).collect();
         let access =
@@ -79,6 +82,9 @@ impl<'s> Emitter<'s> {
                 else {
                     return;
                 };
+                if self.lines.has_locations() {
+                    self.credit_halves(class);
+                }
                 for slot in
                     self.selected.tables.location_ids().filter_map(|location| tiling.slot_at(class, location))
                 {
@@ -100,7 +106,7 @@ impl<'s> Emitter<'s> {
         self.selected.linked.slot(self.block, slot)
     }
 
-    fn is_live(&self, slot: u32) -> bool {
+    pub(super) fn is_live(&self, slot: u32) -> bool {
         self.selected.cover.references[self.global(slot)] > 0
     }
 
@@ -149,7 +155,7 @@ impl<'s> Emitter<'s> {
         }
     }
 
-    fn origin(&mut self, mut slot: u32) -> Origin {
+    fn origin(&self, mut slot: u32) -> Origin {
         loop {
             let candidate = self.chosen(slot);
             let first_operand = || self.tiling().args(candidate)[0].source;
@@ -157,7 +163,7 @@ impl<'s> Emitter<'s> {
                 (_, Some(Tile { instruction: Some(_), result, .. })) => return Origin::Result(slot, *result),
                 (Recipe::Tile(_), _) => slot = first_operand(),
                 (Recipe::Result(result), _) => return Origin::Result(first_operand(), result),
-                (Recipe::Given(value), _) => return Origin::Register(self.given_register(value)),
+                (Recipe::Given(value), _) => return Origin::Given(value),
                 (Recipe::LiveIn(_), _) => {
                     let source =
                         self.selected.linked.problem.operands(self.selected.cover.choices[self.global(slot)])
@@ -173,6 +179,7 @@ impl<'s> Emitter<'s> {
     fn register(&mut self, slot: u32) -> Register {
         match self.origin(slot) {
             Origin::Register(register) => register,
+            Origin::Given(value) => self.given_register(value),
             Origin::Result(maker, result) => {
                 self.lines.read(self.made_by[self.global(maker)].expect("operands come first"), result)
             }
@@ -180,13 +187,14 @@ impl<'s> Emitter<'s> {
     }
 
     /// The register of `slot`, if it has been written already.
-    pub(super) fn existing_register(&mut self, slot: u32) -> Option<Register> {
+    pub(super) fn existing_register(&self, slot: u32) -> Option<Register> {
         let is_given = || matches!(self.chosen(slot).recipe, Recipe::Given(_) | Recipe::LiveIn(_));
         if !self.is_live(slot) || !self.is_done[self.global(slot)] && !is_given() {
             return None;
         }
         match self.origin(slot) {
             Origin::Register(register) => Some(register),
+            Origin::Given(value) => self.given.get(&value).copied(),
             Origin::Result(maker, result) => self.lines.peek(self.made_by[self.global(maker)]?, result),
         }
     }
@@ -222,6 +230,7 @@ impl<'s> Emitter<'s> {
         let (line, global) = (self.lines.start(), self.global(slot));
         self.lines.fills(global);
         let key = tiling.slots[slot as usize];
+        self.credited_lines.get(&key.class).into_iter().for_each(|&line| self.lines.credit(line));
         let width = tiling.graph.facts(key.class).width;
         let mut flag_written = self.flag(instruction.clobbers);
         for (index, result) in (0..).zip(&instruction.results) {

@@ -58,6 +58,15 @@ impl<'s> Lines<'s> {
         self.lines.len() as u32 - 1
     }
 
+    pub fn has_locations(&self) -> bool {
+        !self.locations.is_empty()
+    }
+
+    /// Says that the current line comes from `source_line`.
+    pub fn credit(&mut self, source_line: u32) {
+        self.current().source_line = source_line;
+    }
+
     /// Starts a line of debug information, which does not count as an instruction.
     pub fn start_note(&mut self, source_line: u32) {
         self.lines.push(Line { start: self.text.len(), source_line, is_note: true, ..Line::default() });

@@ -20,7 +20,9 @@ impl Importer<'_, '_> {
                 _ => text[last] += operand.text,
             }
         }
+        let variable = instr.uses().iter().map(|operand| operand.text).find(|text| text.starts_with('!'));
+        let variable = variable.unwrap_or("").to_owned();
         let block = self.builder.block();
-        self.builder.function.blocks[block].notes.push(Note { line: instr.line, text, values });
+        self.builder.function.blocks[block].notes.push(Note { line: instr.line, variable, text, values });
     }
 }

@@ -75,6 +75,8 @@ pub struct Block {
 #[derive(Debug)]
 pub struct Note {
     pub line: u32,
+    /// Such as `!8`. A later note on it outdates this one.
+    pub variable: String,
     /// The MIR around the values: one more piece than there are values.
     pub text: Vec<String>,
     /// The parts of each register that it names. They may be dead.

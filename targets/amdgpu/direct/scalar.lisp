@@ -76,9 +76,11 @@
 
 (define SCALE (pick buffer-scratch (pick wave64 6 5) 0))
 (define PER_LANE (results (32 s)) uniform (at-most 0xffffff))
-(define STACK_TOP (mir (pick buffer-scratch "S_LSHR_B32 ?sp, {SCALE}, {SCC}" "COPY ?sp")))
-(direct G_AMDGPU_WAVE_ADDRESS pure (operands _) {PER_LANE} {STACK_TOP})
-(direct G_STACKSAVE pure {PER_LANE} {STACK_TOP})
+(macro (stack-top result)
+  (when buffer-scratch "?lanes:{SGPR32} = COPY ?sp" "{result}S_LSHR_B32 ?lanes, {SCALE}, {SCC}")
+  (unless buffer-scratch "{result}COPY ?sp"))
+(direct G_AMDGPU_WAVE_ADDRESS pure (operands _) {PER_LANE} (mir (stack-top "")))
+(direct G_STACKSAVE pure {PER_LANE} (mir (stack-top "")))
 (macro (set-stack-top top)
   (when buffer-scratch "?scaled:{SGPR32} = S_LSHL_B32 {top}, {SCALE}, {SCC}" "?sp = COPY ?scaled")
   (unless buffer-scratch "?sp = COPY {top}"))
@@ -89,7 +91,7 @@
   (for align (1 #align)
     (direct G_DYN_STACKALLOC (operands {size} {align}) {PER_LANE}
       (mir "?most:sgpr_32 = {most}"
-           (pick buffer-scratch "?start:{SGPR32} = S_LSHR_B32 ?sp, {SCALE}, {SCC}" "?start:{SGPR32} = COPY ?sp")
+           (stack-top "?start:{SGPR32} = ")
            (unless (= {align} 1)
              "?below:{SGPR32} = S_ADD_I32 #align, -1, {SCC}" "?beyond:{SGPR32} = S_ADD_I32 ?start, ?below, {SCC}"
              "?start:{SGPR32} = S_ANDN2_B32 ?beyond, ?below, {SCC}")
