@@ -114,14 +114,14 @@ impl Emitter<'_> {
         let (tables, linked) = (self.selected.tables, self.selected.linked);
         let tiling = &linked.blocks[home.index()];
         let plain = tables.location_ids().filter(|&location| tables[location].shows_value());
-        let mut slots = plain.filter_map(|location| tiling.slot_at(class, location));
+        let slots: Vec<u32> = plain.filter_map(|location| tiling.slot_at(class, location)).collect();
         let is_here = home == self.block;
         let register = |slot| {
             if is_here { self.existing_register(slot) } else { self.exported[linked.slot(home, slot)] }
         };
-        if let Some(register) = slots.clone().find_map(register) {
+        if let Some(register) = slots.iter().copied().find_map(register) {
             found.fragments.push((first_bit, tiling.graph.facts(class).width, format!("%{}", register.0)));
-        } else if is_here && slots.any(|slot| self.is_live(slot)) {
+        } else if is_here && slots.iter().any(|&slot| self.is_live(slot)) {
             found.has_more_to_come = true;
         } else if let Some([low, high]) = self.halves(home, class) {
             self.find_class(home, low, first_bit, found);
