@@ -181,7 +181,7 @@ fn add_location(out: &mut String, start: usize, location: &str) {
     let end =
         find_outside(line, |at, byte| byte == b' ' && line[at..].starts_with(" :: ")).unwrap_or(line.len());
     let ends_in_opcode = line[..end].rsplit(' ').next().is_some_and(|word| {
-        word.starts_with(|first: char| first.is_ascii_uppercase()) && !word.contains('(')
+        word.starts_with(|first: char| first.is_ascii_uppercase()) && !word.contains(['(', ')', ','])
     });
     out.insert_str(start + end, &format!("{} {location}", if ends_in_opcode { "" } else { "," }));
 }
