@@ -72,6 +72,11 @@ impl Statement {
         self.uses.iter().filter_map(|used| used.register)
     }
 
+    /// Whether it may be one of the intrinsics of structured control flow.
+    pub fn steers(&self) -> bool {
+        self.opcode.ends_with("SIDE_EFFECTS") && self.memory.is_empty()
+    }
+
     /// Whether it is there only for its virtual registers.
     pub fn is_pure(&self) -> bool {
         self.defined().next().is_some() && (self.memory.is_empty() || self.opcode.ends_with("LOAD"))

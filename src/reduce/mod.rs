@@ -57,9 +57,14 @@ pub fn instruction_count(text: &str) -> Result<usize> {
 impl Reducer<'_> {
     /// The steps that can remove most come first.
     fn round(&mut self) {
-        self.take_first(
-            [true, false].map(|takes_first| self.best.straightened(takes_first)).into_iter().flatten(),
-        );
+        let straight: Vec<_> = [true, false].into_iter().filter_map(|first| self.best.straightened(first)).collect();
+        // A wrong value may only steer a branch, so each is tried as an output before dead code goes.
+        for draft in &straight[..if self.best.blocks.len() > 1 { straight.len() } else { 0 }] {
+            let others = draft.outputs().split_last().map_or(Vec::new(), |(_, others)| others.to_vec());
+            if self.take_first([draft.clone()]) || self.take_first(draft.without(&others).redirections()) {
+                break;
+            }
+        }
         let mut span = self.best.outputs().len().next_power_of_two();
         while span > 0 {
             for start in (0..self.best.outputs().len()).step_by(span).rev() {
@@ -69,9 +74,7 @@ impl Reducer<'_> {
             }
             span /= 2;
         }
-        if let Some(&output) = self.best.outputs().last() {
-            self.take_first(self.best.clone().redirections(output));
-        }
+        self.take_first(self.best.clone().redirections());
         // Counted from the end, since what a step removes lies before it.
         let mut passed = 0;
         while let Some(position) = self.best.size().checked_sub(passed + 1) {
@@ -99,7 +102,10 @@ impl Reducer<'_> {
         let (mut leader, mut is_inside) = (String::new(), false);
         for line in self.leader.split_inclusive('\n') {
             is_inside &= line.trim() != "}";
-            leader += if is_inside { "" } else { line };
+            let text = line.trim();
+            let declares_intrinsic = text.starts_with("declare ") && text.contains(" @llvm.");
+            let is_needless = is_inside || declares_intrinsic || text.is_empty() || text.starts_with(';');
+            leader += if is_needless { "" } else { line };
             if line.trim_start().starts_with("define ") && line.trim_end().ends_with('{') {
                 is_inside = true;
                 leader += "    unreachable\n";

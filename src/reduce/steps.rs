@@ -15,8 +15,10 @@ impl Draft {
         self.registers[register].1
     }
 
-    fn scalar_bits(&self, register: usize) -> Option<u16> {
-        self.ty(register).filter(|ty| ty.elements == 1)?.element_bits(|_| None)
+    /// `None` for a pointer.
+    fn bits(&self, register: usize) -> Option<u16> {
+        let ty = self.ty(register)?;
+        ty.element_bits(|_| None)?.checked_mul(ty.elements)
     }
 
     /// The block and the index there of the statement at `position`.
@@ -81,12 +83,11 @@ impl Draft {
                 continue;
             }
             // The intrinsics of structured control flow go, and whatever reads them.
-            let steers = statement.opcode.ends_with("SIDE_EFFECTS") && statement.memory.is_empty();
             let renamed = |used: &Operand| match used.register {
                 Some(register) => stands_for[register].map(|other| self.use_of(other)),
                 None => Some(used.clone()),
             };
-            if let Some(uses) = statement.uses.iter().map(renamed).collect::<Option<_>>().filter(|_| !steers)
+            if let Some(uses) = statement.uses.iter().map(renamed).collect::<Option<_>>().filter(|_| !statement.steers())
             {
                 statement.defined().for_each(|def| stands_for[def] = Some(def));
                 statements.push(Statement { uses, ..statement.clone() });
@@ -96,26 +97,21 @@ impl Draft {
         Some(Self { blocks: vec![block], registers: self.registers.clone() })
     }
 
-    /// With the output at `position` showing each earlier value in turn, the earliest first.
-    pub fn redirections(&self, position: usize) -> impl Iterator<Item = Self> {
-        let place = self.locate(position);
+    /// With the last output showing each earlier value in turn, the earliest first.
+    pub fn redirections(&self) -> impl Iterator<Item = Self> {
+        let place = self.outputs().last().and_then(|&position| self.locate(position));
         let values = place.into_iter().flat_map(|place| self.available(place));
         values.filter_map(move |value| self.redirected(place?, value))
     }
 
     fn redirected(&self, (block, index): (usize, usize), mut value: usize) -> Option<Self> {
         let mut output = self.blocks[block].statements[index].clone();
-        let (shown, is_store) = (output.uses.first()?.register?, output.opcode == "G_STORE");
         let (mut draft, mut statements) = (self.clone(), Vec::new());
-        let bits = self.ty(value)?.element_bits(|_| None)?;
-        if is_store && bits % 8 == 0 {
+        if output.opcode == "G_STORE" && self.ty(value)?.element_bits(|_| None)? % 8 == 0 {
             output.memory = retyped(&output.memory, self.ty(value)?)?;
-        } else if self.ty(value) != self.ty(shown) {
-            let opcode =
-                if self.scalar_bits(value)? < self.scalar_bits(shown)? { "G_ZEXT" } else { "G_TRUNC" };
-            let resized = draft.new_register(self.ty(shown));
-            statements.push(draft.define(resized, opcode, vec![draft.use_of(value)]));
-            value = resized;
+        } else {
+            let bits = self.bits(output.uses.first()?.register?)?;
+            value = draft.convert(value, Type::parse(&format!("s{bits}"))?, &mut statements)?;
         }
         output.uses[0] = draft.use_of(value);
         statements.push(output);
@@ -123,19 +119,51 @@ impl Draft {
         Some(draft)
     }
 
+    /// Adds to `statements` those that give the low bits of `value` another type, and returns their result.
+    fn convert(&mut self, mut value: usize, ty: Type, statements: &mut Vec<Statement>) -> Option<usize> {
+        let (from, to) = (self.bits(value)?, ty.element_bits(|_| None)?.checked_mul(ty.elements)?);
+        let scalar = |bits: u16| Type::parse(&format!("s{bits}"));
+        let resize = if from < to { "G_ZEXT" } else { "G_TRUNC" };
+        let steps = [("G_BITCAST", scalar(from)), (resize, scalar(to)), ("G_BITCAST", Some(ty))];
+        for &(opcode, ty) in &steps[if from == to { 2 } else { 0 }..] {
+            if ty != self.ty(value) {
+                let result = self.new_register(ty);
+                statements.push(self.define(result, opcode, vec![self.use_of(value)]));
+                value = result;
+            }
+        }
+        Some(value)
+    }
+
+    /// The registers that carry the masks of structured control flow. With others it would be malformed.
+    fn steering(&self) -> FxHashSet<usize> {
+        let steers = self.statements().filter(|each| each.steers());
+        let mut masks: FxHashSet<_> = steers.flat_map(|each| each.defined().chain(each.read().filter(|&read| self.bits(read) != Some(1)))).collect();
+        for statement in self.statements().rev().chain(self.statements().rev()) {
+            if statement.defined().any(|def| masks.contains(&def)) {
+                masks.extend(statement.read().filter(|&read| self.bits(read) != Some(1)));
+            }
+        }
+        masks
+    }
+
     /// With the result of the statement at `position` taken from somewhere simpler.
     pub fn simplifications(&self, position: usize) -> Vec<Self> {
         let Some(place @ (block, index)) = self.locate(position) else { return Vec::new() };
         let (statement, available) = (&self.blocks[block].statements[index], self.available(place));
-        let mut drafts = Vec::new();
+        let (mut drafts, masks) = (Vec::new(), self.steering());
+        if statement.defined().any(|def| masks.contains(&def)) {
+            return drafts;
+        }
         for def in statement.defined().filter(|&def| self.ty(def).is_some()) {
             let is_alike = |other: &usize| self.ty(*other) == self.ty(def);
             let operands =
                 statement.read().filter(|read| statement.opcode != "G_PHI" || available.contains(read));
             let early = available.iter().copied().filter(is_alike).take(EARLY_VALUES);
             for other in operands.filter(is_alike).chain(early) {
-                drafts.push(self.clone());
-                drafts.last_mut().into_iter().for_each(|draft| draft.replace_uses(def, other));
+                let mut draft = self.clone();
+                draft.replace_uses(def, other);
+                drafts.push(draft);
             }
         }
         let (&[Operand { register: Some(def), .. }], false) =
@@ -153,17 +181,25 @@ impl Draft {
                 ..self.define(def, "G_LOAD", load.uses.clone())
             })
         });
-        let constants = self.scalar_bits(def).filter(|&bits| bits <= 128).into_iter().flat_map(|bits| {
+        let constants = self.bits(def).filter(|&bits| bits <= 128 && self.ty(def).is_some_and(|ty| ty.elements == 1)).into_iter().flat_map(|bits| {
             CONSTANTS.map(|number| {
                 let number = crate::term::sign_extend(number & crate::term::mask(bits), bits);
                 self.define(def, "G_CONSTANT", vec![Operand::other(format!("i{bits} {number}"))])
             })
         });
-        for simpler in loads.chain(constants) {
+        let with = |simpler: Statement| {
             let mut draft = self.clone();
             draft.blocks[block].statements[index] = simpler;
-            drafts.push(draft);
-        }
+            draft
+        };
+        let converted = available.iter().take(EARLY_VALUES).filter_map(|&early| {
+            let (mut draft, mut statements) = (self.clone(), Vec::new());
+            let other = draft.convert(early, self.ty(def)?, &mut statements)?;
+            draft.blocks[block].statements.splice(index..=index, statements);
+            draft.replace_uses(def, other);
+            Some(draft)
+        });
+        drafts.extend(loads.map(with).chain(converted).chain(constants.map(with)));
         drafts
     }
 }
