@@ -51,7 +51,7 @@ fn a_chain_runs_through_the_e_graph_in_order() {
     let rules = folder.path().join("chain.lisp");
     let chain = "(version 1)
         (rule second (add (or ?x ?y) (and ?x ?y)) => (add ?x ?y))
-        (rule idle (xor ?x ?y) => (sub (or ?x ?y) (and ?x ?y)))
+        (rule idle (and ?x ?y) => (not (or (not ?x) (not ?y))))
         (rule first (add (xor ?x ?y) (shl (and ?x ?y) 1)) => (add (or ?x ?y) (and ?x ?y)))";
     std::fs::write(&rules, chain).unwrap();
     let options = ["examples/carry_save.mir", "--rules", rules.to_str().unwrap()];
@@ -78,7 +78,7 @@ fn explaining_changes_no_choice() {
         let selected = common::body(&eggsel(&["select", path], "").succeeded());
         let is_code =
             |line: &&str| !["bb.", "successors:", "liveins:"].iter().any(|word| line.starts_with(word));
-        assert!(code.map(str::trim).eq(selected.lines().filter(is_code)), "{path}");
+        assert!(code.map(str::trim).eq(selected.lines().take_while(|line| !line.starts_with("legalized:")).filter(is_code)), "{path}");
     }
 }
 

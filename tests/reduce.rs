@@ -15,11 +15,11 @@ fn instructions(mir: &str) -> usize {
 
 #[test]
 fn a_miscompiled_function_gets_small_and_the_wrong_rule_is_named() {
-    // The first rule of each pair is sound, and makes the fault possible.
+    // The first has loops and branches. In the second, a sound rule makes the fault possible.
     let cases = [
         (
             "escape",
-            "(simplify sound (fsub ?x ?y) => (fadd ?x (fneg ?y)))\n(simplify wrong (fadd ?x (fneg ?y)) => (fadd ?x ?y))",
+            "\n(simplify wrong (fmul ?x ?x) => ?x)",
         ),
         (
             "hash",

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::check::only_function;
-use super::compile::is_mir;
+use super::compile::{header, is_mir};
 use super::files::Input;
 use super::frontend::Generic;
 use crate::GenericMir;
@@ -82,7 +82,16 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
         }
         out.push('\n');
     }
+    // The only function that named a processor may be gone.
+    if let (None, Some(cpu)) = (processor_of(&out), processor_of(&text)) {
+        out.insert_str(0, &format!("{} cpu: {cpu}\n", if is_mir(input)? { '#' } else { ';' }));
+    }
     Ok(Input { name: input.name.clone(), bytes: out.into() })
+}
+
+/// The processor that a file of MIR or IR names.
+pub fn processor_of(text: &str) -> Option<&str> {
+    header(text, "cpu").or_else(|| IrModule::parse(text).functions().find_map(|(_, function)| function.attribute("target-cpu")))
 }
 
 fn declaration(definition: &str) -> String {

@@ -42,5 +42,6 @@ fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
 
 #[cfg(feature = "live-rules")]
 fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
+    path.split_once('/').filter(|(folder, _)| ["rewrites", "targets"].contains(folder))?;
     std::fs::read_to_string(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).ok().map(Cow::from)
 }

@@ -7,8 +7,7 @@ use std::sync::{Arc, LazyLock};
 use sha2::{Digest, Sha256};
 
 use super::variant::{Kind, Variant};
-use crate::cli::compile::header;
-use crate::cli::corpus::{function_names, isolate, surviving};
+use crate::cli::corpus::{function_names, isolate, processor_of, surviving};
 use crate::cli::files::Input;
 use crate::cli::frontend::{Frontend, Generic};
 use crate::cli::measure::{Measured, measure};
@@ -39,11 +38,7 @@ impl<'f> File<'f> {
         let (name, input) = (path.display().to_string(), Input::read(path));
         let mut file =
             Self { frontend, name, input, generic: OnceCell::new(), cpu: Err(target::no_processor()) };
-        let named = |text: &str| {
-            let module = IrModule::parse(text);
-            let attribute = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
-            header(text, "cpu").or_else(attribute).map(str::to_owned).ok_or_else(target::no_processor)
-        };
+        let named = |text: &str| processor_of(text).map(str::to_owned).ok_or_else(target::no_processor);
         let cpu = cpu.map_or_else(|| named(file.text()?), |cpu| Ok(cpu.to_owned()));
         file.cpu = cpu.and_then(|cpu| target::for_processor(&cpu).map(|_| cpu));
         file
@@ -54,8 +49,11 @@ impl<'f> File<'f> {
     }
 
     fn generic(&self) -> Result<&Generic> {
-        let generic = self.generic.get_or_init(|| surviving(|| self.frontend.generic(self.input()?)));
-        generic.as_ref().map_err(Error::clone)
+        self.translated(self.input()?, &self.generic)
+    }
+
+    fn translated<'g>(&self, input: &Input, kept: &'g OnceCell<Result<Generic>>) -> Result<&'g Generic> {
+        kept.get_or_init(|| surviving(|| self.frontend.generic(input))).as_ref().map_err(Error::clone)
     }
 
     /// Bitcode is read by way of its generic MIR.
@@ -97,7 +95,7 @@ impl<'f> File<'f> {
     /// A row for each function.
     pub fn rows(&self, variant: &Variant, key: &str) -> Vec<Row> {
         let whole = surviving(|| {
-            self.measure(self.input()?, &|| self.generic().map(|own| own.text.clone()), variant)
+            self.measure(self.input()?, &self.generic, variant)
         });
         let outcomes: Vec<_> = match whole {
             Ok(all) => all.into_iter().map(|each| (each.0.function.clone(), Ok(each))).collect(),
@@ -143,7 +141,7 @@ impl<'f> File<'f> {
                 }
                 (false, _) => isolate(input, name)?,
             };
-            let measured = self.measure(&input, &|| Ok(self.frontend.generic(&input)?.text), variant)?;
+            let measured = self.measure(&input, &OnceCell::new(), variant)?;
             measured.into_iter().next().ok_or_else(|| error.clone())
         };
         names.iter().map(|name| (name.clone(), surviving(|| alone(name)))).collect()
@@ -152,7 +150,7 @@ impl<'f> File<'f> {
     fn measure(
         &self,
         input: &Input,
-        generic: &dyn Fn() -> Result<String>,
+        generic: &OnceCell<Result<Generic>>,
         variant: &Variant,
     ) -> Result<Vec<(Measured, Usage)>> {
         match &variant.kind {
@@ -162,12 +160,13 @@ impl<'f> File<'f> {
                 Ok(measured.into_iter().map(|each| (each, Usage::new())).collect())
             }
             Kind::Own(selector) => {
-                let (selector, text) = (selector.clone().with_cpu(self.cpu.clone()?), generic()?);
+                let selector = selector.clone().with_cpu(self.cpu.clone()?);
+let Generic { name, text, .. } = self.translated(input, generic)?;
                 let (mut selection, usage) =
-                    selector.inspect(&self.name, &text, |solved| explain::usage(solved.selected))?;
+                    selector.inspect(name, text, |solved| explain::usage(solved.selected))?;
                 // Keeping a history takes time, which only the exact solver's dwarfs.
                 if selector.method.effort != Effort::Exact {
-                    selection = selector.select(&self.name, &text)?;
+                    selection = selector.select(name, text)?;
                 }
                 Ok(measure(&selection, &*self.tables(&selector)?, self.frontend)?
                     .into_iter()

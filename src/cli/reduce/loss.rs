@@ -13,7 +13,7 @@ use crate::mir::IrModule;
 
 /// Those of llvm-reduce's passes that remove code, and leave the target's attributes alone.
 const PASSES: &str = "--delta-passes=basic-blocks,simplify-cfg,unreachable-basic-blocks,instructions,\
-                      simplify-instructions,operands-skip,instructions,functions,global-variables,named-metadata";
+                      operands-skip,global-variables";
 
 /// Our instructions and the rival's; `None` if it cannot compile such an input.
 pub fn counts(input: &Input, rival: Rival, frontend: &Frontend<'_>) -> Result<Option<(u64, u64)>> {
