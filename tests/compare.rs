@@ -176,3 +176,15 @@ fn a_browser_sorts_the_table_and_shows_the_code() {
             && page.contains("SI_RETURN implicit $vgpr0\n</span>")
     );
 }
+
+#[test]
+fn hlx_is_measured_in_words_and_packets_with_no_llc() {
+    let out = tempfile::tempdir().unwrap();
+    let mut command = eggsel_command(&["compare", "benches/inputs/hlx", "--cpu", "hexagonv85", "--out"]);
+    let table = run(command.arg(out.path()).env("PATH", ""), "").succeeded();
+    assert!(table.contains("mean packets") && table.contains("wins in words"), "{table}");
+    for row in rows(&out) {
+        let packets = row["assembly"].as_str().unwrap().matches('{').count() as u64;
+        assert!(row["packets"] == packets && row["words"].as_u64() > Some(packets), "{row}");
+    }
+}

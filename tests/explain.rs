@@ -135,3 +135,14 @@ fn every_kind_of_rule_is_listed_unless_it_is_disabled() {
         rows.iter().any(|row| row[0] == "and-self") && !rows.iter().any(|row| row[0].starts_with("xor-"))
     );
 }
+
+#[test]
+fn hlx_is_explained_by_the_lines_of_its_generic_mir() {
+    let arguments = ["explain", "benches/inputs/hlx/smooth.ll", "--cpu", "hexagonv85"];
+    let text = eggsel(&arguments, "").succeeded();
+    let generic = eggsel(&[&arguments[..], &["--generic"]].concat(), "").succeeded();
+    let cited = text.lines().find(|line| line.contains("G_STORE")).unwrap();
+    let number: usize = cited.split(':').next().unwrap().split(' ').next_back().unwrap().parse().unwrap();
+    assert!(generic.lines().nth(number - 1).unwrap().contains("G_STORE"), "{cited}");
+    assert!(text.contains("at targets/hlx/"), "{text}");
+}

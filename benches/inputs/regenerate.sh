@@ -8,3 +8,6 @@ for kernel in *.cl; do
         opt-22 -S -passes=internalize,globaldce -internalize-public-api-list="$name" >"$name.ll"
     llc-22 -mcpu=gfx1100 -global-isel -stop-after=irtranslator -simplify-mir "$name.ll" -o "$name.mir"
 done
+for kernel in hlx/*.c; do
+    clang-22 --target=hexagon -O2 -fno-ident -fno-unroll-loops -S -emit-llvm "$kernel" -o "${kernel%.c}.ll"
+done

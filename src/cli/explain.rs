@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::corpus::only_named;
-use super::files::{Input, Outputs};
+use super::files::{Input, Outputs, write};
 use super::frontend::{Frontend, Shared};
 use crate::GenericMir;
 use crate::error::{Error, Result};
@@ -33,6 +33,9 @@ pub struct Arguments {
     /// Write the cover problem in extraction-gym's JSON; without FILE, in place of the explanation
     #[arg(long, value_name = "FILE")]
     export: Option<Option<PathBuf>>,
+    /// Write only the generic MIR, whose lines an explanation cites
+    #[arg(long, conflicts_with_all = ["dot", "export", "block"])]
+    generic: bool,
     #[command(flatten)]
     shared: Shared,
 }
@@ -49,6 +52,9 @@ pub fn explain(arguments: &Arguments) -> Result<()> {
         Some(name) => only_named(&generic, name)?,
         None => generic.text.clone(),
     };
+    if arguments.generic {
+        return write(&arguments.output, &text);
+    }
     let names = GenericMir::outline(&generic.name, &text)?.function_names();
     if names.len() != 1 && (dot.or(export).is_some() || arguments.block.is_some()) {
         return Err(Error::invalid(format!("{} has {} functions", generic.name, names.len()))

@@ -97,8 +97,12 @@ impl<'o> Outputs<'o> {
 }
 
 pub fn print(text: &str) -> Result<()> {
+    write(Path::new("-"), text)
+}
+
+pub fn write(path: &Path, text: &str) -> Result<()> {
     let mut outputs = Outputs::default();
-    outputs.add(Path::new("-"), text.as_bytes())?;
+    outputs.add(path, text.as_bytes())?;
     outputs.commit()
 }
 

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::cli::files::{Input, Outputs, cannot_write};
+use crate::cli::files::{self, Input, Outputs, cannot_write};
 use crate::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
 use crate::error::{Error, Result};
 
@@ -59,9 +59,7 @@ impl Journal {
         known.retain(|_, rows| rows.len() == rows[0].functions_in_file);
         // Written again, so that no half of a line or of a file is left to append to.
         let whole: String = known.values().map(|rows| write_rows(rows)).collect();
-        let mut outputs = Outputs::default();
-        outputs.add(&path, whole.as_bytes())?;
-        outputs.commit()?;
+        files::write(&path, &whole)?;
         let file =
             fs::File::options().append(true).open(&path).map_err(|error| cannot_write(&path, &error))?;
         Ok(Self { path, file: Mutex::new(file), known })

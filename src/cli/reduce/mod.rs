@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::corpus::{function_names, isolate, position_of};
-use super::files::{Input, Outputs};
+use super::files::{Input, write};
 use super::frontend::{Frontend, Shared};
 use super::measure::Rival;
 use crate::check::{Settings, Verdict};
@@ -96,9 +96,7 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
             match attempt(&alone, goal, arguments, &frontend) {
                 Ok(Some(Reduced { text, instructions, finding })) => {
                     let before = instruction_count(&frontend.generic(&alone)?.text)?;
-                    let mut outputs = Outputs::default();
-                    outputs.add(&arguments.output, text.as_bytes())?;
-                    outputs.commit()?;
+                    write(&arguments.output, &text)?;
                     super::note(&format!(
                         "`{name}`: from {before} instructions to {instructions}\n{}",
                         finding.trim_end()
