@@ -54,7 +54,9 @@ impl Form {
     pub fn read_all(text: &str, file: u32) -> Parsed<Vec<Self>> {
         let mut forms = Vec::new();
         let (mut clean, mut lines, mut open) = (String::new(), Vec::new(), Vec::new());
-        for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        // A lone carriage return ends a line too, or a comment would swallow the rest of such a file.
+        let text_lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        for (line, text) in (1..).zip(text_lines) {
             let place = Place { file, line };
             let mut rest = text.trim_start();
             while !rest.is_empty() && !rest.starts_with(';') {

@@ -115,6 +115,9 @@ pub fn merge(inputs: &[PathBuf]) -> Result<Vec<Row>> {
             rows.extend(seen.insert(identity).then_some(row));
         }
     }
+    if rows.is_empty() {
+        return Err(Error::invalid("there are no results to merge").help("give the --out folder of each shard"));
+    }
     rows.sort_by(|a, b| a.file.cmp(&b.file));
     Ok(rows)
 }
