@@ -48,7 +48,10 @@ fn a_rule_is_disabled_by_name_glob_or_file() {
 fn a_cost_file_changes_the_choice() {
     let dear = with_costs("(version 1)\n(when gfx1100 (cost (V_LSHL_ADD_* V_MAD_*) 100))").succeeded();
     assert!(dear.contains("V_LSHLREV_B32") && !dear.contains("V_LSHL_ADD"), "{dear}");
-    assert_eq!(with_costs("(version 1)\r; old line ends\r(cost (V_LSHL_ADD_* V_MAD_*) 100)").succeeded(), dear);
+    assert_eq!(
+        with_costs("(version 1)\r; old line ends\r(cost (V_LSHL_ADD_* V_MAD_*) 100)").succeeded(),
+        dear
+    );
     with_costs("(version 1)\n(cost V_ADD_U31 1)").failed(2, &[":2", "unknown instruction `V_ADD_U31`"]);
     with_costs("(version 1)\n(cost V_ADD_U32 -1)").failed(2, &[":2", "a number in range"]);
     with_costs("(version 1)\n(loop-weight 1000)").failed(2, &["1 to 16"]);

@@ -78,7 +78,11 @@ fn explaining_changes_no_choice() {
         let selected = common::body(&eggsel(&["select", path], "").succeeded());
         let is_code =
             |line: &&str| !["bb.", "successors:", "liveins:"].iter().any(|word| line.starts_with(word));
-        assert!(code.map(str::trim).eq(selected.lines().take_while(|line| !line.starts_with("legalized:")).filter(is_code)), "{path}");
+        assert!(
+            code.map(str::trim)
+                .eq(selected.lines().take_while(|line| !line.starts_with("legalized:")).filter(is_code)),
+            "{path}"
+        );
     }
 }
 

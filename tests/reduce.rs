@@ -17,10 +17,7 @@ fn instructions(mir: &str) -> usize {
 fn a_miscompiled_function_gets_small_and_the_wrong_rule_is_named() {
     // The first has loops and branches. In the second, a sound rule makes the fault possible.
     let cases = [
-        (
-            "escape",
-            "\n(simplify wrong (fmul ?x ?x) => ?x)",
-        ),
+        ("escape", "\n(simplify wrong (fmul ?x ?x) => ?x)"),
         (
             "hash",
             "(rule sound (xor ?x ?y) => (sub (or ?x ?y) (and ?x ?y)))\n(rule wrong (sub (or ?x ?y) (and ?x ?y)) => ?x)",

@@ -27,7 +27,8 @@ pub fn bundled() -> Result<Vec<Input>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/inputs");
     let mut inputs = Vec::new();
     for (cpu, folder, extension) in [(AMDGPU, folder.clone(), "mir"), (HLX, folder.join("hlx"), "ll")] {
-        for path in files(&folder)?.iter().filter(|path| path.extension().is_some_and(|own| own == extension)) {
+        for path in files(&folder)?.iter().filter(|path| path.extension().is_some_and(|own| own == extension))
+        {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             inputs.push(Input::new(&name, cpu, vec![generic(&std::fs::read(path)?, cpu)?]));
         }

@@ -86,7 +86,8 @@ impl Contest {
 fn print_costs(contests: &[Contest]) -> Result<()> {
     println!("{:28}{:>10}{:>10}{:>10}{:>10}  default/greedy", "cost", "size", "greedy", "fast", "default");
     for contest in contests {
-        let costs = contest.selectors.each_ref().map(|(_, selector)| contest.sum(selector, |figures| figures.cost));
+        let costs =
+            contest.selectors.each_ref().map(|(_, selector)| contest.sum(selector, |figures| figures.cost));
         let [greedy, fast, default] = costs;
         let (greedy, fast, default) = (greedy?, fast?, default?);
         let (name, size, ratio) = (&contest.input.name, contest.size()?, default as f64 / greedy as f64);
@@ -106,7 +107,8 @@ fn print_stages(contests: &[Contest], runs: usize) -> Result<()> {
             for _ in 0..runs {
                 let selections = contest.select(selector)?;
                 for (stage, least) in least.iter_mut().enumerate() {
-                    let time: Duration = selections.iter().filter_map(|each| Some(each.times().nth(stage)?.1)).sum();
+                    let time: Duration =
+                        selections.iter().filter_map(|each| Some(each.times().nth(stage)?.1)).sum();
                     *least = least.min(time.as_secs_f64() * 1e6 / size);
                 }
             }

@@ -91,7 +91,9 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
 
 /// The processor that a file of MIR or IR names.
 pub fn processor_of(text: &str) -> Option<&str> {
-    header(text, "cpu").or_else(|| IrModule::parse(text).functions().find_map(|(_, function)| function.attribute("target-cpu")))
+    header(text, "cpu").or_else(|| {
+        IrModule::parse(text).functions().find_map(|(_, function)| function.attribute("target-cpu"))
+    })
 }
 
 fn declaration(definition: &str) -> String {

@@ -134,10 +134,9 @@ impl<'f> Frontend<'f> {
     }
 
     /// The assembly of `selection`. Only a back end of eggsel's own gives sizes.
-    pub fn assemble(&self, selection: &Selection) -> Result<Assembly> {
+    pub fn assemble(&self, selection: &Selection, selector: &Selector) -> Result<Assembly> {
         let cpu = &selection.stats().cpu;
         if let Some(back_end) = target::for_processor(cpu)?.back_end() {
-            let selector = self.selector.clone().with_cpu(cpu);
             return back_end.assembly(&Module::parse(selection.mir())?, &|source: Source<'_, '_>| {
                 Ok(selector.tables_for(source)?.0)
             });

@@ -6,12 +6,12 @@ use super::compile::{as_strs, is_mir, machine_arguments};
 use super::files::Input;
 use super::frontend::Frontend;
 use super::llc::Llc;
-use crate::Selection;
 use crate::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG, amdgpu};
 use crate::error::{Error, Result};
 use crate::lang::Tables;
-use crate::mir::Module;
+use crate::mir::{IrModule, Module};
 use crate::target::{self, Assembly, FunctionSize};
+use crate::{Selection, Selector};
 
 /// One of LLVM's selectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +99,8 @@ fn of_assembly(assembly: &str, tables: &Tables) -> Vec<Measured> {
 
 /// In the order of the selection's functions. If llc is needed and missing, only the costs are known,
 /// and the code shown is the selected MIR.
-pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
+pub fn measure(selection: &Selection, selector: &Selector, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
+    let tables = selector.plain_tables(&IrModule::parse(selection.mir()))?;
     let mut finished = if target::for_processor(&tables.processor)?.uses_llc() && frontend.llc().is_err() {
         let body = |document: &crate::mir::Document<'_>| {
             let fields = document.fields();
@@ -113,7 +114,7 @@ pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) 
         };
         Module::parse(selection.mir())?.functions.iter().filter_map(body).collect()
     } else {
-        assembled(selection, tables, frontend)?
+        assembled(frontend.assemble(selection, selector)?, &tables)
     };
     let with_figures = |stats: &crate::select::FunctionStats| {
         let position = finished.iter().position(|each| each.function == stats.name);
@@ -126,8 +127,7 @@ pub fn measure(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) 
     selection.stats().functions.iter().map(with_figures).collect()
 }
 
-fn assembled(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
-    let Assembly { text, sizes } = frontend.assemble(selection)?;
+fn assembled(Assembly { text, sizes }: Assembly, tables: &Tables) -> Vec<Measured> {
     let measured = |size: &FunctionSize| Measured {
         function: size.name.clone(),
         measures: Measures {
@@ -138,5 +138,5 @@ fn assembled(selection: &Selection, tables: &Tables, frontend: &Frontend<'_>) ->
         seconds: None,
         assembly: text[size.listing.clone()].to_owned(),
     };
-    Ok(if sizes.is_empty() { of_assembly(&text, tables) } else { sizes.iter().map(measured).collect() })
+    if sizes.is_empty() { of_assembly(&text, tables) } else { sizes.iter().map(measured).collect() }
 }

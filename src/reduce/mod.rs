@@ -57,7 +57,8 @@ pub fn instruction_count(text: &str) -> Result<usize> {
 impl Reducer<'_> {
     /// The steps that can remove most come first.
     fn round(&mut self) {
-        let straight: Vec<_> = [true, false].into_iter().filter_map(|first| self.best.straightened(first)).collect();
+        let straight: Vec<_> =
+            [true, false].into_iter().filter_map(|first| self.best.straightened(first)).collect();
         // A wrong value may only steer a branch, so each is tried as an output before dead code goes.
         for draft in &straight[..if self.best.blocks.len() > 1 { straight.len() } else { 0 }] {
             let others = draft.outputs().split_last().map_or(Vec::new(), |(_, others)| others.to_vec());

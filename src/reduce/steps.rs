@@ -87,7 +87,8 @@ impl Draft {
                 Some(register) => stands_for[register].map(|other| self.use_of(other)),
                 None => Some(used.clone()),
             };
-            if let Some(uses) = statement.uses.iter().map(renamed).collect::<Option<_>>().filter(|_| !statement.steers())
+            if let Some(uses) =
+                statement.uses.iter().map(renamed).collect::<Option<_>>().filter(|_| !statement.steers())
             {
                 statement.defined().for_each(|def| stands_for[def] = Some(def));
                 statements.push(Statement { uses, ..statement.clone() });
@@ -138,7 +139,9 @@ impl Draft {
     /// The registers that carry the masks of structured control flow. With others it would be malformed.
     fn steering(&self) -> FxHashSet<usize> {
         let steers = self.statements().filter(|each| each.steers());
-        let mut masks: FxHashSet<_> = steers.flat_map(|each| each.defined().chain(each.read().filter(|&read| self.bits(read) != Some(1)))).collect();
+        let mut masks: FxHashSet<_> = steers
+            .flat_map(|each| each.defined().chain(each.read().filter(|&read| self.bits(read) != Some(1))))
+            .collect();
         for statement in self.statements().rev().chain(self.statements().rev()) {
             if statement.defined().any(|def| masks.contains(&def)) {
                 masks.extend(statement.read().filter(|&read| self.bits(read) != Some(1)));
@@ -181,12 +184,16 @@ impl Draft {
                 ..self.define(def, "G_LOAD", load.uses.clone())
             })
         });
-        let constants = self.bits(def).filter(|&bits| bits <= 128 && self.ty(def).is_some_and(|ty| ty.elements == 1)).into_iter().flat_map(|bits| {
-            CONSTANTS.map(|number| {
-                let number = crate::term::sign_extend(number & crate::term::mask(bits), bits);
-                self.define(def, "G_CONSTANT", vec![Operand::other(format!("i{bits} {number}"))])
-            })
-        });
+        let constants = self
+            .bits(def)
+            .filter(|&bits| bits <= 128 && self.ty(def).is_some_and(|ty| ty.elements == 1))
+            .into_iter()
+            .flat_map(|bits| {
+                CONSTANTS.map(|number| {
+                    let number = crate::term::sign_extend(number & crate::term::mask(bits), bits);
+                    self.define(def, "G_CONSTANT", vec![Operand::other(format!("i{bits} {number}"))])
+                })
+            });
         let with = |simpler: Statement| {
             let mut draft = self.clone();
             draft.blocks[block].statements[index] = simpler;

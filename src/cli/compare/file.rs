@@ -94,9 +94,7 @@ impl<'f> File<'f> {
 
     /// A row for each function.
     pub fn rows(&self, variant: &Variant, key: &str) -> Vec<Row> {
-        let whole = surviving(|| {
-            self.measure(self.input()?, &self.generic, variant)
-        });
+        let whole = surviving(|| self.measure(self.input()?, &self.generic, variant));
         let outcomes: Vec<_> = match whole {
             Ok(all) => all.into_iter().map(|each| (each.0.function.clone(), Ok(each))).collect(),
             Err(error) => self.one_by_one(variant, &error),
@@ -161,17 +159,14 @@ impl<'f> File<'f> {
             }
             Kind::Own(selector) => {
                 let selector = selector.clone().with_cpu(self.cpu.clone()?);
-let Generic { name, text, .. } = self.translated(input, generic)?;
+                let Generic { name, text, .. } = self.translated(input, generic)?;
                 let (mut selection, usage) =
                     selector.inspect(name, text, |solved| explain::usage(solved.selected))?;
                 // Keeping a history takes time, which only the exact solver's dwarfs.
                 if selector.method.effort != Effort::Exact {
                     selection = selector.select(name, text)?;
                 }
-                Ok(measure(&selection, &*self.tables(&selector)?, self.frontend)?
-                    .into_iter()
-                    .zip(usage)
-                    .collect())
+                Ok(measure(&selection, &selector, self.frontend)?.into_iter().zip(usage).collect())
             }
         }
     }

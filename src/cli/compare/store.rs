@@ -116,7 +116,9 @@ pub fn merge(inputs: &[PathBuf]) -> Result<Vec<Row>> {
         }
     }
     if rows.is_empty() {
-        return Err(Error::invalid("there are no results to merge").help("give the --out folder of each shard"));
+        return Err(
+            Error::invalid("there are no results to merge").help("give the --out folder of each shard")
+        );
     }
     rows.sort_by(|a, b| a.file.cmp(&b.file));
     Ok(rows)

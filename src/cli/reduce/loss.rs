@@ -25,7 +25,7 @@ pub fn counts(input: &Input, rival: Rival, frontend: &Frontend<'_>) -> Result<Op
     }
     let total = |measured: Vec<Measured>| measured.iter().filter_map(|each| each.measures.instructions).sum();
     let Ok(theirs) = rival.measure(input, &generic.text, &tables, frontend.llc()?) else { return Ok(None) };
-    Ok(Some((total(measure(&selection, &tables, frontend)?), total(theirs))))
+    Ok(Some((total(measure(&selection, &generic.selector, frontend)?), total(theirs))))
 }
 
 pub fn loses(input: &Input, rival: Rival, frontend: &Frontend<'_>) -> bool {
