@@ -11,7 +11,7 @@ use crate::term::Op;
 const MAX_FORGOTTEN: usize = 24;
 
 impl Problem {
-    /// A weaker statement's counterexamples mean nothing. `None` if there is nothing to forget, or too much.
+    /// The result's counterexamples mean nothing. `None` if there is nothing to forget, or too much.
     pub fn abstracted(&self) -> Option<Self> {
         let (circuit, mut problem) = (Circuit::default(), self.clone());
         let (mut built, mut forgotten) =

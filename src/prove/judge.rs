@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::claim::Claim;
 use super::problem::Problem;
 use super::run::Run;
-use super::solver::Answer;
+use super::solver::{Answer, Patience};
 use super::{Cache, Solvers, sample, smt};
 use crate::lang::Tables;
 use crate::semantics::Semantics;
@@ -74,13 +74,19 @@ impl Judge {
             applies |= sample::walk(problem, semantics, &[], steps(problem, FIRST_LOOK), 0)? > 0;
         }
 
-        let (mut open, mut solved_any, mut exhausted_any) = (Vec::new(), false, false);
-        for case @ (problem, semantics) in cases {
-            if can_exhaust(problem, CHEAP_EXHAUSTION) {
-                applies |= sample::exhaust(problem, semantics)? > 0;
-                exhausted_any = true;
-            // The problems get harder, and one that stays open already decides the verdict.
-            } else if open.is_empty() && self.proves(problem, semantics)? {
+        let (small, mut large): (Vec<_>, Vec<_>) =
+            cases.iter().partition(|(problem, _)| can_exhaust(problem, CHEAP_EXHAUSTION));
+        for (problem, semantics) in &small {
+            applies |= sample::exhaust(problem, semantics)? > 0;
+        }
+        // One case that stays open decides the verdict, so the largest goes first. After that a solver only
+        // looks for counterexamples, from the smallest case up, until it gives up again.
+        let count = large.len();
+        large.rotate_right(count.min(1));
+        let (mut open, mut solved_any, mut exhausted_any) = (Vec::new(), false, !small.is_empty());
+        for case @ (problem, semantics) in large {
+            let patience = if open.is_empty() { Patience::Full } else { Patience::Little };
+            if open.len() < 2 && self.proves(problem, semantics, patience)? {
                 solved_any = true;
             } else if open.is_empty() && can_exhaust(problem, LAST_EXHAUSTION) {
                 applies |= sample::exhaust(problem, semantics)? > 0;
@@ -120,7 +126,7 @@ impl Judge {
         for (problem, semantics) in cases.iter().filter(|case| !was_exhausted(&case.0)) {
             let guard = Problem { goals: Vec::new(), tolerance: None, ..problem.clone() }.lowered(semantics);
             let steps = LONG_TEST / (cases.len() * (problem.gates.len() + 1)) as u64;
-            match smt::query(&guard, false).map_or(Answer::Unknown, |query| self.ask(&query)) {
+            match self.ask(smt::query(&guard, false), Patience::Full) {
                 Answer::Impossible => {}
                 Answer::Possible(values) => {
                     return sample::walk(
@@ -139,7 +145,7 @@ impl Judge {
         Ok(Some(verdict))
     }
 
-    fn proves(&self, problem: &Problem, semantics: &Semantics<'_>) -> Result<bool, String> {
+    fn proves(&self, problem: &Problem, semantics: &Semantics<'_>, patience: Patience) -> Result<bool, String> {
         if problem.tolerance.is_some() {
             return Ok(false);
         }
@@ -148,12 +154,10 @@ impl Judge {
             return Ok(true);
         }
         let rough = lowered.abstracted().and_then(|rough| smt::query(&rough, true));
-        if rough
-            .is_some_and(|query| self.ask(&smt::Query { is_shortcut: true, ..query }) == Answer::Impossible)
-        {
+        if self.ask(rough, Patience::Shortcut) == Answer::Impossible {
             return Ok(true);
         }
-        match smt::query(&lowered, true).map_or(Answer::Unknown, |query| self.ask(&query)) {
+        match self.ask(smt::query(&lowered, true), patience) {
             Answer::Impossible => Ok(true),
             Answer::Unknown => Ok(false),
             Answer::Possible(values) => {
@@ -166,22 +170,20 @@ impl Judge {
         }
     }
 
-    fn ask(&self, query: &smt::Query) -> Answer {
-        if self.solvers.found.is_empty() {
-            return Answer::Unknown;
-        }
-        let gave_up = format!("{:?} gave up after {:?}", self.solvers.found, self.solvers.time_limit);
+    fn ask(&self, query: Option<smt::Query>, patience: Patience) -> Answer {
+        let Some(query) = query.filter(|_| !self.solvers.found.is_empty()) else { return Answer::Unknown };
+        let gave_up = format!("{:?} gave up after {:?}, {patience:?}", self.solvers.found, self.solvers.time_limit);
         if self.cache.has("impossible", &query.text) {
             return Answer::Impossible;
         }
         if self.cache.has(&gave_up, &query.text) {
             return Answer::Unknown;
         }
-        let answer = self.solvers.ask(query);
+        let answer = self.solvers.ask(&query, patience);
         match answer {
             Answer::Impossible => self.cache.add("impossible", &query.text),
             Answer::Unknown => self.cache.add(&gave_up, &query.text),
-            Answer::Possible(_) if query.is_shortcut => self.cache.add(&gave_up, &query.text),
+            Answer::Possible(_) if patience == Patience::Shortcut => self.cache.add(&gave_up, &query.text),
             Answer::Possible(_) => {}
         }
         answer

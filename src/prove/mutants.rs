@@ -1,7 +1,6 @@
 //! Breaks the built-in rules in small, mechanical ways, and counts how many of the results are refuted.
 
 use super::claim::Claim;
-use super::fuzz::TABLES;
 use super::{Judge, Solvers, Verdict};
 use crate::lang::{Argument, Build, Expr, Fact, Function, Pattern, Rule, Shape, Tables, Tile};
 use crate::semantics::Semantics;
@@ -75,6 +74,12 @@ fn of_pattern(pattern: &Pattern, tables: &Tables) -> Vec<(String, Pattern)> {
     mutants
 }
 
+/// Swapping a value with itself changes nothing.
+fn is_same(steps: &[Build], one: u16, other: u16) -> bool {
+    let [one_step, other_step] = [one, other].map(|step| &steps[usize::from(step)]);
+    one == other || matches!((one_step, other_step), (Build::Matched(a), Build::Matched(b)) if a == b)
+}
+
 fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
     let with_pattern = |(what, pattern)| (what, Rule { pattern, ..rule.clone() });
     let mut mutants: Vec<_> = of_pattern(&rule.pattern, tables).into_iter().map(with_pattern).collect();
@@ -97,6 +102,7 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
                 let sorts = operator.operands.get(first..first + 2);
                 if sorts.is_some_and(|sorts| sorts[0] == sorts[1] && op != Op::SEQ || op == Op::CONCAT)
                     && !operator.traits.has(Traits::COMMUTATIVE)
+                    && !is_same(&rule.template.steps, operands[first], operands[first + 1])
                 {
                     operands.swap(first, first + 1);
                     add(
@@ -126,7 +132,7 @@ fn of_tile(tile: &Tile, tables: &Tables) -> Vec<(String, Tile)> {
 #[test]
 #[ignore = "needs z3 or cvc5"]
 fn mutants_are_refuted() {
-    let tables = &TABLES[0];
+    let tables = &crate::lang::load("amdgpu", "gfx1100", &[], &[]).unwrap();
     let mut mutants = Vec::new();
     // The memory tiles come from a few macros, so they would swamp the sample. One tile of each line will do.
     let mut lines = rustc_hash::FxHashSet::default();
@@ -173,5 +179,5 @@ fn mutants_are_refuted() {
         mutants.len()
     );
     assert_eq!(refuted + equivalent + open, SAMPLE);
-    assert!(refuted * 100 >= (SAMPLE - equivalent) * 95);
+    assert!(refuted * 100 >= SAMPLE * 95);
 }

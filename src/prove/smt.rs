@@ -11,8 +11,6 @@ pub struct Query {
     pub text: String,
     pub has_floats: bool,
     pub multiplies: bool,
-    /// Only `Impossible` is of use, and only if it comes quickly.
-    pub is_shortcut: bool,
     /// Each is declared as `v` and its number.
     pub variables: Vec<usize>,
 }
@@ -64,7 +62,7 @@ pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
         text,
         has_floats,
         multiplies,
-        is_shortcut: false,
+       
         variables: problem.used_variables().collect(),
     })
 }

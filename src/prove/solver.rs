@@ -19,6 +19,16 @@ pub enum Answer {
     Unknown,
 }
 
+/// How much an answer is worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Patience {
+    Full,
+    /// One solver, for a short time.
+    Little,
+    /// Likewise, and the values of `Possible` are of no use.
+    Shortcut,
+}
+
 /// The solvers that were found on the `PATH`.
 #[derive(Default)]
 pub struct Solvers {
@@ -41,42 +51,45 @@ impl Solvers {
     }
 
     /// The first answer that a solver gives.
-    pub fn ask(&self, query: &Query) -> Answer {
-        let programs: &[_] = match query {
-            Query { is_shortcut: true, .. } => &["z3"],
-            Query { has_floats: true, .. } => &["cvc5", "z3"],
-            _ => &["z3", "cvc5"],
-        };
+    pub fn ask(&self, query: &Query, patience: Patience) -> Answer {
+        let mut programs: Vec<_> = self.found.iter().map(|found| found.0).collect();
+        if query.has_floats {
+            programs.reverse();
+        }
+        programs.truncate(if patience == Patience::Full { 2 } else { 1 });
         tracing::trace!(query.text);
-        let (short, start) = (self.time_limit / 4, Instant::now());
-        let answer = |&program: &&str| {
-            self.found.iter().find(|found| found.0 == program)?;
-            let _span = tracing::debug_span!("solve", program).entered();
+        let wanted = if patience == Patience::Shortcut { &[][..] } else { &query.variables };
+        let start = Instant::now();
+        let answer = |program: &str| {
+            let _span = tracing::debug_span!("solve", program, ?patience).entered();
             // Where the solver that suits the query took its time, the other answers soon or not at all.
-            let is_late = query.is_shortcut || start.elapsed() >= self.time_limit;
-            let limit = if is_late { short } else { self.time_limit };
-            if program == "z3" { self.ask_z3(query, limit) } else { Self::ask_cvc5(query, limit) }
+            let is_short = patience != Patience::Full || start.elapsed() >= self.time_limit;
+            let limit = self.time_limit / if is_short { 4 } else { 1 };
+            match program {
+                "z3" => self.ask_z3(&query.text, wanted, limit),
+                _ => Process::start("cvc5", &["--lang=smt2", strategy(query)])?.ask(&query.text, wanted, limit),
+            }
         };
-        programs.iter().find_map(answer).unwrap_or(Answer::Unknown)
+        programs.into_iter().find_map(answer).unwrap_or(Answer::Unknown)
     }
 
-    fn ask_z3(&self, query: &Query, limit: Duration) -> Option<Answer> {
+    fn ask_z3(&self, text: &str, wanted: &[usize], limit: Duration) -> Option<Answer> {
         let idle = self.idle.lock().ok()?.pop();
         let process = idle.or_else(|| Process::start("z3", &["-in", "-smt2"]))?;
-        let answer = process.ask(query, limit)?;
+        let answer = process.ask(text, wanted, limit)?;
         process.input.send("(reset)\n".into()).ok()?;
         self.idle.lock().ok()?.push(process);
         Some(answer)
     }
+}
 
-    fn ask_cvc5(query: &Query, limit: Duration) -> Option<Answer> {
-        let strategy = match query {
-            Query { has_floats: true, .. } => "--fp-exp",
-            // Wide products are beyond a SAT solver, and often easy as integers.
-            Query { multiplies: true, .. } => "--solve-bv-as-int=sum",
-            _ => "--bitblast=eager",
-        };
-        Process::start("cvc5", &["--lang=smt2", strategy])?.ask(query, limit)
+/// For cvc5.
+fn strategy(query: &Query) -> &'static str {
+    match query {
+        Query { has_floats: true, .. } => "--fp-exp",
+        // Wide products are beyond a SAT solver, and often easy as integers.
+        Query { multiplies: true, .. } => "--solve-bv-as-int=sum",
+        _ => "--bitblast=eager",
     }
 }
 
@@ -110,7 +123,7 @@ impl Process {
     }
 
     /// `None` for anything but an answer, after which this process is of no more use.
-    fn ask(&self, query: &Query, limit: Duration) -> Option<Answer> {
+    fn ask(&self, text: &str, wanted: &[usize], limit: Duration) -> Option<Answer> {
         let (start, used) = (Instant::now(), self.processor_time());
         // Counting processor time keeps the verdicts the same on a busy machine.
         let spent = || match used.zip(self.processor_time()) {
@@ -123,12 +136,9 @@ impl Process {
                 received => return received.ok(),
             }
         };
-        self.input.send(query.text.clone()).ok()?;
-        let first = line();
-        tracing::debug!(first, query.is_shortcut, query.has_floats, query.multiplies, spent = ?spent());
-        match first?.trim() {
+        self.input.send(text.to_owned()).ok()?;
+        match line()?.trim() {
             "unsat" => return Some(Answer::Impossible),
-            "sat" if query.is_shortcut => return Some(Answer::Possible(Vec::new())),
             "sat" => {}
             other => {
                 tracing::debug!(other, "a solver gave no answer");
@@ -141,7 +151,7 @@ impl Process {
             let (base, digits) = line.split_once('#')?.1.trim_end_matches([')', ' ']).split_at_checked(1)?;
             u128::from_str_radix(digits, if base == "x" { 16 } else { 2 }).ok()
         };
-        query.variables.iter().map(value).collect::<Option<_>>().map(Answer::Possible)
+        wanted.iter().map(value).collect::<Option<_>>().map(Answer::Possible)
     }
 }
 

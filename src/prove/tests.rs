@@ -147,7 +147,7 @@ fn solvers_compute_each_operator_as_we_do() {
                 format!("(_ bv{} {})", value(problem, semantics, &values), lowered.gates[result].width);
             let conditions = format!("(and {} (distinct g{result} {expected})", given.collect::<String>());
             query.text = open.replace("(and true true", &conditions);
-            assert_eq!(solvers.ask(&query), Answer::Impossible, "{name} {values:x?}");
+            assert_eq!(solvers.ask(&query, solver::Patience::Full), Answer::Impossible, "{name} {values:x?}");
         }
     });
 }
