@@ -26,7 +26,7 @@
 ;;; Whole powers. A constant one takes a product or two for each bit.
 
 (for w (16 32 64)
-  (expand power-0 (fpowi:{w} ?x 0:32) => 1.0 (inexact 0))
+  (expand power-0 (fpowi:{w} ?x 0:32) => 1.0 (inexact 0) (bounded-if (ford ?x ?x)))
   (expand negative-power (fpowi:{w} ?x #n:32) => (fdiv 1.0 (fpowi ?x (const:32 (- #n)))) (if (< (- (<< 1 24)) (signed #n) 0))
     (inexact 2) (bounded-if (fclass (fpowi ?x (const:32 (- #n))) 0x108))))
 (expand power-1 (fpowi ?x 1:32) => (fcanonicalize ?x) (inexact 0))

@@ -145,7 +145,12 @@ impl Judge {
         Ok(Some(verdict))
     }
 
-    fn proves(&self, problem: &Problem, semantics: &Semantics<'_>, patience: Patience) -> Result<bool, String> {
+    fn proves(
+        &self,
+        problem: &Problem,
+        semantics: &Semantics<'_>,
+        patience: Patience,
+    ) -> Result<bool, String> {
         if problem.tolerance.is_some() {
             return Ok(false);
         }
@@ -172,7 +177,8 @@ impl Judge {
 
     fn ask(&self, query: Option<smt::Query>, patience: Patience) -> Answer {
         let Some(query) = query.filter(|_| !self.solvers.found.is_empty()) else { return Answer::Unknown };
-        let gave_up = format!("{:?} gave up after {:?}, {patience:?}", self.solvers.found, self.solvers.time_limit);
+        let gave_up =
+            format!("{:?} gave up after {:?}, {patience:?}", self.solvers.found, self.solvers.time_limit);
         if self.cache.has("impossible", &query.text) {
             return Answer::Impossible;
         }

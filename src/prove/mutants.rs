@@ -2,8 +2,10 @@
 
 use super::claim::Claim;
 use super::{Judge, Solvers, Verdict};
-use crate::lang::{Argument, Build, Expr, Fact, Function, Pattern, Rule, Shape, Tables, Tile};
-use crate::semantics::Semantics;
+use crate::lang::{
+    Argument, Build, Exactness, Expr, Fact, Function, Pattern, Rule, Shape, Tables, Tile, WidthTest,
+};
+use crate::semantics::{Format, Semantics};
 use crate::term::{Op, Traits};
 
 const SAMPLE: usize = 400;
@@ -74,6 +76,17 @@ fn of_pattern(pattern: &Pattern, tables: &Tables) -> Vec<(String, Pattern)> {
     mutants
 }
 
+/// A variable of the same width as `term`, to mistake for it.
+fn another_variable(pattern: &Pattern, term: u8) -> Option<u8> {
+    let width = |term: u8| match pattern.terms[usize::from(term)].width {
+        WidthTest::Any => WidthTest::Like(term),
+        known => known,
+    };
+    (0..pattern.terms.len() as u8).find(|&other| {
+        other != term && pattern.terms[usize::from(other)].shape == Shape::Any && width(other) == width(term)
+    })
+}
+
 /// Swapping a value with itself changes nothing.
 fn is_same(steps: &[Build], one: u16, other: u16) -> bool {
     let [one_step, other_step] = [one, other].map(|step| &steps[usize::from(step)]);
@@ -89,6 +102,20 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
                 .push(changed(rule, format!("result step {at}: {what}"), |it| it.template.steps[at] = step));
         };
         match step.clone() {
+            // The last bit of a float is within what an inexact rule allows, so there the first changes.
+            Build::Constant { width, value } if rule.exactness == Exactness::Inexact => {
+                let format = width.number().and_then(|width| Format::of(width as u16));
+                let bit = Expr::Number(format.map_or(1, Format::quiet_bit) as i128);
+                add(
+                    "one bit changed",
+                    Build::Constant { width, value: Expr::apply(Function::BitXor, [value, bit]) },
+                )
+            }
+            Build::Matched(term) => {
+                if let Some(other) = another_variable(&rule.pattern, term) {
+                    add("another operand", Build::Matched(other));
+                }
+            }
             Build::Constant { width, value } => {
                 add("plus 1", Build::Constant { width, value: plus_one(&value) })
             }
@@ -111,7 +138,7 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
                     );
                 }
             }
-            Build::Matched(_) | Build::Part { .. } => {}
+            Build::Part { .. } => {}
         }
     }
     mutants
@@ -124,6 +151,12 @@ fn of_tile(tile: &Tile, tables: &Tables) -> Vec<(String, Tile)> {
         if let Argument::Value(Build::Constant { width, value }, forms) = argument.clone() {
             let argument = Argument::Value(Build::Constant { width, value: plus_one(&value) }, forms);
             mutants.push(changed(tile, format!("argument {at} plus 1"), |it| it.arguments[at] = argument));
+        }
+        if let Argument::Value(Build::Matched(term), forms) = argument.clone()
+            && let Some(other) = another_variable(&tile.pattern, term)
+        {
+            let argument = Argument::Value(Build::Matched(other), forms);
+            mutants.push(changed(tile, format!("argument {at} another"), |it| it.arguments[at] = argument));
         }
     }
     mutants

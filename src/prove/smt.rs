@@ -58,13 +58,7 @@ pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
         "(set-option :produce-models true)\n(set-logic {logic})\n{declarations}(assert\n{bindings}\
          (and true true\n{conditions}){closing})\n(check-sat)\n"
     );
-    Some(Query {
-        text,
-        has_floats,
-        multiplies,
-       
-        variables: problem.used_variables().collect(),
-    })
+    Some(Query { text, has_floats, multiplies, variables: problem.used_variables().collect() })
 }
 
 fn number(value: u128, width: Width) -> String {

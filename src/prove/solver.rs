@@ -67,7 +67,9 @@ impl Solvers {
             let limit = self.time_limit / if is_short { 4 } else { 1 };
             match program {
                 "z3" => self.ask_z3(&query.text, wanted, limit),
-                _ => Process::start("cvc5", &["--lang=smt2", strategy(query)])?.ask(&query.text, wanted, limit),
+                _ => {
+                    Process::start("cvc5", &["--lang=smt2", strategy(query)])?.ask(&query.text, wanted, limit)
+                }
             }
         };
         programs.into_iter().find_map(answer).unwrap_or(Answer::Unknown)

@@ -45,7 +45,7 @@
 (operator amdgcn.div.scale.denominator (a a) a (floats 1))
 (operator amdgcn.div.scale.numerator (a a) a (floats 1))
 (operator amdgcn.div.scale.flag (a a) 1)
-(operator amdgcn.div.fmas (a a a 1) a quiet (intrinsic llvm.amdgcn.div.fmas))
+(operator amdgcn.div.fmas (a a a 1) a commutative quiet (intrinsic llvm.amdgcn.div.fmas))
 (operator amdgcn.div.scale (a a 1) a (floats 1) (intrinsic llvm.amdgcn.div.scale))
 (operator amdgcn.div.scale.second (a a 1) 1 (intrinsic llvm.amdgcn.div.scale/1))
 (derived div.scale (amdgcn.div.scale ?n ?d ?which)

@@ -21,13 +21,20 @@
 (valu-float V_RCP_IFLAG_F32 V_RCP_IFLAG_F32_e64 (operands (?a:32 fsrc)) "?a, 0, 0"
   (result v (amdgcn.rcp.iflag ?a)) (cost {TRANSCENDENTAL}))
 
-(macro (three-floats name opcode w source place fields term cost)
+(macro (three-floats name opcode w source place fields term cost clauses...)
   (valu-float {name} {opcode}_e64 (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source}))
-    "?a, ?b, ?c, {fields}" (result {place} {term}) (cost {cost})))
+    "?a, ?b, ?c, {fields}" (result {place} {term}) (cost {cost}) {clauses...}))
+
+;; llc folds a constant addend into a 32-bit fma as a literal, even if a factor is a literal already.
+(define ONE_LITERAL (when gfx10-plus (if (not (and (constant ?c) (or (constant ?a) (constant ?b)))))))
+(when gfx10-plus
+  (operand factor (?x "0, ?x" inline v s) ((fneg ?x) "1, ?x" v s (cost 1)) ((fabs ?x) "2, ?x" v s (cost 1)))
+  (valu-float V_FMA_F32.constants V_FMA_F32_e64 (operands (?a:32 factor) (#b:32 factor) (#c:32 fsrc)) "?a, #b, #c, 0, 0"
+    (result v (fma ?a #b #c)) (cost {VOP3})))
 
 (for (name term) ((FMA (fma ?a ?b ?c)) (DIV_FIXUP (amdgcn.div.fixup ?a ?b ?c)))
   (three-floats V_{name}_F16 V_{name}_F16_gfx9{T16} 16 fsrc16-either {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
-  (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3})
+  (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3} (when (= {name} FMA) {ONE_LITERAL}))
   (three-floats V_{name}_F64 V_{name}_F64 64 fsrc v "0, 0" {term} {QUARTER_RATE}))
 
 (for (name term) ((MIN3 (amdgcn.fmin (amdgcn.fmin ?a ?b) ?c))
@@ -52,7 +59,7 @@
 (operand plain-float (?x "0, ?x" inline v s {FLOAT_LITERAL}))
 (for w ((when fused 32) (when fmac-f64 64))
   (valu-float V_FMAC_F{w} V_FMAC_F{w}_e64 (operands (?a:{w} plain-float) (?b:{w} plain-float) (?c:{w} v0))
-    "?a, ?b, ?c, 0, 0" (result v (fma ?a ?b ?c))))
+    "?a, ?b, ?c, 0, 0" (result v (fma ?a ?b ?c)) {ONE_LITERAL}))
 (when fused
   (valu-float V_FMAAK_F32 V_FMAAK_F32 (operands (?a:32 unmodified) (?b:32 v) (#k:32 literal)) "?a, ?b, #k"
     (result v (fma ?a ?b #k)))
