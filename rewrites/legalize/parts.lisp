@@ -20,7 +20,7 @@
 (expand extract-by-shift (extract:w ?x:{WORD} #at) => (trunc:w (lshr ?x #at))
   (if (> #at 0) (> w 1) (not (and (= w #at) (= (* 2 w) {WORD})))))
 (expand extract-across-words (extract:w ?x #at) => (concat (extract:first ?x #at) (extract:rest ?x (+ #at first)))
-  (where (first (- {WORD} (% #at {WORD}))) (rest (- w first))) (if (< first {WORD}) (> rest 0) (<= w {WORD})))
+  (where (first (- {WORD} (% #at {WORD}))) (rest (- w first))) (if (> rest 0) (<= w {WORD})))
 (expand extract-in-parts (extract:w ?x:whole #at) => (concat (extract:first ?x #at) (extract:rest ?x (+ #at first)))
   (where (first (lower-part w)) (rest (- w first)))
   (if (> w {WORD}) (or (!= (% #at w) 0) (and (= (% w {WORD}) 0) (or (> w 128) (not (power-of-2 w)))))))
