@@ -24,6 +24,8 @@
 (legalize first-lane-of-uniform (amdgcn.readfirstlane ?x) => ?x (if (uniform ?x)))
 (expand first-lane-of-narrow (amdgcn.readfirstlane:w ?x) => (trunc:w (amdgcn.readfirstlane (anyext:32 ?x))) (if (< w 32)))
 (expand lane-of-narrow (amdgcn.readlane:w ?x ?lane) => (trunc:w (amdgcn.readlane (anyext:32 ?x) ?lane)) (if (< w 32)))
+(expand write-lane-of-narrow (amdgcn.writelane:w ?x ?lane ?old)
+  => (trunc:w (amdgcn.writelane (anyext:32 ?x) ?lane (anyext:32 ?old))) (if (< w 32)))
 (expand lane-of-halves (amdgcn.readlane:64 ?x ?lane) => (concat (amdgcn.readlane (lo ?x) ?lane) (amdgcn.readlane (hi ?x) ?lane)))
 (expand write-lane-of-halves (amdgcn.writelane:64 ?x ?lane ?old)
   => (concat (amdgcn.writelane (lo ?x) ?lane (lo ?old)) (amdgcn.writelane (hi ?x) ?lane (hi ?old))))

@@ -28,5 +28,13 @@
   (instruction V_WRITELANE_B32.m0 (operands (?x:32 s) (?lane:32 s) (?old:32 v))
     (result v (amdgcn.writelane ?x ?lane ?old)) (mir "$m0 = COPY ?lane" "V_WRITELANE_B32 ?x, $m0, ?old") (cost 32)))
 
+;; The program promises that these operands are uniform, even where that cannot be seen.
+(macro (first-lane to from) "{to}:{SGPR32} = V_READFIRSTLANE_B32 {from}, implicit $exec")
+(instruction V_READLANE_B32.promised (operands (?x:32 v) (?lane:32 v)) (temporaries ?which)
+  (result s (amdgcn.readlane ?x ?lane)) (mir (first-lane ?which ?lane) "V_READLANE_B32 ?x, ?which") (cost 41))
+(instruction V_WRITELANE_B32.promised (operands (?x:32 v) (?lane:32 v) (?old:32 v)) (temporaries ?what ?which)
+  (result v (amdgcn.writelane ?x ?lane ?old)) (cost 73)
+  (mir (first-lane ?what ?x) (first-lane ?which ?lane) "$m0 = COPY ?which" "V_WRITELANE_B32 ?what, $m0, ?old"))
+
 (valu V_MBCNT_LO_U32_B32 {V2} "?a, ?b" (amdgcn.mbcnt.lo ?a ?b) (cost {VOP3}))
 (valu V_MBCNT_HI_U32_B32 {V2} "?a, ?b" (amdgcn.mbcnt.hi ?a ?b) (cost {VOP3}))
