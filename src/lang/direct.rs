@@ -34,7 +34,8 @@ pub enum Parameter {
     Ignored,
     /// This constant only.
     Literal(i128),
-    Constant(String),
+    /// Any constant, written as a signed number of this many bits.
+    Constant(String, Width),
     /// With no location, only a [`Join`] reads it.
     Register {
         name: String,
@@ -128,7 +129,14 @@ impl Tables {
         let text = variable.atom()?;
         let Some(register) = text.strip_prefix('?') else {
             return Ok(match text.strip_prefix('#') {
-                Some(name) => Parameter::Constant(name.to_owned()),
+                Some(constant) => {
+                    let (name, bits) = constant.split_once(':').unwrap_or((constant, "64"));
+                    let bits = bits.parse().ok().filter(|bits| (1..=64).contains(bits));
+                    Parameter::Constant(
+                        name.to_owned(),
+                        bits.ok_or_else(|| variable.expected("1 to 64 bits"))?,
+                    )
+                }
                 None if text == "_" => Parameter::Ignored,
                 None => Parameter::Literal(variable.number()?),
             });

@@ -134,9 +134,10 @@ impl Function<'_, '_> {
         let (operands, mut fields) = (arguments(instr), Vec::new());
         for (parameter, operand) in direct.parameters.iter().zip(operands) {
             match *parameter {
-                Parameter::Constant(ref name) => {
-                    fields
-                        .extend(constant_of(importer, operand).map(|number| (&**name, Field::text(number))));
+                Parameter::Constant(ref name, bits) => {
+                    let number = constant_of(importer, operand)
+                        .map(|number| sign_extend(number as u128 & mask(bits), bits));
+                    fields.extend(number.map(|number| (&**name, Field::text(number))));
                 }
                 Parameter::Register { ref name, size, location: Some(location), if_divergent } => {
                     let mut value = importer.value(operand)?;
@@ -227,7 +228,7 @@ fn fits(importer: &mut Importer<'_, '_>, instr: &Instr<'_>, direct: &Direct) -> 
                 Parameter::Ignored => true,
                 Parameter::Literal(wanted) => constant_of(importer, operand)
                     .is_some_and(|number| (number ^ wanted) as u128 & mask(64) == 0),
-                Parameter::Constant(_) => constant_of(importer, operand).is_some(),
+                Parameter::Constant(..) => constant_of(importer, operand).is_some(),
                 Parameter::Register { size, if_divergent, .. } => {
                     let value = importer.value(operand)?;
                     has_size(importer, operand, size)?

@@ -43,7 +43,7 @@
 
 (define SETS_MODE "implicit-def $mode, implicit $mode")
 (amdgcn s.getreg uniform (operands #field) (results (32 s)) (mir "S_GETREG_B32 #field, implicit $mode"))
-(amdgcn s.setreg (operands #field (?x:32 s)) (mir "S_SETREG_B32 ?x, #field, {SETS_MODE}"))
+(amdgcn s.setreg (operands #field:16 (?x:32 s)) (mir "S_SETREG_B32 ?x, #field, {SETS_MODE}"))
 (amdgcn s.getpc pure uniform (results (64 s)) (mir "S_GETPC_B64_pseudo"))
 
 ;; The float environment is 23 bits of MODE and 5 of TRAPSTS.
@@ -51,7 +51,7 @@
   (mir "?mode:{SGPR32} = S_GETREG_B32 45057, implicit $mode" "?traps:{SGPR32} = S_GETREG_B32 8195, implicit $mode"
        "REG_SEQUENCE ?mode, %subreg.sub0, ?traps, %subreg.sub1"))
 (direct G_SET_FPENV (operands (?x:64 s))
-  (mir "S_SETREG_B32 ?x.sub0, 45057, {SETS_MODE}" "S_SETREG_B32 ?x.sub1, 8195, {SETS_MODE}"))
+  (mir "S_SETREG_B32 ?x.sub0, -20479, {SETS_MODE}" "S_SETREG_B32 ?x.sub1, 8195, {SETS_MODE}"))
 
 (macro (clock source lines...) (direct {source} uniform (results (64 s)) (mir {lines...})))
 (unless gfx11-plus
