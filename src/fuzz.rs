@@ -2,12 +2,16 @@
 //!
 //! This module exists only with the `fuzzing` feature, and is no part of the stable API.
 
+mod hlx;
+
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use crate::check::{Verdict, select_and_check};
 use crate::lang::{self, Loader};
 use crate::{Effort, Selector, Strategy, generate};
+
+pub use hlx::{hlx_program, ir_reader};
 
 const PROCESSORS: [(&str, u16); 5] =
     [("gfx1100", 32), ("gfx942", 64), ("gfx1200", 32), ("gfx900", 64), ("gfx1030", 32)];
@@ -100,7 +104,7 @@ pub fn rule_reader(data: &[u8]) {
 mod tests {
     use super::*;
 
-    fn random_bytes(random: &mut fastrand::Rng) -> Vec<u8> {
+    pub fn random_bytes(random: &mut fastrand::Rng) -> Vec<u8> {
         (0..500).map(|_| random.u8(..)).collect()
     }
 
@@ -165,7 +169,7 @@ mod tests {
     }
 
     /// `text` cut short, without one line, or with one word in place of another.
-    fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
+    pub fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
         let separator = if random.bool() { '\n' } else { ' ' };
         let mut pieces: Vec<&str> = text.split(separator).collect();
         let [at, other] = [(); 2].map(|()| random.usize(..pieces.len()));

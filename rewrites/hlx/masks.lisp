@@ -25,7 +25,10 @@
   ;; A word compare fills both planes alike.
   (legalize compare-words.{sign} ({less} ?x:32 ?y) => (slt (lo (greater.{sign} ?y ?x)) 0) (if (not (scalars ?x ?y))))
   (for plane ((lo (greater.{sign}:32 ?x ?y)) (for half (lo hi) ({half} (both.greater.{sign} ?x ?y))))
-    (tile plane-is-mask (slt (as ?m {plane}) 0) => (in mask (in l ?m)))))
+    (tile plane-is-mask (slt (as ?m {plane}) 0) => (in mask (in l ?m)))
+    (legalize plane-is-number (select:16 (slt (as ?m {plane}) 0) -1 0) => ?m)))
+(unless upstream
+  (rule opposite-mask (select:16 (not ?c) -1 0) => (not (select ?c -1 0))))
 
 (tile sign-is-condition (slt ?x:16 0) => (in sign (in l ?x)))
 (tile mask-is-number (select:16 ?c -1 0) => (in l (in mask ?c)))

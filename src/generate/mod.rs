@@ -4,11 +4,12 @@
 //! choice is the simplest. Programs have no undefined behaviour and little poison, so they can be compared.
 
 mod control;
+pub mod hlx;
 mod memory;
 mod shrink;
 mod values;
 
-pub use shrink::shrink;
+pub use shrink::{shrink, shrink_bytes};
 
 /// Statements in the outermost block, at most.
 const MAX_STATEMENTS: usize = 24;

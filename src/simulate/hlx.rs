@@ -1,6 +1,9 @@
 //! Runs the encoded packets of an HLX function. Each is decoded, checked against the rules for packets, and
 //! computed from the meanings in `targets/hlx/`. What no source describes stops the run.
 
+#[cfg(test)]
+mod known_answers;
+
 use crate::execute::hlx::stack_pointer;
 use crate::execute::{Memory, Place, Stop, noise};
 use crate::lang::Modes;
