@@ -53,7 +53,7 @@
 ;;; The same, written without widening.
 
 (for (sign right least most less) ((s ashr smin smax slt) (u lshr umin umax ult))
-  (for w (8 16 32)
+  (for w (16 32)
     (simplify average-by-bits.{sign} (add:{w} (and ?x ?y) ({right} (xor ?x ?y) 1)) => (avg.{sign} ?x ?y) (if (varies ?x)))
     (simplify rounded-average-by-bits.{sign} (sub:{w} (or ?x ?y) ({right} (xor ?x ?y) 1)) => (avg.{sign}.round ?x ?y)
       (if (varies ?x)))

@@ -14,6 +14,9 @@
 
 (macro (twice s) (concat {s} {s}))
 
+(unless upstream
+  (rule join-not (concat (not:16 ?a) (not:16 ?b)) => (not (concat ?a ?b))))
+
 (for half (lo hi)
   (for (op paired) ((for op (and or xor) ({op} {op}))
                     (for op (add sub saddsat ssubsat uaddsat usubsat smin smax umin umax) ({op} both.{op})))
