@@ -99,6 +99,7 @@ impl Importer<'_, '_> {
             "G_SHUFFLE_VECTOR" => self.shuffled(instr)?,
             "G_CONCAT_VECTORS" | "G_UNMERGE_VALUES" | "G_MERGE_VALUES" | "G_EXTRACT" | "G_INSERT" => None,
             opcode if opcode.starts_with("G_VECREDUCE_") || opcode.ends_with("_SUBVECTOR") => None,
+            _ if instr.name().starts_with("llvm.vector.") => None,
             _ if instr.defs().iter().all(|def| self.spans_lanes(def) || !self.has_type(def)) => {
                 return Ok(false);
             }

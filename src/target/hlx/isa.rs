@@ -4,12 +4,15 @@
 //! names its bits in the `encoding`. `#s11:2` is a signed immediate of 11 bits, scaled by 4, in the bits `i`,
 //! and a capital sends it to the bits `j`. `#r15:2` is the distance to a label.
 
-use std::fmt::Write;
+mod instr;
+mod meaning;
 
 use smallvec::SmallVec;
 
-use crate::lang::{Instruction, Shape, Tables, WidthTest};
-use crate::term::{Op, Width, mask, sign_extend};
+use crate::lang::{Instruction, Tables};
+use crate::term::sign_extend;
+
+pub use meaning::{Meaning, meaning};
 
 /// An extender gives all of an immediate but this many low bits.
 const UNEXTENDED_BITS: u32 = 6;
@@ -264,129 +267,4 @@ impl Field {
             }
         }
     }
-}
-
-impl Instr<'_> {
-    fn operands(&self) -> impl Iterator<Item = (&Field, i32)> {
-        self.form.fields.iter().zip(self.values.iter().copied())
-    }
-
-    /// The immediate, if it needs an extender word.
-    pub fn extended(&self) -> Option<i32> {
-        let mut immediates =
-            self.operands().filter(|(field, _)| self.form.is_extendable && field.letter == 'i');
-        immediates
-            .find(|(field, value)| self.symbol.is_some() || !field.holds(*value))
-            .map(|(_, value)| value)
-    }
-
-    /// Whether each value suits its field.
-    pub fn fits(&self) -> bool {
-        self.operands()
-            .all(|(field, value)| field.holds(value) || self.form.is_extendable && field.letter == 'i')
-    }
-
-    /// The registers in `field`: one, or two for a pair.
-    pub fn registers(&self, field: usize) -> impl Iterator<Item = (File, u8)> + use<> {
-        let (file, count) = match self.form.fields[field].kind {
-            Kind::Register { file, is_pair } => (file, 1 + u8::from(is_pair)),
-            Kind::Immediate { .. } => (File::Scalar, 0),
-        };
-        let first = self.values[field] as u8;
-        (0..count).map(move |half| (file, first + half))
-    }
-
-    /// A load of a block writes no register.
-    pub fn writes(&self) -> impl Iterator<Item = (File, u8)> {
-        self.form
-            .result
-            .filter(|_| !self.form.loads_block())
-            .into_iter()
-            .flat_map(|field| self.registers(field))
-    }
-
-    /// A store of a block reads no vector register.
-    pub fn reads(&self) -> impl Iterator<Item = (File, u8)> {
-        let named = self.form.inputs.iter().flat_map(|&field| self.registers(field));
-        named.filter(|(file, _)| *file != File::Vector || !self.form.stores_block())
-    }
-
-    /// Its words, without their parse bits. `None` if the encoding is unknown.
-    pub fn encode(&self) -> Option<SmallVec<[u32; 2]>> {
-        let extended = self.extended().map(|value| value as u32);
-        let bits = |(field, value): (&Field, i32)| match (field.kind, extended) {
-            (Kind::Register { is_pair, .. }, _) => {
-                scatter(value as u32 >> field.dropped_bits(is_pair), field.mask)
-            }
-            (_, Some(whole)) => scatter(whole & ((1 << UNEXTENDED_BITS) - 1), field.mask),
-            (Kind::Immediate { scale, .. }, _) => scatter((value >> scale) as u32, field.mask),
-        };
-        let word = self.operands().map(bits).fold(self.form.opcode?.1, |word, bits| word | bits);
-        let extender = extended.map(|whole| scatter(whole >> UNEXTENDED_BITS, bits_marked(EXTENDER, &['i'])));
-        Some(extender.into_iter().chain([word]).collect())
-    }
-}
-
-impl std::fmt::Display for Instr<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        for piece in &self.form.syntax {
-            let (kind, value) = match *piece {
-                Piece::Text(ref text) => {
-                    f.write_str(text)?;
-                    continue;
-                }
-                Piece::Field(field) => (self.form.fields[field].kind, self.values[field]),
-            };
-            match (kind, &self.symbol) {
-                (Kind::Register { file, is_pair: false }, _) => write!(f, "{}{value}", file.letter())?,
-                (Kind::Register { file, .. }, _) => write!(f, "{}{}:{value}", file.letter(), value + 1)?,
-                (Kind::Immediate { is_label: true, .. }, Some(label)) => f.write_str(label)?,
-                (_, Some(global)) => write!(f, "##{global}")?,
-                (_, None) => {
-                    self.extended().map_or(Ok(()), |_| f.write_char('#'))?;
-                    write!(f, "#{value}")?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// One term of what an instruction computes, with the values of those below it.
-pub enum Meaning<T> {
-    /// By its position.
-    Operand(usize),
-    Number(u128),
-    Apply(Op, Vec<T>),
-}
-
-/// The result of `instruction`, from the `value` of each term at its width.
-pub fn meaning<T>(
-    instruction: &Instruction,
-    value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>,
-) -> Option<T> {
-    fn of_term<T>(
-        instruction: &Instruction,
-        at: u8,
-        value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>,
-    ) -> Option<T> {
-        let result = &instruction.results[0];
-        let term = result.meaning.terms[usize::from(at)];
-        let WidthTest::Is(width) = term.width else { return None };
-        let term = match term.shape {
-            Shape::Same(earlier) => return of_term(instruction, earlier, value),
-            Shape::Any | Shape::AnyConstant => {
-                Meaning::Operand(result.operand_terms.iter().position(|&it| it == Some(at))?)
-            }
-            Shape::Literal(number) => Meaning::Number(number as u128 & mask(width)),
-            Shape::Apply { op, first, arity, .. } => Meaning::Apply(
-                op,
-                (first..first + arity)
-                    .map(|below| of_term(instruction, below, value))
-                    .collect::<Option<_>>()?,
-            ),
-        };
-        value(term, width)
-    }
-    of_term(instruction, 0, value)
 }
