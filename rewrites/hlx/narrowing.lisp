@@ -37,7 +37,7 @@
 (simplify logical-shift-and-saturate (narrow.su (lshr ?x #n) 0) => (narrow.uu ?x #n) (if (< 0 #n 32)))
 (simplify logical-round-and-saturate (narrow.su (round.u ?x #n) 0) => (narrow.uu.round ?x #n) (if (< 1 #n 32)))
 
-(simplify shift-left-and-saturate (narrow.ss (shl ?x #n) 0) => (narrow.ss ?x (- #n)) (if (< #n (sign-bits ?x))))
+(simplify shift-left-and-saturate (narrow.ss (shl ?x ?n) 0) => (narrow.ss ?x (neg (lo ?n))) (if (< (umax ?n) (sign-bits ?x))))
 (simplify shift-left-and-saturate (narrow.uu (shl ?x #n) 0) => (narrow.uu ?x (- #n))
   (if (< #n 32) (fits-unsigned ?x (- 32 #n))))
 
@@ -53,7 +53,9 @@
   (rule {right}-and-cut (lo ({right}:32 ?x ?n)) => (narrow.wrap ?x (lo ?n)) (if (< (umax ?n) 16))))
 (for (right signs sign) ((lshr uu u) (ashr ss s))
   (rule {right}-of-high-plane ({right}:16 (hi ?x) #n) => (narrow.{signs} ?x (+ #n 16)) (if (< #n 16)))
-  (rule round-and-cut.{sign} (lo (round.{sign} ?x #n)) => (lo (lshr (add ?x (<< 1 (- #n 1))) #n)) (if (<= 1 #n 16)))
+  ;; A result that fits is better saturated: as the start of a sum, the constant needs a copy that cost does not see.
+  (rule round-and-cut.{sign} (lo (as ?word (round.{sign} ?x #n))) => (lo (lshr (add ?x (<< 1 (- #n 1))) #n))
+    (if (<= 1 #n 16) (not (fits-signed ?word 16)) (not (fits-unsigned ?word 16))))
   ;; An average adds without wrapping.
   (legalize round-by-average.{sign} (round.{sign} ?x #n) => ({right} (avg.{sign} ?x (<< 1 (- #n 1))) (- #n 1))
     (if (< 0 #n 32)))
