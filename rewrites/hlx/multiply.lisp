@@ -34,8 +34,9 @@
 
 ;;; Alternatives.
 
-;; Only the low plane of the sum is kept, so the other may start as anything.
-(rule multiply-add-halfwords (add:16 ?c (lo (smul.wide ?x:16 ?y))) => (lo (add (anyext:32 ?c) (smul.wide ?x ?y))))
+;; Only the low plane of the sum is kept, so the other may start as anything. A splat would need a copy.
+(rule multiply-add-halfwords (add:16 ?c (lo (smul.wide ?x:16 ?y))) => (lo (add (anyext:32 ?c) (smul.wide ?x ?y)))
+  (if (varies ?c)))
 
 ;; A shift of a halfword widens it too, and can join a sum.
 (rule shift-is-product (shl:32 ?x #n) => (sumul.wide (lo ?x) (<< 1 #n)) (if (fits-signed ?x 16) (< #n 16)))

@@ -45,10 +45,14 @@
                                (su zext add uaddsat) (su zext sub usubsat) (uu zext add uaddsat))
   (rule saturated-{op}.{signs} (narrow.{signs} ({op} ?x ?y) 0) => ({narrow} (lo ?x) (lo ?y))
     (if (for operand (?x ?y) ((pick (= {extend} sext) fits-signed fits-unsigned) {operand} 16)))))
+(rule difference-or-zero (smax:16 (sub ?x ?y) 0) => (usubsat ?x ?y) (if (non-negative ?x) (non-negative ?y)))
 (rule saturated-word-abs (narrow.ss (abs ?x) 0) => (abs.sat (lo ?x)) (if (fits-signed ?x 16)))
 
 ;;; Shifts whose result is only cut short.
 
+(for (signs promise) ((ss nsw) (uu nuw))
+  (simplify rounded-high-plane.{signs} (hi (as ?sum (add:32 ?x 0x8000))) => (narrow.{signs}.round ?x 16)
+    (if (flag {promise} ?sum) (varies ?x)) refines))
 (for right (lshr ashr)
   (rule {right}-and-cut (lo ({right}:32 ?x ?n)) => (narrow.wrap ?x (lo ?n)) (if (< (umax ?n) 16))))
 (for (right signs sign) ((lshr uu u) (ashr ss s))

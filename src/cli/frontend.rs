@@ -70,6 +70,7 @@ impl Origin {
             let printed = llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(unreadable)?;
             String::from_utf8_lossy(&printed)
                 .lines()
+                .take_while(|&line| line != "...")
                 .filter_map(|line| line.strip_prefix("  "))
                 .flat_map(|line| [line, "\n"])
                 .collect()

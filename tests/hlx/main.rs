@@ -152,6 +152,21 @@ fn what_the_machine_cannot_do_is_refused_at_its_line() {
 }
 
 #[test]
+#[ignore = "needs clang-22 and llc-22"]
+fn bitcode_gives_the_same_packets_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let [text, bitcode] = [("-S", "gain.ll"), ("-c", "gain.bc")].map(|(stage, name)| {
+        let path = folder.path().join(name);
+        let mut clang = Command::new("clang-22");
+        clang.args(["--target=hexagon", "-O2", stage, "-emit-llvm", "-x", "c", "-", "-o"]).arg(&path);
+        run(&mut clang, include_str!("../../examples/gain.c")).succeeded();
+        eggsel(&["compile", path.to_str().unwrap(), "--cpu", "hexagonv85"], "").succeeded()
+    });
+    assert!(text.contains(":rnd:sat"));
+    assert_eq!(text, bitcode);
+}
+
+#[test]
 #[ignore = "needs clang-22"]
 fn kernels_in_c_become_correct_packets() {
     for flags in [&["-O2", "-fno-unroll-loops"][..], &["-O3", "-g"]] {
