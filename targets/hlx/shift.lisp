@@ -3,13 +3,13 @@
 ;;; Slot 2: shifts, averages, bytes, tables and logarithms.
 
 (shift LX_lut4 Ld=Lu,Rtt (lut4 ?u ?t) {NEW}
-  (written "Ld.h = lut4(Lu.uh,Rtt.h)" 11101101000tttttPP1000uuuu0dddd0))
+  (written "Ld.h = lut4(Lu.uh,Rtt.h)" 11101101000tttt0PP1000uuuu0dddd0))
 (shift LX_lut4_sh Ldd=Lu,Rtt (shl (zext:32 (lut4 ?u ?t)) 15) {NEW}
-  (written "Ldd.w = lut4(Lu.uh,Rtt.uh):>>1" 11101101000tttttPP1000uuuu0dddd1))
+  (written "Ldd.w = lut4(Lu.uh,Rtt.uh):>>1" 11101101000tttt0PP1000uuuu0dddd1))
 (shift LX_lut4_sh_neg Ldd=Lu,Rtt (shl (concat (lut4 ?u ?t) -1:16) 15) {NEW}
-  (written "Ldd.w = lut4(Lu.uh,Rtt.uh):>>1:neg" 11101101000tttttPP1000uuuu1dddd0))
+  (written "Ldd.w = lut4(Lu.uh,Rtt.uh):>>1:neg" 11101101000tttt0PP1000uuuu1dddd0))
 (shift LX_lut4_mask Ld=Lu,Rtt (select (eq (and ?u 0x3fff) 0) (lut4 ?u ?t) 0) {NEW}
-  (written "Ld.h = lut4(Lu.uh,Rtt.h):mask" 11101101000tttttPP1000uuuu1dddd1))
+  (written "Ld.h = lut4(Lu.uh,Rtt.h):mask" 11101101000tttt0PP1000uuuu1dddd1))
 (shift LX_absdiff_h Ld=Lu,Lv (absdiff.s ?u ?v)
   (written "Ld.uh = absdiff(Lu.h,Lv.h)" 11101101000vvvv-PP1001uuuu0dddd0))
 (shift LX_absdiff_w Ldd=Luu,Lvv (absdiff.s ?u ?v)
