@@ -212,5 +212,5 @@ fn mutants_are_refuted() {
         mutants.len()
     );
     assert_eq!(refuted + equivalent + open, SAMPLE);
-    assert!(refuted * 100 >= SAMPLE * 95);
+    assert!(refuted * 100 >= (SAMPLE - equivalent) * 95);
 }
