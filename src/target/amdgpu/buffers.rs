@@ -248,10 +248,10 @@ impl Function<'_, '_> {
     pub(super) fn spread_scalar_loads(&mut self, function: &mut ir::Function<'_>) -> Result<()> {
         for load in std::mem::take(&mut self.scalar_loads) {
             let (facts, block) = (*function.facts(load.result), function[load.result].block);
-            let steps = block.filter(|_| !facts.uniform).into_iter();
+            let block = block.filter(|_| !facts.uniform);
             let defines = |step: &&mut Step| matches!(step, Step::Fixed(fixed) if fixed.defs.first().is_some_and(|def| def.0 == load.result));
             let Some(Step::Fixed(old)) =
-                steps.last().and_then(|block| function.blocks[block].steps.iter_mut().find(defines))
+                block.and_then(|block| function.blocks[block].steps.iter_mut().find(defines))
             else {
                 continue;
             };
