@@ -318,7 +318,7 @@ void sq(uh *o, const uh *a, int n) {
 void brev(uh *o, const uh *a, int n) {
   FOR o[i] = __builtin_elementwise_bitreverse(a[i]) + __builtin_elementwise_ctzg(a[i], (uh){0} + 16);
 }
-void tern(h *o, const h *a, const h *b, int n, int f) { FOR o[i] = f > 2 ? a[i] : f ? b[i] : a[i] - b[i]; }
+void tern(h *restrict o, const h *a, const h *b, int n, int f) { FOR o[i] = f > 2 ? a[i] : f ? b[i] : a[i] - b[i]; }
 void mset(h *o, int n) { FOR o[i] = (h){0} - 1; }
 void mcpy(h *restrict o, const h *restrict a, int n) { __builtin_memcpy(o, a, n * 2048); }
 void sbmul(sb *o, const sb *a, const sb *b, int n) {
