@@ -219,9 +219,12 @@ mod tests {
         for (op, width, arity) in binary.chain(others) {
             let mut narrowed = 0;
             for _ in 0..3000 {
-                let operands = [(); 2].map(|()| {
-                    let least = random.i128(-128..256) >> random.u8(..8);
-                    let most = least + (random.i128(0..256) >> random.u8(..9));
+                // Few random amounts would be in range.
+                let is_amount = matches!(op, Op::SHL | Op::ASHR | Op::LSHR) && random.bool();
+                let operands = [false, is_amount].map(|is_amount| {
+                    let least =
+                        if is_amount { random.i128(0..6) } else { random.i128(-128..256) >> random.u8(..8) };
+                    let most = least + (random.i128(0..256) >> if is_amount { 7 } else { random.u8(..9) });
                     (Range::wrapping(8, (least, most)), random.i128(least..=most) as u128 & 0xff)
                 });
                 let range = generic(op, width, &operands.map(|it| it.0)[..arity]);

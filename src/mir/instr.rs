@@ -132,7 +132,7 @@ impl<'a> Instr<'a> {
         self.defs().get(index).ok_or_else(|| Error::invalid(format!("{} has too few results", self.opcode)))
     }
 
-    /// The name of the intrinsic that this calls, such as `llvm.amdgcn.rcp`.
+    /// The name of the intrinsic that this calls, without the `@`.
     pub fn intrinsic(&self) -> Option<&'a str> {
         self.uses().first()?.argument_of("intrinsic")?.strip_prefix('@')
     }

@@ -96,7 +96,7 @@ fn is_entity(line: &str) -> bool {
 }
 
 impl<'a> IrFunction<'_, 'a> {
-    /// The value of a string attribute such as `"target-cpu"="gfx1100"`; empty if it has none.
+    /// The value of a string attribute such as `"target-cpu"`; empty if it has none.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         let words = split_outside(self.header, b' ');
         let groups =

@@ -66,7 +66,7 @@ impl<'a> MemoryOperand<'a> {
         Some(Self { text, kind, pointer, offset, base_align, notes, bits })
     }
 
-    /// Whether it carries a flag such as `volatile` or `"amdgpu-noclobber"`.
+    /// Whether it carries a flag such as `volatile`, or one of a target's in its quotes.
     pub fn has(&self, flag: &str) -> bool {
         self.kind.split(' ').any(|word| word == flag)
     }

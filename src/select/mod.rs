@@ -98,7 +98,7 @@ impl Selector {
         Self::default()
     }
 
-    /// Selects for this processor, such as `gfx1100`.
+    /// Selects for this processor, by the name that `--cpu` takes.
     #[must_use]
     pub fn with_cpu(self, cpu: impl Into<String>) -> Self {
         Self { cpu: Some(cpu.into()), ..self }

@@ -159,7 +159,7 @@ fn what_is_unspecified_is_garbage() {
 
     let inactive = "%0:vgpr_32 = V_MOV_B32_e32 1\n$sgpr1 = V_READLANE_B32 %0, 1";
     assert!(is_garbage(|| straight("gfx1100", inactive).with_exec(1), "sgpr1", 0));
-    let clobbered = "S_CMP_EQ_U32 0, 0\n%0:sreg_32 = S_ADD_I32 1, 2\n$sgpr1 = S_CSELECT_B32 1, 0";
+    let clobbered = "S_CMP_EQ_U32 0, 0\n%0:sreg_32 = S_MIN_I32 1, 2\n$sgpr1 = S_CSELECT_B32 1, 0";
     assert!(is_garbage(|| straight("gfx1100", clobbered), "sgpr1", 0));
 }
 
@@ -249,9 +249,9 @@ fn waves_meet_at_a_barrier() {
 
 #[test]
 fn what_cannot_be_run_says_why() {
-    let stop = straight("gfx1100", "$vgpr1 = V_CUBEID_F32_e64 0, 0, 0, 0, 0, 0, 0, 0").finish().unwrap_err();
+    let stop = straight("gfx1100", "$vgpr1 = V_MULLIT_F32_e64 0, 0, 0, 0, 0, 0, 0, 0").finish().unwrap_err();
     assert_eq!((stop.kind, stop.line), (StopKind::Unsupported, Some(5)));
-    assert!(stop.reason.contains("V_CUBEID_F32_e64"));
+    assert!(stop.reason.contains("V_MULLIT_F32_e64"));
     for line in [
         "$vgpr1 = V_ADD_F32_e64 0, 0, 0, 0, 0, 1",
         "$vgpr1 = COPY %0",
