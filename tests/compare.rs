@@ -132,7 +132,7 @@ fn assembly_is_measured_for_each_function_and_selector() {
     let input = folder.path().join("three.ll");
     let others = r#"
         define i32 @"<b>\22x\22,y"(i32 %x) { ret i32 %x }
-        define internal bfloat @untranslatable(bfloat %x) {
+        define bfloat @untranslatable(bfloat %x) {
           %y = fadd bfloat %x, %x
           ret bfloat %y
         }"#;

@@ -47,14 +47,14 @@ fn check_selectiondag(processor: &str, paths: &[PathBuf]) -> Tally {
 fn the_simulator_finds_selectiondags_known_faults_and_no_others() {
     let traps = check_selectiondag("gfx1100", &files("tests/traps", "ll"));
     let known = [
+        "byte_products_joined_by_xor",
         "byte_shuffle_of_sign_fill",
         "masked_24_bit_product_added_to_64",
         "narrowed_product_keeps_zero_sign",
         "negated_median_with_nan",
     ];
     assert_eq!(traps.mismatched, known);
-    // That one uses a dot product.
-    assert_eq!(traps.not_checked, 1);
+    assert_eq!(traps.not_checked, 0);
     for processor in PROCESSORS {
         let own = check_selectiondag(processor, &files("tests/simulate", "ll"));
         assert_eq!(own.mismatched, ["negated_select_of_vector", "poison_byte_beside_a_good_one"]);

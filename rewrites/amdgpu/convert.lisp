@@ -16,7 +16,7 @@
 ;; Two steps the same way make one.
 (for way (0 2 3)
   (expand round-double-to-half (fptrunc.round:16 ?x:64 {way}) => (fptrunc.round (fptrunc.round:32 ?x {way}) {way})
-    (if (or (mode f32-denormals) (not (mode f64-f16-denormals)) (= {way} 0)))))
+    (if (or (and (mode f32-denormals) (mode f64-f16-denormals)) (= {way} 0)))))
 (rule round-half-to-zero (fptrunc.round:16 ?x:32 0) => (lo (amdgcn.cvt.pkrtz ?x 0)))
 
 ;;; From integers.

@@ -25,8 +25,7 @@ struct Origins(HashMap<String, String>);
 
 /// The halves of the registers that `operand` names, if it names any.
 fn halves(operand: &str) -> Option<Vec<String>> {
-    let (bank, numbers) =
-        operand.split_at_checked(1).filter(|(bank, _)| ["v", "s", "a"].contains(bank) && operand != "a16")?;
+    let (bank, numbers) = operand.split_at_checked(1).filter(|(bank, _)| ["v", "s", "a"].contains(bank))?;
     if let Some((number, "l" | "h")) = numbers.split_once('.') {
         return number.parse::<u16>().ok().map(|_| vec![operand.to_owned()]);
     }
@@ -68,6 +67,8 @@ pub fn instructions(text: &str, function: &str, wanted: &str) -> Vec<Vec<String>
     let body = text.split_once(&format!("\n{function}:")).unwrap().1.split(".Lfunc_end").next().unwrap();
     let (mut origins, mut found) = (Origins::default(), Vec::new());
     for line in body.lines().filter_map(|line| line.strip_prefix('\t')) {
+        // There `a16` is a modifier, and no register.
+        let line = if line.starts_with("image") { line.replace(" a16", " A16") } else { line.to_owned() };
         let mut effects = Vec::new();
         // A list of registers is as good as a range.
         for instruction in line.trim_start_matches("; ").split(';').next().unwrap().split(" :: ") {
@@ -112,7 +113,7 @@ pub fn agree(ours: &[Vec<String>], theirs: &[Vec<String>]) -> bool {
     ours.len() == theirs.len() && covers(ours, theirs) && covers(theirs, ours)
 }
 
-/// A half that nothing reads is cleared by one compiler, and left alone by the other.
+/// The high half beside a 16-bit operand may hold anything. The low half tells a word from another.
 fn may_equal(a: &str, b: &str) -> bool {
-    a == b || a == UNKNOWN || a == "0" && b.ends_with(".h")
+    a == b || a == UNKNOWN || (a == "0" || a.ends_with(".h")) && b.ends_with(".h")
 }

@@ -102,7 +102,7 @@ impl Function<'_, '_> {
         draft.line(opcode).operands(fields).text(", implicit $exec");
 
         if data.is_empty() {
-            return self.finish_load(importer, instr, draft, shape.width()).map(|()| true);
+            return self.finish_load(importer, instr, draft, shape.width(), 0).map(|()| true);
         }
         self.finish_store(importer, instr, draft, returns.then_some(words.len())).map(|()| true)
     }
@@ -115,9 +115,10 @@ impl Function<'_, '_> {
         instr: &Instr<'_>,
         mut draft: Draft,
         bits: Width,
+        spare_words: Width,
     ) -> Result<()> {
         let (data_width, has_status) = (bits.next_multiple_of(32), instr.defs().len() == 2);
-        let width = data_width + if has_status { 32 } else { 0 };
+        let width = data_width + 32 * (Width::from(has_status) + spare_words);
         self.class(self.vgpr, width)?;
         let loaded = draft.memory_of(instr).define(importer, width, self.vgpr, Behaviour::of_load(instr));
         if has_status {

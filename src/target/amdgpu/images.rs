@@ -121,8 +121,11 @@ impl Function<'_, '_> {
         }
         let loaded_bits = if image.has("four") { 4 } else { channels.count_ones() as Width }
             * if is_half { 16 } else { 32 };
+        let needs_spare =
+            is_half && image.has("four") && self.table("image.gathers-reserve-four", instr).is_ok();
+        let spare_words = if needs_spare { 2 } else { 0 };
         let data_words = match data.len() {
-            0 => usize::from(loaded_bits.div_ceil(32)) + usize::from(has_status),
+            0 => usize::from(loaded_bits.div_ceil(32) + spare_words) + usize::from(has_status),
             stored => stored,
         };
         let returns = image.has("atomic") && importer.is_read(instr.def(0)?)?;
@@ -183,7 +186,7 @@ impl Function<'_, '_> {
                 draft,
                 (image.has("atomic") && !is_silent).then_some(data_words),
             ),
-            false => self.finish_load(importer, instr, draft, loaded_bits),
+            false => self.finish_load(importer, instr, draft, loaded_bits, spare_words),
         }
         .map(|()| true)
     }

@@ -28,6 +28,8 @@
   (for modifiers (cd cd.o cd.cl cd.cl.o c.cd c.cd.o c.cd.cl c.cd.cl.o) (table image.lacks.sample.{modifiers} yes)))
 (when gfx10-plus (table image.silent-atomics yes))
 
+;; A gather of halves fills two registers, but gfx900 reckons with four.
+(when gfx900 (table image.gathers-reserve-four yes))
 (table image.half-gradients (pick gfx10-plus _G16 ""))
 
 ;; The most operands that an address may be scattered over, and the suffixes of the encodings.
