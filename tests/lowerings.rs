@@ -225,3 +225,12 @@ fn fallback_is_off_unless_asked_for_and_names_each_function() {
         function("G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.s.monitor.sleep), 1\nSI_RETURN");
     eggsel(&["compile", "-", "--cpu", "gfx1100", "--fallback"], &unknown).failed(1, &["s.monitor.sleep"]);
 }
+
+#[test]
+fn fallback_is_refused_where_llc_could_not_finish_the_job() {
+    let source = "define void @f() {\n ret void\n}";
+    eggsel(&["compile", "-", "--cpu", "hexagonv85", "--fallback"], source)
+        .failed(2, &["none for this processor"]);
+    eggsel(&["compile", "-", "--cpu", "gfx900", "--fallback", "--emit", "mir"], source)
+        .failed(2, &["cannot write MIR"]);
+}

@@ -23,6 +23,12 @@ pub fn compile(
 ) -> Result<(Vec<u8>, Selection)> {
     let is_mir = is_mir(input)?;
     if let Some(back_end) = back_end(options.cpu.as_deref(), input) {
+        if selector.falls_back {
+            return Err(Error::invalid(
+                "--fallback needs llc's own selector, and llc has none for this processor",
+            )
+            .help("leave it out"));
+        }
         let (name, text, origin) = match is_mir {
             true => (input.name.clone(), input.text()?.to_owned(), None),
             false => Origin::translate(input, back_end, || Llc::find(llc))?,
