@@ -8,9 +8,7 @@ use std::rc::Rc;
 use symbolic_expressions::Sexp;
 
 /// A line in one of the loaded files.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     pub file: u32,
     pub line: u32,

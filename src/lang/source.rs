@@ -25,7 +25,7 @@ impl Source {
     }
 }
 
-#[cfg(embedded)]
+#[cfg(not(feature = "live-rules"))]
 fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
     use include_dir::{Dir, include_dir};
 
@@ -40,7 +40,7 @@ fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
     file?.contents_utf8().map(Cow::from)
 }
 
-#[cfg(not(embedded))]
+#[cfg(feature = "live-rules")]
 fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
     path.split_once('/').filter(|(folder, _)| ["rewrites", "targets"].contains(folder))?;
     std::fs::read_to_string(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).ok().map(Cow::from)
