@@ -12,6 +12,9 @@
     (expand {op}-64 ({op}:64 ?x) => (zext (umin {found} 64)))
     (expand {op}.nonzero-64 ({op}.nonzero:64 ?x) => (zext {found}) refines)))
 
+;; A 1 below the value stops the count.
+(expand narrow-ctlz (ctlz:w ?x) => (trunc:w (ctlz (or (shl (anyext:32 ?x) (- 32 w)) (<< 1 (- 31 w))))) (if (< 1 w 32)))
+
 (rule count-sign-bits (amdgcn.ffbh (xor ?x (ashr ?x 31))) => (amdgcn.sffbh ?x))
 (for (name term) ((ffbh (find-in-two amdgcn.ffbh ?high ?low)) (ffbl (find-in-two amdgcn.ffbl ?low ?high))
                   (ctpop (add:32 (ctpop ?low) (ctpop ?high))))

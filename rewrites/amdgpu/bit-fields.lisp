@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Fields, masks and clamps. A field of width 32 has no encoding.
+;;; Fields and masks. A field of width 32 has no encoding.
 
 (tile field (and:32 (lshr ?x ?at) #m) => (V_BFE_U32 ?x ?at (popcount #m)) (if (low-mask #m) (< #m 0xffffffff)))
 (tile field (and:32 (lshr ?x #at) #m) => (S_BFE_U32 ?x (| #at (<< (popcount #m) 16)))
@@ -44,12 +44,4 @@
   (legalize funnel-shift-by-half (fshr:32 ?x ?y ?n) => (amdgcn.alignbit ?x ?y (trunc ?n)) (if (not (constant ?n))))
   (tile funnel-shift (amdgcn.alignbit ?x ?y ?n) => (V_ALIGNBIT_B32 ?x ?y ?n)))
 
-(for (opcode min max read) ((V_MED3_I32 smin smax signed) (V_MED3_U32 umin umax unsigned))
-  (for term (({min} ({max} ?x #low) #high) ({max} ({min} ?x #high) #low))
-    (tile clamp {term} => ({opcode} ?x #low #high) (if (= (width ?x) 32) (<= ({read} #low) ({read} #high))))))
-(tile distance (sub:32 (umax ?x ?y) (umin ?x ?y)) => (V_SAD_U32 ?x ?y 0))
-(rule distance-of-small-values (abs:32 (sub ?x ?y)) => (sub (umax ?x ?y) (umin ?x ?y)) (if (non-negative ?x) (non-negative ?y)))
-(simplify sign-by-median (scmp:w ?x:32 0) => (trunc:w (smin (smax ?x -1) 1)) (if (< 1 w 33)))
-
-(for (overflows op saturating) ((saddo add saddsat) (ssubo sub ssubsat))
-  (rule {overflows}-by-clamp ({overflows} ?x:32 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))
+(rule spread-low-bit (neg:32 (and ?x 1)) => (sext-inreg ?x 1))

@@ -3,7 +3,8 @@
 ;;; Logic on booleans, in each place that one can live.
 
 (instruction S_MOV.mask (operands (?x:{WAVE} ssrc)) (result s ?x) (mir "S_MOV_B{WAVE} ?x") (cost {SALU}))
-(tile constant-in-sgpr #c:1 => (in sbool (S_MOV_B32 #c)))
+;; llc removes a branch on a constant mask, and not one on a constant 0 or 1.
+(tile constant-in-sgpr #c:1 => (in sbool (S_MOV_B32 #c)) (cost 4))
 (tile constant-mask #c:1 => (in mask (S_MOV_B{WAVE} (- #c))))
 (tile no-lanes 0:1 => (in maskz (S_MOV_B{WAVE} 0)))
 (tile active-lanes 1:1 => (in maskz (S_MOV.mask exec)))
@@ -37,3 +38,7 @@
 
 (for (opcode op) ((S_BITCMP0_B32 eq) (S_BITCMP1_B32 ne))
   (tile test-one-bit ({op} (and:32 ?x #bit) 0) => ({opcode} ?x (log2 #bit)) (if (power-of-2 #bit))))
+
+;; These leave in SCC whether their result is not 0.
+(for op (and or xor)
+  (rule zero-by-flag (eq (as ?x ({op}:w ?a ?b)) 0) => (not (ne ?x 0)) (if (uniform ?x) (= w 32 64))))

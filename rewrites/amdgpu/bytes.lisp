@@ -1,8 +1,7 @@
 (version 1)
 
-;;; Moving and summing bytes.
-
-;;; A permute starts from two values that share no byte, and then takes in the shifts and masks behind them.
+;;; Moving bytes. A permute starts from two values that share no byte, and then takes in the shifts and
+;;; masks behind them.
 
 (define EACH_BYTE 0x01010101)
 ;; 1 in each byte of x that is known to be 0.
@@ -36,33 +35,3 @@
   => (amdgcn.perm ?y ?x (| (& #s 0xffff) (<< (| (& #t 0xffff) 0x0404) 16))) (if (= (& (| #s #t) 0xfcfc) 0)))
 (when true16
   (expand alignbyte-by-half (amdgcn.alignbyte ?x ?y ?n:32) => (amdgcn.alignbyte ?x ?y (lo ?n))))
-
-;;; Arithmetic on each byte.
-
-(for (op join odd) ((add and 0) (sub or {EACH_BYTE}))
-  (tile byte-mean ({op}:32 ({join} ?x ?y) (and (lshr (xor ?x ?y) 1) 0x7f7f7f7f)) => (V_LERP_U8 ?x ?y {odd})))
-(simplify saturate-two-bytes (concat (clamped-to-byte ?x:16) (clamped-to-byte ?y:16)) => (amdgcn.sat.pk.u8 (concat ?x ?y)))
-
-(macro (unsigned-byte x at)
-  (pick (= {at} 0) (and:32 {x} 255) (pick (= {at} 24) (lshr:32 {x} 24) (and:32 (lshr {x} {at}) 255))))
-(macro (signed-byte x at)
-  (pick (= {at} 0) (sext-inreg:32 {x} 8) (pick (= {at} 24) (ashr:32 {x} 24) (sext-inreg:32 (lshr {x} {at}) 8))))
-
-;; A sum over bytes grows one byte at a time, from the lowest, with the rest masked off.
-(macro (byte-distance at) (abs (sub (unsigned-byte ?x {at}) (unsigned-byte ?y {at}))))
-(macro (low-bytes x bits) (and {x} (mask {bits})))
-(simplify two-byte-distances (add (byte-distance 0) (byte-distance 8)) => (amdgcn.sad.u8 (low-bytes ?x 16) (low-bytes ?y 16) 0))
-(for at (16 24)
-  (simplify one-more-distance (add (amdgcn.sad.u8 (low-bytes ?x {at}) (low-bytes ?y {at}) 0) (byte-distance {at}))
-    => (amdgcn.sad.u8 (low-bytes ?x (+ {at} 8)) (low-bytes ?y (+ {at} 8)) 0)))
-(tile add-distances (add (amdgcn.sad.u8 ?x ?y 0) ?z) => (V_SAD_U8 ?x ?y ?z))
-
-(for (first second how) ((when fused (unsigned unsigned 0) (signed signed 3)) (when gfx11-plus (unsigned signed 2)))
-  (simplify two-byte-products (add (for at (0 8) (mul ({first}-byte ?x {at}) ({second}-byte ?y {at}))))
-    => (amdgcn.dot4 (low-bytes ?x 16) ?y 0 {how}))
-  (for at (16 24)
-    (simplify one-more-product
-      (add (amdgcn.dot4 (low-bytes ?x {at}) ?y 0 {how}) (mul ({first}-byte ?x {at}) ({second}-byte ?y {at})))
-      => (amdgcn.dot4 (low-bytes ?x (+ {at} 8)) ?y 0 {how}))))
-(when fused
-  (rule add-products (add (amdgcn.dot4 ?x ?y 0 #how) ?z) => (amdgcn.dot4 ?x ?y ?z #how) (if (< #how 4))))

@@ -13,6 +13,9 @@
 (copy readanylane ?x:64 => (V_READFIRSTLANE_B32.twice ?x) (if (uniform ?x)))
 (copy readanylane ?x:128 => (V_READFIRSTLANE_B32.four-times ?x) (if (uniform ?x)))
 
+(for bank ((when packed-f32 s v))
+  (copy into-low-word ?x:32 => (IN_LOW_WORD.{bank} ?x)))
+
 (when true16
   (copy vgpr-to-half ?x:16 => (LOW_HALF (in v ?x)))
   (copy half-to-vgpr ?x:16 => (IN_LOW_HALF ?x))

@@ -4,6 +4,10 @@
 ;;; result is correctly rounded.
 ;;; The exact rules are `refines`: they give the correctly rounded number, or some NaN for a NaN.
 
+(for (w least) ((16 0x0400) (32 0x00800000))
+  (expand approximate-reciprocal-root (fdiv:{w} 1.0 (amdgcn.sqrt ?x)) => (amdgcn.rsq ?x) (if (flag afn))
+    (inexact 2) (bounded-if (fole {least} ?x))))
+
 ;; These are good only where d and its reciprocal are both normal.
 (for (w least most allowed) ((16 0x0400 0x7400 (or (flag afn) (flag arcp))) (32 0x00800000 0x7e800000 (flag afn)))
   (for moderate ((bounded-if (and (fole {least} (fabs ?d)) (fole (fabs ?d) {most}))))

@@ -19,6 +19,21 @@
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
     (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)) refines)))
 
+;; Without NaNs, a choice by order is a minimum or a maximum, unless it is between two zeros.
+(for (op term) ((fmin (select (as ?c (folt ?x ?y)) ?x ?y)) (fmax (select (as ?c (folt ?y ?x)) ?x ?y)))
+  (simplify choice-is-{op} {term} => (amdgcn.{op} ?x ?y) (where (w (width ?x)))
+    (if (flag nnan ?c) (keeps-denormals w) (or (flag nsz) (and (non-negative ?x) (non-negative ?y)))) refines))
+(simplify choice-of-maxima (select (as ?c (folt ?y ?x)) (as ?x (amdgcn.fmax:w ?a ?b)) (as ?y (amdgcn.fmax ?d ?e)))
+  => (amdgcn.fmax ?x ?y)
+  (if (flag nnan ?c) (keeps-denormals w) (for each (?a ?b ?d ?e) (non-negative {each}))) refines)
+
+(for op ((unless gfx12-plus amdgcn.fmin amdgcn.fmax))
+  (rule quiet-operand ({op}:w (fcanonicalize ?x) ?y) => ({op} ?x ?y) (if (quiet ?x) (mode ieee) (keeps-denormals w)))
+  ;; Where an operand is a NaN, the result is not used.
+  (for term ((select (ford ?x ?y) ({op}:w (fcanonicalize ?x) (fcanonicalize ?y)) ?z)
+             (select (funo ?x ?y) ?z ({op}:w (fcanonicalize ?x) (fcanonicalize ?y))))
+    (rule ordered-operands {term} => (select (ford ?x ?y) ({op} ?x ?y) ?z))))
+
 ;; The first step of a minimum of three makes x quiet.
 (for (opcode op) ((unless gfx12-plus (V_MIN3 amdgcn.fmin) (V_MAX3 amdgcn.fmax)))
   (for w (16 32)

@@ -5,8 +5,8 @@
 (legalize high-half-by-shift (extract:16 ?x:32 16) => (trunc (lshr ?x 16)))
 (for (extend shift) ((zext lshr) (sext ashr))
   (simplify {extend}-of-high-half ({extend}:32 (hi ?x:32)) => ({shift} ?x 16)))
-(for shift (lshr ashr)
-  (rule shift-is-high-half (trunc:16 ({shift}:32 ?x 16)) => (hi ?x)))
+(for (kind shift) ((rule lshr) (simplify ashr))
+  ({kind} shift-is-high-half (trunc:16 ({shift}:32 ?x 16)) => (hi ?x)))
 
 (operand scalar16 (?x "?x" small s literal))
 (tile join-scalar-halves (concat:32 ?low:16 ?high) => (S_PACK_LL_B32_B16 (in scalar16 ?low) (in scalar16 ?high)))
@@ -15,6 +15,7 @@
 
 (for (overflows op saturating) ((saddo add saddsat) (ssubo sub ssubsat))
   (expand {overflows}-of-halves ({overflows} ?x:16 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))
+(simplify abs-in-word (abs:16 (lo ?x:32)) => (lo (abs ?x)) (if (fits-signed ?x 16)))
 (expand abs-of-half (abs:16 ?x) => (smax ?x (neg ?x)))
 (simplify half-is-nonzero (select:16 (ne ?x:16 0) 1 0) => (umin ?x 1))
 
@@ -23,11 +24,33 @@
 
 (unless true16
   (tile join-by-bytes (concat:32 ?low:16 ?high) => (V_PERM_B32 (in v ?high) (in v ?low) 0x05040100))
+  (tile join-floats (concat:32 ?low:16 ?high) => (V_PACK_B32_F16 ?low ?high)
+    (if (quiet ?low) (quiet ?high) (mode ieee) (mode f64-f16-denormals))))
 
-  ;; No 16-bit form of these exists, so the 32-bit one replaces it and can join its neighbours.
-  (for op (and or xor)
-    (expand {op}-in-word ({op}:16 ?x ?y) => (trunc ({op} (anyext:32 ?x) (anyext ?y)))))
-  (expand select-in-word (select:16 ?c ?x ?y) => (trunc (select ?c (anyext:32 ?x) (anyext ?y)))))
+(tile extend-sign (sext:32 ?x:16) => (V_BFE_I32 (in v ?x) 0 16))
+(when gfx10-plus
+  (tile extend-by-zeros (zext:32 ?x:16) => (V_AND_B32 (in v ?x) 0xffff)))
+
+;; Computed in the words that the halves came from, these join their neighbours.
+(for op (and or xor)
+  (for half (lo hi)
+    (simplify {op}-of-halves ({op} ({half} ?x:32) ({half} ?y:32)) => ({half} ({op} ?x ?y)))))
+(for op (and or xor add)
+  (legalize {op}-in-word ({op} (lo ?x:32) ?y) => (lo ({op} ?x (anyext ?y)))))
+(for (term yes no) (((select ?c (lo ?x:32) (lo ?y:32)) ?x ?y) ((select ?c (lo ?x:32) ?y) ?x (anyext ?y))
+                    ((select ?c ?x (lo ?y:32)) (anyext ?x) ?y))
+  (legalize select-in-word {term} => (lo (select ?c {yes} {no}))))
+
+;; What C computes in a word, and a packed instruction can do in its halves.
+(for (shift fits least most) ((lshr fits-unsigned umin umax) (ashr fits-signed smin smax))
+  (for guard ((if ({fits} ?x 16) ({fits} ?y 16) (not (constant ?y))))
+    (legalize mean-of-halves (trunc:16 (lshr (add:32 ?x ?y) 1))
+      => (add (and (lo ?x) (lo ?y)) ({shift} (xor (lo ?x) (lo ?y)) 1)) {guard})
+    (for sum ((add (add:32 ?x ?y) 1) (add (add:32 ?x 1) ?y))
+      (legalize rounded-mean-of-halves (trunc:16 (lshr {sum} 1))
+        => (sub (or (lo ?x) (lo ?y)) ({shift} (xor (lo ?x) (lo ?y)) 1)) {guard}))
+    (legalize distance-of-halves (trunc:16 (abs (sub:32 ?x ?y)))
+      => (sub ({most} (lo ?x) (lo ?y)) ({least} (lo ?x) (lo ?y))) {guard})))
 
 (when true16
   (legalize class-of-half (fclass ?x:16 ?classes) => (amdgcn.class.half ?x (lo ?classes))))

@@ -17,6 +17,10 @@
   (for op (fadd fmul) (pack {op} {op} 32 packed.{op})))
 (for w (16 (when packed-f32 32))
   (legalize pack-fma (concat (fma:{w} ?a ?b ?c) (fma:{w} ?d ?e ?f)) => (packed.fma (pair ?a ?d) (pair ?b ?e) (pair ?c ?f))))
+(for w (16 (when packed-f32 32))
+  (legalize pack-fneg (concat (fneg:{w} ?a) (fneg:{w} ?b)) => (packed.fneg (pair ?a ?b))))
+(legalize pack-fabs (concat (fabs:16 ?a) (fabs:16 ?b)) => (and (pair ?a ?b) 0x7fff7fff))
+(legalize fneg-of-halves (packed.fneg:32 ?x) => (xor ?x 0x80008000))
 (legalize pack-fcanonicalize (concat (fcanonicalize:16 ?a) (fcanonicalize:16 ?b)) => (packed.fmul (pair ?a ?b) 0x3c003c00))
 
 ;; Bits do not care where the halves meet.
@@ -27,18 +31,16 @@
     => ({op} (pair (lo ?a) (lo ?c)) (pair (lo ?b) (lo ?d)))))
 (legalize pack-select (concat (select:16 ?if ?a ?b) (select:16 ?if ?c ?d)) => (select ?if (pair ?a ?c) (pair ?b ?d)))
 
-;; These have no packed form, but what they read may have one.
-(for op (amdgcn.sqrt amdgcn.rcp amdgcn.rsq amdgcn.exp2 amdgcn.log2 frint ffloor ftrunc fceil frexp.mant)
-  (legalize pair-under-{op} (concat ({op}:16 ?a) ({op}:16 ?b))
-    => (let ((?pair (concat ?a ?b))) (concat ({op} (lo ?pair)) ({op} (hi ?pair))))))
-(macro (choices yes no) (concat (select ?if (lo {yes}) (lo {no})) (select ?else (hi {yes}) (hi {no}))))
-(legalize pairs-under-select (concat (select:16 ?if ?a ?b) (select:16 ?else ?c ?d))
-  => (let ((?yes (concat ?a ?c)) (?no (concat ?b ?d))) (choices ?yes ?no)))
-(unless true16
-  (legalize pairs-under-select (concat (lo (select:32 ?if ?a ?b)) (lo (select:32 ?else ?c ?d)))
-    => (let ((?yes (concat (lo ?a) (lo ?c))) (?no (concat (lo ?b) (lo ?d)))) (choices ?yes ?no))))
-
 (legalize join-halves (concat:32 ?low:16 ?high) => (or (zext ?low) (shl (anyext ?high) 16)))
 
 (tile packed-shift-and-add (packed.add (packed.shl ?x #n) ?y)
   => (V_PK_MAD_U16 ?x (| (<< 1 (& #n 15)) (<< 0x10000 (& (>> #n 16) 15))) ?y))
+
+;; One register holds a constant for both words.
+(when packed-f32
+  (macro (repeats-literal c)
+    (and (= (>> {c} 32) (& {c} (mask 32))) (> (& {c} (mask 32)) 64)
+         (not (= (& {c} (mask 31)) 0x3f000000 0x3f800000 0x40000000 0x40800000))))
+  (for (term result) ((for op (fadd fmul) ((packed.{op}:64 ?x #c) (packed.{op} ?x ?both)))
+                      ((packed.fma:64 ?x #c ?z) (packed.fma ?x ?both ?z)) ((packed.fma:64 ?x ?y #c) (packed.fma ?x ?y ?both)))
+    (simplify repeated-constant {term} => (let ((?both (packed.twice (const:32 #c)))) {result}) (if (repeats-literal #c)))))

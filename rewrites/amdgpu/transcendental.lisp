@@ -14,6 +14,10 @@
        (fldexp (amdgcn.exp2 (fadd ?x (select ?tiny 64.0 0))) (select:32 ?tiny -64 0)))
   (inexact 1))
 
+;; Every half is a normal float.
+(for wide ((fpext:32 ?half:16) (fabs (fpext:32 ?half:16)))
+  (expand log2-of-half (flog2 (as ?x {wide})) => (amdgcn.log2 ?x) (inexact 1)))
+
 (macro (log2-of-scaled x tiny) (amdgcn.log2 (fldexp {x} (select:32 {tiny} 32 0))))
 (expand log2 (flog2:32 ?x)
   => (let ((?tiny (folt ?x {LEAST_NORMAL}))) (fsub (log2-of-scaled ?x ?tiny) (select ?tiny 32.0 0)))

@@ -8,6 +8,8 @@
   (simplify {op}-by-zero ({op} ?x 0) => ?x)
   (simplify {op}-by-too-many ({op}:w ?x #n) => ({op} ?x (& #n (- w 1))) (if (power-of-2 w) (>= #n w)))
   (simplify {op}-by-masked ({op}:w ?x (and ?n #m)) => ({op} ?x ?n) (if (keeps-amount #m w)))
+  (for change (xor add)
+    (simplify {op}-by-changed-masked ({op}:w ?x ({change} (and ?n #m) #k)) => ({op} ?x ({change} ?n #k)) (if (keeps-amount #m w))))
   (simplify {op}-twice ({op}:w ({op} ?x #a) #b) => ({op} ?x (+ #a #b)) (if (< (+ #a #b) w))))
 (for op (fshl fshr)
   (simplify {op}-by-masked ({op}:w ?x ?y (and ?n #m)) => ({op} ?x ?y ?n) (if (keeps-amount #m w))))

@@ -34,6 +34,9 @@
 ;; A negative x gets d - 1 added, so that the shift rounds towards zero.
 (expand sdiv-by-power-of-2 (sdiv:w ?x #d) => (ashr (add ?x (lshr (ashr ?x (- w 1)) (- w (log2 #d)))) (log2 #d))
   (if (power-of-2 #d) (> (signed #d) 1)))
+(expand small-sdiv-by-multiplying (sdiv:{WORD} ?x #d) => (sub (ashr (mul ?x m) s) (ashr ?x (- {WORD} 1)))
+  (where (s (+ (/ {WORD} 2) -1 (ceil-log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
+  (if (fits-signed ?x (/ {WORD} 2)) (< 2 #d (<< 1 (/ {WORD} 2))) (not (power-of-2 #d))))
 (expand sdiv-by-multiplying (sdiv:w ?x #d) => (add (ashr (add (smulh ?x m) ?x) (- l 1)) (lshr ?x (- w 1)))
   (where (l (ceil-log2 #d)) (m (+ (/ (<< 1 (+ w l -1)) #d) 1)))
   (if (divisible-here w (signed #d))))

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod derivation;
+mod pairs;
 mod saturate;
 mod snapshot;
 
@@ -33,6 +34,8 @@ pub struct BlockGraph<'t> {
     classes: FxHashMap<Id, Id>,
     /// The values of other blocks that this one may read.
     pub live_ins: Vec<Id>,
+    /// The classes of the block's [`crate::ir::Block::pairs`].
+    pairs: Vec<[Id; 2]>,
     fuel: Fuel,
     pub rewrites: u32,
     /// Kept if the function has one.
@@ -50,6 +53,7 @@ impl<'t> BlockGraph<'t> {
             history: history.map(|_| Vec::new()),
             classes: FxHashMap::with_capacity_and_hasher(own.steps.len() * 2, Default::default()),
             live_ins: Vec::new(),
+            pairs: Vec::new(),
             fuel: Fuel::default(),
             rewrites: 0,
         };
@@ -74,6 +78,8 @@ impl<'t> BlockGraph<'t> {
                 graph.add_value(function, block, input, 0);
             }
         }
+        let class = |value: &Id| graph.classes.get(value).copied();
+        graph.pairs = own.pairs.iter().filter_map(|[low, high]| Some([class(low)?, class(high)?])).collect();
         graph.egraph.rebuild();
         graph.fuel.fault.take().map_or(Ok(graph), Err)
     }

@@ -18,10 +18,10 @@ const MAX_MATCHES_AT_NODE: usize = 16;
 impl<'t> BlockGraph<'t> {
     /// Returns whether the graph changed.
     pub fn saturate(&mut self) -> Result<bool> {
-        let tables = self.tables;
+        let (tables, mut has_changed) = (self.tables, self.add_pairs());
         let mut budget = BASE_MATCHES + MATCHES_PER_NODE * self.node_count();
         let mut pending: Vec<Id> = (0..self.node_count()).map(Id::from).collect();
-        let (mut matches, mut has_changed) = (Vec::new(), false);
+        let mut matches = Vec::new();
         for round in 0..MAX_ROUNDS {
             let (first_new, mut grown) = (self.node_count(), Vec::new());
             for &id in &pending {

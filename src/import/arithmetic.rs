@@ -7,7 +7,7 @@ use super::registers::Parts;
 use crate::error::{Error, Result};
 use crate::mir::{Instr, Operand};
 use crate::rewrite::Builder;
-use crate::term::{Flags, Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Width};
+use crate::term::{Flags, Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Traits, Width};
 
 impl Importer<'_, '_> {
     /// Says whether `instr` was one of these.
@@ -81,7 +81,20 @@ impl Importer<'_, '_> {
             }
             parts.push(self.checked(instr, Node::new(op, shape.bits, &args), flags)?);
         }
+        self.note_pairs(op, shape.bits, &parts);
         self.define(def, &parts)
+    }
+
+    fn note_pairs(&mut self, op: Op, width: Width, elements: &[Id]) {
+        let (tables, block) = (self.builder.tables, self.builder.block());
+        let is_float = tables.operators.has(op, Traits::QUIET);
+        if elements.len() > 1
+            && (2 * width == tables.layout.word && tables.has_feature("pairs-of-halves")
+                || width == tables.layout.word && is_float && tables.has_feature("pairs-of-floats"))
+        {
+            let pairs = elements.chunks_exact(2).map(|pair| [pair[0], pair[1]]);
+            self.builder.function.blocks[block].pairs.extend(pairs);
+        }
     }
 
     /// Cutting a funnel shift's amount short would change it modulo an odd width.

@@ -112,12 +112,31 @@ impl Importer<'_, '_> {
         if let Some(index) = self.known_index(index, shape) {
             return self.cut(vector, index * shape.bits, shape.bits);
         }
-        let mut chosen = self.element(vector, 0)?;
-        for position in 1..shape.elements {
-            let args = [self.is_index(index, position), self.element(vector, position)?, chosen];
-            chosen = self.builder.apply(Op::SELECT, shape.bits, &args);
+        // Narrow elements are shifted out of two words. Each higher bit of the index halves what is left.
+        let word = self.builder.tables.layout.word;
+        let is_narrow = self.span.is_none() && (8..word).contains(&shape.bits) && shape.bits.is_power_of_two();
+        let stride = if is_narrow { shape.width().next_power_of_two().clamp(word, 2 * word) } else { shape.bits };
+        let (index, mut bit) = (self.resize(index, 32, Op::ZEXT), (stride / shape.bits).ilog2() as Width);
+        let mut left = Parts::new();
+        for start in (0..shape.width()).step_by(stride.into()) {
+            let piece = self.slice(vector, start, stride.min(shape.width() - start))?;
+            left.push(self.resize(piece, stride, Op::ANYEXT));
         }
-        Ok([chosen].into_iter().collect())
+        while left.len() > 1 {
+            let is_odd = self.extract(index, bit, 1);
+            let choose = |two: &[Id]| match *two {
+                [even, odd] => self.builder.apply(Op::SELECT, stride, &[is_odd, odd, even]),
+                _ => two[0],
+            };
+            (left, bit) = (left.chunks(2).map(choose).collect(), bit + 1);
+        }
+        if is_narrow {
+            let scale = self.builder.constant(32, shape.bits.ilog2().into());
+            let offset = self.builder.apply(Op::SHL, 32, &[index, scale]);
+            let moved = self.builder.apply(Op::LSHR, stride, &[left[0], offset]);
+            left[0] = self.extract(moved, 0, shape.bits);
+        }
+        Ok(left)
     }
 
     fn insert_element(

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ranges::Ranges;
+use super::ranges::{Range, Ranges};
 use super::{BlockId, Function, Step, Value};
 use crate::lang::{Exactness, Tables};
 use crate::rewrite::{Builder, Firing, Fuel, Root, first_match};
@@ -95,9 +95,9 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
             .and_then(|ranges| ranges.refine(&node, &self.function, &mut facts, &mut proved));
         let value = match facts.constant() {
             Some(constant) => self.build(Node::constant(node.width, constant)),
-            None => self.rewritten(&node, &facts, proved).unwrap_or_else(|| {
+            None => self.rewritten(&node, &facts, range, proved).unwrap_or_else(|| {
                 let value = self.push(node, facts, proved, Some(self.block));
-                self.ranges.iter_mut().zip(range).for_each(|(ranges, range)| ranges.record(value, range));
+                self.record(value, range);
                 self.push_step(Step::Compute(value));
                 value
             }),
@@ -106,7 +106,11 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         value
     }
 
-    fn rewritten(&mut self, node: &Node, facts: &Facts, flags: Flags) -> Option<Id> {
+    fn record(&mut self, value: Id, range: Option<Range>) {
+        self.ranges.iter_mut().zip(range).for_each(|(ranges, range)| ranges.record(value, range));
+    }
+
+    fn rewritten(&mut self, node: &Node, facts: &Facts, range: Option<Range>, flags: Flags) -> Option<Id> {
         let (tables, root) = (self.tables, Root { node, value: None, flags, modes: self.function.modes });
         if !self.fuel.remains() {
             return None;
@@ -121,6 +125,7 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         }
         if rule.exactness == Exactness::Exact {
             self.function[value].facts.learn(facts);
+            self.record(value, range);
         }
         Some(value)
     }

@@ -69,6 +69,8 @@ pub struct Block {
     /// If fixed instructions start blocks of their own inside this one: the number of the last.
     pub last_part: Option<u64>,
     pub notes: Vec<Note>,
+    /// Neighbouring elements of a vector that one instruction might compute together. They may be dead.
+    pub pairs: Vec<[Id; 2]>,
 }
 
 /// A line of debug information.

@@ -4,10 +4,11 @@
 //! wraps, or that a clamp is the only one needed. They rely on no flag of the input.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::lang::{Build, Modes, Tables};
 use crate::semantics::Semantics;
-use crate::term::{Facts, Flags, Graph, Id, Node, Op, Width, mask};
+use crate::term::{Facts, Flags, Graph, Id, Node, Op, Operators, Traits, Width, mask};
 
 /// The product of two wider values might not fit the numbers that hold the bounds.
 const MAX_WIDTH: Width = 64;
@@ -25,16 +26,19 @@ pub struct Range {
 
 pub struct Ranges<'t> {
     semantics: Semantics<'t>,
+    operators: &'t Operators,
     known: FxHashMap<Id, Range>,
 }
 
 impl<'t> Ranges<'t> {
     pub fn new(tables: &'t Tables) -> Self {
-        Self { semantics: Semantics::new(tables), known: FxHashMap::default() }
+        Self { semantics: Semantics::new(tables), operators: &tables.operators, known: FxHashMap::default() }
     }
 
     pub fn record(&mut self, value: Id, range: Range) {
-        self.known.insert(value, range);
+        if range != Range::whole(range.width) {
+            self.known.entry(value).and_modify(|known| *known = known.meet(range)).or_insert(range);
+        }
     }
 
     /// The range of `node`. Adds what follows from it to its `facts` and its `flags`.
@@ -49,17 +53,20 @@ impl<'t> Ranges<'t> {
             let range = Range::of_facts(graph.facts(*arg))?;
             Some(self.known.get(arg).map_or(range, |known| range.meet(*known)))
         };
-        let args = node.args().iter().map(operand).collect::<Option<Vec<_>>>()?;
+        if self.operators.has(node.op, Traits::QUIET) {
+            return None;
+        }
+        let args = node.args().iter().map(operand).collect::<Option<SmallVec<[_; 3]>>>()?;
         let range = self.apply(node.op, node.width, &args)?;
         facts.learn(&range.facts());
         if let (Op::ADD | Op::SUB, [a, b]) = (node.op, &args[..]) {
             let whole = Range::whole(node.width);
-            let kept = |name: &'static str, view: fn(&Range) -> Span| {
+            let kept = |flag: Flags, view: fn(&Range) -> Span| {
                 let never_wraps =
                     exact(node.op, view(a), view(b)).is_some_and(|span| within(span, view(&whole)));
-                if never_wraps || flags.contains(Flags::parse(name)) { name } else { "" }
+                if never_wraps { flag } else { Flags::NONE }
             };
-            *flags = Flags::parse(&[kept("nsw", |it| it.signed), kept("nuw", |it| it.unsigned)].join(" "));
+            *flags = flags.with(kept(Flags::NSW, |it| it.signed)).with(kept(Flags::NUW, |it| it.unsigned));
         }
         Some(range)
     }

@@ -5,6 +5,8 @@ pub struct Flags(u16);
 
 impl Flags {
     pub const NONE: Self = Self(0);
+    pub const NUW: Self = Self(1);
+    pub const NSW: Self = Self(2);
     pub const NAMES: [&str; 13] = [
         "nuw", "nsw", "exact", "disjoint", "nneg", "inbounds", "nnan", "ninf", "nsz", "arcp", "contract",
         "afn", "reassoc",
@@ -17,6 +19,10 @@ impl Flags {
     /// The flags among `words`. Ignoring one that we do not know only forgoes a promise.
     pub fn parse(words: &str) -> Self {
         Self(words.split_ascii_whitespace().filter_map(Self::named).fold(0, |all, flag| all | flag.0))
+    }
+
+    pub fn with(self, more: Self) -> Self {
+        Self(self.0 | more.0)
     }
 
     pub fn contains(self, wanted: Self) -> bool {

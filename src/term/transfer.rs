@@ -115,6 +115,8 @@ fn of_bits(node: &Node, args: [&Facts; 3]) -> Facts {
         }
         Op::FABS => Facts { quiet: a.quiet, ..bits(a.zeros | a.sign_bit(), a.ones & !a.sign_bit(), 1) },
         Op::UITOFP => bits(unknown.sign_bit(), 0, 1),
+        // Even a denormal double has an exponent of 12 bits.
+        Op::FREXP_EXP => bits(0, 0, width.saturating_sub(if a.width > 32 { 11 } else { 8 })),
         Op::LOAD => b.access().map_or(unknown, |access| bits(!mask(access.bits), 0, 1)),
         Op::SLOAD => b.access().map_or(unknown, |access| bits(0, 0, width.saturating_sub(access.bits) + 1)),
         _ => unknown,

@@ -36,5 +36,8 @@
   (result v (amdgcn.writelane ?x ?lane ?old)) (cost 73)
   (mir (first-lane ?what ?x) (first-lane ?which ?lane) "$m0 = COPY ?which" "V_WRITELANE_B32 ?what, $m0, ?old"))
 
+(for (name half lanes) ((unless simulation (LO lo (pick wave64 (lo (ballot:64 1)) (ballot:32 1))) (when wave64 (HI hi (hi (ballot:64 1))))))
+  (valu-named V_MBCNT_{name}_U32_B32.exec V_MBCNT_{name}_U32_B32_e64 (operands (?b:32 vconst)) "$exec_{half}, ?b"
+    (result v (amdgcn.mbcnt.{half} {lanes} ?b)) (cost {VOP3})))
 (valu V_MBCNT_LO_U32_B32 {V2} "?a, ?b" (amdgcn.mbcnt.lo ?a ?b) (cost {VOP3}))
 (valu V_MBCNT_HI_U32_B32 {V2} "?a, ?b" (amdgcn.mbcnt.hi ?a ?b) (cost {VOP3}))

@@ -22,6 +22,11 @@
 (unless gfx10-plus
   (location vz (holds zero-extended) (classes (16 vgpr_32))))
 
+;; The low word of a pair of registers, from which a packed instruction can read both operands.
+(when packed-f32
+  (location s-low uniform (uses bus) (holds low-bits) (classes (32 {SGPR64})))
+  (location v-low (holds low-bits) (classes (32 vreg_64{ALIGN}))))
+
 ;; Where 16-bit VALU instructions find their values, and where they leave them.
 (define SOURCE16 (pick true16 h v))
 (define V16_OP_SEL (pick true16 either-half v))

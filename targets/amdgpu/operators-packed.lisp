@@ -13,6 +13,11 @@
   (meaning packed.{name} (packed.{name} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))))
 (operator packed.fma (a a a) a commutative (floats 2))
 (meaning packed.fma (packed.fma ?x ?y ?z) => (concat (fma (lo ?x) (lo ?y) (lo ?z)) (fma (hi ?x) (hi ?y) (hi ?z))))
+(operator packed.fneg (a) a)
+(meaning packed.fneg (packed.fneg ?x) => (concat (fneg (lo ?x)) (fneg (hi ?x))))
+;; Unlike a concat of two constants, this stays visible.
+(operator packed.twice (32) 64)
+(meaning packed.twice (packed.twice ?x) => (concat ?x ?x))
 
 (macro (clamped-to-byte x) (trunc:8 (smin (smax {x} 0) 255)))
 (operator amdgcn.sat.pk.u8 (32) 16)

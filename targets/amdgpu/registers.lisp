@@ -17,7 +17,7 @@
   (mir "?first:{SGPR32} = S_MOV_B32 #low" "?second:{SGPR32} = S_MOV_B32 #high"
        "REG_SEQUENCE ?first, %subreg.sub0, ?second, %subreg.sub1"))
 (tile scalar-constant-64 #c:64 => (S_MOV_B32.twice #c (>> #c 32)))
-(valu-named V_MOV_B64_PSEUDO V_MOV_B64_PSEUDO (operands (#c:64 any)) "#c" (result v #c) (cost 33))
+(valu-named V_MOV_B64_PSEUDO V_MOV_B64_PSEUDO (operands (#c:64 any)) "#c" (result v #c) (cost 38))
 (when mov-b64
   (valu-named V_MOV_B64 V_MOV_B64_PSEUDO (operands (#c:64 constant)) "#c" (result v #c)))
 
@@ -25,7 +25,7 @@
 (tile vector-constant-16 #c:16 => (in v (V_MOV_B32 (signed #c))))
 
 ;; llc folds a plain COPY into its users, even those after a divergent loop, where the SGPR has moved on.
-(for (w cost) ((32 16) (64 (pick mov-b64 16 32)) (96 48) (128 64) (256 128) (512 256))
+(for (w cost) ((32 16) (64 (pick mov-b64 18 32)) (96 48) (128 64) (256 128) (512 256))
   (instruction COPY_TO_VGPR{w} (operands (?x:{w} s)) (result v ?x) (mir "COPY ?x, implicit $exec") (cost {cost})))
 
 ;; Each names the subregister that starts at this bit.
@@ -66,6 +66,9 @@
   ;; The high bits of a narrow value's register are unspecified, so these need no instruction.
   (tile truncate (trunc:16 ?x:32) => (in {bank} (in {bank} ?x)))
   (tile any-extend (anyext:32 ?x:16) => (in {bank} (in {bank} ?x))))
+
+(for bank ((when packed-f32 s v))
+  (instruction IN_LOW_WORD.{bank} (operands (?x:32 {bank})) (result {bank}-low ?x) (mir "REG_SEQUENCE ?x, %subreg.sub0") (cost 1)))
 
 (for bank (s v sbool mask)
   (tile freeze (freeze ?x) => (in {bank} (in {bank} ?x))))

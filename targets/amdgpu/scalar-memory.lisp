@@ -11,7 +11,7 @@
   (for (suffix guard cost) (((pick (and replayed-loads (not (= {w} 32))) _ec "")
                              (and (= (size ?m) {w}) (scalar-loadable ?m))
                              ;; A wider load needs more registers.
-                             (pick (= {w} 32) 30 (pick (= {w} 64) 31 33))))
+                             (pick (= {w} 32) 26 (pick (= {w} 64) 27 29))))
     (instruction S_LOAD_{name}_IMM (operands (?base:64 s) (#offset:64 scalar-offset) (?m access))
       (result s (load:{w} (add ?base #offset) ?m)) (if {guard})
       (mir "S_LOAD_{name}_IMM{suffix} ?base, #offset, 0") (cost {cost}))
@@ -29,5 +29,5 @@
     (for guard ((and (= (size ?m) {bits}) (read-only ?m) (plain ?m) (>= (align ?m) (/ {bits} 8)) (= (space ?m) {GLOBAL} {CONSTANT})))
       (instruction S_LOAD_{name}_IMM (operands (?base:64 s) (#offset:64 byte-offset) (?m access))
         (result s ({op}:32 (add ?base #offset) ?m)) (if {guard} (or (= {bits} 8) (= (% #offset 2) 0)))
-        (mir "S_LOAD_{name}_IMM ?base, #offset, 0") (cost 30))
+        (mir "S_LOAD_{name}_IMM ?base, #offset, 0") (cost 26))
       (tile scalar-load ({op}:32 ?p ?m) => (S_LOAD_{name}_IMM ?p 0 ?m) (if {guard})))))

@@ -25,6 +25,9 @@
 ;; Scratch memory is reached through a buffer resource.
 (feature buffer-scratch (and (or gfx900 gfx1030) (not wants-flat-scratch)))
 (feature fused (not gfx900))  ; fmac, fma_mix, xnor and dot products; gfx900 has the unfused mad
+(feature ranges (not simulation))
+(feature pairs-of-halves (not simulation))
+(feature pairs-of-floats packed-f32)
 (feature wave64 (or wants-wave64 (not gfx10-plus)))
 
 (define WAVE (pick wave64 64 32))
@@ -101,10 +104,15 @@
   "rewrites/amdgpu/multiply.lisp"
   "rewrites/amdgpu/bit-fields.lisp"
   "rewrites/amdgpu/bit-counts.lisp"
+  "rewrites/amdgpu/min-max.lisp"
+  "rewrites/amdgpu/double-words.lisp"
   "rewrites/amdgpu/bytes.lisp"
+  "rewrites/amdgpu/byte-arithmetic.lisp"
   "rewrites/amdgpu/halves.lisp"
   "rewrites/amdgpu/packed.lisp"
   "rewrites/amdgpu/float.lisp"
+  "rewrites/amdgpu/float-constants.lisp"
+  "rewrites/amdgpu/float-classes.lisp"
   "rewrites/amdgpu/float-mixed.lisp"
   "rewrites/amdgpu/float-divide.lisp"
   "rewrites/amdgpu/transcendental.lisp"

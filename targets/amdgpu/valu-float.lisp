@@ -68,7 +68,8 @@
 
 (for (name term operands text) ((ADD (fadd ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")
                                 (MUL (fmul ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")
-                                (FMA (fma ?a ?b ?c) (operands (?a:32 fsrc) (?b:32 fsrc) (?c:32 fsrc)) "?a, ?b, ?c"))
+                                (FMA (fma ?a ?b ?c) (operands (?a:32 fsrc) (?b:32 fsrc) (?c:32 fsrc)) "?a, ?b, ?c")
+                                (LDEXP (fldexp ?a ?n) (operands (?a:32 fsrc) (?n:32 vsrc0)) "?a, ?n"))
   (valu-float V_{name}_F32.clamp V_{name}_F32_e64 {operands} "{text}, 1, 0"
     (result v (amdgcn.clamp {term})) (cost {VOP3})))
 

@@ -21,7 +21,12 @@
   ((concat ?x:16 ?x) "0, ?x" v s))
 (operand packed-float (?x "8, ?x" v s {LITERAL}) (?x "0, ?x" repeated-small repeated-float) (packed-forms)
   ((concat ?x:16 ?x) "0, ?x" v s)
-  ((concat (fneg (lo ?x)) (fneg (hi ?x))) "11, ?x" v s)
+  ((packed.fneg ?x) "11, ?x" v s)
+  (unless simulation
+    ((packed.fneg (concat ?x:16 ?x)) "3, ?x" v s)
+    (when packed-f32
+      ((concat ?x:32 ?x) "0, ?x" v-low s-low) ((packed.twice ?x) "0, ?x" v-low s-low)
+      ((packed.fneg (concat ?x:32 ?x)) "3, ?x" v-low s-low)))
   ((concat (fneg (lo ?x)) (hi ?x)) "9, ?x" v s)
   ((concat (lo ?x) (fneg (hi ?x))) "10, ?x" v s)
   (when simulation

@@ -1,0 +1,23 @@
+(version 1)
+
+;;; Moves work between a pair of words and its parts.
+
+(simplify add-to-high-word (add:64 ?x ?y) => (concat (lo ?x) (add (hi ?x) (hi ?y)))
+  (if (multiple-of ?y (<< 1 32)) (not (constant ?y))))
+(for op (add sub)
+  (rule small-{op} ({op}:64 ?x ?y) => (sext ({op} (lo ?x) (lo ?y))) (if (fits-signed ?x 31) (fits-signed ?y 31))))
+
+(for (shift extend) ((lshr zext) (ashr sext))
+  (rule scaled-index (concat (shl:32 ?x #n) ({shift} ?x (- 32 #n))) => (shl ({extend}:64 ?x) #n) (if (< 0 #n 32))))
+
+;; The carry is the top bit of the mean.
+(rule mean-by-carry (add:32 (and ?x ?y) (lshr (xor ?x ?y) 1)) => (fshr (select (carry ?x ?y) 1 0) (add ?x ?y) 1))
+
+;;; The multiply-add takes a whole addend.
+
+;; A step of long multiplication. Joining the parts again shows that both can be read from the sum.
+(rule product-with-carry (addc (umulh:32 ?x ?y) 0 (carry (mul ?x ?y) ?z))
+  => (let ((?sum (add (umul.wide ?x ?y) (zext ?z)))) (hi (concat (lo ?sum) (hi ?sum)))))
+(for (high more) (((add (hi ?product) ?a) (add (hi ?sum) ?a)) ((add (add (hi ?product) ?a) ?b) (add (add (hi ?sum) ?a) ?b)))
+  (rule addend-first (add:64 (concat (lo (as ?product (umul.wide ?x ?y))) {high}) ?z)
+    => (let ((?sum (add ?product ?z))) (concat (lo ?sum) {more}))))

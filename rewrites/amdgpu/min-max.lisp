@@ -1,0 +1,23 @@
+(version 1)
+
+;;; Integer clamps, medians and distances.
+
+(for (opcode min max read) ((V_MED3_I32 smin smax signed) (V_MED3_U32 umin umax unsigned))
+  (for term (({min} ({max} ?x #low) #high) ({max} ({min} ?x #high) #low))
+    (tile clamp {term} => ({opcode} ?x #low #high) (if (= (width ?x) 32) (<= ({read} #low) ({read} #high))))))
+(tile clamp-from-non-negative (umin:32 (smax ?x #low) #high) => (V_MED3_I32 ?x #low #high) (if (<= #low #high 0x7fffffff)))
+(for (type min max) ((I smin smax) (U umin umax))
+  (for w (16 32)
+    (tile median ({min}:{w} ({max} ?x ?y) ({max} ({min} ?x ?y) ?z)) => (V_MED3_{type}{w} ?x ?y ?z)))
+  (for term (({min}:16 ({max} ?x #low) #high) ({max}:16 ({min} ?x #high) #low))
+    (tile clamp-of-half {term} => (V_MED3_{type}16 ?x #low #high) (if (pick (= {type} I) (<= (signed #low) (signed #high)) (<= #low #high))))))
+
+(for (less least most) ((slt smin smax) (sle smin smax) (ult umin umax) (ule umin umax))
+  (simplify distance-by-order (select:w ({less} ?y ?x) (sub ?x ?y) (sub ?y ?x)) => (sub ({most} ?x ?y) ({least} ?x ?y))
+    (if (= w 16 32))))
+(tile distance (sub:32 (umax ?x ?y) (umin ?x ?y)) => (V_SAD_U32 ?x ?y 0))
+(rule distance-of-small-values (abs:32 (sub ?x ?y)) => (sub (umax ?x ?y) (umin ?x ?y)) (if (non-negative ?x) (non-negative ?y)))
+(simplify sign-by-median (scmp:w ?x:32 0) => (trunc:w (smin (smax ?x -1) 1)) (if (< 1 w 33)))
+
+(for (overflows op saturating) ((saddo add saddsat) (ssubo sub ssubsat))
+  (rule {overflows}-by-clamp ({overflows} ?x:32 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))
