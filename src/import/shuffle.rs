@@ -112,9 +112,18 @@ impl Importer<'_, '_> {
         if let Some(index) = self.known_index(index, shape) {
             return self.cut(vector, index * shape.bits, shape.bits);
         }
-        // Narrow elements are shifted out of two words. Each higher bit of the index halves what is left.
         let word = self.builder.tables.layout.word;
         let is_narrow = self.span.is_none() && (8..word).contains(&shape.bits) && shape.bits.is_power_of_two();
+        if !is_narrow && shape.elements <= 4 {
+            // An insertion at the same index shares these comparisons.
+            let mut chosen = self.element(vector, 0)?;
+            for position in 1..shape.elements {
+                let args = [self.is_index(index, position), self.element(vector, position)?, chosen];
+                chosen = self.builder.apply(Op::SELECT, shape.bits, &args);
+            }
+            return Ok([chosen].into_iter().collect());
+        }
+        // Narrow elements are shifted out of two words. Each higher bit of the index halves what is left.
         let stride = if is_narrow { shape.width().next_power_of_two().clamp(word, 2 * word) } else { shape.bits };
         let (index, mut bit) = (self.resize(index, 32, Op::ZEXT), (stride / shape.bits).ilog2() as Width);
         let mut left = Parts::new();

@@ -13,6 +13,9 @@ use crate::lang::{Bindings, Holder, InstructionId, LocationId, Modes, Tables};
 use crate::rewrite::{Root, match_node, match_value};
 use crate::term::{Facts, Flags, Graph, Id, Op};
 
+/// For a uniform value that reaches a block in the lanes' registers, and so holds them all the way.
+const EARLY_COPY_COST: u32 = 6;
+
 pub(super) struct Tiler<'t> {
     pub tables: &'t Tables,
     pub modes: Modes,
@@ -178,8 +181,7 @@ impl Tiler<'_> {
                     self.add(class, location, Recipe::Given(value), 0, 0, first_arg)
                 }
                 None if !tables[location].local && tables[location].can_hold(facts.width, facts.uniform) => {
-                    // Between equals, copy to the lanes where the value is used, and spare their registers until then.
-                    let cost = u32::from(facts.uniform && !tables[location].uniform);
+                    let cost = EARLY_COPY_COST * u32::from(facts.uniform && !tables[location].uniform);
                     self.add(class, location, Recipe::LiveIn(value), cost, 0, first_arg);
                 }
                 _ => {}

@@ -1,6 +1,7 @@
 (version 1)
 
 ;;; Scalar loads. Their cache does not see vector stores, and they ignore the low two address bits.
+;;; They cost far less than vector loads, which wait several times as long and fill VGPRs.
 
 (macro (scalar-loadable m)
   (and (read-only {m}) (plain {m}) (>= (align {m}) 4) (= (space {m}) {GLOBAL} {CONSTANT})))
@@ -11,7 +12,7 @@
   (for (suffix guard cost) (((pick (and replayed-loads (not (= {w} 32))) _ec "")
                              (and (= (size ?m) {w}) (scalar-loadable ?m))
                              ;; A wider load needs more registers.
-                             (pick (= {w} 32) 26 (pick (= {w} 64) 27 29))))
+                             (pick (= {w} 32) 16 (pick (= {w} 64) 17 19))))
     (instruction S_LOAD_{name}_IMM (operands (?base:64 s) (#offset:64 scalar-offset) (?m access))
       (result s (load:{w} (add ?base #offset) ?m)) (if {guard})
       (mir "S_LOAD_{name}_IMM{suffix} ?base, #offset, 0") (cost {cost}))
@@ -29,5 +30,5 @@
     (for guard ((and (= (size ?m) {bits}) (read-only ?m) (plain ?m) (>= (align ?m) (/ {bits} 8)) (= (space ?m) {GLOBAL} {CONSTANT})))
       (instruction S_LOAD_{name}_IMM (operands (?base:64 s) (#offset:64 byte-offset) (?m access))
         (result s ({op}:32 (add ?base #offset) ?m)) (if {guard} (or (= {bits} 8) (= (% #offset 2) 0)))
-        (mir "S_LOAD_{name}_IMM ?base, #offset, 0") (cost 26))
+        (mir "S_LOAD_{name}_IMM ?base, #offset, 0") (cost 16))
       (tile scalar-load ({op}:32 ?p ?m) => (S_LOAD_{name}_IMM ?p 0 ?m) (if {guard})))))
