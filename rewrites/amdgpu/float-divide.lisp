@@ -6,7 +6,7 @@
 
 (for (w least) ((16 0x0400) (32 0x00800000))
   (expand approximate-reciprocal-root (fdiv:{w} 1.0 (amdgcn.sqrt ?x)) => (amdgcn.rsq ?x) (if (flag afn))
-    (inexact 2) (bounded-if (fole {least} ?x))))
+    (inexact 3) (bounded-if (fole {least} ?x))))
 
 ;; These are good only where d and its reciprocal are both normal.
 (for (w least most allowed) ((16 0x0400 0x7400 (or (flag afn) (flag arcp))) (32 0x00800000 0x7e800000 (flag afn)))

@@ -19,10 +19,10 @@
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
     (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)) refines)))
 
-;; Without NaNs, a choice by order is a minimum or a maximum, unless it is between two zeros.
+;; Without NaNs, a choice by order is a minimum or a maximum, unless it is between zeros of both signs.
 (for (op term) ((fmin (select (as ?c (folt ?x ?y)) ?x ?y)) (fmax (select (as ?c (folt ?y ?x)) ?x ?y)))
   (simplify choice-is-{op} {term} => (amdgcn.{op} ?x ?y) (where (w (width ?x)))
-    (if (flag nnan ?c) (keeps-denormals w) (or (flag nsz) (and (non-negative ?x) (non-negative ?y)))) refines))
+    (if (flag nnan ?c) (keeps-denormals w) (non-negative ?x) (non-negative ?y)) refines))
 (simplify choice-of-maxima (select (as ?c (folt ?y ?x)) (as ?x (amdgcn.fmax:w ?a ?b)) (as ?y (amdgcn.fmax ?d ?e)))
   => (amdgcn.fmax ?x ?y)
   (if (flag nnan ?c) (keeps-denormals w) (for each (?a ?b ?d ?e) (non-negative {each}))) refines)

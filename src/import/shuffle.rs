@@ -113,7 +113,8 @@ impl Importer<'_, '_> {
             return self.cut(vector, index * shape.bits, shape.bits);
         }
         let word = self.builder.tables.layout.word;
-        let is_narrow = self.span.is_none() && (8..word).contains(&shape.bits) && shape.bits.is_power_of_two();
+        let is_narrow =
+            self.span.is_none() && (8..word).contains(&shape.bits) && shape.bits.is_power_of_two();
         if !is_narrow && shape.elements <= 4 {
             // An insertion at the same index shares these comparisons.
             let mut chosen = self.element(vector, 0)?;
@@ -124,7 +125,8 @@ impl Importer<'_, '_> {
             return Ok([chosen].into_iter().collect());
         }
         // Narrow elements are shifted out of two words. Each higher bit of the index halves what is left.
-        let stride = if is_narrow { shape.width().next_power_of_two().clamp(word, 2 * word) } else { shape.bits };
+        let stride =
+            if is_narrow { shape.width().next_power_of_two().clamp(word, 2 * word) } else { shape.bits };
         let (index, mut bit) = (self.resize(index, 32, Op::ZEXT), (stride / shape.bits).ilog2() as Width);
         let mut left = Parts::new();
         for start in (0..shape.width()).step_by(stride.into()) {
