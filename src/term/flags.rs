@@ -1,6 +1,6 @@
 //! The promises that one instruction makes about its operands, such as `nsw` and `nnan`.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Flags(u16);
 
 impl Flags {

@@ -4,11 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::Width;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Op(u16);
 
 /// The width of an operand or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Sort {
     Fixed(Width),
     /// Any width, the same wherever the signature repeats the letter.
@@ -17,7 +19,7 @@ pub enum Sort {
     Amount,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Traits(u8);
 
 impl Traits {
@@ -55,7 +57,7 @@ impl Traits {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Operator {
     pub name: String,
     pub operands: Vec<Sort>,
@@ -256,7 +258,7 @@ impl Op {
 }
 
 /// The operators of one target.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Operators {
     list: Vec<Operator>,
     by_name: FxHashMap<String, Op>,
