@@ -3,6 +3,8 @@
 
 mod components;
 mod exact;
+mod fusion;
+mod guess;
 mod moves;
 mod plain;
 mod problem;
@@ -76,10 +78,7 @@ impl<'p> Solver<'p> {
 
     fn seed(&self, policy: Policy) -> Option<Search<'_>> {
         let phi_options = vec![0; self.problem.phis.len()];
-        let mut settler = Settler::new(self.problem, &self.components, &phi_options);
-        let choices = settler.settle_all(policy);
-        let is_covered = self.problem.all_roots(&phi_options).all(|root| choices[root] != CandidateId::NONE);
-        is_covered.then(|| Search::new(settler, choices, phi_options))
+        Search::seeded(Settler::new(self.problem, &self.components, &phi_options), policy, phi_options)
     }
 }
 

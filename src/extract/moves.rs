@@ -2,12 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::guess::Guess;
 use super::search::Search;
 use super::settle::Policy;
 use super::{CandidateId, Cover, Depth, Slot};
 
-/// Later passes gain next to nothing.
-const MAX_PASSES: u32 = 3;
 /// A slot with more users than this is not worth trying to do without.
 const MAX_USERS_TO_MOVE: u32 = 8;
 /// Slots that moving one phi may add to the cover or drop from it.
@@ -17,30 +16,39 @@ const FRESH_REACH: u32 = 4;
 
 impl Search<'_> {
     pub fn improve(mut self, depth: Depth) -> Cover {
-        let order = &self.settler.components.order;
-        for _ in 0..if depth == Depth::Swaps { 1 } else { MAX_PASSES } {
-            let before = self.cost;
-            self.rechoose_unused();
-            for &slot in order {
-                if self.is_live(slot) {
-                    self.swap_if_cheaper(slot);
-                    self.commit();
+        self.pass(Depth::Swaps);
+        if depth == Depth::GroupMoves {
+            for guess in Guess::ALL {
+                if let Some(rival) = self.rival(guess) {
+                    self.fuse(&rival);
                 }
             }
-            for &slot in if depth == Depth::GroupMoves { &order[..] } else { &[] } {
-                match self.references[slot] {
-                    0 => self.try_sharing(slot),
-                    2..=MAX_USERS_TO_MOVE => self.try_without(slot),
-                    _ => {}
-                }
-                self.commit();
-            }
-            (0..self.phi_options.len()).for_each(|phi| self.try_other_locations(phi));
-            if self.cost == before {
-                break;
-            }
+            self.pass(depth);
         }
         self.finish()
+    }
+
+    fn pass(&mut self, depth: Depth) {
+        self.rechoose_unused();
+        self.swap_each();
+        for &slot in if depth == Depth::GroupMoves { &self.settler.components.order[..] } else { &[] } {
+            match self.references[slot] {
+                0 => self.try_sharing(slot),
+                2..=MAX_USERS_TO_MOVE => self.try_without(slot),
+                _ => {}
+            }
+            self.commit();
+        }
+        (0..self.phi_options.len()).for_each(|phi| self.try_other_locations(phi));
+    }
+
+    pub fn swap_each(&mut self) {
+        for &slot in &self.settler.components.order {
+            if self.is_live(slot) {
+                self.swap_if_cheaper(slot);
+                self.commit();
+            }
+        }
     }
 
     /// Gives each slot outside the cover the candidate that would add least to it.
@@ -183,7 +191,7 @@ impl Search<'_> {
         }
     }
 
-    fn enable_option(&mut self, phi: usize, taken: usize) {
+    pub fn enable_option(&mut self, phi: usize, taken: usize) {
         for (index, option) in self.settler.problem.phis[phi].iter().enumerate() {
             self.settler.disabled[option.candidate] = index != taken;
         }

@@ -2,7 +2,7 @@
 //!
 //! The choices of all slots, needed or not, stay free of cycles, so any slot can be taken into the cover.
 
-use super::settle::Settler;
+use super::settle::{Policy, Settler};
 use super::{CandidateId, Cover, Slot};
 
 /// Slots that one swap may add to the cover or drop from it. This keeps a pass linear on long chains.
@@ -43,6 +43,13 @@ impl<'p> Search<'p> {
         search.acquire(&roots, u32::MAX);
         search.commit();
         search
+    }
+
+    /// `None` if no cover exists with these options.
+    pub fn seeded(mut settler: Settler<'p>, policy: Policy<'_>, phi_options: Vec<u8>) -> Option<Self> {
+        let choices = settler.settle_all(policy);
+        let is_covered = settler.problem.all_roots(&phi_options).all(|root| choices[root] != CandidateId::NONE);
+        is_covered.then(|| Self::new(settler, choices, phi_options))
     }
 
     pub fn finish(self) -> Cover {
@@ -122,6 +129,10 @@ impl<'p> Search<'p> {
 
     /// Makes `id` the choice of its slot, whatever that costs.
     pub fn swap(&mut self, id: CandidateId) -> bool {
+        self.swap_within(id, SWAP_REACH)
+    }
+
+    pub fn swap_within(&mut self, id: CandidateId, reach: u32) -> bool {
         let problem = self.settler.problem;
         let slot = problem.candidates[id].slot;
         let old = self.choices[slot];
@@ -136,7 +147,7 @@ impl<'p> Search<'p> {
         self.cost =
             self.cost + u64::from(problem.candidates[id].cost) - u64::from(problem.candidates[old].cost);
         // Acquiring first keeps what the two share in the cover, so neither walks through it.
-        self.acquire(problem.operands(id), SWAP_REACH) && self.release(problem.operands(old), SWAP_REACH)
+        self.acquire(problem.operands(id), reach) && self.release(problem.operands(old), reach)
     }
 
     fn would_cycle(&mut self, slot: Slot, id: CandidateId) -> bool {

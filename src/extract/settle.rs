@@ -13,6 +13,8 @@ pub enum Policy<'r> {
     Greedy,
     /// By cost, where an operand's is shared out among its expected uses.
     AreaFlow,
+    /// The same, with these uses by slot, and with each copy counted this many times.
+    Guessed { uses: &'r [u16], copy_weight: u8 },
     /// By cost, where each user pays for an operand in full.
     Tree,
     /// By what it would add to a cover with these reference counts. Slots in that cover are left alone.
@@ -76,10 +78,10 @@ impl<'p> Settler<'p> {
                 continue;
             }
             let whole = key & (2 * MAX_ESTIMATE - 1);
-            let sharers = if matches!(policy, Policy::Marginal(_) | Policy::Tree) {
-                1
-            } else {
-                self.problem.expected_uses[slot]
+            let sharers = match policy {
+                Policy::Marginal(_) | Policy::Tree => 1,
+                Policy::Guessed { uses, .. } => uses[slot.index()],
+                Policy::Greedy | Policy::AreaFlow => self.problem.expected_uses[slot],
             };
             self.estimates[slot] = (whole, if sharers > 1 { whole / u64::from(sharers) } else { whole });
             chosen(slot, id);
@@ -101,6 +103,9 @@ impl<'p> Settler<'p> {
     fn key(&self, id: CandidateId, policy: Policy<'_>) -> Option<u64> {
         let candidate = &self.problem.candidates[id];
         let mut estimate = u64::from(candidate.cost) * SCALE;
+        if let (Policy::Guessed { copy_weight, .. }, Standing::Copy) = (policy, candidate.standing) {
+            estimate *= u64::from(copy_weight);
+        }
         for &operand in self.problem.operands(id) {
             let (whole, share) = self.estimates[operand];
             if whole == UNSETTLED {

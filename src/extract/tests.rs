@@ -165,6 +165,25 @@ fn search_makes_a_whole_in_one_step_where_that_beats_making_its_parts() {
     assert_eq!(Solver::new(&problem).search(Depth::GroupMoves).unwrap().cost, 22);
 }
 
+/// Two counters of one loop read each other, so moving either alone costs a copy more than it saves.
+#[test]
+fn search_moves_phis_that_pay_only_together() {
+    let mut problem = Problem::new(8, 0);
+    for phi in 0..2 {
+        let (mut options, other) = (Vec::new(), 1 - phi);
+        for (bank, step) in [(0, 20), (1, 15)] {
+            let (value, next) = (Slot(4 * phi + bank), Slot(4 * phi + 2 + bank));
+            options.push(PhiOption { candidate: CandidateId::new(problem.candidates.len()), inputs: vec![next] });
+            problem.add(value, 0, Standing::Given, 0, []);
+            problem.add(value, 16, Standing::Copy, 0, [Slot(4 * phi + 1 - bank)]);
+            problem.add(next, step, Standing::Vector, 1, [value, Slot(4 * other + bank)]);
+        }
+        problem.phis.push(options);
+    }
+    let solver = Solver::new(&problem);
+    assert_eq!([Depth::Swaps, Depth::GroupMoves].map(|depth| solver.search(depth).unwrap().cost), [40, 30]);
+}
+
 #[test]
 fn a_users_extractor_must_give_a_cover() {
     struct Always(Option<usize>);

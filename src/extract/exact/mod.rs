@@ -12,10 +12,12 @@ use super::{CandidateId, Cover, Solver};
 use goals::{Goals, Origin};
 use program::{Outcome, Program};
 
-/// One unit of work is a node of branch and bound on this many candidates.
+/// One unit of work is a few pivots of the simplex method on this many candidates.
 const CANDIDATES_PER_UNIT: u64 = 1_000;
-/// The first relaxation takes as long as one later node for each this many candidates.
-const CANDIDATES_PER_ROOT_NODE: u64 = 8;
+/// The first relaxation needs those few pivots for each this many candidates,
+const CANDIDATES_PER_ROOT_PIVOTS: u64 = 8;
+/// and each node of branch and bound for each this many.
+const CANDIDATES_PER_NODE_PIVOTS: u64 = 128;
 /// Steps of dual ascent that take about as long as a unit.
 const STEPS_PER_UNIT: u64 = 20_000;
 const MAX_PRUNING_ROUNDS: u32 = 4;
@@ -51,14 +53,15 @@ impl Solver<'_> {
         let size = goals.ways.len() as u64;
         tracing::debug!(best.cost, bound, all = all.ways.len(), left = size, "pruned");
 
-        let mut nodes = limit.saturating_mul(CANDIDATES_PER_UNIT) / size.max(1);
+        let per_node = 1 + size / CANDIDATES_PER_NODE_PIVOTS;
+        let mut pivots = limit.saturating_mul(CANDIDATES_PER_UNIT) / size.max(1);
         let mut program = None;
         while bound < best.cost {
-            let Some(rest) = nodes.checked_sub(1 + size / CANDIDATES_PER_ROOT_NODE) else { break };
+            let Some(rest) = pivots.checked_sub(1 + size / CANDIDATES_PER_ROOT_PIVOTS) else { break };
             let program =
                 program.get_or_insert_with(|| Program::new(problem, &goals, &ascent.landmarks, best.cost));
-            let (Outcome::Bounded(better, taken), spent) = program.solve(rest) else { return None };
-            (bound, nodes) = (bound.max(better), rest.saturating_sub(spent));
+            let (Outcome::Bounded(better, taken), spent) = program.solve(rest / per_node) else { return None };
+            (bound, pivots) = (bound.max(better), rest.saturating_sub(spent.saturating_mul(per_node)));
             let Some(taken) = taken else { break };
             let cycles = cycles(&goals, &taken);
             if cycles.is_empty() {
