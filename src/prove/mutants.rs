@@ -15,6 +15,25 @@ enum Mutant {
     Tile(Tile),
 }
 
+impl Mutant {
+    fn claim(&self) -> Claim<'_> {
+        match self {
+            Self::Rule(rule) => Claim::Rule(rule),
+            Self::Tile(tile) => Claim::Tile(tile),
+        }
+    }
+}
+
+/// What a claim says, without its name, its kind or its place.
+fn statement(claim: Claim<'_>) -> String {
+    let Pattern { terms, guards, .. } = claim.parts().2;
+    let result = match claim {
+        Claim::Rule(rule) => format!("{:?}", rule.template),
+        Claim::Tile(tile) => format!("{:?}", (tile.instruction, tile.location, &tile.arguments)),
+    };
+    format!("{terms:?} {guards:?} {result}")
+}
+
 /// An operator is replaced by the next in its row.
 const SIBLINGS: [&[&str]; 18] = [
     &["add", "sub", "mul"],
@@ -55,9 +74,42 @@ fn changed<T: Clone>(original: &T, what: String, change: impl FnOnce(&mut T)) ->
     (what, copy)
 }
 
-fn of_pattern(pattern: &Pattern, tables: &Tables) -> Vec<(String, Pattern)> {
+/// The terms inside one that the `result` reuses whole and never looks into, as in `(as ?x (mul ?a ?b))`.
+/// Like a guard on widths, they only say where a rule is of use.
+fn opaque_terms(pattern: &Pattern, result: &[Build]) -> Vec<usize> {
+    let is_read = |term: usize| {
+        let mentions = |expr: &Expr| expr.any(&|it| matches!(*it, Expr::Fact(_, of) if usize::from(of) == term));
+        let same = Shape::Same(term as u8);
+        pattern.guards.iter().any(mentions)
+            || pattern.terms.iter().any(|other| other.shape == same)
+            || matches!(pattern.terms[term].shape, Shape::Same(_))
+            || result.iter().any(|step| match step {
+                Build::Matched(matched) | Build::Part { access: matched, .. } => usize::from(*matched) == term,
+                Build::Constant { value, .. } => mentions(value),
+                Build::Apply { .. } => false,
+            })
+    };
+    let mut opaque = Vec::new();
+    for step in result {
+        let Build::Matched(whole @ 1..) = *step else { continue };
+        let (mut inside, mut next) = (vec![usize::from(whole)], 0);
+        while let Some(&term) = inside.get(next) {
+            if let Shape::Apply { first, arity, .. } = pattern.terms[term].shape {
+                inside.extend(usize::from(first)..usize::from(first + arity));
+            }
+            next += 1;
+        }
+        // With nothing beside it, the rule states a property of that very term.
+        if result.len() > 1 && inside.len() > 1 && !inside[1..].iter().any(|&term| is_read(term)) {
+            opaque.extend(inside);
+        }
+    }
+    opaque
+}
+
+fn of_pattern(pattern: &Pattern, opaque: &[usize], tables: &Tables) -> Vec<(String, Pattern)> {
     let mut mutants = Vec::new();
-    for (at, term) in pattern.terms.iter().enumerate() {
+    for (at, term) in pattern.terms.iter().enumerate().filter(|(at, _)| !opaque.contains(at)) {
         let shape = match term.shape {
             Shape::Literal(number) => Shape::Literal(number ^ 1),
             Shape::Apply { op, first, arity, swaps } => match sibling(op, tables) {
@@ -95,7 +147,8 @@ fn is_same(steps: &[Build], one: u16, other: u16) -> bool {
 
 fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
     let with_pattern = |(what, pattern)| (what, Rule { pattern, ..rule.clone() });
-    let mut mutants: Vec<_> = of_pattern(&rule.pattern, tables).into_iter().map(with_pattern).collect();
+    let opaque = opaque_terms(&rule.pattern, &rule.template.steps);
+    let mut mutants: Vec<_> = of_pattern(&rule.pattern, &opaque, tables).into_iter().map(with_pattern).collect();
     for (at, step) in rule.template.steps.iter().enumerate() {
         let mut add = |what: &str, step: Build| {
             mutants
@@ -146,7 +199,7 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
 
 fn of_tile(tile: &Tile, tables: &Tables) -> Vec<(String, Tile)> {
     let with_pattern = |(what, pattern)| (what, Tile { pattern, ..tile.clone() });
-    let mut mutants: Vec<_> = of_pattern(&tile.pattern, tables).into_iter().map(with_pattern).collect();
+    let mut mutants: Vec<_> = of_pattern(&tile.pattern, &[], tables).into_iter().map(with_pattern).collect();
     for (at, argument) in tile.arguments.iter().enumerate() {
         if let Argument::Value(Build::Constant { width, value }, forms) = argument.clone() {
             let argument = Argument::Value(Build::Constant { width, value: plus_one(&value) }, forms);
@@ -180,6 +233,9 @@ fn mutants_are_refuted() {
             Claim::Tile(_) => {}
         }
     }
+    // Changing an operator can turn one member of a family into another, which is no new rule.
+    let known: rustc_hash::FxHashSet<_> = Claim::all(tables).map(statement).collect();
+    mutants.retain(|(_, mutant)| !known.contains(&statement(mutant.claim())));
     fastrand::Rng::with_seed(1).shuffle(&mut mutants);
 
     let judge = Judge { solvers: Solvers::find(std::time::Duration::from_secs(2)), ..Judge::default() };
@@ -187,10 +243,7 @@ fn mutants_are_refuted() {
     let semantics = Semantics::new(tables);
     let (mut refuted, mut equivalent, mut open) = (0, 0, 0);
     for (what, mutant) in &mutants {
-        let claim = match mutant {
-            Mutant::Rule(rule) => Claim::Rule(rule),
-            Mutant::Tile(tile) => Claim::Tile(tile),
-        };
+        let claim = mutant.claim();
         let verdict = judge.verdict(&[(claim, tables, &semantics)]);
         match verdict {
             Verdict::Refuted(_) => refuted += 1,
