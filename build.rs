@@ -1,9 +1,58 @@
-//! The rule and target files are embedded in the binary, so a change to one must rebuild it.
+//! Reads the built-in rule and target files for each processor, so that a run need only decode the tables.
+//!
+//! It does so with the library's own reader, which is therefore compiled twice. `src/lang/stored.rs` has
+//! the other end.
+#![allow(dead_code, unused_imports, reason = "this uses only the reader, of the modules that it shares")]
+
+#[path = "src/error.rs"]
+mod error;
+#[path = "src/index.rs"]
+mod index;
+#[path = "src/lang/mod.rs"]
+mod lang;
+#[path = "src/term/mod.rs"]
+mod term;
+
+use std::path::Path;
+use std::{env, fs};
+
+use error::Error;
+
+/// Those that everyday input turns on. The files are read at run time for any other.
+const COMMON_VARIANTS: [&str; 3] = ["direct", "loops", "wants-wave64"];
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
-    if cfg!(not(feature = "live-rules")) {
-        println!("cargo::rerun-if-changed=rewrites");
-        println!("cargo::rerun-if-changed=targets");
+    if let Err(error) = store_tables() {
+        error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
+}
+
+fn store_tables() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    if cfg!(feature = "live-rules") {
+        return Ok(());
+    }
+    println!("cargo::rerun-if-changed=rewrites");
+    println!("cargo::rerun-if-changed=targets");
+    println!("cargo::rustc-cfg=embedded");
+
+    let mut targets = Vec::new();
+    for entry in fs::read_dir("targets")? {
+        targets.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    targets.sort();
+    // A debug build would rather be over soon.
+    let wanted = if env::var("PROFILE")? == "release" { &COMMON_VARIANTS[..] } else { &[] };
+    let mut entries = Vec::new();
+    for target in &targets {
+        for processor in lang::processors(target) {
+            let plain = lang::load(target, &processor, &[], &[])?;
+            entries.push((target, processor.clone(), vec![], postcard::to_allocvec(&plain)?));
+            for &variant in wanted.iter().filter(|&wanted| plain.variants.iter().any(|own| own == wanted)) {
+                let tables = lang::load(target, &processor, &[variant], &[])?;
+                entries.push((target, processor.clone(), vec![variant], postcard::to_allocvec(&tables)?));
+            }
+        }
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("tables.bin"), postcard::to_allocvec(&entries)?)?)
 }

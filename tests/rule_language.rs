@@ -27,12 +27,56 @@ fn a_rule_with_a_family_a_guard_and_a_computed_constant_applies() {
     assert!(select(rules).unwrap().contains("V_MUL_LO_U32_e64 %0, 6,"));
 }
 
+/// Each rule is true, and matches its own result.
 #[test]
-fn rules_that_never_stop_still_yield_code() {
-    let growing = "(version 1) (rule grow (sub ?x ?y) => (sub (add ?x 1) (add ?y 1)))";
-    assert!(select(growing).unwrap().contains("V_MUL_LO_U32"));
-    let circling = "(version 1) (simplify circle (sub ?x ?y) => (not (sub (add ?y -1) ?x)))";
-    assert!(select(circling).unwrap().contains("V_MUL_LO_U32"));
+fn a_rule_of_any_kind_that_feeds_itself_stops_and_the_code_is_right() {
+    let rules = [
+        "(sub:32 ?x ?y) => (sub (add ?x ?y) (add ?y ?y))",
+        "(sub:32 ?x ?y) => (add (sub ?x (and ?x ?y)) (sub (and ?x ?y) ?y))",
+        "(sub:32 ?x ?y) => (sub ?x ?y)",
+        // This gives what only a built-in rule makes selectable.
+        "(sub:32 ?x ?y) => (sub (add ?x (ctlz ?y)) (add ?y (ctlz ?y)))",
+        "(mul:32 ?x #c) => (add (mul ?x (+ #c 2)) (mul ?x -2))",
+    ];
+    let steps: String = (1..6).map(|at| format!("%{}:_(s32) = G_SUB %{}, %{at}\n", at + 3, at + 2)).collect();
+    let input = common::function(&TRIPLE.replace("$vgpr0 = COPY %3", &format!("{steps}$vgpr0 = COPY %8")));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (kind, rule) in
+        ["simplify", "expand", "legalize", "rule"].iter().flat_map(|kind| rules.map(|rule| (kind, rule)))
+    {
+        std::fs::write(&file, format!("(version 1) ({kind} again {rule})")).unwrap();
+        let arguments = ["check", "-", "--cpu=gfx1100", "--rules", file.path().to_str().unwrap()];
+        let run = common::eggsel(&arguments, &input);
+        assert!(run.stdout.contains("1 passed"), "{kind} {rule}: {}{}", run.stdout, run.stderr);
+    }
+}
+
+#[test]
+fn a_file_that_expands_beyond_reason_is_refused() {
+    let times = |count: usize, link: &str| -> String {
+        (0..count).map(|at| link.replace('@', &at.to_string()).replace('^', &(at + 1).to_string())).collect()
+    };
+    let digits = "(for i (0 1 2 3 4 5 6 7 8 9) ";
+    let files = [
+        (times(12, digits) + &times(12, ")"), "expand to more than"),
+        (format!("(define a x) {}", times(64, "(define a {a} {a})")), "expand to more than"),
+        (format!("(define a x) {}", times(64, "(define a (or {a} {a}))")), "expand to more than"),
+        (format!("(define a x) {}", times(64, "(define a {a}{a})")), "4096 bytes"),
+        (format!("(define a x) {}", times(9_000, "(define a (not {a}))")), "nested too deeply"),
+        ("(macro (m x) (m (f {x} {x}))) (m 1)".into(), "expand to more than"),
+        (format!("(rule r (sub ?x ?a0) => (let ({}) ?x))", times(9_000, "(?a^ (not ?a@))")), "2000 terms"),
+        (format!("(rule r (sub ?x #c) => ?x (where (a0 #c) {}))", times(64, "(a^ (+ a@ a@))")), "2000 steps"),
+        (
+            format!("(rule r (sub ?x ?a0) => (let ({}) ?x))", times(64, "(?a^ (concat ?a@ ?a@))")),
+            "2000 steps",
+        ),
+    ];
+    for (text, complaint) in files {
+        let error = select(&format!("(version 1)\n{text}")).unwrap_err().to_string();
+        assert!(error.contains(complaint) && error.contains("mine.lisp:2"), "{complaint}: {error:.300}");
+    }
+    let chain = times(900, "(?a^ (bitreverse ?a@))");
+    select(&format!("(version 1) (rule long (fadd:32 ?x ?a0) => (let ({chain}) (fadd ?x ?a900)))")).unwrap();
 }
 
 #[test]

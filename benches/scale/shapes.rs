@@ -118,7 +118,8 @@ const HLX_BLOCKS: &str = "
 /// Also returns the number of the last value.
 fn repeat(unit: &str, size: usize) -> (String, usize) {
     let count = size.div_ceil(unit.lines().filter(|line| line.starts_with("    ")).count());
-    let numbered = |at: usize| unit.replace("{i}", &(at + 1).to_string()).replace("{j}", &(at + 2).to_string());
+    let numbered =
+        |at: usize| unit.replace("{i}", &(at + 1).to_string()).replace("{j}", &(at + 2).to_string());
     ((0..count).map(numbered).collect(), count + 1)
 }
 

@@ -32,13 +32,15 @@ impl Search<'_> {
     pub fn fuse(&mut self, other: &Cover) {
         let slots = self.choices.len();
         let mut patches = self.patches(other);
-        let moved = (0..self.phi_options.len()).filter(|&phi| self.phi_options[phi] != other.phi_options[phi]);
+        let moved =
+            (0..self.phi_options.len()).filter(|&phi| self.phi_options[phi] != other.phi_options[phi]);
         let items = moved.map(|phi| slots + phi).chain(self.changes(other).into_iter().map(Slot::index));
         let items: Vec<_> = items.map(|item| (patches.find(item), item)).collect();
         let by_patch = Groups::new(patches.0.len(), items.into_iter());
         for patch in (0..patches.0.len()).map(|patch| by_patch.of(patch)).filter(|patch| !patch.is_empty()) {
             let (phis, changed) = patch.split_at(patch.partition_point(|&item| item >= slots));
-            let phis: Vec<_> = phis.iter().map(|item| (item - slots, self.phi_options[item - slots])).collect();
+            let phis: Vec<_> =
+                phis.iter().map(|item| (item - slots, self.phi_options[item - slots])).collect();
             let mark = self.mark();
             phis.iter().for_each(|&(phi, _)| self.enable_option(phi, other.phi_options[phi].into()));
             let applied = self.apply_patch(&phis, changed, other);
@@ -69,17 +71,23 @@ impl Search<'_> {
         let is_ours = |slot: Slot| self.choices[slot] == other.choices[slot];
         let left = self.phi_options.iter().zip(&other.phi_options).zip(&problem.phis);
         let left = left.filter(|((ours, theirs), _)| ours != theirs);
-        let left = left.map(|((&ours, _), options)| problem.candidates[options[usize::from(ours)].candidate].slot);
+        let left =
+            left.map(|((&ours, _), options)| problem.candidates[options[usize::from(ours)].candidate].slot);
         let needed = components.order.iter().copied().filter(|&slot| other.references[slot] > 0);
-        let (mut changes, mut is_seen, mut pending) = (Vec::new(), vec![false; self.choices.len()], Vec::new());
+        let (mut changes, mut is_seen, mut pending) =
+            (Vec::new(), vec![false; self.choices.len()], Vec::new());
         for start in needed.chain(left).filter(|&slot| !is_ours(slot)) {
             pending.push((start, false));
             while let Some((slot, is_return)) = pending.pop() {
                 if is_return {
                     changes.extend((!is_ours(slot)).then_some(slot));
-                } else if !std::mem::replace(&mut is_seen[slot], true) && other.choices[slot] != CandidateId::NONE {
+                } else if !std::mem::replace(&mut is_seen[slot], true)
+                    && other.choices[slot] != CandidateId::NONE
+                {
                     pending.push((slot, true));
-                    pending.extend(problem.operands(other.choices[slot]).iter().map(|&operand| (operand, false)));
+                    pending.extend(
+                        problem.operands(other.choices[slot]).iter().map(|&operand| (operand, false)),
+                    );
                 }
             }
         }
@@ -96,7 +104,9 @@ impl Search<'_> {
             if is_shared(slot) && !differs(slot) {
                 continue;
             }
-            for (choices, references) in [(&self.choices, &self.references), (&other.choices, &other.references)] {
+            for (choices, references) in
+                [(&self.choices, &self.references), (&other.choices, &other.references)]
+            {
                 for &operand in if references[slot] > 0 { problem.operands(choices[slot]) } else { &[] } {
                     // Where the covers derive two slots from each other in opposite ways, both must change.
                     let may_reverse = components.component_of[operand] == components.component_of[slot];

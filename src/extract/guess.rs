@@ -46,10 +46,13 @@ impl Search<'_> {
 
     /// Roughly: the candidates of one slot are nearly always neighbours.
     fn possible_readers(&self, slot: Slot) -> u16 {
-        let users = self.settler.components.users(slot).iter().map(|&id| &self.settler.problem.candidates[id]);
+        let users =
+            self.settler.components.users(slot).iter().map(|&id| &self.settler.problem.candidates[id]);
         let mut last = None;
         let readers = users.filter(|user| {
-            self.is_live(user.slot) && user.standing != Standing::Copy && last.replace(user.slot) != Some(user.slot)
+            self.is_live(user.slot)
+                && user.standing != Standing::Copy
+                && last.replace(user.slot) != Some(user.slot)
         });
         readers.count().try_into().unwrap_or(u16::MAX)
     }

@@ -48,7 +48,8 @@ impl<'p> Search<'p> {
     /// `None` if no cover exists with these options.
     pub fn seeded(mut settler: Settler<'p>, policy: Policy<'_>, phi_options: Vec<u8>) -> Option<Self> {
         let choices = settler.settle_all(policy);
-        let is_covered = settler.problem.all_roots(&phi_options).all(|root| choices[root] != CandidateId::NONE);
+        let is_covered =
+            settler.problem.all_roots(&phi_options).all(|root| choices[root] != CandidateId::NONE);
         is_covered.then(|| Self::new(settler, choices, phi_options))
     }
 

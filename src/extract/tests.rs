@@ -173,7 +173,10 @@ fn search_moves_phis_that_pay_only_together() {
         let (mut options, other) = (Vec::new(), 1 - phi);
         for (bank, step) in [(0, 20), (1, 15)] {
             let (value, next) = (Slot(4 * phi + bank), Slot(4 * phi + 2 + bank));
-            options.push(PhiOption { candidate: CandidateId::new(problem.candidates.len()), inputs: vec![next] });
+            options.push(PhiOption {
+                candidate: CandidateId::new(problem.candidates.len()),
+                inputs: vec![next],
+            });
             problem.add(value, 0, Standing::Given, 0, []);
             problem.add(value, 16, Standing::Copy, 0, [Slot(4 * phi + 1 - bank)]);
             problem.add(next, step, Standing::Vector, 1, [value, Slot(4 * other + bank)]);

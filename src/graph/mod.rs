@@ -166,7 +166,7 @@ impl<'t> BlockGraph<'t> {
 
     fn first_match(&self, rules: &'t RuleSet, node: &Node, value: Option<Id>) -> Option<Match<'t>> {
         let root = Root { node, value, flags: Flags::NONE, modes: self.modes };
-        first_match(rules, self, &root, false).filter(|_| self.fuel.remains())
+        first_match(rules, self, &root, false, &self.fuel)
     }
 
     fn apply(&mut self, found: &Match<'_>) -> Option<Id> {

@@ -112,11 +112,8 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
 
     fn rewritten(&mut self, node: &Node, facts: &Facts, range: Option<Range>, flags: Flags) -> Option<Id> {
         let (tables, root) = (self.tables, Root { node, value: None, flags, modes: self.function.modes });
-        if !self.fuel.remains() {
-            return None;
-        }
-        let (rule, bindings) = first_match(&tables.simplify, self, &root, true)
-            .or_else(|| first_match(&tables.expand, self, &root, true))?;
+        let (rule, bindings) = first_match(&tables.simplify, self, &root, true, &self.fuel)
+            .or_else(|| first_match(&tables.expand, self, &root, true, &self.fuel))?;
         let first = self.now();
         let value = self.instantiate(rule, &bindings)?;
         let made = first..self.now();

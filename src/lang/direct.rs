@@ -2,20 +2,21 @@
 //! rewrite by, and the facts from which a target composes others.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
 use super::{LocationId, Place, Tables};
 use crate::term::Width;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DirectTables {
     /// By opcode or intrinsic. The first that fits counts.
     rows: FxHashMap<String, Vec<Direct>>,
     lists: FxHashMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Direct {
     pub place: Place,
     pub parameters: Vec<Parameter>,
@@ -29,7 +30,7 @@ pub struct Direct {
     pub at_most: Option<u128>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Parameter {
     Ignored,
     /// This constant only.
@@ -45,7 +46,7 @@ pub enum Parameter {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Size {
     /// Extended to whole words.
     Any,
@@ -56,7 +57,7 @@ pub enum Size {
 }
 
 /// What becomes of a value that differs by lane, in a location that holds one for the wave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IfDivergent {
     FirstLane,
     /// The instruction is repeated for each distinct value.
@@ -66,7 +67,7 @@ pub enum IfDivergent {
 }
 
 /// An operand that is made of pieces of others.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Join {
     pub name: String,
     pub location: LocationId,

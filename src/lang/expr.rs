@@ -1,11 +1,16 @@
 //! Guards and computed constants: integer expressions over what a pattern matched.
 
+use serde::{Deserialize, Serialize};
+
 use super::MAX_PATTERN_TERMS;
-use super::form::{Form, Parsed, parse_integer};
+use super::form::{Form, Parsed, Place, parse_integer};
 use crate::term::{Flags, Graph, Id, Width, mask, sign_extend};
 
+/// A name stands for a copy of its expression, so a chain of names can double the size at each link.
+const MAX_SIZE: usize = 2_000;
+
 /// Arithmetic wraps at 128 signed bits. A condition is 1 or 0.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expr {
     Number(i128),
     /// Something known of the value that this term of the pattern matched.
@@ -31,7 +36,7 @@ pub struct Bindings {
 
 macro_rules! named_enum {
     ($name:ident { $($variant:ident $text:literal),* $(,)? }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum $name { $($variant),* }
 
         impl $name {
@@ -95,7 +100,7 @@ impl Expr {
                 (Some(fact), _, [of]) => Ok(Self::Fact(fact, names.variable(of)?)),
                 (_, Some(function), _) if function.takes(arguments.len()) => {
                     let arguments = arguments.iter().map(|argument| Self::parse(argument, names));
-                    Ok(Self::apply(function, arguments.collect::<Parsed<Vec<_>>>()?))
+                    Self::apply(function, arguments.collect::<Parsed<Vec<_>>>()?).within_limit(form.place)
                 }
                 (None, None, _) => {
                     Err(form.unknown("function", name, [Fact::NAMES, Function::NAMES].concat()))
@@ -114,6 +119,17 @@ impl Expr {
             return Self::Number(function.call(&arguments, |argument| argument.number().unwrap_or(0)));
         }
         Self::Apply(function, arguments)
+    }
+
+    pub(super) fn within_limit(self, place: Place) -> Parsed<Self> {
+        if self.size() > MAX_SIZE {
+            return Err(place.mistake(format!("a number may be computed in at most {MAX_SIZE} steps")));
+        }
+        Ok(self)
+    }
+
+    fn size(&self) -> usize {
+        1 + if let Self::Apply(_, arguments) = self { arguments.iter().map(Self::size).sum() } else { 0 }
     }
 
     /// Whether a list with this head is a computed constant where a term is expected.

@@ -8,7 +8,9 @@ use std::rc::Rc;
 use symbolic_expressions::Sexp;
 
 /// A line in one of the loaded files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Place {
     pub file: u32,
     pub line: u32,

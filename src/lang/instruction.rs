@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
 use super::term::Terms;
@@ -12,10 +14,11 @@ use crate::term::Width;
 
 index_type! {
     /// An instruction in [`Tables::instructions`].
+    #[derive(Serialize, Deserialize)]
     InstructionId
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Instruction {
     pub name: String,
     pub operands: Vec<Operand>,
@@ -31,7 +34,7 @@ pub struct Instruction {
     pub notes: Vec<(String, Vec<String>)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operand {
     /// Its variable, such as `?a`.
     pub name: String,
@@ -41,7 +44,7 @@ pub struct Operand {
     pub forms: Range<u16>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Output {
     pub location: LocationId,
     pub width: Option<Width>,
@@ -51,13 +54,16 @@ pub struct Output {
     pub operand_terms: Vec<Option<u8>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Piece {
     Text(String),
     Operand(u8),
     /// A register that one line defines for a later one.
     Temporary(u8),
 }
+
+/// They are numbered in a byte.
+const MAX_REGISTERS: usize = 128;
 
 const CLAUSES: [&str; 10] =
     ["operands", "temporaries", "result", "mir", "cost", "clobbers", "limit", "if", "where", "notes"];
@@ -83,6 +89,10 @@ impl Instruction {
             .map(|(variable, _)| Ok(variable.atom()?.split(':').next().unwrap_or("")))
             .collect::<Parsed<_>>()?;
         let temporaries = clauses.items("temporaries").map(Form::atom).collect::<Parsed<Vec<_>>>()?;
+        if names.len().max(temporaries.len()).max(clauses.each("result").count()) > MAX_REGISTERS {
+            let message = format!("`{name}` has more than {MAX_REGISTERS} operands, results or temporaries");
+            return Err(form.place.mistake(message));
+        }
         let mut instruction = Self {
             temporaries: temporaries.len() as u8,
             name: name.to_owned(),

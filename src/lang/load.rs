@@ -4,6 +4,7 @@ use super::clauses::Clauses;
 use super::form::{Form, Mistake, Parsed};
 use super::macros::Expander;
 use super::source::Source;
+use super::stored;
 use super::tables::AddressSpace;
 use super::term::Terms;
 use super::{
@@ -63,6 +64,11 @@ pub fn processors(target: &str) -> Vec<String> {
 
 /// Reads the files of `target` for `processor`, with the `variants` turned on, and then the `extra` files.
 pub fn load(target: &str, processor: &str, variants: &[&str], extra: &[Source]) -> Result<Tables> {
+    if extra.is_empty()
+        && let Some(tables) = stored::find(target, processor, variants)
+    {
+        return Ok(tables);
+    }
     Loader::start(target, processor, variants)?.finish(extra)
 }
 
@@ -85,6 +91,7 @@ impl Loader {
     }
 
     pub fn finish(mut self, extra: &[Source]) -> Result<Tables> {
+        self.tables.builtin_files = self.sources.len() as u32;
         extra.iter().try_for_each(|source| self.read_whole(source.clone()))?;
         self.tables.features = self.expander.features;
         self.tables.files = self.sources.into_iter().map(|source| source.name).collect();

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::form::{Form, FormKind, MAX_NESTING, Parsed};
 
 /// Forms produced in one load. The built-in files need about a tenth of this.
-const MAX_FORMS: usize = 2_000_000;
+const MAX_FORMS: usize = 4_000_000;
+const MAX_ATOM_BYTES: usize = 4_096;
 
 #[derive(Clone, Debug, Default)]
 pub struct Expander {
@@ -44,15 +45,13 @@ impl Expander {
     }
 
     fn expand(&mut self, form: &Form, scope: &mut Scope, out: &mut Vec<Form>) -> Parsed<()> {
-        self.produced += 1;
-        if self.depth > 2 * MAX_NESTING || self.produced > MAX_FORMS {
-            return Err(form
-                .place
-                .mistake("this expands without end")
-                .help("check for a macro that uses itself"));
-        }
+        self.count(form, 1, self.depth)?;
         match &form.kind {
-            FormKind::Atom(text) if text.contains('{') => self.substitute(form, text, scope, out),
+            FormKind::Atom(text) if text.contains('{') => {
+                let first = out.len();
+                self.substitute(form, text, scope, out)?;
+                out[first..].iter().try_for_each(|value| self.count_whole(form, value, self.depth))
+            }
             FormKind::Atom(_) => {
                 out.push(form.clone());
                 Ok(())
@@ -64,6 +63,26 @@ impl Expander {
                 expanded
             }
         }
+    }
+
+    /// Counts `forms` that `origin` makes at this `depth` against the limits.
+    fn count(&mut self, origin: &Form, forms: usize, depth: usize) -> Parsed<()> {
+        self.produced += forms;
+        if depth > 2 * MAX_NESTING {
+            let mistake = origin.place.mistake("this expands without end, or is nested too deeply");
+            return Err(mistake.help("check for a macro that uses itself"));
+        }
+        if self.produced > MAX_FORMS {
+            let mistake = origin.place.mistake(format!("the files expand to more than {MAX_FORMS} forms"));
+            return Err(mistake.help("make the families smaller; a guard can stand for many rows"));
+        }
+        Ok(())
+    }
+
+    /// A `value` is shared and not copied, but whatever reads it later walks all of it.
+    fn count_whole(&mut self, origin: &Form, value: &Form, depth: usize) -> Parsed<()> {
+        self.count(origin, 1 + value.as_atom().map_or(0, |text| text.len() / size_of::<Form>()), depth)?;
+        value.as_list().into_iter().flatten().try_for_each(|item| self.count_whole(origin, item, depth + 1))
     }
 
     fn expand_each(&mut self, forms: &[Form], scope: &mut Scope, out: &mut Vec<Form>) -> Parsed<()> {
@@ -199,6 +218,9 @@ impl Expander {
                         .place
                         .mistake(format!("`{{{name}}}` is a list, and cannot be part of `{text}`")));
                 }
+            }
+            if built.len() > MAX_ATOM_BYTES {
+                return Err(form.place.mistake(format!("this expands to more than {MAX_ATOM_BYTES} bytes")));
             }
             rest = after;
         }

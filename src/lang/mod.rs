@@ -15,6 +15,7 @@ mod operand;
 mod pattern;
 mod rule;
 mod source;
+mod stored;
 mod tables;
 mod term;
 mod tile;

@@ -1,5 +1,7 @@
 //! Where an operand can be: the `location`, `immediate` and `operand` declarations.
 
+use serde::{Deserialize, Serialize};
+
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
 use super::term::Terms;
@@ -7,7 +9,7 @@ use super::{Expr, Pattern, Tables};
 use crate::term::Width;
 
 /// A location in [`Tables::locations`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LocationId(pub u8);
 
 impl LocationId {
@@ -18,7 +20,7 @@ impl LocationId {
 /// How much of each limited thing, such as a constant bus, is used or allowed.
 pub type Resources = [u8; 4];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Location {
     pub name: String,
     /// The register class for each width that it holds.
@@ -36,7 +38,7 @@ pub struct Location {
 }
 
 /// How the bits of a register stand for a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Encoding {
     /// Any bits above the value's width are unspecified.
     #[default]
@@ -53,7 +55,7 @@ pub enum Encoding {
 }
 
 /// A kind of constant that an instruction encodes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Immediate {
     pub name: String,
     /// Matches the constants that fit.
@@ -67,7 +69,7 @@ pub struct Immediate {
     pub spellings: Vec<(i128, String)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Holder {
     Location(LocationId),
     /// An index into [`Tables::immediates`].
@@ -80,7 +82,7 @@ pub enum Holder {
 }
 
 /// One way to supply an operand: the value itself, or what it is made from, with a source modifier.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OperandForm {
     /// `None` for the value itself.
     pub pattern: Option<Pattern>,

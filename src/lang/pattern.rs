@@ -1,12 +1,14 @@
 //! Typed patterns, and the index that finds the few worth trying on a node.
 
+use serde::{Deserialize, Serialize};
+
 use super::Expr;
 use crate::term::{MAX_ARITY, Op, Operators, Traits, Width};
 
 pub const MAX_PATTERN_TERMS: usize = 32;
 
 /// The terms of a pattern, the root first and each operand after its parent.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pattern {
     pub terms: Vec<PatternTerm>,
     /// All must hold.
@@ -15,13 +17,13 @@ pub struct Pattern {
     pub names: Vec<(String, u8)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PatternTerm {
     pub shape: Shape,
     pub width: WidthTest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     Any,
     AnyConstant,
@@ -38,7 +40,7 @@ pub enum Shape {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WidthTest {
     Any,
     Is(Width),
@@ -80,12 +82,12 @@ impl Pattern {
 
 /// Patterns by root operator, in the order they were added. An entry names the operator that each
 /// operand must offer, so most patterns are turned down without being looked at.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PatternIndex {
     by_op: Vec<Vec<IndexEntry>>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct IndexEntry {
     /// The [`Op::bit`] that each operand of the node must have, or 0.
     pub needs: [u64; MAX_ARITY],

@@ -1,15 +1,15 @@
 //! Rewrite rules: `(KIND NAME PATTERN => TEMPLATE CLAUSE...)`.
 
-use smallvec::SmallVec;
+use serde::{Deserialize, Serialize};
 
 use super::clauses::Clauses;
 use super::expr::Fact;
 use super::form::{Form, Parsed};
 use super::term::Terms;
 use super::{Expr, Pattern, PatternIndex, Place, Shape, Tables};
-use crate::term::{MAX_ARITY, Op};
+use crate::term::Op;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     pub name: String,
     pub place: Place,
@@ -20,7 +20,7 @@ pub struct Rule {
 }
 
 /// How far an inexact rule's result may be from the pattern's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bound {
     pub ulps: u32,
     /// Ulps are those of this float, where it is the larger.
@@ -30,7 +30,7 @@ pub struct Bound {
 }
 
 /// How the template's value relates to the pattern's. Only exact rules run on an e-graph.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Exactness {
     Exact,
     /// One of the values that the pattern allows: it settles poison or unspecified bits.
@@ -40,12 +40,12 @@ pub enum Exactness {
 }
 
 /// The steps that build a term, operands first and the root last.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Template {
     pub steps: Vec<Build>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Build {
     /// The value under this term of the pattern.
     Matched(u8),
@@ -62,12 +62,12 @@ pub enum Build {
     Apply {
         op: Op,
         width: Expr,
-        operands: SmallVec<[u16; MAX_ARITY]>,
+        operands: Box<[u16]>,
     },
 }
 
 /// The rules of one kind, in the order written.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RuleSet {
     pub rules: Vec<Rule>,
     pub index: PatternIndex,

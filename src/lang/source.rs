@@ -25,7 +25,7 @@ impl Source {
     }
 }
 
-#[cfg(not(feature = "live-rules"))]
+#[cfg(embedded)]
 fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
     use include_dir::{Dir, include_dir};
 
@@ -40,7 +40,7 @@ fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
     file?.contents_utf8().map(Cow::from)
 }
 
-#[cfg(feature = "live-rules")]
+#[cfg(not(embedded))]
 fn builtin_text(path: &str) -> Option<Cow<'static, str>> {
     path.split_once('/').filter(|(folder, _)| ["rewrites", "targets"].contains(folder))?;
     std::fs::read_to_string(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).ok().map(Cow::from)

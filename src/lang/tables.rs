@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::direct::DirectTables;
 use super::form::{Form, Parsed};
@@ -14,7 +15,7 @@ use crate::term::{Op, Operators, Width};
 
 const DEFAULT_LOOP_WEIGHT: u32 = 4;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tables {
     pub processor: String,
     pub features: Vec<String>,
@@ -22,6 +23,8 @@ pub struct Tables {
     pub variants: Vec<String>,
     /// The name of each loaded file, by [`Place::file`].
     pub files: Vec<String>,
+    /// The files after this many are a user's.
+    pub builtin_files: u32,
     pub operators: Operators,
     pub modes: Vec<String>,
     pub layout: Layout,
@@ -64,7 +67,7 @@ pub struct Tables {
 }
 
 /// The sizes that import needs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Layout {
     pub address_spaces: Vec<AddressSpace>,
     /// Bits in a register; narrower phis are widened or packed to this.
@@ -75,7 +78,7 @@ pub struct Layout {
     pub lanes: Width,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct AddressSpace {
     pub number: u8,
     pub pointer_bits: Width,
@@ -108,6 +111,7 @@ impl Tables {
             features: Vec::new(),
             variants: Vec::new(),
             files: Vec::new(),
+            builtin_files: 0,
             operators: Operators::builtin(),
             modes: Vec::new(),
             layout: Layout::default(),

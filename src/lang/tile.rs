@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
 use super::rule::split_arrow;
@@ -9,7 +11,7 @@ use super::term::{TermId, Terms};
 use super::{Build, Holder, InstructionId, LocationId, Pattern, Place, Shape, Tables};
 
 /// Says that one instruction, or none, leaves a pattern's value in a location.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tile {
     pub name: String,
     pub place: Place,
@@ -26,7 +28,7 @@ pub struct Tile {
     pub cost: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Argument {
     /// A matched value or a constant, in any of these [`Tables::forms`].
     Value(Build, Range<u16>),

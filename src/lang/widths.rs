@@ -72,9 +72,10 @@ impl Widths {
 
     /// Gives a value to each width that the relations determine, and checks those that are numbers.
     pub fn propagate(&mut self) -> Parsed<()> {
-        while let Some((var, value)) = self.relations.iter().find_map(|&(relation, _)| self.deduce(relation))
+        while let Some(((var, value), place)) =
+            self.relations.iter().find_map(|&(relation, place)| Some((self.deduce(relation)?, place)))
         {
-            self.set(var, value);
+            self.set(var, value.within_limit(place)?);
         }
         for &(relation, place) in &self.relations {
             let complaint = match relation {

@@ -78,13 +78,16 @@ fn changed<T: Clone>(original: &T, what: String, change: impl FnOnce(&mut T)) ->
 /// Like a guard on widths, they only say where a rule is of use.
 fn opaque_terms(pattern: &Pattern, result: &[Build]) -> Vec<usize> {
     let is_read = |term: usize| {
-        let mentions = |expr: &Expr| expr.any(&|it| matches!(*it, Expr::Fact(_, of) if usize::from(of) == term));
+        let mentions =
+            |expr: &Expr| expr.any(&|it| matches!(*it, Expr::Fact(_, of) if usize::from(of) == term));
         let same = Shape::Same(term as u8);
         pattern.guards.iter().any(mentions)
             || pattern.terms.iter().any(|other| other.shape == same)
             || matches!(pattern.terms[term].shape, Shape::Same(_))
             || result.iter().any(|step| match step {
-                Build::Matched(matched) | Build::Part { access: matched, .. } => usize::from(*matched) == term,
+                Build::Matched(matched) | Build::Part { access: matched, .. } => {
+                    usize::from(*matched) == term
+                }
                 Build::Constant { value, .. } => mentions(value),
                 Build::Apply { .. } => false,
             })
@@ -148,7 +151,8 @@ fn is_same(steps: &[Build], one: u16, other: u16) -> bool {
 fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
     let with_pattern = |(what, pattern)| (what, Rule { pattern, ..rule.clone() });
     let opaque = opaque_terms(&rule.pattern, &rule.template.steps);
-    let mut mutants: Vec<_> = of_pattern(&rule.pattern, &opaque, tables).into_iter().map(with_pattern).collect();
+    let mut mutants: Vec<_> =
+        of_pattern(&rule.pattern, &opaque, tables).into_iter().map(with_pattern).collect();
     for (at, step) in rule.template.steps.iter().enumerate() {
         let mut add = |what: &str, step: Build| {
             mutants

@@ -1,6 +1,7 @@
 //! Matches patterns and builds templates, on any [`Graph`]: the imported function, an e-graph or its snapshot.
 
 mod firing;
+mod fuel;
 mod matcher;
 #[cfg(test)]
 mod tests;
@@ -14,12 +15,8 @@ use crate::lang::{Bindings, Build, Exactness, Rule, RuleSet, Tables};
 use crate::term::{Access, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Width};
 
 pub use firing::{Application, Firing};
+pub use fuel::Fuel;
 pub use matcher::{Root, match_node, match_value};
-
-/// Rules may call on rules this deeply while one node is built. A rule that undoes another stops here.
-const MAX_DEPTH: u32 = 48;
-/// Rules that may fire while one node is built; a 128-bit division needs a few thousand.
-const MAX_REWRITES: u32 = 20_000;
 
 pub type Match<'t> = (&'t Rule, Bindings);
 
@@ -44,15 +41,11 @@ pub trait Builder: Graph + Sized {
 
     /// Builds the right side of `rule`. `None` if the rule is ill typed here, which [`Fuel`] then reports.
     fn instantiate(&mut self, rule: &Rule, bindings: &Bindings) -> Option<Id> {
-        let fuel = self.fuel();
-        fuel.spent = if fuel.depth == 0 { 1 } else { fuel.spent + 1 };
-        fuel.depth += 1;
-        if !fuel.remains() {
-            tracing::warn!(rule = rule.name, "rules keep rewriting one value; do two undo each other?");
-        }
+        let is_users = rule.place.file >= self.tables().builtin_files;
+        self.fuel().enter(rule, is_users);
         let built = build_steps(self, &rule.template.steps, bindings);
         let built = built.filter(|&built| self.facts(built).width == bindings.root_width);
-        self.fuel().depth -= 1;
+        self.fuel().leave(is_users);
         if built.is_none() {
             let (name, place) = (&rule.name, self.tables().describe(rule.place));
             let error =
@@ -60,21 +53,6 @@ pub trait Builder: Graph + Sized {
             self.fuel().fault.get_or_insert(error.help("add a guard on the widths"));
         }
         built
-    }
-}
-
-/// Bounds the work that eager rules do for one node.
-#[derive(Debug, Default)]
-pub struct Fuel {
-    depth: u32,
-    spent: u32,
-    /// The first rule that was found to be ill typed.
-    pub fault: Option<Error>,
-}
-
-impl Fuel {
-    pub fn remains(&self) -> bool {
-        self.depth == 0 || self.depth < MAX_DEPTH && self.spent < MAX_REWRITES
     }
 }
 
@@ -105,16 +83,17 @@ fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings)
     built.last().copied()
 }
 
-/// The first rule of `rules` that matches `root`. One-way rules count only if `one_way` is set.
+/// The first rule of `rules` that matches `root` and has `fuel`. One-way rules count only if `one_way` is set.
 pub fn first_match<'t>(
     rules: &'t RuleSet,
     graph: &impl Graph,
     root: &Root<'_>,
     one_way: bool,
+    fuel: &Fuel,
 ) -> Option<Match<'t>> {
     let pattern = |number: usize| {
         Some(&rules.rules[number])
-            .filter(|rule| one_way || rule.exactness == Exactness::Exact)
+            .filter(|rule| (one_way || rule.exactness == Exactness::Exact) && fuel.allows(rule))
             .map(|rule| &rule.pattern)
     };
     let mut first = None;

@@ -60,7 +60,9 @@ impl Solver<'_> {
             let Some(rest) = pivots.checked_sub(1 + size / CANDIDATES_PER_ROOT_PIVOTS) else { break };
             let program =
                 program.get_or_insert_with(|| Program::new(problem, &goals, &ascent.landmarks, best.cost));
-            let (Outcome::Bounded(better, taken), spent) = program.solve(rest / per_node) else { return None };
+            let (Outcome::Bounded(better, taken), spent) = program.solve(rest / per_node) else {
+                return None;
+            };
             (bound, pivots) = (bound.max(better), rest.saturating_sub(spent.saturating_mul(per_node)));
             let Some(taken) = taken else { break };
             let cycles = cycles(&goals, &taken);

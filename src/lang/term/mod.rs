@@ -7,6 +7,9 @@ use super::widths::{Relation, WidthVar, Widths};
 use super::{Expr, Tables};
 use crate::term::{Access, Op, Sort};
 
+/// In one declaration. The built-in division of 64 bits needs a quarter of this.
+const MAX_TERMS: usize = 2_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TermId(usize);
 
@@ -89,6 +92,10 @@ impl<'f, 't> Terms<'f, 't> {
     }
 
     fn read(&mut self, form: &'f Form) -> Parsed<TermId> {
+        if self.terms.len() + self.lets.len() > MAX_TERMS {
+            let mistake = form.place.mistake(format!("a declaration may have at most {MAX_TERMS} terms"));
+            return Err(mistake.help("share terms with `let`, or write several rules"));
+        }
         let (head, arguments) = match form.as_atom() {
             Some(text) => (text, None),
             None => form.call().map(|(head, arguments)| (head, Some(arguments)))?,
