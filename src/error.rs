@@ -66,6 +66,11 @@ impl Error {
         Self { problems: vec![problem] }
     }
 
+    /// The same problems, as a limit of eggsel's and not a fault of the input.
+    pub(crate) fn into_refusal(self) -> Self {
+        self.each(|problem| problem.kind = ErrorKind::Unsupported)
+    }
+
     /// All of `errors` as one, or `None` if there are none.
     pub(crate) fn join(errors: impl IntoIterator<Item = Error>) -> Option<Self> {
         let problems: Vec<_> = errors.into_iter().flat_map(|error| error.problems).collect();
@@ -98,10 +103,18 @@ impl Error {
 
     /// Names the file, and quotes the offending line from its `text`.
     pub(crate) fn in_file(self, name: &str, text: &str) -> Self {
+        // The problems come in the order of their lines, so the text is walked once.
+        let (mut lines, mut passed) = (text.lines(), 0);
         self.each(|problem| {
             if problem.file.is_none() {
                 problem.file = Some(name.to_owned());
-                let quoted = problem.line.and_then(|line| text.lines().nth(line.checked_sub(1)? as usize));
+                let quoted = problem.line.and_then(|line| {
+                    if line <= passed {
+                        (lines, passed) = (text.lines(), 0);
+                    }
+                    let skipped = line.checked_sub(std::mem::replace(&mut passed, line) + 1)?;
+                    lines.nth(skipped as usize)
+                });
                 problem.excerpt = quoted.map(|line| line.trim().chars().take(MAX_EXCERPT_CHARS).collect());
             }
         })

@@ -54,12 +54,39 @@ impl Expectation {
         self.function.as_deref().is_none_or(|own| own == function)
     }
 
-    pub(super) fn case(&self, function: &Function<'_, '_>, signature: &Signature) -> Result<Case<'_>> {
+    pub(super) fn case(&self, function: &Function<'_>, signature: &Signature) -> Result<Case<'_>> {
         self.read(function, signature).map_err(|error| self.blame(error).help(FORM))
     }
 
-    pub(super) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The same arguments, with the result that `function` gives for them, if LLVM fixes that.
+    pub fn restated(&self, function: &Function<'_>) -> Option<Self> {
+        let (given, _) = self.text.split_once("->")?;
+        let result = match function.is_hlx() {
+            true => super::hlx::result_for(function, given),
+            false => self.result_of(function),
+        };
+        Some(Self { text: format!("{given}-> {}", result?), ..self.clone() })
+    }
+
+    fn result_of(&self, function: &Function<'_>) -> Option<String> {
+        let signature = Signature::of(function);
+        let Case { launch, memory, .. } = self.read(function, &signature).ok()?;
+        let outcome = function.run(&function.interpreter().ok()?, &launch, &memory).ok()?;
+        let result = signature.result.as_ref()?;
+        let show = |lane: usize| {
+            let leaves = result.returned(&outcome.returned[0], lane);
+            (launch.exec >> lane & 1 == 1 && leaves.iter().all(|leaf| leaf.1 == 0)).then(|| Literal::show(leaves))
+        };
+        let mut lanes: Vec<_> = (0..function.convention.lanes).map(show).collect();
+        lanes.truncate(lanes.iter().rposition(Option::is_some)? + 1);
+        if lanes.iter().all(|lane| *lane == lanes[0]) && lanes.len() == function.convention.lanes {
+            return lanes.swap_remove(0);
+        }
+        Some(format!("[{}]", lanes.iter().map(|lane| lane.as_deref().unwrap_or("_")).collect::<Vec<_>>().join(",")))
     }
 
     /// `error`, at this line.
@@ -71,7 +98,7 @@ impl Expectation {
         Verdict::Mismatch(format!("  {}:{}: expect: {}\n  {detail}", self.file, self.line, self.text))
     }
 
-    fn read(&self, function: &Function<'_, '_>, signature: &Signature) -> Result<Case<'_>> {
+    fn read(&self, function: &Function<'_>, signature: &Signature) -> Result<Case<'_>> {
         let (given, result) =
             self.text.split_once("->").ok_or_else(|| Error::invalid("this `expect:` line has no `->`"))?;
         let returned = signature.result.as_ref();
@@ -120,7 +147,7 @@ impl Expectation {
 
 impl Case<'_> {
     /// Both the input and the selected code must give the value.
-    pub fn check(&self, pair: &Pair<'_, '_, '_>) -> Result<(), Verdict> {
+    pub fn check(&self, pair: &Pair<'_, '_>) -> Result<(), Verdict> {
         let mismatch = |detail: String| self.expectation.mismatch(&detail);
         let stopped = |stop: Stop| match stop.kind {
             StopKind::Unsupported => Verdict::NotChecked(format!("in the selected code, {stop}")),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Selector;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::execute::amdgpu::Convention;
 use crate::execute::{self, Launch, Layout, Memory, Program, Registers, Stop};
 use crate::interpret::Interpreter;
@@ -12,10 +12,10 @@ use crate::mir::{Body, Document, Fields, IrModule, Module};
 use crate::simulate::Simulator;
 use crate::target::Source;
 
-pub struct Function<'m, 'a> {
+pub struct Function<'a> {
     pub name: String,
     pub convention: Convention,
-    module: &'m IrModule<'a>,
+    module: &'a IrModule<'a>,
     fields: Fields<'a>,
     body: Body<'a>,
     layout: Layout,
@@ -31,15 +31,20 @@ pub struct Outcome {
     pub fuel_used: u64,
 }
 
-impl<'m, 'a> Function<'m, 'a> {
-    pub fn parse(module: &'m Module<'a>, document: &Document<'a>, selector: &Selector) -> Result<Self> {
-        let (module, fields) = (&module.ir, document.fields());
-        let (Some(name), Some(body)) = (fields.function_name(), fields.get("body")) else {
-            return Err(Error::invalid("a function needs a `name:` and a `body:`").at_line(document.line));
-        };
-        let body = Body::parse(body).map_err(|error| error.in_function(&name))?;
-        let source = Source { module, ir: module.function(&name), fields: &fields, body: &body };
-        let (tables, modes) = selector.tables_for(source)?;
+impl<'a> Function<'a> {
+    pub fn parse(module: &'a Module<'a>, document: &'a Document<'a>, selector: &Selector) -> Result<Self> {
+        let (module, (name, fields, mut body)) = (&module.ir, document.read()?);
+        let ir = module.function(&name);
+        let (tables, modes) = selector.tables_for(Source { module, ir, fields: &fields, body: &body })?;
+        // What cannot be raised stays as it is, for the interpreter to name.
+        if fields.boolean("selected") != Some(true)
+            && body.register_types.iter().any(Option::is_some)
+            && let Ok(Some(listing)) =
+                crate::target::for_processor(&tables.processor)?.raise(Source { module, ir, fields: &fields, body: &body }, &tables)
+        {
+            body = document.raised.get_or_init(|| listing).body()?;
+        }
+        let source = Source { module, ir, fields: &fields, body: &body };
         let (convention, layout) = (Convention::new(source, tables.layout.lanes.into()), Layout::new(source));
         Ok(Self { name, convention, module, fields, body, layout, tables, modes })
     }

@@ -48,8 +48,8 @@ pub struct Inputs {
     pub values: Vec<Vec<Vec<u128>>>,
 }
 
-pub struct Generator<'g, 'm, 'a> {
-    function: &'g Function<'m, 'a>,
+pub struct Generator<'g, 'a> {
+    function: &'g Function<'a>,
     signature: &'g Signature,
     constants: Vec<u128>,
     fuel: u64,
@@ -57,8 +57,8 @@ pub struct Generator<'g, 'm, 'a> {
     may_hide_floats: bool,
 }
 
-impl<'g, 'm, 'a> Generator<'g, 'm, 'a> {
-    pub fn new(function: &'g Function<'m, 'a>, signature: &'g Signature) -> Self {
+impl<'g, 'a> Generator<'g, 'a> {
+    pub fn new(function: &'g Function<'a>, signature: &'g Signature) -> Self {
         let instrs = function.source().body.blocks.iter().flat_map(|block| &block.instrs);
         let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
         let is_float = |opcode: &str| {

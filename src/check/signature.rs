@@ -24,11 +24,11 @@ pub struct Argument {
 
 impl Signature {
     /// Without IR that can be read, each register that the function reads is an argument.
-    pub fn of(function: &Function<'_, '_>) -> Self {
+    pub fn of(function: &Function<'_>) -> Self {
         Self::declared(function).unwrap_or_else(|| Self::of_registers(function))
     }
 
-    fn declared(function: &Function<'_, '_>) -> Option<Self> {
+    fn declared(function: &Function<'_>) -> Option<Self> {
         let source = function.source();
         let header = source.ir?.header;
         let (front, back) = header.split_at(find_outside(header, |_, byte| byte == b'@')?);
@@ -72,7 +72,7 @@ impl Signature {
         Some(Self { arguments, result: result.map(|leaves| Argument::new("result", leaves, false, "")) })
     }
 
-    fn of_registers(function: &Function<'_, '_>) -> Self {
+    fn of_registers(function: &Function<'_>) -> Self {
         let body = function.source().body;
         let copies =
             body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY");

@@ -16,9 +16,9 @@ const MAX_EFFORT: u32 = 8;
 /// Selected code that takes this many instructions for each step of the interpreter is in an endless loop.
 const MAX_EXPANSION: u64 = 1000;
 
-pub struct Pair<'p, 'm, 'a> {
-    pub input: &'p Function<'m, 'a>,
-    pub output: &'p Function<'m, 'a>,
+pub struct Pair<'p, 'a> {
+    pub input: &'p Function<'a>,
+    pub output: &'p Function<'a>,
     pub interpreter: Interpreter<'p>,
     pub simulator: Simulator<'p>,
     pub signature: &'p Signature,
@@ -31,9 +31,9 @@ pub enum Failure {
     Final(Verdict),
 }
 
-pub fn judge<'e, 'm, 'a>(
-    input: &Function<'m, 'a>,
-    output: &Function<'m, 'a>,
+pub fn judge<'e, 'a>(
+    input: &Function<'a>,
+    output: &Function<'a>,
     expectations: impl Iterator<Item = &'e Expectation>,
     settings: Settings,
 ) -> Result<Verdict> {
@@ -58,7 +58,7 @@ pub fn judge<'e, 'm, 'a>(
     Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
 }
 
-impl Pair<'_, '_, '_> {
+impl Pair<'_, '_> {
     fn trials(&mut self, settings: Settings) -> Verdict {
         let generator = Generator::new(self.input, self.signature);
         let blocks = &self.input.source().body.blocks;

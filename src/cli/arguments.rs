@@ -13,7 +13,8 @@ use crate::{Effort, Strategy};
 #[command(
     name = "eggsel",
     version,
-    after_help = "Exit status: 0 done, 1 cannot be selected, 2 wrong usage or unreadable input."
+    after_help = "Example:\n  eggsel select examples/saxpy.mir\n\n\
+                  Exit status: 0 done, 1 cannot be selected or a check failed, 2 wrong usage or unreadable input."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -60,6 +61,13 @@ pub enum Command {
     Reduce(super::reduce::Arguments),
     /// List the rules, and count how often each fires and is chosen
     Rules(super::rules::Arguments),
+    /// Print a script that completes eggsel's commands and options in a shell
+    #[command(after_help = "Examples:\n  eggsel completions bash > ~/.local/share/bash-completion/completions/eggsel\n  \
+                            eggsel completions fish > ~/.config/fish/completions/eggsel.fish")]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, Args)]

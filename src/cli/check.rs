@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::files::{Input, Outputs};
+use super::files::{Input};
+use super::output::print;
 use super::frontend::{Frontend, Generic, Shared};
 use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
@@ -81,12 +82,6 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     }
     print(&totals.summary())?;
     totals.status()
-}
-
-fn print(text: &str) -> Result<()> {
-    let mut outputs = Outputs::default();
-    outputs.add(Path::new("-"), text.as_bytes())?;
-    outputs.commit()
 }
 
 /// The files among `inputs`, and those in the folders among them.

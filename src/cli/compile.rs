@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::arguments::{Emit, Options};
-use super::files::Input;
+use super::files::{Input};
 use super::frontend::Origin;
 use super::llc::Llc;
 use crate::error::{Error, Result};
@@ -79,17 +79,13 @@ pub fn compile(
 
 /// The back end of `cpu`, or else of the processor that `input` names, if it has one of its own.
 pub fn back_end(cpu: Option<&str>, input: &Input) -> Option<&'static dyn BackEnd> {
-    let named = || {
-        IrModule::parse(input.text().ok()?)
-            .functions()
-            .find_map(|(_, function)| function.attribute("target-cpu"))
-    };
+    let named = || IrModule::parse(input.text().ok()?).processor();
     target::for_processor(cpu.or_else(named)?).ok()?.back_end()
 }
 
 pub fn is_mir(input: &Input) -> Result<bool> {
     Ok(!input.is_bitcode()
-        && (input.name.ends_with(".mir") || input.text()?.lines().any(|line| line.starts_with("---"))))
+        && (input.name.ends_with(".mir") || input.text()?.lines().any(|line| line.starts_with("---") || line.starts_with("name: "))))
 }
 
 /// The value of a comment such as `; cpu: gfx1100` among the first lines of a file.
@@ -109,17 +105,16 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> 
 /// If it `marks`, a function that llc cannot translate gets `failedISel` and is no error.
 fn translate_or_mark(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -> Result<String> {
     let run = |arguments: &[&str]| {
-        let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
-        let output = llc.run(arguments, bytes).map_err(|complaint| translation_error(input, &complaint))?;
+        let output = llc.run(arguments, &input.bytes).map_err(|complaint| translation_error(input, &complaint))?;
         Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
     };
     let text = if input.is_bitcode() { run(&[PRINT_MODULE])? } else { input.text()?.to_owned() };
+    if text.trim().is_empty() {
+        return Err(Error::invalid("the input is empty").in_file(&input.name, "").help("give LLVM IR, bitcode or generic MIR"));
+    }
     let module = IrModule::parse(&text);
-    let named = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
-    let machine = machine_arguments(
-        cpu.or_else(named).ok_or_else(|| target::no_processor().in_file(&input.name, ""))?,
-        &text,
-    )?;
+    let cpu = target::choose_processor(cpu, &module).map_err(|error| error.in_file(&input.name, ""))?;
+    let machine = machine_arguments(cpu, &text)?;
     let abort = if marks { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
     run(&[&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat())
 }
@@ -145,7 +140,8 @@ pub fn as_strs(strings: &[String]) -> Vec<&str> {
 fn translation_error(input: &Input, complaint: &str) -> Error {
     let complaint = complaint.replace("<stdin>", &input.name);
     if !complaint.contains("unable to ") {
-        return Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name));
+        return Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name))
+            .help("mend that line; if it is the last, the input may be cut short");
     }
     let error =
         Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{complaint}", input.name));

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::check::only_function;
 use super::compile::{header, is_mir};
-use super::files::Input;
+use super::files::{Input};
 use super::frontend::Generic;
 use crate::GenericMir;
 use crate::error::{Error, Result};
@@ -91,9 +91,7 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
 
 /// The processor that a file of MIR or IR names.
 pub fn processor_of(text: &str) -> Option<&str> {
-    header(text, "cpu").or_else(|| {
-        IrModule::parse(text).functions().find_map(|(_, function)| function.attribute("target-cpu"))
-    })
+    header(text, "cpu").or_else(|| IrModule::parse(text).processor())
 }
 
 fn declaration(definition: &str) -> String {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::corpus::only_named;
-use super::files::{Input, Outputs, write};
+use super::files::{Input};
+use super::output::{Outputs, write};
 use super::frontend::{Frontend, Shared};
 use crate::GenericMir;
 use crate::error::{Error, Result};

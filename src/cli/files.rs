@@ -1,28 +1,59 @@
-//! Reading inputs, and writing outputs whole or not at all.
+//! Reading inputs.
 
 use std::fs;
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::io::{self, Read};
+use std::path::Path;
 
 use crate::error::{Error, Result};
+
+/// About five million instructions.
+const MAX_INPUT_BYTES: u64 = 512 << 20;
 
 pub struct Input {
     pub name: String,
     pub bytes: Vec<u8>,
 }
 
-impl Input {
-    pub fn read(path: &Path) -> Result<Self> {
-        let (name, bytes) = if path == Path::new("-") {
-            let mut bytes = Vec::new();
-            ("<stdin>".to_owned(), io::stdin().lock().read_to_end(&mut bytes).map(|_| bytes))
-        } else {
-            (path.display().to_string(), fs::read(path))
+fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The bytes of a file or of standard input, if there are at most `limit`.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let read_up_to_limit = || {
+        let (source, size): (Box<dyn Read>, u64) = match path == Path::new("-") {
+            true => (Box::new(io::stdin().lock()), 0),
+            false => fs::File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))).map(|(size, file)| (Box::new(file) as _, size))?,
         };
-        let bytes = bytes.map_err(|error| Error::invalid(format!("cannot read {name}: {error}")))?;
-        Ok(Self { name, bytes })
+        if size > limit {
+            return Ok(None);
+        }
+        let (mut bytes, mut source) = (Vec::with_capacity(size as usize), source.take(limit));
+        source.read_to_end(&mut bytes)?;
+        Ok::<_, io::Error>((source.into_inner().read(&mut [0])? == 0).then_some(bytes))
+    };
+    let name = name_of(path);
+    let bytes = read_up_to_limit().map_err(|error| Error::invalid(format!("cannot read {name}: {error}")))?;
+    bytes.ok_or_else(|| {
+        Error::invalid(format!("{name} is larger than the limit of {} MiB", limit >> 20)).help("split it into smaller files")
+    })
+}
+
+impl Input {
+    /// In text, a byte-order mark is dropped, and a tab between words becomes a space.
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut input = Self { name: name_of(path), bytes: read(path, MAX_INPUT_BYTES)? };
+        if input.bytes.starts_with("\u{feff}".as_bytes()) {
+            input.bytes.drain(..'\u{feff}'.len_utf8());
+        }
+        if !input.is_bitcode() && memchr::memchr(b'\t', &input.bytes).is_some() {
+            let mut is_quoted = false;
+            for byte in &mut input.bytes {
+                is_quoted = *byte != b'\n' && is_quoted != (*byte == b'"');
+                *byte = if *byte == b'\t' && !is_quoted { b' ' } else { *byte };
+            }
+        }
+        Ok(input)
     }
 
     pub fn is_bitcode(&self) -> bool {
@@ -41,71 +72,4 @@ impl Input {
             error.in_file(&self.name, "")
         })
     }
-}
-
-/// Files are written beside their destinations, and moved there only once all are complete.
-#[derive(Default)]
-pub struct Outputs<'o> {
-    staged: Vec<(NamedTempFile, PathBuf)>,
-    /// Standard output, pipes and devices, which cannot be replaced.
-    streams: Vec<(&'o Path, &'o [u8])>,
-}
-
-impl<'o> Outputs<'o> {
-    pub fn add(&mut self, path: &'o Path, bytes: &'o [u8]) -> Result<()> {
-        let existing = fs::metadata(path).ok();
-        if path == Path::new("-") || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            self.streams.push((path, bytes));
-            return Ok(());
-        }
-        // Through a symbolic link, replace the file and not the link.
-        let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let stage = || {
-            let folder = destination
-                .parent()
-                .filter(|folder| !folder.as_os_str().is_empty())
-                .unwrap_or(Path::new("."));
-            let mut file = tempfile::Builder::new()
-                .prefix(".eggsel")
-                .make_in(folder, |path| fs::File::create_new(path))?;
-            if let Some(existing) = existing {
-                file.as_file().set_permissions(existing.permissions())?;
-            }
-            file.as_file_mut().write_all(bytes).map(|()| file)
-        };
-        self.staged.push((stage().map_err(|error| cannot_write(path, &error))?, destination));
-        Ok(())
-    }
-
-    pub fn commit(self) -> Result<()> {
-        for (path, bytes) in self.streams {
-            let mut stdout = io::stdout().lock();
-            match if path == Path::new("-") {
-                stdout.write_all(bytes).and_then(|()| stdout.flush())
-            } else {
-                fs::write(path, bytes)
-            } {
-                // The reader has all that it wants, as with `| head`.
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-                written => written.map_err(|error| cannot_write(path, &error))?,
-            }
-        }
-        self.staged.into_iter().try_for_each(|(file, path)| {
-            file.persist(&path).map(drop).map_err(|failure| cannot_write(&path, &failure.error))
-        })
-    }
-}
-
-pub fn print(text: &str) -> Result<()> {
-    write(Path::new("-"), text)
-}
-
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    let mut outputs = Outputs::default();
-    outputs.add(path, text.as_bytes())?;
-    outputs.commit()
-}
-
-pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
-    Error::invalid(format!("cannot write {}: {}", path.display(), error.kind()))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::compile::{PRINT_MODULE, as_strs, back_end, header, is_mir, machine_arguments, translate};
-use super::files::Input;
+use super::files::{Input};
 use super::llc::Llc;
 use super::settings::Settings;
 use crate::error::{Error, Result};
@@ -112,9 +112,8 @@ impl<'f> Frontend<'f> {
 
     pub fn generic(&self, input: &Input) -> Result<Generic> {
         let cpu = self.options.cpu.as_deref().or(input.text().ok().and_then(|text| header(text, "cpu")));
-        if let Some(cpu) = cpu.filter(|cpu| target::for_processor(cpu).is_err()) {
-            return Err(Error::unsupported(format!("cannot select for {cpu}"))
-                .help("choose another processor with --cpu"));
+        if let Some(Err(unknown)) = cpu.map(target::for_processor) {
+            return Err(unknown.into_refusal().in_file(&input.name, ""));
         }
         let (name, text, origin) = match (is_mir(input)?, back_end(cpu, input)) {
             (true, _) => (input.name.clone(), input.text()?.to_owned(), None),

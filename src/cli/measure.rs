@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::compile::{as_strs, is_mir, machine_arguments};
-use super::files::Input;
+use super::files::{Input};
 use super::frontend::Frontend;
 use super::llc::Llc;
 use crate::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG, amdgpu};

@@ -10,6 +10,7 @@ mod files;
 mod frontend;
 mod llc;
 mod measure;
+mod output;
 mod prove;
 mod reduce;
 mod rules;
@@ -20,7 +21,7 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 
@@ -28,7 +29,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::{Selection, Selector};
 
 use arguments::{Cli, Command, Emit, Options};
-use files::{Input, Outputs};
+use files::{Input};
+use output::{Outputs};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -72,6 +74,11 @@ fn run(command: &Command) -> Result<()> {
         Command::Compare(arguments) => compare::compare(arguments),
         Command::Reduce(arguments) => reduce::reduce(arguments),
         Command::Rules(arguments) => rules::rules(arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "eggsel", &mut script);
+            output::print(&String::from_utf8_lossy(&script))
+        }
     }
 }
 

@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::files::{Input, Outputs};
+use super::files::Input;
+use super::output::Outputs;
 use crate::error::{Error, Result};
 use crate::lang::Source;
 use crate::prove::{self, Cache, Finding, Judge, Solvers, Verdict};

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::check::{jobs, only_function};
 use super::corpus::{progress_bar, surviving};
-use super::files::{Input, print};
+use super::files::{Input};
+use super::output::{print};
 use super::frontend::{Frontend, Shared};
 use crate::compare::{Table, csv};
 use crate::error::{Error, Result};

@@ -5,12 +5,13 @@ mod hlx;
 use std::path::PathBuf;
 
 use super::check::only_function;
-use super::files::{Input, Outputs};
+use super::files::{self, Input};
+use super::output::Outputs;
 use super::frontend::{Frontend, Generic, Shared};
 use crate::check::{Argument, Function, Literal, Signature};
 use crate::error::{Error, Result};
 use crate::execute::amdgpu::{LOCAL, MAX_GROUP_SIZE, PRIVATE, largest_group};
-use crate::execute::{Fill, Launch, Leaf, Memory, Place, Stop};
+use crate::execute::{Fill, Launch, Leaf, MAX_MEMORY_BYTES, Memory, Place, Stop};
 use crate::interpret::Inexact;
 use crate::mir::Module;
 
@@ -95,7 +96,7 @@ fn run_generic(arguments: &Arguments, generic: &Generic) -> Result<Vec<(PathBuf,
     });
     let saved: Vec<_> = saved.collect::<Result<_>>()?;
 
-    let simulate = |function: &Function<'_, '_>| function.run(&function.simulator()?, &launch, &memory);
+    let simulate = |function: &Function<'_>| function.run(&function.simulator()?, &launch, &memory);
     let outcome = if arguments.generic {
         let interpreted = input.interpreter().and_then(|mut interpreter| {
             interpreter.inexact = Inexact::Rounded;
@@ -134,6 +135,10 @@ fn run_generic(arguments: &Arguments, generic: &Generic) -> Result<Vec<(PathBuf,
         saved.into_iter().map(|(buffer, path)| (path, contents(buffer))).collect();
     files.push(("-".into(), text.into()));
     Ok(files)
+}
+
+fn read_buffer(path: &str) -> Result<Vec<u8>> {
+    files::read(path.as_ref(), MAX_MEMORY_BYTES)
 }
 
 fn no_buffer(name: &str) -> Error {
@@ -189,7 +194,7 @@ fn choose(module: &Module<'_>, wanted: Option<&str>) -> Result<usize> {
 
 fn set_up<'s>(
     arguments: &Arguments,
-    function: &Function<'_, '_>,
+    function: &Function<'_>,
     signature: &'s Signature,
 ) -> Result<(Launch, Memory, Vec<Buffer<'s>>)> {
     let lanes = function.convention.lanes;
@@ -248,7 +253,7 @@ fn load_buffer<'s>(
         ))
         .help("give it a number; for a pointer into LDS or scratch memory that is the address"));
     }
-    let (bytes, address) = (Input::read(path.as_ref())?.bytes, (number as u64 + 1) << 36);
+    let (bytes, address) = (read_buffer(path)?, (number as u64 + 1) << 36);
     memory.preset(Place::global(address), &bytes);
     Ok(Buffer { name: &argument.name, address, length: bytes.len() as u64 })
 }

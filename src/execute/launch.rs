@@ -70,7 +70,8 @@ pub fn run(
         let mut fuel = budget;
         while waves.iter().any(|(_, result)| result.is_none()) {
             for (wave, result) in waves.iter_mut().filter(|(_, result)| result.is_none()) {
-                if let Pause::Returned(registers) = wave.run(memory, &mut fuel)? {
+                let pause = wave.run(memory, &mut fuel);
+                if let Pause::Returned(registers) = memory.had_room().and(pause)? {
                     *result = Some(registers);
                 }
             }

@@ -4,9 +4,11 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::noise;
+use super::{Stop, noise};
 
 const PAGE: u64 = 64;
+/// What a run may be given and may write. Each byte of it takes 20 of ours.
+pub const MAX_MEMORY_BYTES: u64 = 32 << 20;
 
 /// One of the memories that a program can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,6 +60,8 @@ pub struct Memory {
     seed: u64,
     fill: Fill,
     pages: FxHashMap<(Region, u64), Box<[Cell; PAGE as usize]>>,
+    /// Takes the writes for which there is no room.
+    overflow: Option<Cell>,
 }
 
 impl Place {
@@ -111,7 +115,13 @@ impl Fill {
 
 impl Memory {
     pub fn new(seed: u64, fill: Fill) -> Self {
-        Self { seed, fill, pages: FxHashMap::default() }
+        Self { seed, fill, pages: FxHashMap::default(), overflow: None }
+    }
+
+    /// After a run: whether what it left here is to be believed.
+    pub fn had_room(&self) -> Result<(), Stop> {
+        let full = || Stop::unsupported(format!("it uses more than the limit of {} MiB of memory", MAX_MEMORY_BYTES >> 20));
+        self.overflow.map_or(Ok(()), |_| Err(full()))
     }
 
     fn untouched(seed: u64, fill: Fill, place: Place) -> Cell {
@@ -134,7 +144,11 @@ impl Memory {
     pub fn cell_mut(&mut self, place: Place) -> &mut Cell {
         let (seed, fill) = (self.seed, self.fill);
         let first = Place { address: place.address / PAGE * PAGE, ..place };
-        let page = self.pages.entry((place.region, place.address / PAGE)).or_insert_with(|| {
+        let key = (place.region, place.address / PAGE);
+        if self.pages.len() as u64 >= MAX_MEMORY_BYTES / PAGE && !self.pages.contains_key(&key) {
+            return self.overflow.get_or_insert_default();
+        }
+        let page = self.pages.entry(key).or_insert_with(|| {
             Box::new(std::array::from_fn(|index| Self::untouched(seed, fill, first.offset(index as u64))))
         });
         &mut page[(place.address % PAGE) as usize]

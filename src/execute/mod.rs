@@ -16,7 +16,7 @@ use std::fmt;
 pub use crate::mir::{IrType, Leaf};
 pub use launch::{Launch, Start, run};
 pub use layout::Layout;
-pub use memory::{Cell, Fill, Memory, Place, Region};
+pub use memory::{Cell, Fill, MAX_MEMORY_BYTES, Memory, Place, Region};
 pub use registers::{Registers, Word};
 
 /// A function that is ready to run.
@@ -70,7 +70,7 @@ impl Stop {
 
     /// Takes one unit of `fuel`, if there is any.
     pub fn burn(fuel: &mut u64) -> Result<(), Self> {
-        let empty = || Self { kind: StopKind::OutOfFuel, reason: "it ran for too long".into(), line: None };
+        let empty = || Self { kind: StopKind::OutOfFuel, reason: "it ran for too long, past the limit on steps".into(), line: None };
         *fuel = fuel.checked_sub(1).ok_or_else(empty)?;
         Ok(())
     }

@@ -28,7 +28,7 @@ pub fn number_blocks(body: &Body<'_>) -> Result<FxHashMap<u32, BlockId>> {
     for (index, block) in body.blocks.iter().enumerate() {
         if numbers.insert(block.number, BlockId::new(index)).is_some() {
             return Err(
-                Error::invalid(format!("two blocks are called bb.{}", block.number)).at_line(block.line)
+                Error::invalid(format!("two blocks are called bb.{}", block.number)).at_line(block.line).help("give each a number of its own")
             );
         }
     }
@@ -48,10 +48,10 @@ pub fn check_branches_are_uniform(function: &Function<'_>) -> Result<()> {
     match function.blocks.iter().flat_map(|block| &block.exit).find_map(is_divergent) {
         None => Ok(()),
         Some(line) => Err(Error::unsupported(
-            "cannot select a G_BRCOND that lanes may disagree on, outside structured control flow",
+            "cannot select unstructured divergent control flow: lanes may disagree on this G_BRCOND",
         )
         .at_line(line)
-        .help("let llc write the MIR from IR; it structures divergent branches first")),
+        .help("let llc write the MIR from IR; it structures divergent branches first. Or make the condition uniform")),
     }
 }
 
@@ -71,7 +71,7 @@ impl<'i, 'a> Importer<'i, 'a> {
         self.blocks_by_number
             .get(&number)
             .copied()
-            .ok_or_else(|| Error::invalid(format!("there is no block bb.{number}")))
+            .ok_or_else(|| Error::invalid(format!("there is no block bb.{number}")).help("add it, or name another; the input may also be cut short"))
     }
 
     fn named_block(&self, operand: &Operand<'_>) -> Result<BlockId> {
@@ -130,7 +130,7 @@ impl<'i, 'a> Importer<'i, 'a> {
         Cfg::new(successors.collect::<Result<_>>()?).map_err(|defect| {
             let (block, problem) = match defect {
                 Defect::Unreachable(block) => (block, "cannot be reached"),
-                Defect::Irreducible(block) => (block, "heads a loop that has another way in"),
+                Defect::Irreducible(block) => (block, "heads an irreducible loop: one that has another way in"),
             };
             Error::unsupported(format!("cannot select bb.{}, which {problem}", blocks[block].number))
                 .at_line(blocks[block].line)
@@ -151,7 +151,7 @@ impl<'i, 'a> Importer<'i, 'a> {
             [conditional, jump] if (conditional.opcode, jump.opcode) == ("G_BRCOND", "G_BR") => {
                 (Some(conditional), self.named_block(jump.operand(0)?)?)
             }
-            _ => return Err(Error::invalid("a branch must end its block")),
+            _ => return Err(Error::invalid("a branch must end its block").help("start a new block after it")),
         };
         if let Some(instr) = conditional {
             let branch = Branch {
@@ -181,7 +181,7 @@ impl<'i, 'a> Importer<'i, 'a> {
             let mut parts = Vec::new();
             for instr in self.body.blocks[block].instrs.iter().filter(|instr| instr.opcode == "G_PHI") {
                 if cfg.predecessors[block].is_empty() || block == BlockId(0) {
-                    return Err(Error::invalid("the entry block cannot have a G_PHI").at_line(instr.line));
+                    return Err(Error::invalid("the entry block cannot have a G_PHI").at_line(instr.line).help("put a block before it"));
                 }
                 self.declare_phi(instr, &mut parts).map_err(|error| error.at_line(instr.line))?;
             }
@@ -225,7 +225,7 @@ impl<'i, 'a> Importer<'i, 'a> {
             self.builder.line = instr.line;
             let pair = instr.uses().chunks_exact(2).find(|pair| pair[1].kind == label);
             let pair = pair
-                .ok_or_else(|| Error::invalid(format!("this G_PHI has no value for {}", self.label(from))));
+                .ok_or_else(|| Error::invalid(format!("this G_PHI has no value for {}", self.label(from))).help("give it one for each predecessor"));
             let input = pair.and_then(|pair| self.slice(&pair[0], bits.start, bits.end - bits.start));
             let input = input.map_err(|error| error.at_line(instr.line))?;
             let width = self.builder.facts(self.builder.function.blocks[successor].phis[index].value).width;

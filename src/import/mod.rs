@@ -13,10 +13,11 @@ mod shuffle;
 mod spanning;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ir::{self, BlockId, Cfg, Fixed, Function, FunctionBuilder};
 use crate::lang::{Modes, Tables};
 use crate::mir::{Body, Edits, Instr, IrModule, MemoryOperand};
@@ -106,6 +107,7 @@ pub fn import_into<'a>(
         blocks_by_number: control::number_blocks(body)?,
     };
     let cfg = importer.control_flow()?;
+    verify::check_definitions(body, &cfg, &importer.blocks_by_number)?;
     let phis = importer.declare_phis(&cfg)?;
     for &block in &cfg.order {
         importer.builder.enter(block);
@@ -133,6 +135,7 @@ impl<'a> Importer<'_, 'a> {
         let instrs = &self.body.blocks[block].instrs;
         for (position, instr) in instrs.iter().enumerate() {
             self.builder.line = instr.line;
+            verify::check_types(self.body, instr)?;
             let imported = match instr.opcode {
                 "G_PHI" => Ok(()),
                 "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => {
@@ -146,7 +149,10 @@ impl<'a> Importer<'_, 'a> {
                 }
                 _ => self.import_instruction(instr, lowering),
             };
-            imported.map_err(|error| error.at_line(instr.line))?;
+            imported.map_err(|error| match error.kind() {
+                ErrorKind::Invalid => error.at_line(instr.line).help(verify::MEND_OPERANDS),
+                _ => error.at_line(instr.line),
+            })?;
         }
         Ok(())
     }

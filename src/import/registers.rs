@@ -88,7 +88,7 @@ impl Importer<'_, '_> {
         if u32::from(bits) * u32::from(ty.elements) > MAX_TYPE_BITS {
             return Err(Error::unsupported(format!(
                 "cannot select {ty}, which has more than {MAX_TYPE_BITS} bits"
-            )));
+            )).help("that is the limit on a type; split the value"));
         }
         Ok(Shape { elements: ty.elements, bits })
     }
@@ -114,16 +114,14 @@ impl Importer<'_, '_> {
         let (name, given) = (self.body.register_names[register], self.total_width(parts));
         if self.has_type(operand) && self.width(operand)? != given {
             return Err(Error::invalid(format!(
-                "%{name} has {} bits, but is given {given}",
+                "mismatched types: %{name} has {} bits, but is given {given}",
                 self.width(operand)?
             )));
         }
         let start = self.registers.pool.len() as u32;
         self.registers.pool.extend(parts);
-        match self.registers.contents[register].replace(start..self.registers.pool.len() as u32) {
-            Some(_) => Err(Error::invalid(format!("%{name} is defined twice"))),
-            None => Ok(()),
-        }
+        self.registers.contents[register] = Some(start..self.registers.pool.len() as u32);
+        Ok(())
     }
 
     /// The parts that hold `width` bits of a register, from bit `offset` on.

@@ -174,8 +174,12 @@ impl Decoder<'_, '_> {
         else {
             return Ok(false);
         };
+        if let name @ ("$src_shared_base" | "$src_private_base") = from.bare() {
+            let base = self.slots.number(64, base(if name.contains("shared") { LOCAL } else { PRIVATE }));
+            return self.define(instr, 0, &[base]).map(|()| true);
+        }
         let names: Vec<String> = Registers::parts(register.bare()).map(str::to_owned).collect();
-        if !names.iter().all(|name| name.starts_with("sgpr") || name.starts_with("vgpr")) {
+        if !names.iter().all(|name| ["sgpr", "vgpr", "ttmp"].iter().any(|file| name.starts_with(file))) {
             return Err(Stop::unsupported(format!("the interpreter has no register {}", register.bare())));
         }
         if to.kind == OperandKind::Physical {
@@ -190,7 +194,7 @@ impl Decoder<'_, '_> {
         }
         let read = |name: String| {
             let result = self.slots.fresh(32);
-            self.slots.push(Step::ReadRegister { result, is_scalar: name.starts_with('s'), name });
+            self.slots.push(Step::ReadRegister { result, is_scalar: !name.starts_with('v'), name });
             result
         };
         let words: Vec<Id> = names.into_iter().map(read).collect();

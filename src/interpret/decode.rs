@@ -133,6 +133,16 @@ impl<'a> Decoder<'_, 'a> {
                 let sources = instr.uses().iter().filter(|operand| is_virtual(operand));
                 sources.map(|source| self.elements_of(source)).collect::<Decoded<Vec<_>>>()?.concat()
             }
+            "G_EXTRACT" => {
+                let (count, width) = self.shape(instr, 0)?;
+                let start = immediate(instr, 1)?;
+                self.bits(instr, 0, start..start.saturating_add(count as u128 * u128::from(width)))?
+            }
+            "G_INSERT" => {
+                let (piece, start) = (self.elements(instr, 1)?, immediate(instr, 2)?);
+                let width: u128 = piece.iter().map(|&part| u128::from(self.slots.width(part))).sum();
+                [self.bits(instr, 0, 0..start)?, piece, self.bits(instr, 0, start.saturating_add(width)..u128::MAX)?].concat()
+            }
             "G_BUILD_VECTOR_TRUNC" => {
                 let width = self.shape(instr, 0)?.1;
                 let cut = |index| self.scalar(instr, index).map(|whole| self.slots.extract(whole, 0, width));
@@ -162,6 +172,18 @@ impl<'a> Decoder<'_, 'a> {
             _ => return Ok(false),
         };
         self.define(instr, 0, &parts).map(|()| true)
+    }
+
+    /// The parts of an operand that lie in a range of its bits.
+    fn bits(&mut self, instr: &Instr<'_>, index: usize, range: std::ops::Range<u128>) -> Decoded<Vec<Id>> {
+        let (mut parts, mut start) = (Vec::new(), 0);
+        for element in self.elements(instr, index)? {
+            let end = start + u128::from(self.slots.width(element));
+            let (from, to) = (range.start.max(start), range.end.min(end));
+            parts.extend((from < to).then(|| self.slots.extract(element, (from - start) as Width, (to - from) as Width)));
+            start = end;
+        }
+        Ok(parts)
     }
 
     /// The element that `index` names, if it is a constant and in range.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::instr::RegisterNames;
-use super::text::{lines, split_outside};
+use super::text::{Line, lines, split_outside, without_comment};
 use super::{Field, Instr, OperandKind, Type};
 use crate::error::{Error, Result};
 
@@ -29,11 +29,33 @@ pub struct Block<'a> {
     pub instrs: Vec<Instr<'a>>,
 }
 
+/// The text of a body that was made from another. Each line has the number of the one that it came from.
+#[derive(Debug, Default)]
+pub struct Listing(Vec<(u32, String)>);
+
+impl Listing {
+    pub fn push(&mut self, origin: u32, line: String) {
+        self.0.push((origin, line));
+    }
+
+    pub fn body(&self) -> Result<Body<'_>> {
+        Body::read(self.0.iter().map(|(number, text)| Line { number: *number, start: 0, text }))
+    }
+}
+
 impl<'a> Body<'a> {
     pub fn parse(field: &Field<'a>) -> Result<Self> {
+        Self::read(lines(field.text, field.line).skip(1))
+    }
+
+    pub fn instrs(&self) -> impl Iterator<Item = &Instr<'a>> + Clone {
+        self.blocks.iter().flat_map(|block| &block.instrs)
+    }
+
+    fn read(lines: impl Iterator<Item = Line<'a>>) -> Result<Self> {
         let mut blocks: Vec<Block<'a>> = Vec::new();
         let mut registers = RegisterNames::default();
-        for line in lines(field.text, field.line).skip(1) {
+        for line in lines {
             let text = line.text.trim_ascii_start();
             let at_line = |error: Error| error.at_line(line.number);
             if text.is_empty() || text.starts_with([';', '#']) {
@@ -41,13 +63,15 @@ impl<'a> Body<'a> {
             }
             if let Some(label) = text.strip_prefix("bb.") {
                 let number = label.split(['.', ':', ' ']).next().and_then(|number| number.parse().ok());
-                let number =
-                    number.ok_or_else(|| at_line(Error::invalid("a block label reads `bb.NUMBER:`")))?;
+                let label = without_comment(text);
+                let number = number.filter(|_| label.ends_with(':')).ok_or_else(|| {
+                    at_line(Error::invalid("cannot read this block label").help("one reads `bb.0:` or `bb.0.name:`"))
+                })?;
                 let (live_ins, instrs) = (Vec::new(), Vec::new());
                 blocks.push(Block {
                     number,
                     line: line.number,
-                    label: text,
+                    label,
                     successors: None,
                     live_ins,
                     instrs,
@@ -61,9 +85,9 @@ impl<'a> Body<'a> {
                 )
             })?;
             if let Some(list) = text.strip_prefix("successors:") {
-                block.successors = Some(list.trim_ascii_start());
+                block.successors = Some(without_comment(list).trim_ascii_start());
             } else if let Some(list) = text.strip_prefix("liveins:") {
-                block.live_ins.extend(split_outside(list, b','));
+                block.live_ins.extend(split_outside(without_comment(list), b','));
             } else {
                 block.instrs.push(Instr::parse(line, &mut registers).map_err(at_line)?);
             }
@@ -122,7 +146,9 @@ fn register_types(blocks: &[Block<'_>], names: &[&str]) -> Result<Vec<Option<Typ
                 && let Some(earlier) = types[register as usize].replace(ty).filter(|&earlier| earlier != ty)
             {
                 let name = names[register as usize];
-                return Err(Error::invalid(format!("%{name} is both {earlier} and {ty}")).at_line(instr.line));
+                return Err(Error::invalid(format!("mismatched types: %{name} is both {earlier} and {ty}"))
+                    .at_line(instr.line)
+                    .help("a register has one type; convert it into a new one, as with G_BITCAST, G_TRUNC or G_ZEXT"));
             }
         }
     }

@@ -74,11 +74,7 @@ impl<'a> Field<'a> {
     /// The scalar on the key's own line, without quotes or a comment.
     pub fn value(&self) -> &'a str {
         let value = self.after_key().lines().next().unwrap_or("").trim();
-        unquote(if value.starts_with(['\'', '"']) {
-            value
-        } else {
-            value.split(" #").next().unwrap_or("").trim()
-        })
+        unquote(uncommented(value))
     }
 
     pub fn nested(&self) -> Fields<'a> {
@@ -110,6 +106,12 @@ impl<'a> Record<'a> {
     pub fn number(self, key: &str) -> Option<u64> {
         self.value(key)?.parse().ok()
     }
+}
+
+pub(super) fn uncommented(value: &str) -> &str {
+    let quote = value.chars().next().filter(|first| matches!(first, '\'' | '"'));
+    let mut cuts = value.match_indices(" #").map(|(at, _)| value[..at].trim_end());
+    cuts.find(|before| quote.is_none_or(|quote| before.len() > 1 && before.ends_with(quote))).unwrap_or(value)
 }
 
 fn unquote(value: &str) -> &str {

@@ -73,7 +73,7 @@ impl<'a> Instr<'a> {
                 b':' if colons.is_none() && text[at..].starts_with("::") => colons = Some(at),
                 _ => {}
             }
-            byte == b';'
+            byte == b';' || byte == b'#' && text[..at].ends_with([' ', '\t'])
         });
         let text = text[..comment.unwrap_or(text.len())].trim_ascii_end();
         let (code, memory) = colons.map_or((text, ""), |at| (&text[..at], text[at + 2..].trim_ascii()));
@@ -82,7 +82,7 @@ impl<'a> Instr<'a> {
 
         let mut tail = rest;
         let (flags, opcode) = loop {
-            let (word, after) = tail.split_once(' ').unwrap_or((tail, ""));
+            let (word, after) = tail.split_once([' ', '\t']).unwrap_or((tail, ""));
             let flags = rest[..rest.len() - tail.len()].trim_ascii_end();
             tail = after.trim_ascii_start();
             match word.bytes().next() {
@@ -211,7 +211,7 @@ fn parse_reference<'a>(text: &'a str, registers: &mut RegisterNames<'a>) -> Resu
             let number = after_dot.split(['.', '(']).next().and_then(|number| number.parse().ok());
             return number
                 .map(OperandKind::Block)
-                .ok_or_else(|| Error::invalid(format!("`%{text}` is not a block")));
+                .ok_or_else(|| Error::invalid(format!("`%{text}` is not a block")).help("one reads `%bb.2`"));
         }
         if NOT_REGISTERS.contains(&name) {
             return Ok(OperandKind::Other);
@@ -222,7 +222,7 @@ fn parse_reference<'a>(text: &'a str, registers: &mut RegisterNames<'a>) -> Resu
             let ty = inside.split_once(')').and_then(|(ty, _)| Type::parse(ty));
             Some(ty.ok_or_else(|| {
                 Error::invalid(format!("cannot read the type of `%{text}`"))
-                    .help("types read `s32`, `p1` or `<4 x s16>`")
+                    .help("types read `s32`, `p1` or `<4 x s16>`, and have at most 16384 bits")
             })?)
         }
         _ => None,

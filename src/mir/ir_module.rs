@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::text::{find_outside, lines, split_outside, unquote_name};
+use super::text::{find_outside, lines, split_outside, unquote_name, without_comment};
+
+const MAX_HEADER_LINES: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct IrModule<'a> {
@@ -25,8 +27,16 @@ pub struct IrFunction<'m, 'a> {
 impl<'a> IrModule<'a> {
     pub fn parse(text: &'a str) -> Self {
         let mut module = Self::default();
-        for line in lines(text, 0).map(|line| line.text.trim_ascii_start()) {
+        let text = text.trim_start_matches('\u{feff}');
+        for whole in lines(text, 0) {
+            let mut line = whole.text.trim_ascii_start();
             if line.starts_with("define ") || line.starts_with("declare ") {
+                // A person may spread a definition's header over several lines.
+                if line.starts_with("define ") && !line.contains('{') {
+                    let rest = text[whole.start..].trim_ascii_start();
+                    let length = rest.split_inclusive('\n').take(MAX_HEADER_LINES).map(str::len).sum();
+                    line = rest[..length].split_once('{').map_or(line, |(header, _)| header);
+                }
                 let Some(rest) = line.find('@').map(|at| &line[at..]) else { continue };
                 let written = &rest[..find_outside(rest, |_, byte| byte == b'(').unwrap_or(1)];
                 module.headers.insert(written, line);
@@ -35,12 +45,12 @@ impl<'a> IrModule<'a> {
                     module.by_name.insert(name.clone(), module.definitions.len());
                     module.definitions.push((name, line));
                 }
-            } else if let Some(triple) = line.strip_prefix("target triple = ") {
-                module.triple = Some(triple.trim_matches('"'));
+            } else if line.strip_prefix("target ").is_some_and(|rest| rest.trim_ascii_start().starts_with("triple")) {
+                module.triple = line.split('"').nth(1).filter(|triple| !triple.is_empty());
             } else if let Some(entity) = line.strip_prefix("attributes ").or(is_entity(line).then_some(line))
                 && let Some(at) = find_outside(entity, |_, byte| byte == b'=')
             {
-                module.entities.insert(entity[..at].trim_end(), entity[at + 1..].trim_start());
+                module.entities.insert(entity[..at].trim(), without_comment(&entity[at + 1..]).trim_start());
             }
         }
         module
@@ -52,6 +62,11 @@ impl<'a> IrModule<'a> {
 
     pub fn functions(&self) -> impl Iterator<Item = (&str, IrFunction<'_, 'a>)> {
         self.definitions.iter().map(|(name, header)| (name.as_str(), IrFunction { module: self, header }))
+    }
+
+    /// The first `target-cpu` that a function has.
+    pub fn processor(&self) -> Option<&'a str> {
+        self.functions().find_map(|(_, function)| function.attribute("target-cpu"))
     }
 
     /// The definition of `@global`, after its `=`.
@@ -111,6 +126,11 @@ impl<'a> IrFunction<'_, 'a> {
     /// Whether `keyword`, such as a calling convention, comes before the function's name.
     pub fn has_keyword(&self, keyword: &str) -> bool {
         self.header.split(' ').take_while(|word| !word.starts_with('@')).any(|word| word == keyword)
+    }
+
+    /// Whether llc writes code for it even if nothing calls it.
+    pub fn is_exported(&self) -> bool {
+        !["internal", "private", "available_externally"].into_iter().any(|linkage| self.has_keyword(linkage))
     }
 
     pub fn attached_integers(&self, kind: &str) -> Option<Vec<u128>> {

@@ -2,7 +2,7 @@
 
 /// The low 128 bits of `i32 -1`, `i1 true` or a bare `7`, in two's complement.
 pub fn integer_bits(text: &str) -> Option<u128> {
-    match text.rsplit(' ').next()? {
+    match text.rsplit([' ', '\t']).next()? {
         "true" => Some(1),
         "false" => Some(0),
         digits => digits.parse::<i128>().map(|value| value as u128).or_else(|_| digits.parse()).ok(),
@@ -11,7 +11,7 @@ pub fn integer_bits(text: &str) -> Option<u128> {
 
 /// The bits of `float 1.5`, `half 0xH3C00` or `float 0x3FF8000000000000`.
 pub fn float_bits(text: &str) -> Option<u128> {
-    let (kind, number) = text.split_once(' ')?;
+    let (kind, number) = text.split_once([' ', '\t']).map(|(kind, number)| (kind, number.trim_ascii()))?;
     if let Some(hex) = number.strip_prefix("0xH").or_else(|| number.strip_prefix("0xR")) {
         return u16::from_str_radix(hex, 16).ok().map(u128::from);
     }

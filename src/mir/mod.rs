@@ -17,7 +17,7 @@ mod text;
 mod ty;
 mod write;
 
-pub use body::{Block, Body};
+pub use body::{Block, Body, Listing};
 pub use fields::{Field, Fields, Record};
 pub use instr::{Instr, Operand, OperandKind};
 pub use ir_module::{IrFunction, IrModule};
@@ -25,6 +25,6 @@ pub use ir_type::{IrType, Leaf};
 pub use literal::{float_bits, integer_bits};
 pub use memory::MemoryOperand;
 pub use module::{Document, Module};
-pub use text::{find_outside, split_outside, unquote_name};
+pub use text::{find_outside, split_outside, unquote_name, without_comment};
 pub use ty::Type;
 pub use write::Edits;

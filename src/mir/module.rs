@@ -1,7 +1,13 @@
 //! A MIR file: YAML documents that hold an optional LLVM IR module and then one function each.
 
-use super::{Fields, IrModule};
+use std::sync::OnceLock;
+
+use super::fields::uncommented;
+use super::{Body, Fields, IrModule, Listing};
 use crate::error::{Error, Result};
+
+const MAKE_MIR: &str = "`llc-22 -mcpu=CPU -global-isel -stop-after=irtranslator` writes generic MIR";
+const WRITE_AGAIN: &str = "the input may be cut short; write it again";
 
 #[derive(Debug)]
 pub struct Module<'a> {
@@ -12,42 +18,49 @@ pub struct Module<'a> {
 }
 
 /// One machine function, not yet parsed, so that many can be parsed in parallel.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Document<'a> {
     /// All text between the function before and this one's first field.
     pub leader: &'a str,
     pub text: &'a str,
     pub line: u32,
+    /// Holds the text of a raised body, for a reader that keeps the body as long as the module.
+    pub raised: OnceLock<Listing>,
 }
 
 impl<'a> Module<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         let mut module = Self { ir: IrModule::default(), functions: Vec::new(), trailer: "" };
-        let markers = document_markers(text);
+        let starts = document_starts(text);
         let (mut copied, mut line, mut counted) = (0, 1, 0);
-        let mut has_ir = false;
-        for (index, &at) in markers.iter().enumerate().filter(|&(_, &at)| text[at..].starts_with("---")) {
-            let end = markers.get(index + 1).copied().unwrap_or(text.len());
-            let start = text[at..end].find('\n').map_or(end, |length| at + length + 1);
+        let mut ir_end = None;
+        for (index, &at) in starts.iter().enumerate() {
+            let end = starts.get(index + 1).copied().unwrap_or(text.len());
+            let (is_marked, has_marker) = (text[at..].starts_with("---"), is_marker(&text[at..]));
+            let start = if has_marker { text[at..end].find('\n').map_or(end, |length| at + length + 1) } else { at };
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count() as u32;
             counted = start;
-            if text[at + 3..start].trim_start().starts_with('|') {
-                module.ir = IrModule::parse(&text[start..end]);
-                has_ir = true;
-            } else if !text[start..end].trim_ascii().is_empty() {
-                module.functions.push(Document {
-                    leader: &text[copied..start],
-                    text: &text[start..end],
-                    line,
-                });
+            let mut content = text[start..end].lines().map(str::trim_ascii).filter(|line| !is_remark(line));
+            if is_marked && text[at + 3..start].trim_start().starts_with('|') {
+                (module.ir, ir_end) = (IrModule::parse(&text[start..end]), Some(end));
+            } else if content.next().is_some_and(|first| is_marked || first.starts_with("name:")) {
+                let (leader, raised) = (&text[copied..start], OnceLock::new());
+                module.functions.push(Document { leader, text: &text[start..end], line, raised });
                 copied = end;
             }
         }
         module.trailer = &text[copied..];
-        if module.functions.is_empty() && (!has_ir || module.ir.functions().next().is_some()) {
-            return Err(no_functions(text, has_ir));
+        match (module.functions.last(), ir_end) {
+            (None, None) => Err(not_mir(text)),
+            (None, Some(end)) if end == text.len() || module.ir.functions().any(|(_, ir)| ir.is_exported()) => {
+                Err(Error::invalid("the input ends before its first machine function").help(WRITE_AGAIN))
+            }
+            (Some(last), _) if module.trailer.is_empty() && last.is_cut_short() => {
+                let line = last.line + last.text.lines().count() as u32 - 1;
+                Err(Error::invalid("the input ends in the middle of a function").at_line(line).help(WRITE_AGAIN))
+            }
+            _ => Ok(module),
         }
-        Ok(module)
     }
 }
 
@@ -55,42 +68,93 @@ impl<'a> Document<'a> {
     pub fn fields(&self) -> Fields<'a> {
         Fields::parse(self.text, self.line)
     }
+
+    /// The name, the fields and the body.
+    pub fn read(&self) -> Result<(String, Fields<'a>, Body<'a>)> {
+        let fields = self.fields();
+        let name = fields.required_name().map_err(|error| error.at_line(self.line))?;
+        let body = fields.body().map_err(|error| error.at_line(self.line).in_function(&name))?;
+        Ok((name, fields, body))
+    }
+
+    /// Given that no `...` follows. Handwritten MIR may stop anywhere, but what llc writes ends in a whole line
+    /// that leaves its block, and has these two fields even when it is simplified.
+    fn is_cut_short(&self) -> bool {
+        let (fields, last) = (self.fields(), self.text.lines().map(str::trim_ascii).rfind(|line| !is_remark(line)));
+        let leaves = |line: &str| ["G_BR ", "S_ENDPGM", "SI_RETURN", "SI_TCRETURN", "PS_jmpret"].iter().any(|end| line.contains(end));
+        fields.get("alignment").is_some()
+            && fields.get("frameInfo").is_some()
+            && !(self.text.ends_with('\n') && last.is_some_and(leaves))
+    }
 }
 
-impl Fields<'_> {
+impl<'a> Fields<'a> {
     /// The `name` of a machine function, with YAML's escapes undone.
     pub fn function_name(&self) -> Option<String> {
         let field = self.get("name")?;
-        let written = field.text.split_once(':')?.1.trim();
+        let written = uncommented(field.text.split_once(':')?.1.lines().next()?.trim());
         Some(match written.bytes().next()? {
             b'\'' => field.value().replace("''", "'"),
-            b'"' => serde_json::from_str(written).unwrap_or_else(|_| field.value().to_owned()),
+            b'"' => unescaped(field.value()),
             _ => field.value().to_owned(),
         })
     }
-}
 
-/// The offsets of the `---` and `...` lines.
-fn document_markers(text: &str) -> Vec<usize> {
-    let first = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-    let mut markers: Vec<usize> = text[first..].starts_with("---").then_some(first).into_iter().collect();
-    for marker in ["\n---", "\n..."] {
-        markers.extend(memchr::memmem::find_iter(text.as_bytes(), marker).map(|at| at + 1));
+    pub fn required_name(&self) -> Result<String> {
+        let missing = || Error::invalid("this function has no `name:`").help("add one, as in `name: f`");
+        self.function_name().ok_or_else(missing)
     }
-    markers.sort_unstable();
-    markers
+
+    pub fn body(&self) -> Result<Body<'a>> {
+        Body::parse(self.get("body").ok_or_else(|| Error::invalid("there is no `body:`").help(WRITE_AGAIN))?)
+    }
 }
 
-fn no_functions(text: &str, has_ir: bool) -> Error {
-    let make_mir = "`llc-22 -mcpu=CPU -global-isel -stop-after=irtranslator` writes generic MIR";
-    if text.trim().is_empty() {
-        Error::invalid("the input is empty").help(make_mir)
-    } else if has_ir {
-        Error::invalid("the input ends before its first machine function")
-            .help("it may be cut short; write it again")
-    } else if text.lines().any(|line| line.starts_with("define ")) {
-        Error::invalid("this is LLVM IR, not MIR").help(format!("`eggsel compile` takes IR, and {make_mir}"))
+/// The inside of a YAML string in double quotes.
+fn unescaped(mut rest: &str) -> String {
+    const SHORT: [(char, char); 12] = [
+        ('0', '\0'), ('a', '\x07'), ('b', '\x08'), ('t', '\t'), ('n', '\n'), ('v', '\x0b'), ('f', '\x0c'), ('r', '\r'),
+        ('e', '\x1b'), ('N', '\u{85}'), ('_', '\u{a0}'), ('L', '\u{2028}'),
+    ];
+    let mut plain = String::new();
+    while let Some((before, after)) = rest.split_once('\\') {
+        let mut letters = after.chars();
+        let letter = letters.next().unwrap_or('\\');
+        let digits = [('x', 2), ('u', 4), ('U', 8)].iter().find(|form| form.0 == letter).map_or(0, |form| form.1);
+        let (number, tail) = letters.as_str().split_at_checked(digits).unwrap_or_default();
+        let coded = u32::from_str_radix(number, 16).ok().and_then(char::from_u32);
+        let short = SHORT.iter().find(|short| short.0 == letter).map(|short| short.1);
+        plain.extend(before.chars().chain([coded.or(short).unwrap_or(letter)]));
+        rest = tail;
+    }
+    plain + rest
+}
+
+fn is_marker(line: &str) -> bool {
+    line.starts_with("---") || line.starts_with("...")
+}
+
+fn is_remark(line: &str) -> bool {
+    line.is_empty() || line.starts_with(['#', ';'])
+}
+
+/// The offsets of the first line, and of the `---` and `...` lines.
+fn document_starts(text: &str) -> Vec<usize> {
+    let mut starts = vec![if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }];
+    for marker in ["\n---", "\n..."] {
+        starts.extend(memchr::memmem::find_iter(text.as_bytes(), marker).map(|at| at + 1));
+    }
+    starts.sort_unstable();
+    starts
+}
+
+fn not_mir(text: &str) -> Error {
+    let starts = |words: &[&str]| text.lines().any(|line| words.iter().any(|word| line.trim_start().starts_with(word)));
+    if text.trim_start_matches('\u{feff}').trim().is_empty() {
+        Error::invalid("the input is empty").help(MAKE_MIR)
+    } else if starts(&["define ", "declare ", "target triple"]) {
+        Error::invalid("this is LLVM IR, not MIR").help(format!("`eggsel compile` takes IR, and {MAKE_MIR}"))
     } else {
-        Error::invalid("found no machine function; each starts with a `---` line").help(make_mir)
+        Error::invalid("found no machine function; each starts with `---` and `name:`").help(MAKE_MIR)
     }
 }

@@ -37,6 +37,12 @@ pub fn find_outside(text: &str, mut wanted: impl FnMut(usize, u8) -> bool) -> Op
     None
 }
 
+/// `line` up to its comment.
+pub fn without_comment(line: &str) -> &str {
+    let start = memchr::memchr(b';', line.as_bytes()).and_then(|_| find_outside(line, |_, byte| byte == b';'));
+    line[..start.unwrap_or(line.len())].trim_ascii_end()
+}
+
 /// The trimmed, non-empty items between the `separator`s that are outside brackets and quotes.
 pub fn split_outside(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {

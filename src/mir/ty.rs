@@ -17,6 +17,8 @@ enum Element {
 }
 
 impl Type {
+    pub const BOOLEAN: Self = Self { elements: 1, element: Element::Bits(1) };
+
     pub fn parse(text: &str) -> Option<Self> {
         let (elements, element) = match text.strip_prefix('<') {
             Some(vector) => {
@@ -31,6 +33,10 @@ impl Type {
             _ => return None,
         };
         Some(Self { elements, element })
+    }
+
+    pub fn element(self) -> Self {
+        Self { elements: 1, ..self }
     }
 
     pub fn address_space(self) -> Option<u8> {

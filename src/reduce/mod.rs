@@ -21,12 +21,11 @@ struct Reducer<'r> {
 pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize)> {
     let module = Module::parse(text)?;
     let document = module.functions.first().ok_or_else(|| Error::invalid("there is no function"))?;
-    let fields = document.fields();
-    let body = Body::parse(fields.get("body").ok_or_else(|| Error::invalid("there is no `body:`"))?)?;
+    let (_, fields, body) = document.read()?;
     let mut reducer = Reducer {
         leader: document.leader.to_owned(),
         best: Draft::new(&body),
-        fields: document.fields(),
+        fields,
         holds,
     };
     reducer.drop_ir_body();

@@ -1,7 +1,7 @@
 //! A file of generic MIR that has been read, and not yet selected.
 
 use crate::error::{Error, Result};
-use crate::mir::{Body, Document, Module};
+use crate::mir::{Document, Module};
 
 /// A file of generic MIR, known to be well formed. It borrows its text.
 ///
@@ -29,15 +29,7 @@ impl<'a> GenericMir<'a> {
     /// If the text is not MIR, or a function's body is malformed.
     pub fn parse(name: &'a str, text: &'a str) -> Result<Self> {
         let mir = Self::outline(name, text)?;
-        let fault = |document: &Document<'_>| {
-            let fields = document.fields();
-            let (Some(function), Some(body)) = (fields.function_name(), fields.get("body")) else {
-                return Some(
-                    Error::invalid("a function needs a `name:` and a `body:`").at_line(document.line),
-                );
-            };
-            Body::parse(body).err().map(|error| error.in_function(&function))
-        };
+        let fault = |document: &Document<'_>| document.read().err();
         Error::join(mir.module.functions.iter().filter_map(fault))
             .map_or(Ok(mir), |error| Err(error.in_file(name, text)))
     }

@@ -1,5 +1,6 @@
 //! Selects a whole MIR file: the library's entry point.
 
+mod document;
 mod function;
 mod input;
 mod method;
@@ -11,10 +12,10 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::extract::Extractor;
 use crate::lang::{self, Tables};
-use crate::mir::{Body, Document, Edits, Fields, IrModule};
+use crate::mir::{Document, IrModule};
 use crate::target::{self, Source};
 
 pub use function::Solved;
@@ -247,113 +248,6 @@ impl Selector {
     }
 
     fn machine(&self, module: &IrModule<'_>) -> Result<Machine> {
-        let named = || module.functions().find_map(|(_, function)| function.attribute("target-cpu"));
-        let cpu = self.cpu.as_deref().or_else(named).ok_or_else(target::no_processor)?;
-        let machine = self.tuning.machine(cpu)?;
-        module.triple.map_or(Ok(()), |triple| target::check_triple(machine.target, cpu, triple))?;
-        Ok(machine)
+        self.tuning.machine(target::choose_processor(self.cpu.as_deref(), module)?)
     }
-
-    fn select_document<'a>(
-        &self,
-        document: &Document<'a>,
-        module: &IrModule<'a>,
-        machine: &Machine,
-        observer: Observer<'_>,
-    ) -> Result<(String, FunctionStats)> {
-        let mut stats = FunctionStats::default();
-        let fields = stats.times.measure(Stage::Read, || document.fields());
-        stats.name = fields
-            .function_name()
-            .ok_or_else(|| Error::invalid("this function has no `name:`").at_line(document.line))?;
-        let _span = tracing::info_span!("function", name = stats.name).entered();
-        let text = match self.select_fields(&fields, module, machine, &mut stats, observer) {
-            Err(refusal)
-                if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) =>
-            {
-                stats.fallback = Some(refusal.reason().to_owned());
-                Ok(String::new())
-            }
-            selected => selected,
-        };
-        let text = text.map_err(|error| error.at_line(document.line).in_function(&stats.name))?;
-        tracing::info!(cost = stats.figures.cost, instructions = stats.figures.instructions, "selected");
-        Ok((text, stats))
-    }
-
-    fn select_fields<'a>(
-        &self,
-        fields: &Fields<'a>,
-        module: &IrModule<'a>,
-        machine: &Machine,
-        stats: &mut FunctionStats,
-        observer: Observer<'_>,
-    ) -> Result<String> {
-        if fields.boolean("selected") == Some(true) {
-            return Err(Error::invalid("the input is already selected")
-                .help("give it to `llc-22 -start-before=finalize-isel`"));
-        }
-        if fields.boolean("failedISel") == Some(true) {
-            return Err(Error::unsupported("llc could not translate this to generic MIR")
-                .help("`-global-isel-abort=1` makes it say why"));
-        }
-        let body = fields
-            .get("body")
-            .ok_or_else(|| Error::invalid("there is no `body:`").help("the input may be cut short"))?;
-        let mut body = stats.times.measure(Stage::Read, || Body::parse(body))?;
-        body.split_after(|instr| machine.target.ends_block(instr));
-        let source = Source { module, ir: module.function(&stats.name), fields, body: &body };
-        if let Some(own) =
-            source.attribute("target-cpu").filter(|&own| own != machine.cpu && machine.target.uses_llc())
-        {
-            return Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu))
-                .help("its arguments and its `target-cpu` attribute depend on that; write it again for one processor"));
-        }
-        let mut variants = machine.target.variants(source);
-        variants.extend(machine.target.greedy_variant().filter(|_| self.method.strategy == Strategy::Greedy));
-        let tables = self.tuning.tables(machine, variants)?;
-        let mut lowering = machine.target.lowering(source, &tables)?;
-        let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer)?;
-
-        Ok(stats.times.measure(Stage::Write, || {
-            let (mut edits, mut out) = (Edits::default(), String::with_capacity(text.len() + 4096));
-            ["legalized", "regBankSelected", "selected"]
-                .into_iter()
-                .for_each(|key| edits.set(&[key], "true"));
-            // The body gives each new register its class, and the old registers are gone.
-            edits.set(&["registers"], "[]");
-            edits.set(&["liveins"], live_ins(fields, lowering.live_ins()));
-            lowering.edit_fields(&mut edits);
-            edits.set(&["body"], text);
-            edits.apply(fields, &mut out);
-            out
-        }))
-    }
-}
-
-/// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
-fn has_ir(fields: &Fields<'_>, module: &IrModule<'_>) -> bool {
-    let names_ir_block = |line: &str| {
-        line.trim_start()
-            .strip_prefix("bb.")
-            .is_some_and(|label| label.contains("%ir-block.") || label.contains('.'))
-    };
-    fields.function_name().is_some_and(|name| module.function(&name).is_some())
-        && (fields.boolean("failedISel") == Some(true)
-            || fields.get("body").is_some_and(|body| body.text.lines().any(names_ir_block)))
-}
-
-fn live_ins(fields: &Fields<'_>, read: Vec<String>) -> String {
-    let listed: Vec<&str> = fields
-        .get("liveins")
-        .into_iter()
-        .flat_map(|field| field.records())
-        .filter_map(|record| record.value("reg"))
-        .collect();
-    let all = listed
-        .iter()
-        .copied()
-        .chain(read.iter().map(String::as_str).filter(|register| !listed.contains(register)));
-    let text: String = all.flat_map(|register| ["\n  - { reg: '", register, "' }"]).collect();
-    if text.is_empty() { "[]".into() } else { text }
 }

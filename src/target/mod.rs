@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::import::Lowering;
 use crate::lang::{self, Tables};
-use crate::mir::{Body, Fields, Instr, IrFunction, IrModule, Module};
+use crate::mir::{Body, Fields, Instr, IrFunction, IrModule, Listing, Module};
 use crate::translate::Abi;
 
 /// All that the input says about one function.
@@ -36,6 +36,11 @@ pub trait Target: Sync {
     }
 
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>>;
+
+    /// The body in the form that the IR translator writes, if the input has another.
+    fn raise(&self, _source: Source<'_, '_>, _tables: &Tables) -> Result<Option<Listing>> {
+        Ok(None)
+    }
 
     /// Whether `instr` changes which lanes are active, which happens only between blocks.
     fn ends_block(&self, _instr: &Instr<'_>) -> bool {
@@ -85,8 +90,10 @@ pub fn for_processor(processor: &str) -> Result<&'static dyn Target> {
     let describes =
         |target: &&dyn Target| lang::processors(target.name()).iter().any(|known| known == processor);
     TARGETS.iter().copied().find(describes).ok_or_else(|| {
+        let known = processors();
+        let nearest = known.iter().min_by_key(|name| strsim::damerau_levenshtein(&processor.to_lowercase(), name));
         Error::invalid(format!("unknown processor `{processor}`"))
-            .help(format!("eggsel knows {}", processors().join(", ")))
+            .help(format!("did you mean `{}`? eggsel knows {}", nearest.map_or("", String::as_str), known.join(", ")))
     })
 }
 
@@ -95,12 +102,28 @@ pub fn no_processor() -> Error {
         .help(format!("pass --cpu with one of {}", processors().join(", ")))
 }
 
+/// The processor that `wanted` or else the module names, if the module is for its architecture.
+pub fn choose_processor<'n>(wanted: Option<&'n str>, module: &IrModule<'n>) -> Result<&'n str> {
+    if let Some(triple) = module.triple.filter(|triple| !TARGETS.iter().any(|target| takes(*target, triple))) {
+        let triples: Vec<_> = TARGETS.iter().map(|target| format!("`{}`", target.default_triple())).collect();
+        return Err(Error::invalid(format!("the input is for another architecture, `{triple}`"))
+            .help(format!("compile the source again for {}", triples.join(" or "))));
+    }
+    let processor = wanted.or_else(|| module.processor()).ok_or_else(no_processor)?;
+    let target = for_processor(processor)?;
+    module.triple.map_or(Ok(()), |triple| check_triple(target, processor, triple)).map(|()| processor)
+}
+
+fn takes(target: &dyn Target, triple: &str) -> bool {
+    triple.split('-').next() == target.default_triple().split('-').next()
+}
+
 pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Result<()> {
-    if triple.split('-').next() == target.default_triple().split('-').next() {
+    if takes(target, triple) {
         return Ok(());
     }
-    Err(Error::invalid(format!("the input is for `{triple}`, and {processor} is not"))
-        .help(format!("compile the source again for `{}`", target.default_triple())))
+    Err(Error::invalid(format!("the input is for `{triple}`, and {processor} is of another architecture"))
+        .help(format!("choose another processor, or compile the source again for `{}`", target.default_triple())))
 }
 
 pub fn processors() -> Vec<String> {
@@ -110,5 +133,10 @@ pub fn processors() -> Vec<String> {
 impl<'a> Source<'_, 'a> {
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         self.ir?.attribute(name)
+    }
+
+    /// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
+    pub fn is_from_ir(&self) -> bool {
+        self.ir.is_some() && self.body.blocks.iter().any(|block| block.label["bb.".len().min(block.label.len())..].contains('.'))
     }
 }

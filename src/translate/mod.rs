@@ -13,7 +13,7 @@ mod memory;
 mod values;
 
 use crate::error::{Error, Result};
-use crate::mir::{IrModule, IrType, find_outside};
+use crate::mir::{IrModule, IrType, without_comment};
 
 pub use header::Header;
 
@@ -75,25 +75,29 @@ pub fn translate(text: &str, abi: &dyn Abi) -> Result<Translation> {
     (1..).zip(text.lines()).for_each(|(number, line)| out.push(number, &format!("  {line}")));
     out.push(1, "...");
 
-    let code = |line: &str| {
-        line[..find_outside(line, |_, byte| byte == b';').unwrap_or(line.len())].trim().to_owned()
-    };
-    let mut lines = (1..).zip(text.lines().map(code)).filter(|(_, line)| !line.is_empty());
-    let mut is_module = false;
-    while let Some((number, line)) = lines.next() {
-        is_module = true;
+    let code = |line: &str| without_comment(line).trim().to_owned();
+    let mut lines = (1..).zip(text.lines().map(code)).filter(|(_, line)| !line.is_empty()).peekable();
+    if lines.peek().is_none() {
+        return Err(Error::invalid("the input is empty").help(MAKE_IR));
+    }
+    let mut errors = Vec::new();
+    while let Some((number, mut line)) = lines.next() {
         if line.starts_with("define ") {
-            let header = Header::parse(&line, &module).map_err(|error| error.at_line(number))?;
-            let translated = body(&mut lines)
-                .and_then(|body| function::translate(&header, number, &body, &module, abi, &mut out));
-            translated.map_err(|error| error.at_line(number).in_function(&header.name))?;
+            while let Some((_, more)) = lines.next_if(|_| !line.ends_with(['{', '}'])) {
+                line.extend([" ", &more]);
+            }
+            let body = body(&mut lines);
+            let translated = Header::parse(&line, &module).and_then(|header| {
+                let translated = body.and_then(|body| function::translate(&header, number, &body, &module, abi, &mut out));
+                translated.map_err(|error| error.in_function(&header.name))
+            });
+            errors.extend(translated.map_err(|error| error.at_line(number)).err());
         } else if !is_declaration(&line) {
-            return Err(Error::invalid("expected a definition or a declaration of LLVM IR")
-                .at_line(number)
-                .help(MAKE_IR));
+            errors.push(Error::invalid("expected a definition or a declaration of LLVM IR").at_line(number).help(MAKE_IR));
+            break;
         }
     }
-    if is_module { Ok(out) } else { Err(Error::invalid("the input is empty").help(MAKE_IR)) }
+    Error::join(errors).map_or(Ok(out), Err)
 }
 
 const MAKE_IR: &str = "`clang -O2 -S -emit-llvm` writes what eggsel reads";

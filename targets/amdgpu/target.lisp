@@ -53,7 +53,7 @@
 (include "targets/amdgpu/locations.lisp")
 
 (when direct (include
-  (for name (shapes scalar lanes memory buffers shaders matrices (unless gfx942 images))
+  (for name (shapes scalar lanes memory buffers shaders matrices raise (unless gfx942 images))
     "targets/amdgpu/direct/{name}.lisp")))
 
 ;; Within each kind of rule the first match wins, so the particular comes before the general.
@@ -63,6 +63,7 @@
   "targets/amdgpu/operators.lisp"
   "targets/amdgpu/operators-packed.lisp"
   "targets/amdgpu/operators-graphics.lisp"
+  "targets/amdgpu/operators-late.lisp"
   "targets/amdgpu/operands.lisp"
   "targets/amdgpu/encodings.lisp"
   "targets/amdgpu/registers.lisp"

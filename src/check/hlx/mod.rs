@@ -2,7 +2,7 @@
 
 mod trials;
 
-pub(super) use trials::judge;
+pub(super) use trials::{judge, result_for};
 
 use super::Function;
 use crate::error::{Error, Result};
@@ -52,7 +52,7 @@ pub struct Packets<'i> {
     preserved: Vec<Physical>,
 }
 
-impl Function<'_, '_> {
+impl Function<'_> {
     pub fn is_hlx(&self) -> bool {
         self.tables.has_feature("hlx")
     }
@@ -148,7 +148,7 @@ impl Passed {
 
 impl Signature {
     /// Without IR, the registers that the function reads and writes stand for their values.
-    pub fn of(function: &Function<'_, '_>) -> Result<Self> {
+    pub fn of(function: &Function<'_>) -> Result<Self> {
         let source = function.source();
         let header = source.ir.and_then(|ir| Header::parse(ir.header, source.module).ok());
         let Some(header) = header.filter(|header| !header.parameters.is_empty() || header.result.is_some())
@@ -172,7 +172,7 @@ impl Signature {
         })
     }
 
-    fn of_registers(function: &Function<'_, '_>) -> Self {
+    fn of_registers(function: &Function<'_>) -> Self {
         let (body, mut signature) = (function.source().body, Self { arguments: Vec::new(), result: None });
         for copy in body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY")
         {
@@ -220,6 +220,7 @@ impl Signature {
             item_ids,
         });
         while let Pause::Barrier = wave.run(&mut memory, &mut fuel)? {}
+        memory.had_room()?;
         let cells = |result: &Passed| {
             (0..result.length() as u64).map(|at| memory.cell(result.place().offset(at))).collect()
         };
@@ -247,6 +248,7 @@ impl Signature {
             }
         }
         machine.call(packets.isa, &packets.words, &packets.preserved, &mut memory, &mut fuel)?;
+        memory.had_room()?;
         let cells = |result: &Passed| {
             let register = result.register()?;
             let bytes = machine

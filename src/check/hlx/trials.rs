@@ -22,16 +22,16 @@ const CHOSEN_BLOCKS: usize = 6;
 /// What the arguments that loops and addresses depend on are, by trial.
 const COUNTS: [u128; 6] = [3, 0, 1, 5, 2, 9];
 
-struct Pair<'p, 'm, 'a> {
-    input: &'p Function<'m, 'a>,
+struct Pair<'p, 'a> {
+    input: &'p Function<'a>,
     signature: Signature,
     interpreter: Interpreter<'p>,
     packets: Packets<'p>,
 }
 
 pub fn judge<'e>(
-    input: &Function<'_, '_>,
-    output: &Function<'_, '_>,
+    input: &Function<'_>,
+    output: &Function<'_>,
     expectations: impl Iterator<Item = &'e Expectation>,
     settings: Settings,
 ) -> Result<Verdict> {
@@ -51,7 +51,31 @@ pub fn judge<'e>(
     Ok(pair.trials(settings, evidence))
 }
 
-impl Pair<'_, '_, '_> {
+/// `given` is the part of an `expect:` line before its `->`.
+fn call_with(input: &Function<'_>, signature: &Signature, given: &str) -> Result<Call> {
+    let mut call = input.hlx_call(Memory::new(0, Fill::Noise), FUEL).map_err(|stop| Error::unsupported(stop.reason))?;
+    for argument in &signature.arguments {
+        let text = given.split(' ').find_map(|item| item.strip_prefix(&argument.name)?.strip_prefix('='));
+        let missing = || Error::invalid(format!("this `expect:` line gives no value for `{}`", argument.name));
+        call.arguments.push(argument.parse(text.ok_or_else(missing)?)?);
+    }
+    Ok(call)
+}
+
+/// What an `expect:` line would say of `input` on the arguments `given`, if one number says it.
+pub fn result_for(input: &Function<'_>, given: &str) -> Option<String> {
+    let signature = Signature::of(input).ok()?;
+    let outcome = signature.interpret(&input.interpreter().ok()?, &call_with(input, &signature, given).ok()?).ok()?;
+    let bytes = usize::from(signature.result.as_ref()?.shape().1.div_ceil(8));
+    let number = |cells: &[crate::execute::Cell]| {
+        cells.iter().rev().try_fold(0u128, |high, cell| (cell.unknown == 0).then_some(high << 8 | u128::from(cell.bits)))
+    };
+    let mut elements = outcome.result.chunks(bytes).map(number);
+    let first = elements.next()??;
+    elements.all(|other| other == Some(first)).then(|| format!("{first:#x}"))
+}
+
+impl Pair<'_, '_> {
     /// How a line such as `a=1 b=2 -> 3` fails, if it does. A number stands for each element of a vector.
     fn expect(&self, line: &str) -> Result<Option<String>> {
         let (given, result) = line
@@ -59,17 +83,7 @@ impl Pair<'_, '_, '_> {
             .zip(self.signature.result.as_ref())
             .map(|((given, text), result)| (given, result.parse(text.trim())))
             .ok_or_else(|| Error::invalid("an `expect:` line needs a `->`, and a function with a result"))?;
-        let mut call = self
-            .input
-            .hlx_call(Memory::new(0, Fill::Noise), FUEL)
-            .map_err(|stop| Error::unsupported(stop.reason))?;
-        for argument in &self.signature.arguments {
-            let text = given.split(' ').find_map(|item| item.strip_prefix(&argument.name)?.strip_prefix('='));
-            let missing =
-                || Error::invalid(format!("this `expect:` line gives no value for `{}`", argument.name));
-            call.arguments.push(argument.parse(text.ok_or_else(missing)?)?);
-        }
-        let wanted = result?;
+        let (call, wanted) = (call_with(self.input, &self.signature, given)?, result?);
         let sides = [
             ("input", self.signature.interpret(&self.interpreter, &call)),
             ("selected code", self.signature.simulate(&self.packets, &call)),

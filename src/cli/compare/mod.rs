@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::check::jobs;
 use super::corpus::progress_bar;
-use super::files::print;
+use super::output::{print};
 use super::frontend::{Frontend, Shared};
 use super::note;
 use crate::compare::{Comparison, Row};

@@ -6,7 +6,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::cli::files::{self, Input, Outputs, cannot_write};
+use crate::cli::files::{Input};
+use crate::cli::output::{self, Outputs, cannot_write};
 use crate::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
 use crate::error::{Error, Result};
 
@@ -59,7 +60,7 @@ impl Journal {
         known.retain(|_, rows| rows.len() == rows[0].functions_in_file);
         // Written again, so that no half of a line or of a file is left to append to.
         let whole: String = known.values().map(|rows| write_rows(rows)).collect();
-        files::write(&path, &whole)?;
+        output::write(&path, &whole)?;
         let file =
             fs::File::options().append(true).open(&path).map_err(|error| cannot_write(&path, &error))?;
         Ok(Self { path, file: Mutex::new(file), known })

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use crate::Selector;
-use crate::check::{self, Settings, Verdict};
+use crate::check::{self, Expectation, Function, Settings, Verdict};
 use crate::cli::corpus::surviving;
 use crate::error::Result;
 use crate::explain::{self, RuleName};
 use crate::lang::Source;
+use crate::mir::Module;
 use crate::prove::{self, Cache, Judge, Solvers};
 
 /// The solvers only second what testing finds, so they get little time.
@@ -16,14 +17,27 @@ const SOLVER_TIME: Duration = Duration::from_secs(1);
 pub struct Checker<'c> {
     pub selector: &'c Selector,
     pub settings: Settings,
+    /// Only their arguments count, since a smaller function has other results.
+    pub expectations: &'c [Expectation],
 }
 
 impl Checker<'_> {
+    /// The `expect:` lines, with the results that the only function in `text` has.
+    pub fn expectations_of(&self, text: &str) -> Result<Vec<Expectation>> {
+        let module = Module::parse(text)?;
+        let Some(document) = module.functions.first().filter(|_| !self.expectations.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let function = Function::parse(&module, document, self.selector)?;
+        let own = self.expectations.iter().filter(|line| line.is_about(&function.name));
+        Ok(own.filter_map(|line| line.restated(&function)).collect())
+    }
+
     /// Of the only function in `text`.
     pub fn verdict(&self, selector: &Selector, text: &str) -> Result<Verdict> {
         surviving(|| {
             let selection = selector.select("the input", text)?;
-            let verdicts = check::check(selector, text, selection.mir(), &[], self.settings)?;
+            let verdicts = check::check(selector, text, selection.mir(), &self.expectations_of(text)?, self.settings)?;
             Ok(verdicts
                 .into_iter()
                 .next()

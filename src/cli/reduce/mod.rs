@@ -9,10 +9,11 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::corpus::{function_names, isolate, position_of};
-use super::files::{Input, write};
+use super::files::{Input};
+use super::output::{write};
 use super::frontend::{Frontend, Shared};
 use super::measure::Rival;
-use crate::check::{Settings, Verdict};
+use crate::check::{Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reduce::{self, instruction_count};
 
@@ -77,6 +78,7 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
     if input.is_bitcode() {
         input.bytes = frontend.generic(&input)?.text.into();
     }
+    let expectations = Expectation::find(&input.name, input.text()?);
     let mut names = function_names(&input)?;
     if let Some(name) = &arguments.function {
         names = vec![names.swap_remove(position_of(name, &names, &input.name)?)];
@@ -93,7 +95,7 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
         }
         for name in &names {
             let alone = isolate(&input, name)?;
-            match attempt(&alone, goal, arguments, &frontend) {
+            match attempt(&alone, goal, &expectations, arguments, &frontend) {
                 Ok(Some(Reduced { text, instructions, finding })) => {
                     let before = instruction_count(&frontend.generic(&alone)?.text)?;
                     write(&arguments.output, &text)?;
@@ -117,7 +119,7 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
     };
     Err(refusal.unwrap_or_else(|| {
         Error::unsupported(format!("there is nothing to reduce: no function of {} {fault}", input.name))
-            .help("give the options that showed the fault, --seed and --trials included")
+            .help("give the options that showed the fault, --seed and --trials included; an `expect:` line that the input itself breaks is no fault of the code")
     }))
 }
 
@@ -125,6 +127,7 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
 fn attempt(
     input: &Input,
     goal: Goal,
+    expectations: &[Expectation],
     arguments: &Arguments,
     frontend: &Frontend<'_>,
 ) -> Result<Option<Reduced>> {
@@ -141,7 +144,7 @@ fn attempt(
         Goal::Mismatch => {
             let settings =
                 Settings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: false };
-            let checker = Checker { selector: &generic.selector, settings };
+            let checker = Checker { selector: &generic.selector, settings, expectations };
             if !checker.fails(&generic.text) {
                 return Ok(None);
             }
@@ -154,7 +157,9 @@ fn attempt(
             if let Verdict::Mismatch(report) = checker.verdict(checker.selector, &text)? {
                 finding += &format!("the mismatch:\n{report}");
             }
-            Reduced { text, instructions, finding }
+            let lines = checker.expectations_of(&text)?.into_iter().map(|line| format!("# expect: {}\n", line.text()));
+            let others = text.split_inclusive('\n').filter(|line| Expectation::find("", line).is_empty());
+            Reduced { text: lines.chain(others.map(str::to_owned)).collect(), instructions, finding }
         }
         Goal::Globalisel if loss::loses(&as_mir(&generic.text), Rival::GlobalIsel, frontend) => {
             let holds = |text: &str| loss::loses(&as_mir(text), Rival::GlobalIsel, frontend);

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::super::check::only_function;
-use super::super::files::Input;
 use super::super::frontend::Generic;
-use super::{Arguments, input_stopped, stopped};
+use super::{Arguments, input_stopped, read_buffer, stopped};
 use crate::check::hlx::{Outcome, Passed, Signature};
 use crate::check::{Function, Literal};
 use crate::error::{Error, Result};
@@ -24,7 +23,7 @@ const BUFFERS_END: u64 = 0x5000_0000;
 pub fn run(
     arguments: &Arguments,
     generic: &Generic,
-    input: &Function<'_, '_>,
+    input: &Function<'_>,
     position: usize,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     if arguments.grid != [1; 3] || arguments.block.is_some() {
@@ -39,7 +38,7 @@ pub fn run(
     for (argument, text) in signature.arguments.iter().zip(arguments.values_of(&input.name, names())?) {
         let bytes = match (text.strip_prefix('@'), buffers.iter().find(|buffer| buffer.0 == text)) {
             (Some(path), _) if argument.is_pointer() => {
-                let contents = Input::read(path.as_ref())?.bytes;
+                let contents = read_buffer(path)?;
                 let address = buffers.last().map_or(SPACING, |(_, address, length)| {
                     (address + length).next_multiple_of(SPACING) + SPACING
                 });
@@ -68,7 +67,7 @@ pub fn run(
         return Err(super::no_buffer(name));
     }
 
-    let simulate = |function: &Function<'_, '_>| {
+    let simulate = |function: &Function<'_>| {
         signature.simulate(&function.packets(&function.isa())?, &call).map_err(stopped)
     };
     let Outcome { result, memory, .. } = if arguments.generic {
@@ -99,7 +98,7 @@ pub fn run(
 }
 
 fn vector_from(argument: &Passed, path: &str) -> Result<Vec<u8>> {
-    let (bytes, length) = (Input::read(path.as_ref())?.bytes, argument.ty.size());
+    let (bytes, length) = (read_buffer(path)?, argument.ty.size());
     match argument.shape().0 {
         1 => Err(Error::invalid(format!(
             "`{}` is no pointer and no vector, so it takes no file",

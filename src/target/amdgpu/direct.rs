@@ -14,7 +14,7 @@ use crate::term::{Facts, Graph, Id, Width, mask, sign_extend};
 /// them, so they are read on first use.
 const VARIANT: &str = "direct";
 
-fn built_in(like: &Tables) -> Result<Arc<Tables>> {
+pub(super) fn built_in(like: &Tables) -> Result<Arc<Tables>> {
     static LOADED: Mutex<Vec<Arc<Tables>>> = Mutex::new(Vec::new());
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     let variants = like.variants_with(VARIANT);

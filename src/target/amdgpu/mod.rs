@@ -10,6 +10,7 @@ mod draft;
 mod fields;
 mod images;
 mod indexing;
+mod raise;
 mod registers;
 mod segments;
 mod waterfall;
@@ -64,6 +65,10 @@ impl Target for Amdgpu {
         let variants = [("wavefrontsize64", "wants-wave64"), ("enable-flat-scratch", "wants-flat-scratch")];
         let wanted = variants.into_iter().filter(|(name, _)| feature(source, name) == Some(true));
         wanted.map(|(_, variant)| variant).collect()
+    }
+
+    fn raise(&self, source: Source<'_, '_>, tables: &Tables) -> Result<Option<crate::mir::Listing>> {
+        raise::raise(source, tables)
     }
 
     fn ends_block(&self, instr: &Instr<'_>) -> bool {

@@ -102,7 +102,7 @@ impl Function<'_> {
         let physical =
             Physical::named(register.bare()).filter(|physical| physical.file != isa::File::Predicate);
         let physical = physical
-            .ok_or_else(|| Error::unsupported(format!("cannot select a copy of {}", register.bare())))?;
+            .ok_or_else(|| Error::unsupported(format!("cannot select a copy of {}", register.bare())).help("the input may be for another architecture; HLX passes values in $r0 and $l0 and those after them"))?;
         let (is_vector, width) = (physical.file == isa::File::Vector, importer.width(value)?);
         let (name, held) = match (is_vector, physical.is_pair) {
             (true, false) => ("l", 16),

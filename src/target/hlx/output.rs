@@ -13,7 +13,7 @@ use super::isa::{Instr, Isa, Role};
 use super::objects::{Global, globals, is_local};
 use super::{Code, Convention, Hlx, Word, compile};
 use crate::error::{Error, Result};
-use crate::mir::{Body, Module, unquote_name};
+use crate::mir::{Module, unquote_name};
 use crate::target::{Assembly, BackEnd, FunctionSize, Source, TablesFor};
 use crate::translate::Abi;
 
@@ -32,16 +32,13 @@ fn each_function(
     mut write: impl FnMut(&str, bool, &Code<'_>) -> Result<()>,
 ) -> Result<()> {
     for document in &module.functions {
-        let fields = document.fields();
-        let (Some(name), Some(body)) = (fields.function_name(), fields.get("body")) else {
-            return Err(Error::invalid("a function needs a `name:` and a `body:`"));
-        };
+        let (name, fields, body) = document.read()?;
         let mut finish = || {
             let source = Source {
                 module: &module.ir,
                 ir: module.ir.function(&name),
                 fields: &fields,
-                body: &Body::parse(body)?,
+                body: &body,
             };
             let tables = tables(source)?;
             write(

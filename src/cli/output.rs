@@ -1,0 +1,113 @@
+//! Writing outputs whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+
+/// Files are written beside their destinations, and moved there only once all are complete.
+#[derive(Default)]
+pub struct Outputs<'o> {
+    staged: Vec<(NamedTempFile, PathBuf)>,
+    /// Standard output, pipes and devices, which cannot be replaced.
+    streams: Vec<(&'o Path, &'o [u8])>,
+}
+
+impl<'o> Outputs<'o> {
+    pub fn add(&mut self, path: &'o Path, bytes: &'o [u8]) -> Result<()> {
+        let existing = fs::metadata(path).ok();
+        if path == Path::new("-") || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            self.streams.push((path, bytes));
+            return Ok(());
+        }
+        // Through a symbolic link, replace the file and not the link.
+        let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let stage = || {
+            let folder = destination
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .unwrap_or(Path::new("."));
+            watch_signals();
+            let mut file = tempfile::Builder::new().prefix(".eggsel").make_in(folder, |path| {
+                let mut paths = staged_paths();
+                fs::File::create_new(path).inspect(|_| paths.push(path.to_owned()))
+            })?;
+            if let Some(existing) = existing {
+                file.as_file().set_permissions(existing.permissions())?;
+            }
+            file.as_file_mut().write_all(bytes).map(|()| file)
+        };
+        self.staged.push((stage().map_err(|error| cannot_write(path, &error))?, destination));
+        Ok(())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        for (path, bytes) in self.streams {
+            let mut stdout = io::stdout().lock();
+            match if path == Path::new("-") {
+                stdout.write_all(bytes).and_then(|()| stdout.flush())
+            } else {
+                fs::write(path, bytes)
+            } {
+                // The reader has all that it wants, as with `| head`.
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+                written => written.map_err(|error| cannot_write(path, &error))?,
+            }
+        }
+        let _all_or_none = staged_paths();
+        self.staged.into_iter().try_for_each(|(file, path)| {
+            file.persist(&path).map(drop).map_err(|failure| cannot_write(&path, &failure.error))
+        })
+    }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    write(Path::new("-"), text)
+}
+
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let mut outputs = Outputs::default();
+    outputs.add(path, text.as_bytes())?;
+    outputs.commit()
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+
+    let name = if path == Path::new("-") { "standard output".into() } else { path.display().to_string() };
+    Error::invalid(format!("cannot write {name}: {}", error.kind())).help(match error.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => "make room, or write somewhere else",
+        _ => "name a file in a folder that exists and that you may write to",
+    })
+}
+
+/// The paths that files have been staged at. While it is held, no signal ends the process.
+fn staged_paths() -> MutexGuard<'static, Vec<PathBuf>> {
+    static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Has Ctrl-C and `kill` remove the staged files first, and a limit on file size fail the write and not the process.
+#[cfg(unix)]
+fn watch_signals() {
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+
+    static WATCHING: std::sync::Once = std::sync::Once::new();
+    WATCHING.call_once(|| {
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
+        _ = std::thread::Builder::new().spawn(move || {
+            for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
+                let paths = staged_paths();
+                paths.iter().for_each(|path| _ = fs::remove_file(path));
+                _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        });
+    });
+}
+
+#[cfg(not(unix))]
+fn watch_signals() {}

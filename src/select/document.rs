@@ -1,0 +1,114 @@
+//! One function of a file, from its text to the text of its selected form.
+
+use super::function::{self, Observer};
+use super::stats::{FunctionStats, Stage};
+use super::tuning::Machine;
+use super::{Selector, Strategy};
+use crate::error::{Error, ErrorKind, Result};
+use crate::mir::{Body, Document, Edits, Fields, Instr, IrModule};
+use crate::target::Source;
+
+impl Selector {
+    /// The text is empty for a function that is left to llc.
+    pub(super) fn select_document<'a>(
+        &self,
+        document: &Document<'a>,
+        module: &IrModule<'a>,
+        machine: &Machine,
+        observer: Observer<'_>,
+    ) -> Result<(String, FunctionStats)> {
+        let mut stats = FunctionStats::default();
+        let fields = stats.times.measure(Stage::Read, || document.fields());
+        stats.name = fields.required_name().map_err(|error| error.at_line(document.line))?;
+        let _span = tracing::info_span!("function", name = stats.name).entered();
+        let text = match self.select_fields(&fields, module, machine, &mut stats, observer) {
+            Err(refusal) if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) => {
+                stats.fallback = Some(refusal.reason().to_owned());
+                Ok(String::new())
+            }
+            selected => selected,
+        };
+        let text = text.map_err(|error| error.at_line(document.line).in_function(&stats.name))?;
+        tracing::info!(cost = stats.figures.cost, instructions = stats.figures.instructions, "selected");
+        Ok((text, stats))
+    }
+
+    fn select_fields<'a>(
+        &self,
+        fields: &Fields<'a>,
+        module: &IrModule<'a>,
+        machine: &Machine,
+        stats: &mut FunctionStats,
+        observer: Observer<'_>,
+    ) -> Result<String> {
+        if fields.boolean("failedISel") == Some(true) {
+            return Err(Error::unsupported("llc could not translate this to generic MIR")
+                .help("`-global-isel-abort=1` makes it say why"));
+        }
+        if fields.boolean("selected") == Some(true) {
+            return Err(already_selected());
+        }
+        // The body may come to borrow from this.
+        let raised;
+        let body = stats.times.measure(Stage::Read, || fields.body())?;
+        let ir = module.function(&stats.name);
+        let source = Source { module, ir, fields, body: &body };
+        if let Some(own) = source.attribute("target-cpu").filter(|&own| own != machine.cpu && machine.target.uses_llc()) {
+            return Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu)).help(
+                "its arguments, its wave size and its `target-cpu` attribute depend on that; write it again for one processor",
+            ));
+        }
+        let mut variants = machine.target.variants(source);
+        variants.extend(machine.target.greedy_variant().filter(|_| self.method.strategy == Strategy::Greedy));
+        let tables = self.tuning.tables(machine, variants)?;
+        let looks_selected = looks_selected(&body);
+        let explain = |error| if looks_selected { already_selected() } else { error };
+
+        raised = stats.times.measure(Stage::Read, || machine.target.raise(source, &tables)).map_err(explain)?;
+        let mut body = raised.as_ref().map_or(Ok(body), |listing| listing.body())?;
+        body.split_after(|instr| machine.target.ends_block(instr));
+        let source = Source { module, ir, fields, body: &body };
+        let mut lowering = machine.target.lowering(source, &tables)?;
+        let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer).map_err(explain)?;
+
+        Ok(stats.times.measure(Stage::Write, || {
+            let (mut edits, mut out) = (Edits::default(), String::with_capacity(text.len() + 4096));
+            ["legalized", "regBankSelected", "selected"].into_iter().for_each(|key| edits.set(&[key], "true"));
+            // The body gives each new register its class, and the old registers are gone.
+            edits.set(&["registers"], "[]");
+            edits.set(&["liveins"], live_ins(fields, lowering.live_ins()));
+            lowering.edit_fields(&mut edits);
+            edits.set(&["body"], text);
+            edits.apply(fields, &mut out);
+            out
+        }))
+    }
+}
+
+fn already_selected() -> Error {
+    Error::invalid("the input is already selected").help(
+        "give it to `llc-22 -start-before=finalize-isel`, or write generic MIR with `-global-isel -stop-after=irtranslator`",
+    )
+}
+
+/// SelectionDAG does not set `selected:`, but it leaves no type and no generic instruction.
+fn looks_selected(body: &Body<'_>) -> bool {
+    let computes = |instr: &Instr<'_>| instr.opcode != "COPY" && !instr.defs().is_empty();
+    body.register_types.iter().all(Option::is_none)
+        && !body.instrs().any(|instr| instr.opcode.starts_with("G_"))
+        && body.instrs().any(computes)
+}
+
+fn has_ir(fields: &Fields<'_>, module: &IrModule<'_>) -> bool {
+    let ir = fields.function_name().and_then(|name| module.function(&name));
+    ir.is_some() && fields.boolean("failedISel") == Some(true)
+        || fields.body().is_ok_and(|body| Source { module, ir, fields, body: &body }.is_from_ir())
+}
+
+fn live_ins(fields: &Fields<'_>, read: Vec<String>) -> String {
+    let records = fields.get("liveins").into_iter().flat_map(|field| field.records());
+    let listed: Vec<&str> = records.filter_map(|record| record.value("reg")).collect();
+    let added = read.iter().map(String::as_str).filter(|register| !listed.contains(register));
+    let text: String = listed.iter().copied().chain(added).flat_map(|register| ["\n  - { reg: '", register, "' }"]).collect();
+    if text.is_empty() { "[]".into() } else { text }
+}
