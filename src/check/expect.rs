@@ -79,14 +79,18 @@ impl Expectation {
         let result = signature.result.as_ref()?;
         let show = |lane: usize| {
             let leaves = result.returned(&outcome.returned[0], lane);
-            (launch.exec >> lane & 1 == 1 && leaves.iter().all(|leaf| leaf.1 == 0)).then(|| Literal::show(leaves))
+            (launch.exec >> lane & 1 == 1 && leaves.iter().all(|leaf| leaf.1 == 0))
+                .then(|| Literal::show(leaves))
         };
         let mut lanes: Vec<_> = (0..function.convention.lanes).map(show).collect();
         lanes.truncate(lanes.iter().rposition(Option::is_some)? + 1);
         if lanes.iter().all(|lane| *lane == lanes[0]) && lanes.len() == function.convention.lanes {
             return lanes.swap_remove(0);
         }
-        Some(format!("[{}]", lanes.iter().map(|lane| lane.as_deref().unwrap_or("_")).collect::<Vec<_>>().join(",")))
+        Some(format!(
+            "[{}]",
+            lanes.iter().map(|lane| lane.as_deref().unwrap_or("_")).collect::<Vec<_>>().join(",")
+        ))
     }
 
     /// `error`, at this line.

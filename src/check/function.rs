@@ -39,8 +39,8 @@ impl<'a> Function<'a> {
         // What cannot be raised stays as it is, for the interpreter to name.
         if fields.boolean("selected") != Some(true)
             && body.register_types.iter().any(Option::is_some)
-            && let Ok(Some(listing)) =
-                crate::target::for_processor(&tables.processor)?.raise(Source { module, ir, fields: &fields, body: &body }, &tables)
+            && let Ok(Some(listing)) = crate::target::for_processor(&tables.processor)?
+                .raise(Source { module, ir, fields: &fields, body: &body }, &tables)
         {
             body = document.raised.get_or_init(|| listing).body()?;
         }

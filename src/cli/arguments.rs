@@ -62,8 +62,10 @@ pub enum Command {
     /// List the rules, and count how often each fires and is chosen
     Rules(super::rules::Arguments),
     /// Print a script that completes eggsel's commands and options in a shell
-    #[command(after_help = "Examples:\n  eggsel completions bash > ~/.local/share/bash-completion/completions/eggsel\n  \
-                            eggsel completions fish > ~/.config/fish/completions/eggsel.fish")]
+    #[command(
+        after_help = "Examples:\n  eggsel completions bash > ~/.local/share/bash-completion/completions/eggsel\n  \
+                            eggsel completions fish > ~/.config/fish/completions/eggsel.fish"
+    )]
     Completions {
         /// The shell to write it for
         shell: clap_complete::Shell,

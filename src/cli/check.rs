@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::files::{Input};
-use super::output::print;
+use super::files::Input;
 use super::frontend::{Frontend, Generic, Shared};
+use super::output::print;
 use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::mir::Module;

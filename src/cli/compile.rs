@@ -1,13 +1,14 @@
 //! `eggsel compile`: llc writes generic MIR, eggsel selects it, and llc finishes the job.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::arguments::{Emit, Options};
-use super::files::{Input};
+use super::files::Input;
 use super::frontend::Origin;
 use super::llc::Llc;
 use crate::error::{Error, Result};
-use crate::mir::{IrModule, Module};
+use crate::mir::{IrModule, Module, declare_others};
 use crate::target::{self, BackEnd, Source};
 use crate::{Selection, Selector};
 
@@ -63,18 +64,27 @@ pub fn compile(
         Emit::Asm => "-filetype=asm",
         Emit::Obj => "-filetype=obj",
     };
-    let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
-    // SelectionDAG takes the functions that have no MIR, and skips those that are selected.
-    let needs_llc = selection.stats().functions.iter().any(|function| function.fallback.is_some());
-    let start = if needs_llc { "-start-before=amdgpu-isel" } else { "-start-before=finalize-isel" };
-    let resume = ["-x", "mir", start, "-verify-machineinstrs", filetype];
-    let product = llc.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes()).map_err(
-        |complaint| {
-            Error::unsupported(format!("llc turned down the selected code of {}:\n{complaint}", input.name))
-                .help("this may be a fault in eggsel; `--emit mir` shows what llc was given")
-        },
-    )?;
+    let product = resume(&llc, &selection, &[filetype]).map_err(|complaint| {
+        Error::unsupported(format!("llc turned down the selected code of {}:\n{complaint}", input.name))
+            .help("this may be a fault in eggsel; `--emit mir` shows what llc was given")
+    })?;
     Ok((product, selection))
+}
+
+/// Has llc go on from `selection`. The error is its complaint.
+pub fn resume(llc: &Llc, selection: &Selection, more: &[&str]) -> Result<Vec<u8>, String> {
+    let (functions, mir) = (&selection.stats().functions, selection.mir());
+    let machine = machine_arguments(&selection.stats().cpu, mir).map_err(|error| error.to_string())?;
+    // SelectionDAG takes the functions that have no MIR, and skips those that are selected.
+    let needs_llc = functions.iter().any(|function| function.fallback.is_some());
+    let start = if needs_llc { "-start-before=amdgpu-isel" } else { "-start-before=finalize-isel" };
+    // llc writes no MIR for an internal function that nothing calls, and then crashes for the want of it.
+    let names: BTreeSet<&str> = functions.iter().map(|function| function.name.as_str()).collect();
+    let mir = declare_others(mir, |name, function| names.contains(name) || function.is_exported());
+    llc.run(
+        &[&as_strs(&machine)[..], &["-x", "mir", start, "-verify-machineinstrs"], more].concat(),
+        mir.as_bytes(),
+    )
 }
 
 /// The back end of `cpu`, or else of the processor that `input` names, if it has one of its own.
@@ -85,7 +95,8 @@ pub fn back_end(cpu: Option<&str>, input: &Input) -> Option<&'static dyn BackEnd
 
 pub fn is_mir(input: &Input) -> Result<bool> {
     Ok(!input.is_bitcode()
-        && (input.name.ends_with(".mir") || input.text()?.lines().any(|line| line.starts_with("---") || line.starts_with("name: "))))
+        && (input.name.ends_with(".mir")
+            || input.text()?.lines().any(|line| line.starts_with("---") || line.starts_with("name: "))))
 }
 
 /// The value of a comment such as `; cpu: gfx1100` among the first lines of a file.
@@ -105,12 +116,15 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> 
 /// If it `marks`, a function that llc cannot translate gets `failedISel` and is no error.
 fn translate_or_mark(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -> Result<String> {
     let run = |arguments: &[&str]| {
-        let output = llc.run(arguments, &input.bytes).map_err(|complaint| translation_error(input, &complaint))?;
+        let output =
+            llc.run(arguments, &input.bytes).map_err(|complaint| translation_error(input, &complaint))?;
         Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
     };
     let text = if input.is_bitcode() { run(&[PRINT_MODULE])? } else { input.text()?.to_owned() };
     if text.trim().is_empty() {
-        return Err(Error::invalid("the input is empty").in_file(&input.name, "").help("give LLVM IR, bitcode or generic MIR"));
+        return Err(Error::invalid("the input is empty")
+            .in_file(&input.name, "")
+            .help("give LLVM IR, bitcode or generic MIR"));
     }
     let module = IrModule::parse(&text);
     let cpu = target::choose_processor(cpu, &module).map_err(|error| error.in_file(&input.name, ""))?;

@@ -6,22 +6,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::check::only_function;
 use super::compile::{header, is_mir};
-use super::files::{Input};
+use super::files::Input;
 use super::frontend::Generic;
 use crate::GenericMir;
 use crate::error::{Error, Result};
-use crate::mir::{IrModule, Module, find_outside};
-
-const LINKAGES: [&str; 8] = [
-    "private",
-    "internal",
-    "available_externally",
-    "linkonce",
-    "linkonce_odr",
-    "weak",
-    "weak_odr",
-    "dso_local",
-];
+use crate::mir::{IrModule, Module, declare_others};
 
 /// On standard error, and only if that is a terminal.
 pub fn progress_bar(files: usize) -> ProgressBar {
@@ -70,18 +59,7 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
         let own = module.functions.iter().find(is_kept).map_or("", |document| document.text);
         text = [leader, own, "...\n"].concat();
     }
-    let (mut out, mut is_skipping) = (String::new(), false);
-    for line in text.lines() {
-        if is_skipping {
-            is_skipping = line.trim() != "}";
-        } else if IrModule::parse(line).functions().any(|(name, _)| name != kept) {
-            out += &declaration(line);
-            is_skipping = !line.trim_end().ends_with('}');
-        } else {
-            out += line;
-        }
-        out.push('\n');
-    }
+    let mut out = declare_others(&text, |name, _| name == kept);
     // The only function that named a processor may be gone.
     if let (None, Some(cpu)) = (processor_of(&out), processor_of(&text)) {
         out.insert_str(0, &format!("{} cpu: {cpu}\n", if is_mir(input)? { '#' } else { ';' }));
@@ -92,12 +70,4 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
 /// The processor that a file of MIR or IR names.
 pub fn processor_of(text: &str) -> Option<&str> {
     header(text, "cpu").or_else(|| IrModule::parse(text).processor())
-}
-
-fn declaration(definition: &str) -> String {
-    let (front, back) = definition.split_at(find_outside(definition, |_, byte| byte == b'@').unwrap_or(0));
-    let open = find_outside(back, |_, byte| byte == b'(').map_or(0, |at| at + 1);
-    let end = find_outside(&back[open..], |_, byte| byte == b')').map_or(back.len(), |at| open + at + 1);
-    let words = front.split(' ').filter(|word| !LINKAGES.contains(word));
-    words.collect::<Vec<_>>().join(" ").replacen("define", "declare", 1) + &back[..end]
 }

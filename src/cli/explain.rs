@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::corpus::only_named;
-use super::files::{Input};
-use super::output::{Outputs, write};
+use super::files::Input;
 use super::frontend::{Frontend, Shared};
+use super::output::{Outputs, write};
 use crate::GenericMir;
 use crate::error::{Error, Result};
 use crate::explain;

@@ -23,7 +23,9 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let read_up_to_limit = || {
         let (source, size): (Box<dyn Read>, u64) = match path == Path::new("-") {
             true => (Box::new(io::stdin().lock()), 0),
-            false => fs::File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))).map(|(size, file)| (Box::new(file) as _, size))?,
+            false => fs::File::open(path)
+                .and_then(|file| Ok((file.metadata()?.len(), file)))
+                .map(|(size, file)| (Box::new(file) as _, size))?,
         };
         if size > limit {
             return Ok(None);
@@ -35,7 +37,8 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let name = name_of(path);
     let bytes = read_up_to_limit().map_err(|error| Error::invalid(format!("cannot read {name}: {error}")))?;
     bytes.ok_or_else(|| {
-        Error::invalid(format!("{name} is larger than the limit of {} MiB", limit >> 20)).help("split it into smaller files")
+        Error::invalid(format!("{name} is larger than the limit of {} MiB", limit >> 20))
+            .help("split it into smaller files")
     })
 }
 

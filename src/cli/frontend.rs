@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::compile::{PRINT_MODULE, as_strs, back_end, header, is_mir, machine_arguments, translate};
-use super::files::{Input};
+use super::compile::{PRINT_MODULE, back_end, header, is_mir, resume, translate};
+use super::files::Input;
 use super::llc::Llc;
 use super::settings::Settings;
 use crate::error::{Error, Result};
@@ -141,9 +141,7 @@ impl<'f> Frontend<'f> {
                 Ok(selector.tables_for(source)?.0)
             });
         }
-        let machine = machine_arguments(cpu, selection.mir())?;
-        let resume = ["-x", "mir", "-start-before=finalize-isel", "-verify-machineinstrs"];
-        let text = self.llc()?.run(&[&as_strs(&machine)[..], &resume].concat(), selection.mir().as_bytes());
+        let text = resume(self.llc()?, selection, &[]);
         Ok(Assembly {
             text: String::from_utf8_lossy(&text.map_err(Error::unsupported)?).into_owned(),
             sizes: Vec::new(),
@@ -165,15 +163,7 @@ impl<'f> Frontend<'f> {
             return Err(Error::invalid("llc does not know this processor")
                 .help("leave out --after-llc: the check runs the final packets"));
         }
-        let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
-        let passes = [
-            "-x",
-            "mir",
-            "-start-before=finalize-isel",
-            "-stop-after=si-shrink-instructions",
-            "-verify-machineinstrs",
-        ];
-        let output = self.llc()?.run(&[&as_strs(&machine)[..], &passes].concat(), selection.mir().as_bytes());
+        let output = resume(self.llc()?, selection, &["-stop-after=si-shrink-instructions"]);
         let output = output.map_err(|complaint| {
             Error::refuted(format!("llc turned down the selected code:\n{complaint}"))
         })?;

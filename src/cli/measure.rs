@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::compile::{as_strs, is_mir, machine_arguments};
-use super::files::{Input};
+use super::files::Input;
 use super::frontend::Frontend;
 use super::llc::Llc;
 use crate::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG, amdgpu};
@@ -65,9 +65,9 @@ impl Rival {
         let timing = ["-time-passes".to_owned(), format!("-info-output-file={}", times.path().display())];
         let own = [machine_arguments(&tables.processor, module)?, timing.into()].concat();
         let start = if is_mir(input)? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
-        let bytes = input.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input.bytes);
-        let assembly =
-            llc.run(&[&as_strs(&own), self.flags(), start].concat(), bytes).map_err(Error::unsupported)?;
+        let assembly = llc
+            .run(&[&as_strs(&own), self.flags(), start].concat(), &input.bytes)
+            .map_err(Error::unsupported)?;
         let mut measured = of_assembly(&String::from_utf8_lossy(&assembly), tables);
         // llc times a pass over the whole file.
         if let [only] = &mut measured[..] {

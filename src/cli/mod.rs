@@ -29,8 +29,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::{Selection, Selector};
 
 use arguments::{Cli, Command, Emit, Options};
-use files::{Input};
-use output::{Outputs};
+use files::Input;
+use output::Outputs;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {

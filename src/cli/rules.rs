@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::check::{jobs, only_function};
 use super::corpus::{progress_bar, surviving};
-use super::files::{Input};
-use super::output::{print};
+use super::files::Input;
 use super::frontend::{Frontend, Shared};
+use super::output::print;
 use crate::compare::{Table, csv};
 use crate::error::{Error, Result};
 use crate::explain::{self, Counts, RuleName, Usage};

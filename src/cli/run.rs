@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use super::check::only_function;
 use super::files::{self, Input};
-use super::output::Outputs;
 use super::frontend::{Frontend, Generic, Shared};
+use super::output::Outputs;
 use crate::check::{Argument, Function, Literal, Signature};
 use crate::error::{Error, Result};
 use crate::execute::amdgpu::{LOCAL, MAX_GROUP_SIZE, PRIVATE, largest_group};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::arguments::{EffortChoice, SelectorChoice};
-use super::files::{Input};
+use super::files::Input;
 use crate::error::{Error, Result};
 use crate::select::Extraction;
 use crate::{Objective, Selector};

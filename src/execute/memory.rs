@@ -120,7 +120,12 @@ impl Memory {
 
     /// After a run: whether what it left here is to be believed.
     pub fn had_room(&self) -> Result<(), Stop> {
-        let full = || Stop::unsupported(format!("it uses more than the limit of {} MiB of memory", MAX_MEMORY_BYTES >> 20));
+        let full = || {
+            Stop::unsupported(format!(
+                "it uses more than the limit of {} MiB of memory",
+                MAX_MEMORY_BYTES >> 20
+            ))
+        };
         self.overflow.map_or(Ok(()), |_| Err(full()))
     }
 

@@ -70,7 +70,11 @@ impl Stop {
 
     /// Takes one unit of `fuel`, if there is any.
     pub fn burn(fuel: &mut u64) -> Result<(), Self> {
-        let empty = || Self { kind: StopKind::OutOfFuel, reason: "it ran for too long, past the limit on steps".into(), line: None };
+        let empty = || Self {
+            kind: StopKind::OutOfFuel,
+            reason: "it ran for too long, past the limit on steps".into(),
+            line: None,
+        };
         *fuel = fuel.checked_sub(1).ok_or_else(empty)?;
         Ok(())
     }

@@ -27,9 +27,9 @@ pub fn number_blocks(body: &Body<'_>) -> Result<FxHashMap<u32, BlockId>> {
     let mut numbers = FxHashMap::default();
     for (index, block) in body.blocks.iter().enumerate() {
         if numbers.insert(block.number, BlockId::new(index)).is_some() {
-            return Err(
-                Error::invalid(format!("two blocks are called bb.{}", block.number)).at_line(block.line).help("give each a number of its own")
-            );
+            return Err(Error::invalid(format!("two blocks are called bb.{}", block.number))
+                .at_line(block.line)
+                .help("give each a number of its own"));
         }
     }
     if numbers.is_empty() {
@@ -68,10 +68,10 @@ impl<'i, 'a> Importer<'i, 'a> {
     }
 
     fn numbered_block(&self, number: u32) -> Result<BlockId> {
-        self.blocks_by_number
-            .get(&number)
-            .copied()
-            .ok_or_else(|| Error::invalid(format!("there is no block bb.{number}")).help("add it, or name another; the input may also be cut short"))
+        self.blocks_by_number.get(&number).copied().ok_or_else(|| {
+            Error::invalid(format!("there is no block bb.{number}"))
+                .help("add it, or name another; the input may also be cut short")
+        })
     }
 
     fn named_block(&self, operand: &Operand<'_>) -> Result<BlockId> {
@@ -130,7 +130,9 @@ impl<'i, 'a> Importer<'i, 'a> {
         Cfg::new(successors.collect::<Result<_>>()?).map_err(|defect| {
             let (block, problem) = match defect {
                 Defect::Unreachable(block) => (block, "cannot be reached"),
-                Defect::Irreducible(block) => (block, "heads an irreducible loop: one that has another way in"),
+                Defect::Irreducible(block) => {
+                    (block, "heads an irreducible loop: one that has another way in")
+                }
             };
             Error::unsupported(format!("cannot select bb.{}, which {problem}", blocks[block].number))
                 .at_line(blocks[block].line)
@@ -181,7 +183,9 @@ impl<'i, 'a> Importer<'i, 'a> {
             let mut parts = Vec::new();
             for instr in self.body.blocks[block].instrs.iter().filter(|instr| instr.opcode == "G_PHI") {
                 if cfg.predecessors[block].is_empty() || block == BlockId(0) {
-                    return Err(Error::invalid("the entry block cannot have a G_PHI").at_line(instr.line).help("put a block before it"));
+                    return Err(Error::invalid("the entry block cannot have a G_PHI")
+                        .at_line(instr.line)
+                        .help("put a block before it"));
                 }
                 self.declare_phi(instr, &mut parts).map_err(|error| error.at_line(instr.line))?;
             }
@@ -224,8 +228,10 @@ impl<'i, 'a> Importer<'i, 'a> {
         for (index, PhiPart { instr, bits }) in parts.iter().enumerate() {
             self.builder.line = instr.line;
             let pair = instr.uses().chunks_exact(2).find(|pair| pair[1].kind == label);
-            let pair = pair
-                .ok_or_else(|| Error::invalid(format!("this G_PHI has no value for {}", self.label(from))).help("give it one for each predecessor"));
+            let pair = pair.ok_or_else(|| {
+                Error::invalid(format!("this G_PHI has no value for {}", self.label(from)))
+                    .help("give it one for each predecessor")
+            });
             let input = pair.and_then(|pair| self.slice(&pair[0], bits.start, bits.end - bits.start));
             let input = input.map_err(|error| error.at_line(instr.line))?;
             let width = self.builder.facts(self.builder.function.blocks[successor].phis[index].value).width;

@@ -88,7 +88,8 @@ impl Importer<'_, '_> {
         if u32::from(bits) * u32::from(ty.elements) > MAX_TYPE_BITS {
             return Err(Error::unsupported(format!(
                 "cannot select {ty}, which has more than {MAX_TYPE_BITS} bits"
-            )).help("that is the limit on a type; split the value"));
+            ))
+            .help("that is the limit on a type; split the value"));
         }
         Ok(Shape { elements: ty.elements, bits })
     }

@@ -6,8 +6,7 @@ use crate::error::{Error, Result};
 use crate::ir::{BlockId, Cfg};
 use crate::mir::{Body, Instr, Operand, OperandKind};
 
-pub const MEND_OPERANDS: &str =
-    "mend its operands, or convert one with G_TRUNC, G_ZEXT or G_BITCAST; `llc-22 -run-pass=none` also checks them";
+pub const MEND_OPERANDS: &str = "mend its operands, or convert one with G_TRUNC, G_ZEXT or G_BITCAST; `llc-22 -run-pass=none` also checks them";
 
 /// Each virtual register has one definition, which comes before its uses on every path.
 pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, BlockId>) -> Result<()> {
@@ -16,7 +15,9 @@ pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, Blo
     let line_of = |(block, position): (BlockId, usize)| body.blocks[block].instrs[position].line;
     let placed = || {
         let blocks = body.blocks.iter().enumerate();
-        blocks.flat_map(|(block, own)| own.instrs.iter().enumerate().map(move |(at, instr)| ((BlockId::new(block), at), instr)))
+        blocks.flat_map(|(block, own)| {
+            own.instrs.iter().enumerate().map(move |(at, instr)| ((BlockId::new(block), at), instr))
+        })
     };
     for (place, instr) in placed() {
         let outputs = instr.uses().iter().filter(|operand| is_output(operand));
@@ -42,14 +43,26 @@ pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, Blo
                 _ => place,
             };
             let (problem, help) = match definitions[register as usize] {
-                Some((home, at)) if if home == block { at < position } else { dominators.dominates(home, block) } => continue,
+                Some((home, at))
+                    if if home == block { at < position } else { dominators.dominates(home, block) } =>
+                {
+                    continue;
+                }
                 Some(definition) => (
                     "is read before it is defined",
-                    format!("some path gets here without passing line {}; move that up, or use a G_PHI", line_of(definition)),
+                    format!(
+                        "some path gets here without passing line {}; move that up, or use a G_PHI",
+                        line_of(definition)
+                    ),
                 ),
-                None => ("is never defined", format!("define it first, as in `%{}:_(s32) = COPY ...`", name(register))),
+                None => (
+                    "is never defined",
+                    format!("define it first, as in `%{}:_(s32) = COPY ...`", name(register)),
+                ),
             };
-            return Err(Error::invalid(format!("%{} {problem}", name(register))).at_line(instr.line).help(help));
+            return Err(Error::invalid(format!("%{} {problem}", name(register)))
+                .at_line(instr.line)
+                .help(help));
         }
     }
     Ok(())
@@ -106,23 +119,35 @@ pub fn check_types(body: &Body<'_>, instr: &Instr<'_>) -> Result<()> {
     let from = |first: usize| uses.get(first..).unwrap_or(&[]);
     // These must have one type, and those only as many elements.
     let (same, alike): ([&[Operand<'_>]; 2], &[Operand<'_>]) = match instr.opcode.trim_start_matches("G_") {
-        "ADD" | "SUB" | "MUL" | "UMULH" | "SMULH" | "AND" | "OR" | "XOR" | "UDIV" | "SDIV" | "UREM" | "SREM" | "SMIN"
-        | "SMAX" | "UMIN" | "UMAX" | "ABS" | "UADDSAT" | "SADDSAT" | "USUBSAT" | "SSUBSAT" | "FADD" | "FSUB" | "FMUL"
-        | "FDIV" | "FMA" | "FNEG" | "FABS" | "FSQRT" | "FMINNUM" | "FMAXNUM" | "FREEZE" | "PHI" => ([result, uses], &[]),
+        "ADD" | "SUB" | "MUL" | "UMULH" | "SMULH" | "AND" | "OR" | "XOR" | "UDIV" | "SDIV" | "UREM"
+        | "SREM" | "SMIN" | "SMAX" | "UMIN" | "UMAX" | "ABS" | "UADDSAT" | "SADDSAT" | "USUBSAT"
+        | "SSUBSAT" | "FADD" | "FSUB" | "FMUL" | "FDIV" | "FMA" | "FNEG" | "FABS" | "FSQRT" | "FMINNUM"
+        | "FMAXNUM" | "FREEZE" | "PHI" => ([result, uses], &[]),
         "SELECT" => ([result, from(1)], &[]),
         "SHL" | "LSHR" | "ASHR" | "PTR_ADD" => ([result, uses.get(..1).unwrap_or(&[])], from(1)),
         "ICMP" | "FCMP" => ([uses, &[]], result),
-        "TRUNC" | "ZEXT" | "SEXT" | "ANYEXT" | "FPEXT" | "FPTRUNC" | "SITOFP" | "UITOFP" | "FPTOSI" | "FPTOUI" => {
-            ([result, &[]], uses)
-        }
+        "TRUNC" | "ZEXT" | "SEXT" | "ANYEXT" | "FPEXT" | "FPTRUNC" | "SITOFP" | "UITOFP" | "FPTOSI"
+        | "FPTOUI" => ([result, &[]], uses),
         _ => return Ok(()),
     };
     let mut typed = same.into_iter().flatten().filter_map(|operand| Some((operand, type_of(operand)?)));
     let Some((first, ty)) = typed.next() else { return Ok(()) };
-    let unlike = || alike.iter().filter_map(|operand| Some((operand, type_of(operand)?))).find(|(_, own)| own.elements != ty.elements);
+    let unlike = || {
+        alike
+            .iter()
+            .filter_map(|operand| Some((operand, type_of(operand)?)))
+            .find(|(_, own)| own.elements != ty.elements)
+    };
     let Some((other, own)) = typed.find(|&(_, own)| own != ty).or_else(unlike) else { return Ok(()) };
-    let name = |operand: &Operand<'_>| operand.register().map_or("", |register| body.register_names[register as usize]);
-    Err(Error::invalid(format!("mismatched types in {}: %{} is {ty}, and %{} is {own}", instr.opcode, name(first), name(other)))
-        .at_line(instr.line)
-        .help("give them the same type, or convert one with G_TRUNC, G_ZEXT or G_BITCAST"))
+    let name = |operand: &Operand<'_>| {
+        operand.register().map_or("", |register| body.register_names[register as usize])
+    };
+    Err(Error::invalid(format!(
+        "mismatched types in {}: %{} is {ty}, and %{} is {own}",
+        instr.opcode,
+        name(first),
+        name(other)
+    ))
+    .at_line(instr.line)
+    .help("give them the same type, or convert one with G_TRUNC, G_ZEXT or G_BITCAST"))
 }

@@ -141,7 +141,12 @@ impl<'a> Decoder<'_, 'a> {
             "G_INSERT" => {
                 let (piece, start) = (self.elements(instr, 1)?, immediate(instr, 2)?);
                 let width: u128 = piece.iter().map(|&part| u128::from(self.slots.width(part))).sum();
-                [self.bits(instr, 0, 0..start)?, piece, self.bits(instr, 0, start.saturating_add(width)..u128::MAX)?].concat()
+                [
+                    self.bits(instr, 0, 0..start)?,
+                    piece,
+                    self.bits(instr, 0, start.saturating_add(width)..u128::MAX)?,
+                ]
+                .concat()
             }
             "G_BUILD_VECTOR_TRUNC" => {
                 let width = self.shape(instr, 0)?.1;
@@ -180,7 +185,10 @@ impl<'a> Decoder<'_, 'a> {
         for element in self.elements(instr, index)? {
             let end = start + u128::from(self.slots.width(element));
             let (from, to) = (range.start.max(start), range.end.min(end));
-            parts.extend((from < to).then(|| self.slots.extract(element, (from - start) as Width, (to - from) as Width)));
+            parts.extend(
+                (from < to)
+                    .then(|| self.slots.extract(element, (from - start) as Width, (to - from) as Width)),
+            );
             start = end;
         }
         Ok(parts)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::instr::RegisterNames;
-use super::text::{Line, lines, split_outside, without_comment};
+use super::text::{Line, is_plain, lines, split_outside, without_comment};
 use super::{Field, Instr, OperandKind, Type};
 use crate::error::{Error, Result};
 
@@ -21,7 +21,8 @@ pub struct Block<'a> {
     /// The number in the label.
     pub number: u32,
     pub line: u32,
-    /// The label line, such as `bb.1.entry:`. A block that was split off has none.
+    /// The label line, such as `bb.1.entry:`. A block that was split off has none, nor has one whose
+    /// name llc cannot read back.
     pub label: &'a str,
     /// What follows `successors:`, if the block has that line.
     pub successors: Option<&'a str>,
@@ -63,19 +64,14 @@ impl<'a> Body<'a> {
             }
             if let Some(label) = text.strip_prefix("bb.") {
                 let number = label.split(['.', ':', ' ']).next().and_then(|number| number.parse().ok());
-                let label = without_comment(text);
-                let number = number.filter(|_| label.ends_with(':')).ok_or_else(|| {
-                    at_line(Error::invalid("cannot read this block label").help("one reads `bb.0:` or `bb.0.name:`"))
+                let (number, label) = number.zip(plain_label(text)).ok_or_else(|| {
+                    at_line(
+                        Error::invalid("cannot read this block label")
+                            .help("one reads `bb.0:` or `bb.0.name:`"),
+                    )
                 })?;
                 let (live_ins, instrs) = (Vec::new(), Vec::new());
-                blocks.push(Block {
-                    number,
-                    line: line.number,
-                    label,
-                    successors: None,
-                    live_ins,
-                    instrs,
-                });
+                blocks.push(Block { number, line: line.number, label, successors: None, live_ins, instrs });
                 continue;
             }
             let block = blocks.last_mut().ok_or_else(|| {
@@ -135,6 +131,16 @@ impl Block<'_> {
         let list = split_outside(self.successors.unwrap_or(""), b',');
         list.filter_map(|item| item.strip_prefix("%bb.")?.split(['.', '(']).next()?.parse().ok())
     }
+}
+
+/// The label on the line `text`, if it is one. llc prints a block's name without quotes, whatever is in it.
+fn plain_label(text: &str) -> Option<&str> {
+    let label = without_comment(text);
+    let (name, rest) = label.split_at(label.find(|letter| !is_plain(letter)).unwrap_or(label.len()));
+    if rest.trim_ascii() == ":" || rest.trim_ascii().starts_with('(') && rest.ends_with("):") {
+        return Some(label);
+    }
+    (name.matches('.').count() > 1 && (label.ends_with(':') || text.ends_with(':'))).then_some("")
 }
 
 fn register_types(blocks: &[Block<'_>], names: &[&str]) -> Result<Vec<Option<Type>>> {

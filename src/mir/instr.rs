@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Type;
-use super::text::{Line, find_outside, split_outside};
+use super::text::{Line, find_outside, is_plain, split_outside};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ impl<'a> Instr<'a> {
             byte == b';' || byte == b'#' && text[..at].ends_with([' ', '\t'])
         });
         let text = text[..comment.unwrap_or(text.len())].trim_ascii_end();
-        let (code, memory) = colons.map_or((text, ""), |at| (&text[..at], text[at + 2..].trim_ascii()));
+        let (code, mut memory) = colons.map_or((text, ""), |at| (&text[..at], text[at + 2..].trim_ascii()));
         let equals = equals.filter(|&at| at < code.len());
         let (defs, rest) = equals.map_or(("", code), |at| (&code[..at], code[at + 1..].trim_ascii_start()));
 
@@ -95,6 +95,11 @@ impl<'a> Instr<'a> {
             }
         };
 
+        if matches!(opcode, "G_FRAME_INDEX" | "LIFETIME_START" | "LIFETIME_END")
+            && let Some(object) = without_awkward_name(tail)
+        {
+            (tail, memory) = (object, "");
+        }
         let mut operands = SmallVec::new();
         for def in split_outside(defs, b',') {
             operands.push(Operand::parse(def, registers)?);
@@ -192,6 +197,13 @@ impl<'a> Operand<'a> {
     }
 }
 
+/// `%stack.0`, if the name after it is one that llc prints without quotes and cannot read back.
+fn without_awkward_name(operands: &str) -> Option<&str> {
+    let name_start = operands.match_indices('.').nth(1)?.0;
+    let rest = operands[name_start..].trim_start_matches(is_plain);
+    (!rest.is_empty() && !rest.starts_with(", debug-location ")).then(|| &operands[..name_start])
+}
+
 fn without_flags(mut text: &str) -> &str {
     while text.starts_with(|first: char| first.is_ascii_lowercase())
         && let Some((word, rest)) = text.split_once(' ')
@@ -209,9 +221,9 @@ fn parse_reference<'a>(text: &'a str, registers: &mut RegisterNames<'a>) -> Resu
     if let Some(after_dot) = rest.strip_prefix('.') {
         if name == "bb" {
             let number = after_dot.split(['.', '(']).next().and_then(|number| number.parse().ok());
-            return number
-                .map(OperandKind::Block)
-                .ok_or_else(|| Error::invalid(format!("`%{text}` is not a block")).help("one reads `%bb.2`"));
+            return number.map(OperandKind::Block).ok_or_else(|| {
+                Error::invalid(format!("`%{text}` is not a block")).help("one reads `%bb.2`")
+            });
         }
         if NOT_REGISTERS.contains(&name) {
             return Ok(OperandKind::Other);

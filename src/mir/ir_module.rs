@@ -45,7 +45,10 @@ impl<'a> IrModule<'a> {
                     module.by_name.insert(name.clone(), module.definitions.len());
                     module.definitions.push((name, line));
                 }
-            } else if line.strip_prefix("target ").is_some_and(|rest| rest.trim_ascii_start().starts_with("triple")) {
+            } else if line
+                .strip_prefix("target ")
+                .is_some_and(|rest| rest.trim_ascii_start().starts_with("triple"))
+            {
                 module.triple = line.split('"').nth(1).filter(|triple| !triple.is_empty());
             } else if let Some(entity) = line.strip_prefix("attributes ").or(is_entity(line).then_some(line))
                 && let Some(at) = find_outside(entity, |_, byte| byte == b'=')

@@ -4,6 +4,7 @@
 //! YAML around a function's body is therefore cut into fields by indentation, never rebuilt.
 
 mod body;
+mod declare;
 mod fields;
 mod instr;
 mod ir_module;
@@ -18,6 +19,7 @@ mod ty;
 mod write;
 
 pub use body::{Block, Body, Listing};
+pub use declare::declare_others;
 pub use fields::{Field, Fields, Record};
 pub use instr::{Instr, Operand, OperandKind};
 pub use ir_module::{IrFunction, IrModule};
@@ -25,6 +27,6 @@ pub use ir_type::{IrType, Leaf};
 pub use literal::{float_bits, integer_bits};
 pub use memory::MemoryOperand;
 pub use module::{Document, Module};
-pub use text::{find_outside, split_outside, unquote_name, without_comment};
+pub use text::{find_outside, is_plain, split_outside, unquote_name, without_comment};
 pub use ty::Type;
 pub use write::Edits;

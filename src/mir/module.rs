@@ -37,7 +37,8 @@ impl<'a> Module<'a> {
         for (index, &at) in starts.iter().enumerate() {
             let end = starts.get(index + 1).copied().unwrap_or(text.len());
             let (is_marked, has_marker) = (text[at..].starts_with("---"), is_marker(&text[at..]));
-            let start = if has_marker { text[at..end].find('\n').map_or(end, |length| at + length + 1) } else { at };
+            let start =
+                if has_marker { text[at..end].find('\n').map_or(end, |length| at + length + 1) } else { at };
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count() as u32;
             counted = start;
             let mut content = text[start..end].lines().map(str::trim_ascii).filter(|line| !is_remark(line));
@@ -52,12 +53,16 @@ impl<'a> Module<'a> {
         module.trailer = &text[copied..];
         match (module.functions.last(), ir_end) {
             (None, None) => Err(not_mir(text)),
-            (None, Some(end)) if end == text.len() || module.ir.functions().any(|(_, ir)| ir.is_exported()) => {
+            (None, Some(end))
+                if end == text.len() || module.ir.functions().any(|(_, ir)| ir.is_exported()) =>
+            {
                 Err(Error::invalid("the input ends before its first machine function").help(WRITE_AGAIN))
             }
             (Some(last), _) if module.trailer.is_empty() && last.is_cut_short() => {
                 let line = last.line + last.text.lines().count() as u32 - 1;
-                Err(Error::invalid("the input ends in the middle of a function").at_line(line).help(WRITE_AGAIN))
+                Err(Error::invalid("the input ends in the middle of a function")
+                    .at_line(line)
+                    .help(WRITE_AGAIN))
             }
             _ => Ok(module),
         }
@@ -80,8 +85,13 @@ impl<'a> Document<'a> {
     /// Given that no `...` follows. Handwritten MIR may stop anywhere, but what llc writes ends in a whole line
     /// that leaves its block, and has these two fields even when it is simplified.
     fn is_cut_short(&self) -> bool {
-        let (fields, last) = (self.fields(), self.text.lines().map(str::trim_ascii).rfind(|line| !is_remark(line)));
-        let leaves = |line: &str| ["G_BR ", "S_ENDPGM", "SI_RETURN", "SI_TCRETURN", "PS_jmpret"].iter().any(|end| line.contains(end));
+        let (fields, last) =
+            (self.fields(), self.text.lines().map(str::trim_ascii).rfind(|line| !is_remark(line)));
+        let leaves = |line: &str| {
+            ["G_BR ", "S_ENDPGM", "SI_RETURN", "SI_TCRETURN", "PS_jmpret"]
+                .iter()
+                .any(|end| line.contains(end))
+        };
         fields.get("alignment").is_some()
             && fields.get("frameInfo").is_some()
             && !(self.text.ends_with('\n') && last.is_some_and(leaves))
@@ -113,14 +123,25 @@ impl<'a> Fields<'a> {
 /// The inside of a YAML string in double quotes.
 fn unescaped(mut rest: &str) -> String {
     const SHORT: [(char, char); 12] = [
-        ('0', '\0'), ('a', '\x07'), ('b', '\x08'), ('t', '\t'), ('n', '\n'), ('v', '\x0b'), ('f', '\x0c'), ('r', '\r'),
-        ('e', '\x1b'), ('N', '\u{85}'), ('_', '\u{a0}'), ('L', '\u{2028}'),
+        ('0', '\0'),
+        ('a', '\x07'),
+        ('b', '\x08'),
+        ('t', '\t'),
+        ('n', '\n'),
+        ('v', '\x0b'),
+        ('f', '\x0c'),
+        ('r', '\r'),
+        ('e', '\x1b'),
+        ('N', '\u{85}'),
+        ('_', '\u{a0}'),
+        ('L', '\u{2028}'),
     ];
     let mut plain = String::new();
     while let Some((before, after)) = rest.split_once('\\') {
         let mut letters = after.chars();
         let letter = letters.next().unwrap_or('\\');
-        let digits = [('x', 2), ('u', 4), ('U', 8)].iter().find(|form| form.0 == letter).map_or(0, |form| form.1);
+        let digits =
+            [('x', 2), ('u', 4), ('U', 8)].iter().find(|form| form.0 == letter).map_or(0, |form| form.1);
         let (number, tail) = letters.as_str().split_at_checked(digits).unwrap_or_default();
         let coded = u32::from_str_radix(number, 16).ok().and_then(char::from_u32);
         let short = SHORT.iter().find(|short| short.0 == letter).map(|short| short.1);
@@ -149,7 +170,9 @@ fn document_starts(text: &str) -> Vec<usize> {
 }
 
 fn not_mir(text: &str) -> Error {
-    let starts = |words: &[&str]| text.lines().any(|line| words.iter().any(|word| line.trim_start().starts_with(word)));
+    let starts = |words: &[&str]| {
+        text.lines().any(|line| words.iter().any(|word| line.trim_start().starts_with(word)))
+    };
     if text.trim_start_matches('\u{feff}').trim().is_empty() {
         Error::invalid("the input is empty").help(MAKE_MIR)
     } else if starts(&["define ", "declare ", "target triple"]) {

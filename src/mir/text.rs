@@ -37,9 +37,15 @@ pub fn find_outside(text: &str, mut wanted: impl FnMut(usize, u8) -> bool) -> Op
     None
 }
 
+/// Whether a name may have `letter` without quotes.
+pub fn is_plain(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || "-$._".contains(letter)
+}
+
 /// `line` up to its comment.
 pub fn without_comment(line: &str) -> &str {
-    let start = memchr::memchr(b';', line.as_bytes()).and_then(|_| find_outside(line, |_, byte| byte == b';'));
+    let start =
+        memchr::memchr(b';', line.as_bytes()).and_then(|_| find_outside(line, |_, byte| byte == b';'));
     line[..start.unwrap_or(line.len())].trim_ascii_end()
 }
 

@@ -13,6 +13,7 @@ enum Edit {
     /// The text after the colon.
     Set(String),
     Nested(Edits),
+    Remove,
 }
 
 /// LLVM pads each key to this column.
@@ -35,6 +36,10 @@ impl Edits {
         }
     }
 
+    pub fn remove(&mut self, key: &'static str) {
+        self.list.push((key, Edit::Remove));
+    }
+
     pub fn apply(&self, fields: &Fields<'_>, out: &mut String) {
         self.apply_at(fields, 0, out);
     }
@@ -43,7 +48,15 @@ impl Edits {
         let indent =
             fields.list.first().map_or(default_indent, |field| field.text.find(field.key).unwrap_or(0));
         out.push_str(fields.preamble);
+        let mut added = self.list.iter().filter(|(key, _)| fields.get(key).is_none());
+        let mut write_added = |out: &mut String| {
+            added.by_ref().for_each(|(key, edit)| edit.write(key, &Fields::default(), indent, out));
+        };
         for field in &fields.list {
+            // As llc has it, the body stays last.
+            if field.key == "body" {
+                write_added(out);
+            }
             match self.list.iter().find(|(key, _)| *key == field.key) {
                 Some((key, edit @ Edit::Nested(_))) => edit.write(key, &field.nested(), indent, out),
                 Some((key, edit)) => {
@@ -54,14 +67,15 @@ impl Edits {
                 None => out.push_str(field.text),
             }
         }
-        for (key, edit) in self.list.iter().filter(|(key, _)| fields.get(key).is_none()) {
-            edit.write(key, &Fields::default(), indent, out);
-        }
+        write_added(out);
     }
 }
 
 impl Edit {
     fn write(&self, key: &str, old: &Fields<'_>, indent: usize, out: &mut String) {
+        if matches!(self, Edit::Remove) {
+            return;
+        }
         if !out.is_empty() && !out.ends_with('\n') {
             out.push('\n');
         }
@@ -76,6 +90,7 @@ impl Edit {
                     out.push('\n');
                 }
             }
+            Edit::Remove => {}
             Edit::Nested(edits) => {
                 out.push('\n');
                 edits.apply_at(old, indent + 2, out);

@@ -22,12 +22,7 @@ pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize
     let module = Module::parse(text)?;
     let document = module.functions.first().ok_or_else(|| Error::invalid("there is no function"))?;
     let (_, fields, body) = document.read()?;
-    let mut reducer = Reducer {
-        leader: document.leader.to_owned(),
-        best: Draft::new(&body),
-        fields,
-        holds,
-    };
+    let mut reducer = Reducer { leader: document.leader.to_owned(), best: Draft::new(&body), fields, holds };
     reducer.drop_ir_body();
     loop {
         let before = reducer.best.size();

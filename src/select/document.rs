@@ -5,26 +5,35 @@ use super::stats::{FunctionStats, Stage};
 use super::tuning::Machine;
 use super::{Selector, Strategy};
 use crate::error::{Error, ErrorKind, Result};
-use crate::mir::{Body, Document, Edits, Fields, Instr, IrModule};
+use crate::mir::{Body, Document, Edits, Fields, Instr, IrModule, find_outside};
 use crate::target::Source;
 
+#[derive(Default)]
+pub struct Written {
+    /// Empty for a function that is left to llc.
+    pub text: String,
+    /// To be added to the function's IR.
+    pub attributes: Vec<&'static str>,
+}
+
 impl Selector {
-    /// The text is empty for a function that is left to llc.
     pub(super) fn select_document<'a>(
         &self,
         document: &Document<'a>,
         module: &IrModule<'a>,
         machine: &Machine,
         observer: Observer<'_>,
-    ) -> Result<(String, FunctionStats)> {
+    ) -> Result<(Written, FunctionStats)> {
         let mut stats = FunctionStats::default();
         let fields = stats.times.measure(Stage::Read, || document.fields());
         stats.name = fields.required_name().map_err(|error| error.at_line(document.line))?;
         let _span = tracing::info_span!("function", name = stats.name).entered();
         let text = match self.select_fields(&fields, module, machine, &mut stats, observer) {
-            Err(refusal) if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) => {
+            Err(refusal)
+                if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) =>
+            {
                 stats.fallback = Some(refusal.reason().to_owned());
-                Ok(String::new())
+                Ok(Written::default())
             }
             selected => selected,
         };
@@ -40,7 +49,7 @@ impl Selector {
         machine: &Machine,
         stats: &mut FunctionStats,
         observer: Observer<'_>,
-    ) -> Result<String> {
+    ) -> Result<Written> {
         if fields.boolean("failedISel") == Some(true) {
             return Err(Error::unsupported("llc could not translate this to generic MIR")
                 .help("`-global-isel-abort=1` makes it say why"));
@@ -53,7 +62,9 @@ impl Selector {
         let body = stats.times.measure(Stage::Read, || fields.body())?;
         let ir = module.function(&stats.name);
         let source = Source { module, ir, fields, body: &body };
-        if let Some(own) = source.attribute("target-cpu").filter(|&own| own != machine.cpu && machine.target.uses_llc()) {
+        if let Some(own) =
+            source.attribute("target-cpu").filter(|&own| own != machine.cpu && machine.target.uses_llc())
+        {
             return Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu)).help(
                 "its arguments, its wave size and its `target-cpu` attribute depend on that; write it again for one processor",
             ));
@@ -64,25 +75,65 @@ impl Selector {
         let looks_selected = looks_selected(&body);
         let explain = |error| if looks_selected { already_selected() } else { error };
 
-        raised = stats.times.measure(Stage::Read, || machine.target.raise(source, &tables)).map_err(explain)?;
+        raised =
+            stats.times.measure(Stage::Read, || machine.target.raise(source, &tables)).map_err(explain)?;
         let mut body = raised.as_ref().map_or(Ok(body), |listing| listing.body())?;
         body.split_after(|instr| machine.target.ends_block(instr));
         let source = Source { module, ir, fields, body: &body };
         let mut lowering = machine.target.lowering(source, &tables)?;
-        let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer).map_err(explain)?;
+        let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer)
+            .map_err(explain)?;
 
         Ok(stats.times.measure(Stage::Write, || {
             let (mut edits, mut out) = (Edits::default(), String::with_capacity(text.len() + 4096));
-            ["legalized", "regBankSelected", "selected"].into_iter().for_each(|key| edits.set(&[key], "true"));
+            ["legalized", "regBankSelected", "selected"]
+                .into_iter()
+                .for_each(|key| edits.set(&[key], "true"));
             // The body gives each new register its class, and the old registers are gone.
             edits.set(&["registers"], "[]");
             edits.set(&["liveins"], live_ins(fields, lowering.live_ins()));
+            update_old_fields(fields, &mut edits);
             lowering.edit_fields(&mut edits);
             edits.set(&["body"], text);
             edits.apply(fields, &mut out);
-            out
+            Written { text: out, attributes: machine.target.missing_attributes(source, &tables) }
         }))
     }
+}
+
+/// llc 22 no longer reads these as LLVM 19 writes them.
+fn update_old_fields(fields: &Fields<'_>, edits: &mut Edits) {
+    if fields.get("hasEHCatchret").is_some() {
+        edits.remove("hasEHCatchret");
+        let frame = fields.nested("frameInfo");
+        let points = ["savePoint", "restorePoint"].into_iter().filter(|key| frame.get(key).is_some());
+        points.for_each(|key| edits.set(&["frameInfo", key], "[]"));
+    }
+}
+
+/// Gives each named function's IR its attributes. `mir` starts as `input`, the text of `module`, does.
+pub fn add_attributes<'w>(
+    mir: &mut String,
+    input: &str,
+    module: &IrModule<'_>,
+    added: impl Iterator<Item = (&'w str, &'w Written)>,
+) {
+    let insertion = |(name, written): (&str, &Written)| {
+        let header = module.function(name).filter(|_| !written.attributes.is_empty())?.header;
+        let (start, name_at) =
+            (header.as_ptr().addr().checked_sub(input.as_ptr().addr())?, header.find('@')?);
+        let followers = [" #", " section ", " comdat", " align ", " !", " {"];
+        let ends = |at: usize, _| {
+            at > name_at
+                && header.get(at..).is_some_and(|rest| followers.iter().any(|word| rest.starts_with(word)))
+        };
+        let at = start + find_outside(header, ends).unwrap_or(header.len());
+        let text: String = written.attributes.iter().map(|attribute| format!(" \"{attribute}\"")).collect();
+        (mir.get(start..start + header.len()) == Some(header)).then_some((at, text))
+    };
+    let mut insertions: Vec<_> = added.filter_map(insertion).collect();
+    insertions.sort_unstable();
+    insertions.into_iter().rev().for_each(|(at, text)| mir.insert_str(at, &text));
 }
 
 fn already_selected() -> Error {
@@ -109,6 +160,11 @@ fn live_ins(fields: &Fields<'_>, read: Vec<String>) -> String {
     let records = fields.get("liveins").into_iter().flat_map(|field| field.records());
     let listed: Vec<&str> = records.filter_map(|record| record.value("reg")).collect();
     let added = read.iter().map(String::as_str).filter(|register| !listed.contains(register));
-    let text: String = listed.iter().copied().chain(added).flat_map(|register| ["\n  - { reg: '", register, "' }"]).collect();
+    let text: String = listed
+        .iter()
+        .copied()
+        .chain(added)
+        .flat_map(|register| ["\n  - { reg: '", register, "' }"])
+        .collect();
     if text.is_empty() { "[]".into() } else { text }
 }

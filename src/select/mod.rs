@@ -24,6 +24,7 @@ pub use method::{Effort, Extraction, Strategy};
 pub use stats::{Figures, FunctionStats};
 pub use tuning::{CostModel, Objective};
 
+use document::Written;
 use function::Observer;
 use method::Method;
 use stats::{Stage, Stats, Times};
@@ -215,12 +216,17 @@ impl Selector {
         if let Some(error) = Error::join(results.iter().filter_map(|result| result.as_ref().err().cloned())) {
             return Err(error.in_file(name, text));
         }
-        let (texts, functions): (Vec<String>, Vec<FunctionStats>) = results.into_iter().flatten().unzip();
-        let pieces = module.functions.iter().zip(&texts).flat_map(|(document, text)| match text.is_empty() {
-            true => [document.leader.rsplit_once("---").map_or("", |(before, _)| before), ""],
-            false => [document.leader, text],
+        let (written, functions): (Vec<Written>, Vec<FunctionStats>) = results.into_iter().flatten().unzip();
+        let pieces = module.functions.iter().zip(&written).flat_map(|(document, Written { text, .. })| {
+            match text.is_empty() {
+                true => [document.leader.rsplit_once("---").map_or("", |(before, _)| before), ""],
+                false => [document.leader, text],
+            }
         });
-        let mir = times.measure(Stage::Write, || pieces.chain([module.trailer]).collect::<Vec<_>>().concat());
+        let mut mir =
+            times.measure(Stage::Write, || pieces.chain([module.trailer]).collect::<Vec<_>>().concat());
+        let names = functions.iter().map(|function| function.name.as_str());
+        document::add_attributes(&mut mir, text, &module.ir, names.zip(&written));
         let selection = Selection { mir, stats: Stats::new(machine.cpu, self, functions, times) };
         Ok((selection, seen.into_iter().flatten().collect()))
     }

@@ -42,6 +42,11 @@ pub trait Target: Sync {
         Ok(None)
     }
 
+    /// What the function's IR must say besides, for llc to read the input as it was meant.
+    fn missing_attributes(&self, _source: Source<'_, '_>, _tables: &Tables) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// Whether `instr` changes which lanes are active, which happens only between blocks.
     fn ends_block(&self, _instr: &Instr<'_>) -> bool {
         false
@@ -91,9 +96,13 @@ pub fn for_processor(processor: &str) -> Result<&'static dyn Target> {
         |target: &&dyn Target| lang::processors(target.name()).iter().any(|known| known == processor);
     TARGETS.iter().copied().find(describes).ok_or_else(|| {
         let known = processors();
-        let nearest = known.iter().min_by_key(|name| strsim::damerau_levenshtein(&processor.to_lowercase(), name));
-        Error::invalid(format!("unknown processor `{processor}`"))
-            .help(format!("did you mean `{}`? eggsel knows {}", nearest.map_or("", String::as_str), known.join(", ")))
+        let nearest =
+            known.iter().min_by_key(|name| strsim::damerau_levenshtein(&processor.to_lowercase(), name));
+        Error::invalid(format!("unknown processor `{processor}`")).help(format!(
+            "did you mean `{}`? eggsel knows {}",
+            nearest.map_or("", String::as_str),
+            known.join(", ")
+        ))
     })
 }
 
@@ -104,7 +113,8 @@ pub fn no_processor() -> Error {
 
 /// The processor that `wanted` or else the module names, if the module is for its architecture.
 pub fn choose_processor<'n>(wanted: Option<&'n str>, module: &IrModule<'n>) -> Result<&'n str> {
-    if let Some(triple) = module.triple.filter(|triple| !TARGETS.iter().any(|target| takes(*target, triple))) {
+    if let Some(triple) = module.triple.filter(|triple| !TARGETS.iter().any(|target| takes(*target, triple)))
+    {
         let triples: Vec<_> = TARGETS.iter().map(|target| format!("`{}`", target.default_triple())).collect();
         return Err(Error::invalid(format!("the input is for another architecture, `{triple}`"))
             .help(format!("compile the source again for {}", triples.join(" or "))));
@@ -123,7 +133,10 @@ pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Resul
         return Ok(());
     }
     Err(Error::invalid(format!("the input is for `{triple}`, and {processor} is of another architecture"))
-        .help(format!("choose another processor, or compile the source again for `{}`", target.default_triple())))
+        .help(format!(
+            "choose another processor, or compile the source again for `{}`",
+            target.default_triple()
+        )))
 }
 
 pub fn processors() -> Vec<String> {
@@ -137,6 +150,6 @@ impl<'a> Source<'_, 'a> {
 
     /// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
     pub fn is_from_ir(&self) -> bool {
-        self.ir.is_some() && self.body.blocks.iter().any(|block| block.label["bb.".len().min(block.label.len())..].contains('.'))
+        self.ir.is_some() && self.body.blocks.iter().any(|block| block.label.matches('.').count() != 1)
     }
 }

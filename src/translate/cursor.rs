@@ -1,7 +1,7 @@
 //! Takes tokens from the front of one statement.
 
 use crate::error::{Error, Result};
-use crate::mir::{IrModule, IrType, find_outside};
+use crate::mir::{IrModule, IrType, find_outside, is_plain};
 
 /// Enough of the rest of a line to show where reading stopped.
 const SHOWN_CHARS: usize = 32;
@@ -52,7 +52,6 @@ impl<'s> Cursor<'s> {
     /// The name after `sigil`, as it is written: quotes stay.
     pub fn name(&mut self, sigil: &str) -> Result<&'s str> {
         self.expect(sigil)?;
-        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-$._".contains(letter);
         let length = match self.0.strip_prefix('"') {
             Some(quoted) => quoted.find('"').map_or(0, |end| end + 2),
             None => self.0.find(|letter| !is_plain(letter)).unwrap_or(self.0.len()),

@@ -88,12 +88,17 @@ pub fn translate(text: &str, abi: &dyn Abi) -> Result<Translation> {
             }
             let body = body(&mut lines);
             let translated = Header::parse(&line, &module).and_then(|header| {
-                let translated = body.and_then(|body| function::translate(&header, number, &body, &module, abi, &mut out));
+                let translated =
+                    body.and_then(|body| function::translate(&header, number, &body, &module, abi, &mut out));
                 translated.map_err(|error| error.in_function(&header.name))
             });
             errors.extend(translated.map_err(|error| error.at_line(number)).err());
         } else if !is_declaration(&line) {
-            errors.push(Error::invalid("expected a definition or a declaration of LLVM IR").at_line(number).help(MAKE_IR));
+            errors.push(
+                Error::invalid("expected a definition or a declaration of LLVM IR")
+                    .at_line(number)
+                    .help(MAKE_IR),
+            );
             break;
         }
     }

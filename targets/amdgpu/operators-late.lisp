@@ -42,6 +42,9 @@
   (operator late.{sign}mul (64 64) 64 (intrinsic G_AMDGPU_S_MUL_{suffix}))
   (derived late.{sign}mul (late.{sign}mul ?x ?y) (mul ({extend}:64 (lo ?x)) ({extend} (lo ?y)))))
 
+(operator late.mul64 (64 64) 64 (intrinsic S_MUL_U64))
+(derived late.mul64 (late.mul64 ?x ?y) (mul ?x ?y))
+
 (operator late.sadde (a a 1) a (intrinsic G_SADDE))
 (operator late.ssube (a a 1) a (intrinsic G_SSUBE))
 (operator late.sadde.overflow (a a 1) 1 (intrinsic G_SADDE/1))

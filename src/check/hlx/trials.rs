@@ -53,10 +53,12 @@ pub fn judge<'e>(
 
 /// `given` is the part of an `expect:` line before its `->`.
 fn call_with(input: &Function<'_>, signature: &Signature, given: &str) -> Result<Call> {
-    let mut call = input.hlx_call(Memory::new(0, Fill::Noise), FUEL).map_err(|stop| Error::unsupported(stop.reason))?;
+    let mut call =
+        input.hlx_call(Memory::new(0, Fill::Noise), FUEL).map_err(|stop| Error::unsupported(stop.reason))?;
     for argument in &signature.arguments {
         let text = given.split(' ').find_map(|item| item.strip_prefix(&argument.name)?.strip_prefix('='));
-        let missing = || Error::invalid(format!("this `expect:` line gives no value for `{}`", argument.name));
+        let missing =
+            || Error::invalid(format!("this `expect:` line gives no value for `{}`", argument.name));
         call.arguments.push(argument.parse(text.ok_or_else(missing)?)?);
     }
     Ok(call)
@@ -65,10 +67,14 @@ fn call_with(input: &Function<'_>, signature: &Signature, given: &str) -> Result
 /// What an `expect:` line would say of `input` on the arguments `given`, if one number says it.
 pub fn result_for(input: &Function<'_>, given: &str) -> Option<String> {
     let signature = Signature::of(input).ok()?;
-    let outcome = signature.interpret(&input.interpreter().ok()?, &call_with(input, &signature, given).ok()?).ok()?;
+    let outcome =
+        signature.interpret(&input.interpreter().ok()?, &call_with(input, &signature, given).ok()?).ok()?;
     let bytes = usize::from(signature.result.as_ref()?.shape().1.div_ceil(8));
     let number = |cells: &[crate::execute::Cell]| {
-        cells.iter().rev().try_fold(0u128, |high, cell| (cell.unknown == 0).then_some(high << 8 | u128::from(cell.bits)))
+        cells
+            .iter()
+            .rev()
+            .try_fold(0u128, |high, cell| (cell.unknown == 0).then_some(high << 8 | u128::from(cell.bits)))
     };
     let mut elements = outcome.result.chunks(bytes).map(number);
     let first = elements.next()??;

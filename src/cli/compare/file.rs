@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::variant::{Kind, Variant};
 use crate::cli::corpus::{function_names, isolate, processor_of, surviving};
-use crate::cli::files::{Input};
+use crate::cli::files::Input;
 use crate::cli::frontend::{Frontend, Generic};
 use crate::cli::measure::{Measured, measure};
 use crate::compare::{FORMAT_VERSION, Row, RuleUse};

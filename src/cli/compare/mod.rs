@@ -13,9 +13,9 @@ use sha2::{Digest, Sha256};
 
 use super::check::jobs;
 use super::corpus::progress_bar;
-use super::output::{print};
 use super::frontend::{Frontend, Shared};
 use super::note;
+use super::output::print;
 use crate::compare::{Comparison, Row};
 use crate::error::{Error, Result};
 

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::cli::files::{Input};
+use crate::cli::files::Input;
 use crate::cli::output::{self, Outputs, cannot_write};
 use crate::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
 use crate::error::{Error, Result};

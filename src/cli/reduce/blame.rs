@@ -37,7 +37,8 @@ impl Checker<'_> {
     pub fn verdict(&self, selector: &Selector, text: &str) -> Result<Verdict> {
         surviving(|| {
             let selection = selector.select("the input", text)?;
-            let verdicts = check::check(selector, text, selection.mir(), &self.expectations_of(text)?, self.settings)?;
+            let verdicts =
+                check::check(selector, text, selection.mir(), &self.expectations_of(text)?, self.settings)?;
             Ok(verdicts
                 .into_iter()
                 .next()

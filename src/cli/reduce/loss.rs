@@ -5,7 +5,7 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use crate::cli::corpus::surviving;
-use crate::cli::files::{Input};
+use crate::cli::files::Input;
 use crate::cli::frontend::Frontend;
 use crate::cli::measure::{Measured, Rival, measure};
 use crate::error::{Error, Result};

@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::corpus::{function_names, isolate, position_of};
-use super::files::{Input};
-use super::output::{write};
+use super::files::Input;
 use super::frontend::{Frontend, Shared};
 use super::measure::Rival;
+use super::output::write;
 use crate::check::{Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reduce::{self, instruction_count};
@@ -157,7 +157,10 @@ fn attempt(
             if let Verdict::Mismatch(report) = checker.verdict(checker.selector, &text)? {
                 finding += &format!("the mismatch:\n{report}");
             }
-            let lines = checker.expectations_of(&text)?.into_iter().map(|line| format!("# expect: {}\n", line.text()));
+            let lines = checker
+                .expectations_of(&text)?
+                .into_iter()
+                .map(|line| format!("# expect: {}\n", line.text()));
             let others = text.split_inclusive('\n').filter(|line| Expectation::find("", line).is_empty());
             Reduced { text: lines.chain(others.map(str::to_owned)).collect(), instructions, finding }
         }

@@ -71,6 +71,10 @@ impl Target for Amdgpu {
         raise::raise(source, tables)
     }
 
+    fn missing_attributes(&self, source: Source<'_, '_>, tables: &Tables) -> Vec<&'static str> {
+        raise::missing_attributes(source, tables)
+    }
+
     fn ends_block(&self, instr: &Instr<'_>) -> bool {
         instr.opcode == "G_INTRINSIC_W_SIDE_EFFECTS"
             && matches!(instr.name(), "llvm.amdgcn.kill" | "llvm.amdgcn.wqm.demote")

@@ -34,12 +34,8 @@ fn each_function(
     for document in &module.functions {
         let (name, fields, body) = document.read()?;
         let mut finish = || {
-            let source = Source {
-                module: &module.ir,
-                ir: module.ir.function(&name),
-                fields: &fields,
-                body: &body,
-            };
+            let source =
+                Source { module: &module.ir, ir: module.ir.function(&name), fields: &fields, body: &body };
             let tables = tables(source)?;
             write(
                 &name,

@@ -17,7 +17,9 @@ impl<'a> Raiser<'_, 'a> {
             opcode => (Some(1), opcode.ends_with('E').then_some(2)),
         };
         let is_wide = |operand: Option<&Operand<'_>>| {
-            operand.and_then(|operand| self.type_of(operand)).is_some_and(|ty| ty.elements == 1 && ty != Type::BOOLEAN)
+            operand
+                .and_then(|operand| self.type_of(operand))
+                .is_some_and(|ty| ty.elements == 1 && ty != Type::BOOLEAN)
         };
         let result = result.filter(|&index| is_wide(instr.defs().get(index)));
         let operand = operand.filter(|&index| is_wide(instr.uses().get(index)));
@@ -68,9 +70,13 @@ impl<'a> Raiser<'_, 'a> {
             return Ok(None);
         }
         let (mask, mut lines) = (format!("s{}", self.tables.layout.lanes), Vec::new());
-        let call = |name: &str, operand: &str| format!("G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.{name}), {operand}");
+        let call = |name: &str, operand: &str| {
+            format!("G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.{name}), {operand}")
+        };
         let operation = match to.kind {
-            OperandKind::Physical => format!("COPY {}", self.define(mask, &call("ballot", from.text), &mut lines)),
+            OperandKind::Physical => {
+                format!("COPY {}", self.define(mask, &call("ballot", from.text), &mut lines))
+            }
             _ => call("inverse.ballot", &self.define(mask, &format!("COPY {}", from.text), &mut lines)),
         };
         lines.push(format!("{} = {operation}", to.text));

@@ -30,12 +30,16 @@ impl<'a> Raiser<'_, 'a> {
         let (mut defs, mut stored, mut after) = (texts(instr.defs()), texts(data), Vec::new());
         if !is_atomic {
             // The registers may have been widened; the memory operand still has the size.
-            let access = MemoryOperand::parse_all(instr.memory, |space| self.tables.layout.pointer_bits(space)).next();
+            let access =
+                MemoryOperand::parse_all(instr.memory, |space| self.tables.layout.pointer_bits(space)).next();
             let bits = access.ok_or_else(|| mistakes::malformed(instr))??.bits;
             let element = if words.contains(&"d16") { 16 } else { 32 };
-            let ty = if bits.is_multiple_of(element) { vector(bits / element, element) } else { vector(1, bits) };
+            let ty =
+                if bits.is_multiple_of(element) { vector(bits / element, element) } else { vector(1, bits) };
             match data {
-                [whole] => stored = vec![self.define(ty, &format!("G_EXTRACT {}, 0", whole.text), &mut lines)],
+                [whole] => {
+                    stored = vec![self.define(ty, &format!("G_EXTRACT {}, 0", whole.text), &mut lines)]
+                }
                 _ => defs = self.loaded(instr, &words, (&ty, bits), &mut after)?,
             }
         }
@@ -43,8 +47,15 @@ impl<'a> Raiser<'_, 'a> {
         let lane_offset = self.define("s32", &format!("G_ADD {}, {offset}", lane_offset.text), &mut lines);
         let kind = if is_indexed { "struct" } else { "raw" };
         let mut uses = vec![format!("intrinsic(@llvm.amdgcn.{kind}.{}.{operation})", words[0])];
-        uses.extend(stored.into_iter().chain([resource.text.into()]).chain(is_indexed.then(|| index.text.into())));
-        uses.extend([lane_offset, scalar_offset.text.into()].into_iter().chain(texts(format)).chain([policy.text.into()]));
+        uses.extend(
+            stored.into_iter().chain([resource.text.into()]).chain(is_indexed.then(|| index.text.into())),
+        );
+        uses.extend(
+            [lane_offset, scalar_offset.text.into()]
+                .into_iter()
+                .chain(texts(format))
+                .chain([policy.text.into()]),
+        );
         lines.push(respelt(instr, &defs, "G_INTRINSIC_W_SIDE_EFFECTS", &uses));
         Ok(Some([lines, after].concat()))
     }
@@ -70,6 +81,9 @@ impl<'a> Raiser<'_, 'a> {
             whole = self.define(format!("s{width}"), &format!("{extension} {whole}"), lines);
         }
         lines.push(format!("{} = G_MERGE_VALUES {whole}, {}", def.text, status.as_deref().unwrap_or("")));
-        Ok([format!("{data}:_({ty})")].into_iter().chain(status.map(|status| format!("{status}:_(s32)"))).collect())
+        Ok([format!("{data}:_({ty})")]
+            .into_iter()
+            .chain(status.map(|status| format!("{status}:_(s32)")))
+            .collect())
     }
 }

@@ -46,14 +46,18 @@ pub fn with_new_names(line: String, renamed: &FxHashMap<u32, u32>) -> String {
         return line;
     }
     let rename = |operand: &str| {
-        let number = operand.strip_prefix("%bb.").and_then(|label| label.split(['.', ' ']).next()?.parse().ok());
+        let number =
+            operand.strip_prefix("%bb.").and_then(|label| label.split(['.', ' ']).next()?.parse().ok());
         number.and_then(|number| renamed.get(&number)).map_or(operand.to_owned(), |new| format!("%bb.{new}"))
     };
     line.split(", ").map(rename).collect::<Vec<_>>().join(", ")
 }
 
 fn intrinsic_for(opcode: &str) -> Option<&'static str> {
-    [("SI_IF", "if"), ("SI_ELSE", "else"), ("SI_LOOP", "loop")].into_iter().find(|pair| pair.0 == opcode).map(|pair| pair.1)
+    [("SI_IF", "if"), ("SI_ELSE", "else"), ("SI_LOOP", "loop")]
+        .into_iter()
+        .find(|pair| pair.0 == opcode)
+        .map(|pair| pair.1)
 }
 
 impl<'r, 'a> Raiser<'r, 'a> {
@@ -62,7 +66,8 @@ impl<'r, 'a> Raiser<'r, 'a> {
         let (instrs, instr) = (&blocks[block].instrs, &blocks[block].instrs[position]);
         let is_turned = |raiser: &Self, branch: &Instr<'_>| {
             intrinsic_for(branch.opcode).is_some()
-                || branch.opcode == "G_BRCOND" && branch.uses().first().is_some_and(|tested| raiser.negated(tested).is_some())
+                || branch.opcode == "G_BRCOND"
+                    && branch.uses().first().is_some_and(|tested| raiser.negated(tested).is_some())
         };
         Ok(match instr.opcode {
             "G_XOR" => self.negated(instr.def(0)?).map(|_| Vec::new()),
@@ -72,8 +77,11 @@ impl<'r, 'a> Raiser<'r, 'a> {
                     ([jump], _) if jump.opcode == "G_BR" => jump.operand(0)?.text.to_owned(),
                     ([], Some(next)) => format!("%bb.{}", next.number),
                     _ => {
-                        return Err(Error::invalid(format!("{} must end a block that has another to go on to", instr.opcode))
-                            .help("put one G_BR after it, and nothing else"));
+                        return Err(Error::invalid(format!(
+                            "{} must end a block that has another to go on to",
+                            instr.opcode
+                        ))
+                        .help("put one G_BR after it, and nothing else"));
                     }
                 };
                 Some(self.turned_branch(instr, &otherwise)?)
@@ -99,17 +107,26 @@ impl<'r, 'a> Raiser<'r, 'a> {
                 condition
             }
         };
-        lines.extend([format!("G_BRCOND {condition}, {otherwise}"), format!("G_BR {}", instr.operand(1)?.text)]);
+        lines.extend([
+            format!("G_BRCOND {condition}, {otherwise}"),
+            format!("G_BR {}", instr.operand(1)?.text),
+        ]);
         Ok(lines)
     }
 
     /// The result of a control-flow intrinsic that `operand` is the opposite of.
     fn negated(&self, operand: &Operand<'_>) -> Option<&'r Operand<'a>> {
-        let xor = self.is_boolean(operand).then(|| self.definition(operand))?.filter(|xor| xor.opcode == "G_XOR")?;
+        let xor = self
+            .is_boolean(operand)
+            .then(|| self.definition(operand))?
+            .filter(|xor| xor.opcode == "G_XOR")?;
         let [plain, other] = xor.uses() else { return None };
-        let is_control =
-            matches!(self.definition(plain)?.name(), "llvm.amdgcn.if" | "llvm.amdgcn.else" | "llvm.amdgcn.loop");
-        let constant = self.definition(other).filter(|constant| is_control && constant.opcode == "G_CONSTANT")?;
+        let is_control = matches!(
+            self.definition(plain)?.name(),
+            "llvm.amdgcn.if" | "llvm.amdgcn.else" | "llvm.amdgcn.loop"
+        );
+        let constant =
+            self.definition(other).filter(|constant| is_control && constant.opcode == "G_CONSTANT")?;
         (constant.uses().first()?.integer().ok()? & 1 == 1).then_some(plain)
     }
 
@@ -120,9 +137,11 @@ impl<'r, 'a> Raiser<'r, 'a> {
         if instr.opcode == "V_READFIRSTLANE_B32" && is_waterfall_head(blocks, block) {
             return Ok(Some(vec![format!("{} = COPY {}", instr.def(0)?.text, instr.operand(0)?.text)]));
         }
-        let keeps_exec = matches!(instr.opcode, "PHI" | "IMPLICIT_DEF" | "S_MOV_B32" | "S_MOV_B64" | "SI_WATERFALL_LOOP")
-            || instr.opcode.ends_with("_term")
-            || instr.opcode.starts_with("S_AND_SAVEEXEC_B");
-        Ok((is_within && keeps_exec && instr.defs().iter().all(|def| self.type_of(def).is_none())).then(Vec::new))
+        let keeps_exec =
+            matches!(instr.opcode, "PHI" | "IMPLICIT_DEF" | "S_MOV_B32" | "S_MOV_B64" | "SI_WATERFALL_LOOP")
+                || instr.opcode.ends_with("_term")
+                || instr.opcode.starts_with("S_AND_SAVEEXEC_B");
+        Ok((is_within && keeps_exec && instr.defs().iter().all(|def| self.type_of(def).is_none()))
+            .then(Vec::new))
     }
 }

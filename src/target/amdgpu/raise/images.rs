@@ -31,7 +31,8 @@ impl<'a> Raiser<'_, 'a> {
         uses.extend(texts(back));
         let (mut defs, mut joining) = (texts(instr.defs()), None);
         if let (Some(def), true) = (instr.defs().first(), back[back.len() - 2].integer()? & 3 != 0) {
-            let (data, status, bits) = (self.temporary(), self.temporary(), self.bits(def)?.saturating_sub(32));
+            let (data, status, bits) =
+                (self.temporary(), self.temporary(), self.bits(def)?.saturating_sub(32));
             let element = if instr.opcode.ends_with("_D16") { 16 } else { 32 };
             defs = vec![format!("{data}:_({})", vector(bits / element, element)), format!("{status}:_(s32)")];
             joining = Some(format!("{} = G_MERGE_VALUES {data}, {status}", def.text));
@@ -54,9 +55,13 @@ impl<'a> Raiser<'_, 'a> {
         let gradients = gradients.filter(|_| words.contains(&"d") || words.contains(&"cd")).unwrap_or(0);
         let has_half_coordinates = halves & HALF_COORDINATES != 0;
         let extras = ["o", "b", "c"].into_iter().filter(|extra| words.contains(extra));
-        let mut groups: Vec<(usize, bool)> = extras.map(|extra| (1, extra == "b" && has_half_coordinates)).collect();
+        let mut groups: Vec<(usize, bool)> =
+            extras.map(|extra| (1, extra == "b" && has_half_coordinates)).collect();
         groups.extend([(gradients, halves & HALF_GRADIENTS != 0); 2]);
-        groups.push((packed.len().saturating_sub(groups.iter().map(|group| group.0).sum()), has_half_coordinates));
+        groups.push((
+            packed.len().saturating_sub(groups.iter().map(|group| group.0).sum()),
+            has_half_coordinates,
+        ));
 
         let mut pieces = Vec::new();
         for operand in packed.iter().filter(|operand| operand.register().is_some()) {
@@ -70,7 +75,9 @@ impl<'a> Raiser<'_, 'a> {
             if is_half {
                 addresses.extend_from_slice(&group[..count]);
             } else {
-                let join = |pair: &[String]| self.define("s32", &format!("G_MERGE_VALUES {}", pair.join(", ")), lines);
+                let join = |pair: &[String]| {
+                    self.define("s32", &format!("G_MERGE_VALUES {}", pair.join(", ")), lines)
+                };
                 addresses.extend(group.chunks(2).map(join));
             }
         }
@@ -80,6 +87,8 @@ impl<'a> Raiser<'_, 'a> {
     /// New registers for the pieces of `whole`, of `bits` each.
     fn cut(&mut self, whole: &Operand<'_>, bits: u32, lines: &mut Vec<String>) -> Result<Vec<String>> {
         let starts = (0..self.bits(whole)?.min(u16::MAX.into())).step_by(bits.max(1) as usize);
-        Ok(starts.map(|start| self.define(vector(1, bits), &format!("G_EXTRACT {}, {start}", whole.text), lines)).collect())
+        Ok(starts
+            .map(|start| self.define(vector(1, bits), &format!("G_EXTRACT {}, {start}", whole.text), lines))
+            .collect())
     }
 }

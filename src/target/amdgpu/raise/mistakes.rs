@@ -7,16 +7,33 @@ use crate::target::Source;
 
 /// How the names of the physical registers start.
 const REGISTERS: [&str; 16] = [
-    "sgpr", "vgpr", "agpr", "ttmp", "exec", "vcc", "scc", "m0", "mode", "flat_scr", "src_", "sp_reg", "fp_reg",
-    "private_rsrc_reg", "xnack_mask", "noreg",
+    "sgpr",
+    "vgpr",
+    "agpr",
+    "ttmp",
+    "exec",
+    "vcc",
+    "scc",
+    "m0",
+    "mode",
+    "flat_scr",
+    "src_",
+    "sp_reg",
+    "fp_reg",
+    "private_rsrc_reg",
+    "xnack_mask",
+    "noreg",
 ];
 
 pub fn check_registers(copy: &Instr<'_>, tables: &Tables) -> Result<()> {
-    let physical = copy.defs().iter().chain(copy.uses()).filter(|operand| operand.kind == OperandKind::Physical);
-    match physical.map(Operand::bare).find(|name| !REGISTERS.iter().any(|start| name[1..].starts_with(start))) {
+    let physical =
+        copy.defs().iter().chain(copy.uses()).filter(|operand| operand.kind == OperandKind::Physical);
+    match physical.map(Operand::bare).find(|name| !REGISTERS.iter().any(|start| name[1..].starts_with(start)))
+    {
         None => Ok(()),
-        Some(name) => Err(Error::invalid(format!("{} has no register {name}", tables.processor))
-            .help("the input may be for another architecture; AMDGPU passes values in $vgpr0, $sgpr0 and so on")),
+        Some(name) => Err(Error::invalid(format!("{} has no register {name}", tables.processor)).help(
+            "the input may be for another architecture; AMDGPU passes values in $vgpr0, $sgpr0 and so on",
+        )),
     }
 }
 
@@ -43,6 +60,11 @@ pub fn check_mode_is_restored(block: &Block<'_>, keeps_denormals: bool) -> Resul
 
 pub fn mode_change() -> Error {
     Error::unsupported("cannot select a change of the denormal mode, except around a division")
+        .help("stop llc earlier, with `-stop-after=irtranslator`")
+}
+
+pub fn too_late(instr: &Instr<'_>) -> Error {
+    Error::unsupported(format!("cannot select {}, which comes from llc's later passes", instr.opcode))
         .help("stop llc earlier, with `-stop-after=irtranslator`")
 }
 

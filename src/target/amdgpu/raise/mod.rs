@@ -11,13 +11,16 @@ mod images;
 mod mistakes;
 mod outputs;
 mod symbols;
+mod versions;
 
 use std::cell::OnceCell;
 
 use crate::error::Result;
 use crate::lang::Tables;
-use crate::mir::{Block, Instr, Listing, Operand, Type};
+use crate::mir::{Block, Instr, IrFunction, Listing, Operand, Type};
 use crate::target::Source;
+
+pub use versions::missing_attributes;
 
 /// The lines that take the place of one instruction, or `None` if it stays.
 type Raised = Option<Vec<String>>;
@@ -69,7 +72,10 @@ pub fn raise(source: Source<'_, '_>, tables: &Tables) -> Result<Option<Listing>>
 /// The label of the first block of `run`, and the successors of its last.
 fn write_heading(run: &[Block<'_>], listing: &mut Listing) {
     let [first, last] = [&run[0], &run[run.len() - 1]];
-    listing.push(first.line, first.label.to_owned());
+    listing.push(
+        first.line,
+        if first.label.is_empty() { format!("bb.{}:", first.number) } else { first.label.to_owned() },
+    );
     last.successors.into_iter().for_each(|list| listing.push(first.line, format!("successors: {list}")));
     listing.push(first.line, format!("liveins: {}", first.live_ins.join(", ")));
 }
@@ -89,7 +95,8 @@ fn texts(operands: &[Operand<'_>]) -> Vec<String> {
 
 /// `instr` with other operands, and perhaps another opcode.
 fn respelt(instr: &Instr<'_>, defs: &[String], opcode: &str, uses: &[String]) -> String {
-    let (equals, colons) = (if defs.is_empty() { "" } else { " = " }, if instr.memory.is_empty() { "" } else { " :: " });
+    let (equals, colons) =
+        (if defs.is_empty() { "" } else { " = " }, if instr.memory.is_empty() { "" } else { " :: " });
     format!("{}{equals}{} {opcode} {}{colons}{}", defs.join(", "), instr.flags, uses.join(", "), instr.memory)
 }
 
@@ -111,6 +118,12 @@ impl<'r, 'a> Raiser<'r, 'a> {
             "G_ICMP" | "G_FCMP" | "G_SELECT" | "G_BRCOND" | "G_UADDO" | "G_USUBO" | "G_UADDE" | "G_USUBE"
             | "G_SADDO" | "G_SSUBO" | "G_SADDE" | "G_SSUBE" => self.wide_booleans(instr),
             "S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG" | "S_NOP" => self.implicit_outputs(instr),
+            "S_SETPC_B64" | "S_SETPC_B64_return" => self.old_return(instr),
+            "G_CTPOP" | "G_CTLZ" | "G_CTTZ" | "G_CTLZ_ZERO_UNDEF" | "G_CTTZ_ZERO_UNDEF" => {
+                self.resized_count(instr)
+            }
+            "G_INTRINSIC" if self.has_fixed_arguments(instr) => self.by_template(instr),
+            "G_AMDGPU_MAD_U64_U32" | "G_AMDGPU_MAD_I64_I32" => self.wide_booleans(instr),
             "G_AMDGPU_WAVE_ADDRESS" => Ok(None),
             opcode if opcode.starts_with("G_AMDGPU_") => self.generic_of_the_target(instr),
             opcode if opcode.starts_with("G_") => Ok(None),
@@ -123,7 +136,7 @@ impl<'r, 'a> Raiser<'r, 'a> {
             name if name.starts_with("BUFFER_") || name.starts_with("TBUFFER_") => self.buffer(instr, name),
             name if name.starts_with("INTRIN_IMAGE_") => self.image(instr),
             _ if self.tables.operators.importing(instr.opcode).is_some() => Ok(None),
-            _ => self.by_template(instr),
+            _ => self.by_template(instr)?.map(Some).ok_or_else(|| mistakes::too_late(instr)),
         }
     }
 
@@ -144,6 +157,7 @@ impl<'r, 'a> Raiser<'r, 'a> {
             }
             ("S_TRAP", ["2"]) => Some(vec!["G_TRAP".into()]),
             ("S_TRAP", ["3"]) => Some(vec!["G_DEBUGTRAP".into()]),
+            (opcode, _) if opcode.starts_with("S_CBRANCH") => return Err(mistakes::too_late(instr)),
             _ if !is_typed => None,
             ("PHI", _) => as_opcode("G_PHI"),
             ("IMPLICIT_DEF", _) => as_opcode("G_IMPLICIT_DEF"),
@@ -157,10 +171,11 @@ impl<'r, 'a> Raiser<'r, 'a> {
     /// Only the switch around a division is known: floats keep their denormals for a while, and the rest are as they were.
     fn set_denormals(&mut self, of_floats: bool, of_the_rest: Option<bool>) -> Result<Raised> {
         let mode = self.source.fields.nested("machineFunctionInfo").nested("mode");
-        let keeps = |floats: &str, side: &str| mode.boolean(&format!("{floats}-{side}-denormals")).unwrap_or(true);
-        let is_known = ["input", "output"]
-            .into_iter()
-            .all(|side| !keeps("fp32", side) && of_the_rest.is_none_or(|kept| kept == keeps("fp64-fp16", side)));
+        let keeps =
+            |floats: &str, side: &str| mode.boolean(&format!("{floats}-{side}-denormals")).unwrap_or(true);
+        let is_known = ["input", "output"].into_iter().all(|side| {
+            !keeps("fp32", side) && of_the_rest.is_none_or(|kept| kept == keeps("fp64-fp16", side))
+        });
         self.keeps_denormals = of_floats;
         if is_known { Ok(Some(Vec::new())) } else { Err(mistakes::mode_change()) }
     }
@@ -168,14 +183,15 @@ impl<'r, 'a> Raiser<'r, 'a> {
     /// By its entry in `direct/raise.lisp`, if it has one.
     fn by_template(&mut self, instr: &Instr<'a>) -> Result<Raised> {
         let tables = super::direct::built_in(self.tables)?;
-        let Some(template) = tables.direct.list(&format!("raise.{}", instr.opcode)) else { return Ok(None) };
+        let Some(template) = tables.direct.list(&format!("raise.{}", instr.name())) else { return Ok(None) };
         let (def, prefix) = (instr.def(0)?, self.temporary());
         let fill = |line: &String| {
             let line = line.replace('~', &prefix);
             let mut pieces = line.split('?');
             let mut filled = pieces.next().unwrap_or("").to_owned();
             for piece in pieces {
-                let (name, rest) = piece.split_at(piece.find(|c: char| !c.is_alphanumeric()).unwrap_or(piece.len()));
+                let (name, rest) =
+                    piece.split_at(piece.find(|c: char| !c.is_alphanumeric()).unwrap_or(piece.len()));
                 filled += &match (name, name.parse()) {
                     (_, Ok(index)) => instr.operand(index)?.text.to_owned(),
                     ("type", _) => self.ty(def)?.to_string(),
@@ -187,6 +203,31 @@ impl<'r, 'a> Raiser<'r, 'a> {
             Ok(filled)
         };
         template.iter().map(fill).collect::<Result<_>>().map(Some)
+    }
+
+    /// Whether `instr` may read an argument that has its usual register, since the function names no other.
+    fn has_fixed_arguments(&self, instr: &Instr<'_>) -> bool {
+        let info = || self.source.fields.nested("machineFunctionInfo");
+        let is_entry = |ir: IrFunction<'_, '_>| {
+            ir.header.split(' ').any(|word| word.starts_with("amdgpu_") || word == "spir_kernel")
+        };
+        instr.uses().len() == 1
+            && info().get("argumentInfo").is_none()
+            && info().boolean("isEntryFunction") != Some(true)
+            && !self.source.ir.is_some_and(is_entry)
+    }
+
+    /// The legalizer gives a count the type that the instruction has.
+    fn resized_count(&mut self, instr: &Instr<'a>) -> Result<Raised> {
+        let (def, source, mut lines) = (instr.def(0)?, instr.operand(0)?, Vec::new());
+        let Some((_, ty)) = self.type_of(def).zip(self.type_of(source)).filter(|(to, from)| to != from)
+        else {
+            return Ok(None);
+        };
+        let count = self.define(ty, &format!("{} {}", instr.opcode, source.text), &mut lines);
+        let resize = if self.bits(def)? < self.bits(source)? { "G_TRUNC" } else { "G_ZEXT" };
+        lines.push(format!("{} = {resize} {count}", def.text));
+        Ok(Some(lines))
     }
 
     fn truncated_elements(&mut self, instr: &Instr<'a>) -> Result<Raised> {
@@ -227,7 +268,11 @@ impl<'r, 'a> Raiser<'r, 'a> {
 
     /// A result with its type, which the printer may have left to another operand.
     fn typed(&self, def: &Operand<'_>) -> Result<String> {
-        Ok(if def.text.ends_with(')') { def.text.to_owned() } else { format!("{}({})", def.text, self.ty(def)?) })
+        Ok(if def.text.ends_with(')') {
+            def.text.to_owned()
+        } else {
+            format!("{}({})", def.text, self.ty(def)?)
+        })
     }
 
     fn definition(&self, operand: &Operand<'_>) -> Option<&'r Instr<'a>> {

@@ -40,6 +40,8 @@ impl<'a> Raiser<'_, 'a> {
             entry = self.definition(copy.operand(0)?);
         }
         let def = instr.def(0)?;
-        Ok(entry.and_then(relocation).map(|(_, global)| vec![format!("{} = G_GLOBAL_VALUE {global}", def.text)]))
+        Ok(entry
+            .and_then(relocation)
+            .map(|(_, global)| vec![format!("{} = G_GLOBAL_VALUE {global}", def.text)]))
     }
 }
