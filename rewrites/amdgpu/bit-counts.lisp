@@ -12,6 +12,11 @@
     (expand {op}-64 ({op}:64 ?x) => (zext (umin {found} 64)))
     (expand {op}.nonzero-64 ({op}.nonzero:64 ?x) => (zext {found}) refines)))
 
+(for find (amdgcn.ffbh amdgcn.ffbl)
+  (for (found none) ((({find} ?x) -1) ((add ({find} ?x) #c) (- #c 1)))
+    (simplify nothing-found (select (eq ?x 0) #none (as ?found {found})) => ?found (if (= #none (& {none} (mask 32)))))
+    (simplify nothing-found (select (ne ?x 0) (as ?found {found}) #none) => ?found (if (= #none (& {none} (mask 32)))))))
+
 ;; A 1 below the value stops the count.
 (expand narrow-ctlz (ctlz:w ?x) => (trunc:w (ctlz (or (shl (anyext:32 ?x) (- 32 w)) (<< 1 (- 31 w))))) (if (< 1 w 32)))
 

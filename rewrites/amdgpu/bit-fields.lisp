@@ -49,3 +49,4 @@
   (tile funnel-shift (amdgcn.alignbit ?x ?y ?n) => (V_ALIGNBIT_B32 ?x ?y ?n)))
 
 (rule spread-low-bit (neg:32 (and ?x 1)) => (sext-inreg ?x 1))
+(rule difference-less-one (add:32 (sub ?x ?y) -1) => (add (not ?y) ?x) (if (not (constant ?x))))

@@ -11,34 +11,27 @@
 (macro (signed-byte x at)
   (pick (= {at} 0) (sext-inreg:32 {x} 8) (pick (= {at} 24) (ashr:32 {x} 24) (sext-inreg:32 (lshr {x} {at}) 8))))
 
-;; A byte in a word whose other bits do not matter.
-(macro (loose-byte x at) (pick (= {at} 0) {x} (lshr:32 {x} {at})))
-(macro (top-byte x at) (pick (= {at} 24) (and:32 {x} 0xff000000) (shl:32 (loose-byte {x} {at}) 24)))
-
 ;;; A packed instruction computes the high byte of each half, if the low bytes cannot carry into it. A second one
-;;; computes the other two. Each rule sees two bytes, and both pairs of a word lead to the same value.
+;;; computes the other two.
 
-(macro (by-halves op left) (amdgcn.perm (packed.{op} {left} ?y) (packed.{op} (shl-halves ?x) (shl-halves ?y)) 0x07030501))
-(macro (shl-halves x) (packed.shl {x} 0x00080008))
-(macro (on-each-byte name byte result)
-  (for (half first second) ((lo 0 8) (hi 16 24))
-    (simplify {name}-bytes (concat (trunc:8 ({byte} {name} {first})) (trunc:8 ({byte} {name} {second}))) => ({half} {result}))))
-
-(macro (of-loose op at) ({op}:32 (loose-byte ?x {at}) (loose-byte ?y {at})))
-(macro (of-unsigned op at) ({op} (unsigned-byte ?x {at}) (unsigned-byte ?y {at})))
-(macro (of-signed op at) ({op} (signed-byte ?x {at}) (signed-byte ?y {at})))
-(macro (of-top op at) ((pick (= {op} uaddsat) lshr ashr) ({op} (top-byte ?x {at}) (top-byte ?y {at})) 24))
+(macro (low-bytes-up x) (packed.shl {x} 0x00080008))
+(macro (by-halves op left) (amdgcn.perm (packed.{op} {left} ?y) (packed.{op} (low-bytes-up ?x) (low-bytes-up ?y)) 0x07030501))
+(macro (even-and-odd even odd) (or (and {even} 0x00ff00ff) (and {odd} 0xff00ff00)))
 (define NO_CARRY (and ?x 0xff00ff00))
 (define NO_BORROW (or ?x 0x00ff00ff))
 
-(for op (and or xor)
-  (on-each-byte {op} of-loose ({op} ?x ?y)))
-(for (op left) ((add {NO_CARRY}) (sub {NO_BORROW}))
-  (on-each-byte {op} of-loose (or (and (packed.{op} ?x ?y) 0x00ff00ff) (and (packed.{op} {left} ?y) 0xff00ff00))))
-(for (op byte left) ((umin of-unsigned ?x) (umax of-unsigned ?x) (smin of-signed ?x) (smax of-signed ?x)
-                     (usubsat of-unsigned {NO_BORROW})
-                     (uaddsat of-top {NO_CARRY}) (saddsat of-top {NO_CARRY}) (ssubsat of-top {NO_BORROW}))
-  (on-each-byte {op} {byte} (by-halves {op} {left})))
+(for (op term) ((for op (and or xor) ({op} ({op} ?x ?y)))
+                (for (op left) ((add {NO_CARRY}) (sub {NO_BORROW})) ({op} (even-and-odd (packed.{op} ?x ?y) (packed.{op} {left} ?y))))
+                (mul (even-and-odd (packed.mul ?x ?y) (packed.mul {NO_CARRY} (packed.lshr ?y 0x00080008))))
+                (for (op left) ((umin ?x) (umax ?x) (smin ?x) (smax ?x) (uaddsat {NO_CARRY}) (saddsat {NO_CARRY})
+                                (usubsat {NO_BORROW}) (ssubsat {NO_BORROW}))
+                  ({op} (by-halves {op} {left}))))
+  (expand bytes.{op} (bytes.{op} ?x ?y) => {term}))
+(for (op term) ((shl (and (shl ?x n) (* (& (<< 255 n) 255) {EACH_BYTE})))
+                (lshr (and (lshr ?x n) (* (>> 255 n) {EACH_BYTE})))
+                (ashr (amdgcn.perm (packed.ashr ?x (* n 0x10001)) (packed.ashr (low-bytes-up ?x) (* n 0x10001)) 0x07030501)))
+  (expand bytes.{op} (bytes.{op} ?x #n) => {term} (where (n (& #n 7))) (if (= #n (* n {EACH_BYTE})))))
+(simplify low-bytes-of-constant (low-bytes-up #c) => (& (<< #c 8) 0xff00ff00))
 
 ;;; A sum over bytes grows from two of them, in a row or in a tree, with the rest masked off.
 
@@ -54,6 +47,14 @@
 (macro (byte-distance at unused...) (abs (sub (unsigned-byte ?x {at}) (unsigned-byte ?y {at}))))
 (macro (distances bytes unused...) (amdgcn.sad.u8 (and ?x {bytes}) (and ?y {bytes}) 0))
 (sum-over-bytes distances byte-distance distances)
+(for (first second third) ((8 16 24) (16 8 24))
+  (rule sum-of-bytes (add (add (unsigned-byte ?x 0) (unsigned-byte ?x {first})) (add (unsigned-byte ?x {second}) (unsigned-byte ?x {third})))
+    => (amdgcn.sad.u8 ?x 0 0)))
+(rule sum-of-bytes (add (add (add (unsigned-byte ?x 0) (unsigned-byte ?x 8)) (unsigned-byte ?x 16)) (unsigned-byte ?x 24))
+  => (amdgcn.sad.u8 ?x 0 0))
+(simplify two-half-distances (add (abs:32 (sub (and ?x 0xffff) (and ?y 0xffff))) (abs (sub (lshr ?x 16) (lshr ?y 16))))
+  => (amdgcn.sad.u16 ?x ?y 0))
+(tile add-distances (add (amdgcn.sad.u16 ?x ?y 0) ?z) => (V_SAD_U16 ?x ?y ?z))
 (tile add-distances (add (amdgcn.sad.u8 ?x ?y 0) ?z) => (V_SAD_U8 ?x ?y ?z))
 
 (macro (byte-product at first second how) (mul ({first}-byte ?x {at}) ({second}-byte ?y {at})))

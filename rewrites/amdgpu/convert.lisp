@@ -74,6 +74,9 @@
 
 ;;; The instructions saturate, so a clamp to the range of the result is not needed.
 
+(for op (fptosi.sat fptoui.sat)
+  (simplify no-truncation ({op}:w (ftrunc ?x)) => ({op}:w ?x) (if (<= w 32))))
+
 (macro (at-least-float x bound) (select (fole {x} {bound}) {bound} {x}))
 (for (w least-signed most-signed most-unsigned) ((32 0xcf000000 0x4f000000 0x4f800000)
                                                  (64 0xc1e0000000000000 0x41dfffffffc00000 0x41efffffffe00000))

@@ -10,6 +10,8 @@
 (for (shift extend) ((lshr zext) (ashr sext))
   (rule scaled-index (concat (shl:32 ?x #n) ({shift} ?x (- 32 #n))) => (shl ({extend}:64 ?x) #n) (if (< 0 #n 32))))
 
+(rule word-of-pair (lo (lshr:64 ?x ?n)) => (fshr (hi ?x) (lo ?x) ?n) (if (fits-unsigned ?n 5) (not (constant ?n))))
+
 ;; The carry is the top bit of the mean.
 (rule mean-by-carry (add:32 (and ?x ?y) (lshr (xor ?x ?y) 1)) => (fshr (select (carry ?x ?y) 1 0) (add ?x ?y) 1))
 

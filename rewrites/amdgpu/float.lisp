@@ -44,9 +44,10 @@
       (!= (& #low 0x7fffffff) 0) (!= (& #high 0x7fffffff) 0)))
 
 ;; A quiet NaN loses to the 0, and the clamp makes it 0 too.
-(rule clamp-to-unit (amdgcn.fmin:32 (amdgcn.fmax ?x 0) 1.0) => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee)))
-(rule median-to-unit (amdgcn.fmed3:32 ?x 0 1.0) => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee)))
-(tile clamp (amdgcn.clamp:32 ?x) => (V_MUL_F32.clamp 1.0 ?x))
+(for w (16 32 64)
+  (for term ((amdgcn.fmin:{w} (amdgcn.fmax ?x 0) 1.0) (unless (= {w} 64) (amdgcn.fmed3:{w} ?x 0 1.0)))
+    (rule clamp-to-unit {term} => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee))))
+  (tile clamp (amdgcn.clamp:{w} ?x) => (V_MAX_F{w}.clamp ?x ?x)))
 
 (expand frexp.mant (amdgcn.frexp.mant ?x) => (frexp.mant ?x))
 (expand frexp.exp (amdgcn.frexp.exp:w ?x) => (frexp.exp:w ?x))

@@ -17,6 +17,7 @@
   (expand {overflows}-of-halves ({overflows} ?x:16 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))
 (simplify abs-in-word (abs:16 (lo ?x:32)) => (lo (abs ?x)) (if (fits-signed ?x 16)))
 (expand abs-of-half (abs:16 ?x) => (smax ?x (neg ?x)))
+(simplify half-is-zero (select:16 (eq ?x:16 0) 1 0) => (usubsat 1 ?x))
 (simplify half-is-nonzero (select:16 (ne ?x:16 0) 1 0) => (umin ?x 1))
 
 (unless gfx10-plus

@@ -13,12 +13,28 @@
        (when buffer-scratch
          (or (!= (space {m}) {SCRATCH}) (and (<= (size {m}) 32) (>= (align {m}) (/ (size {m}) 8)))))))
 
-(define CUT (where (first (/ (round-up w) 2)) (rest (- w first)) (bytes (/ first 8))))
-(define LOAD_IN_PARTS
-  (concat (load:first ?p (part ?m 0 first)) (load:rest (add ?p bytes) (part ?m bytes rest))))
+;; The flags of the address, or the access itself, show that base and sum are in one object.
+(macro (looks-at-base m) (and (= (space {m}) {FLAT} {SCRATCH}) (not (atomic {m}))))
+(macro (is-near offset) (< 0 {offset} 1024))
+(for (before after) (((load:w (as ?sum (add ?p #c)) ?m) (load:w (amdgcn.inside ?p #c) ?m))
+                     ((store ?x (as ?sum (add ?p #c)) ?m) (store ?x (amdgcn.inside ?p #c) ?m)))
+  (simplify offset-inside {before} => {after}
+    (if (looks-at-base ?m) (is-near #c) (? (= (space ?m) {FLAT}) (flag inbounds ?sum) (and (flag nuw ?sum) (< (smin ?p) 0)))) refines))
+(simplify further-inside (add (amdgcn.inside ?p #c) #d) => (add ?p (+ #c #d)))
+(simplify inside-twice (amdgcn.inside (amdgcn.inside ?p #c) #d) => (amdgcn.inside ?p (+ #c #d)))
+(simplify inside-object (amdgcn.inside:32 ?p #c) => (add ?p #c) (if (non-negative ?p)))
+(expand far-inside (amdgcn.inside ?p #c) => (add ?p #c) (if (>= #c {REACH})))
 
-(expand split-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}
-  (if (= w (size ?m)) (not (has-vector-access ?m)) (not (atomic ?m)) (not (and (= w 256 512) (scalar-loadable ?m)))))
+(define CUT (where (first (/ (round-up w) 2)) (rest (- w first)) (bytes (/ first 8))))
+(macro (load-in-parts sum) (concat (load:first ?p (part ?m 0 first)) (load:rest ({sum} ?p bytes) (part ?m bytes rest))))
+(define LOAD_IN_PARTS (load-in-parts add))
+
+(for (sum guard) ((amdgcn.inside (looks-at-base ?m)) (add (not (atomic ?m))))
+  (expand split-load (load:w ?p ?m) => (load-in-parts {sum}) {CUT}
+    (if (= w (size ?m)) (not (has-vector-access ?m)) {guard} (not (and (= w 256 512) (scalar-loadable ?m)))))
+  (expand split-store (store ?x:w ?p ?m)
+    => (seq (store (trunc:first ?x) ?p (part ?m 0 first)) (store (extract:rest ?x first) ({sum} ?p bytes) (part ?m bytes rest)))
+    {CUT} (if (= w (size ?m)) (not (has-vector-access ?m)) {guard})))
 ;; Only the scalar unit loads more than 128 bits, and only the vector unit 96.
 (legalize split-scalar-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}
   (if (= w 256 512) (= w (size ?m)) (not (atomic ?m)) (not (uniform ?p))))
@@ -32,9 +48,6 @@
 (legalize widen-narrow-load (load:32 ?p ?m) => (and (load ?p (part ?m 0 32)) (mask (size ?m)))
   (if (< (size ?m) 32) (uniform ?p) (scalar-loadable ?m)))
 
-(expand split-store (store ?x:w ?p ?m)
-  => (seq (store (trunc:first ?x) ?p (part ?m 0 first)) (store (extract:rest ?x first) (add ?p bytes) (part ?m bytes rest)))
-  {CUT} (if (= w (size ?m)) (not (has-vector-access ?m)) (not (atomic ?m))))
 (expand store-from-word (store ?x:w ?p ?m) => (store (anyext:32 ?x) ?p ?m) (if (= w 8 16)))
 
 (expand pack-compare-and-swap (atomic.cmpxchg:w ?expected ?new ?p:64 ?m) => (amdgcn.cmpswap:w (concat ?new ?expected) ?p ?m))

@@ -19,5 +19,25 @@
 (rule distance-of-small-values (abs:32 (sub ?x ?y)) => (sub (umax ?x ?y) (umin ?x ?y)) (if (non-negative ?x) (non-negative ?y)))
 (simplify sign-by-median (scmp:w ?x:32 0) => (trunc:w (smin (smax ?x -1) 1)) (if (< 1 w 33)))
 
+(simplify order-by-median (scmp:w ?x:32 ?y) => (trunc:w (smin (smax (ssubsat ?x ?y) -1) 1))
+  (if (< 1 w 33) (not (and (uniform ?x) (uniform ?y)))))
+(rule is-positive (select:32 (slt 0 ?x:32) 1 0) => (smin (smax ?x 0) 1))
+(rule is-zero (select:32 (eq ?x:32 0) 1 0) => (usubsat 1 ?x))
+
+;; A difference that wraps is greater than x.
+(rule subtract-if-it-fits (select:32 (ule ?y ?x) (sub ?x ?y) ?x) => (umin ?x (sub ?x ?y)))
+(rule subtract-if-it-fits (select:32 (ult ?x ?y) ?x (sub ?x ?y)) => (umin ?x (sub ?x ?y)))
+(for less (ult ule)
+  (rule difference-or-zero (select:32 ({less} ?y ?x) (sub ?x ?y) 0) => (usubsat ?x ?y))
+  (rule difference-or-zero (select:32 ({less} ?x ?y) 0 (sub ?x ?y)) => (usubsat ?x ?y)))
+
+;; Two comparisons with one bound.
+(for (less least most) ((slt smin smax) (sle smin smax) (ult umin umax) (ule umin umax))
+  (for (join below above) ((and {most} {least}) (or {least} {most}))
+    (rule both-below ({join} ({less} ?x:32 ?n) ({less} ?y ?n)) => ({less} ({below} ?x ?y) ?n))
+    (rule both-above ({join} ({less} ?n ?x:32) ({less} ?n ?y)) => ({less} ?n ({above} ?x ?y)))))
+(for (join test) ((and eq) (or ne))
+  (rule both-zero ({join} ({test} ?x:32 0) ({test} ?y:32 0)) => ({test} (or ?x ?y) 0)))
+
 (for (overflows op saturating) ((saddo add saddsat) (ssubo sub ssubsat))
   (rule {overflows}-by-clamp ({overflows} ?x:32 ?y) => (ne ({op} ?x ?y) ({saturating} ?x ?y))))

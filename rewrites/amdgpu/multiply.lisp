@@ -13,6 +13,9 @@
 (for op (umul24 smul24)
   (simplify {op}-of-masked (amdgcn.{op} (and ?x #m) ?y) => (amdgcn.{op} ?x ?y) (if (= (& #m 0xffffff) 0xffffff)))
   (simplify {op}-of-sext-inreg (amdgcn.{op} (sext-inreg ?x #n) ?y) => (amdgcn.{op} ?x ?y) (if (>= #n 24))))
+;; The low bits of a product depend only on the low bits of its factors.
+(rule low-bits-of-product (and:32 (mul ?x ?y) #m) => (and (amdgcn.umul24 ?x ?y) #m) (if (<= #m 0xffffff)))
+(rule low-bits-of-product (shl:32 (mul ?x ?y) #n) => (shl (amdgcn.umul24 ?x ?y) #n) (if (<= 8 #n 31)))
 (tile high-24-bit-product (umulh:32 ?x ?y) => (V_MUL_HI_U32_U24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
 (tile high-24-bit-product (smulh:32 ?x ?y) => (V_MUL_HI_I32_I24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
 

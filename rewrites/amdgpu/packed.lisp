@@ -31,6 +31,23 @@
     => ({op} (pair (lo ?a) (lo ?c)) (pair (lo ?b) (lo ?d)))))
 (legalize pack-select (concat (select:16 ?if ?a ?b) (select:16 ?if ?c ?d)) => (select ?if (pair ?a ?c) (pair ?b ?d)))
 
+;; There is no packed comparison, but arithmetic can fill each half with the answer.
+(macro (unless-zero x) (packed.sub 0 (packed.umin {x} 0x00010001)))
+(for (op swapped answer)
+     ((slt sle (packed.ashr (packed.ssubsat ?left ?right) 0x000f000f))
+      (ult ule (unless-zero (packed.usubsat ?right ?left)))
+      (ne eq (unless-zero (xor ?left ?right))))
+  (for (low high) (((select:16 ({op} ?a:16 ?b) ?p ?q) (select:16 ({op} ?c:16 ?d) ?r ?s))
+                   ((select:16 ({swapped} ?b:16 ?a) ?q ?p) (select:16 ({swapped} ?d:16 ?c) ?s ?r)))
+    (legalize pack-choice (concat {low} {high})
+      => (let ((?left (pair ?a ?c)) (?right (pair ?b ?d)) (?mask {answer}))
+           (or (and ?mask (pair ?p ?r)) (and (not ?mask) (pair ?q ?s)))))))
+(for op (ssubsat usubsat)
+  (simplify packed-{op}-of-zero (packed.{op} ?x 0) => ?x))
+
+(legalize pack-saturated (concat (for x (?x ?y) (lo (smin:32 (smax {x} -0x8000) 0x7fff)))) => (amdgcn.cvt.pk.i16 ?x ?y))
+(legalize pack-saturated (concat (for x (?x ?y) (lo (umin:32 {x} 0xffff)))) => (amdgcn.cvt.pk.u16 ?x ?y))
+
 (legalize join-halves (concat:32 ?low:16 ?high) => (or (zext ?low) (shl (anyext ?high) 16)))
 
 (tile packed-shift-and-add (packed.add (packed.shl ?x #n) ?y)

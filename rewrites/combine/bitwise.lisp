@@ -30,5 +30,5 @@
 (rule xor-of-complement (xor (not ?x) ?y) => (not (xor ?x ?y)) (if (not (constant ?y))))
 
 ;; Set in at least two of the three: where x and y differ, z decides.
-(for join (or xor)
-  (rule majority ({join} (and ?x ?y) (and (xor ?x ?y) ?z)) => (xor (and (xor ?z ?y) (xor ?x ?y)) ?y)))
+(for term ((for join (or xor) ({join} (and ?x ?y) (and (xor ?x ?y) ?z))) (or (and ?x ?y) (and (or ?x ?y) ?z)))
+  (rule majority {term} => (xor (and (xor ?z ?y) (xor ?x ?y)) ?y)))

@@ -28,6 +28,10 @@
 
 (for (op bit carrying) ((add 1 addc) (add -1 subb) (sub 1 subb) (sub -1 addc))
   (rule {op}-boolean ({op}:{WORD} ?x (select ?c {bit} 0)) => ({carrying} ?x 0 ?c)))
+(for (step carrying) ((1 addc) (-1 subb))
+  (rule step-if (select:{WORD} ?c (add ?x {step}) ?x) => ({carrying} ?x 0 ?c)))
+(for op (add sub mul and or xor shl lshr ashr)
+  (rule select-before-{op} (select:w ?c ({op} ?x ?y:n) ({op} ?x ?z:n)) => ({op} ?x (select ?c ?y ?z)) (if (>= w {WORD}))))
 (rule add-into-carry (add (addc:{WORD} ?x 0 ?c) ?y) => (addc ?x ?y ?c))
 
 (rule is-nonzero (select:{WORD} (ne ?x:{WORD} 0) 1 0) => (umin ?x 1))

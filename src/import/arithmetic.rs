@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Importer;
-use super::registers::Parts;
+use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
 use crate::mir::{Instr, Operand};
 use crate::rewrite::Builder;
@@ -69,6 +69,9 @@ impl Importer<'_, '_> {
         if operands.len() != sorts.len() {
             return Err(Error::invalid(format!("{} takes {} operands", instr.name(), sorts.len())));
         }
+        if let Some(words) = self.each_word(op, shape, operands)? {
+            return self.define(def, &words);
+        }
         let mut parts = Parts::new();
         for index in 0..shape.elements {
             let mut args = SmallVec::<[Id; MAX_ARITY]>::new();
@@ -83,6 +86,35 @@ impl Importer<'_, '_> {
         }
         self.note_pairs(op, shape.bits, &parts);
         self.define(def, &parts)
+    }
+
+    /// Computes a vector of bytes a word at a time, if the operands are in words already and a rule replaces the
+    /// target's operator `bytes.OP` on them.
+    fn each_word(&mut self, op: Op, shape: Shape, operands: &[Operand<'_>]) -> Result<Option<Parts>> {
+        let (operators, word) = (&self.builder.tables.operators, self.builder.tables.layout.word);
+        let fills_words = shape.bits == 8 && shape.width().is_multiple_of(word);
+        let Some(op) = fills_words.then(|| operators.named(&format!("bytes.{}", operators[op].name))).flatten() else {
+            return Ok(None);
+        };
+        let mut words = Parts::new();
+        for start in (0..shape.width()).step_by(word.into()) {
+            let mut args = Parts::new();
+            for operand in operands {
+                if operand.register().is_none() || self.shape(operand)? != shape {
+                    return Ok(None);
+                }
+                let pieces = self.cut(operand, start, word)?;
+                if pieces.len() > 1 && pieces.iter().any(|&piece| self.builder.facts(piece).constant().is_none()) {
+                    return Ok(None);
+                }
+                args.push(self.join(&pieces));
+            }
+            let node = Node::new(op, word, &args);
+            let is_well_typed = node.is_well_typed(&self.builder, operators);
+            let Some(value) = is_well_typed.then(|| self.builder.replacement(node)).flatten() else { return Ok(None) };
+            words.push(value);
+        }
+        Ok(Some(words))
     }
 
     fn note_pairs(&mut self, op: Op, width: Width, elements: &[Id]) {

@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use smallvec::SmallVec;
+
 use super::code::{ByRule, Code, Step};
 use super::promises::Promises;
 use super::value::Value;
@@ -17,7 +19,8 @@ pub struct Slots<'t> {
     pub line: u32,
     /// The first term whose widths did not fit.
     pub fault: Option<Stop>,
-    terms: Vec<(Node, Facts, Flags)>,
+    /// A slot's own node, and then what an inexact rule made of it, which another such rule may match.
+    terms: Vec<(SmallVec<[Node; 1]>, Facts, Flags)>,
     pub tables: &'t Tables,
     modes: Modes,
     fuel: Fuel,
@@ -35,7 +38,7 @@ impl<'t> Slots<'t> {
         }
         let exact = constant.and_then(Value::exact);
         let facts = exact.map_or(Facts::unknown(node.width), |bits| Facts::of_constant(node.width, bits));
-        self.terms.push((node, Facts { ops: node.op.bit(), ..facts }, flags));
+        self.terms.push(([node].into(), Facts { ops: node.op.bit(), ..facts }, flags));
         self.code.slots.push((node.width, constant));
         Id::from(self.terms.len() - 1)
     }
@@ -87,6 +90,13 @@ impl<'t> Slots<'t> {
         let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));
         self.code.has_inexact_steps |= by_rule.is_some() || promises.has(Promises::APPROXIMATE);
         let result = self.add(node, flags, None);
+        // A product that a rule made has no flags, so it must not pass for one that may be contracted.
+        let made = by_rule.as_ref().map(|by_rule| self.nodes(by_rule.value)[0]);
+        if let Some(made) = made.filter(|made| made.args().len() == 1) {
+            let (nodes, facts, _) = &mut self.terms[usize::from(result)];
+            nodes.push(made);
+            facts.ops |= made.op.bit();
+        }
         self.push(Step::Compute { result, node, promises, by_rule });
         result
     }
@@ -167,7 +177,7 @@ impl<'t> Slots<'t> {
 
 impl Graph for Slots<'_> {
     fn nodes(&self, slot: Id) -> &[Node] {
-        std::slice::from_ref(&self.terms[usize::from(slot)].0)
+        &self.terms[usize::from(slot)].0
     }
 
     fn facts(&self, slot: Id) -> &Facts {

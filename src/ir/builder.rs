@@ -106,6 +106,14 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         value
     }
 
+    /// What a rule makes of `node`, if one matches.
+    pub fn replacement(&mut self, mut node: Node) -> Option<Id> {
+        self.settle_undef(&mut node).or_else(|| {
+            let facts = Facts::of_node(&node, self, &self.tables.operators);
+            self.rewritten(&node, &facts, None, Flags::NONE)
+        })
+    }
+
     fn record(&mut self, value: Id, range: Option<Range>) {
         self.ranges.iter_mut().zip(range).for_each(|(ranges, range)| ranges.record(value, range));
     }

@@ -13,6 +13,11 @@
       (operands (?p:32 scratch-base) (#offset:32 scratch-offset) (?m access) (with-data {data} (?x:{data} v)))
       "{x}?p, %scratch, 0, #offset, 0, 0" (cost {MEMORY})
       (result {place} (accessing itself {op} {data} (add ?p #offset))) (if {guard} (or (= #offset 0) (>= (smin ?p) 0))))
+    (unless simulation
+      (valu-named BUFFER_{name}.inside BUFFER_{name}_OFFEN
+        (operands (?p:32 scratch-base) (#offset:32 scratch-offset) (?m access) (with-data {data} (?x:{data} v)))
+        "{x}?p, %scratch, 0, #offset, 0, 0" (cost {MEMORY})
+        (result {place} (accessing itself {op} {data} (amdgcn.inside ?p #offset))) (if {guard})))
     (tile scratch-address (accessing itself {op} {data} ?p) => (BUFFER_{name} ?p 0 ?m (with-data {data} ?x)) (if {guard}))))
 
 (for (op bits name lds-name) ({NARROW_LOADS}) (scratch LOAD_{name} {op} none {bits} v))

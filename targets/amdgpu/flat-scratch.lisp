@@ -14,6 +14,11 @@
         (result {place} (accessing itself {op} {data} (add ?p #offset))) (cost {MEMORY})
         (if {guard} (or (= #offset 0) (>= (smin ?p) 0)))
         (mir "SCRATCH_{name}{mode} {x}?p, #offset, 0, implicit $exec, implicit $flat_scr"))
+      (unless simulation
+        (instruction SCRATCH_{name}{mode}.inside
+          (operands (?p:32 {base}) (#offset:32 scratch-offset) (?m access) (with-data {data} (?x:{data} v)))
+          (result {place} (accessing itself {op} {data} (amdgcn.inside ?p #offset))) (cost {MEMORY}) (if {guard})
+          (mir "SCRATCH_{name}{mode} {x}?p, #offset, 0, implicit $exec, implicit $flat_scr")))
       (tile scratch-address (accessing itself {op} {data} ?p)
         => (SCRATCH_{name}{mode} ?p 0 ?m (with-data {data} ?x)) (if {guard})))))
 

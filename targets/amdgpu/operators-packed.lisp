@@ -19,6 +19,13 @@
 (operator packed.twice (32) 64)
 (meaning packed.twice (packed.twice ?x) => (concat ?x ?x))
 
+;; The operation on each byte.
+(macro (on-byte op at) ({op} (extract:8 ?x {at}) (extract:8 ?y {at})))
+(for op (and or xor add sub mul umin umax smin smax uaddsat usubsat saddsat ssubsat shl lshr ashr)
+  (operator bytes.{op} (32 32) 32)
+  (meaning bytes.{op} (bytes.{op} ?x ?y)
+    => (concat (concat (on-byte {op} 0) (on-byte {op} 8)) (concat (on-byte {op} 16) (on-byte {op} 24)))))
+
 (macro (clamped-to-byte x) (trunc:8 (smin (smax {x} 0) 255)))
 (operator amdgcn.sat.pk.u8 (32) 16)
 (meaning sat.pk.u8 (amdgcn.sat.pk.u8 ?x) => (concat (clamped-to-byte (lo ?x)) (clamped-to-byte (hi ?x))))

@@ -182,3 +182,7 @@
 (operator amdgcn.buffer.resource (64 16 64 32) 128 (intrinsic llvm.amdgcn.make.buffer.rsrc))
 (define BUFFER_RESOURCE (concat (concat (lo ?base) (concat (extract:16 ?base 32) ?stride)) (concat (lo ?size) ?flags)))
 (meaning buffer.resource (amdgcn.buffer.resource ?base ?stride ?size ?flags) => {BUFFER_RESOURCE})
+
+;; A sum whose base is an address in the same object. Flat and scratch instructions look at the base by itself.
+(operator amdgcn.inside (a a) a)
+(meaning inside (amdgcn.inside ?p ?offset) => (add ?p ?offset))

@@ -66,12 +66,11 @@
   (valu-float V_FMAMK_F32 V_FMAMK_F32 (operands (?a:32 v) (#k:32 literal) (?c:32 v)) "?a, #k, ?c"
     (result v (fma ?a #k ?c))))
 
-(for (name term operands text) ((ADD (fadd ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")
-                                (MUL (fmul ?a ?b) (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b")
-                                (FMA (fma ?a ?b ?c) (operands (?a:32 fsrc) (?b:32 fsrc) (?c:32 fsrc)) "?a, ?b, ?c")
-                                (LDEXP (fldexp ?a ?n) (operands (?a:32 fsrc) (?n:32 vsrc0)) "?a, ?n"))
-  (valu-float V_{name}_F32.clamp V_{name}_F32_e64 {operands} "{text}, 1, 0"
-    (result v (amdgcn.clamp {term})) (cost {VOP3})))
+;; llc folds this into the instruction that makes the operand, if nothing else reads that.
+(for (w opcode source place fields) ((16 F16{T16} fsrc16 {V16} "1, 0{OP_SEL}") (32 F32 fsrc v "1, 0")
+                                     (64 (pick gfx12-plus NUM_F64 F64) fsrc v "1, 0"))
+  (valu-float V_MAX_F{w}.clamp V_MAX_{opcode}_e64 (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}"
+    (result {place} (amdgcn.clamp (amdgcn.fmax ?a ?b))) (cost 12)))
 
 (valu-float V_LDEXP_F16 V_LDEXP_F16{T16}_e64 (operands (?a:16 fsrc16) (?n:16 isrc16-0)) "?a, ?n, 0, 0{OP_SEL}"
   (result {V16} (fldexp ?a ?n)))

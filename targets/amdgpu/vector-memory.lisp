@@ -33,12 +33,17 @@
       (tile global-scalar-base (accessing {wrap} {op} {data} {address})
         => (GLOBAL_{name}_SADDR{suffix} ?base {index} {offset} ?m (with-data {data} ?x)) (if (uniform ?base) {guard})))))
 
-;; The hardware picks the memory before it adds the offset, so no offset is folded.
+;; The hardware picks the memory before it adds the offset.
+(immediate flat-offset #c:64 (if (< #c {REACH})))
 (macro (flat name suffix wrap op data bits place policy)
-  (instruction FLAT_{name}{suffix} (operands (?p:64 v) (?m access) (with-data {data} (?x:{data} v)))
-    (result {place} (accessing {wrap} {op} {data} ?p)) (if (= (space ?m) {FLAT}) (= (size ?m) {bits})) (cost {MEMORY})
-    (mir (for x ((pick (= {data} none) "" "?x, "))
-           "FLAT_{name}{suffix} ?p, {x}0, {policy}, implicit $exec, implicit $flat_scr"))))
+  (for (variant address offset operand)
+       (("" ?p 0 (operands))
+        (unless simulation (when (= {op} load:32 sload:32 load:64 load:96 load:128 store)
+          (.inside (amdgcn.inside ?p #offset) #offset (operands (#offset:64 flat-offset))))))
+    (instruction FLAT_{name}{suffix}{variant} (operands (?p:64 v) (?m access) (with-data {data} (?x:{data} v))) {operand}
+      (result {place} (accessing {wrap} {op} {data} {address})) (if (= (space ?m) {FLAT}) (= (size ?m) {bits})) (cost {MEMORY})
+      (mir (for x ((pick (= {data} none) "" "?x, "))
+             "FLAT_{name}{suffix} ?p, {x}{offset}, {policy}, implicit $exec, implicit $flat_scr")))))
 
 (macro (lds name wrap op data bits place)
   (for (guard x) (((and (= (space ?m) {LDS}) (= (size ?m) {bits})) (pick (= {data} none) "" "?x, ")))
@@ -63,6 +68,10 @@
   (global STORE_{name} "" itself store {data} {bits} effect 0)
   (flat STORE_{name} "" itself store {data} {bits} effect 0)
   (lds WRITE_B{bits} itself store {data} {bits} effect))
+
+(macro (store-high-half x address m) (store (lshr {x} 16) {address} {m}))
+(for (bits name) ((unless simulation (8 BYTE) (16 SHORT)))
+  (global STORE_{name}_D16_HI "" itself store-high-half 32 {bits} effect 0))
 
 (for (w x2 pair) ((32 "" 64) (64 _X2 128))
   (for (op name lds-name lds-type) ((xchg SWAP WRXCHG B) (add ADD ADD U) (sub SUB SUB U) (and AND AND B) (or OR OR B)
