@@ -93,7 +93,9 @@ impl Importer<'_, '_> {
     fn each_word(&mut self, op: Op, shape: Shape, operands: &[Operand<'_>]) -> Result<Option<Parts>> {
         let (operators, word) = (&self.builder.tables.operators, self.builder.tables.layout.word);
         let fills_words = shape.bits == 8 && shape.width().is_multiple_of(word);
-        let Some(op) = fills_words.then(|| operators.named(&format!("bytes.{}", operators[op].name))).flatten() else {
+        let Some(op) =
+            fills_words.then(|| operators.named(&format!("bytes.{}", operators[op].name))).flatten()
+        else {
             return Ok(None);
         };
         let mut words = Parts::new();
@@ -104,14 +106,18 @@ impl Importer<'_, '_> {
                     return Ok(None);
                 }
                 let pieces = self.cut(operand, start, word)?;
-                if pieces.len() > 1 && pieces.iter().any(|&piece| self.builder.facts(piece).constant().is_none()) {
+                if pieces.len() > 1
+                    && pieces.iter().any(|&piece| self.builder.facts(piece).constant().is_none())
+                {
                     return Ok(None);
                 }
                 args.push(self.join(&pieces));
             }
             let node = Node::new(op, word, &args);
             let is_well_typed = node.is_well_typed(&self.builder, operators);
-            let Some(value) = is_well_typed.then(|| self.builder.replacement(node)).flatten() else { return Ok(None) };
+            let Some(value) = is_well_typed.then(|| self.builder.replacement(node)).flatten() else {
+                return Ok(None);
+            };
             words.push(value);
         }
         Ok(Some(words))
