@@ -68,7 +68,7 @@ impl<'l> Linked<'l> {
     fn add_candidates(&mut self, block: BlockId, weight: u32, function: &Function<'_>, tables: &Tables) {
         let (tiling, first) = (&self.blocks[block.index()], self.first_slots[block]);
         for candidate in &tiling.candidates {
-            let SlotKey { location, .. } = tiling.slots[candidate.slot as usize];
+            let SlotKey { location, class } = tiling.slots[candidate.slot as usize];
             let is_uniform = |location: LocationId| tables[location].uniform;
             let (standing, live_in) = match (candidate.recipe, location) {
                 (Recipe::LiveIn(value), Some(location)) => {
@@ -88,7 +88,9 @@ impl<'l> Linked<'l> {
                 .iter()
                 .filter_map(|arg| Some(Slot(first + arg.slot()?)))
                 .chain(live_in);
-            let cost = if standing == Standing::Given {
+            // What comes after selection hoists a constant out of its loops.
+            let is_constant = tiling.graph.facts(class).constant().is_some();
+            let cost = if standing == Standing::Given || is_constant {
                 candidate.cost
             } else {
                 candidate.cost.saturating_mul(weight)
