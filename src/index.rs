@@ -50,17 +50,16 @@ impl<T: Copy + Default> Groups<T> {
     /// Groups `pairs` by their keys, which are below `keys`. Items keep their order.
     pub fn new(keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         let mut starts = vec![0u32; keys + 2];
-        for (key, _) in pairs.clone() {
-            starts[key + 2] += 1;
-        }
+        // Unlike `for`, `for_each` runs nested iterators as nested loops.
+        pairs.clone().for_each(|(key, _)| starts[key + 2] += 1);
         for key in 2..starts.len() {
             starts[key] += starts[key - 1];
         }
         let mut items = vec![T::default(); starts[keys + 1] as usize];
-        for (key, item) in pairs {
+        pairs.for_each(|(key, item)| {
             items[starts[key + 1] as usize] = item;
             starts[key + 1] += 1;
-        }
+        });
         Self { starts, items }
     }
 

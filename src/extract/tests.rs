@@ -10,23 +10,30 @@ struct Small(Problem);
 
 impl Arbitrary for Small {
     fn arbitrary(random: &mut Gen) -> Self {
-        let mut below = |bound: usize| usize::arbitrary(random) % bound;
-        let slots = 2 + below(6);
-        let mut problem = Problem::new(slots + 2, 0);
-        for slot in 0..slots {
-            problem.expected_uses[slot] = 1 + below(2) as u16;
-            for _ in 0..1 + below(3) {
-                // Mostly earlier slots, as in real code; the rest make cycles.
-                let operands: Vec<_> = (0..below(3))
-                    .map(|_| Slot::new(if below(5) == 0 { below(slots + 2) } else { below(slot.max(1)) }))
-                    .collect();
-                let standing = [Standing::Scalar, Standing::Copy, Standing::Vector][below(3)];
-                problem.add(Slot::new(slot), below(20) as u32, standing, below(3) as u8, operands);
-            }
+        let slots = 2 + usize::arbitrary(random) % 6;
+        Self(random_problem(random, slots, 1))
+    }
+}
+
+fn random_problem(random: &mut Gen, slots: usize, phis: usize) -> Problem {
+    let mut below = |bound: usize| usize::arbitrary(random) % bound;
+    let all = slots + 2 * phis;
+    let mut problem = Problem::new(all, 0);
+    for slot in 0..slots {
+        problem.expected_uses[slot] = 1 + below(2) as u16;
+        for _ in 0..1 + below(3) {
+            // Mostly earlier slots, as in real code; the rest make cycles.
+            let operands: Vec<_> = (0..below(3))
+                .map(|_| Slot::new(if below(5) == 0 { below(all) } else { below(slot.max(1)) }))
+                .collect();
+            let standing = [Standing::Scalar, Standing::Copy, Standing::Vector][below(3)];
+            problem.add(Slot::new(slot), below(20) as u32, standing, below(3) as u8, operands);
         }
-        // The last two slots are one phi in two locations, with a copy each way.
+    }
+    // Each further two slots are one phi in two locations, with a copy each way.
+    for first in (slots..all).step_by(2) {
         let mut options = Vec::new();
-        for (here, other) in [(slots, slots + 1), (slots + 1, slots)] {
+        for (here, other) in [(first, first + 1), (first + 1, first)] {
             options.push(PhiOption {
                 candidate: CandidateId::new(problem.candidates.len()),
                 inputs: vec![Slot::new(below(slots))],
@@ -35,13 +42,13 @@ impl Arbitrary for Small {
             problem.add(Slot::new(here), 5, Standing::Copy, 0, [Slot::new(other)]);
         }
         problem.phis.push(options);
-        problem.roots = vec![Slot::new(slots - 1), Slot::new(below(slots + 2))];
-        Self(problem)
     }
+    problem.roots = vec![Slot::new(slots - 1), Slot::new(below(all))];
+    problem
 }
 
 /// The cost of what the roots reach, worked out afresh; `None` if that is no cover.
-fn cost_of(problem: &Problem, choices: &[CandidateId], option: u8) -> Option<u64> {
+fn cost_of(problem: &Problem, choices: &[CandidateId], options: &[u8]) -> Option<u64> {
     fn visit(
         problem: &Problem,
         choices: &[CandidateId],
@@ -63,10 +70,13 @@ fn cost_of(problem: &Problem, choices: &[CandidateId], option: u8) -> Option<u64
         Some(below + u64::from(candidate.cost))
     }
     let mut done = vec![None; choices.len()];
-    let cost = problem.all_roots(&[option]).map(|root| visit(problem, choices, root, &mut done)).sum();
-    let banned = problem.phis[0][usize::from(1 - option)].candidate;
-    let slot = problem.candidates[banned].slot;
-    if done[slot].is_some() && choices[slot.index()] == banned { None } else { cost }
+    let cost = problem.all_roots(options).map(|root| visit(problem, choices, root, &mut done)).sum();
+    let mut banned = problem.phis.iter().zip(options).map(|(phi, taken)| phi[usize::from(1 - taken)].candidate);
+    let is_used = |id: CandidateId| {
+        let slot = problem.candidates[id].slot;
+        done[slot].is_some() && choices[slot.index()] == id
+    };
+    if banned.any(is_used) { None } else { cost }
 }
 
 fn optimum(problem: &Problem, options: &[u8]) -> Option<u64> {
@@ -79,7 +89,7 @@ fn optimum(problem: &Problem, options: &[u8]) -> Option<u64> {
     }
     covers
         .iter()
-        .flat_map(|choices| options.iter().filter_map(|&option| cost_of(problem, choices, option)))
+        .flat_map(|choices| options.iter().filter_map(|&option| cost_of(problem, choices, &[option])))
         .min()
 }
 
@@ -97,11 +107,31 @@ fn covers_are_valid_and_exist_whenever_one_does() {
         ];
         let exists = optimum(&problem, &[0]).is_some();
         let is_valid =
-            |cover: &Cover| cost_of(&problem, &cover.choices, cover.phi_options[0]) == Some(cover.cost);
+            |cover: &Cover| cost_of(&problem, &cover.choices, &cover.phi_options) == Some(cover.cost);
         never_worse
             && covers.iter().all(|cover| cover.is_some() == exists && cover.as_ref().is_none_or(is_valid))
     }
     check_property(600, property as fn(Small) -> bool);
+}
+
+#[test]
+fn fusion_keeps_a_cover_valid_with_many_phis() {
+    let (mut random, mut gains) = (crate::testing::seeded(), 0);
+    for _ in 0..5_000 {
+        let problem = random_problem(&mut random, 40, 5);
+        let solver = Solver::new(&problem);
+        let Some(mut search) = solver.seed(Policy::Greedy) else { continue };
+        for guess in guess::Guess::ALL {
+            let (before, Some(rival)) = (search.cost, search.rival(guess)) else { continue };
+            search.fuse(&rival);
+            assert_eq!(cost_of(&problem, &search.choices, &search.phi_options), Some(search.cost));
+            assert!(search.cost <= before);
+            gains += u32::from(search.cost < before.min(rival.cost));
+        }
+        let cover = search.improve(Depth::GroupMoves);
+        assert_eq!(cost_of(&problem, &cover.choices, &cover.phi_options), Some(cover.cost));
+    }
+    assert!(gains > 100, "fusion beat both of its covers only {gains} times");
 }
 
 #[test]
@@ -129,7 +159,7 @@ fn exact_equals_brute_force_and_its_bound_holds_at_any_limit() {
         let best = optimum(&problem, &[0, 1]);
         [0, 1, 1000].into_iter().all(|limit| {
             let (cover, bound) = solver.exact(start.clone(), limit);
-            cost_of(&problem, &cover.choices, cover.phi_options[0]) == Some(cover.cost)
+            cost_of(&problem, &cover.choices, &cover.phi_options) == Some(cover.cost)
                 && Some(bound) <= best
                 && (limit < 1000 || Some(cover.cost) == best && bound == cover.cost)
         })

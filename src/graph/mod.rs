@@ -80,7 +80,7 @@ impl<'t> BlockGraph<'t> {
         }
         let class = |value: &Id| graph.classes.get(value).copied();
         graph.pairs = own.pairs.iter().filter_map(|[low, high]| Some([class(low)?, class(high)?])).collect();
-        graph.egraph.rebuild();
+        graph.rebuild();
         graph.fuel.fault.take().map_or(Ok(graph), Err)
     }
 
@@ -182,6 +182,11 @@ impl<'t> BlockGraph<'t> {
             history.push(Firing::new(rule, bindings, made, result, 0));
         }
         Some(result)
+    }
+
+    /// egg times each rebuild for its log, by a clock that spins for up to 200 ms to calibrate itself on first use.
+    fn rebuild(&mut self) {
+        quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
     }
 
     pub fn node_count(&self) -> usize {

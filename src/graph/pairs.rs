@@ -18,7 +18,7 @@ impl BlockGraph<'_> {
         }
         let has_grown = self.node_count() > before;
         if has_grown {
-            self.egraph.rebuild();
+            self.rebuild();
         }
         has_grown
     }

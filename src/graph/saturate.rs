@@ -41,7 +41,7 @@ impl<'t> BlockGraph<'t> {
             if grown.is_empty() && first_new == self.node_count() {
                 break;
             }
-            self.egraph.rebuild();
+            self.rebuild();
             has_changed = true;
             grown.iter_mut().for_each(|class| *class = self.egraph.find(*class));
             grown.sort_unstable();

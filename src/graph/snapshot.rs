@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 use super::{BlockGraph, Derivation};
 use crate::term::{Facts, Graph, Id, Node, Op, Width, mask};
 
+/// Room for those that tiles add.
+const SPARE_CONSTANTS: usize = 7;
+
 #[derive(Debug, Default)]
 pub struct Snapshot {
     facts: Vec<Facts>,
@@ -22,8 +25,10 @@ impl BlockGraph<'_> {
     /// Numbers the classes densely. A class that is known to be constant keeps only that constant.
     pub fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot::default();
-        snapshot.facts.reserve(self.class_count());
-        snapshot.nodes.reserve(self.node_count());
+        snapshot.facts.reserve(self.class_count() + SPARE_CONSTANTS);
+        snapshot.spans.reserve(self.class_count() + SPARE_CONSTANTS);
+        snapshot.nodes.reserve(self.node_count() + SPARE_CONSTANTS);
+        snapshot.constants.reserve(SPARE_CONSTANTS);
         let roots = || (0..self.node_count()).map(Id::from).filter(|&id| self.find(id) == id);
         let mut renamed = vec![Id::default(); self.node_count()];
         for root in roots() {

@@ -178,7 +178,7 @@ impl Range {
         let whole = Self::whole(width);
         let view = |limits: Span| {
             let moved = || {
-                let least = span.0.checked_sub(limits.0)?.rem_euclid(1 << width) + limits.0;
+                let least = (span.0.checked_sub(limits.0)? & ((1 << width) - 1)) + limits.0;
                 Some((least, least.checked_add(span.1.checked_sub(span.0)?)?))
             };
             moved().filter(|&moved| within(moved, limits)).unwrap_or(limits)

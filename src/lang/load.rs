@@ -192,7 +192,7 @@ impl Loader {
             }
             ("location", [name, clauses @ ..]) => {
                 let holder = Holder::Location(LocationId(tables.locations.len() as u8));
-                tables.locations.push(Location::parse(name.atom()?, clauses, tables)?);
+                tables.add_location(Location::parse(name.atom()?, clauses, tables)?);
                 once(name, tables.add_operand_kind(name.atom()?, vec![OperandForm::plain(vec![holder])]))?;
             }
             ("direct", [source, clauses @ ..]) => tables.declare_direct(form, source, clauses)?,

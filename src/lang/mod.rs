@@ -29,7 +29,7 @@ pub use instruction::{Instruction, InstructionId, Piece};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use load::Loader;
 pub use load::{load, processors};
-pub use operand::{Encoding, Holder, Immediate, Location, LocationId, OperandForm, Resources};
+pub use operand::{Encoding, Holder, Immediate, Location, LocationId, LocationSet, OperandForm, Resources};
 pub use pattern::{MAX_PATTERN_TERMS, Pattern, PatternIndex, Shape, WidthTest};
 pub use rule::{Bound, Build, Exactness, Rule, RuleSet, Template};
 pub use source::Source;

@@ -17,6 +17,21 @@ impl LocationId {
     pub const EFFECT: Self = Self(0);
 }
 
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct LocationSet(u32);
+
+impl LocationSet {
+    /// A location beyond the limit is left out; loading then fails.
+    pub(super) fn insert(&mut self, location: LocationId) {
+        self.0 |= 1u32.unbounded_shl(location.0.into());
+    }
+
+    #[inline]
+    pub fn contains(self, location: LocationId) -> bool {
+        self.0 >> location.0 & 1 != 0
+    }
+}
+
 /// How much of each limited thing, such as a constant bus, is used or allowed.
 pub type Resources = [u8; 4];
 

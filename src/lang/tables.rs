@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::direct::DirectTables;
 use super::form::{Form, Parsed};
 use super::{
-    Holder, Immediate, Instruction, InstructionId, Location, LocationId, Modes, OperandForm, Pattern,
+    Holder, Immediate, Instruction, InstructionId, Location, LocationId, LocationSet, Modes, OperandForm, Pattern,
     PatternIndex, Place, RuleSet, Tile,
 };
-use crate::term::{Op, Operators, Width};
+use crate::term::{Facts, Op, Operators, Width};
 
 const DEFAULT_LOOP_WEIGHT: u32 = 4;
 
@@ -62,6 +62,8 @@ pub struct Tables {
     pub copies: Vec<(u32, LocationId)>,
     pub direct: DirectTables,
 
+    /// By width: the locations that can hold a divergent value, and a uniform one.
+    location_sets: Vec<[LocationSet; 2]>,
     pub(super) operand_kinds: FxHashMap<String, Range<u16>>,
     pub(super) instruction_names: FxHashMap<String, InstructionId>,
 }
@@ -135,6 +137,7 @@ impl Tables {
             tile_index: PatternIndex::default(),
             copies: Vec::new(),
             direct: DirectTables::default(),
+            location_sets: Vec::new(),
             operand_kinds: FxHashMap::default(),
             instruction_names: FxHashMap::default(),
         };
@@ -144,7 +147,7 @@ impl Tables {
             local: true,
             ..Location::default()
         };
-        tables.locations.push(effect);
+        tables.add_location(effect);
         for (name, holder) in [
             ("effect", Holder::Location(LocationId::EFFECT)),
             ("symbol", Holder::Symbol),
@@ -153,6 +156,23 @@ impl Tables {
             tables.add_operand_kind(name, vec![OperandForm::plain(vec![holder])]);
         }
         tables
+    }
+
+    pub(super) fn add_location(&mut self, location: Location) {
+        let id = LocationId(self.locations.len() as u8);
+        for &(width, _) in &location.classes {
+            self.location_sets.resize(self.location_sets.len().max(usize::from(width) + 1), Default::default());
+            let sets = &mut self.location_sets[usize::from(width)];
+            sets[usize::from(location.uniform)..].iter_mut().for_each(|set| set.insert(id));
+        }
+        self.locations.push(location);
+    }
+
+    /// Those for which [`Location::can_hold`] is true.
+    #[inline]
+    pub fn locations_for(&self, facts: &Facts) -> LocationSet {
+        let sets = self.location_sets.get(usize::from(facts.width));
+        sets.map_or(LocationSet::default(), |sets| sets[usize::from(facts.uniform)])
     }
 
     /// Returns whether the name was new.

@@ -57,6 +57,7 @@ pub fn match_node<'p>(
 }
 
 /// Calls `found` with each match of `pattern` at any node of `value`.
+#[inline]
 pub fn match_value(
     pattern: &Pattern,
     graph: &impl Graph,
@@ -65,7 +66,10 @@ pub fn match_value(
     mut found: impl FnMut(&Bindings) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let facts = graph.facts(value);
-    if matches!(pattern.terms[0].shape, Shape::Apply { op, .. } if facts.ops & op.bit() == 0) {
+    let root = &pattern.terms[0];
+    if matches!(root.shape, Shape::Apply { op, .. } if facts.ops & op.bit() == 0)
+        || matches!(root.width, WidthTest::Is(width) if width != facts.width)
+    {
         return ControlFlow::Continue(());
     }
     let mut bindings = Bindings { root_width: facts.width, modes, ..Bindings::default() };

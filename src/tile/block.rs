@@ -110,6 +110,9 @@ impl Tiler<'_> {
     /// Sizes the tables by class, since tiles can add constants.
     pub fn make_room(&mut self) {
         let classes = self.tiling.graph.class_count();
+        if classes == self.immediates.len() {
+            return;
+        }
         self.tiling.is_demanded.resize(classes, false);
         self.immediates.resize(classes, (0, 0));
         self.tiling.slot_numbers.resize(classes * self.tiling.location_count, NO_SLOT);
@@ -148,6 +151,7 @@ impl Tiler<'_> {
 
     fn tile_class(&mut self, class: Id, given: &FxHashMap<Id, u32>, matches: &mut Vec<(usize, Bindings)>) {
         let (tables, facts) = (self.tables, *self.tiling.graph.facts(class));
+        let able = tables.locations_for(&facts);
         self.reached = 0;
         for index in 0..self.tiling.graph.nodes(class).len() {
             let node = self.tiling.graph.nodes(class)[index];
@@ -158,7 +162,7 @@ impl Tiler<'_> {
             }
             let pattern = |number: usize| {
                 let tile = &tables.tiles[number];
-                tables[tile.location].can_hold(facts.width, facts.uniform).then_some(&tile.pattern)
+                able.contains(tile.location).then_some(&tile.pattern)
             };
             let root = Root { node: &node, value: Some(class), flags: Flags::NONE, modes: self.modes };
             _ = match_node(&tables.tile_index, pattern, &self.tiling.graph, &root, |number, bindings| {
@@ -205,15 +209,14 @@ impl Tiler<'_> {
     /// Adds each copy whose source has a candidate, until no more do.
     fn add_copies(&mut self, class: Id, facts: &Facts) {
         let tables = self.tables;
-        let mut done = 0;
+        let (able, mut done) = (tables.locations_for(facts), 0);
+        let sources = tables.locations_for(&Facts { uniform: true, ..*facts });
         while self.reached != done {
             let fresh = self.reached & !std::mem::replace(&mut done, self.reached);
             for &(number, source) in tables.copies.iter().filter(|(_, source)| fresh >> source.0 & 1 != 0) {
                 let copy = &tables.tiles[number as usize];
                 let mut matched = None;
-                if tables[copy.location].can_hold(facts.width, facts.uniform)
-                    && tables[source].can_hold(facts.width, true)
-                {
+                if able.contains(copy.location) && sources.contains(source) {
                     _ = match_value(&copy.pattern, &self.tiling.graph, class, self.modes, |bindings| {
                         matched = Some(*bindings);
                         ControlFlow::Break(())

@@ -100,9 +100,10 @@ impl Tiler<'_> {
         if facts.ready > ready {
             return;
         }
+        let able = tables.locations_for(&facts);
         for &holder in &tables.forms[usize::from(form)].holders {
             let fits = match holder {
-                Holder::Location(location) => tables[location].can_hold(facts.width, facts.uniform),
+                Holder::Location(location) => able.contains(location),
                 Holder::Immediate(immediate) => facts.ops == Op::CONST.bit() && self.fits(class, immediate),
                 Holder::Symbol => facts.ops == Op::SYMBOL.bit(),
                 Holder::Access => facts.ops == Op::ACCESS.bit(),
