@@ -2,6 +2,8 @@
 //!
 //! This module exists only with the `fuzzing` feature, and is no part of the stable API.
 
+#[cfg(all(test, target_os = "linux"))]
+mod damage;
 mod hlx;
 
 use std::hash::BuildHasher;

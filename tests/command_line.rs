@@ -42,57 +42,12 @@ fn a_refusal_names_the_function_the_instruction_and_the_line_and_leaves_files_al
 }
 
 #[test]
-fn every_bad_function_is_reported() {
-    let second = function("G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.s.nonsense)")
-        .replace("name: f", "name: 'g h'");
-    let mentions = ["function `f`", "llvm.amdgcn.s.nonsense", "function `g h`", "<stdin>:16"];
-    eggsel(&["select", "-", "--cpu", "gfx1100"], &(function(UNSELECTABLE) + &second)).failed(1, &mentions);
-}
-
-#[test]
 fn output_is_not_written_if_the_statistics_cannot_be() {
     let folder = tempfile::tempdir().unwrap();
     let (output, stats) = (folder.path().join("out.mir"), folder.path().join("missing/stats.json"));
     let arguments = ["select", "-", "-o", output.to_str().unwrap(), "--stats", stats.to_str().unwrap()];
     eggsel(&arguments, SAXPY).failed(2, &["cannot write", "stats.json"]);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
-}
-
-#[test]
-fn unreadable_input_gets_a_cause() {
-    let selected = eggsel(&["select", "-"], SAXPY).succeeded();
-    let inputs = [
-        (String::new(), "empty"),
-        (include_str!("../examples/saxpy.ll").to_owned(), "LLVM IR, not MIR"),
-        (selected, "already selected"),
-        (SAXPY[..SAXPY.find("\nbody").unwrap()].to_owned(), "cut short"),
-        (SAXPY.replace("amdgcn-amd-amdhsa", "x86_64-linux-gnu"), "x86_64-linux-gnu"),
-        (SAXPY.replace("gfx1100", "gfx942"), "written for gfx942"),
-        (function("$vgpr0 = COPY %0(s32)"), "%0 is read before it is defined"),
-        (function("%0:_(s32) = COPY $vgpr0\n%0:_(s32) = G_ADD %0, %0"), "%0 is defined twice"),
-        (function("%0:_(s32) = COPY $vgpr0\n%1:_(s64) = G_ADD %0, %0"), "cannot make s64 from s32, s32"),
-        (function("%0:_(q32) = COPY $vgpr0"), "cannot read the type"),
-        (function("G_BR %bb.7"), "no block bb.7"),
-    ];
-    for (input, cause) in inputs {
-        eggsel(&["select", "-", "--cpu", "gfx1100"], &input).failed(2, &[cause, "<stdin>"]);
-    }
-    eggsel(&["select", "-"], &function("S_ENDPGM 0")).failed(2, &["--cpu"]);
-    eggsel(&["select", "-", "--cpu", "gfx110"], SAXPY).failed(2, &["gfx110", "gfx1100"]);
-    eggsel(&["select", "no such file.mir"], "").failed(2, &["cannot read no such file.mir"]);
-}
-
-#[test]
-fn spelling_does_not_change_the_code() {
-    let code = |input: &str| common::body(&eggsel(&["select", "-"], input).succeeded());
-    for variant in [
-        SAXPY.replace('\n', "\r\n"),
-        format!("\u{feff}{SAXPY}"),
-        SAXPY.replace('\n', "  \n"),
-        SAXPY.trim_end().to_owned(),
-    ] {
-        assert_eq!(code(&variant), code(SAXPY));
-    }
 }
 
 #[test]

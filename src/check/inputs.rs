@@ -59,7 +59,7 @@ pub struct Generator<'g, 'a> {
 
 impl<'g, 'a> Generator<'g, 'a> {
     pub fn new(function: &'g Function<'a>, signature: &'g Signature) -> Self {
-        let instrs = function.source().body.blocks.iter().flat_map(|block| &block.instrs);
+        let instrs = function.source().body.instrs();
         let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
         let is_float = |opcode: &str| {
             opcode.starts_with("G_F") && !opcode.starts_with("G_FSH") || opcode.starts_with("G_INTRINSIC")

@@ -74,8 +74,7 @@ impl Signature {
 
     fn of_registers(function: &Function<'_>) -> Self {
         let body = function.source().body;
-        let copies =
-            body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY");
+        let copies = body.instrs().filter(|instr| instr.opcode == "COPY");
         let mut arguments: Vec<Argument> = Vec::new();
         for copy in copies {
             let Some(from) = copy.uses().first().filter(|from| from.kind == OperandKind::Physical) else {

@@ -1,14 +1,14 @@
 //! `eggsel check`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::corpus::{Job, jobs, only_function};
 use super::files::Input;
-use super::frontend::{Frontend, Generic, Shared};
+use super::frontend::{Frontend, Shared};
 use super::output::print;
 use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
@@ -34,12 +34,6 @@ pub struct Arguments {
     /// Chooses the values; the same seed gives the same ones
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-}
-
-/// A file to check, and its name below the folder that it was found in.
-pub struct Job {
-    pub path: PathBuf,
-    relative: Option<PathBuf>,
 }
 
 enum Finding {
@@ -82,40 +76,6 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     }
     print(&totals.summary())?;
     totals.status()
-}
-
-/// The files among `inputs`, and those in the folders among them.
-pub fn jobs(inputs: &[PathBuf]) -> Result<Vec<Job>> {
-    let mut jobs = Vec::new();
-    for input in inputs {
-        let before = jobs.len();
-        collect(input, input, &mut jobs)?;
-        if jobs.len() == before {
-            return Err(Error::invalid(format!("{} holds no .mir, .ll or .bc file", input.display())));
-        }
-    }
-    Ok(jobs)
-}
-
-/// In the order of their names. Links to folders are not followed below `root`, since they may form a loop.
-fn collect(root: &Path, path: &Path, jobs: &mut Vec<Job>) -> Result<()> {
-    if path.is_dir() && (path == root || !path.is_symlink()) {
-        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut entries: Vec<PathBuf> =
-            entries.map_err(|error| Error::invalid(format!("cannot read {}: {error}", path.display())))?;
-        entries.sort();
-        return entries.iter().try_for_each(|entry| collect(root, entry, jobs));
-    }
-    if path == root
-        || path.is_file()
-            && path.extension().is_some_and(|kind| kind == "mir" || kind == "ll" || kind == "bc")
-    {
-        jobs.push(Job {
-            path: path.to_owned(),
-            relative: path.strip_prefix(root).ok().filter(|_| path != root).map(Path::to_owned),
-        });
-    }
-    Ok(())
 }
 
 fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Result<Vec<Finding>> {
@@ -163,17 +123,6 @@ fn given_code(path: &Path, job: &Job) -> Result<String> {
     let relative = job.relative.as_deref().or(job.path.file_name().map(Path::new)).filter(|_| path.is_dir());
     let path = relative.map_or(path.to_owned(), |relative| path.join(relative).with_extension("mir"));
     Ok(Input::read(&path)?.text()?.to_owned())
-}
-
-/// The file with blank lines in place of all functions but one, so that line numbers stay.
-pub fn only_function(generic: &Generic, kept: usize) -> Result<String> {
-    let module = Module::parse(&generic.text)?;
-    let mut text = String::new();
-    for (index, document) in module.functions.iter().enumerate() {
-        text += document.leader;
-        text.extend(document.text.chars().filter(|&character| index == kept || character == '\n'));
-    }
-    Ok(text + module.trailer)
 }
 
 impl Totals {

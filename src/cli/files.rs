@@ -42,19 +42,29 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     })
 }
 
+/// Makes a space of each tab outside quotes, and a line end of each carriage return in a file that has no other.
+fn respell(text: &mut [u8]) {
+    if memchr::memchr(b'\n', text).is_none() {
+        text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    if memchr::memchr(b'\t', text).is_some() {
+        let mut is_quoted = false;
+        for byte in text {
+            is_quoted = *byte != b'\n' && is_quoted != (*byte == b'"');
+            *byte = if *byte == b'\t' && !is_quoted { b' ' } else { *byte };
+        }
+    }
+}
+
 impl Input {
-    /// In text, a byte-order mark is dropped, and a tab between words becomes a space.
+    /// Text loses its byte-order mark, and is respelt.
     pub fn read(path: &Path) -> Result<Self> {
         let mut input = Self { name: name_of(path), bytes: read(path, MAX_INPUT_BYTES)? };
         if input.bytes.starts_with("\u{feff}".as_bytes()) {
             input.bytes.drain(..'\u{feff}'.len_utf8());
         }
-        if !input.is_bitcode() && memchr::memchr(b'\t', &input.bytes).is_some() {
-            let mut is_quoted = false;
-            for byte in &mut input.bytes {
-                is_quoted = *byte != b'\n' && is_quoted != (*byte == b'"');
-                *byte = if *byte == b'\t' && !is_quoted { b' ' } else { *byte };
-            }
+        if !input.is_bitcode() {
+            respell(&mut input.bytes);
         }
         Ok(input)
     }

@@ -5,14 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::compile::{PRINT_MODULE, back_end, header, is_mir, resume, translate};
 use super::files::Input;
+use super::hand_off::{resume, translate};
 use super::llc::Llc;
+use super::origin::{Origin, generic_name};
 use super::settings::Settings;
+use super::sniff::{back_end, header, is_mir};
 use crate::error::{Error, Result};
 use crate::mir::Module;
-use crate::target::{Assembly, BackEnd, Source};
-use crate::translate::{self, Translation};
+use crate::target::{Assembly, Source};
 use crate::{Selection, Selector, target};
 
 #[derive(Debug, clap::Args)]
@@ -44,51 +45,6 @@ pub struct Generic {
     pub text: String,
     pub selector: Arc<Selector>,
     origin: Option<Origin>,
-}
-
-/// The IR that eggsel's own translator made generic MIR from.
-pub struct Origin {
-    name: String,
-    text: String,
-    translation: Translation,
-}
-
-fn generic_name(name: &str) -> String {
-    format!("{name} (as generic MIR)")
-}
-
-impl Origin {
-    /// The name and the text of the generic MIR, and its origin. Only bitcode needs `llc`.
-    pub fn translate(
-        input: &Input,
-        back_end: &dyn BackEnd,
-        llc: impl FnOnce() -> Result<Llc>,
-    ) -> Result<(String, String, Option<Self>)> {
-        let text = if input.is_bitcode() {
-            let unreadable =
-                |complaint| Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name));
-            let printed = llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(unreadable)?;
-            String::from_utf8_lossy(&printed)
-                .lines()
-                .take_while(|&line| line != "...")
-                .filter_map(|line| line.strip_prefix("  "))
-                .flat_map(|line| [line, "\n"])
-                .collect()
-        } else {
-            input.text()?.to_owned()
-        };
-        let mut translation =
-            translate::translate(&text, back_end.abi()).map_err(|error| error.in_file(&input.name, &text))?;
-        let mir = std::mem::take(&mut translation.mir);
-        Ok((generic_name(&input.name), mir, Some(Self { name: input.name.clone(), text, translation })))
-    }
-
-    /// `error`, with the lines of the IR in place of those of the MIR.
-    pub fn trace(&self, error: Error) -> Error {
-        error.traced_back(&generic_name(&self.name), &self.name, &self.text, |line| {
-            self.translation.origin(line)
-        })
-    }
 }
 
 impl Generic {

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::compile::{as_strs, is_mir, machine_arguments};
 use super::files::Input;
 use super::frontend::Frontend;
+use super::hand_off::{as_strs, machine_arguments};
 use super::llc::Llc;
+use super::sniff::is_mir;
 use crate::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG, amdgpu};
 use crate::error::{Error, Result};
 use crate::lang::Tables;

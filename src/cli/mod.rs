@@ -8,14 +8,17 @@ mod corpus;
 mod explain;
 mod files;
 mod frontend;
+mod hand_off;
 mod llc;
 mod measure;
+mod origin;
 mod output;
 mod prove;
 mod reduce;
 mod rules;
 mod run;
 mod settings;
+mod sniff;
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::check::{jobs, only_function};
-use super::corpus::{progress_bar, surviving};
+use super::corpus::{jobs, only_function, progress_bar, surviving};
 use super::files::Input;
 use super::frontend::{Frontend, Shared};
 use super::output::print;

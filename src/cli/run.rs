@@ -4,7 +4,7 @@ mod hlx;
 
 use std::path::PathBuf;
 
-use super::check::only_function;
+use super::corpus::{only_function, position_of};
 use super::files::{self, Input};
 use super::frontend::{Frontend, Generic, Shared};
 use super::output::Outputs;
@@ -179,16 +179,12 @@ fn choose(module: &Module<'_>, wanted: Option<&str>) -> Result<usize> {
         .iter()
         .map(|document| document.fields().function_name().unwrap_or_default())
         .collect();
-    let listed = || format!("choose with --function from: {}", names.join(", "));
     match (wanted, names.len()) {
         (_, 0) => Err(Error::invalid("the input defines no function")),
         (None, 1) => Ok(0),
-        (None, _) => Err(Error::invalid("the input has several functions").help(listed())),
-        (Some(wanted), _) => names.iter().position(|name| name == wanted).ok_or_else(|| {
-            Error::invalid(format!("the input has no function `{wanted}`"))
-                .suggest(wanted, names.iter().map(String::as_str))
-                .help(listed())
-        }),
+        (None, _) => Err(Error::invalid("the input has several functions")
+            .help(format!("choose with --function from: {}", names.join(", ")))),
+        (Some(wanted), _) => position_of(wanted, &names, "the input"),
     }
 }
 

@@ -36,7 +36,7 @@ pub struct Settings {
     /// Where the greedy selector keeps booleans [default: split]
     #[arg(long, value_enum)]
     pub booleans: Option<BooleansChoice>,
-    /// The solver's work on one function with --effort exact, in nodes of branch and bound on 1000
+    /// The solver's work on one function with --effort exact, in units of a few simplex pivots on 1000
     /// candidates [default: 5000]
     #[arg(long, value_name = "N")]
     pub exact_limit: Option<u64>,

@@ -35,8 +35,7 @@ pub fn explain(Solved { selected, body, live_ins, stats }: Solved<'_, '_>, only:
     );
     out.extend(figures.optimality().map(|claim| claim + "\n"));
     let solver = Solver::new(&selected.linked.problem);
-    let instrs =
-        body.blocks.iter().flat_map(|block| &block.instrs).map(|instr| (instr.line, instr)).collect();
+    let instrs = body.instrs().map(|instr| (instr.line, instr)).collect();
     let mut explainer = Explainer {
         selected,
         tracer: Tracer::new(selected),

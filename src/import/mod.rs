@@ -172,6 +172,10 @@ impl<'a> Importer<'_, 'a> {
 pub fn cannot_select(what: &str, tables: &Tables) -> Error {
     let others =
         if tables.has_feature("standalone") { "" } else { "; llc's own selectors can compile the function" };
+    if what == "G_FREM" && !others.is_empty() {
+        return Error::unsupported(format!("cannot select {what} for {}", tables.processor))
+            .help("write the MIR with LLVM 22, which turns `frem` into an exact loop first");
+    }
     Error::unsupported(format!("cannot select {what} for {}", tables.processor))
         .help(format!("eggsel has no rule for this yet{others}"))
 }

@@ -41,11 +41,7 @@ impl Shape {
 impl Registers {
     pub fn new(body: &Body<'_>) -> Self {
         let mut is_read = vec![false; body.register_names.len()];
-        let instrs = body
-            .blocks
-            .iter()
-            .flat_map(|block| &block.instrs)
-            .filter(|instr| !instr.opcode.starts_with("DBG_"));
+        let instrs = body.instrs().filter(|instr| !instr.opcode.starts_with("DBG_"));
         for register in instrs.flat_map(|instr| instr.uses()).filter_map(Operand::register) {
             is_read[register as usize] = true;
         }

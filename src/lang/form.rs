@@ -68,7 +68,11 @@ impl Form {
                 clean.extend([token, " "]);
                 match token {
                     "(" if open.len() == MAX_NESTING => {
-                        return Err(place.mistake("this is nested too deeply"));
+                        return Err(place
+                            .mistake(format!(
+                                "this is nested too deeply, past the limit of {MAX_NESTING} levels"
+                            ))
+                            .help("name its parts with `let` or a macro"));
                     }
                     "(" => open.push(place),
                     _ if open.is_empty() => {

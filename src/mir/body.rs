@@ -95,7 +95,7 @@ impl<'a> Body<'a> {
     /// Starts a new block after each instruction for which `ends_block` holds.
     pub fn split_after(&mut self, ends_block: impl Fn(&Instr<'a>) -> bool) {
         let Some(mut highest) = self.blocks.iter().map(|block| block.number).max() else { return };
-        if !self.blocks.iter().flat_map(|block| &block.instrs).any(&ends_block) {
+        if !self.instrs().any(&ends_block) {
             return;
         }
         let mut last_parts = FxHashMap::default();

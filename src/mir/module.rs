@@ -111,7 +111,10 @@ impl<'a> Fields<'a> {
     }
 
     pub fn required_name(&self) -> Result<String> {
-        let missing = || Error::invalid("this function has no `name:`").help("add one, as in `name: f`");
+        let missing = || {
+            Error::invalid("this function has no `name:`")
+                .help("add one, as in `name: f`; the input may also be cut short")
+        };
         self.function_name().ok_or_else(missing)
     }
 

@@ -63,7 +63,8 @@ impl<'s> Cursor<'s> {
 
     pub fn ty(&mut self, module: &IrModule<'_>) -> Result<IrType> {
         let mut rest = self.0;
-        let ty = IrType::parse(&mut rest, module).ok_or_else(|| self.expected("a type"))?;
+        let ty = IrType::parse(&mut rest, module)
+            .ok_or_else(|| self.expected("a type of at most 32 levels and 16 MiB"))?;
         self.0 = rest;
         Ok(ty)
     }

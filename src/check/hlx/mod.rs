@@ -174,8 +174,7 @@ impl Signature {
 
     fn of_registers(function: &Function<'_>) -> Self {
         let (body, mut signature) = (function.source().body, Self { arguments: Vec::new(), result: None });
-        for copy in body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY")
-        {
+        for copy in body.instrs().filter(|instr| instr.opcode == "COPY") {
             let ([to], [from]) = (copy.defs(), copy.uses()) else { continue };
             let Some(register) = Physical::named(to.bare()).or(Physical::named(from.bare())) else {
                 continue;

@@ -247,7 +247,7 @@ fn number(bits: Width, random: &mut Rng) -> u128 {
 
 /// The physical registers and the stack arguments that a branch or an address depends on.
 fn counts(body: &Body<'_>) -> Vec<String> {
-    let instrs = || body.blocks.iter().flat_map(|block| &block.instrs);
+    let instrs = || body.instrs();
     let mut definitions = vec![None; body.register_names.len()];
     for instr in instrs() {
         instr

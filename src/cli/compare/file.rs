@@ -7,10 +7,11 @@ use std::sync::{Arc, LazyLock};
 use sha2::{Digest, Sha256};
 
 use super::variant::{Kind, Variant};
-use crate::cli::corpus::{function_names, isolate, processor_of, surviving};
+use crate::cli::corpus::{function_names, isolate, surviving};
 use crate::cli::files::Input;
 use crate::cli::frontend::{Frontend, Generic};
 use crate::cli::measure::{Measured, measure};
+use crate::cli::sniff::processor_of;
 use crate::compare::{FORMAT_VERSION, Row, RuleUse};
 use crate::error::{Error, Result};
 use crate::explain::{self, Usage};

@@ -11,8 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::check::jobs;
-use super::corpus::progress_bar;
+use super::corpus::{jobs, progress_bar};
 use super::frontend::{Frontend, Shared};
 use super::note;
 use super::output::print;

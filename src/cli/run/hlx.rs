@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::super::check::only_function;
+use super::super::corpus::only_function;
 use super::super::frontend::Generic;
 use super::{Arguments, input_stopped, read_buffer, stopped};
 use crate::check::hlx::{Outcome, Passed, Signature};

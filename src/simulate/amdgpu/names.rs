@@ -46,7 +46,7 @@ impl Names {
             records.filter_map(|record| Some((record.value("id")?, record.value("class")?))).collect();
         let mut classes: Vec<_> =
             source.body.register_names.iter().map(|name| listed.get(name).copied()).collect();
-        let instrs = source.body.blocks.iter().flat_map(|block| &block.instrs);
+        let instrs = source.body.instrs();
         for operand in instrs.flat_map(|instr| instr.defs().iter().chain(instr.uses())) {
             if let (Some(number), Some((_, class))) = (operand.register(), operand.text.split_once(':')) {
                 classes[number as usize] = class.split('(').next();

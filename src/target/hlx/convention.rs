@@ -151,8 +151,7 @@ pub fn preserved(source: Source<'_, '_>) -> Vec<Physical> {
     let header = source.ir.and_then(|ir| Header::parse(ir.header, source.module).ok());
     let types =
         header.iter().flat_map(|header| header.parameters.iter().map(|it| &it.ty).chain(&header.result));
-    let copies =
-        || source.body.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "COPY");
+    let copies = || source.body.instrs().filter(|instr| instr.opcode == "COPY");
     let results: Vec<Physical> =
         copies().flat_map(|copy| copy.defs()).filter_map(|def| Physical::named(def.bare())).collect();
     let arguments =

@@ -44,7 +44,7 @@ struct Analysis<'b, 'a> {
 }
 
 pub fn check(body: &Body<'_>, tables: &Tables) -> Result<()> {
-    let instrs: Vec<_> = body.blocks.iter().flat_map(|block| &block.instrs).collect();
+    let instrs: Vec<_> = body.instrs().collect();
     let mut definitions = vec![None; body.register_types.len()];
     for &instr in &instrs {
         instr

@@ -73,14 +73,23 @@ fn has_loop(source: Source<'_, '_>) -> bool {
             .filter_map(|operand| if let OperandKind::Block(to) = operand.kind { Some(to) } else { None });
         edges.extend(named.chain(block.listed_successors()).map(|to| (block.number, to)));
     }
-    loop {
-        let (before, entered) =
-            (edges.len(), edges.iter().map(|edge| edge.1).collect::<rustc_hash::FxHashSet<_>>());
-        edges.retain(|edge| entered.contains(&edge.0));
-        if edges.len() == before {
-            return before > 0;
+    // Takes away the blocks that nothing enters, until only loops are left.
+    let mut entering = rustc_hash::FxHashMap::<u32, u32>::default();
+    edges.iter().for_each(|edge| *entering.entry(edge.1).or_default() += 1);
+    edges.sort_unstable();
+    let numbers = source.body.blocks.iter().map(|block| block.number);
+    let mut free: Vec<u32> = numbers.filter(|number| !entering.contains_key(number)).collect();
+    while let Some(block) = free.pop() {
+        let first = edges.partition_point(|edge| edge.0 < block);
+        for &(_, to) in edges[first..].iter().take_while(|edge| edge.0 == block) {
+            match entering.remove(&to) {
+                Some(1) => free.push(to),
+                Some(count) => _ = entering.insert(to, count - 1),
+                None => {}
+            }
         }
     }
+    !entering.is_empty()
 }
 
 impl Function<'_> {

@@ -6,18 +6,20 @@
 
 mod booleans;
 mod buffers;
+mod chosen;
 mod control;
 mod images;
 mod mistakes;
 mod outputs;
 mod symbols;
+mod templates;
 mod versions;
 
 use std::cell::OnceCell;
 
 use crate::error::Result;
 use crate::lang::Tables;
-use crate::mir::{Block, Instr, IrFunction, Listing, Operand, Type};
+use crate::mir::{Block, Instr, Listing, Operand, Type};
 use crate::target::Source;
 
 pub use versions::missing_attributes;
@@ -138,83 +140,6 @@ impl<'r, 'a> Raiser<'r, 'a> {
             _ if self.tables.operators.importing(instr.opcode).is_some() => Ok(None),
             _ => self.by_template(instr)?.map(Some).ok_or_else(|| mistakes::too_late(instr)),
         }
-    }
-
-    /// An instruction that llc has selected ahead of the others.
-    fn chosen(&mut self, instr: &Instr<'a>) -> Result<Raised> {
-        let is_typed = instr.defs().first().is_some_and(|def| self.type_of(def).is_some());
-        let explicit = || instr.uses().iter().filter(|operand| !operand.text.starts_with("implicit"));
-        let as_opcode = |opcode: &str| {
-            let uses: Vec<String> = explicit().map(|operand| operand.text.to_owned()).collect();
-            Some(vec![respelt(instr, &texts(instr.defs()), opcode, &uses)])
-        };
-        Ok(match (instr.opcode, explicit().map(|operand| operand.text).collect::<Vec<_>>().as_slice()) {
-            ("S_SETREG_IMM32_B32" | "S_SETREG_IMM32_B32_mode", &[bits @ ("3" | "0"), "2305"]) => {
-                self.set_denormals(bits == "3", None)?
-            }
-            ("S_DENORM_MODE", &[bits @ ("15" | "12" | "3" | "0")]) => {
-                self.set_denormals(matches!(bits, "15" | "3"), Some(matches!(bits, "15" | "12")))?
-            }
-            ("S_TRAP", ["2"]) => Some(vec!["G_TRAP".into()]),
-            ("S_TRAP", ["3"]) => Some(vec!["G_DEBUGTRAP".into()]),
-            (opcode, _) if opcode.starts_with("S_CBRANCH") => return Err(mistakes::too_late(instr)),
-            _ if !is_typed => None,
-            ("PHI", _) => as_opcode("G_PHI"),
-            ("IMPLICIT_DEF", _) => as_opcode("G_IMPLICIT_DEF"),
-            ("V_READFIRSTLANE_B32", _) => self.by_template(instr)?,
-            (opcode, _) if self.tables.operators.importing(opcode).is_some() => as_opcode(opcode),
-            _ if self.is_boolean(&instr.defs()[0]) => self.mask_logic(instr)?,
-            _ => self.address(instr)?,
-        })
-    }
-
-    /// Only the switch around a division is known: floats keep their denormals for a while, and the rest are as they were.
-    fn set_denormals(&mut self, of_floats: bool, of_the_rest: Option<bool>) -> Result<Raised> {
-        let mode = self.source.fields.nested("machineFunctionInfo").nested("mode");
-        let keeps =
-            |floats: &str, side: &str| mode.boolean(&format!("{floats}-{side}-denormals")).unwrap_or(true);
-        let is_known = ["input", "output"].into_iter().all(|side| {
-            !keeps("fp32", side) && of_the_rest.is_none_or(|kept| kept == keeps("fp64-fp16", side))
-        });
-        self.keeps_denormals = of_floats;
-        if is_known { Ok(Some(Vec::new())) } else { Err(mistakes::mode_change()) }
-    }
-
-    /// By its entry in `direct/raise.lisp`, if it has one.
-    fn by_template(&mut self, instr: &Instr<'a>) -> Result<Raised> {
-        let tables = super::direct::built_in(self.tables)?;
-        let Some(template) = tables.direct.list(&format!("raise.{}", instr.name())) else { return Ok(None) };
-        let (def, prefix) = (instr.def(0)?, self.temporary());
-        let fill = |line: &String| {
-            let line = line.replace('~', &prefix);
-            let mut pieces = line.split('?');
-            let mut filled = pieces.next().unwrap_or("").to_owned();
-            for piece in pieces {
-                let (name, rest) =
-                    piece.split_at(piece.find(|c: char| !c.is_alphanumeric()).unwrap_or(piece.len()));
-                filled += &match (name, name.parse()) {
-                    (_, Ok(index)) => instr.operand(index)?.text.to_owned(),
-                    ("type", _) => self.ty(def)?.to_string(),
-                    ("memory", _) => instr.memory.to_owned(),
-                    _ => self.typed(def)?,
-                };
-                filled += rest;
-            }
-            Ok(filled)
-        };
-        template.iter().map(fill).collect::<Result<_>>().map(Some)
-    }
-
-    /// Whether `instr` may read an argument that has its usual register, since the function names no other.
-    fn has_fixed_arguments(&self, instr: &Instr<'_>) -> bool {
-        let info = || self.source.fields.nested("machineFunctionInfo");
-        let is_entry = |ir: IrFunction<'_, '_>| {
-            ir.header.split(' ').any(|word| word.starts_with("amdgpu_") || word == "spir_kernel")
-        };
-        instr.uses().len() == 1
-            && info().get("argumentInfo").is_none()
-            && info().boolean("isEntryFunction") != Some(true)
-            && !self.source.ir.is_some_and(is_entry)
     }
 
     /// The legalizer gives a count the type that the instruction has.
