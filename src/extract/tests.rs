@@ -71,7 +71,8 @@ fn cost_of(problem: &Problem, choices: &[CandidateId], options: &[u8]) -> Option
     }
     let mut done = vec![None; choices.len()];
     let cost = problem.all_roots(options).map(|root| visit(problem, choices, root, &mut done)).sum();
-    let mut banned = problem.phis.iter().zip(options).map(|(phi, taken)| phi[usize::from(1 - taken)].candidate);
+    let mut banned =
+        problem.phis.iter().zip(options).map(|(phi, taken)| phi[usize::from(1 - taken)].candidate);
     let is_used = |id: CandidateId| {
         let slot = problem.candidates[id].slot;
         done[slot].is_some() && choices[slot.index()] == id

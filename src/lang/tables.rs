@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::direct::DirectTables;
 use super::form::{Form, Parsed};
 use super::{
-    Holder, Immediate, Instruction, InstructionId, Location, LocationId, LocationSet, Modes, OperandForm, Pattern,
-    PatternIndex, Place, RuleSet, Tile,
+    Holder, Immediate, Instruction, InstructionId, Location, LocationId, LocationSet, Modes, OperandForm,
+    Pattern, PatternIndex, Place, RuleSet, Tile,
 };
 use crate::term::{Facts, Op, Operators, Width};
 
@@ -161,7 +161,8 @@ impl Tables {
     pub(super) fn add_location(&mut self, location: Location) {
         let id = LocationId(self.locations.len() as u8);
         for &(width, _) in &location.classes {
-            self.location_sets.resize(self.location_sets.len().max(usize::from(width) + 1), Default::default());
+            self.location_sets
+                .resize(self.location_sets.len().max(usize::from(width) + 1), Default::default());
             let sets = &mut self.location_sets[usize::from(width)];
             sets[usize::from(location.uniform)..].iter_mut().for_each(|set| set.insert(id));
         }

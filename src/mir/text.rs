@@ -42,10 +42,13 @@ pub fn is_plain(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || "-$._".contains(letter)
 }
 
-/// `line` up to its comment.
+/// `line` up to its comment, which may start inside brackets.
 pub fn without_comment(line: &str) -> &str {
-    let start =
-        memchr::memchr(b';', line.as_bytes()).and_then(|_| find_outside(line, |_, byte| byte == b';'));
+    let mut is_quoted = false;
+    let start = memchr::memchr2_iter(b';', b'"', line.as_bytes()).find(|&at| {
+        is_quoted ^= line.as_bytes()[at] == b'"';
+        !is_quoted && line.as_bytes()[at] == b';'
+    });
     line[..start.unwrap_or(line.len())].trim_ascii_end()
 }
 

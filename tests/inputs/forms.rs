@@ -33,7 +33,11 @@ fn with_tabs(text: &str) -> String {
 
 fn code(mir: &str) -> String {
     let lines = body(&select(mir).succeeded());
-    lines.lines().filter(|line| !line.starts_with("successors:")).collect::<Vec<_>>().join("\n")
+    lines
+        .lines()
+        .filter(|line| !line.starts_with("successors:") && !line.starts_with('#'))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
@@ -121,7 +125,7 @@ fn rule_target_and_cost_files_may_be_spelt_in_any_way() {
         ),
         (
             "--rules",
-            "(version 1)\n(instruction BOTH (operands (?a:32 v) (?b:32 v))\n  (result v (and ?a ?b)) (mir \"V_BOTH ?a, ?b\") (cost 1))\n",
+            "(version 1)\n(instruction V_BOTH (operands (?a:32 v) (?b:32 v))\n  (result v (and ?a ?b)) (mir \"V_BOTH ?a, ?b\") (cost 1))\n",
         ),
         ("--costs", "(version 1)\n(cost (V_LSHL_ADD_* V_MAD_* V_XAD_*) 900) ; dear\n"),
     ];
