@@ -6,7 +6,7 @@ use common::{eggsel, files};
 
 /// Without waits and hints, and with both halves of a dual instruction.
 fn length(assembly: &str, function: &str) -> usize {
-    let code = assembly.split(&format!("\n{function}:")).nth(1).unwrap().split("s_setpc").next().unwrap();
+    let code = assembly.split(&format!("\n{function}:")).nth(1).unwrap().split("\ts_setpc").next().unwrap();
     let instructions = code.lines().filter_map(|line| line.strip_prefix('\t'));
     let is_counted = |line: &&str| {
         !["s_wait", "s_delay", "s_nop", "s_clause", ".", ";"].iter().any(|it| line.starts_with(it))
