@@ -15,9 +15,9 @@ const SETTING: &str = r#"
 set -eo pipefail
 for folder in examples tests benches rewrites targets; do ln -s "$ROOT/$folder" .; done
 mkdir -p corpus/suite .local/share/bash-completion/completions .config/fish/completions
-cp examples/carry_save.ll corpus/suite; cp -r corpus kernels; cp examples/saxpy.ll in.ll
+cp examples/saxpy.ll corpus/suite; cp -r corpus kernels; cp examples/saxpy.ll in.ll
 for name in x y g out; do head -c 8192 /dev/zero > $name.bin; done
-echo '(version 1)' > mine.lisp
+echo '(version 1) (rule mine (xor (and ?x ?y) (or ?x ?y)) => (xor ?x ?y))' > mine.lisp
 export HOME=$PWD EGGSEL_CORPUS=corpus CORPUS=corpus CPU=gfx1100 SLURM_ARRAY_TASK_ID=1
 cargo() { :; }; python3() { :; }; apt-get() { :; }
 eggsel() {
