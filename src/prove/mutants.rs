@@ -34,7 +34,7 @@ fn statement(claim: Claim<'_>) -> String {
     format!("{terms:?} {guards:?} {result}")
 }
 
-/// An operator is replaced by the next in its row.
+/// An operator is replaced by each of the others in its row.
 const SIBLINGS: [&[&str]; 18] = [
     &["add", "sub", "mul"],
     &["and", "or", "xor"],
@@ -56,11 +56,10 @@ const SIBLINGS: [&[&str]; 18] = [
     &["load", "sload"],
 ];
 
-fn sibling(op: Op, tables: &Tables) -> Option<Op> {
+fn siblings(op: Op, tables: &Tables) -> impl Iterator<Item = Op> {
     let name = tables.operators[op].name.as_str();
-    let next =
-        |row: &[&'static str]| Some(row[(row.iter().position(|&known| known == name)? + 1) % row.len()]);
-    tables.operators.named(SIBLINGS.into_iter().find_map(next)?)
+    let row = SIBLINGS.into_iter().find(|row| row.contains(&name)).unwrap_or_default();
+    row.iter().filter(move |&&other| other != name).filter_map(|other| tables.operators.named(other))
 }
 
 fn plus_one(value: &Expr) -> Expr {
@@ -113,15 +112,21 @@ fn opaque_terms(pattern: &Pattern, result: &[Build]) -> Vec<usize> {
 fn of_pattern(pattern: &Pattern, opaque: &[usize], tables: &Tables) -> Vec<(String, Pattern)> {
     let mut mutants = Vec::new();
     for (at, term) in pattern.terms.iter().enumerate().filter(|(at, _)| !opaque.contains(at)) {
-        let shape = match term.shape {
-            Shape::Literal(number) => Shape::Literal(number ^ 1),
-            Shape::Apply { op, first, arity, swaps } => match sibling(op, tables) {
-                Some(op) => Shape::Apply { op, first, arity, swaps },
-                None => continue,
-            },
-            _ => continue,
+        let mut add = |what: &str, shape: Shape| {
+            mutants.push(changed(pattern, format!("pattern term {at}: {what}"), |it| {
+                it.terms[at].shape = shape
+            }));
         };
-        mutants.push(changed(pattern, format!("pattern term {at} changed"), |it| it.terms[at].shape = shape));
+        match term.shape {
+            Shape::Literal(number) => add("one bit changed", Shape::Literal(number ^ 1)),
+            Shape::Apply { op, first, arity, swaps } => {
+                for other in siblings(op, tables) {
+                    let what = format!("{} for {}", tables.operators[other].name, tables.operators[op].name);
+                    add(&what, Shape::Apply { op: other, first, arity, swaps });
+                }
+            }
+            _ => {}
+        }
     }
     // A guard on widths, banks or the place of constants says where a rule is of use, not where it is true.
     let is_about_values = |expr: &Expr| matches!(expr, Expr::Fact(fact, _) if !matches!(fact, Fact::Width | Fact::Uniform | Fact::IsConstant));
@@ -178,7 +183,7 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
             }
             Build::Apply { op, width, mut operands } => {
                 let operator = &tables.operators[op];
-                if let Some(other) = sibling(op, tables) {
+                for other in siblings(op, tables) {
                     let what = format!("{} for {}", tables.operators[other].name, operator.name);
                     add(&what, Build::Apply { op: other, width: width.clone(), operands: operands.clone() });
                 }

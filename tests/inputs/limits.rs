@@ -56,19 +56,15 @@ fn simulator_memory() {
 #[ignore = "needs 1 GiB of memory"]
 fn simulator_memory_that_the_program_writes() {
     let scribbles = function(
-        "%start:_(p1) = COPY $sgpr4_sgpr5
+        "%start:_(p1) = COPY $vgpr0_vgpr1
          %stride:_(s64) = G_CONSTANT i64 4096
-         %end:_(p1) = G_CONSTANT i64 2150400000
          bb.1:
          %p:_(p1) = G_PHI %start, %bb.0, %next, %bb.1
-         G_STORE %stride, %p :: (store (s64), addrspace 1)
+         G_STORE %stride, %p :: (store (s64), align 4, addrspace 1)
          %next:_(p1) = G_PTR_ADD %p, %stride
-         %more:_(s1) = G_ICMP intpred(ne), %next, %end
-         G_BRCOND %more, %bb.1
-         G_BR %bb.2
-         bb.2:
-         SI_RETURN",
+         G_BR %bb.1",
     );
-    eggsel(&["run", "-", "--cpu", "gfx1100", "--arg", "sgpr4_sgpr5=0"], &scribbles)
+    // Each store lies across two pages, so memory runs out before the steps do.
+    eggsel(&["run", "-", "--cpu", "gfx1100", "--arg", "vgpr0_vgpr1=4092"], &scribbles)
         .failed(1, &["limit of 32 MiB"]);
 }
