@@ -21,6 +21,7 @@ mod settings;
 mod sniff;
 
 use std::io::IsTerminal;
+use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -52,7 +53,8 @@ fn run(command: &Command) -> Result<()> {
     match command {
         Command::Select { options } => {
             start_threads(options.jobs)?;
-            let selector = selector(options)?;
+            // Freeing the tables would take a quarter of a short run.
+            let selector = ManuallyDrop::new(selector(options)?);
             let (input, ()) = rayon::join(|| Input::read(&options.input), || selector.load_ahead());
             let input = input?;
             let selection = selector.select(&input.name, input.text()?)?;
