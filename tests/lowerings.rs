@@ -151,11 +151,12 @@ fn every_feature_is_selected_and_none_runs_wrong() {
 fn blocks_of_memory_and_long_vectors_run_right_on_every_processor() {
     let source = "define i32 @f(ptr addrspace(1) %to, ptr addrspace(1) %from, i8 %byte, i32 inreg %i) {
            %room = alloca [48 x i8], align 4, addrspace(5)
-           call void @llvm.memset.p5.i32(ptr addrspace(5) align 4 %room, i8 %byte, i32 47, i1 false)
+           call void @llvm.memset.p5.i64(ptr addrspace(5) align 4 %room, i8 %byte, i64 47, i1 false)
            call void @llvm.memcpy.p5.p1.i32(ptr addrspace(5) align 4 %room, ptr addrspace(1) align 2 %from, i32 27, i1 false)
            %later = getelementptr i8, ptr addrspace(5) %room, i32 3
            call void @llvm.memmove.p5.p5.i32(ptr addrspace(5) %later, ptr addrspace(5) %room, i32 21, i1 true)
            call void @llvm.memcpy.p1.p5.i32(ptr addrspace(1) %to, ptr addrspace(5) %room, i32 47, i1 false)
+           call void @llvm.memset.p1.i32(ptr addrspace(1) %to, i8 %byte, i32 5, i1 false)
            %all = load <11 x i32>, ptr addrspace(5) %room, align 4
            %j = and i32 %i, 7
            %k = xor i32 %j, 3

@@ -4,7 +4,7 @@ use super::code::{Access, Step};
 use super::decode::{Decoded, Decoder, malformed, operand};
 use crate::execute::Stop;
 use crate::mir::{Instr, MemoryOperand};
-use crate::term::{Graph, Id, Op, Width};
+use crate::term::{Graph, Id, Op, Width, mask};
 
 impl Decoder<'_, '_> {
     /// Says whether `instr` was one of these.
@@ -59,8 +59,20 @@ impl Decoder<'_, '_> {
         Ok((access, written.bits as Width))
     }
 
+    /// The IR translator cuts or extends a constant length to the width of the pointers.
+    fn length(&self, slot: Id) -> Option<u128> {
+        let node = &self.slots.nodes(slot)[0];
+        match (node.op, node.args()) {
+            (Op::ZEXT, &[narrow]) => self.slots.facts(narrow).constant(),
+            (Op::EXTRACT, &[wide, at]) if self.slots.facts(at).constant() == Some(0) => {
+                Some(self.slots.facts(wide).constant()? & mask(node.width))
+            }
+            _ => self.slots.facts(slot).constant(),
+        }
+    }
+
     fn block_of_bytes(&mut self, instr: &Instr<'_>) -> Decoded {
-        let length = self.slots.facts(self.scalar(instr, 2)?).constant().filter(|&length| length <= 0x8000);
+        let length = self.length(self.scalar(instr, 2)?).filter(|&length| length <= 0x8000);
         let length = length.ok_or_else(|| malformed(instr))? as usize;
         let parts = match instr.opcode {
             _ if length == 0 => return Ok(()),

@@ -57,7 +57,7 @@ impl Selector {
         if fields.boolean("selected") == Some(true) {
             return Err(already_selected());
         }
-        // The body may come to borrow from this.
+        #[allow(clippy::needless_late_init, reason = "the body may come to borrow from this")]
         let raised;
         let body = stats.times.measure(Stage::Read, || fields.body())?;
         let ir = module.function(&stats.name);
