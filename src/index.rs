@@ -1,4 +1,6 @@
-//! Typed indices into flat vectors.
+//! Collections that are flat vectors, and typed indices into them.
+
+use std::cell::Cell;
 
 /// Declares a `u32` index type that vectors accept.
 macro_rules! index_type {
@@ -66,5 +68,41 @@ impl<T: Copy + Default> Groups<T> {
     #[inline]
     pub fn of(&self, key: usize) -> &[T] {
         &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
+    }
+}
+
+/// Numbers from 0 up, in sets that can be merged. Each set is named by one of its members.
+#[derive(Debug, Default)]
+pub struct DisjointSets(Vec<Cell<u32>>);
+
+impl DisjointSets {
+    pub fn new(count: usize) -> Self {
+        Self((0..count as u32).map(Cell::new).collect())
+    }
+
+    /// Adds the next number, in a set of its own.
+    pub fn push(&mut self) -> usize {
+        self.0.push(Cell::new(self.0.len() as u32));
+        self.0.len() - 1
+    }
+
+    pub fn find(&self, mut item: usize) -> usize {
+        while self.0[item].get() as usize != item {
+            let grandparent = self.0[self.0[item].get() as usize].get();
+            self.0[item].set(grandparent);
+            item = grandparent as usize;
+        }
+        item
+    }
+
+    /// The merged set has the name that the set of `kept` had.
+    pub fn absorb(&mut self, kept: usize, other: usize) {
+        self.0[self.find(other)].set(self.find(kept) as u32);
+    }
+
+    /// The merged set has the lower of the two names.
+    pub fn join(&mut self, one: usize, other: usize) {
+        let (one, other) = (self.find(one), self.find(other));
+        self.absorb(one.min(other), one.max(other));
     }
 }

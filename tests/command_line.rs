@@ -90,3 +90,20 @@ fn another_version_of_llc_says_what_to_install() {
     eggsel(&["compile", "-", "--llc", llc.to_str().unwrap()], SAXPY)
         .failed(2, &["LLVM 14.0.6", "apt-get install llvm-22"]);
 }
+
+#[test]
+fn a_cpu_line_names_the_processor_unless_the_option_does() {
+    let plain = function(
+        "%0:_(s32) = COPY $vgpr0\n %1:_(s32) = G_FADD %0, %0\n $vgpr0 = COPY %1\n SI_RETURN implicit $vgpr0",
+    );
+    let cpu_in = |arguments: &[&str]| {
+        let output = tempfile::NamedTempFile::new().unwrap();
+        let arguments = [arguments, &["-", "-o", output.path().to_str().unwrap(), "--stats", "-"]].concat();
+        let stats = eggsel(&arguments, &format!("# cpu: gfx942\n{plain}")).succeeded();
+        serde_json::from_str::<serde_json::Value>(&stats).unwrap()["cpu"].clone()
+    };
+    for command in [&["select"][..], &["compile", "--emit", "mir"]] {
+        assert_eq!(cpu_in(command), "gfx942");
+        assert_eq!(cpu_in(&[command, &["--cpu", "gfx1100"]].concat()), "gfx1100");
+    }
+}

@@ -1,15 +1,8 @@
 //! `; expect:` lines: arguments, and the result that they must give.
 
-use super::trial::Pair;
-use super::{Function, Literal, Signature, Verdict};
-use crate::error::{Error, Result};
-use crate::execute::amdgpu::places_of;
-use crate::execute::{Fill, Launch, Leaf, Memory, Stop, StopKind};
-use crate::mir::{IrModule, split_outside};
-use crate::semantics::Format;
-use crate::term::Width;
-
-const FORM: &str = "one reads `; expect: exec=0xf n=[0x0,0x3,_,0xe] k=0x100 mem32[0x20]=0x1234 -> 0x103`";
+use super::{Function, Verdict};
+use crate::error::Error;
+use crate::mir::IrModule;
 
 #[derive(Clone, Debug)]
 pub struct Expectation {
@@ -18,13 +11,6 @@ pub struct Expectation {
     file: String,
     line: u32,
     text: String,
-}
-
-pub struct Case<'c> {
-    expectation: &'c Expectation,
-    launch: Launch,
-    memory: Memory,
-    result: Literal,
 }
 
 impl Expectation {
@@ -54,10 +40,6 @@ impl Expectation {
         self.function.as_deref().is_none_or(|own| own == function)
     }
 
-    pub(super) fn case(&self, function: &Function<'_>, signature: &Signature) -> Result<Case<'_>> {
-        self.read(function, signature).map_err(|error| self.blame(error).help(FORM))
-    }
-
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -67,30 +49,9 @@ impl Expectation {
         let (given, _) = self.text.split_once("->")?;
         let result = match function.is_hlx() {
             true => super::hlx::result_for(function, given),
-            false => self.result_of(function),
+            false => super::amdgpu::result_for(self, function),
         };
         Some(Self { text: format!("{given}-> {}", result?), ..self.clone() })
-    }
-
-    fn result_of(&self, function: &Function<'_>) -> Option<String> {
-        let signature = Signature::of(function);
-        let Case { launch, memory, .. } = self.read(function, &signature).ok()?;
-        let outcome = function.run(&function.interpreter().ok()?, &launch, &memory).ok()?;
-        let result = signature.result.as_ref()?;
-        let show = |lane: usize| {
-            let leaves = result.returned(&outcome.returned[0], lane);
-            (launch.exec >> lane & 1 == 1 && leaves.iter().all(|leaf| leaf.1 == 0))
-                .then(|| Literal::show(leaves))
-        };
-        let mut lanes: Vec<_> = (0..function.convention.lanes).map(show).collect();
-        lanes.truncate(lanes.iter().rposition(Option::is_some)? + 1);
-        if lanes.iter().all(|lane| *lane == lanes[0]) && lanes.len() == function.convention.lanes {
-            return lanes.swap_remove(0);
-        }
-        Some(format!(
-            "[{}]",
-            lanes.iter().map(|lane| lane.as_deref().unwrap_or("_")).collect::<Vec<_>>().join(",")
-        ))
     }
 
     /// `error`, at this line.
@@ -100,90 +61,5 @@ impl Expectation {
 
     pub(super) fn mismatch(&self, detail: &str) -> Verdict {
         Verdict::Mismatch(format!("  {}:{}: expect: {}\n  {detail}", self.file, self.line, self.text))
-    }
-
-    fn read(&self, function: &Function<'_>, signature: &Signature) -> Result<Case<'_>> {
-        let (given, result) =
-            self.text.split_once("->").ok_or_else(|| Error::invalid("this `expect:` line has no `->`"))?;
-        let returned = signature.result.as_ref();
-        let returned = returned
-            .ok_or_else(|| Error::invalid(format!("`{}` declares no result in registers", function.name)))?;
-        let lanes = function.convention.lanes;
-        let (mut launch, mut memory) = (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Noise));
-        let mut missing: Vec<&str> =
-            signature.arguments.iter().map(|argument| argument.name.as_str()).collect();
-        for item in split_outside(given, b' ') {
-            let unreadable = || Error::invalid(format!("cannot read `{item}`"));
-            let number = |text: &str| {
-                text.strip_prefix("0x")
-                    .map_or(text.parse(), |hex| u64::from_str_radix(hex, 16))
-                    .map_err(|_| unreadable())
-            };
-            let (name, value) = item.split_once('=').ok_or_else(unreadable)?;
-            if let Some(argument) = signature.arguments.iter().find(|argument| argument.name == name) {
-                let literal = Literal::parse(value, argument)?;
-                launch.exec &= literal.exec();
-                argument.pass(&literal.for_lanes(argument, lanes), &mut launch, &mut memory);
-                missing.retain(|&other| other != name);
-            } else if name == "exec" {
-                launch.exec &= number(value)?;
-            } else if let Some(address) = name.strip_prefix("mem32[").and_then(|rest| rest.strip_suffix(']'))
-            {
-                let word = u32::try_from(number(value)?).map_err(|_| unreadable())?;
-                places_of(number(address)?, lanes)
-                    .into_iter()
-                    .for_each(|place| memory.preset(place, &word.to_le_bytes()));
-            } else {
-                let error = Error::invalid(format!("`{}` has no argument `{name}`", function.name));
-                return Err(error.suggest(name, missing));
-            }
-        }
-        let result = Literal::parse(result.trim(), returned)?;
-        match missing.first() {
-            Some(name) => Err(Error::invalid(format!("this `expect:` line gives no value for `{name}`"))),
-            None if launch.exec & result.exec() & u64::MAX >> (64 - lanes) == 0 => {
-                Err(Error::invalid("this `expect:` line has no active lane with a result"))
-            }
-            None => Ok(Case { expectation: self, launch, memory, result }),
-        }
-    }
-}
-
-impl Case<'_> {
-    /// Both the input and the selected code must give the value.
-    pub fn check(&self, pair: &Pair<'_, '_>) -> Result<(), Verdict> {
-        let mismatch = |detail: String| self.expectation.mismatch(&detail);
-        let stopped = |stop: Stop| match stop.kind {
-            StopKind::Unsupported => Verdict::NotChecked(format!("in the selected code, {stop}")),
-            _ => mismatch(format!("in the selected code, {stop}")),
-        };
-        let found = pair.output.run(&pair.simulator, &self.launch, &self.memory).map_err(stopped)?;
-        let reference = pair.input.run(&pair.interpreter, &self.launch, &self.memory).ok();
-        let result = pair.signature.result.as_ref().expect("the line was read against it");
-        for lane in (0..pair.input.convention.lanes).filter(|lane| self.launch.exec >> lane & 1 == 1) {
-            let Some(expected) = self.result.lane(lane) else { continue };
-            let selected = result.returned(&found.returned[0], lane);
-            let input = reference.as_ref().map(|reference| result.returned(&reference.returned[0], lane));
-            let holds = |index: usize| {
-                let (wanted, (bits, unknown)) =
-                    (expected[index], input.as_ref().map_or((0, u128::MAX), |input| input[index]));
-                let format = match result.leaves[index].0 {
-                    Leaf::Float(width) if unknown != 0 => Format::of(width as Width),
-                    _ => None,
-                };
-                let both_nans =
-                    format.is_some_and(|format| format.is_nan(wanted) && format.is_nan(selected[index].0));
-                (bits ^ wanted) & !unknown == 0 && (selected[index] == (wanted, 0) || both_nans)
-            };
-            if !(0..expected.len()).all(holds) {
-                return Err(mismatch(format!(
-                    "first difference: the result in lane {lane}\n    expected: {}\n    input:    {}\n    selected: {}",
-                    Literal::show(expected.iter().map(|&bits| (bits, 0))),
-                    input.map_or("undefined".into(), Literal::show),
-                    Literal::show(selected),
-                )));
-            }
-        }
-        Ok(())
     }
 }

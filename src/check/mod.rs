@@ -1,25 +1,21 @@
 //! Runs generic and selected code on the same inputs, and compares what they return and store.
 //!
-//! The interpreter goes first. Lanes in which it meets undefined behaviour are switched off and the
-//! trial starts again, so one bad lane does not waste the others. The simulator must then agree on
-//! every bit that LLVM does not leave open. That is testing, not proof: it finds only the faults that
-//! the inputs reach.
+//! The simulator must agree with the interpreter on every bit that LLVM does not leave open. That is
+//! testing, not proof: it finds only the faults that the inputs reach.
 
-mod compare;
 mod expect;
 mod function;
 pub mod hlx;
-mod inputs;
-mod literal;
-mod signature;
-mod trial;
+mod show;
+
+pub mod amdgpu;
+mod tally;
 
 use rayon::prelude::*;
 
 pub use expect::Expectation;
 pub use function::Function;
-pub use literal::Literal;
-pub use signature::{Argument, Signature};
+pub use show::show;
 
 use crate::Selector;
 use crate::error::{Error, Result};
@@ -99,7 +95,7 @@ pub fn check(
         let own = expectations.iter().filter(|expectation| expectation.is_about(&input.name));
         let verdict = match input.is_hlx() {
             true => hlx::judge(&input, &output, own, settings)?,
-            false => trial::judge(&input, &output, own, settings)?,
+            false => amdgpu::judge(&input, &output, own, settings)?,
         };
         Ok((input.name, verdict))
     };

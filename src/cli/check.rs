@@ -1,18 +1,17 @@
 //! `eggsel check`.
 
-use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::corpus::{Job, jobs, only_function};
+use super::corpus::{Job, jobs};
 use super::files::Input;
 use super::frontend::{Frontend, Shared};
+use super::functions::each_alone;
 use super::output::print;
 use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
-use crate::mir::Module;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  eggsel check examples --cpu gfx1100 --after-llc")]
@@ -105,15 +104,11 @@ fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Resu
     match check_text(&generic.text) {
         // One function that cannot be selected must not keep the others from being checked.
         Err(error) if error.kind() == ErrorKind::Unsupported => {
-            Ok(match Module::parse(&generic.text)?.functions.len() {
-                1 => vec![Finding::Refused(error)],
-                count => (0..count)
-                    .flat_map(|index| {
-                        let found = only_function(&generic, index).and_then(|text| check_text(&text));
-                        found.unwrap_or_else(|error| vec![Finding::Refused(error)])
-                    })
-                    .collect(),
-            })
+            let refused = |error| vec![Finding::Refused(error)];
+            Ok(each_alone(&generic, check_text)?
+                .into_iter()
+                .flat_map(|found| found.unwrap_or_else(refused))
+                .collect())
         }
         result => result,
     }
@@ -143,7 +138,7 @@ impl Totals {
                 (&mut self.mismatched, format!("mismatch: {path}: `{name}`\n{report}\n"))
             }
             Finding::Refused(error) if error.kind() == ErrorKind::Invalid => {
-                _ = writeln!(io::stderr(), "{error}");
+                super::note(&error.to_string());
                 (&mut self.unreadable, String::new())
             }
             Finding::Refused(error) if error.kind() == ErrorKind::Refuted => {

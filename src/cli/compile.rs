@@ -1,70 +1,82 @@
 //! `eggsel compile`: llc writes generic MIR, eggsel selects it, and llc finishes the job.
 
-use std::path::Path;
+use std::mem::ManuallyDrop;
 
-use super::arguments::{Emit, Options};
+use clap::ValueEnum;
+
 use super::files::Input;
-use super::hand_off::{resume, translate_or_mark};
-use super::llc::Llc;
-use super::origin::{Origin, generic_name};
-use super::sniff::{back_end, is_mir};
+use super::frontend::{Frontend, Shared};
+use super::hand_off::resume;
+use super::select::Files;
+use super::sniff::back_end;
+use crate::Selection;
 use crate::error::{Error, Result};
 use crate::mir::Module;
-use crate::target::Source;
-use crate::{Selection, Selector};
+use crate::target::{self, Source};
 
-pub fn compile(
-    input: &Input,
-    options: &Options,
-    selector: &Selector,
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  eggsel compile examples/saxpy.ll --cpu gfx942 -o saxpy.s")]
+pub struct Arguments {
+    #[command(flatten)]
+    files: Files,
+    /// What to write
+    #[arg(long, value_enum, default_value_t)]
     emit: Emit,
-    llc: Option<&Path>,
-) -> Result<(Vec<u8>, Selection)> {
-    let is_mir = is_mir(input)?;
-    if let Some(back_end) = back_end(options.cpu.as_deref(), input) {
-        if selector.falls_back {
-            return Err(Error::invalid(
-                "--fallback needs llc's own selector, and llc has none for this processor",
-            )
-            .help("leave it out"));
+    /// Have llc's SelectionDAG select each function that eggsel refuses, and name those
+    #[arg(long)]
+    fallback: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+enum Emit {
+    /// Assembly
+    #[default]
+    Asm,
+    /// An ELF object
+    Obj,
+    /// Selected MIR
+    Mir,
+}
+
+pub fn compile(&Arguments { ref files, emit, fallback, ref shared }: &Arguments) -> Result<()> {
+    // Freeing the tables would take a quarter of a short run.
+    let frontend = ManuallyDrop::new(Frontend::new(shared)?.falling_back(fallback));
+    let input = Input::read(&files.input)?;
+    if fallback && emit == Emit::Mir {
+        return Err(Error::invalid("--fallback cannot write MIR")
+            .help("llc selects only on its way to assembly or an object"));
+    }
+    if fallback && back_end(shared.selecting.cpu_for(&input), &input).is_some() {
+        return Err(Error::invalid(
+            "--fallback needs llc's own selector, and llc has none for this processor",
+        )
+        .help("leave it out"));
+    }
+    let generic = frontend.generic(&input)?;
+    let selection =
+        generic.selector.select(&generic.name, &generic.text).map_err(|error| generic.trace(error))?;
+    let product = match (emit, target::for_processor(&selection.stats().cpu)?.back_end()) {
+        (Emit::Mir, _) => selection.mir().into(),
+        (_, None) => finish_by_llc(&selection, emit, &frontend, &input.name)?,
+        (_, Some(back_end)) => {
+            let module = Module::parse(selection.mir())?;
+            let tables = |source: Source<'_, '_>| Ok(generic.selector.tables_for(source)?.0);
+            let product = match emit {
+                Emit::Obj => back_end.object(&module, &tables),
+                _ => back_end.assembly(&module, &tables).map(|assembly| assembly.text.into()),
+            };
+            product.map_err(|error| error.in_file(&input.name, ""))?
         }
-        let (name, text, origin) = match is_mir {
-            true => (input.name.clone(), input.text()?.to_owned(), None),
-            false => Origin::translate(input, back_end, || Llc::find(llc))?,
-        };
-        let selection = selector.select(&name, &text);
-        let selection =
-            selection.map_err(|error| origin.iter().fold(error, |error, origin| origin.trace(error)))?;
-        let (module, tables) =
-            (Module::parse(selection.mir())?, |source: Source<'_, '_>| Ok(selector.tables_for(source)?.0));
-        let product = match emit {
-            Emit::Asm => back_end.assembly(&module, &tables).map(|assembly| assembly.text.into()),
-            Emit::Obj => back_end.object(&module, &tables),
-            _ => Ok(selection.mir().into()),
-        };
-        return Ok((product.map_err(|error| error.in_file(&input.name, ""))?, selection));
-    }
-    if is_mir && emit == Emit::Mir {
-        return selector
-            .select(&input.name, input.text()?)
-            .map(|selection| (selection.mir().into(), selection));
-    }
-    let llc = Llc::find(llc)?;
-    let selection = match is_mir {
-        true => selector.select(&input.name, input.text()?)?,
-        false => selector.select(
-            &generic_name(&input.name),
-            &translate_or_mark(input, options.cpu.as_deref(), &llc, selector.falls_back)?,
-        )?,
     };
-    let filetype = match emit {
-        Emit::Mir => return Ok((selection.mir().into(), selection)),
-        Emit::Asm => "-filetype=asm",
-        Emit::Obj => "-filetype=obj",
-    };
-    let product = resume(&llc, &selection, &[filetype]).map_err(|complaint| {
-        Error::unsupported(format!("llc turned down the selected code of {}:\n{complaint}", input.name))
+    files.write(&product, &selection)
+}
+
+fn finish_by_llc(selection: &Selection, emit: Emit, frontend: &Frontend<'_>, name: &str) -> Result<Vec<u8>> {
+    let filetype = if emit == Emit::Obj { "-filetype=obj" } else { "-filetype=asm" };
+    resume(frontend.llc()?, selection, &[filetype]).map_err(|complaint| {
+        Error::unsupported(format!("llc turned down the selected code of {name}:\n{complaint}"))
             .help("this may be a fault in eggsel; `--emit mir` shows what llc was given")
-    })?;
-    Ok((product, selection))
+    })
 }

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::corpus::only_named;
 use super::files::Input;
 use super::frontend::{Frontend, Shared};
+use super::functions::only_named;
 use super::output::{Outputs, write};
-use crate::GenericMir;
 use crate::error::{Error, Result};
-use crate::explain;
 use crate::ir::BlockId;
 use crate::select::Solved;
+use crate::{GenericMir, explain};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  eggsel explain examples/saxpy.mir\n  \

@@ -1,7 +1,6 @@
-//! What `run` and `check` share: their options, and the way from any input to generic MIR.
+//! The way from any input to generic MIR, and from selected code to what llc or a back end makes of it.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -9,8 +8,8 @@ use super::files::Input;
 use super::hand_off::{resume, translate};
 use super::llc::Llc;
 use super::origin::{Origin, generic_name};
-use super::settings::Settings;
-use super::sniff::{back_end, header, is_mir};
+use super::settings::Selecting;
+use super::sniff::{back_end, is_mir};
 use crate::error::{Error, Result};
 use crate::mir::Module;
 use crate::target::{Assembly, Source};
@@ -18,14 +17,8 @@ use crate::{Selection, Selector, target};
 
 #[derive(Debug, clap::Args)]
 pub struct Shared {
-    /// The processor, such as gfx1100 or gfx942 [default: the input's `; cpu:` line or target-cpu]
-    #[arg(long)]
-    pub cpu: Option<String>,
     #[command(flatten)]
-    pub settings: Settings,
-    /// Threads to use; the output is the same with any number [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub selecting: Selecting,
     /// The llc to run [default: llc-22 or llc, from PATH]
     #[arg(long, value_name = "PATH")]
     pub llc: Option<PathBuf>,
@@ -56,10 +49,14 @@ impl Generic {
 
 impl<'f> Frontend<'f> {
     pub fn new(options: &'f Shared) -> Result<Self> {
-        super::start_threads(options.jobs)?;
-        options.cpu.as_deref().map(target::for_processor).transpose()?;
-        let selector = options.settings.selector()?;
+        let selector = options.selecting.start()?;
         Ok(Self { options, selector, selectors: Mutex::default(), llc: OnceLock::new() })
+    }
+
+    /// Whether to leave to llc the functions that cannot be selected.
+    pub fn falling_back(mut self, falls_back: bool) -> Self {
+        self.selector.falls_back = falls_back;
+        self
     }
 
     pub fn llc(&self) -> Result<&Llc> {
@@ -67,7 +64,7 @@ impl<'f> Frontend<'f> {
     }
 
     pub fn generic(&self, input: &Input) -> Result<Generic> {
-        let cpu = self.options.cpu.as_deref().or(input.text().ok().and_then(|text| header(text, "cpu")));
+        let cpu = self.options.selecting.cpu_for(input);
         if let Some(Err(unknown)) = cpu.map(target::for_processor) {
             return Err(unknown.into_refusal().in_file(&input.name, ""));
         }
@@ -76,7 +73,11 @@ impl<'f> Frontend<'f> {
             (false, Some(back_end)) => {
                 Origin::translate(input, back_end, || Llc::find(self.options.llc.as_deref()))?
             }
-            (false, None) => (generic_name(&input.name), translate(input, cpu, self.llc()?)?, None),
+            (false, None) => (
+                generic_name(&input.name),
+                translate(input, cpu, self.llc()?, self.selector.falls_back)?,
+                None,
+            ),
         };
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
         let new = || Arc::new(cpu.into_iter().fold(self.selector.clone(), Selector::with_cpu));
@@ -107,6 +108,7 @@ impl<'f> Frontend<'f> {
     /// Whether `--cpu` names a processor that needs no llc.
     pub fn is_standalone(&self) -> bool {
         self.options
+            .selecting
             .cpu
             .as_deref()
             .and_then(|cpu| target::for_processor(cpu).ok())

@@ -12,12 +12,8 @@ use crate::{Selection, target};
 /// Stopping llc before its first pass prints the module, which is how we read bitcode.
 pub const PRINT_MODULE: &str = "-stop-before=pre-isel-intrinsic-lowering";
 
-pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc) -> Result<String> {
-    translate_or_mark(input, cpu, llc, false)
-}
-
 /// If it `marks`, a function that llc cannot translate gets `failedISel` and is no error.
-pub fn translate_or_mark(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -> Result<String> {
+pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -> Result<String> {
     let run = |arguments: &[&str]| {
         let output =
             llc.run(arguments, &input.bytes).map_err(|complaint| translation_error(input, &complaint))?;

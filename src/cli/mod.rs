@@ -8,6 +8,7 @@ mod corpus;
 mod explain;
 mod files;
 mod frontend;
+mod functions;
 mod hand_off;
 mod llc;
 mod measure;
@@ -17,11 +18,11 @@ mod prove;
 mod reduce;
 mod rules;
 mod run;
+mod select;
 mod settings;
 mod sniff;
 
 use std::io::IsTerminal;
-use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -30,11 +31,8 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::{Selection, Selector};
 
-use arguments::{Cli, Command, Emit, Options};
-use files::Input;
-use output::Outputs;
+use arguments::{Cli, Command};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -51,27 +49,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: &Command) -> Result<()> {
     match command {
-        Command::Select { options } => {
-            start_threads(options.jobs)?;
-            // Freeing the tables would take a quarter of a short run.
-            let selector = ManuallyDrop::new(selector(options)?);
-            let (input, ()) = rayon::join(|| Input::read(&options.input), || selector.load_ahead());
-            let input = input?;
-            let selection = selector.select(&input.name, input.text()?)?;
-            write(options, selection.mir().as_bytes(), &selection)
-        }
-        Command::Compile { options, emit, fallback, llc } => {
-            start_threads(options.jobs)?;
-            let input = Input::read(&options.input)?;
-            if *fallback && *emit == Emit::Mir {
-                return Err(Error::invalid("--fallback cannot write MIR")
-                    .help("llc selects only on its way to assembly or an object"));
-            }
-            let mut selector = selector(options)?;
-            selector.falls_back = *fallback;
-            let (product, selection) = compile::compile(&input, options, &selector, *emit, llc.as_deref())?;
-            write(options, &product, &selection)
-        }
+        Command::Select(arguments) => select::select(arguments),
+        Command::Compile(arguments) => compile::compile(arguments),
         Command::Run(arguments) => run::run(arguments),
         Command::Check(arguments) => check::check(arguments),
         Command::Prove(arguments) => prove::prove(arguments),
@@ -93,37 +72,6 @@ fn start_threads(jobs: Option<NonZeroUsize>) -> Result<()> {
     threads
         .build_global()
         .map_err(|error| Error::invalid(format!("cannot start threads: {error}")).help("lower --jobs"))
-}
-
-fn selector(options: &Options) -> Result<Selector> {
-    let mut selector = options.settings.selector()?;
-    if let Some(cpu) = &options.cpu {
-        crate::target::for_processor(cpu)?;
-        selector = selector.with_cpu(cpu);
-    }
-    Ok(selector)
-}
-
-fn write(options: &Options, product: &[u8], selection: &Selection) -> Result<()> {
-    let stats = options
-        .stats
-        .as_ref()
-        .map(|path| (path, serde_json::to_string_pretty(selection.stats()).expect("plain data") + "\n"));
-    let mut outputs = Outputs::default();
-    outputs.add(&options.output, product)?;
-    if let Some((path, json)) = &stats {
-        outputs.add(path, json.as_bytes())?;
-    }
-    outputs.commit()?;
-    for function in &selection.stats().functions {
-        let left =
-            |reason| note(&format!("note: `{}` fell back to llc's SelectionDAG: {reason}", function.name));
-        function.fallback.iter().for_each(left);
-    }
-    for (name, figures) in selection.functions() {
-        figures.optimality().into_iter().for_each(|claim| note(&format!("`{name}`: {claim}")));
-    }
-    Ok(())
 }
 
 /// A line on standard error, which may be closed.

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::files::Input;
-use super::output::Outputs;
+use super::output::print;
 use crate::error::{Error, Result};
 use crate::lang::Source;
 use crate::prove::{self, Cache, Finding, Judge, Solvers, Verdict};
@@ -69,12 +69,10 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
     if let Some(path) = &cache_path
         && let Err(error) = judge.cache.write(path)
     {
-        eprintln!("warning: cannot write the cache {}: {error}", path.display());
+        super::note(&format!("warning: cannot write the cache {}: {error}", path.display()));
     }
 
-    let (text, mut outputs) = (report(&findings, &judge.solvers), Outputs::default());
-    outputs.add(Path::new("-"), text.as_bytes())?;
-    outputs.commit()?;
+    print(&report(&findings, &judge.solvers))?;
     Error::join(findings.iter().filter_map(|finding| failure(finding, &sources))).map_or(Ok(()), Err)
 }
 

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::corpus::{jobs, only_function, progress_bar, surviving};
+use super::corpus::{jobs, progress_bar, surviving};
 use super::files::Input;
 use super::frontend::{Frontend, Shared};
+use super::functions::each_alone;
 use super::output::print;
 use crate::compare::{Table, csv};
 use crate::error::{Error, Result};
 use crate::explain::{self, Counts, RuleName, Usage};
 use crate::lang::Names;
-use crate::mir::{IrModule, Module};
+use crate::mir::IrModule;
 use crate::target;
 
 #[derive(Debug, clap::Args)]
@@ -33,7 +34,8 @@ pub struct Arguments {
 type Found = Vec<Result<(String, Usage)>>;
 
 pub fn rules(arguments: &Arguments) -> Result<()> {
-    let (frontend, selector) = (Frontend::new(&arguments.shared)?, arguments.shared.settings.selector()?);
+    let (frontend, selector) =
+        (Frontend::new(&arguments.shared)?, arguments.shared.selecting.settings.selector()?);
     let jobs = jobs(&arguments.inputs)?;
     let bar = progress_bar(jobs.len());
     let counted =
@@ -47,7 +49,8 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
 
     let mut processors: BTreeSet<_> = found.iter().flatten().map(|(cpu, _)| cpu.clone()).collect();
     if processors.is_empty() {
-        processors.extend(arguments.shared.cpu.clone().map_or_else(target::processors, |cpu| vec![cpu]));
+        processors
+            .extend(arguments.shared.selecting.cpu.clone().map_or_else(target::processors, |cpu| vec![cpu]));
     }
     // A user's rules may suit only one target.
     let load = |cpu: &String| selector.clone().with_cpu(cpu).plain_tables(&IrModule::default());
@@ -65,7 +68,7 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
         let sum = total.entry(rule.clone()).or_default();
         (sum.fired, sum.chosen) = (sum.fired + counts.fired, sum.chosen + counts.chosen);
     }
-    let disabled = Names::new(arguments.shared.settings.disable.iter().map(String::as_str))?;
+    let disabled = Names::new(arguments.shared.selecting.settings.disable.iter().map(String::as_str))?;
     total.retain(|rule, _| !disabled.matches(&rule.name) && !disabled.matches(&rule.file));
 
     let columns = if jobs.is_empty() { 3 } else { 5 };
@@ -94,8 +97,7 @@ fn count(path: &Path, frontend: &Frontend<'_>) -> Result<Found> {
         Ok(surviving(|| generic.selector.inspect(&generic.name, text, usage))?.1)
     };
     count_in(&generic.text).or_else(|_| {
-        let alone = |index| only_function(&generic, index).and_then(|text| count_in(&text));
-        let functions = 0..Module::parse(&generic.text)?.functions.len();
-        Ok(functions.flat_map(|index| alone(index).unwrap_or_else(|error| vec![Err(error)])).collect())
+        let alone = each_alone(&generic, count_in)?.into_iter();
+        Ok(alone.flat_map(|found| found.unwrap_or_else(|error| vec![Err(error)])).collect())
     })
 }

@@ -1,15 +1,29 @@
 //! The options that say how to select, which every command that selects takes.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::arguments::{EffortChoice, SelectorChoice};
 use super::files::Input;
+use super::sniff::header;
 use crate::error::{Error, Result};
 use crate::select::Extraction;
-use crate::{Objective, Selector};
+use crate::{Effort, Objective, Selector, Strategy, target};
 
+#[derive(Debug, clap::Args)]
+pub struct Selecting {
+    /// The processor, such as gfx1100 or gfx942 [default: the input's `; cpu:` line or target-cpu]
+    #[arg(long)]
+    pub cpu: Option<String>,
+    #[command(flatten)]
+    pub settings: Settings,
+    /// Threads to use; the output is the same with any number [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+/// Those that a variant of `compare` may change.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Settings {
     /// How instructions are chosen [default: egraph]
@@ -42,6 +56,26 @@ pub struct Settings {
     pub exact_limit: Option<u64>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum SelectorChoice {
+    /// Legalization, banks and instructions together, by cost
+    #[default]
+    Egraph,
+    /// Legalize once, take each bank from uniformity, munch the largest pattern
+    Greedy,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum EffortChoice {
+    /// No optional rules, and one pass of local search
+    Fast,
+    /// Saturate within a budget, and search further
+    #[default]
+    Default,
+    /// A cover that is optimal for these rules and costs, or the best found and a lower bound
+    Exact,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum CostChoice {
     /// Instructions, the slow ones and those in loops counting more
@@ -66,6 +100,39 @@ pub enum BooleansChoice {
     Split,
     /// As in ACO: always a lane mask
     PerLane,
+}
+
+impl From<SelectorChoice> for Strategy {
+    fn from(choice: SelectorChoice) -> Self {
+        match choice {
+            SelectorChoice::Egraph => Self::Egraph,
+            SelectorChoice::Greedy => Self::Greedy,
+        }
+    }
+}
+
+impl From<EffortChoice> for Effort {
+    fn from(choice: EffortChoice) -> Self {
+        match choice {
+            EffortChoice::Fast => Self::Fast,
+            EffortChoice::Default => Self::Default,
+            EffortChoice::Exact => Self::Exact,
+        }
+    }
+}
+
+impl Selecting {
+    /// Starts the threads, and returns the selector.
+    pub fn start(&self) -> Result<Selector> {
+        super::start_threads(self.jobs)?;
+        self.cpu.as_deref().map(target::for_processor).transpose()?;
+        Ok(self.cpu.iter().fold(self.settings.selector()?, Selector::with_cpu))
+    }
+
+    /// `None` leaves it to the `target-cpu` of the input.
+    pub fn cpu_for<'c>(&'c self, input: &'c Input) -> Option<&'c str> {
+        self.cpu.as_deref().or_else(|| header(input.text().ok()?, "cpu"))
+    }
 }
 
 impl Settings {

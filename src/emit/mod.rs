@@ -4,6 +4,7 @@
 //! for their first use. Loads stay exactly where they were.
 
 mod debug;
+mod instruction;
 mod schedule;
 mod text;
 
@@ -11,12 +12,12 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use crate::extract::{Cover, Slot};
+use crate::extract::{Cover, Slot, Standing};
 use crate::ir::{BlockId, Cfg, Function, Note};
-use crate::lang::{LocationId, Tables};
+use crate::lang::{LocationId, Tables, Tile};
 use crate::mir::Body;
 use crate::term::{Graph, Id, Width};
-use crate::tile::Linked;
+use crate::tile::{BlockTiling, Candidate, Linked, Recipe};
 
 use text::Lines;
 
@@ -119,6 +120,42 @@ pub fn emit_noting(
 }
 
 impl<'s> Emitter<'s> {
+    fn tiling(&self) -> &'s BlockTiling {
+        &self.selected.linked.blocks[self.block.index()]
+    }
+
+    fn global(&self, slot: u32) -> Slot {
+        self.selected.linked.slot(self.block, slot)
+    }
+
+    fn is_live(&self, slot: u32) -> bool {
+        self.selected.cover.references[self.global(slot)] > 0
+    }
+
+    fn chosen(&self, slot: u32) -> &'s Candidate {
+        self.selected.linked.candidate(self.block, self.selected.cover.choices[self.global(slot)])
+    }
+
+    fn standing(&self, slot: u32) -> Standing {
+        self.selected.linked.problem.candidates[self.selected.cover.choices[self.global(slot)]].standing
+    }
+
+    fn location(&self, slot: u32) -> Option<LocationId> {
+        self.tiling().slots[slot as usize].location
+    }
+
+    fn flag(&self, location: Option<LocationId>) -> Option<&'s str> {
+        self.selected.tables[location?].flag.as_deref()
+    }
+
+    fn tile(&self, slot: u32) -> Option<&'s Tile> {
+        if let Recipe::Tile(tile) = self.chosen(slot).recipe {
+            Some(&self.selected.tables.tiles[tile as usize])
+        } else {
+            None
+        }
+    }
+
     fn class(&self, location: LocationId, width: Width) -> &'s str {
         self.selected.tables[location].class(width).unwrap_or("_")
     }

@@ -3,17 +3,14 @@
 //! A flag is one bit that many instructions overwrite. So its value is made right before each use that
 //! finds it overwritten, by repeating the instruction; that is always valid, since the operands are SSA.
 
-use std::ops::ControlFlow;
-
 use smallvec::SmallVec;
 
 use super::{Emitter, Register};
-use crate::extract::{Slot, Standing};
-use crate::ir::{BlockId, Fixed, Step};
-use crate::lang::{Holder, LocationId, Piece, Tile};
-use crate::rewrite::match_value;
-use crate::term::{Graph, Id, sign_extend};
-use crate::tile::{Arg, BlockTiling, Candidate, Recipe};
+use crate::extract::Standing;
+use crate::ir::{BlockId, Step};
+use crate::lang::{Holder, Tile};
+use crate::term::{Graph, Id};
+use crate::tile::{Arg, Recipe};
 
 /// Where a slot's value really is, once the tiles that only reuse a register are seen through.
 enum Origin {
@@ -98,42 +95,6 @@ impl<'s> Emitter<'s> {
         }
     }
 
-    fn tiling(&self) -> &'s BlockTiling {
-        &self.selected.linked.blocks[self.block.index()]
-    }
-
-    fn global(&self, slot: u32) -> Slot {
-        self.selected.linked.slot(self.block, slot)
-    }
-
-    pub(super) fn is_live(&self, slot: u32) -> bool {
-        self.selected.cover.references[self.global(slot)] > 0
-    }
-
-    fn chosen(&self, slot: u32) -> &'s Candidate {
-        self.selected.linked.candidate(self.block, self.selected.cover.choices[self.global(slot)])
-    }
-
-    fn standing(&self, slot: u32) -> Standing {
-        self.selected.linked.problem.candidates[self.selected.cover.choices[self.global(slot)]].standing
-    }
-
-    fn location(&self, slot: u32) -> Option<LocationId> {
-        self.tiling().slots[slot as usize].location
-    }
-
-    fn flag(&self, location: Option<LocationId>) -> Option<&'s str> {
-        self.selected.tables[location?].flag.as_deref()
-    }
-
-    fn tile(&self, slot: u32) -> Option<&'s Tile> {
-        if let Recipe::Tile(tile) = self.chosen(slot).recipe {
-            Some(&self.selected.tables.tiles[tile as usize])
-        } else {
-            None
-        }
-    }
-
     /// Emits `root` and whatever it still needs. A flag only gets its operands ready.
     fn ensure(&mut self, root: u32) {
         let mut stack: SmallVec<[u32; 16]> = [root].into_iter().collect();
@@ -176,7 +137,7 @@ impl<'s> Emitter<'s> {
         }
     }
 
-    fn register(&mut self, slot: u32) -> Register {
+    pub(super) fn register(&mut self, slot: u32) -> Register {
         match self.origin(slot) {
             Origin::Register(register) => register,
             Origin::Given(value) => self.given_register(value),
@@ -200,7 +161,7 @@ impl<'s> Emitter<'s> {
     }
 
     /// Leaves the value of `slot` in its flag, for an instruction that follows at once.
-    fn set_flag(&mut self, slot: u32) {
+    pub(super) fn set_flag(&mut self, slot: u32) {
         let Origin::Result(maker, _) = self.origin(slot) else { unreachable!("a flag never crosses blocks") };
         let global = self.global(maker);
         if self.flag_holder != Some(global) {
@@ -208,133 +169,5 @@ impl<'s> Emitter<'s> {
             self.write_instruction(maker);
         }
         self.made_by[global].into_iter().for_each(|line| self.lines.read_flag(line));
-    }
-
-    fn write_instruction(&mut self, slot: u32) {
-        let (tables, tiling) = (self.selected.tables, self.tiling());
-        let Some(tile @ Tile { instruction: Some(id), .. }) = self.tile(slot) else { return };
-        let (instruction, args) = (&tables.instructions[*id], tiling.args(self.chosen(slot)));
-        let Some((last, setup)) = instruction.lines.split_last() else { return };
-        let flag_read =
-            args.iter().find_map(|arg| Some((arg.slot()?, self.flag(self.location(arg.slot()?))?)));
-        if let Some((operand, _)) = flag_read {
-            self.set_flag(operand);
-        }
-        let temporaries: SmallVec<[Register; 4]> =
-            (0..instruction.temporaries).map(|_| self.lines.new_register()).collect();
-        for pieces in setup {
-            self.lines.start();
-            self.write_pieces(pieces, args, &temporaries);
-        }
-
-        let (line, global) = (self.lines.start(), self.global(slot));
-        self.lines.fills(global);
-        let key = tiling.slots[slot as usize];
-        self.credited_lines.get(&key.class).into_iter().for_each(|&line| self.lines.credit(line));
-        let width = tiling.graph.facts(key.class).width;
-        let mut flag_written = self.flag(instruction.clobbers);
-        for (index, result) in (0..).zip(&instruction.results) {
-            let (location, width) = match key.location {
-                Some(location) if index == tile.result => (location, width),
-                _ => (result.location, result.width.unwrap_or(width)),
-            };
-            flag_written = flag_written.or(self.flag(Some(location)));
-            let has_register = width > 0 && self.flag(Some(location)).is_none();
-            self.lines.define(has_register.then(|| self.class(location, width)));
-        }
-        self.lines.end_definitions();
-        self.write_pieces(last, args, &temporaries);
-        self.lines.set_flags(flag_written, flag_read.map(|(_, flag)| flag));
-        if let Some(access) = args
-            .iter()
-            .find(|arg| arg.holder == Holder::Access)
-            .and_then(|arg| tiling.graph.facts(arg.class()).access())
-        {
-            let lanes = if access.per_lane { tables.span().unwrap_or(1) } else { 1 };
-            self.lines.text().push_str(" :: ");
-            self.selected.function.accesses[&access.time].write_part(
-                access.skipped.into(),
-                u32::from(access.bits) * u32::from(lanes),
-                self.lines.text(),
-            );
-        }
-        self.made_by[global] = Some(line);
-        if flag_written.is_some() {
-            self.flag_holder = Some(global);
-        }
-    }
-
-    fn write_pieces(&mut self, pieces: &[Piece], args: &[Arg], temporaries: &[Register]) {
-        for piece in pieces {
-            match piece {
-                Piece::Text(text) => self.lines.text().push_str(text),
-                Piece::Temporary(index) => self.lines.write_register(temporaries[usize::from(*index)]),
-                Piece::Operand(index) => self.write_operand(&args[usize::from(*index)]),
-            }
-        }
-    }
-
-    fn write_operand(&mut self, arg: &Arg) {
-        let (tables, function, graph) = (self.selected.tables, self.selected.function, &self.tiling().graph);
-        let form = &tables.forms[usize::from(arg.form)];
-        self.lines.text().push_str(&form.prefix);
-        match arg.holder {
-            Holder::Location(_) => {
-                let register = self.register(arg.source);
-                self.lines.write_register(register);
-            }
-            Holder::Immediate(immediate) => {
-                let (immediate, facts) =
-                    (&tables.immediates[usize::from(immediate)], graph.facts(arg.class()));
-                let mut number = sign_extend(facts.ones, facts.width);
-                if let Some(written) = &immediate.written {
-                    _ = match_value(&immediate.pattern, graph, arg.class(), function.modes, |bindings| {
-                        number = written.eval(graph, bindings);
-                        ControlFlow::Break(())
-                    });
-                }
-                let spelling = immediate.spellings.iter().find(|(value, _)| *value == number);
-                self.lines
-                    .text()
-                    .push_str(spelling.map_or(itoa::Buffer::new().format(number), |(_, text)| text));
-            }
-            Holder::Register(register) => {
-                self.lines.text().push_str(&tables.registers[usize::from(register)].1)
-            }
-            Holder::Symbol => {
-                self.lines.text().push_str(&function.symbols[graph.nodes(arg.class())[0].payload() as usize])
-            }
-            Holder::Access => {}
-        }
-        self.lines.text().push_str(&form.suffix);
-    }
-
-    fn write_fixed(&mut self, fixed: &Fixed) {
-        let mut lines_left: usize = fixed.text.iter().map(|text| text.matches('\n').count()).sum();
-        self.start_fixed_line(fixed, lines_left);
-        for (index, text) in fixed.text.iter().enumerate() {
-            for (position, piece) in text.split('\n').enumerate() {
-                if position > 0 {
-                    lines_left -= 1;
-                    self.start_fixed_line(fixed, lines_left);
-                }
-                self.lines.text().push_str(piece);
-            }
-            let used = fixed.uses.get(index);
-            if let Some(slot) = used.and_then(|&(value, location)| self.tiling().slot_of(value, location)) {
-                let register = self.register(slot);
-                self.lines.write_register(register);
-            }
-        }
-        self.flag_holder = None;
-    }
-
-    fn start_fixed_line(&mut self, fixed: &Fixed, lines_left: usize) {
-        self.lines.start();
-        for &(value, location) in fixed.defs.iter().filter(|_| lines_left == 0) {
-            let register = self.given_register(value);
-            self.lines.define_as(register, self.class(location, self.selected.function.facts(value).width));
-        }
-        self.lines.end_definitions();
     }
 }

@@ -35,8 +35,7 @@ struct Line {
 
 impl<'s> Lines<'s> {
     pub fn new(source: &Body<'s>) -> Self {
-        let located =
-            source.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| !instr.location.is_empty());
+        let located = source.instrs().filter(|instr| !instr.location.is_empty());
         Self { locations: located.map(|instr| (instr.line, instr.location)).collect(), ..Self::default() }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Memory, Place, Stop};
+use crate::mir::without_object_name;
 use crate::target::Source;
 use crate::target::hlx::isa::File;
 use crate::target::hlx::{BLOCK, Physical, StackObject, globals, stack_objects};
@@ -55,7 +56,7 @@ impl Objects {
     }
 
     pub fn address(&self, operand: &str) -> Result<u32, Stop> {
-        let address = self.addresses.get(StackObject::key(operand)).copied();
+        let address = self.addresses.get(without_object_name(operand)).copied();
         address.ok_or_else(|| Stop::unsupported(format!("{operand} has no known address or contents")))
     }
 

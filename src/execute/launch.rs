@@ -1,7 +1,7 @@
 //! Runs a program over a grid of work-groups.
 
 use super::amdgpu::Convention;
-use super::{Memory, Pause, Program, Registers, Stop};
+use super::{Memory, Pause, Program, Registers, Stop, first_lanes};
 
 #[derive(Clone, Debug)]
 pub struct Launch {
@@ -58,7 +58,7 @@ pub fn run(
     for group in 0..launch.grid.iter().product() {
         let start = |first: u32| Start {
             lanes: convention.lanes,
-            exec: launch.exec & u64::MAX >> (64 - (items - first).min(lanes)),
+            exec: launch.exec & first_lanes((items - first).min(lanes) as usize),
             group,
             first_item: group * items.next_multiple_of(lanes) + first,
             registers: convention.registers(launch, group, first),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::amdgpu::{LOCAL, STACK_POINTER};
-use super::{IrType, Memory, Place, Region, named_noise};
-use crate::mir::{IrModule, split_outside};
+use super::{Memory, Place, Region, named_noise};
+use crate::mir::{IrModule, IrVariable, without_object_name};
 use crate::target::Source;
 
 const GLOBALS: u64 = 0x7c00_0000_0000;
@@ -33,7 +33,7 @@ impl Layout {
         for (name, definition) in source.module.globals().filter(|(name, _)| body.contains(name)) {
             layout.add_global(name, definition, source.module);
         }
-        let objects = |key: &str| source.fields.get(key).into_iter().flat_map(|field| field.records());
+        let objects = |key: &str| source.fields.records(key);
         for object in objects("fixedStack") {
             if let (Some(id), Some(offset @ ..ARGUMENT_AREA)) = (object.number("id"), object.number("offset"))
             {
@@ -53,18 +53,12 @@ impl Layout {
 
     /// A global whose initial value cannot be read gets no address.
     fn add_global(&mut self, name: &str, definition: &str, module: &IrModule<'_>) -> Option<()> {
-        let keyword = split_outside(definition, b' ').find(|word| matches!(*word, "global" | "constant"))?;
-        let (linkage, mut rest) = definition.split_once(&format!("{keyword} "))?;
+        let variable = IrVariable::parse(definition, module)?;
         let mut address = GLOBALS + (named_noise(0, name) >> 48 << 24);
-        if linkage.contains(&format!("addrspace({LOCAL})")) {
+        if variable.address_space() == Some(LOCAL) {
             address = *module.attached_integers(definition, "absolute_symbol")?.first()? as u64;
-        } else if !linkage.contains("extern")
-            || linkage.contains("externally_initialized") && !linkage.contains("external ")
-        {
-            let ty = IrType::parse(&mut rest, module)?;
-            let mut bytes = vec![0; ty.size() as usize];
-            ty.read_constant(&mut rest, module, &mut bytes)?;
-            self.contents.push((address, bytes));
+        } else if !variable.is_defined_elsewhere() {
+            self.contents.push((address, variable.bytes(variable.ty.as_ref()?, module)?));
         }
         self.addresses.insert(name.to_owned(), address);
         Some(())
@@ -72,8 +66,7 @@ impl Layout {
 
     /// The address of `@global`, `%stack.0.name` or `%fixed-stack.1`, in its own address space.
     pub fn address(&self, operand: &str) -> Option<u64> {
-        let name_start = operand.match_indices('.').nth(1).filter(|_| operand.starts_with('%'));
-        self.addresses.get(name_start.map_or(operand, |(at, _)| &operand[..at])).copied()
+        self.addresses.get(without_object_name(operand)).copied()
     }
 
     pub fn is_in_frame(place: Place) -> bool {

@@ -13,7 +13,6 @@ mod registers;
 
 use std::fmt;
 
-pub use crate::mir::{IrType, Leaf};
 pub use launch::{Launch, Start, run};
 pub use layout::Layout;
 pub use memory::{Cell, Fill, MAX_MEMORY_BYTES, Memory, Place, Region};
@@ -91,6 +90,20 @@ impl fmt::Display for Stop {
         f.write_str(&self.reason)?;
         self.line.map_or(Ok(()), |line| write!(f, " (line {line})"))
     }
+}
+
+/// The mask of the first `count` lanes, which is from 1 to 64.
+pub fn first_lanes(count: usize) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
+/// The numbers of the set bits, lowest first.
+pub fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
 }
 
 /// Bits that look random and depend on nothing but the arguments.

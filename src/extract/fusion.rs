@@ -5,39 +5,21 @@
 
 use super::search::Search;
 use super::{CandidateId, Cover, Slot};
-use crate::index::Groups;
+use crate::index::{DisjointSets, Groups};
 
 /// Slots beyond its own that a patch may add to the cover or drop from it.
 const PATCH_REACH: u32 = 96;
 
-/// Sets of slots and phis. The phis are numbered after the slots.
-struct Patches(Vec<u32>);
-
-impl Patches {
-    fn find(&mut self, mut item: usize) -> usize {
-        while self.0[item] as usize != item {
-            self.0[item] = self.0[self.0[item] as usize];
-            item = self.0[item] as usize;
-        }
-        item
-    }
-
-    fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.find(one), self.find(other));
-        self.0[one.max(other)] = one.min(other) as u32;
-    }
-}
-
 impl Search<'_> {
     pub fn fuse(&mut self, other: &Cover) {
         let slots = self.choices.len();
-        let mut patches = self.patches(other);
+        let (patches, count) = (self.patches(other), slots + self.phi_options.len());
         let moved =
             (0..self.phi_options.len()).filter(|&phi| self.phi_options[phi] != other.phi_options[phi]);
         let items = moved.map(|phi| slots + phi).chain(self.changes(other).into_iter().map(Slot::index));
         let items: Vec<_> = items.map(|item| (patches.find(item), item)).collect();
-        let by_patch = Groups::new(patches.0.len(), items.into_iter());
-        for patch in (0..patches.0.len()).map(|patch| by_patch.of(patch)).filter(|patch| !patch.is_empty()) {
+        let by_patch = Groups::new(count, items.into_iter());
+        for patch in (0..count).map(|patch| by_patch.of(patch)).filter(|patch| !patch.is_empty()) {
             let (phis, changed) = patch.split_at(patch.partition_point(|&item| item >= slots));
             let phis: Vec<_> =
                 phis.iter().map(|item| (item - slots, self.phi_options[item - slots])).collect();
@@ -94,10 +76,11 @@ impl Search<'_> {
         changes
     }
 
-    fn patches(&self, other: &Cover) -> Patches {
+    /// Sets of slots and phis. The phis are numbered after the slots.
+    fn patches(&self, other: &Cover) -> DisjointSets {
         let (problem, components) = (self.settler.problem, self.settler.components);
         let slots = self.choices.len();
-        let mut patches = Patches((0..(slots + problem.phis.len()) as u32).collect());
+        let mut patches = DisjointSets::new(slots + problem.phis.len());
         let is_shared = |slot: Slot| self.is_live(slot) && other.references[slot] > 0;
         let differs = |slot: Slot| self.choices[slot] != other.choices[slot];
         for &slot in &components.order {

@@ -1,5 +1,7 @@
 //! Random LLVM IR for HLX: lane-wise vector code inside scalar loops and branches, with no poison.
 
+use super::Choices;
+
 const HALFWORDS: Type = Type(1024, 16);
 const TYPES: [Type; 8] = [
     HALFWORDS,
@@ -36,7 +38,13 @@ struct Generator<'b> {
     block: String,
 }
 
-/// A module of one function. Where the bytes run out, every choice is the simplest.
+impl<'b> Choices<'b> for Generator<'b> {
+    fn bytes(&mut self) -> &mut &'b [u8] {
+        &mut self.bytes
+    }
+}
+
+/// A module of one function.
 pub fn program(bytes: &[u8]) -> String {
     let types = [3, 5, 7, 0, 0, 6].map(|index| TYPES[index]);
     let scope: Vec<_> = (0..).zip(types).map(|(number, ty)| (ty, format!("%a{number}"))).collect();
@@ -54,14 +62,6 @@ pub fn program(bytes: &[u8]) -> String {
 }
 
 impl Generator<'_> {
-    fn below(&mut self, bound: usize) -> usize {
-        self.bytes.split_off_first().map_or(0, |&byte| usize::from(byte) % bound)
-    }
-
-    fn pick<T: Clone>(&mut self, options: &[T]) -> T {
-        options[self.below(options.len())].clone()
-    }
-
     fn define(&mut self, text: impl std::fmt::Display) -> String {
         let name = format!("%v{}", self.lines.len());
         self.lines.push(format!("  {name} = {text}"));

@@ -13,7 +13,7 @@ impl Importer<'_, '_> {
     /// Says whether `instr` was one of these.
     pub(super) fn import_arithmetic(&mut self, instr: &Instr<'_>) -> Result<bool> {
         let operators = &self.builder.tables.operators;
-        let operands = &instr.uses()[usize::from(instr.intrinsic().is_some())..];
+        let operands = instr.arguments();
         if operators.importing(instr.name()).is_some() {
             for result in 0..instr.defs().len().max(1) {
                 let Some(op) = operators.importing_result(instr.name(), result) else {

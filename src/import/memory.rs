@@ -119,7 +119,7 @@ impl<'a> Importer<'_, 'a> {
 
     /// The pointer's type decides; a handwritten memory operand often leaves the space out.
     pub fn address_space(&self, pointer: &Operand<'_>) -> Result<u8> {
-        let ty = pointer.register().and_then(|register| self.body.register_types[register as usize]);
+        let ty = self.body.type_of(pointer);
         let space = ty.filter(|ty| ty.elements == 1).and_then(|ty| ty.address_space());
         space.ok_or_else(|| Error::invalid(format!("expected one pointer, found `{}`", pointer.text)))
     }

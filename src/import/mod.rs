@@ -8,6 +8,7 @@ mod block_memory;
 mod control;
 mod debug;
 mod memory;
+mod phis;
 mod registers;
 mod shuffle;
 mod spanning;
@@ -78,26 +79,21 @@ pub struct Importer<'i, 'a> {
     blocks_by_number: FxHashMap<u32, BlockId>,
 }
 
-/// Imports `body`, and makes its divergence explicit.
+/// Imports `body`, and makes its divergence explicit. With `keeps_history`, each rule that fires is recorded.
 pub fn import<'a>(
     body: &Body<'a>,
     module: &IrModule<'a>,
     tables: &Tables,
     lowering: &mut dyn Lowering,
-) -> Result<(Function<'a>, Cfg)> {
-    import_into(Function::default(), body, module, tables, lowering)
-}
-
-/// Like [`import`], where the `empty` function may have a history to add to.
-pub fn import_into<'a>(
-    empty: Function<'a>,
-    body: &Body<'a>,
-    module: &IrModule<'a>,
-    tables: &Tables,
-    lowering: &mut dyn Lowering,
+    keeps_history: bool,
 ) -> Result<(Function<'a>, Cfg)> {
     let blocks = body.blocks.iter().map(|_| ir::Block::default()).collect();
-    let function = Function { blocks, modes: lowering.modes(), ..empty };
+    let function = Function {
+        blocks,
+        modes: lowering.modes(),
+        history: keeps_history.then(Vec::new),
+        ..Function::default()
+    };
     let mut importer = Importer {
         builder: FunctionBuilder::new(function, tables),
         body,

@@ -60,7 +60,7 @@ impl Importer<'_, '_> {
     }
 
     pub fn has_type(&self, operand: &Operand<'_>) -> bool {
-        operand.register().is_some_and(|register| self.body.register_types[register as usize].is_some())
+        self.body.type_of(operand).is_some()
     }
 
     pub fn shape(&self, operand: &Operand<'_>) -> Result<Shape> {

@@ -44,12 +44,8 @@ impl Tables {
 }
 
 impl Importer<'_, '_> {
-    pub fn type_of(&self, operand: &Operand<'_>) -> Option<Type> {
-        self.body.register_types[operand.register()? as usize]
-    }
-
     pub fn spans_lanes(&self, operand: &Operand<'_>) -> bool {
-        self.span.is_some() && self.type_of(operand).is_some_and(|ty| ty.elements > 1)
+        self.span.is_some() && self.body.type_of(operand).is_some_and(|ty| ty.elements > 1)
     }
 
     /// Where an element is wider than a lane's share, the lane holds a word of it.
@@ -67,7 +63,7 @@ impl Importer<'_, '_> {
     }
 
     fn lies_across_lanes(&self, operand: &Operand<'_>) -> bool {
-        let counts = self.type_of(operand).map(|ty| ty.elements).zip(self.span);
+        let counts = self.body.type_of(operand).map(|ty| ty.elements).zip(self.span);
         counts.is_some_and(|(elements, lanes)| elements > 1 && !elements.is_multiple_of(lanes))
     }
 
@@ -134,7 +130,7 @@ impl Importer<'_, '_> {
 
     fn repeated(&mut self, instr: &Instr<'_>) -> Result<Option<Parts>> {
         let (def, shape) = (instr.def(0)?, self.shape(instr.def(0)?)?);
-        let count = self.type_of(def).map_or(0, |ty| usize::from(ty.elements));
+        let count = self.body.type_of(def).map_or(0, |ty| usize::from(ty.elements));
         let is_splat = instr.opcode == "G_SPLAT_VECTOR";
         if instr.uses().len() != if is_splat { 1 } else { count }
             || instr.uses().iter().any(|it| self.spans_lanes(it))
@@ -171,7 +167,8 @@ impl Importer<'_, '_> {
 
     fn shuffled(&mut self, instr: &Instr<'_>) -> Result<Option<Parts>> {
         let (to, from) = (self.shape(instr.def(0)?)?, self.shape(instr.operand(0)?)?);
-        let count = |operand: &Operand<'_>| self.type_of(operand).map_or(1, |ty| usize::from(ty.elements));
+        let count =
+            |operand: &Operand<'_>| self.body.type_of(operand).map_or(1, |ty| usize::from(ty.elements));
         let (results, sources) = (count(instr.def(0)?), count(instr.operand(0)?));
         let mask = instr.operand(2)?.argument_of("shufflemask").unwrap_or("");
         let picks = mask.split(',').map(|pick| match pick.trim() {

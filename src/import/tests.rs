@@ -14,7 +14,7 @@ fn known_bits_and_uniformity_hold_in_the_interpreter() {
     let (random, selector) = (&mut seeded(), Selector::new().with_cpu("gfx1100"));
     let (mut uniform_results, mut partly_known_results) = (0, 0);
     for seed in 0..600 {
-        let text = generate::program(&<[u8; 400]>::arbitrary(random), 32);
+        let text = generate::amdgpu::program(&<[u8; 400]>::arbitrary(random), 32);
         let module = Module::parse(&text).unwrap();
         let function = check::Function::parse(&module, &module.functions[0], &selector).unwrap();
         let exec = u64::from(u32::arbitrary(&mut Gen::from_size_and_seed(1, seed)) | 4);
@@ -24,7 +24,8 @@ fn known_bits_and_uniformity_hold_in_the_interpreter() {
 
         let (source, (tables, _)) = (function.source(), selector.tables_for(function.source()).unwrap());
         let mut lowering = target::for_processor("gfx1100").unwrap().lowering(source, &tables).unwrap();
-        let (imported, _) = super::import(source.body, source.module, &tables, &mut *lowering).unwrap();
+        let (imported, _) =
+            super::import(source.body, source.module, &tables, &mut *lowering, false).unwrap();
         for step in imported.blocks.iter().flat_map(|block| &block.steps) {
             let Step::Fixed(fixed) = step else { continue };
             let Some(register) = fixed.text[0].strip_suffix(" = COPY ").map(|name| &name[1..]) else {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::ir::{BlockId, Cfg};
+use crate::ir::{BlockId, Cfg, Dominators};
 use crate::mir::{Body, Instr, Operand, OperandKind};
 
 pub const MEND_OPERANDS: &str = "mend its operands, or convert one with G_TRUNC, G_ZEXT or G_BITCAST; `llc-22 -run-pass=none` also checks them";
@@ -73,48 +73,8 @@ fn is_output(operand: &Operand<'_>) -> bool {
     operand.text.starts_with("def ")
 }
 
-/// The dominator tree, as nested intervals.
-struct Dominators {
-    first: Vec<u32>,
-    size: Vec<u32>,
-}
-
-impl Dominators {
-    /// The graph is reducible, so back edges do not matter and one pass is enough.
-    fn new(cfg: &Cfg) -> Self {
-        let count = cfg.order.len();
-        let (mut parents, mut first, mut size) = (vec![BlockId(0); count], vec![0; count], vec![1; count]);
-        for &block in &cfg.order[1..] {
-            let mut sources = cfg.predecessors[block].clone();
-            sources.retain(|&from| !cfg.is_back_edge(from, block));
-            // From the deepest up, a chain of early exits is walked only once.
-            sources.sort_unstable_by_key(|&from| std::cmp::Reverse(cfg.rank[from]));
-            let common = sources.into_iter().reduce(|mut one, mut other| {
-                while one != other {
-                    let deeper = if cfg.rank[one] > cfg.rank[other] { &mut one } else { &mut other };
-                    *deeper = parents[*deeper];
-                }
-                one
-            });
-            parents[block] = common.unwrap_or(BlockId(0));
-        }
-        cfg.order[1..].iter().rev().for_each(|&block| size[parents[block]] += size[block]);
-        let mut taken = vec![1; count];
-        for &block in &cfg.order[1..] {
-            first[block] = first[parents[block]] + taken[parents[block]];
-            taken[parents[block]] += size[block];
-        }
-        Self { first, size }
-    }
-
-    fn dominates(&self, above: BlockId, below: BlockId) -> bool {
-        (self.first[above]..self.first[above] + self.size[above]).contains(&self.first[below])
-    }
-}
-
 /// Import reads only the bits that it needs, and takes a scalar for a whole vector.
 pub fn check_types(body: &Body<'_>, instr: &Instr<'_>) -> Result<()> {
-    let type_of = |operand: &Operand<'_>| body.register_types[operand.register()? as usize];
     let (result, uses) = (instr.defs().get(..1).unwrap_or(&[]), instr.uses());
     let from = |first: usize| uses.get(first..).unwrap_or(&[]);
     // These must have one type, and those only as many elements.
@@ -130,12 +90,12 @@ pub fn check_types(body: &Body<'_>, instr: &Instr<'_>) -> Result<()> {
         | "FPTOUI" => ([result, &[]], uses),
         _ => return Ok(()),
     };
-    let mut typed = same.into_iter().flatten().filter_map(|operand| Some((operand, type_of(operand)?)));
+    let mut typed = same.into_iter().flatten().filter_map(|operand| Some((operand, body.type_of(operand)?)));
     let Some((first, ty)) = typed.next() else { return Ok(()) };
     let unlike = || {
         alike
             .iter()
-            .filter_map(|operand| Some((operand, type_of(operand)?)))
+            .filter_map(|operand| Some((operand, body.type_of(operand)?)))
             .find(|(_, own)| own.elements != ty.elements)
     };
     let Some((other, own)) = typed.find(|&(_, own)| own != ty).or_else(unlike) else { return Ok(()) };

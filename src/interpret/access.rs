@@ -4,7 +4,7 @@ use super::code::{Access, Step};
 use super::decode::{Decoded, Decoder, malformed, operand};
 use crate::execute::Stop;
 use crate::mir::{Instr, MemoryOperand};
-use crate::term::{Graph, Id, Op, Width, mask};
+use crate::term::{Graph, Id, Op, Width};
 
 impl Decoder<'_, '_> {
     /// Says whether `instr` was one of these.
@@ -35,8 +35,11 @@ impl Decoder<'_, '_> {
         // A copy has a memory operand for each of its pointers.
         let side = if instr.opcode.starts_with("G_MEM") { pointer } else { 0 };
         let written = MemoryOperand::parse_all(instr.memory, |space| layout.pointer_bits(space)).nth(side);
-        let space =
-            self.type_of(operand(instr, pointer)?).and_then(|ty| layout.address_space(ty.address_space()?));
+        let space = self
+            .source
+            .body
+            .type_of(operand(instr, pointer)?)
+            .and_then(|ty| layout.address_space(ty.address_space()?));
         let (Some(Ok(written @ MemoryOperand { bits: ..=0x8000, .. })), Some(space)) = (written, space)
         else {
             return Err(malformed(instr));
@@ -59,20 +62,8 @@ impl Decoder<'_, '_> {
         Ok((access, written.bits as Width))
     }
 
-    /// The IR translator cuts or extends a constant length to the width of the pointers.
-    fn length(&self, slot: Id) -> Option<u128> {
-        let node = &self.slots.nodes(slot)[0];
-        match (node.op, node.args()) {
-            (Op::ZEXT, &[narrow]) => self.slots.facts(narrow).constant(),
-            (Op::EXTRACT, &[wide, at]) if self.slots.facts(at).constant() == Some(0) => {
-                Some(self.slots.facts(wide).constant()? & mask(node.width))
-            }
-            _ => self.slots.facts(slot).constant(),
-        }
-    }
-
     fn block_of_bytes(&mut self, instr: &Instr<'_>) -> Decoded {
-        let length = self.length(self.scalar(instr, 2)?).filter(|&length| length <= 0x8000);
+        let length = self.slots.facts(self.scalar(instr, 2)?).constant().filter(|&length| length <= 0x8000);
         let length = length.ok_or_else(|| malformed(instr))? as usize;
         let parts = match instr.opcode {
             _ if length == 0 => return Ok(()),

@@ -49,7 +49,7 @@ fn base(space: u8) -> u128 {
 
 impl Decoder<'_, '_> {
     /// Says whether `instr` was one of these.
-    pub(super) fn for_target(&mut self, instr: &Instr<'_>) -> Decoded<bool> {
+    pub(super) fn for_amdgpu(&mut self, instr: &Instr<'_>) -> Decoded<bool> {
         let result = match instr.name().strip_prefix("llvm.amdgcn.") {
             None if instr.opcode == "COPY" => return self.copy(instr),
             None if instr.opcode == "G_ADDRSPACE_CAST" => self.cast(instr)?,
@@ -203,7 +203,7 @@ impl Decoder<'_, '_> {
 
     /// The null pointer is 0 among flat addresses, and all ones in LDS and scratch memory.
     fn cast(&mut self, instr: &Instr<'_>) -> Decoded<Vec<Id>> {
-        let space = |operand| self.type_of(operand).and_then(|ty| ty.address_space());
+        let space = |operand| self.source.body.type_of(operand).and_then(|ty| ty.address_space());
         let spaces = (space(operand(instr, 0)?), instr.defs().first().and_then(space));
         let (width, pointers) = (self.shape(instr, 0)?.1, self.elements(instr, 0)?);
         let slots = &mut self.slots;

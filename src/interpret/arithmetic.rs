@@ -149,7 +149,8 @@ impl Decoder<'_, '_> {
                 slots.apply_flagged(node(op, args), &format!("{} snan-may-win", instr.flags))
             }
             ("G_PTR_ADD", Some(op), _) if instr.flags.contains("inbounds") => {
-                let is_flat = self.type_of(&instr.defs()[0]).and_then(|ty| ty.address_space()) == Some(FLAT);
+                let is_flat = self.source.body.type_of(&instr.defs()[0]).and_then(|ty| ty.address_space())
+                    == Some(FLAT);
                 let words = format!("{} nusw {}", instr.flags, if is_flat { "same-aperture" } else { "" });
                 self.slots.apply_flagged(node(op, args), &words)
             }

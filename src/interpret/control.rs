@@ -14,7 +14,7 @@ impl<'a> Decoder<'_, 'a> {
             return Err(Stop::unsupported("the function has no blocks"));
         }
         self.slots.code.blocks.resize_with(blocks.len(), Block::default);
-        for phi in blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.opcode == "G_PHI") {
+        for phi in self.source.body.instrs().filter(|instr| instr.opcode == "G_PHI") {
             let (count, width) = self.shape(phi, 0).map_err(|stop| stop.at_line(phi.line))?;
             let slots: Vec<Id> = (0..count).map(|_| self.slots.fresh(width)).collect();
             self.define(phi, 0, &slots)?;

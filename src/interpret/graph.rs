@@ -10,7 +10,7 @@ use super::value::Value;
 use crate::execute::Stop;
 use crate::lang::{Exactness, Modes, RuleSet, Tables};
 use crate::rewrite::{Builder, Fuel, Root, match_node};
-use crate::term::{Facts, Flags, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Width, mask};
+use crate::term::{Facts, Flags, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Width, fold, mask};
 
 pub struct Slots<'t> {
     pub code: Code,
@@ -85,6 +85,9 @@ impl<'t> Slots<'t> {
             ));
             return self.poison(node.width);
         }
+        if let Some(bits) = self.resized_constant(&node).filter(|_| words.is_empty()) {
+            return self.number(node.width, bits);
+        }
         let (flags, promises) = (Flags::parse(words), Promises::parse(words));
         let by_rule = self.by_rule(&self.tables.simplify, &node, flags);
         let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));
@@ -99,6 +102,16 @@ impl<'t> Slots<'t> {
         }
         self.push(Step::Compute { result, node, promises, by_rule });
         result
+    }
+
+    /// The IR translator cuts or extends a constant length, index or amount to the width that it wants.
+    fn resized_constant(&self, node: &Node) -> Option<u128> {
+        let constant =
+            |index: usize| node.args().get(index).map_or(Some(0), |&arg| self.facts(arg).constant());
+        let is_resize =
+            matches!(node.op, Op::ZEXT | Op::SEXT | Op::EXTRACT) && node.width <= MAX_CONSTANT_WIDTH;
+        is_resize
+            .then(|| fold(node.op, node.width, self.width(node.args()[0]), [constant(0)?, constant(1)?, 0]))?
     }
 
     /// Builds what the first inexact rule that matches makes of `node`.

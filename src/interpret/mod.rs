@@ -17,6 +17,7 @@ mod decode;
 mod graph;
 mod hlx;
 mod memory;
+mod moves;
 mod promises;
 mod value;
 mod wave;

@@ -4,7 +4,7 @@ use super::code::{ByRule, DIVISIONS, Edge, Exit, LaneOp, Step};
 use super::promises::Promises;
 use super::value::{Operand, Value};
 use super::{Inexact, Interpreter};
-use crate::execute::{Memory, Pause, Registers, Start, Stop, Wave, Word};
+use crate::execute::{Memory, Pause, Registers, Start, Stop, Wave, Word, each_lane};
 use crate::term::{Id, MAX_ARITY, Node, Op, Width, mask};
 
 pub struct Running<'r> {
@@ -23,11 +23,6 @@ pub struct Running<'r> {
     pub line: u32,
     /// The first thing that was undefined. The other lanes go on, so that one run finds all the culprits.
     undefined: Option<Stop>,
-}
-
-pub fn each_lane(set: u64) -> impl Iterator<Item = usize> {
-    let rests = std::iter::successors(Some(set), |&rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
 impl<'r> Running<'r> {

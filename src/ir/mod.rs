@@ -7,6 +7,7 @@ mod builder;
 mod cfg;
 mod dead_code;
 mod divergence;
+mod dominators;
 mod lane_mask;
 mod ranges;
 mod uniformity;
@@ -24,6 +25,7 @@ pub use builder::FunctionBuilder;
 pub use cfg::{Cfg, Defect};
 pub use dead_code::remove_dead_code;
 pub use divergence::lower_divergence;
+pub use dominators::Dominators;
 pub use uniformity::find_uniform_values;
 
 index_type! {

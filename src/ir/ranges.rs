@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::lang::{Build, Modes, Tables};
-use crate::semantics::Semantics;
-use crate::term::{Facts, Flags, Graph, Id, Node, Op, Operators, Traits, Width, mask};
+use crate::term::{Facts, Flags, Graph, Id, Node, Op, Traits, Width, magnitude_bits, mask};
 
 /// The product of two wider values might not fit the numbers that hold the bounds.
 const MAX_WIDTH: Width = 64;
@@ -25,14 +24,13 @@ pub struct Range {
 }
 
 pub struct Ranges<'t> {
-    semantics: Semantics<'t>,
-    operators: &'t Operators,
+    tables: &'t Tables,
     known: FxHashMap<Id, Range>,
 }
 
 impl<'t> Ranges<'t> {
     pub fn new(tables: &'t Tables) -> Self {
-        Self { semantics: Semantics::new(tables), operators: &tables.operators, known: FxHashMap::default() }
+        Self { tables, known: FxHashMap::default() }
     }
 
     pub fn record(&mut self, value: Id, range: Range) {
@@ -53,7 +51,7 @@ impl<'t> Ranges<'t> {
             let range = Range::of_facts(graph.facts(*arg))?;
             Some(self.known.get(arg).map_or(range, |known| range.meet(*known)))
         };
-        if self.operators.has(node.op, Traits::QUIET) {
+        if self.tables.operators.has(node.op, Traits::QUIET) {
             return None;
         }
         let args = node.args().iter().map(operand).collect::<Option<SmallVec<[_; 3]>>>()?;
@@ -80,7 +78,7 @@ impl<'t> Ranges<'t> {
 
     fn by_meaning(&self, op: Op, width: Width, args: &[Range]) -> Option<Range> {
         let widths: Vec<Width> = args.iter().map(|arg| arg.width).collect();
-        let (meaning, sizes) = self.semantics.meaning(op, width, &widths, Modes::default())?;
+        let (meaning, sizes) = self.tables.meaning(op, width, &widths, Modes::default())?;
         let mut steps: Vec<Range> = Vec::new();
         for step in &meaning.template.steps {
             steps.push(match step {
@@ -198,8 +196,7 @@ impl Range {
     }
 
     fn facts(self) -> Facts {
-        let magnitude = |value: i128| (128 - (value ^ value >> 127).leading_zeros()) as Width;
-        let sign_bits = self.width - magnitude(self.signed.0).max(magnitude(self.signed.1));
+        let sign_bits = self.width - magnitude_bits(self.signed.0, self.signed.1);
         Facts { sign_bits, ..Facts::at_most(self.width, self.unsigned.1 as u128) }.completed()
     }
 }

@@ -63,7 +63,7 @@ named_enum!(Function {
 });
 
 /// What the names in an expression mean.
-pub trait Names {
+pub trait Scope {
     /// The term that binds `?x` or `#c`.
     fn variable(&self, form: &Form) -> Parsed<u8>;
     /// A width or a `where` name.
@@ -72,7 +72,7 @@ pub trait Names {
 }
 
 impl Expr {
-    pub fn parse(form: &Form, names: &impl Names) -> Parsed<Self> {
+    pub fn parse(form: &Form, names: &impl Scope) -> Parsed<Self> {
         if let Some(text) = form.as_atom() {
             return match (parse_integer(text), text.as_bytes().first()) {
                 (Some(number), _) => Ok(Self::Number(number)),

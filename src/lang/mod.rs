@@ -1,16 +1,19 @@
 //! The language of `rewrites/` and `targets/`, from text to typed [`Tables`].
 //!
-//! `form` reads s-expressions, `macros` unrolls families, `term` types patterns and templates, and
-//! the other modules each read one kind of declaration.
+//! `load` reads the files: `form` their s-expressions, and `macros` unrolls families. `declare` hands each
+//! declaration to the module for its kind, and `term` types the patterns and templates in it.
 
+mod catalogue;
 mod clauses;
 mod costs;
+mod declare;
 mod direct;
 mod expr;
 mod form;
 mod instruction;
 mod load;
 mod macros;
+mod meaning;
 mod operand;
 mod pattern;
 mod rule;
@@ -21,7 +24,7 @@ mod term;
 mod tile;
 mod widths;
 
-pub use costs::{Entry, Names};
+pub use catalogue::{Entry, Names};
 pub use direct::{Direct, IfDivergent, Parameter, Size};
 pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;

@@ -69,6 +69,12 @@ pub enum Encoding {
     ActiveLaneBit,
 }
 
+impl Encoding {
+    pub fn is_lane_mask(self) -> bool {
+        matches!(self, Self::LaneBit | Self::ActiveLaneBit)
+    }
+}
+
 /// A kind of constant that an instruction encodes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Immediate {

@@ -183,6 +183,12 @@ impl Tables {
         self.operand_kinds.insert(name.to_owned(), start..self.forms.len() as u16).is_none()
     }
 
+    /// The kind of constant that `holder` is, if it is one.
+    #[inline]
+    pub fn immediate(&self, holder: Holder) -> Option<&Immediate> {
+        if let Holder::Immediate(kind) = holder { Some(&self.immediates[usize::from(kind)]) } else { None }
+    }
+
     pub fn has_feature(&self, feature: &str) -> bool {
         self.features.iter().any(|present| present == feature)
     }

@@ -3,6 +3,7 @@
 use super::Expr;
 use super::expr::Function;
 use super::form::{Parsed, Place};
+use crate::index::DisjointSets;
 use crate::term::{MAX_AMOUNT_WIDTH, Width};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,7 +11,7 @@ pub struct WidthVar(usize);
 
 #[derive(Debug, Default)]
 pub struct Widths {
-    parents: Vec<usize>,
+    equal: DisjointSets,
     values: Vec<Option<Expr>>,
     relations: Vec<(Relation, Place)>,
 }
@@ -24,9 +25,8 @@ pub enum Relation {
 
 impl Widths {
     pub fn fresh(&mut self) -> WidthVar {
-        self.parents.push(self.parents.len());
         self.values.push(None);
-        WidthVar(self.parents.len() - 1)
+        WidthVar(self.equal.push())
     }
 
     pub fn fixed(&mut self, width: Width) -> WidthVar {
@@ -35,11 +35,8 @@ impl Widths {
         var
     }
 
-    pub fn root(&self, WidthVar(mut var): WidthVar) -> WidthVar {
-        while self.parents[var] != var {
-            var = self.parents[var];
-        }
-        WidthVar(var)
+    fn root(&self, var: WidthVar) -> WidthVar {
+        WidthVar(self.equal.find(var.0))
     }
 
     pub fn value(&self, var: WidthVar) -> Option<&Expr> {
@@ -60,8 +57,8 @@ impl Widths {
         let (a, b) = (self.root(a), self.root(b));
         match (self.number(a), self.number(b)) {
             (Some(first), Some(second)) if first != second => return Err((first, second)),
-            (Some(_), _) => self.parents[b.0] = a.0,
-            (None, _) => self.parents[a.0] = b.0,
+            (Some(_), _) => self.equal.absorb(a.0, b.0),
+            (None, _) => self.equal.absorb(b.0, a.0),
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::instr::RegisterNames;
 use super::text::{Line, is_plain, lines, split_outside, without_comment};
-use super::{Field, Instr, OperandKind, Type};
+use super::{Field, Instr, Operand, OperandKind, Type};
 use crate::error::{Error, Result};
 
 #[derive(Debug)]
@@ -51,6 +51,21 @@ impl<'a> Body<'a> {
 
     pub fn instrs(&self) -> impl Iterator<Item = &Instr<'a>> + Clone {
         self.blocks.iter().flat_map(|block| &block.instrs)
+    }
+
+    /// `None` for anything but a virtual register that has a type.
+    pub fn type_of(&self, operand: &Operand<'_>) -> Option<Type> {
+        self.register_types[operand.register()? as usize]
+    }
+
+    /// The instruction that defines each virtual register.
+    pub fn definitions(&self) -> Vec<Option<&Instr<'a>>> {
+        let mut definitions = vec![None; self.register_names.len()];
+        for instr in self.instrs() {
+            let registers = instr.defs().iter().filter_map(Operand::register);
+            registers.for_each(|register| definitions[register as usize] = Some(instr));
+        }
+        definitions
     }
 
     fn read(lines: impl Iterator<Item = Line<'a>>) -> Result<Self> {

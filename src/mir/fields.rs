@@ -53,6 +53,11 @@ impl<'a> Fields<'a> {
         self.get(key).map(Field::nested).unwrap_or_default()
     }
 
+    /// The records of the list under `key`; none if there is no such list.
+    pub fn records(&self, key: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
+        self.get(key).copied().into_iter().flat_map(|field| field.records())
+    }
+
     pub fn value(&self, key: &str) -> Option<&'a str> {
         self.get(key).map(Field::value)
     }
@@ -75,6 +80,15 @@ impl<'a> Field<'a> {
     pub fn value(&self) -> &'a str {
         let value = self.after_key().lines().next().unwrap_or("").trim();
         unquote(uncommented(value))
+    }
+
+    /// Likewise, with YAML's escapes undone. `None` if it is empty.
+    pub fn string(&self) -> Option<String> {
+        Some(match uncommented(self.after_key().lines().next()?.trim()).bytes().next()? {
+            b'\'' => self.value().replace("''", "'"),
+            b'"' => unescaped(self.value()),
+            _ => self.value().to_owned(),
+        })
     }
 
     pub fn nested(&self) -> Fields<'a> {
@@ -108,7 +122,7 @@ impl<'a> Record<'a> {
     }
 }
 
-pub(super) fn uncommented(value: &str) -> &str {
+fn uncommented(value: &str) -> &str {
     let quote = value.chars().next().filter(|first| matches!(first, '\'' | '"'));
     let mut cuts = value.match_indices(" #").map(|(at, _)| value[..at].trim_end());
     cuts.find(|before| quote.is_none_or(|quote| before.len() > 1 && before.ends_with(quote))).unwrap_or(value)
@@ -117,4 +131,35 @@ pub(super) fn uncommented(value: &str) -> &str {
 fn unquote(value: &str) -> &str {
     let inside = |quote: char| value.strip_prefix(quote)?.strip_suffix(quote);
     inside('\'').or_else(|| inside('"')).unwrap_or(value)
+}
+
+/// The inside of a YAML string in double quotes.
+fn unescaped(mut rest: &str) -> String {
+    const SHORT: [(char, char); 12] = [
+        ('0', '\0'),
+        ('a', '\x07'),
+        ('b', '\x08'),
+        ('t', '\t'),
+        ('n', '\n'),
+        ('v', '\x0b'),
+        ('f', '\x0c'),
+        ('r', '\r'),
+        ('e', '\x1b'),
+        ('N', '\u{85}'),
+        ('_', '\u{a0}'),
+        ('L', '\u{2028}'),
+    ];
+    let mut plain = String::new();
+    while let Some((before, after)) = rest.split_once('\\') {
+        let mut letters = after.chars();
+        let letter = letters.next().unwrap_or('\\');
+        let digits =
+            [('x', 2), ('u', 4), ('U', 8)].iter().find(|form| form.0 == letter).map_or(0, |form| form.1);
+        let (number, tail) = letters.as_str().split_at_checked(digits).unwrap_or_default();
+        let coded = u32::from_str_radix(number, 16).ok().and_then(char::from_u32);
+        let short = SHORT.iter().find(|short| short.0 == letter).map(|short| short.1);
+        plain.extend(before.chars().chain([coded.or(short).unwrap_or(letter)]));
+        rest = tail;
+    }
+    plain + rest
 }

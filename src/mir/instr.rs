@@ -127,6 +127,11 @@ impl<'a> Instr<'a> {
         &self.operands[self.def_count..]
     }
 
+    /// The uses, without the name of an intrinsic.
+    pub fn arguments(&self) -> &[Operand<'a>] {
+        &self.uses()[usize::from(self.intrinsic().is_some())..]
+    }
+
     /// The use at `index`, which the opcode must have.
     pub fn operand(&self, index: usize) -> Result<&Operand<'a>> {
         self.uses().get(index).ok_or_else(|| Error::invalid(format!("{} has too few operands", self.opcode)))
@@ -188,6 +193,11 @@ impl<'a> Operand<'a> {
             OperandKind::Virtual(register, _) => Some(register),
             _ => None,
         }
+    }
+
+    /// The bank or the class that is written after a virtual register.
+    pub fn class(&self) -> Option<&'a str> {
+        self.register().and(self.text.split_once(':'))?.1.split('(').next()
     }
 
     pub fn integer(&self) -> Result<u128> {

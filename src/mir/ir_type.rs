@@ -1,5 +1,6 @@
 //! LLVM IR types and constants, as bytes in memory.
 
+use super::text::quoted_bytes;
 use super::{IrModule, find_outside, float_bits, integer_bits};
 
 /// Nothing real nests deeper, and a type that contains itself must not overflow the stack.
@@ -176,7 +177,7 @@ impl IrType {
             let length = leaf.bits().div_ceil(8) as usize;
             out.get_mut(..length)?.copy_from_slice(&bits.to_le_bytes()[..length]);
         } else if eat(text, "c").is_some() {
-            let bytes = string_bytes(word(text))?;
+            let bytes = quoted_bytes(word(text))?;
             out.get_mut(..bytes.len())?.copy_from_slice(&bytes);
         } else {
             let brackets = [("splat (", ")"), ("<{", "}>"), ("{", "}"), ("[", "]"), ("<", ">")];
@@ -193,23 +194,6 @@ impl IrType {
             eat(text, close)?;
         }
         Some(())
-    }
-}
-
-/// The bytes of `"a\E0"`.
-fn string_bytes(quoted: &str) -> Option<Vec<u8>> {
-    let (mut bytes, mut rest) = (Vec::new(), quoted.strip_prefix('"')?.strip_suffix('"')?.as_bytes());
-    loop {
-        let (byte, tail) = match rest {
-            [] => return Some(bytes),
-            [b'\\', b'\\', tail @ ..] => (b'\\', tail),
-            [b'\\', high, low, tail @ ..] => {
-                (u8::from_str_radix(str::from_utf8(&[*high, *low]).ok()?, 16).ok()?, tail)
-            }
-            [byte, tail @ ..] => (*byte, tail),
-        };
-        bytes.push(byte);
-        rest = tail;
     }
 }
 

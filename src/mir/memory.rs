@@ -21,7 +21,7 @@ pub struct MemoryOperand<'a> {
     pub bits: u32,
 }
 
-const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+pub const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
 impl<'a> MemoryOperand<'a> {
     /// Reads each operand of an instruction's `memory` text.

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use super::fields::uncommented;
 use super::{Body, Fields, IrModule, Listing};
 use crate::error::{Error, Result};
 
@@ -99,15 +98,8 @@ impl<'a> Document<'a> {
 }
 
 impl<'a> Fields<'a> {
-    /// The `name` of a machine function, with YAML's escapes undone.
     pub fn function_name(&self) -> Option<String> {
-        let field = self.get("name")?;
-        let written = uncommented(field.text.split_once(':')?.1.lines().next()?.trim());
-        Some(match written.bytes().next()? {
-            b'\'' => field.value().replace("''", "'"),
-            b'"' => unescaped(field.value()),
-            _ => field.value().to_owned(),
-        })
+        self.get("name")?.string()
     }
 
     pub fn required_name(&self) -> Result<String> {
@@ -121,37 +113,6 @@ impl<'a> Fields<'a> {
     pub fn body(&self) -> Result<Body<'a>> {
         Body::parse(self.get("body").ok_or_else(|| Error::invalid("there is no `body:`").help(WRITE_AGAIN))?)
     }
-}
-
-/// The inside of a YAML string in double quotes.
-fn unescaped(mut rest: &str) -> String {
-    const SHORT: [(char, char); 12] = [
-        ('0', '\0'),
-        ('a', '\x07'),
-        ('b', '\x08'),
-        ('t', '\t'),
-        ('n', '\n'),
-        ('v', '\x0b'),
-        ('f', '\x0c'),
-        ('r', '\r'),
-        ('e', '\x1b'),
-        ('N', '\u{85}'),
-        ('_', '\u{a0}'),
-        ('L', '\u{2028}'),
-    ];
-    let mut plain = String::new();
-    while let Some((before, after)) = rest.split_once('\\') {
-        let mut letters = after.chars();
-        let letter = letters.next().unwrap_or('\\');
-        let digits =
-            [('x', 2), ('u', 4), ('U', 8)].iter().find(|form| form.0 == letter).map_or(0, |form| form.1);
-        let (number, tail) = letters.as_str().split_at_checked(digits).unwrap_or_default();
-        let coded = u32::from_str_radix(number, 16).ok().and_then(char::from_u32);
-        let short = SHORT.iter().find(|short| short.0 == letter).map(|short| short.1);
-        plain.extend(before.chars().chain([coded.or(short).unwrap_or(letter)]));
-        rest = tail;
-    }
-    plain + rest
 }
 
 fn is_marker(line: &str) -> bool {

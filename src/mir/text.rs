@@ -69,10 +69,12 @@ pub fn split_outside(mut text: &str, separator: u8) -> impl Iterator<Item = &str
 
 /// An LLVM name as it is meant: `"a\22b"` is `a"b`.
 pub fn unquote_name(name: &str) -> String {
-    let Some(inner) = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
-        return name.to_owned();
-    };
-    let (mut bytes, mut rest) = (Vec::new(), inner.as_bytes());
+    quoted_bytes(name).map_or_else(|| name.to_owned(), |bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The bytes of `"a\E0"`. `None` if it is not in quotes.
+pub fn quoted_bytes(text: &str) -> Option<Vec<u8>> {
+    let (mut bytes, mut rest) = (Vec::new(), text.strip_prefix('"')?.strip_suffix('"')?.as_bytes());
     while let Some((&byte, tail)) = rest.split_first() {
         let hex = tail.get(..2).and_then(|hex| u8::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
         let (byte, skipped) = match (byte, hex) {
@@ -83,5 +85,11 @@ pub fn unquote_name(name: &str) -> String {
         bytes.push(byte);
         rest = &tail[skipped..];
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    Some(bytes)
+}
+
+/// `operand` without the name that MIR may put after a stack object's number.
+pub fn without_object_name(operand: &str) -> &str {
+    let name_start = operand.match_indices('.').nth(1).filter(|_| operand.starts_with("%stack."));
+    name_start.map_or(operand, |(at, _)| &operand[..at])
 }

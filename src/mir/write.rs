@@ -40,6 +40,17 @@ impl Edits {
         self.list.push((key, Edit::Remove));
     }
 
+    /// For a new body, which gives each virtual register its class. Of the live-ins only the physical
+    /// registers stay, and those that it `reads` are added.
+    pub fn forget_registers(&mut self, fields: &Fields<'_>, reads: &[String]) {
+        let listed: Vec<&str> = fields.records("liveins").filter_map(|record| record.value("reg")).collect();
+        let added = reads.iter().map(String::as_str).filter(|register| !listed.contains(register));
+        let all = listed.iter().copied().chain(added);
+        let text: String = all.flat_map(|register| ["\n  - { reg: '", register, "' }"]).collect();
+        self.set(&["registers"], "[]");
+        self.set(&["liveins"], if text.is_empty() { "[]".into() } else { text });
+    }
+
     pub fn apply(&self, fields: &Fields<'_>, out: &mut String) {
         self.apply_at(fields, 0, out);
     }

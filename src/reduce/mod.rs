@@ -43,7 +43,7 @@ pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize
 pub fn instruction_count(text: &str) -> Result<usize> {
     let count = |document: &crate::mir::Document<'_>| {
         let body = document.fields().get("body").map(Body::parse).transpose()?;
-        Ok(body.iter().flat_map(|body| &body.blocks).map(|block| block.instrs.len()).sum::<usize>())
+        Ok(body.map_or(0, |body| body.instrs().count()))
     };
     Module::parse(text)?.functions.iter().map(count).sum()
 }
@@ -91,7 +91,7 @@ impl Reducer<'_> {
 
     /// The IR's instructions only mislead once the MIR has changed. Stack objects name some, and keep them.
     fn drop_ir_body(&mut self) {
-        if self.fields.get("stack").is_some_and(|stack| stack.records().next().is_some()) {
+        if self.fields.records("stack").next().is_some() {
             return;
         }
         let (mut leader, mut is_inside) = (String::new(), false);
@@ -115,13 +115,7 @@ impl Reducer<'_> {
 
     fn file(&self, leader: &str, draft: &Draft) -> String {
         let (body, mut edits, mut out) = (draft.text(), Edits::default(), leader.to_owned());
-        // The body states the class of each register that it defines; the live-ins' may be gone from it.
-        let live_ins = self.fields.get("liveins").into_iter().flat_map(|field| field.records());
-        let live_ins: String = live_ins
-            .filter_map(|record| Some(format!("\n  - {{ reg: '{}' }}", record.value("reg")?)))
-            .collect();
-        edits.set(&["registers"], "[]");
-        edits.set(&["liveins"], if live_ins.is_empty() { "[]".to_owned() } else { live_ins });
+        edits.forget_registers(&self.fields, &[]);
         edits.set(&["body"], body);
         edits.apply(&self.fields, &mut out);
         out + "...\n"

@@ -89,9 +89,7 @@ impl Selector {
             ["legalized", "regBankSelected", "selected"]
                 .into_iter()
                 .for_each(|key| edits.set(&[key], "true"));
-            // The body gives each new register its class, and the old registers are gone.
-            edits.set(&["registers"], "[]");
-            edits.set(&["liveins"], live_ins(fields, lowering.live_ins()));
+            edits.forget_registers(fields, &lowering.live_ins());
             update_old_fields(fields, &mut edits);
             lowering.edit_fields(&mut edits);
             edits.set(&["body"], text);
@@ -154,17 +152,4 @@ fn has_ir(fields: &Fields<'_>, module: &IrModule<'_>) -> bool {
     let ir = fields.function_name().and_then(|name| module.function(&name));
     ir.is_some() && fields.boolean("failedISel") == Some(true)
         || fields.body().is_ok_and(|body| Source { module, ir, fields, body: &body }.is_from_ir())
-}
-
-fn live_ins(fields: &Fields<'_>, read: Vec<String>) -> String {
-    let records = fields.get("liveins").into_iter().flat_map(|field| field.records());
-    let listed: Vec<&str> = records.filter_map(|record| record.value("reg")).collect();
-    let added = read.iter().map(String::as_str).filter(|register| !listed.contains(register));
-    let text: String = listed
-        .iter()
-        .copied()
-        .chain(added)
-        .flat_map(|register| ["\n  - { reg: '", register, "' }"])
-        .collect();
-    if text.is_empty() { "[]".into() } else { text }
 }

@@ -8,7 +8,7 @@ use crate::emit::{Selected, emit};
 use crate::error::{Error, Result};
 use crate::extract::{Cover, Depth, Solver};
 use crate::graph::BlockGraph;
-use crate::import::{Lowering, cannot_select, import, import_into};
+use crate::import::{Lowering, cannot_select, import};
 use crate::ir::{BlockId, Cfg, Function};
 use crate::lang::Tables;
 use crate::mir::Body;
@@ -51,15 +51,10 @@ pub fn select(
     observer: Observer<'_>,
 ) -> Result<String> {
     let (body, module) = (source.body, source.module);
-    let (function, cfg) = stats.times.measure(Stage::Import, || match observer {
-        None => import(body, module, tables, lowering),
-        Some(_) => {
-            let empty = Function { history: Some(Vec::new()), ..Function::default() };
-            import_into(empty, body, module, tables, lowering)
-        }
-    })?;
+    let (function, cfg) =
+        stats.times.measure(Stage::Import, || import(body, module, tables, lowering, observer.is_some()))?;
     stats.figures.blocks = function.blocks.len();
-    stats.figures.generic_instructions = body.blocks.iter().map(|block| block.instrs.len()).sum();
+    stats.figures.generic_instructions = body.instrs().count();
     let blocks_per_task = (VALUES_PER_TASK * function.blocks.len()).div_ceil(function.values.len().max(1));
     Pipeline { function, cfg, body, tables, method, live_ins: lowering.live_ins(), blocks_per_task }
         .run(stats, observer)
@@ -216,8 +211,7 @@ impl<'p> Pipeline<'p, '_> {
         else {
             return cannot_select("an input of a G_PHI", self.tables);
         };
-        let instr =
-            self.body.blocks.iter().flat_map(|block| &block.instrs).find(|instr| instr.line == value.line);
+        let instr = self.body.instrs().find(|instr| instr.line == value.line);
         let (operator, width) = (&self.tables.operators[value.node.op].name, value.node.width);
         let operands: Vec<_> =
             value.node.args().iter().map(|&arg| format!(" _:{}", self.function[arg].node.width)).collect();

@@ -8,7 +8,7 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Double, Half};
 
 use super::Value;
-use crate::term::{Op, Width, mask, sign_extend};
+use crate::term::{Op, Width, fraction_bits, mask, sign_extend};
 
 /// The float operators that are not [`crate::term::Traits::QUIET`], yet leave a NaN's payload unspecified.
 pub const MAY_PASS_NANS: [Op; 14] = [
@@ -39,13 +39,7 @@ pub struct Format {
 impl Format {
     /// The format of this width, with denormals.
     pub fn of(width: Width) -> Option<Self> {
-        let fraction_bits = match width {
-            16 => 10,
-            32 => 23,
-            64 => 52,
-            _ => return None,
-        };
-        Some(Self { width, fraction_bits, flushes: false })
+        Some(Self { width, fraction_bits: fraction_bits(width)?, flushes: false })
     }
 
     pub fn sign(self) -> u128 {

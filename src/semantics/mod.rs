@@ -11,8 +11,8 @@ mod tests;
 
 use smallvec::SmallVec;
 
-use crate::lang::{Bindings, Build, Modes, Rule, Tables, WidthTest};
-use crate::term::{Facts, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Traits, Width, mask};
+use crate::lang::{Build, Modes, Tables};
+use crate::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Traits, Width, mask};
 
 pub use float::Format;
 pub use integer::evaluate as evaluate_integer;
@@ -52,7 +52,7 @@ impl<'t> Semantics<'t> {
             return model(self.format(from, modes)?, args);
         }
         let widths: SmallVec<[Width; MAX_ARITY]> = args.iter().map(|arg| arg.1).collect();
-        let (meaning, operands) = self.meaning(op, width, &widths, modes)?;
+        let (meaning, operands) = self.tables.meaning(op, width, &widths, modes)?;
         let mut values: SmallVec<[Value; 32]> = SmallVec::new();
         for step in &meaning.template.steps {
             values.push(match step {
@@ -79,36 +79,6 @@ impl<'t> Semantics<'t> {
         self.models[op.index()].is_some()
     }
 
-    /// The first `meaning` of `op` that is for these widths and modes.
-    pub fn meaning(
-        &self,
-        op: Op,
-        width: Width,
-        widths: &[Width],
-        modes: Modes,
-    ) -> Option<(&'t Rule, Widths)> {
-        let mut known = Widths {
-            facts: [Facts::unknown(width); MAX_ARITY + 1],
-            bindings: Bindings { root_width: width, modes, ..Bindings::default() },
-        };
-        for (index, &width) in widths.iter().enumerate() {
-            known.facts[index + 1].width = width;
-            known.bindings.values[index + 1] = Id::from(index + 1);
-        }
-        let meanings = &self.tables.meanings;
-        let mut candidates =
-            meanings.index.entries(op).iter().map(|entry| &meanings.rules[entry.pattern as usize]);
-        let meaning = candidates.find(|meaning| {
-            let fits = meaning.pattern.terms.iter().zip(&known.facts).all(|(term, facts)| match term.width {
-                WidthTest::Any => true,
-                WidthTest::Is(width) => facts.width == width,
-                WidthTest::Like(earlier) => facts.width == known.facts[usize::from(earlier)].width,
-            });
-            fits && meaning.pattern.guards.iter().all(|guard| known.number(guard) != 0)
-        })?;
-        Some((meaning, known))
-    }
-
     /// If the result of `op` is made of floats whose NaNs have an unspecified sign and payload, the width
     /// of each: `width`, or a part of it for a packed operator.
     pub fn unspecified_nan_width(&self, op: Op, width: Width) -> Option<Width> {
@@ -122,31 +92,5 @@ impl<'t> Semantics<'t> {
         let mode = self.tables.denormal_modes.iter().find(|(governed, _)| *governed == width);
         let format = Format::of(width)?;
         Some(Format { flushes: mode.is_some_and(|(_, mode)| modes.0 >> mode & 1 == 0), ..format })
-    }
-}
-
-/// What the expressions in a `meaning` may ask about: widths and modes.
-pub struct Widths {
-    facts: [Facts; MAX_ARITY + 1],
-    bindings: Bindings,
-}
-
-impl Widths {
-    pub fn number(&self, expr: &crate::lang::Expr) -> i128 {
-        expr.eval(self, &self.bindings)
-    }
-
-    pub fn width(&self, expr: &crate::lang::Expr) -> Option<Width> {
-        self.number(expr).try_into().ok()
-    }
-}
-
-impl Graph for Widths {
-    fn nodes(&self, _value: Id) -> &[Node] {
-        &[]
-    }
-
-    fn facts(&self, value: Id) -> &Facts {
-        &self.facts[usize::from(value)]
     }
 }

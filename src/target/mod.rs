@@ -2,14 +2,17 @@
 
 mod amdgpu;
 pub mod hlx;
+mod processor;
 
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::import::Lowering;
-use crate::lang::{self, Tables};
-use crate::mir::{Body, Fields, Instr, IrFunction, IrModule, Listing, Module};
+use crate::lang::Tables;
+use crate::mir::{Body, Fields, Instr, IrFunction, IrModule, Listing, Module, Operand};
 use crate::translate::Abi;
+
+pub use processor::{check_triple, choose_processor, for_processor, no_processor, processors};
 
 /// All that the input says about one function.
 #[derive(Clone, Copy)]
@@ -90,62 +93,22 @@ pub struct FunctionSize {
 
 static TARGETS: [&dyn Target; 2] = [&amdgpu::Amdgpu, &hlx::Hlx];
 
-/// The target whose files describe `processor`.
-pub fn for_processor(processor: &str) -> Result<&'static dyn Target> {
-    let describes =
-        |target: &&dyn Target| lang::processors(target.name()).iter().any(|known| known == processor);
-    TARGETS.iter().copied().find(describes).ok_or_else(|| {
-        let known = processors();
-        let nearest =
-            known.iter().min_by_key(|name| strsim::damerau_levenshtein(&processor.to_lowercase(), name));
-        Error::invalid(format!("unknown processor `{processor}`")).help(format!(
-            "did you mean `{}`? eggsel knows {}",
-            nearest.map_or("", String::as_str),
-            known.join(", ")
-        ))
-    })
-}
-
-pub fn no_processor() -> Error {
-    Error::invalid("the input names no processor")
-        .help(format!("pass --cpu with one of {}", processors().join(", ")))
-}
-
-/// The processor that `wanted` or else the module names, if the module is for its architecture.
-pub fn choose_processor<'n>(wanted: Option<&'n str>, module: &IrModule<'n>) -> Result<&'n str> {
-    if let Some(triple) = module.triple.filter(|triple| !TARGETS.iter().any(|target| takes(*target, triple)))
-    {
-        let triples: Vec<_> = TARGETS.iter().map(|target| format!("`{}`", target.default_triple())).collect();
-        return Err(Error::invalid(format!("the input is for another architecture, `{triple}`"))
-            .help(format!("compile the source again for {}", triples.join(" or "))));
-    }
-    let processor = wanted.or_else(|| module.processor()).ok_or_else(no_processor)?;
-    let target = for_processor(processor)?;
-    module.triple.map_or(Ok(()), |triple| check_triple(target, processor, triple)).map(|()| processor)
-}
-
-fn takes(target: &dyn Target, triple: &str) -> bool {
-    triple.split('-').next() == target.default_triple().split('-').next()
-}
-
-pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Result<()> {
-    if takes(target, triple) {
-        return Ok(());
-    }
-    Err(Error::invalid(format!("the input is for `{triple}`, and {processor} is of another architecture"))
-        .help(format!(
-            "choose another processor, or compile the source again for `{}`",
-            target.default_triple()
-        )))
-}
-
-pub fn processors() -> Vec<String> {
-    TARGETS.iter().flat_map(|target| lang::processors(target.name())).collect()
-}
-
 impl<'a> Source<'_, 'a> {
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         self.ir?.attribute(name)
+    }
+
+    /// Whether the triple names this runtime. Without an IR module it names none.
+    pub fn runs_on(&self, runtime: &str) -> bool {
+        self.module
+            .triple
+            .is_some_and(|triple| triple.split('-').skip(1).any(|part| part.starts_with(runtime)))
+    }
+
+    /// The bank or the class that the `registers` list gives a virtual register.
+    pub fn listed_class(&self, operand: &Operand<'_>) -> Option<&'a str> {
+        let name = self.body.register_names[operand.register()? as usize];
+        self.fields.records("registers").find(|record| record.value("id") == Some(name))?.value("class")
     }
 
     /// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.

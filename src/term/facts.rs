@@ -126,7 +126,13 @@ pub fn bit_length(value: u128) -> Width {
     (128 - value.leading_zeros()) as Width
 }
 
-fn fraction_bits(width: Width) -> Option<Width> {
+/// The bits below the sign that any number from `least` to `most` needs.
+pub fn magnitude_bits(least: i128, most: i128) -> Width {
+    bit_length((least ^ least >> 127 | most ^ most >> 127) as u128)
+}
+
+/// Of a float of this width.
+pub fn fraction_bits(width: Width) -> Option<Width> {
     match width {
         16 => Some(10),
         32 => Some(23),

@@ -9,17 +9,19 @@ mod flags;
 mod fold;
 mod node;
 mod op;
+mod operators;
 #[cfg(test)]
 mod tests;
 mod transfer;
 
 pub use access::Access;
 pub use egg::Id;
-pub use facts::Facts;
+pub use facts::{Facts, fraction_bits, magnitude_bits};
 pub use flags::Flags;
 pub use fold::{float_literal, fold, mask, sign_extend};
 pub use node::{MAX_ARITY, Node};
-pub use op::{Op, Operator, Operators, Sort, Traits};
+pub use op::Op;
+pub use operators::{Operator, Operators, Sort, Traits};
 
 /// Bits in a value. An effect has none.
 pub type Width = u16;

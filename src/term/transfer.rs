@@ -1,6 +1,6 @@
 //! The facts of a node, from the facts of its operands.
 
-use super::facts::bit_length;
+use super::facts::{bit_length, magnitude_bits};
 use super::fold::{fold, shift_amount};
 use super::{
     Access, Facts, Graph, MAX_CONSTANT_WIDTH, Node, Op, Operators, Traits, Width, mask, sign_extend,
@@ -135,8 +135,7 @@ fn bounded(facts: Facts, most: u128) -> Facts {
 
 /// Adds the knowledge that the signed value is in `least..=most`.
 fn within(facts: Facts, least: i128, most: i128) -> Facts {
-    let magnitude = |value: i128| bit_length((value ^ value >> 127) as u128);
-    let sign_bits = facts.sign_bits.max(facts.width.saturating_sub(magnitude(least).max(magnitude(most))));
+    let sign_bits = facts.sign_bits.max(facts.width.saturating_sub(magnitude_bits(least, most)));
     let facts = Facts { sign_bits, ..facts };
     if least >= 0 { bounded(facts, most as u128) } else { facts }
 }

@@ -109,7 +109,7 @@ impl Tiler<'_> {
                 Holder::Access => facts.ops == Op::ACCESS.bit(),
                 Holder::Register(_) => false,
             };
-            let is_free = matches!(holder, Holder::Immediate(immediate) if tables.immediates[usize::from(immediate)].free);
+            let is_free = tables.immediate(holder).is_some_and(|immediate| immediate.free);
             if fits && is_free {
                 self.choices.truncate(start);
                 return self.choices.push(Choice { class, holder, form, size });

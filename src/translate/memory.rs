@@ -7,10 +7,9 @@ use super::function::Function;
 use super::instructions::Argument;
 use super::values::{BOOLEAN, POINTER, Value};
 use crate::error::{Error, Result};
-use crate::mir::{IrType, Leaf, split_outside};
+use crate::mir::{IrType, Leaf, ORDERINGS, split_outside};
 use crate::term::{Width, sign_extend};
 
-const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 const BYTE: Leaf = Leaf::Integer(8);
 
 impl<'f> Function<'f> {

@@ -3,12 +3,14 @@
 use fastrand::Rng;
 
 use super::{Call, Outcome, Packets, Passed, Signature};
-use crate::check::{Evidence, Expectation, Function, Literal, Settings, Verdict};
+use crate::check::show::first_difference;
+use crate::check::tally::{Compared, Tally};
+use crate::check::{Expectation, Function, Settings, Verdict};
 use crate::error::{Error, Result};
 use crate::execute::hlx::PRIVATE;
 use crate::execute::{Cell, Fill, Memory, Place, Stop, StopKind, noise};
 use crate::interpret::Interpreter;
-use crate::mir::{Body, Operand};
+use crate::mir::Body;
 use crate::target::hlx::BLOCK;
 use crate::term::{Width, mask};
 use crate::translate::Home;
@@ -41,14 +43,14 @@ pub fn judge<'e>(
         Ok(interpreter) => Pair { input, signature, interpreter, packets },
         Err(stop) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
     };
-    let mut evidence = Evidence::default();
+    let mut held = 0;
     for expectation in expectations {
         match pair.expect(expectation.text()).map_err(|error| expectation.blame(error))? {
             Some(difference) => return Ok(expectation.mismatch(&difference)),
-            None => evidence.expectations += 1,
+            None => held += 1,
         }
     }
-    Ok(pair.trials(settings, evidence))
+    Ok(pair.trials(settings, held))
 }
 
 /// `given` is the part of an `expect:` line before its `->`.
@@ -70,7 +72,7 @@ pub fn result_for(input: &Function<'_>, given: &str) -> Option<String> {
     let outcome =
         signature.interpret(&input.interpreter().ok()?, &call_with(input, &signature, given).ok()?).ok()?;
     let bytes = usize::from(signature.result.as_ref()?.shape().1.div_ceil(8));
-    let number = |cells: &[crate::execute::Cell]| {
+    let number = |cells: &[Cell]| {
         cells
             .iter()
             .rev()
@@ -107,10 +109,9 @@ impl Pair<'_, '_> {
         }))
     }
 
-    fn trials(&self, settings: Settings, mut evidence: Evidence) -> Verdict {
+    fn trials(&self, settings: Settings, expectations: u32) -> Verdict {
         let body = self.input.source().body;
-        let (counts, mut entered) = (counts(body), vec![false; body.blocks.len()]);
-        let (mut excuse, mut has_fixed_bits, mut has_open_bits) = (None, false, false);
+        let (counts, mut tally) = (counts(body), Tally::new(body));
         for trial in 0..settings.trials {
             self.interpreter.take_entered();
             let (call, shown) =
@@ -121,7 +122,7 @@ impl Pair<'_, '_> {
             let expected = match self.signature.interpret(&self.interpreter, &call) {
                 Ok(expected) => expected,
                 Err(stop) => {
-                    excuse.get_or_insert(stop);
+                    tally.excuse(stop.to_string());
                     continue;
                 }
             };
@@ -141,28 +142,15 @@ impl Pair<'_, '_> {
                     settings.seed
                 ));
             }
+            let mut compared = Compared::default();
             for cell in
                 observed(&expected.memory).map(|place| expected.memory.cell(place)).chain(expected.result)
             {
-                (has_fixed_bits, has_open_bits) =
-                    (has_fixed_bits || cell.unknown != u8::MAX, has_open_bits || cell.unknown != 0);
+                compared.count(cell.unknown.into(), 8);
             }
-            entered.iter_mut().zip(self.interpreter.take_entered()).for_each(|(ever, now)| *ever |= now);
-            evidence.trials += 1;
+            tally.pass(compared, &self.interpreter.take_entered());
         }
-        for (block, entered) in body.blocks.iter().zip(entered) {
-            evidence.instructions += block.instrs.len();
-            evidence.reached += if entered { block.instrs.len() } else { 0 };
-        }
-        match excuse {
-            Some(stop) if evidence.trials == 0 => {
-                Verdict::NotChecked(format!("no trial reached the end: {stop}"))
-            }
-            _ if has_open_bits && !has_fixed_bits => {
-                Verdict::NotChecked("LLVM leaves every result open on the inputs tried".into())
-            }
-            _ => Verdict::Passed(evidence),
-        }
+        tally.verdict(body, expectations)
     }
 
     /// The call of one trial, and its scalars as text. In every other trial the pointers that may be are equal.
@@ -196,9 +184,8 @@ impl Pair<'_, '_> {
     fn difference(&self, expected: &Outcome, found: &Outcome) -> Option<String> {
         let differs = |expected: Cell, found: Cell| (expected.bits ^ found.bits) & !expected.unknown != 0;
         let both = |what: String, expected: Cell, found: Cell| {
-            let [expected, found] =
-                [expected, found].map(|cell| Literal::show([(cell.bits.into(), cell.unknown.into())]));
-            format!("first difference: {what}\n    input:    {expected}\n    selected: {found}")
+            let [expected, found] = [expected, found].map(|cell| (cell.bits.into(), cell.unknown.into()));
+            first_difference(&what, expected, found)
         };
         if let Some(at) =
             expected.result.iter().zip(&found.result).position(|(&expected, &found)| differs(expected, found))
@@ -247,16 +234,8 @@ fn number(bits: Width, random: &mut Rng) -> u128 {
 
 /// The physical registers and the stack arguments that a branch or an address depends on.
 fn counts(body: &Body<'_>) -> Vec<String> {
-    let instrs = || body.instrs();
-    let mut definitions = vec![None; body.register_names.len()];
-    for instr in instrs() {
-        instr
-            .defs()
-            .iter()
-            .filter_map(Operand::register)
-            .for_each(|def| definitions[def as usize] = Some(instr));
-    }
-    let roots = instrs().filter(|instr| matches!(instr.opcode, "G_BRCOND" | "G_PTR_ADD"));
+    let mut definitions = body.definitions();
+    let roots = body.instrs().filter(|instr| matches!(instr.opcode, "G_BRCOND" | "G_PTR_ADD"));
     let (mut pending, mut found): (Vec<_>, _) = (roots.flat_map(|instr| instr.uses()).collect(), Vec::new());
     while let Some(operand) = pending.pop() {
         match operand.register() {

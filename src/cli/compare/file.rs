@@ -7,9 +7,10 @@ use std::sync::{Arc, LazyLock};
 use sha2::{Digest, Sha256};
 
 use super::variant::{Kind, Variant};
-use crate::cli::corpus::{function_names, isolate, surviving};
+use crate::cli::corpus::surviving;
 use crate::cli::files::Input;
 use crate::cli::frontend::{Frontend, Generic};
+use crate::cli::functions::{function_names, isolate};
 use crate::cli::measure::{Measured, measure};
 use crate::cli::sniff::processor_of;
 use crate::compare::{FORMAT_VERSION, Row, RuleUse};

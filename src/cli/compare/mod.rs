@@ -87,13 +87,14 @@ fn run(arguments: &Arguments, folder: &Path) -> Result<Vec<Row>> {
         );
     }
     let with_llvm = !arguments.no_llvm && frontend.llc().is_ok();
-    let variants = variant::variants(&arguments.shared.settings, &arguments.variant, with_llvm)?;
+    let variants = variant::variants(&arguments.shared.selecting.settings, &arguments.variant, with_llvm)?;
     check_baseline(arguments, variants.iter().map(|variant| &*variant.name))?;
 
     let (journal, bar) = (Journal::open(folder)?, progress_bar(paths.len()));
     let (resumed, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let measure = |path: &PathBuf| {
-        let (file, mut rows) = (File::new(path, arguments.shared.cpu.as_deref(), &frontend), Vec::new());
+        let (file, mut rows) =
+            (File::new(path, arguments.shared.selecting.cpu.as_deref(), &frontend), Vec::new());
         let keyed = |variant| Ok((variant, file.key(variant)?));
         let keys: Vec<(&Variant, _)> =
             variants.iter().filter(|each| file.suits(each)).map(keyed).collect::<Result<_>>()?;

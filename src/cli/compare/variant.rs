@@ -3,9 +3,8 @@
 use clap::{Parser, ValueEnum};
 
 use crate::Selector;
-use crate::cli::arguments::{EffortChoice, SelectorChoice};
 use crate::cli::measure::Rival;
-use crate::cli::settings::Settings;
+use crate::cli::settings::{EffortChoice, SelectorChoice, Settings};
 use crate::compare::{EGRAPH, GLOBAL_ISEL, GREEDY, SELECTION_DAG};
 use crate::error::{Error, Result};
 

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::corpus::{function_names, isolate, position_of};
 use super::files::Input;
 use super::frontend::{Frontend, Shared};
+use super::functions::{function_names, isolate, position_of};
 use super::measure::Rival;
 use super::output::write;
 use crate::check::{Expectation, Settings, Verdict};

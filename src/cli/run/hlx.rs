@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::super::corpus::only_function;
-use super::super::frontend::Generic;
-use super::{Arguments, input_stopped, read_buffer, stopped};
+use super::{Arguments, input_stopped, on_selected, read_buffer, stopped};
 use crate::check::hlx::{Outcome, Passed, Signature};
-use crate::check::{Function, Literal};
+use crate::check::{Function, show};
+use crate::cli::frontend::Generic;
 use crate::error::{Error, Result};
 use crate::execute::{Cell, Fill, Memory, Place};
-use crate::mir::Module;
 
 /// An endless loop ends after some minutes at worst.
 const PACKETS: u64 = 1_000_000;
@@ -74,12 +72,8 @@ pub fn run(
         let interpreted =
             input.interpreter().and_then(|interpreter| signature.interpret(&interpreter, &call));
         interpreted.map_err(|stop| input_stopped(stop).in_file(&generic.name, &generic.text))
-    } else if input.is_selected() {
-        simulate(input)
     } else {
-        let selection = generic.selector.select(&generic.name, &only_function(generic, position)?)?;
-        let selected = Module::parse(selection.mir())?;
-        simulate(&Function::parse(&selected, &selected.functions[0], &generic.selector)?)
+        on_selected(generic, input, position, simulate)
     }?;
 
     let contents = |name: &str| match buffer(name) {
@@ -88,7 +82,8 @@ pub fn run(
         }
         None => result.iter().map(|cell| cell.bits).collect(),
     };
-    let printed = signature.result.as_ref().map_or(String::new(), |passed| show(passed, &result) + "\n");
+    let printed =
+        signature.result.as_ref().map_or(String::new(), |passed| show_result(passed, &result) + "\n");
     Ok(arguments
         .save
         .iter()
@@ -115,7 +110,7 @@ fn vector_from(argument: &Passed, path: &str) -> Result<Vec<u8>> {
 }
 
 /// A vector whose elements are all alike is shown as one of them.
-fn show(result: &Passed, cells: &[Cell]) -> String {
+fn show_result(result: &Passed, cells: &[Cell]) -> String {
     let number = |cells: &[Cell]| {
         cells.iter().rev().fold((0, 0), |(bits, open), cell| {
             (bits << 8 | u128::from(cell.bits), open << 8 | u128::from(cell.unknown))
@@ -125,5 +120,5 @@ fn show(result: &Passed, cells: &[Cell]) -> String {
     let cut = |(value, open): (u128, u128)| (value & crate::term::mask(bits), open & crate::term::mask(bits));
     let elements: Vec<_> = cells.chunks(cells.len() / count).map(number).map(cut).collect();
     let is_splat = elements.iter().all(|element| *element == elements[0]);
-    Literal::show(elements.into_iter().take(if is_splat { 1 } else { count }))
+    show(elements.into_iter().take(if is_splat { 1 } else { count }))
 }

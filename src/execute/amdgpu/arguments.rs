@@ -1,7 +1,7 @@
 //! AMDGPU's calling conventions: where each word of an argument or a result is passed.
 
 use super::{Convention, STACK_POINTER};
-use crate::execute::{IrType, Leaf};
+use crate::mir::{IrType, Leaf};
 use crate::target::Source;
 
 /// A function takes and returns this many VGPRs at most; one of them may hold the work-item ids.

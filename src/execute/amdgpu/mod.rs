@@ -99,12 +99,13 @@ impl Convention {
             source.ir.map_or(preloaded.iter().any(|entry| entry.0 == "kernargSegmentPtr"), |ir| {
                 ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")
             });
-        let names = |runtime: &str| source.module.triple.is_some_and(|triple| triple.contains(runtime));
-        let (skipped, align) = match (names("-amdhsa"), names("-amdpal") || names("-mesa3d")) {
-            (true, _) => (0, 8),
-            (_, true) => (0, 4),
-            _ => (LEGACY_KERNARG_OFFSET, 4),
-        };
+
+        let (skipped, align) =
+            match (source.runs_on("amdhsa"), source.runs_on("amdpal") || source.runs_on("mesa3d")) {
+                (true, _) => (0, 8),
+                (_, true) => (0, 4),
+                _ => (LEGACY_KERNARG_OFFSET, 4),
+            };
         let size = info.number("explicitKernArgSize").unwrap_or(0).min(u32::MAX.into());
         let explicit_arguments = KERNARG_SEGMENT + skipped;
         let implicit_arguments = explicit_arguments + size.next_multiple_of(align);

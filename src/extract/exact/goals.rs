@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::extract::{CandidateId, Problem, Standing};
-use crate::index::Groups;
+use crate::index::{DisjointSets, Groups};
 
 /// The first goals are the slots. Each phi is one more, whose ways are its options.
 pub struct Goals {
@@ -129,20 +129,15 @@ impl Goals {
     /// The graph of values, whatever their locations: goals that a copy joins become one. Returns it,
     /// the value of each goal, and for each of its ways those that it stands for.
     pub fn of_values(&self, problem: &Problem) -> (Self, Vec<usize>, Vec<Vec<usize>>) {
-        let mut values: Vec<usize> = (0..self.count).collect();
-        let find = |values: &[usize], goal| {
-            std::iter::successors(Some(goal), |&at: &usize| Some(values[at]).filter(|&up| up != at))
-                .fold(goal, |_, at| at)
-        };
+        let mut values = DisjointSets::new(self.count);
         for way in &self.ways {
             if let (Origin::Candidate(id), &[source]) = (way.origin, &way.needs[..])
                 && matches!(problem.candidates[id].standing, Standing::Copy | Standing::Given)
             {
-                let (first, second) = (find(&values, way.goal), find(&values, source));
-                values[first.max(second)] = first.min(second);
+                values.join(way.goal, source);
             }
         }
-        let values: Vec<usize> = (0..self.count).map(|goal| find(&values, goal)).collect();
+        let values: Vec<usize> = (0..self.count).map(|goal| values.find(goal)).collect();
         let (mut ways, mut members, mut known) = (Vec::new(), Vec::<Vec<usize>>::new(), FxHashMap::default());
         for (index, way) in self.ways.iter().enumerate() {
             let merged =

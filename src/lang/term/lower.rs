@@ -2,7 +2,7 @@
 
 use super::{Kind, TermId, Terms};
 use crate::lang::clauses::Clauses;
-use crate::lang::expr::{Fact, Function, Names};
+use crate::lang::expr::{Fact, Function, Scope};
 use crate::lang::form::{Form, Parsed};
 use crate::lang::pattern::PatternTerm;
 use crate::lang::{Build, Expr, MAX_PATTERN_TERMS, Pattern, Shape, Template, WidthTest};
@@ -200,7 +200,7 @@ impl<'f> Terms<'f, '_> {
     }
 }
 
-impl Names for Terms<'_, '_> {
+impl Scope for Terms<'_, '_> {
     fn variable(&self, form: &Form) -> Parsed<u8> {
         let name = form.atom()?.split(':').next().unwrap_or("");
         self.position_of(name).ok_or_else(|| {

@@ -82,8 +82,7 @@ impl<'c> Builder<'c> {
                 self.mode(mode)?;
             }
         }
-        let (meaning, _) =
-            self.semantics.meaning(op, width, widths, self.problem.modes()).ok_or(NO_MEANING)?;
+        let (meaning, _) = self.tables.meaning(op, width, widths, self.problem.modes()).ok_or(NO_MEANING)?;
         let terms = [Value::new(width, Vec::new())].into_iter().chain(operands.iter().cloned()).collect();
         let value = self.template(&meaning.template, &Scope { terms, knows_all: true })?;
         if value.width == width { Ok(value) } else { Err(NO_MEANING) }

@@ -128,7 +128,7 @@ impl<'c> Builder<'c> {
 
     /// The value of `width` bits that a register stands for in the seat `to`, if it was written for the seat `from`.
     fn reread(&mut self, value: &Value<'c>, from: Seat, to: Seat, width: Width) -> Built<Value<'c>> {
-        let is_mask = |seat: Seat| matches!(seat.encoding, Encoding::LaneBit | Encoding::ActiveLaneBit);
+        let is_mask = |seat: Seat| seat.encoding.is_lane_mask();
         if from == to && width == value.width && !from.uniform || width == 0 {
             return Ok(value.clone());
         }

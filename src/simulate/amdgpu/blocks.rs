@@ -11,12 +11,12 @@ use super::encodings;
 use super::formula::{self, Formula};
 use super::moves::{self, Indexed, Move};
 use super::names::{EXEC, Input, Names, SCC, VCC};
+use super::registers::Field;
+use super::template::{TemplateIndex, Templates};
 use crate::execute::{Registers, Stop};
 use crate::lang::Tables;
 use crate::mir::{Block, Instr, Operand, OperandKind};
 use crate::semantics::Semantics;
-use crate::simulate::registers::Field;
-use crate::simulate::template::{TemplateIndex, Templates};
 use crate::target::Source;
 
 /// These have no effect on a wave that has all memory to itself until its next barrier.

@@ -5,11 +5,11 @@
 //! byte or a half to that, and a float result may be clamped.
 
 use super::names::{Input, Names, VCC};
+use super::registers::Field;
+use super::template::{Slot, Template, Templates, is_explicit, modifiers};
 use crate::execute::Stop;
-use crate::lang::{Encoding, Instruction, OperandForm};
+use crate::lang::{Instruction, OperandForm};
 use crate::mir::{Instr, Operand};
-use crate::simulate::registers::Field;
-use crate::simulate::template::{Slot, Template, Templates, is_explicit, modifiers};
 use crate::term::Width;
 
 /// Bits of a source's modifiers.
@@ -61,10 +61,6 @@ impl Selection {
         };
         Some(Self { skipped: skipped as Width, width })
     }
-}
-
-pub fn is_lane_mask(encoding: Encoding) -> bool {
-    matches!(encoding, Encoding::LaneBit | Encoding::ActiveLaneBit)
 }
 
 /// Each template that `instr` fits, best first.
@@ -159,7 +155,7 @@ impl<'t> Line<'_, '_, 't> {
                 Slot::Operand(_, operand) => *operand,
             };
             let (bits, input) = match templates.location(instruction, operand) {
-                Some(location) if is_lane_mask(location.encoding) => (0, Input::Register(VCC)),
+                Some(location) if location.encoding.is_lane_mask() => (0, Input::Register(VCC)),
                 _ if is_sdwa => {
                     let bits =
                         number(fields.next()?).filter(|bits| bits & !(NEG_AND_ABS | SIGN_EXTEND) == 0)?;

@@ -6,10 +6,9 @@ use super::formula::{Access, Formula, Lanes, Node};
 use super::names::SCC;
 use super::wave::State;
 use crate::execute::amdgpu::{FLAT, PRIVATE};
-use crate::execute::{Memory, Place, Stop};
+use crate::execute::{Memory, Place, Stop, each_lane};
 use crate::lang::Encoding;
 use crate::semantics::Value;
-use crate::simulate::registers::each_lane;
 use crate::term::{MAX_ARITY, Op, Width, mask, sign_extend};
 
 impl State<'_, '_> {

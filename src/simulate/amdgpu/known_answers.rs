@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::template::{Slot, Template, TemplateIndex, Templates, modifiers};
 use super::tests::{Run, tables};
 use crate::lang::{Holder, LocationId, Tables};
 use crate::semantics::Format;
-use crate::simulate::template::{Slot, Template, TemplateIndex, Templates, modifiers};
 use crate::term::{Width, mask};
 
 /// Not functions of one lane's operands; `tests.rs` has each. The first is too wide for this file, and

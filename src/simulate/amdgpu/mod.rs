@@ -1,4 +1,7 @@
 //! The wave simulator for AMDGPU.
+//!
+//! A function is decoded once. Each line is matched against the `mir` clauses of the instructions,
+//! and the meanings of its results become a formula over registers.
 
 mod blocks;
 mod encodings;
@@ -8,18 +11,21 @@ mod formula;
 mod known_answers;
 mod moves;
 mod names;
+mod registers;
+mod template;
 #[cfg(test)]
 mod tests;
 mod wave;
 
 use std::sync::{Mutex, PoisonError};
 
-use super::template::{TemplateIndex, Templates};
 use crate::error::Error;
 use crate::execute::{Program, Start, Stop, Wave};
 use crate::lang::{self, Modes, Tables};
 use crate::semantics::Semantics;
 use crate::target::{self, Source};
+
+use template::{TemplateIndex, Templates};
 
 /// The variant of the target's files that adds the instructions that only LLVM selects.
 const VARIANT: &str = "simulation";

@@ -1,9 +1,9 @@
 //! The instructions that only move bits between registers.
 
 use super::names::{Input, Names, subregister};
+use super::registers::{CHUNK, Field};
 use crate::execute::Stop;
 use crate::mir::{Instr, Operand};
-use crate::simulate::registers::{CHUNK, Field};
 
 /// Of at most [`CHUNK`] bits. Nothing to move from means garbage.
 #[derive(Clone, Copy, Debug)]

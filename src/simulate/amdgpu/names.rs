@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::registers::Field;
 use crate::execute::amdgpu::{PRIVATE_BASE, SHARED_BASE};
 use crate::execute::{Layout, Stop};
 use crate::mir::{Operand, OperandKind};
-use crate::simulate::registers::Field;
 use crate::target::Source;
 use crate::term::Width;
 
@@ -41,15 +41,15 @@ pub struct Names {
 
 impl Names {
     pub fn new(source: Source<'_, '_>) -> Self {
-        let records = source.fields.get("registers").into_iter().flat_map(|field| field.records());
+        let records = source.fields.records("registers");
         let listed: FxHashMap<&str, &str> =
             records.filter_map(|record| Some((record.value("id")?, record.value("class")?))).collect();
         let mut classes: Vec<_> =
             source.body.register_names.iter().map(|name| listed.get(name).copied()).collect();
         let instrs = source.body.instrs();
         for operand in instrs.flat_map(|instr| instr.defs().iter().chain(instr.uses())) {
-            if let (Some(number), Some((_, class))) = (operand.register(), operand.text.split_once(':')) {
-                classes[number as usize] = class.split('(').next();
+            if let (Some(number), class @ Some(_)) = (operand.register(), operand.class()) {
+                classes[number as usize] = class;
             }
         }
         let mut names = Self {

@@ -4,10 +4,10 @@ use super::Simulator;
 use super::blocks::{Edge, Step};
 use super::moves::{Indexed, Move};
 use super::names::{EXEC, Input};
-use crate::execute::{Memory, Pause, Registers, Start, Stop, Wave, noise};
+use super::registers::{Field, RegisterFiles};
+use crate::execute::{Memory, Pause, Registers, Start, Stop, Wave, each_lane, first_lanes, noise};
 use crate::lang::Modes;
 use crate::semantics::Value;
-use crate::simulate::registers::{Field, RegisterFiles, each_lane};
 
 pub struct State<'s, 't> {
     pub(super) simulator: &'s Simulator<'t>,
@@ -33,7 +33,7 @@ impl<'s, 't> State<'s, 't> {
     }
 
     pub(super) fn all_lanes(&self) -> u64 {
-        u64::MAX >> (64 - self.start.lanes)
+        first_lanes(self.start.lanes)
     }
 
     pub(super) fn exec(&self) -> u64 {

@@ -1,7 +1,6 @@
 //! Addresses of globals and stack objects, and casts between address spaces.
 
 use super::Function;
-use super::direct::arguments;
 use super::draft::{Behaviour, Draft};
 use crate::error::Result;
 use crate::import::{Importer, cannot_select};
@@ -91,15 +90,14 @@ impl Function<'_, '_> {
             return Ok(importer.builder.constant(32, address.ok_or_else(refusal)?.into()));
         }
         let width = importer.width(instr.def(0)?)?;
-        let address =
-            if module.triple.is_some_and(|triple| triple.contains("-amdpal") || triple.contains("-mesa3d")) {
-                self.absolute_address(importer, name, width)
-            } else if module.is_local(name) {
-                let symbol = importer.builder.symbol(name);
-                importer.builder.apply(Op::ADDRESS, 64, &[symbol])
-            } else {
-                self.address_from_table(importer, name)?
-            };
+        let address = if self.is_for_graphics_runtime() {
+            self.absolute_address(importer, name, width)
+        } else if module.is_local(name) {
+            let symbol = importer.builder.symbol(name);
+            importer.builder.apply(Op::ADDRESS, 64, &[symbol])
+        } else {
+            self.address_from_table(importer, name)?
+        };
         Ok(importer.extract(address, 0, width.min(64)))
     }
 
@@ -141,10 +139,8 @@ impl Function<'_, '_> {
     }
 
     fn cast(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
-        let (def, source) = (instr.def(0)?, arguments(instr).first().ok_or_else(|| self.lacks(instr))?);
-        let space = |operand: &Operand<'_>| {
-            self.source.body.register_types[operand.register()? as usize]?.address_space()
-        };
+        let (def, source) = (instr.def(0)?, instr.arguments().first().ok_or_else(|| self.lacks(instr))?);
+        let space = |operand: &Operand<'_>| self.source.body.type_of(operand)?.address_space();
         let (Some(from), Some(to)) = (space(source), space(def)) else { return Err(self.lacks(instr)) };
         let (shape, may_be_null, mut parts) =
             (importer.shape(source)?, instr.intrinsic().is_none(), Vec::new());

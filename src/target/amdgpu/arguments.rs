@@ -77,7 +77,7 @@ impl Function<'_, '_> {
 
     /// The register that `argumentInfo` gives for `key`, and the mask of the bits that hold it.
     fn register_of(&mut self, importer: &mut Importer<'_, '_>, key: &str) -> Result<(Id, Option<u64>)> {
-        let record = self.arguments.get(key).and_then(|field| field.records().next());
+        let record = self.arguments.records(key).next();
         let register = record
             .and_then(|record| record.value("reg"))
             .filter(|register| register.starts_with('$'))
@@ -126,12 +126,7 @@ impl Function<'_, '_> {
             return self.argument(importer, "implicitArgPtr");
         }
         let explicit = self.info.number("explicitKernArgSize").unwrap_or(0).min(u32::MAX.into());
-        let names_runtime = self
-            .source
-            .module
-            .triple
-            .is_some_and(|triple| triple.contains("-amdpal") || triple.contains("-mesa3d"));
-        let offset = match (self.is_hsa(), names_runtime) {
+        let offset = match (self.is_hsa(), self.is_for_graphics_runtime()) {
             (true, _) => explicit.next_multiple_of(8),
             (_, true) => explicit.next_multiple_of(4),
             _ => explicit.next_multiple_of(4) + LEGACY_KERNARG_OFFSET,
@@ -143,8 +138,6 @@ impl Function<'_, '_> {
     }
 
     pub(super) fn is_kernel(&self) -> bool {
-        self.source.ir.map_or(self.arguments.get("kernargSegmentPtr").is_some(), |ir| {
-            ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")
-        })
+        self.source.ir.map_or(self.arguments.get("kernargSegmentPtr").is_some(), super::is_kernel)
     }
 }

@@ -1,11 +1,10 @@
-//! The buffer intrinsics: raw, struct, typed, format and scalar. `direct/buffers.lisp` has the opcodes.
+//! The buffer intrinsics: raw, struct, typed and format. `direct/buffers.lisp` has the opcodes.
 
 use super::Function;
-use super::direct::{arguments, constant_of};
+use super::direct::constant_of;
 use super::draft::{Behaviour, Draft, Field};
 use crate::error::Result;
 use crate::import::Importer;
-use crate::ir::{self, Fixed, Step};
 use crate::mir::{Instr, Operand};
 use crate::rewrite::Builder;
 use crate::term::{Graph, Id, Op, Width};
@@ -20,16 +19,6 @@ struct Address {
     /// The VGPRs if there are any, the resource and the scalar offset.
     fields: Vec<Field>,
     offset: i128,
-}
-
-/// A scalar load, with what it takes to do it in the lanes instead.
-pub struct ScalarLoad {
-    result: Id,
-    /// The offset, if that is a constant and so no operand.
-    constant: Option<Id>,
-    opcode: String,
-    policy: i128,
-    no_offset: String,
 }
 
 impl Function<'_, '_> {
@@ -54,7 +43,7 @@ impl Function<'_, '_> {
         }
 
         // The data come first, then the address, the format and the policy.
-        let operands = arguments(instr);
+        let operands = instr.arguments();
         let (address_count, last_count) = (3 + usize::from(is_indexed), 1 + usize::from(is_typed));
         let data_count =
             operands.len().checked_sub(address_count + last_count).ok_or_else(|| self.lacks(instr))?;
@@ -144,7 +133,7 @@ impl Function<'_, '_> {
     }
 
     /// The bits that the instruction takes, and whether the access is swizzled.
-    fn buffer_policy(&mut self, instr: &Instr<'_>, written: &Operand<'_>) -> Result<(i128, i128)> {
+    pub(super) fn buffer_policy(&mut self, instr: &Instr<'_>, written: &Operand<'_>) -> Result<(i128, i128)> {
         let bits = written.integer()? as i128;
         let swizzle: u8 = self.entry("buffer.swizzle-bit", instr)?;
         Ok((bits & self.entry::<i128>("policy-bits", instr)?, bits >> swizzle & 1))
@@ -188,7 +177,7 @@ impl Function<'_, '_> {
         instr: &Instr<'_>,
         is_indexed: bool,
     ) -> Result<()> {
-        let [resource, lds, size, address @ .., offset, policy] = arguments(instr) else {
+        let [resource, lds, size, address @ .., offset, policy] = instr.arguments() else {
             return Err(self.lacks(instr));
         };
         if address.len() != 2 + usize::from(is_indexed) {
@@ -209,84 +198,6 @@ impl Function<'_, '_> {
         ]));
         draft.text(", implicit $exec, implicit $m0");
         self.finish_store(importer, instr, draft, None)
-    }
-
-    fn scalar_buffer_load(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
-        let [resource, offset, policy] = arguments(instr) else { return Err(self.lacks(instr)) };
-        let row = self.table(&format!("scalar-buffer.{}", importer.width(instr.def(0)?)?), instr)?;
-        let [scalar, vector, bits] = &row[..] else { return Err(self.lacks(instr)) };
-        let bits: Width = bits.parse().map_err(|_| self.lacks(instr))?;
-        let (largest, policy) =
-            (self.entry("scalar-buffer.largest-offset", instr)?, self.buffer_policy(instr, policy)?.0);
-        let fitting = constant_of(importer, offset).filter(|offset| (0..=largest).contains(offset));
-        let (resource, offset) = (importer.slice(resource, 0, 128)?, importer.slice(offset, 0, 32)?);
-        let mut draft = Draft::default();
-        draft
-            .line(scalar)
-            .text(if fitting.is_some() { "_IMM " } else { "_SGPR_IMM " })
-            .value(resource, self.sgpr);
-        if fitting.is_none() {
-            draft.text(", ").value(offset, self.sgpr);
-        }
-        draft.text(format!(
-            ", {}, {policy} :: (dereferenceable invariant load (s{bits}))",
-            fitting.unwrap_or(0)
-        ));
-        let result = draft.define(importer, bits.max(32), self.sgpr, Behaviour::PURE);
-        let opcode = format!("{vector}{}_OFFEN", self.entry::<String>("buffer.encoding", instr)?);
-        let no_offset = self.entry("buffer.no-offset", instr)?;
-        self.scalar_loads.push(ScalarLoad {
-            result,
-            constant: fitting.map(|_| offset),
-            opcode,
-            policy,
-            no_offset,
-        });
-        Self::define_from(importer, instr, 0, result, Width::MAX)
-    }
-
-    /// Gives the lanes each scalar load whose address has turned out to differ among them.
-    pub(super) fn spread_scalar_loads(&mut self, function: &mut ir::Function<'_>) -> Result<()> {
-        for load in std::mem::take(&mut self.scalar_loads) {
-            let (facts, block) = (*function.facts(load.result), function[load.result].block);
-            let block = block.filter(|_| !facts.uniform);
-            let defines = |step: &&mut Step| matches!(step, Step::Fixed(fixed) if fixed.defs.first().is_some_and(|def| def.0 == load.result));
-            let Some(Step::Fixed(old)) =
-                block.and_then(|block| function.blocks[block].steps.iter_mut().find(defines))
-            else {
-                continue;
-            };
-            let (resource, offset) = (old.uses[0].0, load.constant.unwrap_or(old.uses[old.uses.len() - 1].0));
-            let (mut draft, mut parts) = (Draft::default(), Vec::new());
-            for start in (0..facts.width).step_by(128) {
-                draft.line("");
-                if facts.width > 128 {
-                    let (part, word) = (self.temporary("part"), start / 32);
-                    draft.text(format!("{part}:{} = ", self.class(self.vgpr, 128)?));
-                    parts.push(format!(
-                        "{part}, %subreg.sub{word}_sub{}_sub{}_sub{}",
-                        word + 1,
-                        word + 2,
-                        word + 3
-                    ));
-                }
-                draft
-                    .text(&load.opcode)
-                    .operands([Field::Value(offset, self.vgpr), Field::Value(resource, self.sgpr)]);
-                draft.text(format!(
-                    ", {}, {}, {}, 0, implicit $exec",
-                    load.no_offset,
-                    start / 8,
-                    load.policy
-                ));
-                draft.text(format!(" :: (dereferenceable invariant load (s{}))", facts.width.min(128)));
-            }
-            if !parts.is_empty() {
-                draft.line("REG_SEQUENCE ").text(parts.join(", "));
-            }
-            **old = Fixed { defs: [(load.result, self.vgpr)].into(), line: old.line, ..draft.take() };
-        }
-        Ok(())
     }
 }
 

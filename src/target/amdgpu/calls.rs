@@ -150,17 +150,15 @@ impl Function<'_, '_> {
         importer: &mut Importer<'_, '_>,
         operand: &Operand<'_>,
     ) -> Result<(String, LocationId, Width)> {
-        let body = self.source.body;
-        let instrs = body.blocks.iter().flat_map(|block| &block.instrs);
-        let defs = instrs.flat_map(Instr::defs).filter(|def| def.register() == operand.register());
-        let mut mentions = defs.map(|def| def.text).chain([operand.text]);
-        let inline = mentions.find_map(|text| text.split_once(':')?.1.split('(').next());
-        let listed = || {
-            let name = body.register_names[operand.register()? as usize];
-            let mut records = self.source.fields.get("registers")?.records();
-            records.find(|record| record.value("id") == Some(name))?.value("class")
-        };
-        let Some(class) = inline.or_else(listed).filter(|&class| class != "_") else {
+        let mut defs = self
+            .source
+            .body
+            .instrs()
+            .flat_map(Instr::defs)
+            .filter(|def| def.register() == operand.register());
+        let inline = defs.find_map(Operand::class).or(operand.class());
+        let Some(class) = inline.or_else(|| self.source.listed_class(operand)).filter(|&class| class != "_")
+        else {
             let value = importer.value(operand)?;
             let width = importer.builder.facts(value).width.next_multiple_of(32);
             return Ok((self.class(self.vgpr, width)?.to_owned(), self.vgpr, width));

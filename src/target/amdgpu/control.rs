@@ -6,7 +6,7 @@ use crate::import::{Branch, Importer, Lowering};
 use crate::ir::{Fixed, Step};
 use crate::lang::LocationId;
 use crate::mir::{Instr, Operand};
-use crate::term::{Id, Op};
+use crate::term::{Id, Op, Traits};
 
 const CHANGES_EXEC: &str = ", implicit-def dead $exec, implicit-def dead $scc, implicit $exec";
 
@@ -82,7 +82,10 @@ impl Function<'_, '_> {
         let mask = self.mask(importer, instr.operand(1)?)?;
         let (block, operators) = (importer.builder.block(), &self.tables.operators);
         let function = &mut importer.builder.function;
-        let is_pure = |step: &Step| matches!(step, Step::Compute(value) if !operators.has(function[*value].node.op, crate::term::Traits::ANCHORED));
+        let is_pure = |step: &Step| match step {
+            Step::Compute(value) => !operators.has(function[*value].node.op, Traits::ANCHORED),
+            _ => false,
+        };
         if !function.blocks[block].steps.iter().all(is_pure)
             || function[mask].node.op != Op::INPUT && function[mask].block == Some(block)
         {

@@ -36,11 +36,6 @@ pub fn constant_of(importer: &mut Importer<'_, '_>, operand: &Operand<'_>) -> Op
     facts.constant().map(|bits| sign_extend(bits, facts.width))
 }
 
-/// The operands, without the name of an intrinsic.
-pub fn arguments<'i, 'a>(instr: &'i Instr<'a>) -> &'i [Operand<'a>] {
-    &instr.uses()[usize::from(instr.intrinsic().is_some())..]
-}
-
 impl Function<'_, '_> {
     pub(super) fn direct_tables(&mut self) -> Result<Arc<Tables>> {
         let tables = self.direct_tables.take().map_or_else(|| built_in(self.tables), Ok)?;
@@ -51,6 +46,10 @@ impl Function<'_, '_> {
     pub(super) fn table(&mut self, key: &str, instr: &Instr<'_>) -> Result<Vec<String>> {
         let list = self.direct_tables()?.direct.list(key).map(<[String]>::to_vec);
         list.filter(|list| !list.is_empty()).ok_or_else(|| self.lacks(instr))
+    }
+
+    pub(super) fn has_table(&mut self, key: &str) -> Result<bool> {
+        Ok(self.direct_tables()?.direct.list(key).is_some_and(|list| !list.is_empty()))
     }
 
     pub(super) fn entry<T: std::str::FromStr>(&mut self, key: &str, instr: &Instr<'_>) -> Result<T> {
@@ -131,7 +130,7 @@ impl Function<'_, '_> {
         direct: &'d Direct,
         word: usize,
     ) -> Result<Vec<(&'d str, Field)>> {
-        let (operands, mut fields) = (arguments(instr), Vec::new());
+        let (operands, mut fields) = (instr.arguments(), Vec::new());
         for (parameter, operand) in direct.parameters.iter().zip(operands) {
             match *parameter {
                 Parameter::Constant(ref name, bits) => {
@@ -217,7 +216,7 @@ fn has_size(importer: &Importer<'_, '_>, operand: &Operand<'_>, size: Size) -> R
 }
 
 fn fits(importer: &mut Importer<'_, '_>, instr: &Instr<'_>, direct: &Direct) -> Result<bool> {
-    let operands = arguments(instr);
+    let operands = instr.arguments();
     let mut fits = operands.len() == direct.parameters.len() && instr.defs().len() == direct.results.len();
     for (def, &(size, _)) in instr.defs().iter().zip(&direct.results) {
         fits = fits && has_size(importer, def, size)?;

@@ -21,7 +21,7 @@ impl Function<'_, '_> {
     /// as preloaded kernel arguments restores the count.
     pub(super) fn keep_padding_sgprs(&self, edits: &mut Edits) {
         let numbers = |key: &str| {
-            let register = self.arguments.get(key).and_then(|field| field.records().next()?.value("reg"));
+            let register = self.arguments.records(key).next().and_then(|record| record.value("reg"));
             register
                 .unwrap_or("")
                 .split('_')

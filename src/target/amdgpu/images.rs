@@ -2,7 +2,6 @@
 
 use super::Function;
 use super::buffers::RETURNS;
-use super::direct::arguments;
 use super::draft::{Draft, Field};
 use crate::error::Result;
 use crate::import::Importer;
@@ -57,6 +56,13 @@ impl Image<'_> {
         self.has("sampler") && self.operation.split('.').any(|own| own == modifier)
     }
 
+    /// The opcode, without the sizes of its operands and its encoding.
+    fn mnemonic(&self) -> String {
+        let modifiers = self.operation.split('.').skip(1).filter(|_| self.has("sampler"));
+        modifiers
+            .fold(format!("IMAGE_{}", self.traits[0]), |name, modifier| name + "_" + &modifier.to_uppercase())
+    }
+
     fn call<'i, 'a>(&self, operands: &'i [Operand<'a>]) -> Option<Call<'i, 'a>> {
         let data_count =
             if self.has("pair") { 2 } else { usize::from(self.has("store") || self.has("atomic")) };
@@ -95,7 +101,7 @@ impl Function<'_, '_> {
             return Ok(false);
         };
         let image = self.image(name, instr)?;
-        let call = image.call(arguments(instr)).ok_or_else(|| self.lacks(instr))?;
+        let call = image.call(instr.arguments()).ok_or_else(|| self.lacks(instr))?;
         let address = image_address(importer, &image, call.address)?.ok_or_else(|| self.lacks(instr))?;
         let (address_fields, address_words, encoding) =
             self.scatter(importer, instr, &image, address.words)?;
@@ -121,8 +127,7 @@ impl Function<'_, '_> {
         }
         let loaded_bits = if image.has("four") { 4 } else { channels.count_ones() as Width }
             * if is_half { 16 } else { 32 };
-        let needs_spare =
-            is_half && image.has("four") && self.table("image.gathers-reserve-four", instr).is_ok();
+        let needs_spare = is_half && image.has("four") && self.has_table("image.gathers-reserve-four")?;
         let spare_words = if needs_spare { 2 } else { 0 };
         let data_words = match data.len() {
             0 => usize::from(loaded_bits.div_ceil(32) + spare_words) + usize::from(has_status),
@@ -130,14 +135,9 @@ impl Function<'_, '_> {
         };
         let returns = image.has("atomic") && importer.is_read(instr.def(0)?)?;
         // Without a result, an atomic has another opcode only in the newer encodings.
-        let is_silent = image.has("atomic") && !returns && self.table("image.silent-atomics", instr).is_ok();
+        let is_silent = image.has("atomic") && !returns && self.has_table("image.silent-atomics")?;
 
-        let mut opcode = format!("IMAGE_{}", image.traits[0]);
-        if image.has("sampler") {
-            opcode.extend(
-                image.operation.split('.').skip(1).flat_map(|modifier| ["_".into(), modifier.to_uppercase()]),
-            );
-        }
+        let mut opcode = image.mnemonic();
         if address.has_half_gradients {
             opcode += &self.entry::<String>("image.half-gradients", instr)?;
         }
@@ -198,7 +198,7 @@ impl Function<'_, '_> {
         let number = |index: usize| row.get(index).and_then(|item| item.parse::<u8>().ok()).unwrap_or(0);
         let dimension =
             Dimension { number: number(0), gradients: number(1).into(), is_array: number(2) == 1 };
-        if self.table(&format!("image.lacks.{operation}"), instr).is_ok() {
+        if self.has_table(&format!("image.lacks.{operation}"))? {
             return Err(self.lacks(instr));
         }
         let family = operation.split('.').next().filter(|&family| matches!(family, "sample" | "gather4"));
@@ -219,7 +219,7 @@ impl Function<'_, '_> {
             self.entry(if is_sampling { "image.sampling-operands" } else { "image.operands" }, instr)?;
         let separate = match words.len() {
             count if count <= most => count - 1,
-            _ if self.table("image.joins-the-rest", instr).is_ok() => most - 1,
+            _ if self.has_table("image.joins-the-rest")? => most - 1,
             _ => 0,
         };
         if words.len() - separate > LONGEST_EXACT_ADDRESS {

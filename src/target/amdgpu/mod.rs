@@ -12,6 +12,7 @@ mod images;
 mod indexing;
 mod raise;
 mod registers;
+mod scalar_buffers;
 mod segments;
 mod waterfall;
 
@@ -22,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::import::{Branch, Importer, Lowering};
 use crate::ir::{self, Fixed};
 use crate::lang::{LocationId, Modes, Tables};
-use crate::mir::{Edits, Fields, Instr, MemoryOperand};
+use crate::mir::{Edits, Fields, Instr, IrFunction, MemoryOperand};
 use crate::term::Id;
 
 pub struct Amdgpu;
@@ -45,7 +46,7 @@ struct Function<'s, 'a> {
     /// The physical registers that the last call or inline assembly wrote, and their values.
     written: Vec<(String, Id)>,
     has_calls: bool,
-    scalar_loads: Vec<buffers::ScalarLoad>,
+    scalar_loads: Vec<scalar_buffers::ScalarLoad>,
     segments: Option<segments::Segments>,
     direct_tables: Option<Arc<Tables>>,
     /// How many have been named.
@@ -126,6 +127,10 @@ fn feature(source: Source<'_, '_>, name: &str) -> Option<bool> {
     Some(last.starts_with('+'))
 }
 
+fn is_kernel(ir: IrFunction<'_, '_>) -> bool {
+    ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")
+}
+
 impl Function<'_, '_> {
     fn flushes_one_way(&self) -> bool {
         let mode = self.info.nested("mode");
@@ -136,9 +141,12 @@ impl Function<'_, '_> {
         differs("fp32") || differs("fp64-fp16")
     }
 
-    /// Without an IR module there is no triple; then assume nothing of the runtime.
     fn is_hsa(&self) -> bool {
-        self.source.module.triple.is_some_and(|triple| triple.contains("-amdhsa"))
+        self.source.runs_on("amdhsa")
+    }
+
+    fn is_for_graphics_runtime(&self) -> bool {
+        self.source.runs_on("amdpal") || self.source.runs_on("mesa3d")
     }
 }
 

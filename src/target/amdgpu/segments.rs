@@ -2,7 +2,7 @@
 
 use super::Function;
 use super::addresses::{LOCAL, REGION};
-use crate::mir::{Edits, IrModule, IrType, split_outside};
+use crate::mir::{Edits, IrModule, IrVariable};
 
 #[derive(Debug, Default)]
 pub struct Segments {
@@ -47,7 +47,7 @@ impl Function<'_, '_> {
             };
             let mut segments = Segments { lds: taken("ldsSize"), gds: taken("gdsSize"), dynamic_align: None };
             let mut dynamic = Vec::new();
-            let instrs = source.body.blocks.iter().flat_map(|block| &block.instrs);
+            let instrs = source.body.instrs();
             for operand in
                 instrs.filter(|instr| instr.opcode == "G_GLOBAL_VALUE").flat_map(|instr| instr.uses())
             {
@@ -78,10 +78,11 @@ impl Function<'_, '_> {
 /// The address space, the size and the alignment of a variable that has no address yet.
 fn unplaced(name: &str, module: &IrModule<'_>) -> Option<(u8, u64, u64)> {
     let definition = module.global(name).filter(|definition| !definition.contains("!absolute_symbol"))?;
-    let (_, rest) = definition.split_once("addrspace(")?;
-    let (space, rest) = rest.split_once(')')?;
-    let (_, mut rest) = rest.split_once("global ").or_else(|| rest.split_once("constant "))?;
-    let ty = IrType::parse(&mut rest, module)?;
-    let stated = split_outside(rest, b',').find_map(|item| item.strip_prefix("align ")?.parse::<u32>().ok());
-    Some((space.parse().ok()?, ty.size(), stated.map_or(ty.align(), u64::from).max(1)))
+    let variable = IrVariable::parse(definition, module)?;
+    let ty = variable.ty.as_ref()?;
+    Some((
+        variable.address_space()?,
+        ty.size(),
+        variable.stated_align().unwrap_or(ty.align()).clamp(1, 1 << 32),
+    ))
 }

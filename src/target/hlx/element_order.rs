@@ -4,35 +4,16 @@
 //! one block and the second half the next, so loading the blocks gives the elements in another order, and
 //! cuts each word across two lanes. That does no harm while nothing depends on the order.
 
-use super::{BLOCK, Intrinsic, LANES, intrinsic};
+use super::{BLOCK, Intrinsic, LANES, intrinsic, memory_operand};
 use crate::error::Result;
 use crate::import::between_lanes;
+use crate::index::DisjointSets;
 use crate::lang::Tables;
-use crate::mir::{Body, Instr, MemoryOperand, Operand, OperandKind, integer_bits};
+use crate::mir::{Body, Instr, OperandKind, integer_bits};
 
 const PAIR_BITS: u32 = 16 * BLOCK;
 const BITWISE: [&str; 9] =
     ["G_AND", "G_OR", "G_XOR", "G_FREEZE", "G_BITCAST", "G_LOAD", "G_STORE", "COPY", "G_PHI"];
-
-/// Sets of virtual registers.
-struct Sets(Vec<usize>);
-
-impl Sets {
-    fn find(&mut self, mut register: usize) -> usize {
-        while self.0[register] != register {
-            self.0[register] = self.0[self.0[register]];
-            register = self.0[register];
-        }
-        register
-    }
-
-    fn join(&mut self, registers: &[usize]) {
-        for pair in registers.windows(2) {
-            let root = self.find(pair[0]);
-            self.0[root] = self.find(pair[1]);
-        }
-    }
-}
 
 struct Analysis<'b, 'a> {
     body: &'b Body<'a>,
@@ -40,21 +21,15 @@ struct Analysis<'b, 'a> {
     instrs: Vec<&'b Instr<'a>>,
     definitions: Vec<Option<&'b Instr<'a>>>,
     /// Vectors that meet in an instruction, and pointers that may point into one object.
-    sets: Sets,
+    sets: DisjointSets,
 }
 
 pub fn check(body: &Body<'_>, tables: &Tables) -> Result<()> {
-    let instrs: Vec<_> = body.instrs().collect();
-    let mut definitions = vec![None; body.register_types.len()];
-    for &instr in &instrs {
-        instr
-            .defs()
-            .iter()
-            .filter_map(Operand::register)
-            .for_each(|def| definitions[def as usize] = Some(instr));
-    }
-    let sets = Sets((0..definitions.len()).collect());
-    Analysis { body, tables, instrs, definitions, sets }.check()
+    let (instrs, definitions) = (body.instrs().collect(), body.definitions());
+    let mut analysis =
+        Analysis { body, tables, instrs, sets: DisjointSets::new(definitions.len()), definitions };
+    analysis.join_sets();
+    analysis.check()
 }
 
 fn registers(instr: &Instr<'_>) -> impl Iterator<Item = usize> {
@@ -117,12 +92,11 @@ impl<'b, 'a> Analysis<'b, 'a> {
 
     /// By set of pointers: whether anything but whole pairs of the function's own can be seen through it.
     /// Such a variable, or an argument on the stack, is kept as planes.
-    fn shared_memory(&mut self) -> Vec<bool> {
+    fn shared_memory(&self) -> Vec<bool> {
         let mut is_shared = vec![false; self.definitions.len()];
-        for instr in self.instrs.clone() {
+        for &instr in &self.instrs {
             let is_whole = || {
-                let operand =
-                    MemoryOperand::parse_all(instr.memory, |_| Some(32)).next().and_then(Result::ok);
+                let operand = memory_operand(instr.memory).and_then(Result::ok);
                 let base = self.pointers(instr).first().and_then(|&pointer| self.definitions[pointer]);
                 operand.is_some_and(|it| it.align() >= (2 * BLOCK).into())
                     || base.is_some_and(|it| it.opcode == "G_FRAME_INDEX")
@@ -141,18 +115,21 @@ impl<'b, 'a> Analysis<'b, 'a> {
         is_shared
     }
 
-    fn check(mut self) -> Result<()> {
-        for instr in self.instrs.clone() {
-            self.sets.join(&self.vectors(instr));
-            if instr.opcode != "G_ICMP" {
-                self.sets.join(&self.pointers(instr));
+    fn join_sets(&mut self) {
+        for instr in &self.instrs {
+            let pointers = if instr.opcode == "G_ICMP" { Vec::new() } else { self.pointers(instr) };
+            for members in [self.vectors(instr), pointers] {
+                members.windows(2).for_each(|pair| self.sets.join(pair[0], pair[1]));
             }
         }
+    }
+
+    fn check(&self) -> Result<()> {
         let is_shared = self.shared_memory();
         let mut in_blocks = vec![false; self.instrs.len()];
         // By set of vectors: its first access in the order of blocks, and whether it has words.
         let mut reordered: Vec<Option<(&Instr<'_>, bool)>> = vec![None; self.definitions.len()];
-        for (index, instr) in self.instrs.clone().into_iter().enumerate() {
+        for (index, instr) in self.instrs.iter().copied().enumerate() {
             let Some((data, PAIR_BITS)) = self.moved(instr) else { continue };
             in_blocks[index] =
                 self.pointers(instr).into_iter().any(|pointer| is_shared[self.sets.find(pointer)]);
@@ -162,8 +139,8 @@ impl<'b, 'a> Analysis<'b, 'a> {
         }
         for instr in self
             .instrs
-            .clone()
-            .into_iter()
+            .iter()
+            .copied()
             .filter(|instr| instr.opcode == "G_BITCAST" || !instr.memory.is_empty())
         {
             let has_words = registers(instr).any(|register| matches!(self.shape(register), (2.., 17..)));
@@ -171,7 +148,7 @@ impl<'b, 'a> Analysis<'b, 'a> {
                 reordered[self.sets.find(register)].iter_mut().for_each(|(_, words)| *words |= has_words);
             }
         }
-        for (instr, in_blocks) in self.instrs.clone().into_iter().zip(in_blocks) {
+        for (instr, in_blocks) in self.instrs.iter().copied().zip(in_blocks) {
             let member = self
                 .vectors(instr)
                 .first()

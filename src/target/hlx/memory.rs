@@ -1,6 +1,6 @@
 //! Loads and stores of vectors, masked or not. Each block that one moves is an access of its own.
 
-use super::{BLOCK, Function, Intrinsic, intrinsic};
+use super::{BLOCK, Function, Intrinsic, intrinsic, memory_operand};
 use crate::error::{Error, Result};
 use crate::import::Importer;
 use crate::mir::{Instr, MemoryOperand, Operand};
@@ -20,10 +20,6 @@ struct Place<'a> {
     width: u16,
 }
 
-fn parse_operand(text: &str) -> Option<Result<MemoryOperand<'_>>> {
-    MemoryOperand::parse_all(text, |_| Some(32)).next()
-}
-
 impl Function<'_> {
     /// Says whether `instr` was one of these.
     pub(super) fn import_memory<'a>(
@@ -31,7 +27,8 @@ impl Function<'_> {
         importer: &mut Importer<'_, 'a>,
         instr: &Instr<'a>,
     ) -> Result<bool> {
-        let pointers = instr.uses().iter().filter_map(|operand| importer.type_of(operand)?.address_space());
+        let pointers =
+            instr.uses().iter().filter_map(|operand| importer.body.type_of(operand)?.address_space());
         if let Some(space) = pointers.max().filter(|&space| space != 0) {
             return Err(Error::unsupported(format!(
                 "cannot select address space {space} for {}",
@@ -65,7 +62,7 @@ impl Function<'_> {
             }
             (_, Some(Intrinsic::Store { is_masked: true }), [], [data, pointer, mask]) => {
                 let place = self.place(importer, instr, pointer, data, SOME_STORE)?;
-                let operand = parse_operand(SOME_LOAD).expect("it is one")?;
+                let operand = memory_operand(SOME_LOAD).expect("it is one")?;
                 let (new, old) = (importer.value(data)?, self.load(importer, &Place { operand, ..place }));
                 let value = blend(importer, instr, mask, new, old)?;
                 self.store(importer, &place, value);
@@ -79,7 +76,7 @@ impl Function<'_> {
     }
 
     fn check_scalar(&self, importer: &Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
-        let Some(operand) = parse_operand(instr.memory).transpose()? else { return Ok(()) };
+        let Some(operand) = memory_operand(instr.memory).transpose()? else { return Ok(()) };
         let is_vector = instr.defs().iter().any(|def| importer.spans_lanes(def));
         if is_vector || operand.is_atomic() || operand.align() * 8 < operand.bits.min(32).into() {
             return Err(Error::unsupported(format!(
@@ -102,10 +99,10 @@ impl Function<'_> {
     ) -> Result<Place<'a>> {
         let (is_own, is_masked) =
             (instr.name().starts_with("llvm.hexagon."), instr.name().starts_with("llvm.masked."));
-        let (written, shape) = (parse_operand(instr.memory).transpose()?, importer.shape(data)?);
+        let (written, shape) = (memory_operand(instr.memory).transpose()?, importer.shape(data)?);
         let immediate = instr.uses().iter().find_map(|operand| operand.text.parse::<u64>().ok());
         let align = written.as_ref().map(MemoryOperand::align).or(immediate).unwrap_or(1);
-        let operand = written.map_or_else(|| parse_operand(default).expect("it is one"), Ok)?;
+        let operand = written.map_or_else(|| memory_operand(default).expect("it is one"), Ok)?;
         let what = if is_masked { "a masked access" } else { "a vector access" };
         let refusal = |reason: String| Error::unsupported(format!("cannot select {what} that {reason}"));
         if !importer.spans_lanes(data) || shape.bits < 8 || !matches!(shape.width(), 16 | 32) {

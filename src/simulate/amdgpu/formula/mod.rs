@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::encodings::{Match, Source, is_lane_mask};
+use super::encodings::{Match, Source};
 use super::names::{Input, SCC, VCC};
 use crate::lang::{Encoding, Expr, Fact, Function, Holder, LocationId, Pattern, Shape, WidthTest};
 use crate::semantics::Semantics;
-use crate::simulate::registers::{CHUNK, Field};
-use crate::simulate::template::Templates;
+use crate::simulate::amdgpu::registers::{CHUNK, Field};
+use crate::simulate::amdgpu::template::Templates;
 use crate::term::{self, MAX_ARITY, Op, Sort, Traits, Width, mask};
 
 /// The position of a node in its formula.
@@ -86,7 +86,7 @@ pub fn build(
         let field = match location.flag {
             _ if result.location == LocationId::EFFECT => continue,
             Some(_) => SCC,
-            None => defs.next().or((line.implies_vcc && is_lane_mask(location.encoding)).then_some(VCC))?,
+            None => defs.next().or((line.implies_vcc && location.encoding.is_lane_mask()).then_some(VCC))?,
         };
         if let Some((selection, unused)) = line.placement.filter(|_| index == 0) {
             value = builder.place(value, selection, unused);

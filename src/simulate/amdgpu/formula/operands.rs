@@ -3,9 +3,9 @@
 use super::{Access, Arguments, Builder, Lanes, Leaves, Node, NodeId, Term};
 use crate::lang::{Encoding, Holder};
 use crate::semantics::Semantics;
-use crate::simulate::amdgpu::encodings::{Selection, Source, Unused, is_lane_mask};
+use crate::simulate::amdgpu::encodings::{Selection, Source, Unused};
 use crate::simulate::amdgpu::names::{Input, SCC};
-use crate::simulate::registers::{CHUNK, Field};
+use crate::simulate::amdgpu::registers::{CHUNK, Field};
 use crate::term::{Op, Width, mask};
 
 impl Builder<'_, '_> {
@@ -33,11 +33,12 @@ impl Builder<'_, '_> {
         let is_mask = self
             .templates
             .location(self.line.instruction, operand)
-            .is_some_and(|location| is_lane_mask(location.encoding));
+            .is_some_and(|location| location.encoding.is_lane_mask());
         let read = if source.selection.is_some() { 32 } else { width };
         let takes_vector =
             |holder: &Holder| matches!(*holder, Holder::Location(location) if !tables[location].uniform);
-        let takes_literal = |holder: &Holder| matches!(*holder, Holder::Immediate(kind) if tables.immediates[usize::from(kind)].name == "literal");
+        let takes_literal =
+            |holder: &Holder| tables.immediate(*holder).is_some_and(|kind| kind.name == "literal");
         let value = match source.input {
             _ if !(1..=CHUNK).contains(&width) => return None,
             Input::Constant(bits @ (0 | -1)) if is_mask => self.constant(bits, 1),
@@ -111,7 +112,7 @@ impl Builder<'_, '_> {
         encoding: Encoding,
         is_uniform: bool,
     ) -> Option<()> {
-        let (width, is_mask) = (self.width(value), is_lane_mask(encoding));
+        let (width, is_mask) = (self.width(value), encoding.is_lane_mask());
         let needed = if is_mask { self.templates.tables.layout.lanes } else { width };
         if field.width < needed || field.is_vector == (is_uniform || is_mask) {
             return None;

@@ -178,7 +178,7 @@ impl<'r, 'a> Raiser<'r, 'a> {
     }
 
     fn type_of(&self, operand: &Operand<'_>) -> Option<Type> {
-        self.source.body.register_types[operand.register()? as usize]
+        self.source.body.type_of(operand)
     }
 
     fn ty(&self, operand: &Operand<'_>) -> Result<Type> {
@@ -201,15 +201,7 @@ impl<'r, 'a> Raiser<'r, 'a> {
     }
 
     fn definition(&self, operand: &Operand<'_>) -> Option<&'r Instr<'a>> {
-        let body = self.source.body;
-        let definitions = self.definitions.get_or_init(|| {
-            let mut definitions = vec![None; body.register_names.len()];
-            for instr in body.instrs() {
-                let registers = instr.defs().iter().filter_map(Operand::register);
-                registers.for_each(|register| definitions[register as usize] = Some(instr));
-            }
-            definitions
-        });
+        let definitions = self.definitions.get_or_init(|| self.source.body.definitions());
         definitions[operand.register()? as usize]
     }
 
@@ -217,11 +209,6 @@ impl<'r, 'a> Raiser<'r, 'a> {
     fn bank(&self, operand: &Operand<'_>) -> Option<&'a str> {
         let defs = self.definition(operand)?.defs();
         let def = defs.iter().find(|def| def.register() == operand.register())?;
-        let listed = || {
-            let name = self.source.body.register_names[operand.register()? as usize];
-            let mut records = self.source.fields.get("registers")?.records();
-            records.find(|record| record.value("id") == Some(name))?.value("class")
-        };
-        def.text.split_once(':').and_then(|(_, rest)| rest.split('(').next()).or_else(listed)
+        def.class().or_else(|| self.source.listed_class(operand))
     }
 }

@@ -2,16 +2,16 @@
 
 use crate::lang::Tables;
 use crate::target::Source;
+use crate::target::amdgpu::is_kernel;
 
 /// llc builds a kernel's descriptor from its attributes, and not from `argumentInfo`. LLVM 19 left out two user SGPRs
 /// without saying so; LLVM 22 would have the hardware load them, and move the others away from where the code reads.
 pub fn missing_attributes(source: Source<'_, '_>, tables: &Tables) -> Vec<&'static str> {
-    if !source.ir.is_some_and(|ir| ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")) {
+    if !source.ir.is_some_and(is_kernel) {
         return Vec::new();
     }
     let arguments = source.fields.nested("machineFunctionInfo").nested("argumentInfo");
-    let is_hsa =
-        source.module.triple.is_some_and(|triple| triple.contains("-amdhsa") || triple.contains("-mesa3d"));
+    let is_hsa = source.runs_on("amdhsa") || source.runs_on("mesa3d");
     let implied = [
         ("queuePtr", "amdgpu-no-queue-ptr", true),
         ("flatScratchInit", "amdgpu-no-flat-scratch-init", is_hsa && tables.has_feature("buffer-scratch")),

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 
 use super::code::{Function, Var};
 use super::interference::interference;
+use crate::index::DisjointSets;
 use crate::target::hlx::isa::File;
 
 struct Classes<'f, 'i> {
     function: &'f mut Function<'i>,
-    parents: Vec<Var>,
+    sets: DisjointSets,
     /// Between the names of classes.
     neighbours: Vec<BTreeSet<Var>>,
 }
@@ -24,11 +25,11 @@ pub fn coalesce(function: &mut Function<'_>, file: File) {
     copies.retain(|&(_, (to, from))| is_free(to) && is_free(from));
     copies.sort_by_key(|&(weight, _)| Reverse(weight));
 
-    let (parents, neighbours) =
-        ((0..function.variables.len()).map(Var::new).collect(), interference(function, file));
-    let mut classes = Classes { function, parents, neighbours };
+    let count = function.variables.len();
+    let (sets, neighbours) = (DisjointSets::new(count), interference(function, file));
+    let mut classes = Classes { function, sets, neighbours };
     copies.into_iter().for_each(|(_, (to, from))| classes.join(to, from));
-    let names: Vec<Var> = (0..classes.parents.len()).map(|var| classes.find(Var::new(var))).collect();
+    let names: Vec<Var> = (0..count).map(|var| classes.find(Var::new(var))).collect();
     for block in &mut function.blocks {
         block.groups.iter_mut().for_each(|group| group.rename(|var| names[var]));
         block.groups.retain(|group| group.as_copy().is_none_or(|(to, from)| to != from));
@@ -37,11 +38,8 @@ pub fn coalesce(function: &mut Function<'_>, file: File) {
 }
 
 impl Classes<'_, '_> {
-    fn find(&self, mut var: Var) -> Var {
-        while self.parents[var] != var {
-            var = self.parents[var];
-        }
-        var
+    fn find(&self, var: Var) -> Var {
+        Var::new(self.sets.find(var.index()))
     }
 
     /// Two halves of pairs join only if they are the same half, and then their partners do too.
@@ -59,7 +57,7 @@ impl Classes<'_, '_> {
             return;
         }
         for (kept, gone) in joins {
-            self.parents[gone] = kept;
+            self.sets.absorb(kept.index(), gone.index());
             for neighbour in std::mem::take(&mut self.neighbours[gone]) {
                 self.neighbours[neighbour].remove(&gone);
                 self.neighbours[neighbour].insert(kept);

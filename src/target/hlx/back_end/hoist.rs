@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::code::{Block, Exit, Function, Group, Var};
-use crate::ir::{BlockId, Cfg};
+use crate::ir::{BlockId, Cfg, Dominators};
 use crate::target::hlx::isa::Role;
 
 pub fn hoist(function: &mut Function<'_>) {
     split_edges(function);
     let cfg = function.cfg();
     function.weigh_blocks(&cfg);
-    let dominators = dominators(&cfg);
+    let dominators = Dominators::new(&cfg);
     let mut homes = vec![BlockId(0); function.variables.len()];
     for &id in &cfg.order {
         function.blocks[id].phis.iter().for_each(|phi| homes[phi.result] = id);
@@ -19,8 +19,11 @@ pub fn hoist(function: &mut Function<'_>) {
                 group.0[0].form.role == Role::Compute
                     && group.uses().all(|var| !cfg.loop_holds(header, homes[var]))
             };
-            let home =
-                cfg.loops_around(id).take_while(is_invariant).last().map_or(id, |header| dominators[header]);
+            let home = cfg
+                .loops_around(id)
+                .take_while(is_invariant)
+                .last()
+                .map_or(id, |header| dominators.parent(header));
             group.0[0].result.iter().for_each(|&var| homes[var] = home);
             function.blocks[home].groups.push(group);
         }
@@ -45,23 +48,6 @@ fn split_edges(function: &mut Function<'_>) {
         }
         function.blocks[from].exit = Exit::Branch(predicate, both);
     }
-}
-
-/// The nearest other block that every path to each block goes through.
-fn dominators(cfg: &Cfg) -> Vec<BlockId> {
-    let mut dominators = vec![BlockId(0); cfg.order.len()];
-    for &block in &cfg.order[1..] {
-        let common = |mut a: BlockId, mut b: BlockId| {
-            while a != b {
-                let later = if cfg.rank[a] > cfg.rank[b] { &mut a } else { &mut b };
-                *later = dominators[*later];
-            }
-            a
-        };
-        let before = cfg.predecessors[block].iter().copied().filter(|&from| !cfg.is_back_edge(from, block));
-        dominators[block] = before.reduce(common).unwrap_or_default();
-    }
-    dominators
 }
 
 /// Drops each instruction that repeats an earlier one of its block.

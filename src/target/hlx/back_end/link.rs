@@ -77,7 +77,7 @@ pub fn link<'i>(function: &Function<'i>, mut blocks: Vec<Packed<'i>>) -> Result<
     Ok(code)
 }
 
-pub fn is_vector(instr: &Instr<'_>) -> bool {
+fn is_vector(instr: &Instr<'_>) -> bool {
     instr.form.fields.iter().any(|field| matches!(field.kind, Kind::Register { file: File::Vector, .. }))
 }
 

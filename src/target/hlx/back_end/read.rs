@@ -6,10 +6,10 @@ use super::code::{Arg, Block, Exit, Function, Op, Phi, Var};
 use super::place::{Object, Place};
 use crate::error::{Error, Result};
 use crate::ir::{BlockId, Cfg};
-use crate::mir::{Instr, MemoryOperand, Operand, OperandKind};
+use crate::mir::{Instr, MemoryOperand, Operand, OperandKind, without_object_name};
 use crate::target::Source;
 use crate::target::hlx::isa::{File, Form, Isa, Kind, Role};
-use crate::target::hlx::{Physical, StackObject, preserved, stack_objects};
+use crate::target::hlx::{Physical, StackObject, memory_operand, preserved, stack_objects};
 use crate::translate::Header;
 
 /// The register classes, and how many registers each has.
@@ -242,7 +242,7 @@ impl<'i> Reader<'_, '_, 'i> {
     }
 
     fn frame_address(&mut self, instr: &Instr<'_>) -> Result<Op<'i>> {
-        let object = self.objects.get(StackObject::key(instr.operand(0)?.text)).cloned();
+        let object = self.objects.get(without_object_name(instr.operand(0)?.text)).cloned();
         let (file, offset) = object.ok_or_else(|| Error::invalid("the function has no such stack object"))?;
         let address = self.function.fresh(File::Scalar);
         Ok(Op::new(
@@ -281,19 +281,22 @@ impl<'i> Reader<'_, '_, 'i> {
 
     fn place(&self, instr: &Instr<'_>, form: &Form<'_>, inputs: &[Arg]) -> Option<Place> {
         let (Role::Load(bytes) | Role::Store(bytes)) = form.role else { return None };
-        let (address, operand) =
-            (inputs[0].vars()[0], MemoryOperand::parse_all(instr.memory, |_| Some(32)).next());
+        let (address, operand) = (inputs[0].vars()[0], memory_operand(instr.memory));
         let (base, offset) = self.sums.get(&address).copied().unwrap_or((address, 0));
         let more = if let Some(Arg::Number(more)) = inputs.get(1) { *more } else { 0 };
         let operand = operand.and_then(Result::ok);
-        let named = operand.as_ref().and_then(MemoryOperand::object).map(StackObject::key).and_then(|name| {
-            let argument =
-                self.pointers.iter().find(|(known, _)| known == name).map(|(_, is_exclusive)| *is_exclusive);
-            let is_exclusive = argument
-                .or(self.objects.contains_key(name).then_some(true))
-                .or(name.starts_with('@').then_some(false))?;
-            Some(Object::Named { name: name.to_owned(), is_exclusive })
-        });
+        let named =
+            operand.as_ref().and_then(MemoryOperand::object).map(without_object_name).and_then(|name| {
+                let argument = self
+                    .pointers
+                    .iter()
+                    .find(|(known, _)| known == name)
+                    .map(|(_, is_exclusive)| *is_exclusive);
+                let is_exclusive = argument
+                    .or(self.objects.contains_key(name).then_some(true))
+                    .or(name.starts_with('@').then_some(false))?;
+                Some(Object::Named { name: name.to_owned(), is_exclusive })
+            });
         Some(Place {
             object: named.unwrap_or(Object::Unknown),
             base,
@@ -311,7 +314,7 @@ fn half(index: &str, count: usize) -> std::ops::Range<usize> {
 }
 
 fn class_of(instr: &Instr<'_>) -> Result<(File, usize)> {
-    let written = instr.def(0)?.text.split_once(':').map(|(_, class)| class);
+    let written = instr.def(0)?.class();
     let class = CLASSES.into_iter().find(|(name, ..)| Some(*name) == written);
     class.map(|(_, file, count)| (file, count)).ok_or_else(|| malformed(instr))
 }

@@ -1,4 +1,4 @@
-//! Walks what an instruction computes, for the importer of intrinsics and for the simulator.
+//! Walks what an instruction computes, for the interpreter and for the simulator.
 
 use crate::lang::{Instruction, Shape, WidthTest};
 use crate::term::{Op, Width, mask};

@@ -1,6 +1,7 @@
 //! Makes a failing program small: first its bytes, then its instructions.
 
 use super::program;
+use crate::generate::shrink_bytes;
 
 /// The smallest program found that still `fails`, given that the one from `bytes` does.
 pub fn shrink(bytes: &[u8], lanes: u16, fails: impl Fn(&str) -> bool) -> String {
@@ -23,25 +24,6 @@ pub fn shrink(bytes: &[u8], lanes: u16, fails: impl Fn(&str) -> bool) -> String 
 
 fn joined(lines: &[String]) -> String {
     lines.join("\n") + "\n"
-}
-
-/// The shortest `program` found that still `fails`, from fewer or simpler `bytes`.
-pub fn shrink_bytes(bytes: &[u8], program: impl Fn(&[u8]) -> String, fails: impl Fn(&str) -> bool) -> String {
-    let (mut bytes, mut best) = (bytes.to_vec(), program(bytes));
-    for span in [64, 16, 4, 1] {
-        for start in (0..bytes.len()).step_by(span).rev() {
-            let range = start.min(bytes.len())..(start + span).min(bytes.len());
-            for filler in [0, range.len()] {
-                let fewer = [&bytes[..range.start], &vec![0; filler], &bytes[range.end..]].concat();
-                let text = program(&fewer);
-                if text.len() < best.len() && fails(&text) {
-                    (bytes, best) = (fewer, text);
-                    break;
-                }
-            }
-        }
-    }
-    best
 }
 
 /// The register and the type that a line defines, if it defines exactly one.

@@ -2,8 +2,7 @@
 
 use super::Argument;
 use crate::error::{Error, Result};
-use crate::execute::Leaf;
-use crate::mir::split_outside;
+use crate::mir::{Leaf, split_outside};
 use crate::semantics::Format;
 use crate::term::{Width, mask, sign_extend};
 
@@ -47,21 +46,6 @@ impl Literal {
     pub fn for_lanes(&self, argument: &Argument, lanes: usize) -> Vec<Vec<u128>> {
         let garbage = |lane: usize| vec![crate::execute::noise(0, lane as u64).into(); argument.leaves.len()];
         (0..lanes).map(|lane| self.lane(lane).cloned().unwrap_or_else(|| garbage(lane))).collect()
-    }
-
-    /// One lane's value, in a form that [`Literal::parse`] reads. A digit with open bits is a `?`.
-    pub fn show(values: impl IntoIterator<Item = (u128, u128)>) -> String {
-        let number = |(bits, unknown): (u128, u128)| {
-            let digits = (128 - (bits | unknown | 1).leading_zeros()).div_ceil(4);
-            let digit = |at: u32| {
-                char::from_digit((bits >> (4 * at) & 15) as u32, 16).filter(|_| unknown >> (4 * at) & 15 == 0)
-            };
-            format!("0x{}", (0..digits).rev().map(|at| digit(at).unwrap_or('?')).collect::<String>())
-        };
-        match &values.into_iter().map(number).collect::<Vec<_>>()[..] {
-            [only] => only.clone(),
-            all => format!("({})", all.join(",")),
-        }
     }
 }
 

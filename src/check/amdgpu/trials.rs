@@ -1,11 +1,14 @@
-//! The trials of one function, and the verdict that they add up to.
+//! The trials of one function.
 
-use super::compare::{Compared, Difference, compare, report};
-use super::function::Outcome;
+use super::Signature;
+use super::case::Case;
+use super::compare::{Difference, compare, report};
 use super::inputs::{Generator, Inputs};
-use super::{Evidence, Expectation, Function, Settings, Signature, Verdict};
+use crate::check::function::Outcome;
+use crate::check::tally::{Compared, Tally};
+use crate::check::{Expectation, Function, Settings, Verdict};
 use crate::error::Result;
-use crate::execute::{Launch, Stop, StopKind};
+use crate::execute::{Launch, Stop, StopKind, first_lanes};
 use crate::interpret::{Inexact, Interpreter};
 use crate::simulate::Simulator;
 
@@ -25,7 +28,7 @@ pub struct Pair<'p, 'a> {
 }
 
 /// Why a trial did not pass.
-pub enum Failure {
+enum Failure {
     /// Other inputs may do better.
     Inconclusive(String),
     Final(Verdict),
@@ -39,7 +42,7 @@ pub fn judge<'e, 'a>(
 ) -> Result<Verdict> {
     let signature = &Signature::of(input);
     let cases: Vec<_> =
-        expectations.map(|expectation| expectation.case(input, signature)).collect::<Result<_>>()?;
+        expectations.map(|expectation| Case::new(expectation, input, signature)).collect::<Result<_>>()?;
     let mut pair = match (input.interpreter(), output.simulator()) {
         (Ok(interpreter), Ok(simulator)) => Pair { input, output, interpreter, simulator, signature },
         (Err(stop), _) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
@@ -49,33 +52,26 @@ pub fn judge<'e, 'a>(
         (_, Err(stop)) => return Ok(Verdict::NotChecked(format!("in the selected code, {stop}"))),
     };
     let expected: Vec<Verdict> = cases.iter().filter_map(|case| case.check(&pair).err()).collect();
-    let tried = match pair.trials(settings) {
-        Verdict::Passed(evidence) => {
-            Verdict::Passed(Evidence { expectations: cases.len() as u32, ..evidence })
-        }
-        other => other,
-    };
+    let tried = pair.trials(settings, cases.len() as u32);
     Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
 }
 
 impl Pair<'_, '_> {
-    fn trials(&mut self, settings: Settings) -> Verdict {
+    fn trials(&mut self, settings: Settings, expectations: u32) -> Verdict {
         let generator = Generator::new(self.input, self.signature);
-        let blocks = &self.input.source().body.blocks;
-        let (mut evidence, mut entered) = (Evidence::default(), vec![false; blocks.len()]);
-        let (mut total, mut excuse) = (Compared::default(), None);
-        let says_nothing = |total: Compared| total.fixed == 0 && total.open > 0;
+        let body = self.input.source().body;
+        let mut tally = Tally::new(body);
         for trial in 0..settings.trials.saturating_mul(MAX_EFFORT) {
             let is_extra = trial >= settings.trials;
-            let lacks_evidence = evidence.trials == 0 || says_nothing(total);
+            let lacks_evidence = tally.lacks_evidence();
             // A function that is hard to run gets more chances.
             let inputs = if !is_extra || lacks_evidence && trial / 3 < settings.trials {
                 generator.inputs(settings.seed, trial)
-            } else if self.input.convention.is_kernel && !lacks_evidence && entered.contains(&false) {
+            } else if self.input.convention.is_kernel && !lacks_evidence && !tally.has_entered_all() {
                 // All lanes share a kernel's arguments, so the trials try few values of each.
                 let mut inputs = generator.scout(settings.seed, trial);
-                let is_new = |now: Vec<bool>| now.iter().zip(&entered).any(|(&now, &ever)| now && !ever);
-                if !(self.interpret(&mut inputs).is_ok() && is_new(self.interpreter.take_entered())) {
+
+                if !(self.interpret(&mut inputs).is_ok() && tally.is_new(&self.interpreter.take_entered())) {
                     continue;
                 }
                 inputs
@@ -83,46 +79,15 @@ impl Pair<'_, '_> {
                 break;
             };
             match self.trial(inputs, settings) {
-                Ok(compared) => {
-                    evidence.trials += 1;
-                    total =
-                        Compared { fixed: total.fixed + compared.fixed, open: total.open + compared.open };
-                    entered
-                        .iter_mut()
-                        .zip(self.interpreter.take_entered())
-                        .for_each(|(ever, now)| *ever |= now);
-                }
-                Err(Failure::Inconclusive(reason)) => {
-                    tracing::debug!(trial, reason, "inconclusive");
-                    excuse.get_or_insert(reason);
-                }
+                Ok(compared) => tally.pass(compared, &self.interpreter.take_entered()),
+                Err(Failure::Inconclusive(reason)) => tally.excuse(reason),
                 Err(Failure::Final(Verdict::Mismatch(report))) => {
                     return Verdict::Mismatch(format!("  trial {trial} of seed {}\n{report}", settings.seed));
                 }
                 Err(Failure::Final(verdict)) => return verdict,
             }
         }
-        for (block, entered) in blocks.iter().zip(entered) {
-            evidence.instructions += block.instrs.len();
-            evidence.reached += if entered { block.instrs.len() } else { 0 };
-        }
-        tracing::info!(
-            evidence.trials,
-            evidence.reached,
-            evidence.instructions,
-            total.fixed,
-            total.open,
-            "tried"
-        );
-        match excuse {
-            Some(excuse) if evidence.trials == 0 => {
-                Verdict::NotChecked(format!("no trial reached the end: {excuse}"))
-            }
-            _ if says_nothing(total) => {
-                Verdict::NotChecked("LLVM leaves every result open on the inputs tried".into())
-            }
-            _ => Verdict::Passed(evidence),
-        }
+        tally.verdict(body, expectations)
     }
 
     fn trial(&mut self, mut inputs: Inputs, settings: Settings) -> Result<Compared, Failure> {
@@ -179,7 +144,7 @@ impl Pair<'_, '_> {
                 Ok(outcome) => return Ok(outcome),
                 Err(stop) => stop,
             };
-            inputs.launch.exec &= !self.interpreter.take_culprits() & u64::MAX >> (64 - items);
+            inputs.launch.exec &= !self.interpreter.take_culprits() & first_lanes(items as usize);
             restarts += if stop.kind == StopKind::OutOfFuel { MAX_RESTARTS } else { 1 };
             if stop.kind == StopKind::Unsupported || inputs.launch.exec == 0 || restarts > MAX_RESTARTS {
                 return Err(stop);

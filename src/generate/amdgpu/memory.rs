@@ -1,6 +1,6 @@
 //! Loads and stores in global memory. Each lane writes only its own bytes, so their order cannot matter.
 
-use super::{DOUBLE_WORD, Generator, Type, Value, WORD};
+use super::{Choices, DOUBLE_WORD, Generator, Type, Value, WORD};
 
 const BYTES_PER_LANE: usize = 64;
 

@@ -83,12 +83,3 @@ impl RegisterFiles {
         }
     }
 }
-
-/// The numbers of the set bits, lowest first.
-pub fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
-}

@@ -1,9 +1,9 @@
 //! A function's arguments and result as its IR declares them, and where each number in them is passed.
 
-use super::Function;
+use crate::check::Function;
 use crate::execute::amdgpu::{Assigner, Home};
-use crate::execute::{IrType, Launch, Leaf, Memory, Place, Region, Registers, Word};
-use crate::mir::{OperandKind, find_outside, integer_bits, split_outside, unquote_name};
+use crate::execute::{Launch, Memory, Place, Region, Registers, Word};
+use crate::mir::{IrType, Leaf, OperandKind, find_outside, integer_bits, split_outside, unquote_name};
 use crate::term::{Width, mask, sign_extend};
 
 #[derive(Debug, Default)]
@@ -82,7 +82,7 @@ impl Signature {
             };
             let homes: Vec<_> =
                 Registers::parts(from.bare()).map(|name| Home::Register(name.to_owned(), 0)).collect();
-            let ty = copy.defs().first().and_then(|def| body.register_types[def.register()? as usize]);
+            let ty = copy.defs().first().and_then(|def| body.type_of(def));
             let leaf = ty
                 .and_then(|ty| ty.address_space())
                 .map_or(Leaf::Integer(32 * homes.len().min(4) as u32), Leaf::Pointer);

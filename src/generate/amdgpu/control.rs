@@ -1,6 +1,6 @@
 //! Branches and loops, in the structured form that llc gives divergent ones.
 
-use super::{BOOL, Generator, Type, Value, WORD};
+use super::{BOOL, Choices, Generator, Type, Value, WORD};
 
 const NESTED_STATEMENTS: usize = 5;
 const MAX_PHIS: usize = 3;

@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
-use super::function::Outcome;
+use super::Signature;
 use super::inputs::Inputs;
-use super::{Literal, Signature};
-use crate::execute::{Layout, Place};
+use crate::check::function::Outcome;
+use crate::check::show::{first_difference, show};
+use crate::check::tally::Compared;
+use crate::execute::{Layout, Place, first_lanes};
 
 pub struct Difference {
     /// The lane whose inputs are worth showing.
@@ -15,44 +17,29 @@ pub struct Difference {
     text: String,
 }
 
-/// How many bits LLVM fixes and how many it leaves open, over all results and stores.
-#[derive(Clone, Copy, Default)]
-pub struct Compared {
-    pub fixed: u64,
-    pub open: u64,
-}
-
 impl Difference {
     pub fn new(text: String) -> Self {
         Self { lane: None, wave: None, text }
     }
 }
 
-fn both(what: &str, expected: (u128, u128), found: u128) -> String {
-    let [expected, found] = [expected, (found, 0)].map(|value| Literal::show([value]));
-    format!("first difference: {what}\n    input:    {expected}\n    selected: {found}")
-}
-
 pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<Compared, Difference> {
     let mut compared = Compared::default();
-    let mut count = |unknown: u32, bits: u32| {
-        compared.open += u64::from(unknown.count_ones());
-        compared.fixed += u64::from(bits - unknown.count_ones());
-    };
+
     for (wave, (expected, found)) in input.returned.iter().zip(&selected.returned).enumerate() {
         for (name, words) in &expected.words {
             for (lane, word) in words.iter().enumerate() {
-                count(word.unknown, 32);
+                compared.count(word.unknown, 32);
                 let differs = |text: String| Difference { lane: Some(lane), wave: Some(wave), text };
                 match found.word(name, lane) {
                     _ if word.unknown == u32::MAX => {}
                     Some(found) if (found.bits ^ word.bits) & !word.unknown == 0 => {}
                     Some(found) => {
                         let expected = (word.bits.into(), word.unknown.into());
-                        return Err(differs(both(
+                        return Err(differs(first_difference(
                             &format!("${name} in lane {lane}"),
                             expected,
-                            found.bits.into(),
+                            (found.bits.into(), 0),
                         )));
                     }
                     None => return Err(differs(format!("the selected code does not return ${name}"))),
@@ -65,7 +52,7 @@ pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<Comp
         .memory
         .written()
         .filter(observed)
-        .for_each(|place| count(input.memory.cell(place).unknown.into(), 8));
+        .for_each(|place| compared.count(input.memory.cell(place).unknown.into(), 8));
     let differs = |place: &Place| {
         let (expected, found) = (input.memory.cell(*place), selected.memory.cell(*place));
         (expected.bits ^ found.bits) & !expected.unknown != 0 || !expected.is_written
@@ -82,7 +69,8 @@ pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<Comp
         (true, false) => format!("{word}, which only the input stores, on line {}", cell.line),
         (false, _) => format!("{word}, which only the selected code stores"),
     };
-    let text = both(&what, (input.memory.load(word, 4), open), selected.memory.load(word, 4));
+    let text =
+        first_difference(&what, (input.memory.load(word, 4), open), (selected.memory.load(word, 4), 0));
     Err(Difference { lane: cell.writer.map(|(item, _)| item as usize % lanes), wave: None, text })
 }
 
@@ -98,15 +86,15 @@ pub fn report(
     let lane = difference.lane.unwrap_or(launch.exec.trailing_zeros() as usize);
     let [grid, block] = [launch.grid, launch.block].map(|[x, y, z]| format!("{x},{y},{z}"));
     let mut text =
-        format!("  launch: grid={grid} block={block} exec={:#x}\n", launch.exec & u64::MAX >> (64 - lanes));
+        format!("  launch: grid={grid} block={block} exec={:#x}\n", launch.exec & first_lanes(lanes));
     _ = write!(text, "  inputs of lane {lane}:");
     for (argument, values) in signature.arguments.iter().zip(&inputs.values) {
         let values = values.get(lane).unwrap_or(&values[0]);
-        _ = write!(text, " {}={}", argument.name, Literal::show(values.iter().map(|&bits| (bits, 0))));
+        _ = write!(text, " {}={}", argument.name, show(values.iter().map(|&bits| (bits, 0))));
     }
     if let (Some(result), Some(wave)) = (&signature.result, difference.wave) {
         for (side, outcome) in ["input returns:   ", "selected returns:"].into_iter().zip(outcomes) {
-            _ = write!(text, "\n  {side} {}", Literal::show(result.returned(&outcome.returned[wave], lane)));
+            _ = write!(text, "\n  {side} {}", show(result.returned(&outcome.returned[wave], lane)));
         }
     }
     format!("{text}\n  {}", difference.text)

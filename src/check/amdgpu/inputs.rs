@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 
-use super::{Argument, Function, Signature};
+use super::{Argument, Signature};
+use crate::check::Function;
 use crate::execute::amdgpu::{CONSTANT, FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
-use crate::execute::{Fill, Launch, Leaf, Memory, Place};
-use crate::mir::{float_bits, integer_bits};
+use crate::execute::{Fill, Launch, Memory, Place};
+use crate::mir::{Leaf, float_bits, integer_bits};
 use crate::semantics::Format;
 use crate::term::{Width, mask};
 

@@ -51,12 +51,13 @@ fn find_fault(data: &[u8]) -> Option<(String, String)> {
     let (processor, effort) =
         (usize::from(settings) % PROCESSORS.len(), if settings & 6 == 0 { 1 } else { 2 });
     let ((cpu, lanes), selectors) = (PROCESSORS[processor], &SELECTORS[processor]);
-    let text = generate::program(bytes, lanes);
+    let text = generate::amdgpu::program(bytes, lanes);
     [0, effort].into_iter().find_map(|index| {
         let fault_in = |text: &str| fault_in(&selectors[index], text, settings.into());
         let (kind, _) = fault_in(&text)?;
-        let small =
-            generate::shrink(bytes, lanes, |text| fault_in(text).is_some_and(|(other, _)| other == kind));
+        let small = generate::amdgpu::shrink(bytes, lanes, |text| {
+            fault_in(text).is_some_and(|(other, _)| other == kind)
+        });
         let report = fault_in(&small)?.1;
         Some((format!("# --cpu {cpu} {}\n{small}", OPTIONS[index]), report))
     })
@@ -98,7 +99,9 @@ pub fn rule_reader(data: &[u8]) {
     let is_valid = BUILT_IN.with(Loader::clone).finish(&[source]).is_ok();
     // Selecting reads the built-in files again, so only a share of the valid files go on to that.
     if is_valid && rustc_hash::FxBuildHasher.hash_one(data) >> 60 == 0 {
-        _ = Selector::new().with_rules("fuzzed", text).select("saxpy", include_str!("../examples/saxpy.mir"));
+        _ = Selector::new()
+            .with_rules("fuzzed", text)
+            .select("saxpy", include_str!("../../examples/saxpy.mir"));
     }
 }
 
@@ -142,7 +145,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(seed);
         for ((cpu, lanes), [.., selector]) in PROCESSORS.into_iter().zip(&*SELECTORS) {
             let program = |number| {
-                generate::program(&random_bytes(&mut random), lanes)
+                generate::amdgpu::program(&random_bytes(&mut random), lanes)
                     .replace("name: generated", &format!("name: program{number}"))
             };
             let generic: String = (0..200).map(program).collect();
@@ -164,9 +167,10 @@ mod tests {
         let selector = Selector::new().with_cpu("gfx1100").with_rules("wrong", wrong);
         let fails = |text: &str| matches!(fault_in(&selector, text, 0), Some((Fault::Mismatch, _)));
         let mut random = fastrand::Rng::with_seed(2);
-        let bytes =
-            (0..2000).map(|_| random_bytes(&mut random)).find(|bytes| fails(&generate::program(bytes, 32)));
-        let small = generate::shrink(&bytes.unwrap(), 32, fails);
+        let bytes = (0..2000)
+            .map(|_| random_bytes(&mut random))
+            .find(|bytes| fails(&generate::amdgpu::program(bytes, 32)));
+        let small = generate::amdgpu::shrink(&bytes.unwrap(), 32, fails);
         assert!(fails(&small) && small.matches(" G_").count() <= 20, "{small}");
     }
 
@@ -187,7 +191,7 @@ mod tests {
     fn damaged_rules_give_a_result_or_a_diagnostic() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..100 {
-            rule_reader(damaged(include_str!("../rewrites/combine/bitwise.lisp"), &mut random).as_bytes());
+            rule_reader(damaged(include_str!("../../rewrites/combine/bitwise.lisp"), &mut random).as_bytes());
         }
     }
 
@@ -196,9 +200,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         let mut refused = 0;
         for case in 0..1500 {
-            let generated = generate::program(&random_bytes(&mut random)[..200], 32);
+            let generated = generate::amdgpu::program(&random_bytes(&mut random)[..200], 32);
             let text = damaged(
-                if case % 5 == 0 { include_str!("../examples/saxpy.mir") } else { &generated },
+                if case % 5 == 0 { include_str!("../../examples/saxpy.mir") } else { &generated },
                 &mut random,
             );
             if let Err(error) = SELECTORS[0][2].select("damaged", &text) {

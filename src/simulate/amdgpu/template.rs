@@ -99,7 +99,8 @@ impl<'t> Templates<'t> {
         operand: usize,
     ) -> impl Iterator<Item = &'t OperandForm> + use<'t> {
         let range = &instruction.operands[operand].forms;
-        let is_rewritten = move |holder: &Holder| matches!(*holder, Holder::Immediate(kind) if self.tables.immediates[usize::from(kind)].written.is_some());
+        let is_rewritten =
+            move |holder: &Holder| self.tables.immediate(*holder).is_some_and(|kind| kind.written.is_some());
         let forms = &self.tables.forms[usize::from(range.start)..usize::from(range.end)];
         forms.iter().filter(move |form| !form.holders.iter().all(is_rewritten))
     }

@@ -1,0 +1,143 @@
+//! `eggsel run` on an AMDGPU function.
+
+use std::path::PathBuf;
+
+use super::{Arguments, input_stopped, no_buffer, on_selected, read_buffer, stopped};
+use crate::check::amdgpu::{Argument, Literal, Signature};
+use crate::check::{Function, show};
+use crate::cli::frontend::Generic;
+use crate::error::{Error, Result};
+use crate::execute::amdgpu::{LOCAL, MAX_GROUP_SIZE, PRIVATE, largest_group};
+use crate::execute::{Fill, Launch, Memory, Place, first_lanes};
+use crate::interpret::Inexact;
+use crate::mir::Leaf;
+
+/// Instructions that each wave may run; an endless loop ends after some seconds.
+const FUEL_PER_WAVE: u64 = 5_000_000;
+/// More work items than this would take hours.
+const MAX_ITEMS: u64 = 1 << 26;
+
+/// The buffer behind a pointer argument.
+struct Buffer<'b> {
+    name: &'b str,
+    address: u64,
+    length: u64,
+}
+
+/// The files to write, and what goes in each. `input` is the function at `position`.
+pub fn run(
+    arguments: &Arguments,
+    generic: &Generic,
+    input: &Function<'_>,
+    position: usize,
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let signature = Signature::of(input);
+    let (launch, memory, buffers) = set_up(arguments, input, &signature)?;
+    let saved = arguments.save.iter().map(|(name, path)| {
+        let missing = || no_buffer(name);
+        Ok((buffers.iter().find(|buffer| buffer.name == name).ok_or_else(missing)?, PathBuf::from(path)))
+    });
+    let saved: Vec<_> = saved.collect::<Result<_>>()?;
+
+    let simulate = |function: &Function<'_>| function.run(&function.simulator()?, &launch, &memory);
+    let outcome = if arguments.generic {
+        let interpreted = input.interpreter().and_then(|mut interpreter| {
+            interpreter.inexact = Inexact::Rounded;
+            input.run(&interpreter, &launch, &memory)
+        });
+        interpreted.map_err(|stop| input_stopped(stop).in_file(&generic.name, &generic.text))
+    } else {
+        on_selected(generic, input, position, |function| simulate(function).map_err(stopped))
+    }?;
+
+    let mut text = String::new();
+    let (lanes, items) = (input.convention.lanes, launch.block.iter().product::<u32>() as usize);
+    for registers in outcome.returned.iter().filter(|registers| !registers.words.is_empty()) {
+        let in_lane = |lane: usize| match &signature.result {
+            _ if launch.exec >> lane & 1 == 0 => "_".to_owned(),
+            Some(result) => show(result.returned(registers, lane)),
+            None => show(
+                registers
+                    .words
+                    .keys()
+                    .filter_map(|name| registers.word(name, lane))
+                    .map(|word| (word.bits.into(), word.unknown.into())),
+            ),
+        };
+        let values: Vec<String> = (0..items.min(lanes)).map(in_lane).collect();
+        text += &if items == 1 { format!("{}\n", values[0]) } else { format!("[{}]\n", values.join(",")) };
+    }
+    let contents = |buffer: &Buffer<'_>| {
+        (0..buffer.length).map(|at| outcome.memory.cell(Place::global(buffer.address + at)).bits).collect()
+    };
+    let mut files: Vec<(PathBuf, Vec<u8>)> =
+        saved.into_iter().map(|(buffer, path)| (path, contents(buffer))).collect();
+    files.push(("-".into(), text.into()));
+    Ok(files)
+}
+
+fn set_up<'s>(
+    arguments: &Arguments,
+    function: &Function<'_>,
+    signature: &'s Signature,
+) -> Result<(Launch, Memory, Vec<Buffer<'s>>)> {
+    let lanes = function.convention.lanes;
+    let values = arguments
+        .values_of(&function.name, signature.arguments.iter().map(|argument| argument.name.as_str()))?;
+    let (mut launch, mut memory, mut buffers) =
+        (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Zero), Vec::new());
+    let mut listed_lanes = 1;
+    for (argument, text) in signature.arguments.iter().zip(values) {
+        let literal = match text.strip_prefix('@') {
+            Some(path) => {
+                let buffer = load_buffer(argument, path, buffers.len(), &mut memory)?;
+                let address = buffer.address.into();
+                buffers.push(buffer);
+                Literal::Uniform(vec![address])
+            }
+            None => Literal::parse(text, argument)?,
+        };
+        if let Literal::Lanes(list) = &literal {
+            listed_lanes = listed_lanes.max(list.len() as u32);
+        }
+        launch.exec &= literal.exec();
+        argument.pass(&literal.for_lanes(argument, lanes), &mut launch, &mut memory);
+    }
+    (launch.grid, launch.block) = (arguments.grid, arguments.block.unwrap_or([listed_lanes, 1, 1]));
+    let count =
+        |sizes: [u32; 3]| sizes.into_iter().fold(1u64, |product, size| product.saturating_mul(size.into()));
+    let most = if function.convention.is_kernel { MAX_GROUP_SIZE } else { lanes as u32 }
+        .min(largest_group(function.source()));
+    if count(launch.block) > most.into()
+        || launch.exec & first_lanes(count(launch.block).min(lanes as u64) as usize) == 0
+    {
+        return Err(Error::invalid(format!(
+            "`{}` runs with 1 to {most} active work items in a group",
+            function.name
+        )));
+    }
+    if count(launch.grid).saturating_mul(count(launch.block).next_multiple_of(64)) > MAX_ITEMS {
+        return Err(Error::invalid(format!("the launch has more than {MAX_ITEMS} lanes"))
+            .help("--grid counts work-groups, not work items"));
+    }
+    launch.fuel = FUEL_PER_WAVE * count(launch.block).div_ceil(lanes as u64);
+    Ok((launch, memory, buffers))
+}
+
+fn load_buffer<'s>(
+    argument: &'s Argument,
+    path: &str,
+    number: usize,
+    memory: &mut Memory,
+) -> Result<Buffer<'s>> {
+    if !matches!(argument.leaves[..], [(Leaf::Pointer(space), _)] if space != LOCAL && space != PRIVATE) {
+        return Err(Error::invalid(format!(
+            "`{}` does not point to global memory, so it takes no file",
+            argument.name
+        ))
+        .help("give it a number; for a pointer into LDS or scratch memory that is the address"));
+    }
+    let (bytes, address) = (read_buffer(path)?, (number as u64 + 1) << 36);
+    memory.preset(Place::global(address), &bytes);
+    Ok(Buffer { name: &argument.name, address, length: bytes.len() as u64 })
+}

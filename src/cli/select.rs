@@ -1,0 +1,69 @@
+//! `eggsel select`.
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use super::files::Input;
+use super::note;
+use super::output::Outputs;
+use super::settings::Selecting;
+use crate::error::Result;
+use crate::{Selection, Selector};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  eggsel select examples/saxpy.mir -o selected.mir")]
+pub struct Arguments {
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    selecting: Selecting,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Files {
+    /// The input file, or - for standard input
+    #[arg(value_name = "IN")]
+    pub input: PathBuf,
+    /// The output file, or - for standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// Write costs, graph sizes and the time of each stage as JSON
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+}
+
+pub fn select(Arguments { files, selecting }: &Arguments) -> Result<()> {
+    // Freeing the tables would take a quarter of a short run.
+    let loading = ManuallyDrop::new(selecting.start()?);
+    let (input, ()) = rayon::join(|| Input::read(&files.input), || loading.load_ahead());
+    let input = input?;
+    let selector = selecting.cpu_for(&input).into_iter().fold(Selector::clone(&loading), Selector::with_cpu);
+    let selection = selector.select(&input.name, input.text()?)?;
+    files.write(selection.mir().as_bytes(), &selection)
+}
+
+impl Files {
+    /// Writes the `product` and the statistics, and says what is worth knowing of `selection`.
+    pub fn write(&self, product: &[u8], selection: &Selection) -> Result<()> {
+        let stats = self
+            .stats
+            .as_ref()
+            .map(|path| (path, serde_json::to_string_pretty(selection.stats()).expect("plain data") + "\n"));
+        let mut outputs = Outputs::default();
+        outputs.add(&self.output, product)?;
+        if let Some((path, json)) = &stats {
+            outputs.add(path, json.as_bytes())?;
+        }
+        outputs.commit()?;
+        for function in &selection.stats().functions {
+            let left = |reason| {
+                note(&format!("note: `{}` fell back to llc's SelectionDAG: {reason}", function.name))
+            };
+            function.fallback.iter().for_each(left);
+        }
+        for (name, figures) in selection.functions() {
+            figures.optimality().into_iter().for_each(|claim| note(&format!("`{name}`: {claim}")));
+        }
+        Ok(())
+    }
+}
