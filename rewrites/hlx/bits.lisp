@@ -9,7 +9,8 @@
 (tile word-log (sub:16 #c (lo (ctlz:32 ?x))) => (LX_sub_ilog2_uw ?x (- 31 #c)) (if (< #c 32)))
 (tile signed-log (sub:16 #c (ctlz (xor ?x (ashr ?x 15)))) => (LX_sub_ilog2_h ?x (- 15 #c)) (if (< #c 16)))
 (tile signed-word-log (sub:16 #c (lo (ctlz:32 (xor ?x (ashr ?x 31))))) => (LX_sub_ilog2_w ?x (- 31 #c)) (if (< #c 32)))
-(rule ctlz-less-constant (add:16 (ctlz ?x) #c) => (sub #c (neg (ctlz ?x))))
+;; n + c = ~(~c - n), and `log` computes that difference.
+(rule ctlz-less-constant (add:16 (ctlz ?x) #c) => (not (sub (~ #c) (ctlz ?x))) (if (<= -16 (signed #c) -1)))
 
 (for w (8 16 32)
   (expand cttz-by-ctlz (cttz:{w} ?x) => (sub {w} (ctlz (and (not ?x) (add ?x -1)))))
