@@ -5,7 +5,6 @@
 ;; A store narrower than its data takes the low bits.
 (simplify store-of-masked (store (and ?x #k) ?p ?m) => (store ?x ?p ?m)
   (if (= (& #k (mask (size ?m))) (mask (size ?m))) (< (size ?m) 128)))
-(simplify store-of-sext-inreg (store (sext-inreg ?x #n) ?p ?m) => (store ?x ?p ?m) (if (>= #n (size ?m))))
 
 (simplify store-of-low-half (store (anyext:{WORD} (lo ?x:{WORD})) ?p ?m) => (store ?x ?p ?m) (if (<= (* 2 (size ?m)) {WORD})))
 

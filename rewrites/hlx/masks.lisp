@@ -57,13 +57,11 @@
 (rule count-by-mask (add:16 ?x (select ?c 1 0)) => (sub ?x (select ?c -1 0)))
 (rule discount-by-mask (sub:16 ?x (select ?c 1 0)) => (add ?x (select ?c -1 0)))
 (rule count-words-by-mask (add:32 ?x (select ?c 1 0)) => (sub ?x (sext (select:16 ?c -1 0))))
-(rule word-mask-by-sext (select:32 ?c -1 0) => (sext (select:16 ?c -1 0)))
 
 ;; C has no `?:` on vectors, so people write a blend, and clang rewrites each side by itself.
 (for w (16 32)
   (for op (or xor add)
-    (rule blend-by-{op} ({op}:{w} (select ?c ?x 0) (select ?c 0 ?y)) => (select ?c ?x ?y))
-    (rule blend-opposites-by-{op} ({op}:{w} (select ?c ?x 0) (select (not ?c) ?y 0)) => (select ?c ?x ?y)))
+    (rule blend-by-{op} ({op}:{w} (select ?c ?x 0) (select ?c 0 ?y)) => (select ?c ?x ?y)))
   (rule blend-negative (or:{w} (select (as ?c (slt ?x 0)) ?y 0) (smax ?x 0)) => (select ?c ?y ?x))
   (rule blend-not-negative (or:{w} (select (as ?c (slt ?x 0)) 0 ?y) (smin ?x 0)) => (select ?c ?x ?y))
   (rule blend-positive (or:{w} (select (as ?c (slt 0 ?x)) 0 ?y) (smax ?x 0)) => (select ?c ?x ?y))

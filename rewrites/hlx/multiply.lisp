@@ -10,7 +10,6 @@
 (for (op first second) ({SIGNS})
   (legalize {op}-of-halfwords (mul:32 ?x ?y) => ({op}.wide (lo ?x) (lo ?y)) (if ({first} ?x 16) ({second} ?y 16))))
 ;; Only the second operand can be a scalar.
-(rule sumul-by-small-scalar (sumul.wide ?s ?x) => (umul.wide ?x ?s) (if (non-negative ?s)))
 (rule sumul-of-small-value (sumul.wide ?s ?x) => (smul.wide ?x ?s) (if (non-negative ?x)))
 
 ;; The product of the low planes, and whatever else reaches the high plane.
