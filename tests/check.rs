@@ -186,16 +186,21 @@ fn a_sample_of_the_corpus_has_no_mismatch() {
         .collect();
     paths.sort();
     let sample: Vec<&str> = paths.iter().step_by(STRIDE).map(|path| path.to_str().unwrap()).collect();
-    for options in [
-        &["--cpu=gfx1100"][..],
-        &["--cpu=gfx942"],
-        &["--cpu=gfx1100", "--after-llc"],
-        &["--cpu=gfx942", "--after-llc"],
-    ] {
-        let printed = eggsel(&[&["check", "--trials=4"], options, &sample].concat(), "").stdout;
-        let totals = printed.lines().find(|line| line.ends_with(" not selected")).expect("a line of totals");
-        let counts: Vec<usize> = totals.split(' ').filter_map(|word| word.parse().ok()).collect();
-        let [passed, mismatched, not_checked, _] = counts[..] else { panic!("{totals}") };
-        assert!(mismatched == 0 && passed > 0 && passed >= 9 * not_checked, "{options:?}\n{printed}");
+    for cpu in ["gfx900", "gfx942", "gfx1100"] {
+        let passed = |options: &[&str]| {
+            let printed =
+                eggsel(&[&["check", "--trials=4", "--cpu", cpu], options, &sample].concat(), "").stdout;
+            let totals =
+                printed.lines().find(|line| line.ends_with(" not selected")).expect("a line of totals");
+            let counts: Vec<usize> = totals.split(' ').filter_map(|word| word.parse().ok()).collect();
+            let [passed, mismatched, not_checked, _] = counts[..] else { panic!("{totals}") };
+            assert!(
+                mismatched == 0 && passed > 0 && passed >= 9 * not_checked,
+                "{cpu} {options:?}\n{printed}"
+            );
+            passed
+        };
+        // What the simulator cannot run after llc may be an instruction that llc should not have made.
+        assert_eq!(passed(&["--after-llc"]), passed(&[]), "{cpu}");
     }
 }

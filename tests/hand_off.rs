@@ -134,6 +134,25 @@ fn a_scalar_counter_is_not_read_after_its_divergent_loop() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn llc_leaves_scratch_in_a_buffer_in_words() {
+    let copy = module(
+        "define <2 x i32> @f(ptr addrspace(5) %from, ptr addrspace(5) %to, <2 x i32> %pair) {
+           %old = load <2 x i32>, ptr addrspace(5) %from
+           store <2 x i32> %pair, ptr addrspace(5) %to
+           ret <2 x i32> %old
+         }",
+    );
+    for cpu in ["gfx900", "gfx1030"] {
+        let assembly = compile(cpu, &copy);
+        let accesses: Vec<_> =
+            assembly.split_whitespace().filter(|word| word.starts_with("buffer_")).collect();
+        assert_eq!(accesses, [["buffer_load_dword"; 2], ["buffer_store_dword"; 2]].concat());
+        assert!(eggsel(&["check", "-", "--cpu", cpu, "--after-llc"], &copy).succeeded().contains("1 passed"));
+    }
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn bfloat_that_llc_would_lose_is_refused() {
     let vector = module("define <2 x bfloat> @f(<2 x bfloat> %a) {\n ret <2 x bfloat> %a\n}");
     eggsel(&["compile", "-", "--cpu", "gfx1100"], &vector).failed(1, &["bfloat", "drops elements"]);

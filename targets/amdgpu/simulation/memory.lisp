@@ -59,12 +59,12 @@
     (store-half {prefix}_STORE_{name} {mode} {space} {bits} {store-text} {operands} {address}))
   (store-half DS_WRITE_B{bits} "" {LDS} {bits} "?p, ?x" {ADDRESS32} (add ?p #offset)))
 
-;;; Scratch memory as a buffer. The resource says nothing new.
+;;; Scratch memory as a buffer. The resource and the swizzle bit say nothing new. No access may be wider than a word.
 
 (when buffer-scratch
-  (for (mode operands text address) ((OFFEN {ADDRESS32} "?p, ?resource, 0, #offset, 0, 0" (add ?p #offset))
-                                     (OFFSET (operands (#offset:32 any)) "?resource, 0, #offset, 0, 0" #offset))
-    (for resource ((operands (?resource:128 s)))
+  (for (mode operands text address) ((OFFEN {ADDRESS32} "?p, ?resource, 0, #offset, 0, #swizzled" (add ?p #offset))
+                                     (OFFSET (operands (#offset:32 any)) "?resource, 0, #offset, 0, #swizzled" #offset))
+    (for resource ((operands (?resource:128 s) (#swizzled:32 any)))
       (for (op bits name lds-name) ({NARROW_LOADS})
         (memory BUFFER_LOAD_{name}_{mode} {SCRATCH} {bits} {text} {operands} {resource} (result v ({op} {address} ?m))))
       (for (data bits name) ({NARROW_STORES})
