@@ -150,3 +150,12 @@ fn hlx_is_explained_by_the_lines_of_its_generic_mir() {
     assert!(generic.lines().nth(number - 1).unwrap().contains("G_STORE"), "{cited}");
     assert!(text.contains("at targets/hlx/"), "{text}");
 }
+
+#[test]
+fn the_listing_is_of_the_selector_that_is_asked_for() {
+    let lists = |selector| {
+        let listing = eggsel(&["rules", "--cpu", "hexagonv85", "--selector", selector], "").succeeded();
+        listing.contains("funnel-by-word")
+    };
+    assert!(lists("greedy") && !lists("egraph"));
+}

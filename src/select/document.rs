@@ -1,9 +1,9 @@
 //! One function of a file, from its text to the text of its selected form.
 
+use super::Selector;
 use super::function::{self, Observer};
 use super::stats::{FunctionStats, Stage};
 use super::tuning::Machine;
-use super::{Selector, Strategy};
 use crate::error::{Error, ErrorKind, Result};
 use crate::mir::{Body, Document, Edits, Fields, Instr, IrModule, find_outside};
 use crate::target::Source;
@@ -69,9 +69,7 @@ impl Selector {
                 "its arguments, its wave size and its `target-cpu` attribute depend on that; write it again for one processor",
             ));
         }
-        let mut variants = machine.target.variants(source);
-        variants.extend(machine.target.greedy_variant().filter(|_| self.method.strategy == Strategy::Greedy));
-        let tables = self.tuning.tables(machine, variants)?;
+        let tables = self.tables(machine, machine.target.variants(source))?;
         let looks_selected = looks_selected(&body);
         let explain = |error| if looks_selected { already_selected() } else { error };
 

@@ -202,7 +202,7 @@ impl Selector {
         let _entered = span.enter();
         let machine = self.machine(&module.ir).map_err(|error| error.in_file(name, text))?;
         // Loading here reports a mistake in the rules once, and not for each function.
-        times.measure(Stage::Load, || self.tuning.tables(&machine, Vec::new()))?;
+        times.measure(Stage::Load, || self.tables(&machine, Vec::new()))?;
 
         let select = |document: &Document<'_>| {
             let mut seen = None;
@@ -243,9 +243,15 @@ impl Selector {
         &self.tuning.rules
     }
 
-    /// The tables for the functions of `module` that turn on no variant.
+    /// The tables for the functions of `module` that turn on no variant of their own.
     pub(crate) fn plain_tables(&self, module: &IrModule<'_>) -> Result<Arc<Tables>> {
-        self.tuning.tables(&self.machine(module)?, Vec::new())
+        self.tables(&self.machine(module)?, Vec::new())
+    }
+
+    /// The tables with `variants` on, and the strategy's.
+    fn tables(&self, machine: &Machine, mut variants: Vec<&'static str>) -> Result<Arc<Tables>> {
+        variants.extend(machine.target.greedy_variant().filter(|_| self.method.strategy == Strategy::Greedy));
+        self.tuning.tables(machine, variants)
     }
 
     /// Loads the rules before there is any input, if the processor is known. `select` reports any mistake.

@@ -98,7 +98,8 @@ fn run(command: &[&str], name: &str, stride: usize) -> Vec<Run> {
 
 #[test]
 fn every_rule_fires_or_has_a_reason() {
-    let mut reports = vec![eggsel(&["rules", "--csv"], "").succeeded()];
+    let listing = |selector| eggsel(&["rules", "--csv", "--selector", selector], "").succeeded();
+    let mut reports = vec![listing("egraph"), listing("greedy")];
     for report in run(&["rules", "--csv"], "witnesses", 1) {
         assert!(report.stderr.contains(" 0 not selected"), "{}", report.stderr);
         reports.push(report.succeeded());
