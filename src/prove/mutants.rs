@@ -250,6 +250,7 @@ fn mutants_are_refuted() {
     let judge = Judge { solvers: Solvers::find(std::time::Duration::from_secs(2)), ..Judge::default() };
     assert!(!judge.solvers.found.is_empty(), "no solver is installed");
     let semantics = Semantics::new(tables);
+    let sample = if std::env::var_os("EGGSEL_ALL_MUTANTS").is_some() { mutants.len() } else { SAMPLE };
     let (mut refuted, mut equivalent, mut open) = (0, 0, 0);
     for (what, mutant) in &mutants {
         let claim = mutant.claim();
@@ -265,14 +266,15 @@ fn mutants_are_refuted() {
             let (name, place, _) = claim.parts();
             println!("{}: {name}, {what}: {verdict:?}", tables.describe(place));
         }
-        if refuted + equivalent + open == SAMPLE {
+        if refuted + equivalent + open == sample {
             break;
         }
     }
+    let judged = refuted + equivalent + open;
     println!(
-        "{SAMPLE} of {} mutants: {refuted} refuted, {equivalent} proved right, {open} open",
+        "{judged} of {} mutants: {refuted} refuted, {equivalent} proved right, {open} open",
         mutants.len()
     );
-    assert_eq!(refuted + equivalent + open, SAMPLE);
-    assert!(refuted * 100 >= (SAMPLE - equivalent) * 95);
+    assert!(judged >= SAMPLE);
+    assert!(refuted * 100 >= (judged - equivalent) * 95);
 }
