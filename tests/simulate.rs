@@ -57,7 +57,10 @@ fn the_simulator_finds_selectiondags_known_faults_and_no_others() {
     assert_eq!(traps.not_checked, 0);
     for processor in PROCESSORS {
         let own = check_selectiondag(processor, &files("tests/simulate", "ll"));
-        assert_eq!(own.mismatched, ["negated_select_of_vector", "poison_byte_beside_a_good_one"]);
+        assert_eq!(
+            own.mismatched,
+            ["flushed_remainder_of_a_double", "negated_select_of_vector", "poison_byte_beside_a_good_one"]
+        );
     }
 }
 
@@ -67,7 +70,7 @@ fn eggsel_gets_those_right() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/simulate");
     for processor in PROCESSORS {
         let report = eggsel(&["check", folder.to_str().unwrap(), "--cpu", processor], "").succeeded();
-        assert!(report.starts_with("3 passed, 0 mismatched, 0 not checked"), "{report}");
+        assert!(report.starts_with("4 passed, 0 mismatched, 0 not checked"), "{report}");
     }
 }
 

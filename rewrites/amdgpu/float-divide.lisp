@@ -44,14 +44,20 @@
        (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
   (if (mode f32-denormals)) refines)
 
-(expand divide-64 (fdiv:64 ?n ?d)
-  => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n))
-           (?scaled-n (amdgcn.div.scale.numerator ?d ?n))
-           (?estimate (amdgcn.rcp ?scaled-d))
-           (?closer (better-reciprocal ?estimate ?scaled-d))
-           (?r (better-reciprocal ?closer ?scaled-d))
-           (?q (fmul ?scaled-n ?r)))
-       (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
+(macro (quotient-64 n d)
+  (let ((?scaled-d (amdgcn.div.scale.denominator {d} {n}))
+        (?scaled-n (amdgcn.div.scale.numerator {d} {n}))
+        (?estimate (amdgcn.rcp ?scaled-d))
+        (?closer (better-reciprocal ?estimate ?scaled-d))
+        (?r (better-reciprocal ?closer ?scaled-d))
+        (?q (fmul ?scaled-n ?r)))
+    (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag {d} {n})) {d} {n})))
+(expand divide-64 (fdiv:64 ?n ?d) => (quotient-64 ?n ?d) (if (mode f64-f16-denormals)) refines)
+;; The hardware's scaling lets the remainder of a tiny n be denormal, so scale both up first. If d then
+;; overflows, the quotient is 0 either way.
+(expand divide-64-flushing (fdiv:64 ?n ?d)
+  => (let ((?up (select:32 (folt (fabs ?n) 0x1000000000000000) 256 0)) (?larger-n (fldexp ?n ?up)) (?larger-d (fldexp ?d ?up)))
+       (quotient-64 ?larger-n ?larger-d))
   refines)
 
 ;; In 32 bits nothing overflows. The last correction keeps only its sign and exponent, enough to break a tie.
