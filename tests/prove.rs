@@ -97,6 +97,21 @@ fn a_solver_proves_what_tests_cannot() {
     assert!(prove(never, true).stderr.contains("never applies"));
 }
 
+/// Each is a built-in rule with a fault that few values show, and that no solver finds.
+#[test]
+#[ignore = "needs z3 or cvc5"]
+fn the_long_test_finds_rare_faults_of_division() {
+    let rules = "\
+        (expand flushed-remainder (fdiv:64 ?n ?d) => (quotient-64 ?n ?d) refines)
+        (expand one-short (udiv:64 ?n ?d)
+          => (let ((?q (umulh ?n {RECIPROCAL64})) (?r (sub ?n (mul ?q ?d))))
+               (add ?q (select (ule ?d ?r) (select (ult ?d (sub ?r ?d)) 2 1) 0)))
+          refines)";
+    let outcome = prove(rules, true);
+    assert!(outcome.stdout.contains("2 rules: 2 refuted"), "{}", outcome.stdout);
+    assert_eq!(outcome.stderr.matches("the two sides differ").count(), 2, "{}", outcome.stderr);
+}
+
 #[test]
 #[ignore = "needs z3 or cvc5"]
 fn answers_are_cached() {

@@ -17,7 +17,11 @@ const FIRST_LOOK: u64 = 5_000;
 const CHEAP_EXHAUSTION: u64 = 50_000;
 const LAST_EXHAUSTION: u64 = 5_000_000;
 /// and this many to the problems of a rule that are still open then.
-const LONG_TEST: u64 = 3_000_000;
+const LONG_TEST: u64 = 30_000_000;
+/// Without a solver nearly every rule stays open, and few of them are hard.
+const SHORT_TEST: u64 = 300_000;
+/// For values that meet a guard.
+const GUARD_SEARCH: u64 = 3_000_000;
 
 /// From best to worst.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,8 +99,7 @@ impl Judge {
                 open.push(case);
             }
         }
-        // Without a solver nearly every rule comes here, and few of them are hard.
-        let budget = if self.solvers.found.is_empty() { LONG_TEST / 10 } else { LONG_TEST };
+        let budget = if self.solvers.found.is_empty() { SHORT_TEST } else { LONG_TEST };
         for (problem, semantics) in &open {
             applies |=
                 sample::walk(problem, semantics, &[], steps(problem, budget / open.len() as u64), 1)? > 0;
@@ -125,7 +128,7 @@ impl Judge {
         let mut verdict = Verdict::NeverApplies;
         for (problem, semantics) in cases.iter().filter(|case| !was_exhausted(&case.0)) {
             let guard = Problem { goals: Vec::new(), tolerance: None, ..problem.clone() }.lowered(semantics);
-            let steps = LONG_TEST / (cases.len() * (problem.gates.len() + 1)) as u64;
+            let steps = GUARD_SEARCH / (cases.len() * (problem.gates.len() + 1)) as u64;
             match self.ask(smt::query(&guard, false), Patience::Full) {
                 Answer::Impossible => {}
                 Answer::Possible(values) => {

@@ -95,7 +95,7 @@ impl Source {
         let random = self.rng.u128(..);
         let constant = self.constants[self.rng.usize(..self.constants.len())];
         let (some, more) = (self.rng.u16(0..=width), self.rng.u16(0..=width));
-        let base = match self.rng.u8(..16) {
+        let base = match self.rng.u8(..17) {
             kind if role == Role::Ignorance && kind > 1 => return 0,
             kind if role == Role::Garbage && kind > 3 || width == 1 => random,
             0 => 0,
@@ -109,6 +109,8 @@ impl Source {
             9 => other,
             10 => constant.wrapping_sub(other),
             11 => [1 << (width - 1), random << (width / 2), random & mask(width / 2)][self.rng.usize(..3)],
+            // An estimate of a quotient is furthest off at a large multiple of the divisor.
+            12 => (mask(width) - (random & mask(some))) / other.max(1) * other,
             _ => self.float(width).unwrap_or(mask(some)),
         };
         let varied = match self.rng.u8(..12) {
@@ -125,12 +127,14 @@ impl Source {
         let format = Format::of(width)?;
         let (top, bits, random) =
             (format.exponent(format.infinity()), format.fraction_bits, self.rng.u128(..));
-        let exponent = match self.rng.u8(..8) {
+        let exponent = match self.rng.u8(..9) {
             0 => 0,
             1 => top,
             2 => [1, top - 1][self.rng.usize(..2)],
             3 | 4 => top / 2 + self.rng.i32(-2..8),
             5 => top / 2 + self.rng.i32(-30..70),
+            // Where the rounding error of a product, or of that error, starts to be denormal.
+            6 => i32::from(bits) * self.rng.i32(1..=2) + self.rng.i32(0..4),
             _ => self.rng.i32(0..top),
         };
         let few = !mask(self.rng.u16(0..bits));
