@@ -30,10 +30,6 @@
        (fma (remainder ?n ?d ?q) ?r ?q))
   (if (flag afn)) (inexact 1) (bounded-if (and (moderate-double ?n) (moderate-double ?d))))
 
-(expand divide-32-flushing (fdiv:32 ?n ?d)
-  => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n)) (?scaled-n (amdgcn.div.scale.numerator ?d ?n)))
-       (amdgcn.div.fixup (amdgcn.div.refine ?scaled-n ?scaled-d (amdgcn.rcp ?scaled-d) (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
-  (if (not (mode f32-denormals))) refines)
 (expand divide-32 (fdiv:32 ?n ?d)
   => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n))
            (?scaled-n (amdgcn.div.scale.numerator ?d ?n))
@@ -43,6 +39,10 @@
            (?q (fma (remainder ?scaled-n ?scaled-d ?first) ?r ?first)))
        (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
   (if (mode f32-denormals)) refines)
+(expand divide-32-flushing (fdiv:32 ?n ?d)
+  => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n)) (?scaled-n (amdgcn.div.scale.numerator ?d ?n)))
+       (amdgcn.div.fixup (amdgcn.div.refine ?scaled-n ?scaled-d (amdgcn.rcp ?scaled-d) (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
+  refines)
 
 (macro (quotient-64 n d)
   (let ((?scaled-d (amdgcn.div.scale.denominator {d} {n}))
@@ -75,7 +75,9 @@
 
 ;; The estimate is within 1 ulp, so the root is it or a neighbour; the signs of two remainders say which.
 ;; A tiny x is scaled up first, so that no remainder is flushed.
-(for (keeps least up down) (((mode f32-denormals) 0x0f800000 32 -16) ((not (mode f32-denormals)) 0x1f800000 64 -32))
+;; In an unknown mode, x may be denormal and yet a remainder be flushed.
+(for (keeps least up down)
+     (((mode f32-denormals) 0x0f800000 32 -16) ((not (mode f32-denormals)) 0x1f800000 64 -32) (1 0x1f800000 96 -48))
   (expand root-32 (fsqrt:32 ?x)
     => (let ((?tiny (folt ?x {least}))
              (?scaled (fldexp ?x (select:32 ?tiny {up} 0)))

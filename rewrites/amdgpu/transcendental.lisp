@@ -58,10 +58,19 @@
          (select (fule ?x {most}) (select (fule {least} ?x) ?power 0) +inf))
     (inexact 2)))
 
-;; As in LLVM, a negative x gives a NaN, even to a whole power.
-(expand pow-16 (fpow:16 ?x ?y) => (fptrunc (amdgcn.exp2 (amdgcn.fmul.legacy (fpext ?y) (amdgcn.log2 (fpext ?x)))))
-  (inexact 1) (bounded-if (sle 0 ?x)))
-(expand pow (fpow:32 ?x ?y) => (fexp2 (amdgcn.fmul.legacy ?y (flog2 ?x))) (inexact 200) (bounded-if (sle 0 ?x)))
+;; The legacy product makes 0 times anything 0, so x^0 and 1^y are 1.
+(macro (half-power x y) (fptrunc:16 (amdgcn.exp2 (amdgcn.fmul.legacy (fpext {y}) (amdgcn.log2 (fpext {x}))))))
+(macro (float-power x y) (fexp2 (amdgcn.fmul.legacy {y} (flog2 {x}))))
+(for (w power ulps nan) ((16 half-power 1 0x7e00) (32 float-power 200 0x7fc00000))
+  (expand pow-of-positive (fpow:{w} ?x ?y) => ({power} ?x ?y) (if (non-negative ?x)) (inexact {ulps}))
+  (expand approximate-pow (fpow:{w} ?x ?y) => ({power} ?x ?y) (if (flag afn)) (inexact {ulps}) (bounded-if (sle 0 ?x)))
+  ;; An odd power keeps the sign. A negative number has no power that is not whole.
+  (expand pow (fpow:{w} ?x ?y)
+    => (let ((?has-fraction (fone (ftrunc ?y) ?y))
+             (?is-odd (foeq (amdgcn.fract (fmul (fabs ?y) 0.5)) 0.5))
+             (?signed (fcopysign ({power} (fabs ?x) ?y) (select ?is-odd ?x 0))))
+         (select (and ?has-fraction (and (folt ?x 0) (fone ?x -inf))) {nan} ?signed))
+    (inexact {ulps})))
 
 ;; The conversion to turns rounds, so the error grows with x.
 (for (w turns-per-radian) ((16 0x3118) (32 0x3e22f983))

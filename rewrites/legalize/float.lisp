@@ -12,6 +12,12 @@
 (for op (fneg fabs)
   (legalize {op}-of-high-word ({op}:64 ?x) => (concat (lo ?x) ({op} (hi ?x)))))
 
+;; Of a wider float, only the sign can be changed.
+(for op (fneg fabs)
+  (expand {op}-of-quad ({op}:128 ?x) => (concat (lo ?x) ({op} (hi ?x)))))
+(expand copysign-from-quad (fcopysign ?x ?sign:128) => (fcopysign ?x (hi ?sign)))
+(expand copysign-of-quad (fcopysign:128 ?x ?sign:n) => (concat (lo ?x) (fcopysign (hi ?x) ?sign)) (if (<= n 128)))
+
 (expand copysign-from-double (fcopysign ?x ?sign:64) => (fcopysign ?x (hi ?sign)))
 (expand copysign-of-double (fcopysign:64 ?x ?sign:n) => (concat (lo ?x) (fcopysign (hi ?x) ?sign)) (if (<= n 64)))
 (expand copysign-from-float (fcopysign:16 ?x ?sign:32) => (fcopysign ?x (hi ?sign)))

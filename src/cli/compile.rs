@@ -4,12 +4,12 @@ use std::mem::ManuallyDrop;
 
 use clap::ValueEnum;
 
+use super::fallback::finish;
 use super::files::Input;
 use super::frontend::{Frontend, Shared};
 use super::hand_off::resume;
 use super::select::Files;
 use super::sniff::back_end;
-use crate::Selection;
 use crate::error::{Error, Result};
 use crate::mir::Module;
 use crate::target::{self, Source};
@@ -22,7 +22,7 @@ pub struct Arguments {
     /// What to write
     #[arg(long, value_enum, default_value_t)]
     emit: Emit,
-    /// Have llc's SelectionDAG select each function that eggsel refuses, and name those
+    /// Have llc's SelectionDAG select each function that eggsel cannot, and name those
     #[arg(long)]
     fallback: bool,
     #[command(flatten)]
@@ -55,11 +55,15 @@ pub fn compile(&Arguments { ref files, emit, fallback, ref shared }: &Arguments)
         .help("leave it out"));
     }
     let generic = frontend.generic(&input)?;
-    let selection =
+    let mut selection =
         generic.selector.select(&generic.name, &generic.text).map_err(|error| generic.trace(error))?;
     let product = match (emit, target::for_processor(&selection.stats().cpu)?.back_end()) {
         (Emit::Mir, _) => selection.mir().into(),
-        (_, None) => finish_by_llc(&selection, emit, &frontend, &input.name)?,
+        (_, None) => {
+            let filetype = if emit == Emit::Obj { "-filetype=obj" } else { "-filetype=asm" };
+            let llc = frontend.llc()?;
+            finish(&generic, &mut selection, &input.name, |selection| resume(llc, selection, &[filetype]))?
+        }
         (_, Some(back_end)) => {
             let module = Module::parse(selection.mir())?;
             let tables = |source: Source<'_, '_>| Ok(generic.selector.tables_for(source)?.0);
@@ -71,12 +75,4 @@ pub fn compile(&Arguments { ref files, emit, fallback, ref shared }: &Arguments)
         }
     };
     files.write(&product, &selection)
-}
-
-fn finish_by_llc(selection: &Selection, emit: Emit, frontend: &Frontend<'_>, name: &str) -> Result<Vec<u8>> {
-    let filetype = if emit == Emit::Obj { "-filetype=obj" } else { "-filetype=asm" };
-    resume(frontend.llc()?, selection, &[filetype]).map_err(|complaint| {
-        Error::unsupported(format!("llc turned down the selected code of {name}:\n{complaint}"))
-            .help("this may be a fault in eggsel; `--emit mir` shows what llc was given")
-    })
 }

@@ -73,11 +73,9 @@ impl<'f> Frontend<'f> {
             (false, Some(back_end)) => {
                 Origin::translate(input, back_end, || Llc::find(self.options.llc.as_deref()))?
             }
-            (false, None) => (
-                generic_name(&input.name),
-                translate(input, cpu, self.llc()?, self.selector.falls_back)?,
-                None,
-            ),
+            (false, None) => {
+                (generic_name(&input.name), translate(input, cpu, self.llc()?, &self.selector)?, None)
+            }
         };
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
         let new = || Arc::new(cpu.into_iter().fold(self.selector.clone(), Selector::with_cpu));
@@ -100,7 +98,8 @@ impl<'f> Frontend<'f> {
         }
         let text = resume(self.llc()?, selection, &[]);
         Ok(Assembly {
-            text: String::from_utf8_lossy(&text.map_err(Error::unsupported)?).into_owned(),
+            text: String::from_utf8_lossy(&text.map_err(|complaint| Error::unsupported(complaint.text))?)
+                .into_owned(),
             sizes: Vec::new(),
         })
     }

@@ -1,19 +1,18 @@
 //! What llc does before selection and after it.
 
-use std::collections::BTreeSet;
-
 use super::files::Input;
-use super::llc::Llc;
+use super::llc::{Complaint, Llc};
 use super::sniff::header;
 use crate::error::{Error, Result};
-use crate::mir::{IrModule, declare_others};
-use crate::{Selection, target};
+use crate::mir::IrModule;
+use crate::target::{self, LlcRun};
+use crate::{Selection, Selector};
 
 /// Stopping llc before its first pass prints the module, which is how we read bitcode.
 pub const PRINT_MODULE: &str = "-stop-before=pre-isel-intrinsic-lowering";
 
-/// If it `marks`, a function that llc cannot translate gets `failedISel` and is no error.
-pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -> Result<String> {
+/// If `selector` falls back, a function that llc cannot translate gets `failedISel` and is no error.
+pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selector) -> Result<String> {
     let run = |arguments: &[&str]| {
         let output =
             llc.run(arguments, &input.bytes).map_err(|complaint| translation_error(input, &complaint))?;
@@ -27,8 +26,10 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, marks: bool) -> Re
     }
     let module = IrModule::parse(&text);
     let cpu = target::choose_processor(cpu, &module).map_err(|error| error.in_file(&input.name, ""))?;
-    let machine = machine_arguments(cpu, &text)?;
-    let abort = if marks { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
+    let mut machine = machine_arguments(cpu, &text)?;
+    let tables = selector.clone().with_cpu(cpu).plain_tables(&IrModule::default())?;
+    machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));
+    let abort = if selector.falls_back { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
     run(&[&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat())
 }
 
@@ -50,8 +51,22 @@ pub fn as_strs(strings: &[String]) -> Vec<&str> {
     strings.iter().map(String::as_str).collect()
 }
 
-fn translation_error(input: &Input, complaint: &str) -> Error {
-    let complaint = complaint.replace("<stdin>", &input.name);
+fn translation_error(input: &Input, complaint: &Complaint) -> Error {
+    let (is_crash, complaint) = (complaint.is_crash, complaint.text.replace("<stdin>", &input.name));
+    if is_crash {
+        return Error::unsupported(format!(
+            "llc itself crashed on {}, before selection:\n{complaint}",
+            input.name
+        ))
+        .help("this is a fault in LLVM; change what that pass trips over in the input");
+    }
+    if complaint.contains("LLVM ERROR") && !complaint.contains("unable to ") {
+        return Error::unsupported(format!(
+            "llc itself gave up on {}, before selection:\n{complaint}",
+            input.name
+        ))
+        .help("change what it names in the input");
+    }
     if !complaint.contains("unable to ") {
         return Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name))
             .help("mend that line; if it is the last, the input may be cut short");
@@ -66,18 +81,16 @@ fn translation_error(input: &Input, complaint: &str) -> Error {
     }
 }
 
-/// Has llc go on from `selection`. The error is its complaint.
-pub fn resume(llc: &Llc, selection: &Selection, more: &[&str]) -> Result<Vec<u8>, String> {
-    let (functions, mir) = (&selection.stats().functions, selection.mir());
-    let machine = machine_arguments(&selection.stats().cpu, mir).map_err(|error| error.to_string())?;
+/// Has llc go on from `selection`.
+pub fn resume(llc: &Llc, selection: &Selection, more: &[&str]) -> Result<Vec<u8>, Complaint> {
+    let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
     // SelectionDAG takes the functions that have no MIR, and skips those that are selected.
-    let needs_llc = functions.iter().any(|function| function.fallback.is_some());
+    let needs_llc = selection.stats().functions.iter().any(|function| function.fallback.is_some());
     let start = if needs_llc { "-start-before=amdgpu-isel" } else { "-start-before=finalize-isel" };
-    // llc writes no MIR for an internal function that nothing calls, and then crashes for the want of it.
-    let names: BTreeSet<&str> = functions.iter().map(|function| function.name.as_str()).collect();
-    let mir = declare_others(mir, |name, function| names.contains(name) || function.is_exported());
-    llc.run(
-        &[&as_strs(&machine)[..], &["-x", "mir", start, "-verify-machineinstrs"], more].concat(),
-        mir.as_bytes(),
-    )
+    let own = [
+        &as_strs(&machine)[..],
+        &as_strs(selection.llc_options()),
+        &["-x", "mir", start, "-verify-machineinstrs"],
+    ];
+    llc.run(&[&own.concat()[..], more].concat(), selection.mir().as_bytes())
 }

@@ -1,5 +1,6 @@
 //! Finds and runs llc.
 
+use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -14,6 +15,26 @@ const HOW_TO_INSTALL: &str =
 const MAX_COMPLAINT_LINES: usize = 12;
 
 pub struct Llc(PathBuf);
+
+/// What llc said when it failed.
+#[derive(Debug)]
+pub struct Complaint {
+    pub text: String,
+    /// It died of a fault of its own, and did not turn its input down.
+    pub is_crash: bool,
+}
+
+impl fmt::Display for Complaint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl<E: std::error::Error> From<E> for Complaint {
+    fn from(error: E) -> Self {
+        Self { text: error.to_string(), is_crash: false }
+    }
+}
 
 impl Llc {
     pub fn find(given: Option<&Path>) -> Result<Self> {
@@ -41,7 +62,7 @@ impl Llc {
     }
 
     /// Returns what llc writes, or else its complaint.
-    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, Complaint> {
         let _span = tracing::info_span!("llc", ?arguments).entered();
         let mut command = Command::new(&self.0);
         command
@@ -50,25 +71,33 @@ impl Llc {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| error.to_string())?;
+        let mut child = command.spawn()?;
         let stdin = child.stdin.take();
         let output = std::thread::scope(|scope| {
             // If llc stops reading, its exit status says why.
             scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
             child.wait_with_output()
         });
-        let output = output.map_err(|error| error.to_string())?;
+        let output = output?;
         let messages = String::from_utf8_lossy(&output.stderr);
         if output.status.success() {
             _ = std::io::stderr().write_all(messages.as_bytes());
             return Ok(output.stdout);
         }
         // The verifier prints the whole function before it says what is wrong.
-        let lines = messages[messages.find("*** Bad machine code").unwrap_or(0)..]
-            .lines()
-            .take_while(|line| !line.starts_with("PLEASE submit"))
-            .filter(|line| !line.is_empty());
-        let complaint = lines.take(MAX_COMPLAINT_LINES).collect::<Vec<_>>().join("\n");
-        Err(if complaint.is_empty() { output.status.to_string() } else { complaint })
+        let messages = &messages[messages.find("*** Bad machine code").unwrap_or(0)..];
+        let (said, stack_dump) = messages.split_once("PLEASE submit").unwrap_or((messages, ""));
+        let is_crash =
+            (output.status.code().is_none() || !stack_dump.is_empty()) && !said.contains("LLVM ERROR");
+        let mut lines: Vec<&str> =
+            said.lines().filter(|line| !line.is_empty()).take(MAX_COMPLAINT_LINES).collect();
+        let status = output.status.to_string();
+        if is_crash || lines.is_empty() {
+            lines.push(&status);
+            lines.extend(
+                stack_dump.lines().filter_map(|line| Some(&line[line.find("Running pass")?..])).next_back(),
+            );
+        }
+        Err(Complaint { text: lines.join("\n"), is_crash })
     }
 }

@@ -68,7 +68,7 @@ impl Rival {
         let start = if is_mir(input)? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
         let assembly = llc
             .run(&[&as_strs(&own), self.flags(), start].concat(), &input.bytes)
-            .map_err(Error::unsupported)?;
+            .map_err(|complaint| Error::unsupported(complaint.text))?;
         let mut measured = of_assembly(&String::from_utf8_lossy(&assembly), tables);
         // llc times a pass over the whole file.
         if let [only] = &mut measured[..] {

@@ -6,6 +6,7 @@ mod compare;
 mod compile;
 mod corpus;
 mod explain;
+mod fallback;
 mod files;
 mod frontend;
 mod functions;

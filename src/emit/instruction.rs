@@ -71,6 +71,10 @@ impl Emitter<'_> {
             match piece {
                 Piece::Text(text) => self.lines.text().push_str(text),
                 Piece::Temporary(index) => self.lines.write_register(temporaries[usize::from(*index)]),
+                Piece::Field(index) => {
+                    let form = args[usize::from(*index)].form;
+                    self.lines.text().push_str(&self.selected.tables.forms[usize::from(form)].field);
+                }
                 Piece::Operand(index) => self.write_operand(&args[usize::from(*index)]),
             }
         }

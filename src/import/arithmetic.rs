@@ -14,6 +14,9 @@ impl Importer<'_, '_> {
     pub(super) fn import_arithmetic(&mut self, instr: &Instr<'_>) -> Result<bool> {
         let operators = &self.builder.tables.operators;
         let operands = instr.arguments();
+        if instr.opcode == "G_PTRMASK" {
+            return self.import_pointer_mask(instr).map(|()| true);
+        }
         if operators.importing(instr.name()).is_some() {
             for result in 0..instr.defs().len().max(1) {
                 let Some(op) = operators.importing_result(instr.name(), result) else {
@@ -205,6 +208,21 @@ impl Importer<'_, '_> {
         for index in 0..shape.elements {
             let element = self.element(instr.operand(0)?, index)?;
             parts.push(self.resize(element, shape.bits, Op::ZEXT));
+        }
+        self.define(instr.def(0)?, &parts)
+    }
+
+    /// The mask has the width of an offset. The bits of the pointer above that stay as they are.
+    fn import_pointer_mask(&mut self, instr: &Instr<'_>) -> Result<()> {
+        let (shape, mut parts) = (self.shape(instr.def(0)?)?, Parts::new());
+        for index in 0..shape.elements {
+            let (pointer, mut mask) =
+                (self.element(instr.operand(0)?, index)?, self.element(instr.operand(1)?, index)?);
+            if let Some(rest @ 1..) = shape.bits.checked_sub(self.builder.facts(mask).width) {
+                let ones = self.builder.constant(rest, -1);
+                mask = self.join(&[mask, ones]);
+            }
+            parts.push(self.checked(instr, Node::new(Op::AND, shape.bits, &[pointer, mask]), Flags::NONE)?);
         }
         self.define(instr.def(0)?, &parts)
     }

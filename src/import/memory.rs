@@ -17,8 +17,8 @@ impl<'a> Importer<'_, 'a> {
             "G_LOAD" | "G_ZEXTLOAD" | "G_SEXTLOAD" => self.import_load(instr, lowering)?,
             "G_STORE" => {
                 let data = self.value(instr.operand(0)?)?;
-                let (address, access, bits) = self.access(instr, 1, 0, lowering)?;
-                self.check_size(instr, bits, self.width(instr.operand(0)?)?)?;
+                let (address, access, bits) =
+                    self.access_of_register(instr, instr.operand(0)?, 1, lowering)?;
                 let data = self.extract(data, 0, bits);
                 let data = self.resize(data, access.bits, Op::ZEXT);
                 self.store(data, address, access);
@@ -44,8 +44,7 @@ impl<'a> Importer<'_, 'a> {
 
     fn import_load(&mut self, instr: &Instr<'a>, lowering: &dyn Lowering) -> Result<()> {
         let width = self.width(instr.def(0)?)?;
-        let (address, access, bits) = self.access(instr, 0, 0, lowering)?;
-        self.check_size(instr, bits, width)?;
+        let (address, access, bits) = self.access_of_register(instr, instr.def(0)?, 0, lowering)?;
         let bytes = self.load(access.bits, address, access);
         let loaded = self.extract(bytes, 0, bits);
         if let Some(&[least, end]) = self.module.attached_integers(instr.memory, "range").as_deref()
@@ -106,15 +105,29 @@ impl<'a> Importer<'_, 'a> {
         self.builder.push_step(Step::Effect(effect));
     }
 
-    fn check_size(&self, instr: &Instr<'_>, accessed: Width, register: Width) -> Result<()> {
-        let data = if instr.opcode == "G_STORE" { instr.operand(0)? } else { instr.def(0)? };
-        if accessed > register || accessed < register && self.shape(data)?.elements > 1 {
+    /// Like [`Self::access`], for a load or a store of the register `data`.
+    fn access_of_register(
+        &mut self,
+        instr: &Instr<'a>,
+        data: &Operand<'_>,
+        pointer: usize,
+        lowering: &dyn Lowering,
+    ) -> Result<(Id, Access, Width)> {
+        let (address, access, bits) = self.access(instr, pointer, 0, lowering)?;
+        let (register, object) = (self.width(data)?, self.builder.function.accesses[&access.time].object());
+        // llc passes a wide pointer on the stack in words, and gives each the memory type of the whole.
+        let is_argument =
+            object.is_some_and(|object| object == "stack" || object.starts_with("%fixed-stack."));
+        if bits > register && is_argument && register.is_multiple_of(8) {
+            return Ok((address, Access { bits: register, ..access }, register));
+        }
+        if bits > register || bits < register && self.shape(data)?.elements > 1 {
             return Err(cannot_select(
-                &format!("{} of {accessed} bits with a register of {register}", instr.opcode),
+                &format!("{} of {bits} bits with a register of {register}", instr.opcode),
                 self.builder.tables,
             ));
         }
-        Ok(())
+        Ok((address, access, bits))
     }
 
     /// The pointer's type decides; a handwritten memory operand often leaves the space out.

@@ -7,11 +7,13 @@ mod arithmetic;
 mod block_memory;
 mod control;
 mod debug;
+mod loop_values;
 mod memory;
 mod phis;
 mod registers;
 mod shuffle;
 mod spanning;
+mod successors;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -21,12 +23,16 @@ use rustc_hash::FxHashMap;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ir::{self, BlockId, Cfg, Fixed, Function, FunctionBuilder};
 use crate::lang::{Modes, Tables};
-use crate::mir::{Body, Edits, Instr, IrModule, MemoryOperand};
+use crate::mir::{Body, Edits, Instr, IrEdits, IrModule, MemoryOperand};
 use crate::rewrite::Builder;
 use crate::term::Id;
 
 pub use control::Branch;
 pub use spanning::between_lanes;
+pub use successors::remove_unreachable_blocks;
+
+/// These speak only to the optimizer.
+const NO_OPERATIONS: [&str; 3] = ["llvm.donothing", "llvm.sideeffect", "FAKE_USE"];
 
 /// What a target does for one function that cannot be said in its files.
 pub trait Lowering {
@@ -53,6 +59,11 @@ pub trait Lowering {
     /// Ends the block, and says so, if lanes may take different sides of `branch`.
     fn divergent_branch(&mut self, importer: &mut Importer<'_, '_>, branch: &Branch<'_, '_>) -> Result<bool>;
 
+    /// Whether the input promises that lanes agree at each plain branch, even where that cannot be seen.
+    fn has_uniform_branches(&self) -> bool {
+        false
+    }
+
     /// The unconditional branch to `label`.
     fn jump(&self, label: &str) -> Fixed;
 
@@ -67,6 +78,11 @@ pub trait Lowering {
 
     /// Sets the fields outside the body.
     fn edit_fields(&self, edits: &mut Edits);
+
+    /// What the IR must say besides, for llc to read the selected function as it is meant.
+    fn edit_ir(&self) -> IrEdits {
+        IrEdits::default()
+    }
 }
 
 pub struct Importer<'i, 'a> {
@@ -100,12 +116,14 @@ pub fn import<'a>(
         module,
         registers: registers::Registers::new(body),
         span: tables.span(),
-        blocks_by_number: control::number_blocks(body)?,
+        blocks_by_number: successors::number_blocks(body)?,
     };
     let cfg = importer.control_flow()?;
     verify::check_definitions(body, &cfg, &importer.blocks_by_number)?;
     let phis = importer.declare_phis(&cfg)?;
+    let mut loop_values = loop_values::LoopValues::default();
     for &block in &cfg.order {
+        loop_values.enter(block, &cfg, &mut importer.builder.function);
         importer.builder.enter(block);
         importer.learn_of_phis(block, &cfg);
         importer.import_instructions(block, lowering)?;
@@ -115,11 +133,12 @@ pub fn import<'a>(
     }
 
     let mut builder = importer.builder;
+    loop_values.restore(&mut builder.function);
     ir::remove_dead_code(&mut builder.function);
     // Where vectors span the lanes, the types have said what is uniform, and no lane has a path of its own.
     if importer.span.is_none() {
         let divergence = ir::find_uniform_values(&mut builder.function, &cfg, tables);
-        control::check_branches_are_uniform(&builder.function)?;
+        control::make_branches_uniform(&mut builder, lowering)?;
         ir::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
     }
     lowering.finish(&mut builder.function)?;
@@ -134,6 +153,7 @@ impl<'a> Importer<'_, 'a> {
             verify::check_types(self.body, instr)?;
             let imported = match instr.opcode {
                 "G_PHI" => Ok(()),
+                _ if NO_OPERATIONS.contains(&instr.name()) => Ok(()),
                 "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => {
                     self.import_note(instr);
                     Ok(())

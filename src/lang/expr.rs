@@ -20,9 +20,26 @@ pub enum Expr {
     Apply(Function, Box<[Expr]>),
 }
 
-/// Which of a target's per-function modes are on, a bit each in the order they are declared.
+/// A function's settings of the target's modes, a bit each in the order they are declared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Modes(pub u32);
+pub struct Modes {
+    pub on: u32,
+    /// These may be on or off when the function runs, so a guard must hold either way.
+    pub unknown: u32,
+}
+
+impl Modes {
+    pub fn known(on: u32) -> Self {
+        Self { on, unknown: 0 }
+    }
+
+    /// Every way to settle the unknown modes.
+    pub fn possibilities(self) -> impl Iterator<Item = Self> {
+        let fewer = move |&subset: &u32| Some(subset.checked_sub(1)? & self.unknown);
+        let subsets = std::iter::successors(Some(self.unknown), fewer);
+        subsets.map(move |subset| Self::known(self.on & !self.unknown | subset))
+    }
+}
 
 /// What a pattern matched.
 #[derive(Clone, Copy, Debug, Default)]
@@ -166,7 +183,7 @@ impl Expr {
             Self::Fact(fact, term) => fact.of(graph.facts(bindings.values[usize::from(term)])),
             Self::Flag(flag, 0) => bindings.root_flags.contains(flag).into(),
             Self::Flag(flag, term) => graph.flags(bindings.values[usize::from(term)]).contains(flag).into(),
-            Self::Mode(index) => (bindings.modes.0 >> index & 1).into(),
+            Self::Mode(index) => (bindings.modes.on >> index & 1).into(),
             Self::Apply(function, ref arguments) => {
                 function.call(arguments, |argument| argument.eval(graph, bindings))
             }

@@ -58,6 +58,8 @@ pub struct Output {
 pub enum Piece {
     Text(String),
     Operand(u8),
+    /// The [`super::OperandForm::field`] of this operand's form, written `?a!`.
+    Field(u8),
     /// A register that one line defines for a later one.
     Temporary(u8),
 }
@@ -190,10 +192,12 @@ fn pieces(line: &Form, operands: &[&str], temporaries: &[&str]) -> Parsed<Vec<Pi
                 + 1;
         let name = &rest[start..start + length];
         let find = |names: &[&str]| names.iter().position(|&known| known == name).map(|index| index as u8);
-        let piece = find(operands).map(Piece::Operand).or(find(temporaries).map(Piece::Temporary));
+        let field = find(operands).filter(|_| rest[start + length..].starts_with('!')).map(Piece::Field);
+        let end = start + length + usize::from(field.is_some());
+        let piece = field.or(find(operands).map(Piece::Operand)).or(find(temporaries).map(Piece::Temporary));
         let piece = piece.ok_or_else(|| line.unknown("operand", name, operands.iter().copied()))?;
         pieces.extend([Piece::Text(rest[..start].to_owned()), piece]);
-        rest = &rest[start + length..];
+        rest = &rest[end..];
     }
     pieces.push(Piece::Text(rest.to_owned()));
     Ok(pieces)

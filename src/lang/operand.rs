@@ -112,6 +112,8 @@ pub struct OperandForm {
     /// The MIR before and after it.
     pub prefix: String,
     pub suffix: String,
+    /// More MIR, for a line that says how to read the operand far from the operand itself.
+    pub field: String,
     pub holders: Vec<Holder>,
     pub cost: u32,
 }
@@ -191,7 +193,15 @@ impl Immediate {
 
 impl OperandForm {
     pub(super) fn plain(holders: Vec<Holder>) -> Self {
-        Self { pattern: None, inner: 0, prefix: String::new(), suffix: String::new(), holders, cost: 0 }
+        Self {
+            pattern: None,
+            inner: 0,
+            prefix: String::new(),
+            suffix: String::new(),
+            field: String::new(),
+            holders,
+            cost: 0,
+        }
     }
 
     /// Reads `(PATTERN "TEXT" HOLDER...)`, where both the pattern and the text mention `?x`.
@@ -206,10 +216,12 @@ impl OperandForm {
         let mut terms = Terms::new(tables);
         let root = terms.read_pattern(term)?;
         let pattern = terms.pattern(root, &Clauses::new(&[], &[])?)?;
+        let clauses = Clauses::new(clauses, &["cost", "field"])?;
         Ok(Self {
             inner: terms.position_of("?x").ok_or_else(|| term.expected("a pattern that mentions `?x`"))?,
             pattern: (pattern.terms.len() > 1).then_some(pattern),
-            cost: Clauses::new(clauses, &["cost"])?.number::<u16>("cost")?.unwrap_or(0).into(),
+            field: clauses.text("field")?.unwrap_or("").to_owned(),
+            cost: clauses.number::<u16>("cost")?.unwrap_or(0).into(),
             prefix: prefix.to_owned(),
             suffix: suffix.to_owned(),
             holders: holders.iter().map(|holder| tables.holder(holder)).collect::<Parsed<_>>()?,

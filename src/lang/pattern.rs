@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Expr;
-use crate::term::{MAX_ARITY, Op, Operators, Traits, Width};
+use super::{Bindings, Expr};
+use crate::term::{Graph, MAX_ARITY, Op, Operators, Traits, Width};
 
 pub const MAX_PATTERN_TERMS: usize = 32;
 
@@ -52,6 +52,19 @@ impl Pattern {
     /// Operators covered: the measure of "largest" for the greedy selector.
     pub fn size(&self) -> usize {
         self.terms.iter().filter(|term| matches!(term.shape, Shape::Apply { .. })).count()
+    }
+
+    /// Whether every guard holds, however the unknown modes are set.
+    #[inline]
+    pub fn guards_hold(&self, graph: &impl Graph, bindings: &Bindings) -> bool {
+        if bindings.modes.unknown == 0 {
+            return self.guards.iter().all(|guard| guard.holds(graph, bindings));
+        }
+        let mut settled = *bindings;
+        bindings.modes.possibilities().all(|modes| {
+            settled.modes = modes;
+            self.guards.iter().all(|guard| guard.holds(graph, &settled))
+        })
     }
 
     /// Stops trying both orders of two operands where that can only find a mirror image.

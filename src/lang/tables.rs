@@ -216,7 +216,7 @@ impl Tables {
 
     /// The set of the declared modes for which `is_on` holds.
     pub fn modes_where(&self, is_on: impl Fn(&str) -> bool) -> Modes {
-        Modes(self.modes.iter().rev().fold(0, |bits, mode| bits << 1 | u32::from(is_on(mode))))
+        Modes::known(self.modes.iter().rev().fold(0, |bits, mode| bits << 1 | u32::from(is_on(mode))))
     }
 
     /// `file:line`.

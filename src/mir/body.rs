@@ -99,7 +99,7 @@ impl<'a> Body<'a> {
                 block.successors = Some(without_comment(list).trim_ascii_start());
             } else if let Some(list) = text.strip_prefix("liveins:") {
                 block.live_ins.extend(split_outside(without_comment(list), b','));
-            } else {
+            } else if !defines_token(text) {
                 block.instrs.push(Instr::parse(line, &mut registers).map_err(at_line)?);
             }
         }
@@ -146,6 +146,12 @@ impl Block<'_> {
         let list = split_outside(self.successors.unwrap_or(""), b',');
         list.filter_map(|item| item.strip_prefix("%bb.")?.split(['.', '(']).next()?.parse().ok())
     }
+}
+
+/// Convergence tokens limit how the optimizer may move an instruction. eggsel moves none that has one, so the reader
+/// leaves out the tokens and their uses.
+fn defines_token(line: &str) -> bool {
+    line.split_once("(s0) = ").is_some_and(|(_, operation)| operation.contains("CONVERGENCECTRL_"))
 }
 
 /// The label on the line `text`, if it is one. llc prints a block's name without quotes, whatever is in it.

@@ -59,6 +59,9 @@ const REGISTER_FLAGS: [&str; 10] = [
     "renamable",
 ];
 const NOT_REGISTERS: [&str; 7] = ["stack", "fixed-stack", "subreg", "const", "jump-table", "ir", "ir-block"];
+/// How the opcodes start that leave a function.
+const LEAVING_OPCODES: [&str; 7] =
+    ["S_ENDPGM", "SI_RETURN", "SI_TCRETURN", "SI_CS_CHAIN_TC", "S_SETPC_B64", "PS_jmpret", "PS_tailcall"];
 /// Printed like operands, after them.
 const ANNOTATIONS: [&str; 5] =
     ["debug-location ", "debug-instr-number ", "mmra ", "pcsections ", "cfi-type "];
@@ -108,7 +111,9 @@ impl<'a> Instr<'a> {
         for operand in split_outside(tail, b',') {
             if operand.starts_with(ANNOTATIONS[0]) {
                 location = operand;
-            } else if !ANNOTATIONS.iter().any(|annotation| operand.starts_with(annotation)) {
+            } else if !ANNOTATIONS.iter().any(|annotation| operand.starts_with(annotation))
+                && !is_token(operand)
+            {
                 operands.push(Operand::parse(operand, registers)?);
             }
         }
@@ -145,6 +150,11 @@ impl<'a> Instr<'a> {
     /// The name of the intrinsic that this calls, without the `@`.
     pub fn intrinsic(&self) -> Option<&'a str> {
         self.uses().first()?.argument_of("intrinsic")?.strip_prefix('@')
+    }
+
+    /// Whether this is a return, a tail call or the end of the program.
+    pub fn leaves_function(&self) -> bool {
+        LEAVING_OPCODES.iter().any(|start| self.opcode.starts_with(start))
     }
 
     /// The intrinsic's name, or else the opcode.
@@ -212,6 +222,10 @@ fn without_awkward_name(operands: &str) -> Option<&str> {
     let name_start = operands.match_indices('.').nth(1)?.0;
     let rest = operands[name_start..].trim_start_matches(is_plain);
     (!rest.is_empty() && !rest.starts_with(", debug-location ")).then(|| &operands[..name_start])
+}
+
+fn is_token(operand: &str) -> bool {
+    operand.starts_with("implicit ") && operand.ends_with("(s0)")
 }
 
 fn without_flags(mut text: &str) -> &str {

@@ -2,32 +2,28 @@
 
 use rustc_hash::FxHashMap;
 
+use super::IrFunction;
 use super::text::{find_outside, lines, split_outside, unquote_name, without_comment};
 
 const MAX_HEADER_LINES: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct IrModule<'a> {
+    pub text: &'a str,
     pub triple: Option<&'a str>,
+    pub has_bfloat_vectors: bool,
     definitions: Vec<(String, &'a str)>,
     by_name: FxHashMap<String, usize>,
     /// The `define` or `declare` line of each `@function`.
     headers: FxHashMap<&'a str, &'a str>,
     /// What follows the `=` of each `@global`, `!7` and `attributes #0`, by that name.
-    entities: FxHashMap<&'a str, &'a str>,
-}
-
-/// The `define` line of a function.
-#[derive(Clone, Copy, Debug)]
-pub struct IrFunction<'m, 'a> {
-    module: &'m IrModule<'a>,
-    pub header: &'a str,
+    pub(super) entities: FxHashMap<&'a str, &'a str>,
 }
 
 impl<'a> IrModule<'a> {
     pub fn parse(text: &'a str) -> Self {
-        let mut module = Self::default();
         let text = text.trim_start_matches('\u{feff}');
+        let mut module = Self { text, has_bfloat_vectors: text.contains(" x bfloat>"), ..Self::default() };
         for whole in lines(text, 0) {
             let mut line = whole.text.trim_ascii_start();
             if line.starts_with("define ") || line.starts_with("declare ") {
@@ -77,6 +73,11 @@ impl<'a> IrModule<'a> {
         self.entities.get(name).copied()
     }
 
+    /// Whether `@name` is a variable or a function, defined or only declared.
+    pub fn has_symbol(&self, name: &str) -> bool {
+        self.entities.contains_key(name) || self.headers.contains_key(name)
+    }
+
     /// Whether `@name`, a variable or a function, is sure to end up in the same object as the code.
     pub fn is_local(&self, name: &str) -> bool {
         let text = self.global(name).or_else(|| self.headers.get(name).copied()).unwrap_or("");
@@ -96,6 +97,11 @@ impl<'a> IrModule<'a> {
         self.entities.iter().map(|(&name, &text)| (name, text)).filter(|(name, _)| name.starts_with('@'))
     }
 
+    /// Where `part`, a slice of the module's text, starts in it.
+    pub(super) fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
     /// What `%name` stands for.
     pub fn named_type(&self, name: &str) -> Option<&'a str> {
         self.entities.get(name)?.strip_prefix("type ")
@@ -111,32 +117,4 @@ impl<'a> IrModule<'a> {
 
 fn is_entity(line: &str) -> bool {
     line.starts_with(['@', '!']) || line.starts_with('%') && line.contains(" = type ")
-}
-
-impl<'a> IrFunction<'_, 'a> {
-    /// The value of a string attribute such as `"target-cpu"`; empty if it has none.
-    pub fn attribute(&self, name: &str) -> Option<&'a str> {
-        let words = split_outside(self.header, b' ');
-        let groups =
-            words.filter_map(|word| self.module.entities.get(word).filter(|_| word.starts_with('#')));
-        let grouped = groups.flat_map(|group| split_outside(group.trim_matches(['{', '}']), b' '));
-        split_outside(self.header, b' ').chain(grouped).find_map(|word| {
-            let rest = word.strip_prefix('"')?.strip_prefix(name)?.strip_prefix('"')?;
-            Some(rest.trim_start_matches('=').trim_matches('"'))
-        })
-    }
-
-    /// Whether `keyword`, such as a calling convention, comes before the function's name.
-    pub fn has_keyword(&self, keyword: &str) -> bool {
-        self.header.split(' ').take_while(|word| !word.starts_with('@')).any(|word| word == keyword)
-    }
-
-    /// Whether llc writes code for it even if nothing calls it.
-    pub fn is_exported(&self) -> bool {
-        !["internal", "private", "available_externally"].into_iter().any(|linkage| self.has_keyword(linkage))
-    }
-
-    pub fn attached_integers(&self, kind: &str) -> Option<Vec<u128>> {
-        self.module.attached_integers(self.header, kind)
-    }
 }

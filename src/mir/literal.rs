@@ -15,6 +15,10 @@ pub fn float_bits(text: &str) -> Option<u128> {
     if let Some(hex) = number.strip_prefix("0xH").or_else(|| number.strip_prefix("0xR")) {
         return u16::from_str_radix(hex, 16).ok().map(u128::from);
     }
+    // The low 64 bits come first.
+    if let Some(hex) = number.strip_prefix("0xL").filter(|hex| hex.len() == 32) {
+        return u128::from_str_radix(hex, 16).ok().map(|swapped| swapped.rotate_left(64));
+    }
     // Every other constant is written as the double of the same value.
     let double = match number.strip_prefix("0x") {
         Some(hex) => f64::from_bits(u64::from_str_radix(hex, 16).ok()?),
@@ -42,6 +46,7 @@ mod tests {
         assert_eq!(float_bits("float 0x7FF4000020000000"), Some(0x7fa0_0001));
         assert_eq!(float_bits("double 0x4000000000000"), Some(0x4_0000_0000_0000));
         assert_eq!(float_bits("half 0xH3C00"), Some(0x3c00));
+        assert_eq!(float_bits("fp128 0xL00000000000000013FFF000000000000"), Some(0x3fff << 112 | 1));
         assert_eq!(float_bits("fp128 0xL00"), None);
         assert_eq!(integer_bits("i8 -1"), Some(u128::MAX));
         assert_eq!(integer_bits("i1 true"), Some(1));

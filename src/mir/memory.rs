@@ -76,6 +76,19 @@ impl<'a> MemoryOperand<'a> {
         self.pointer.trim_ascii().split_once(' ').map(|(_, object)| object)
     }
 
+    /// Splits `(load store ...)` on the LDS side of a copy from memory into `space`, into the load and the store.
+    /// The store is of a word for each lane.
+    pub fn split_copy_from(&self, space: u8, offset: i64) -> String {
+        let flags =
+            |dropped: &str| Vec::from_iter(self.kind.split(' ').filter(|&word| word != dropped)).join(" ");
+        let mut text = format!("({} (s{}), align 1, addrspace {space}), ", flags("store"), self.bits);
+        let (kind, pointer) =
+            (flags("load"), self.object().map_or(String::new(), |object| format!(" into {object}")));
+        let store = MemoryOperand { kind: &kind, pointer: &pointer, offset, bits: 0, ..self.clone() };
+        store.write_part(0, 32, &mut text);
+        text
+    }
+
     pub fn is_atomic(&self) -> bool {
         self.kind.split(' ').any(|word| ORDERINGS.contains(&word))
     }

@@ -49,7 +49,7 @@ pub struct Tolerance {
 
 impl Problem {
     pub fn modes(&self) -> Modes {
-        Modes(!self.modes_off)
+        Modes::known(!self.modes_off)
     }
 
     pub fn roots(&mut self) -> impl Iterator<Item = &mut Wire> {

@@ -74,7 +74,7 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
             if !op.is_builtin()
                 || is_replaced.contains(&op)
                 || !is_well_typed(op, width, &widths, tables)
-                || semantics.evaluate(op, width, &ones, lang::Modes(0)).is_none()
+                || semantics.evaluate(op, width, &ones, lang::Modes::known(0)).is_none()
             {
                 continue;
             }
@@ -170,14 +170,16 @@ fn operators_are_as_commutative_and_quiet_as_they_say() {
         for round in (0..200).filter(|_| operators.has(op, Traits::COMMUTATIVE.with(Traits::QUIET))) {
             let values = source.draw_all(&variables);
             let mut args: Vec<_> = values.into_iter().zip(variables.iter().map(|it| it.width)).collect();
-            let Some(result) = semantics.evaluate(op, width, &args, lang::Modes(round)) else { continue };
+            let Some(result) = semantics.evaluate(op, width, &args, lang::Modes::known(round)) else {
+                continue;
+            };
             if let Some(format) = Format::of(width).filter(|_| operators.has(op, Traits::QUIET)) {
                 assert!(!format.is_nan(result) || result & format.quiet_bit() != 0, "{name} {args:x?}");
             }
             if operators.has(op, Traits::COMMUTATIVE) {
                 args.swap(0, 1);
                 assert_eq!(
-                    semantics.evaluate(op, width, &args, lang::Modes(round)),
+                    semantics.evaluate(op, width, &args, lang::Modes::known(round)),
                     Some(result),
                     "{name} {args:x?}"
                 );

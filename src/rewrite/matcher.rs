@@ -126,9 +126,5 @@ fn match_from(
             return ControlFlow::Continue(());
         }
     }
-    if pattern.guards.iter().all(|guard| guard.holds(graph, bindings)) {
-        found(bindings)
-    } else {
-        ControlFlow::Continue(())
-    }
+    if pattern.guards_hold(graph, bindings) { found(bindings) } else { ControlFlow::Continue(()) }
 }

@@ -4,16 +4,18 @@ use super::Selector;
 use super::function::{self, Observer};
 use super::stats::{FunctionStats, Stage};
 use super::tuning::Machine;
-use crate::error::{Error, ErrorKind, Result};
-use crate::mir::{Body, Document, Edits, Fields, Instr, IrModule, find_outside};
-use crate::target::Source;
+use crate::error::{Error, Result};
+use crate::import::remove_unreachable_blocks;
+use crate::mir::{Body, Document, Edits, Fields, Instr, IrEdits, IrFunction, IrModule};
+use crate::target::{Source, names_ir_block};
+
+const ALREADY_SELECTED: &str = "the input is already selected";
 
 #[derive(Default)]
 pub struct Written {
     /// Empty for a function that is left to llc.
     pub text: String,
-    /// To be added to the function's IR.
-    pub attributes: Vec<&'static str>,
+    pub ir_edits: IrEdits,
 }
 
 impl Selector {
@@ -28,15 +30,21 @@ impl Selector {
         let fields = stats.times.measure(Stage::Read, || document.fields());
         stats.name = fields.required_name().map_err(|error| error.at_line(document.line))?;
         let _span = tracing::info_span!("function", name = stats.name).entered();
-        let text = match self.select_fields(&fields, module, machine, &mut stats, observer) {
-            Err(refusal)
-                if self.falls_back && refusal.kind() == ErrorKind::Unsupported && has_ir(&fields, module) =>
-            {
-                stats.fallback = Some(refusal.reason().to_owned());
-                Ok(Written::default())
+        let text = check_is_input_for(machine, &fields, module.function(&stats.name)).and_then(|()| {
+            let selected = match self.rejected.get(&stats.name) {
+                Some(reason) => Err(Error::unsupported(reason)),
+                None => self.select_fields(&fields, module, machine, &mut stats, observer),
+            };
+            match selected {
+                Err(refusal)
+                    if self.falls_back && refusal.reason() != ALREADY_SELECTED && has_ir(&fields, module) =>
+                {
+                    stats.fallback = Some(refusal.reason().to_owned());
+                    Ok(Written::default())
+                }
+                selected => selected,
             }
-            selected => selected,
-        };
+        });
         let text = text.map_err(|error| error.at_line(document.line).in_function(&stats.name))?;
         tracing::info!(cost = stats.figures.cost, instructions = stats.figures.instructions, "selected");
         Ok((text, stats))
@@ -54,21 +62,11 @@ impl Selector {
             return Err(Error::unsupported("llc could not translate this to generic MIR")
                 .help("`-global-isel-abort=1` makes it say why"));
         }
-        if fields.boolean("selected") == Some(true) {
-            return Err(already_selected());
-        }
         #[allow(clippy::needless_late_init, reason = "the body may come to borrow from this")]
         let raised;
         let body = stats.times.measure(Stage::Read, || fields.body())?;
         let ir = module.function(&stats.name);
         let source = Source { module, ir, fields, body: &body };
-        if let Some(own) =
-            source.attribute("target-cpu").filter(|&own| own != machine.cpu && machine.target.uses_llc())
-        {
-            return Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu)).help(
-                "its arguments, its wave size and its `target-cpu` attribute depend on that; write it again for one processor",
-            ));
-        }
         let tables = self.tables(machine, machine.target.variants(source))?;
         let looks_selected = looks_selected(&body);
         let explain = |error| if looks_selected { already_selected() } else { error };
@@ -76,6 +74,7 @@ impl Selector {
         raised =
             stats.times.measure(Stage::Read, || machine.target.raise(source, &tables)).map_err(explain)?;
         let mut body = raised.as_ref().map_or(Ok(body), |listing| listing.body())?;
+        remove_unreachable_blocks(&mut body).map_err(explain)?;
         body.split_after(|instr| machine.target.ends_block(instr));
         let source = Source { module, ir, fields, body: &body };
         let mut lowering = machine.target.lowering(source, &tables)?;
@@ -92,8 +91,23 @@ impl Selector {
             lowering.edit_fields(&mut edits);
             edits.set(&["body"], text);
             edits.apply(fields, &mut out);
-            Written { text: out, attributes: machine.target.missing_attributes(source, &tables) }
+            Written { text: out, ir_edits: lowering.edit_ir() }
         }))
+    }
+}
+
+/// The mistakes that llc's selector could not make up for either.
+fn check_is_input_for(machine: &Machine, fields: &Fields<'_>, ir: Option<IrFunction<'_, '_>>) -> Result<()> {
+    if fields.boolean("selected") == Some(true) {
+        return Err(already_selected());
+    }
+    match ir.and_then(|ir| ir.attribute("target-cpu")) {
+        Some(own) if own != machine.cpu && machine.target.uses_llc() => {
+            Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu)).help(
+                "its arguments, its wave size and its `target-cpu` attribute depend on that; write it again for one processor",
+            ))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -107,33 +121,8 @@ fn update_old_fields(fields: &Fields<'_>, edits: &mut Edits) {
     }
 }
 
-/// Gives each named function's IR its attributes. `mir` starts as `input`, the text of `module`, does.
-pub fn add_attributes<'w>(
-    mir: &mut String,
-    input: &str,
-    module: &IrModule<'_>,
-    added: impl Iterator<Item = (&'w str, &'w Written)>,
-) {
-    let insertion = |(name, written): (&str, &Written)| {
-        let header = module.function(name).filter(|_| !written.attributes.is_empty())?.header;
-        let (start, name_at) =
-            (header.as_ptr().addr().checked_sub(input.as_ptr().addr())?, header.find('@')?);
-        let followers = [" #", " section ", " comdat", " align ", " !", " {"];
-        let ends = |at: usize, _| {
-            at > name_at
-                && header.get(at..).is_some_and(|rest| followers.iter().any(|word| rest.starts_with(word)))
-        };
-        let at = start + find_outside(header, ends).unwrap_or(header.len());
-        let text: String = written.attributes.iter().map(|attribute| format!(" \"{attribute}\"")).collect();
-        (mir.get(start..start + header.len()) == Some(header)).then_some((at, text))
-    };
-    let mut insertions: Vec<_> = added.filter_map(insertion).collect();
-    insertions.sort_unstable();
-    insertions.into_iter().rev().for_each(|(at, text)| mir.insert_str(at, &text));
-}
-
 fn already_selected() -> Error {
-    Error::invalid("the input is already selected").help(
+    Error::invalid(ALREADY_SELECTED).help(
         "give it to `llc-22 -start-before=finalize-isel`, or write generic MIR with `-global-isel -stop-after=irtranslator`",
     )
 }
@@ -146,8 +135,10 @@ fn looks_selected(body: &Body<'_>) -> bool {
         && body.instrs().any(computes)
 }
 
+/// Whether llc made the function from the module's IR. This works on a body that cannot be read.
 fn has_ir(fields: &Fields<'_>, module: &IrModule<'_>) -> bool {
-    let ir = fields.function_name().and_then(|name| module.function(&name));
-    ir.is_some() && fields.boolean("failedISel") == Some(true)
-        || fields.body().is_ok_and(|body| Source { module, ir, fields, body: &body }.is_from_ir())
+    let lines = fields.get("body").into_iter().flat_map(|body| body.text.lines());
+    let mut labels = lines.map(str::trim_ascii).filter(|line| line.starts_with("bb."));
+    fields.function_name().is_some_and(|name| module.function(&name).is_some())
+        && (fields.boolean("failedISel") == Some(true) || labels.any(names_ir_block))
 }

@@ -7,6 +7,7 @@ mod method;
 mod stats;
 mod tuning;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,8 +16,8 @@ use rayon::prelude::*;
 use crate::error::{Error, Result};
 use crate::extract::Extractor;
 use crate::lang::{self, Tables};
-use crate::mir::{Document, IrModule};
-use crate::target::{self, Source};
+use crate::mir::{Document, IrModule, MachineFunction, edit_module};
+use crate::target::{self, LlcRun, Source};
 
 pub use function::Solved;
 pub use input::GenericMir;
@@ -40,6 +41,8 @@ pub struct Selector {
     tuning: Tuning,
     /// Leaves out a function that it must refuse, if llc can select that from the IR.
     pub(crate) falls_back: bool,
+    /// The functions to refuse because llc rejects their selected code, each with the reason.
+    pub(crate) rejected: BTreeMap<String, String>,
 }
 
 /// Looks at each function once it has its cover.
@@ -49,13 +52,26 @@ type Inspector<'i, T> = &'i (dyn Fn(Solved<'_, '_>) -> T + Sync);
 #[derive(Debug)]
 pub struct Selection {
     mir: String,
+    llc_options: Vec<String>,
     stats: Stats,
 }
 
 impl Selection {
-    /// The selected MIR, for `llc -start-before=finalize-isel`.
+    /// The selected MIR, for `llc -start-before=finalize-isel` with [`Selection::llc_options`].
     pub fn mir(&self) -> &str {
         &self.mir
+    }
+
+    /// The options that keep llc's later passes from breaking the selected code.
+    ///
+    /// ```
+    /// let generic = "---\nname: empty\nbody: |\n  bb.0:\n    SI_RETURN\n";
+    /// let selection = eggsel::Selector::new().with_cpu("gfx942").select("empty.mir", generic)?;
+    /// assert_eq!(selection.llc_options(), ["-amdgpu-sdwa-peephole=0"]);
+    /// # Ok::<(), eggsel::Error>(())
+    /// ```
+    pub fn llc_options(&self) -> &[String] {
+        &self.llc_options
     }
 
     /// The cost of all functions under the target's model, with loops weighted.
@@ -202,7 +218,7 @@ impl Selector {
         let _entered = span.enter();
         let machine = self.machine(&module.ir).map_err(|error| error.in_file(name, text))?;
         // Loading here reports a mistake in the rules once, and not for each function.
-        times.measure(Stage::Load, || self.tables(&machine, Vec::new()))?;
+        let tables = times.measure(Stage::Load, || self.tables(&machine, Vec::new()))?;
 
         let select = |document: &Document<'_>| {
             let mut seen = None;
@@ -225,9 +241,18 @@ impl Selector {
         });
         let mut mir =
             times.measure(Stage::Write, || pieces.chain([module.trailer]).collect::<Vec<_>>().concat());
-        let names = functions.iter().map(|function| function.name.as_str());
-        document::add_attributes(&mut mir, text, &module.ir, names.zip(&written));
-        let selection = Selection { mir, stats: Stats::new(machine.cpu, self, functions, times) };
+        if machine.target.uses_llc() {
+            let documents = functions.iter().zip(&module.functions).zip(&written);
+            let documents = documents.map(|((function, document), written)| MachineFunction {
+                name: &function.name,
+                document: document.text,
+                edits: &written.ir_edits,
+            });
+            times.measure(Stage::Write, || edit_ir(&mut mir, &module.ir, &documents.collect::<Vec<_>>()));
+        }
+        let llc_options = machine.target.llc_options(LlcRun::AfterSelection, &tables);
+        let selection =
+            Selection { mir, llc_options, stats: Stats::new(machine.cpu, self, functions, times) };
         Ok((selection, seen.into_iter().flatten().collect()))
     }
 
@@ -261,5 +286,14 @@ impl Selector {
 
     fn machine(&self, module: &IrModule<'_>) -> Result<Machine> {
         self.tuning.machine(target::choose_processor(self.cpu.as_deref(), module)?)
+    }
+}
+
+/// Edits the copy of `module` that `mir` holds.
+fn edit_ir(mir: &mut String, module: &IrModule<'_>, functions: &[MachineFunction<'_>]) {
+    if let Some(edited) = edit_module(module, functions)
+        && let Some(start) = memchr::memmem::find(mir.as_bytes(), module.text.as_bytes())
+    {
+        mir.replace_range(start..start + module.text.len(), &edited);
     }
 }

@@ -91,6 +91,6 @@ impl<'t> Semantics<'t> {
     pub fn format(&self, width: Width, modes: Modes) -> Option<Format> {
         let mode = self.tables.denormal_modes.iter().find(|(governed, _)| *governed == width);
         let format = Format::of(width)?;
-        Some(Format { flushes: mode.is_some_and(|(_, mode)| modes.0 >> mode & 1 == 0), ..format })
+        Some(Format { flushes: mode.is_some_and(|(_, mode)| modes.on >> mode & 1 == 0), ..format })
     }
 }

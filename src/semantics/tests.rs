@@ -48,8 +48,8 @@ fn known_answers() {
     ];
     for &(name, width, args, result) in rows {
         let op = tables.operators.named(name).unwrap();
-        assert_eq!(semantics.evaluate(op, width, args, Modes(!0)), result, "{name} {args:x?}");
+        assert_eq!(semantics.evaluate(op, width, args, Modes::known(!0)), result, "{name} {args:x?}");
     }
-    assert_eq!(semantics.evaluate(Op::FADD, 32, &[(1, 32), (1, 32)], Modes(!0)), Some(2));
-    assert_eq!(semantics.evaluate(Op::FADD, 32, &[(1, 32), (1, 32)], Modes(0)), Some(0));
+    assert_eq!(semantics.evaluate(Op::FADD, 32, &[(1, 32), (1, 32)], Modes::known(!0)), Some(2));
+    assert_eq!(semantics.evaluate(Op::FADD, 32, &[(1, 32), (1, 32)], Modes::known(0)), Some(0));
 }

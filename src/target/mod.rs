@@ -45,14 +45,14 @@ pub trait Target: Sync {
         Ok(None)
     }
 
-    /// What the function's IR must say besides, for llc to read the input as it was meant.
-    fn missing_attributes(&self, _source: Source<'_, '_>, _tables: &Tables) -> Vec<&'static str> {
-        Vec::new()
-    }
-
     /// Whether `instr` changes which lanes are active, which happens only between blocks.
     fn ends_block(&self, _instr: &Instr<'_>) -> bool {
         false
+    }
+
+    /// The options without which llc makes wrong code, or none, for the processor of `tables`.
+    fn llc_options(&self, _run: LlcRun, _tables: &Tables) -> Vec<String> {
+        Vec::new()
     }
 
     /// What takes the place of llc, for a target that LLVM does not know.
@@ -64,6 +64,13 @@ pub trait Target: Sync {
     fn uses_llc(&self) -> bool {
         self.back_end().is_none()
     }
+}
+
+/// One of llc's two runs.
+#[derive(Clone, Copy, Debug)]
+pub enum LlcRun {
+    BeforeSelection,
+    AfterSelection,
 }
 
 /// Finishes a module of selected MIR.
@@ -113,6 +120,11 @@ impl<'a> Source<'_, 'a> {
 
     /// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
     pub fn is_from_ir(&self) -> bool {
-        self.ir.is_some() && self.body.blocks.iter().any(|block| block.label.matches('.').count() != 1)
+        self.ir.is_some() && self.body.blocks.iter().any(|block| names_ir_block(block.label))
     }
+}
+
+/// Whether a label is like `bb.1.entry:` or `bb.1 (%ir-block.0):`, or was left out for its odd name.
+pub fn names_ir_block(label: &str) -> bool {
+    label.matches('.').count() != 1
 }

@@ -22,9 +22,16 @@
   (instruction {opcode} {operands} (result s {result}) (mir "{opcode} {text}")
     (cost {SALU}) (limit literal 1) {clauses...}))
 
+(macro (valu-line name line operands clauses...)
+  (instruction {name} {operands} (mir {line}) (cost {VALU}) (limit bus {BUS}) (limit literal 1) {clauses...}))
+
 (macro (valu-named name opcode operands text clauses...)
-  (instruction {name} {operands} (mir "{opcode} {text}, implicit $exec")
-    (cost {VALU}) (limit bus {BUS}) (limit literal 1) {clauses...}))
+  (valu-line {name} "{opcode} {text}, implicit $exec" {operands} {clauses...}))
+
+;; For an instruction that writes a lane mask, whose bits depend on which lanes are active. llc merges, hoists and
+;; sinks a VALU instruction across changes of EXEC, since it overlooks the usual operand, but not past this second one.
+(macro (valu-masking name opcode operands text clauses...)
+  (valu-line {name} "{opcode} {text}, implicit $exec, implicit $exec_lo" {operands} {clauses...}))
 
 (macro (valu opcode operands text result clauses...)
   (valu-named {opcode} {opcode}_e64 {operands} {text} (result v {result}) {clauses...}))

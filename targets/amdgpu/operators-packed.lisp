@@ -88,3 +88,6 @@
     => (let ((?sum (two-products {widen} ?z))) (select ?clamp (amdgcn.clamp ?sum) ?sum))))
 (operator amdgcn.fdot2.f16.f16 (32 32 16) 16 quiet (intrinsic llvm.amdgcn.fdot2.f16.f16))
 (meaning fdot2.f16.f16 (amdgcn.fdot2.f16.f16 ?x ?y ?z) => (fptrunc (two-products fpext:32 (fpext ?z))))
+
+(operator packed.clamp (32) 32 (floats 2))
+(meaning packed.clamp (packed.clamp ?x) => (concat (amdgcn.clamp (lo ?x)) (amdgcn.clamp (hi ?x))))

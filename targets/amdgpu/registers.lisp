@@ -48,7 +48,7 @@
 (for bank (s v)
   (for w (32 64 128)
     (instruction PART{w}.{bank} (operands (?x {bank}) (#at subregister{w}))
-      (result {bank} (extract:{w} ?x #at)) (mir "COPY ?x.#at") (cost 0)))
+      (result {bank} (extract:{w} ?x #at)) (mir "COPY ?x.#at") (cost 0) (if (> (width ?x) {w}))))
 
   (for (low high low-part high-part)
        ((32 32 sub0 sub1) (64 32 sub0_sub1 sub2) (64 64 sub0_sub1 sub2_sub3)

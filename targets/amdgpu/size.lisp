@@ -25,4 +25,6 @@
   16)
 (unless gfx10-plus
   (cost (V_ADD_CO_U32 V_SUB_CO_U32 V_ADD_U16 V_SUB_U16 V_MUL_LO_U16 V_M??_[IU]16 V_*REV_[BI]16) 16))
+(when sdwa (cost *.sdwa* 32))
+(cost *.clamp 32)
 (cost (V_MOV_B64_PSEUDO V_DIV_REFINE_*) 64)

@@ -7,7 +7,8 @@
   replayed-loads
   aligned-vgprs      ; VGPR tuples start at even registers
   full-rate          ; 64-bit and multiply instructions issue like any other
-  lshl-add-u64 mov-b64 fmac-f64 packed-f32)
+  lshl-add-u64 mov-b64 fmac-f64 has-packed-f32
+  kernarg-preload)   ; the first kernel arguments can arrive in SGPRs
 (processor gfx1030
   gfx10-plus)
 (processor gfx1100
@@ -21,10 +22,12 @@
 
 ;; With `simulation` the files describe more of the hardware than the selector uses, and no rules.
 ;; With `direct` they describe only the instructions that have no meaning.
-(variants wants-wave64 wants-flat-scratch simulation direct)
+(variants wants-wave64 wants-flat-scratch wants-no-packed-f32 simulation direct)
 ;; Scratch memory is reached through a buffer resource.
 (feature buffer-scratch (and (or gfx900 gfx1030) (not wants-flat-scratch)))
 (feature fused (not gfx900))  ; fmac, fma_mix, xnor and dot products; gfx900 has the unfused mad
+(feature sdwa (not gfx11-plus))  ; an operand or a result may be a byte or a half of its register
+(feature packed-f32 (and has-packed-f32 (not wants-no-packed-f32)))
 (feature ranges (not simulation))
 (feature pairs-of-halves (not simulation))
 (feature pairs-of-floats packed-f32)
@@ -35,6 +38,13 @@
 (layout (word {WORD}) (widest-phi 64) (lanes {WAVE}))
 
 (modes ieee dx10-clamp f32-denormals f64-f16-denormals unaligned-access)
+
+;; llc's expansions of short divisions are wrong for some operands. Its IR translator fails on the hidden
+;; arguments that its preloading pass adds.
+(table llc.before-selection
+  -amdgpu-codegenprepare-disable-idiv-expansion (when kernarg-preload -amdgpu-kernarg-preload=0))
+;; llc's SDWA pass makes wrong code in several ways; sdwa.lisp selects those forms.
+(table llc.after-selection (when sdwa -amdgpu-sdwa-peephole=0))
 
 (define FLAT 0)
 (define GLOBAL 1)
@@ -53,7 +63,7 @@
 (include "targets/amdgpu/locations.lisp")
 
 (when direct (include
-  (for name (shapes scalar lanes memory buffers shaders matrices raise (unless gfx942 images))
+  (for name (shapes features scalar lanes memory buffers shaders matrices raise (unless gfx942 images))
     "targets/amdgpu/direct/{name}.lisp")))
 
 ;; Within each kind of rule the first match wins, so the particular comes before the general.
@@ -75,8 +85,10 @@
   "targets/amdgpu/valu-convert.lisp"
   "targets/amdgpu/valu-packed.lisp"
   "targets/amdgpu/valu-mixed.lisp"
+  "targets/amdgpu/valu-clamp.lisp"
   "targets/amdgpu/valu-graphics.lisp"
   "targets/amdgpu/compare.lisp"
+  (when (and sdwa (not simulation)) "targets/amdgpu/sdwa.lisp")
   "targets/amdgpu/lanes.lisp"
   "targets/amdgpu/scalar-memory.lisp"
   "targets/amdgpu/vector-memory.lisp"
@@ -122,6 +134,7 @@
 
   "rewrites/legalize/booleans.lisp"
   "rewrites/legalize/parts.lisp"
+  "rewrites/amdgpu/divide-short.lisp"
   "rewrites/legalize/divide.lisp"
   "rewrites/amdgpu/divide.lisp"
   "rewrites/legalize/widen.lisp"

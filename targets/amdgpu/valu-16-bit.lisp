@@ -8,7 +8,6 @@
 
 (macro (valu16-with-op-sel name opcode operands text term clauses...)
   (valu-named {name} {opcode}_e64 {operands} "{text}, 0" (result {V16_OP_SEL} {term}) (cost {VOP3}) {clauses...}))
-(operand vsmall (?x "?x" small v))  ; see PICKED_FROM
 (define H2_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either)))
 (define H3_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either) (?c:16 isrc16-either)))
 
@@ -27,8 +26,7 @@
       (V_LSHLREV_B16 shl "?b, ?a") (V_LSHRREV_B16 lshr "?b, ?a") (V_ASHRREV_I16 ashr "?b, ?a"))
   (pick gfx1030
     (valu16-with-op-sel {opcode} {opcode}_opsel {H2_EITHER} "{sources}, 0" ({op} ?a ?b) (cost {VALU}))
-    (valu16 {opcode} {opcode} (pick (and (not gfx10-plus) (= {op} lshr ashr)) (operands (?a:16 vsmall) (?b:16 isrc16)) {H2})
-      {sources} ({op} ?a ?b))))
+    (valu16 {opcode} {opcode} {H2} {sources} ({op} ?a ?b))))
 
 (pick gfx10-plus
   (valu16-with-op-sel V_MAD_U16 V_MAD_U16_gfx9{T16} {H3_EITHER} "?a, ?b, ?c, 0" (add (mul ?a ?b) ?c))

@@ -66,12 +66,6 @@
   (valu-float V_FMAMK_F32 V_FMAMK_F32 (operands (?a:32 v) (#k:32 literal) (?c:32 v)) "?a, #k, ?c"
     (result v (fma ?a #k ?c))))
 
-;; llc folds this into the instruction that makes the operand, if nothing else reads that.
-(for (w opcode source place fields) ((16 F16{T16} fsrc16 {V16} "1, 0{OP_SEL}") (32 F32 fsrc v "1, 0")
-                                     (64 (pick gfx12-plus NUM_F64 F64) fsrc v "1, 0"))
-  (valu-float V_MAX_F{w}.clamp V_MAX_{opcode}_e64 (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}"
-    (result {place} (amdgcn.clamp (amdgcn.fmax ?a ?b))) (cost 12)))
-
 (valu-float V_LDEXP_F16 V_LDEXP_F16{T16}_e64 (operands (?a:16 fsrc16) (?n:16 isrc16-0)) "?a, ?n, 0, 0{OP_SEL}"
   (result {V16} (fldexp ?a ?n)))
 (for (w cost) ((32 {VOP3}) (64 {QUARTER_RATE}))
@@ -81,9 +75,9 @@
   ;; The value to scale must be the same register as the denominator or the numerator.
   (valu-float V_DIV_SCALE_F{w}.denominator V_DIV_SCALE_F{w}_e64 (operands (?d:{w} plain-float) (?n:{w} plain-float))
     "?d, ?d, ?n, 0, 0" (result v (amdgcn.div.scale.denominator ?d ?n)) (result mask (undef:1)) (cost {cost}))
-  (valu-float V_DIV_SCALE_F{w}.numerator V_DIV_SCALE_F{w}_e64 (operands (?d:{w} plain-float) (?n:{w} plain-float))
-    "?n, ?d, ?n, 0, 0" (result v (amdgcn.div.scale.numerator ?d ?n)) (result mask (amdgcn.div.scale.flag ?d ?n))
-    (cost {cost}))
+  (valu-masking V_DIV_SCALE_F{w}.numerator "nofpexcept V_DIV_SCALE_F{w}_e64"
+    (operands (?d:{w} plain-float) (?n:{w} plain-float)) "?n, ?d, ?n, 0, 0, implicit $mode"
+    (result v (amdgcn.div.scale.numerator ?d ?n)) (result mask (amdgcn.div.scale.flag ?d ?n)) (cost {cost}))
   (instruction V_DIV_FMAS_F{w} (operands (?a:{w} fsrc) (?b:{w} fsrc) (?c:{w} fsrc) (?flag mask))
     (result v (amdgcn.div.fmas ?a ?b ?c ?flag)) (cost {cost}) (limit bus 1)
     (mir "{VCC} = COPY ?flag"
@@ -93,20 +87,25 @@
   (result v (amdgcn.trig.preop ?a ?n)) (cost {QUARTER_RATE}))
 
 ;; The remainders of a division may be denormal, so these run with denormals on.
-(macro (refining name set on off clauses...)
+(macro (refining name on off clauses...)
   (instruction {name} (operands (?n:32 v) (?d:32 v) (?estimate:32 v) (?flag mask))
     (temporaries ?error ?r ?first ?rest ?q ?last) (result v (amdgcn.div.refine ?n ?d ?estimate ?flag)) (cost 150) {clauses...}
-    (mir "{set} {on}, implicit-def $mode, implicit $mode"
+    (mir "{on}, implicit-def $mode, implicit $mode"
          (for (result opcode sources)
               ((?error FMA "1, ?d, 0, ?estimate, 0, 1065353216") (?r FMA "0, ?error, 0, ?estimate, 0, ?estimate")
                (?first MUL "0, ?n, 0, ?r") (?rest FMA "1, ?d, 0, ?first, 0, ?n")
                (?q FMA "0, ?rest, 0, ?r, 0, ?first") (?last FMA "1, ?d, 0, ?q, 0, ?n"))
            "{result}:vgpr_32 = nofpexcept V_{opcode}_F32_e64 {sources}, 0, 0, implicit $mode, implicit $exec")
-         "{set} {off}, implicit-def $mode, implicit $mode"
+         "{off}, implicit-def $mode, implicit $mode"
          "{VCC} = COPY ?flag"
          "nofpexcept V_DIV_FMAS_F32_e64 0, ?last, 0, ?r, 0, ?q, 0, 0, implicit $mode, implicit $vcc, implicit $exec")))
+;; 2305 names the two bits of MODE that govern floats.
+(define KEEP_DENORMALS "S_SETREG_IMM32_B32_mode 3, 2305")
 (unless gfx10-plus
-  (refining V_DIV_REFINE_F32 S_SETREG_IMM32_B32_mode "3, 2305" "0, 2305" (if (not (mode f32-denormals)))))
+  (refining V_DIV_REFINE_F32 {KEEP_DENORMALS} "S_SETREG_IMM32_B32_mode 0, 2305" (if (not (mode f32-denormals)))))
 (when gfx10-plus
-  (refining V_DIV_REFINE_F32 S_DENORM_MODE 15 12 (if (not (mode f32-denormals)) (mode f64-f16-denormals)))
-  (refining V_DIV_REFINE_F32.all-flushed S_DENORM_MODE 3 0 (if (not (mode f32-denormals)) (not (mode f64-f16-denormals)))))
+  (refining V_DIV_REFINE_F32 "S_DENORM_MODE 15" "S_DENORM_MODE 12" (if (not (mode f32-denormals)) (mode f64-f16-denormals)))
+  (refining V_DIV_REFINE_F32.all-flushed "S_DENORM_MODE 3" "S_DENORM_MODE 0"
+    (if (not (mode f32-denormals)) (not (mode f64-f16-denormals)))))
+(refining V_DIV_REFINE_F32.any-mode {KEEP_DENORMALS} "S_SETREG_B32_mode ?saved, 2305"
+  (temporaries ?saved) (mir "?saved:{SGPR32} = S_GETREG_B32 2305, implicit $mode") (cost 180))

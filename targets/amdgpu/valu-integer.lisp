@@ -6,17 +6,11 @@
 (define V2 (operands (?a:32 vsrc) (?b:32 vsrc)))
 (define V3 (operands (?a:32 vsrc) (?b:32 vsrc) (?c:32 vsrc)))
 
-;; llc folds an instruction that picks a byte or a half into its user, as SDWA. If that brings an SGPR to a
-;; V_CNDMASK before gfx10, it overloads the constant bus. So there such an instruction reads no SGPR.
-(define PICKED_FROM (pick gfx10-plus vsrc vconst))
-(macro (picks-no-scalar x mask) (not (and (uniform {x}) (constant {mask}) (= (ones {mask}) 0xff 0xffff))))
-
 (for (opcode op clamp) ((V_ADD_U32 add ", 0") (V_SUB_U32 sub ", 0")
                         (V_MUL_U32_U24 amdgcn.umul24 ", 0") (V_MUL_I32_I24 amdgcn.smul24 ", 0")
                         (V_AND_B32 and "") (V_OR_B32 or "") (V_XOR_B32 xor "")
                         (V_MIN_I32 smin "") (V_MAX_I32 smax "") (V_MIN_U32 umin "") (V_MAX_U32 umax ""))
-  (valu {opcode} {V2} "?a, ?b{clamp}" ({op} ?a ?b)
-    (when (= {op} and) (unless gfx10-plus (if (picks-no-scalar ?a ?b) (picks-no-scalar ?b ?a)))))
+  (valu {opcode} {V2} "?a, ?b{clamp}" ({op} ?a ?b))
   (with-literal {opcode} "" ({op} ?a ?b)))
 (valu V_NOT_B32 {V1} "?a" (not ?a))
 (when fused (valu V_XNOR_B32 {V2} "?a, ?b" (not (xor ?a ?b))))
@@ -26,17 +20,15 @@
   (valu-named {opcode}.clamp {opcode}_e64 {V2} "?a, ?b, 1" (result v ({op} ?a ?b)) (cost {VOP3})))
 
 (for (opcode value flag) ((V_ADD_CO_U32 add carry) (V_SUB_CO_U32 sub ult))
-  (valu {opcode} {V2} "?a, ?b, 0" ({value} ?a ?b) (result maskz ({flag} ?a ?b)) (cost 18)))
+  (valu-masking {opcode} {opcode}_e64 {V2} "?a, ?b, 0"
+    (result v ({value} ?a ?b)) (result maskz ({flag} ?a ?b)) (cost 18)))
 (for (opcode value flag) ((V_ADDC_U32 addc carry3) (V_SUBB_U32 subb borrow3))
-  (valu {opcode} (operands (?a:32 vsrc) (?b:32 vsrc) (?c mask)) "?a, ?b, ?c, 0" ({value} ?a ?b ?c)
-    (result maskz ({flag} ?a ?b ?c)) (cost {VOP3})))
+  (valu-masking {opcode} {opcode}_e64 (operands (?a:32 vsrc) (?b:32 vsrc) (?c mask)) "?a, ?b, ?c, 0"
+    (result v ({value} ?a ?b ?c)) (result maskz ({flag} ?a ?b ?c)) (cost {VOP3})))
 
 ;; The amount comes first. A 64-bit shift has one slot on the constant bus everywhere.
 (for (opcode op) ((V_LSHLREV_B shl) (V_LSHRREV_B lshr) (V_ASHRREV_I ashr))
-  (valu {opcode}32 (operands (?a:32 (pick (= {op} shl) vsrc {PICKED_FROM})) (?b:32 vsrc)) "?b, ?a" ({op} ?a ?b))
-  (unless (or gfx10-plus (= {op} shl))
-    (valu-named {opcode}32.of-scalar {opcode}32_e64 (operands (?a:32 s) (?b:32 v)) "?b, ?a" (result v ({op} ?a ?b))
-      (if (not (constant ?b)))))
+  (valu {opcode}32 {V2} "?b, ?a" ({op} ?a ?b))
   (valu-named {opcode}64 (pick (= {op} shl) {opcode}64{PSEUDO}_e64 {opcode}64_e64) (operands (?a:64 vsrc) (?n:32 vsrc))
     "?n, ?a" (result v ({op} ?a ?n)) (limit bus 1) (cost {HALF_RATE})))
 
@@ -51,7 +43,7 @@
                     (when gfx10-plus (V_XOR3_B32 (xor (xor ?a ?b) ?c))))
   (valu {opcode} {V3} "?a, ?b, ?c" {term} (cost {VOP3})))
 (for (opcode term) ((V_BFE_U32 (unsigned-field ?a ?b ?c)) (V_BFE_I32 (signed-field ?a ?b ?c 32)))
-  (valu {opcode} (operands (?a:32 {PICKED_FROM}) (?b:32 vsrc) (?c:32 vsrc)) "?a, ?b, ?c" {term} (cost {VOP3})))
+  (valu {opcode} {V3} "?a, ?b, ?c" {term} (cost {VOP3})))
 (valu V_BFM_B32 {V2} "?a, ?b" (shl:32 (not (shl -1 ?a)) ?b) (cost {VOP3}))
 
 (for (type min max) ((I32 smin smax) (U32 umin umax))

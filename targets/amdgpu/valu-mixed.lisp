@@ -17,12 +17,16 @@
   (?x "8, ?x" half-of-float)
   (?x "1, ?x" negated-zero))
 (define MIXED (operands (?a:32 mixed) (?b:32 mixed) (?c:32 mixed)))
-(define MIXED_HALF (fptrunc:16 (amdgcn.fma.mix ?a ?b ?c)))
+(define MIXED_FLOAT (amdgcn.fma.mix ?a ?b ?c))
+(define MIXED_HALF (fptrunc:16 {MIXED_FLOAT}))
 
-(when fused
-  (valu-float V_FMA_MIX_F32 V_FMA_MIX_F32 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result v (amdgcn.fma.mix ?a ?b ?c)) (cost 18))
+;; Each row: the end of the name, the clamp field, and the result as a float and as a half.
+(for (variant clamp whole half)
+     ((when fused ("" 0 {MIXED_FLOAT} {MIXED_HALF})
+                  (unless simulation (.clamp 1 (amdgcn.clamp {MIXED_FLOAT}) (amdgcn.clamp {MIXED_HALF})))))
+  (valu-float V_FMA_MIX_F32{variant} V_FMA_MIX_F32 {MIXED} "?a, ?b, ?c, {clamp}, 0, 0" (result v {whole}) (cost 18))
   (pick true16
-    (valu-float V_FMA_MIX_F16 V_FMA_MIX_F16_t16 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result {V16} {MIXED_HALF}) (cost 18))
-    (instruction V_FMA_MIX_F16 {MIXED} (temporaries ?old) (result v {MIXED_HALF}) (cost 18) (limit bus {BUS})
+    (valu-float V_FMA_MIX_F16{variant} V_FMA_MIX_F16_t16 {MIXED} "?a, ?b, ?c, {clamp}, 0, 0" (result {V16} {half}) (cost 18))
+    (instruction V_FMA_MIX_F16{variant} {MIXED} (temporaries ?old) (result v {half}) (cost 18) (limit bus {BUS})
       (mir "?old:vgpr_32 = IMPLICIT_DEF"
-           "nofpexcept V_FMA_MIXLO_F16 ?a, ?b, ?c, 0, ?old, 0, 0, implicit $mode, implicit $exec"))))
+           "nofpexcept V_FMA_MIXLO_F16 ?a, ?b, ?c, {clamp}, ?old, 0, 0, implicit $mode, implicit $exec"))))

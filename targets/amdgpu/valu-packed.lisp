@@ -54,5 +54,3 @@
       "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
   (valu-float V_PK_FMA_{type} V_PK_FMA_{type} (operands (?a:{w} packed-float) (?b:{w} packed-float) (?c:{w} packed-float))
     "?a, ?b, ?c, 0, 0, 0, 0, 0" (result v (packed.fma ?a ?b ?c)) (cost {VOP3})))
-(valu-float V_PK_MAX_F16.clamp V_PK_MAX_F16 (operands (?a:32 packed-float) (?b:32 packed-float)) "?a, ?b, 1, 0, 0, 0, 0"
-  (result v (concat (for half (lo hi) (amdgcn.clamp (amdgcn.fmax ({half} ?a) ({half} ?b)))))) (cost 12))

@@ -56,13 +56,14 @@ impl TemplateIndex {
 }
 
 impl Template {
-    /// `None` for a sequence of several instructions; each of those has a template of its own.
+    /// `None` for a sequence of several instructions; each of those has a template of its own. `None` for SDWA too,
+    /// which is derived from the `_e64` form, so that running it tests its declaration.
     fn new(number: usize, instruction: &Instruction) -> Option<(String, Self)> {
         let text = |line: &Vec<Piece>| -> Option<String> {
             let piece = |piece: &Piece| match piece {
                 Piece::Text(text) => Some(text.clone()),
                 Piece::Operand(operand) => Some(format!("{MARK}{operand}")),
-                Piece::Temporary(_) => None,
+                Piece::Temporary(_) | Piece::Field(_) => None,
             };
             line.iter().map(piece).collect()
         };

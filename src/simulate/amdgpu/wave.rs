@@ -133,8 +133,9 @@ impl<'s, 't> State<'s, 't> {
                 for (pair, mode) in
                     self.simulator.denormal_modes.iter().enumerate().take(usize::from(count / 2))
                 {
-                    self.modes =
-                        Modes(self.modes.0 & !mode.0 | if bits >> (2 * pair) & 3 == 3 { mode.0 } else { 0 });
+                    self.modes = Modes::known(
+                        self.modes.on & !mode.on | if bits >> (2 * pair) & 3 == 3 { mode.on } else { 0 },
+                    );
                 }
             }
             Step::Indexed(ref indexed) => each_lane(exec).try_for_each(|lane| self.index(indexed, lane))?,

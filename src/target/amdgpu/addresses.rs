@@ -4,18 +4,19 @@ use super::Function;
 use super::draft::{Behaviour, Draft};
 use crate::error::Result;
 use crate::import::{Importer, cannot_select};
-use crate::mir::{Instr, Operand};
+use crate::mir::{Instr, Operand, is_plain};
 use crate::rewrite::Builder;
 use crate::term::{Facts, Flags, Id, Node, Op, Width};
 
 const FLAT: u8 = 0;
-const GLOBAL: u8 = 1;
+pub const GLOBAL: u8 = 1;
 pub const REGION: u8 = 2;
 pub const LOCAL: u8 = 3;
 const CONSTANT: u8 = 4;
 pub const PRIVATE: u8 = 5;
 /// Constant memory, by the low word of the address.
 const SHORT_CONSTANT: u8 = 6;
+pub const RESOURCE: u8 = 8;
 
 /// A wave's scratch memory is smaller than this on every processor.
 const MAX_FRAME_ADDRESS: u128 = (1 << 24) - 1;
@@ -38,6 +39,9 @@ impl Function<'_, '_> {
             "G_ATOMICRMW_FADD" if importer.shape(instr.def(0)?)?.bits != 32 => {
                 return self.import_direct(importer, instr, instr.opcode);
             }
+            "llvm.amdgcn.groupstaticsize" if self.links_lds() => {
+                self.absolute_address(importer, "@llvm.amdgcn.groupstaticsize", 32)
+            }
             "llvm.amdgcn.groupstaticsize" => importer.builder.constant(32, self.segments().lds.size.into()),
             "llvm.amdgcn.reloc.constant" => {
                 let name = self
@@ -45,7 +49,17 @@ impl Function<'_, '_> {
                     .module
                     .metadata_string(instr.operand(1)?.text)
                     .ok_or_else(|| self.lacks(instr))?;
-                self.absolute_address(importer, &format!("&\"{name}\""), 32)
+                let symbol = if name.chars().all(is_plain)
+                    && !name.starts_with(|first: char| first.is_ascii_digit())
+                {
+                    format!("@{name}")
+                } else {
+                    format!("@\"{name}\"")
+                };
+                if !self.source.module.has_symbol(&symbol) {
+                    self.globals.push(format!("{symbol} = external global i32"));
+                }
+                self.absolute_address(importer, &symbol, 32)
             }
             "G_GLOBAL_VALUE" => self.global_address(importer, instr)?,
             "G_FRAME_INDEX" => {
@@ -71,6 +85,9 @@ impl Function<'_, '_> {
     fn global_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<Id> {
         let (name, module, space) =
             (instr.operand(0)?.text, self.source.module, importer.address_space(instr.def(0)?)?);
+        if space == LOCAL && self.is_placed_by_linker(name) {
+            return Ok(self.absolute_address(importer, name, 32));
+        }
         if matches!(space, LOCAL | REGION) {
             let address = match module
                 .attached_integers(module.global(name).unwrap_or(""), "absolute_symbol")
@@ -172,10 +189,14 @@ impl Function<'_, '_> {
     }
 
     /// The high word of the flat addresses that reach `space`.
-    fn aperture(&mut self, importer: &mut Importer<'_, '_>, space: u8) -> Result<Id> {
-        let base =
-            self.preloaded(importer, if space == LOCAL { "$src_shared_base" } else { "$src_private_base" })?;
-        Ok(importer.extract(base, 32, 32))
+    pub(super) fn aperture(&mut self, importer: &mut Importer<'_, '_>, space: u8) -> Result<Id> {
+        let register = if space == LOCAL { "$src_shared_base" } else { "$src_private_base" };
+        // Only the high word becomes a value. A copy of both to VGPRs would name a half that has no encoding.
+        let (both, mut draft) = (self.temporary("aperture"), Draft::default());
+        draft
+            .line(format!("{both}:{} = COPY {register}", self.class(self.sgpr, 64)?))
+            .line(format!("COPY {both}.sub1"));
+        Ok(self.read_on_entry(importer, register, draft, 32, self.sgpr))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the hardware or the caller tells a function: ids, and pointers to the runtime's data.
 
 use super::Function;
+use super::draft::{Behaviour, Draft};
 use crate::error::{Error, Result};
 use crate::import::Importer;
 use crate::mir::Instr;
@@ -11,6 +12,19 @@ use crate::term::{Facts, Id, Op, Width};
 const MAX_GROUP_SIZE: u128 = 1024;
 /// Where the explicit kernel arguments start when no runtime is named.
 const LEGACY_KERNARG_OFFSET: u64 = 36;
+
+/// The words that come before those arguments.
+const LAUNCH_SIZES: [&str; 9] = [
+    "ngroups.x",
+    "ngroups.y",
+    "ngroups.z",
+    "global.size.x",
+    "global.size.y",
+    "global.size.z",
+    "local.size.x",
+    "local.size.y",
+    "local.size.z",
+];
 
 /// A register, the first of some bits in it, and their number.
 type Field = (&'static str, Width, Width);
@@ -40,9 +54,26 @@ impl Function<'_, '_> {
             Some("queue.ptr") => self.argument(importer, "queuePtr")?,
             Some("kernarg.segment.ptr") => self.argument(importer, "kernargSegmentPtr")?,
             Some("implicitarg.ptr") => self.implicit_arguments(importer)?,
-            _ => return Ok(false),
+            _ => match LAUNCH_SIZES
+                .iter()
+                .position(|&name| instr.name().strip_prefix("llvm.r600.read.") == Some(name))
+            {
+                Some(word) => self.launch_size(importer, instr, word)?,
+                None => return Ok(false),
+            },
         };
         importer.define(instr.def(0)?, &[value]).map(|()| true)
+    }
+
+    fn launch_size(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>, word: usize) -> Result<Id> {
+        if self.is_hsa() {
+            return Err(Error::unsupported(format!("cannot select {} for HSA", instr.name()))
+                .help("HSA gives the sizes of a launch through llvm.amdgcn.dispatch.ptr"));
+        }
+        let (segment, mut load) = (self.argument(importer, "kernargSegmentPtr")?, Draft::default());
+        load.line("S_LOAD_DWORD_IMM ").value(segment, self.sgpr);
+        load.text(format!(", {}, 0 :: (dereferenceable invariant load (s32), addrspace 4)", 4 * word));
+        Ok(load.define(importer, 32, self.sgpr, Behaviour::PURE))
     }
 
     fn work_group_id(&mut self, importer: &mut Importer<'_, '_>, key: &str, field: Field) -> Result<Id> {
@@ -51,9 +82,11 @@ impl Function<'_, '_> {
         }
         let value = self.field_of(importer, field)?;
         // The hardware leaves the half for the third id clear unless a kernel asks for it.
+        let declines = |attribute: &str| self.source.attribute(attribute).is_some();
         if key == "workGroupIDY"
             && self.is_kernel()
-            && self.source.attribute("amdgpu-no-workgroup-id-z").is_some()
+            && declines("amdgpu-no-workgroup-id-z")
+            && declines("amdgpu-no-cluster-id-z")
         {
             let register = self.preloaded(importer, field.0)?;
             importer.builder.function[register].facts.learn(&Facts::at_most(32, 0xffff));

@@ -1,8 +1,10 @@
 //! The buffer intrinsics: raw, struct, typed and format. `direct/buffers.lisp` has the opcodes.
 
 use super::Function;
+use super::addresses::RESOURCE;
 use super::direct::constant_of;
 use super::draft::{Behaviour, Draft, Field};
+use super::lds_loads::LdsLoad;
 use crate::error::Result;
 use crate::import::Importer;
 use crate::mir::{Instr, Operand};
@@ -185,19 +187,17 @@ impl Function<'_, '_> {
         }
         let opcode: String = self.entry(&format!("buffer.load.lds.{}", size.text), instr)?;
         // The immediate offset also moves the place in LDS, so nothing may be folded into it.
-        let Address { mode, fields, .. } =
+        let Address { mode, mut fields, .. } =
             self.buffer_address(importer, instr, &[&[*resource], address].concat(), false)?;
         let (policy, swizzles) = self.buffer_policy(instr, policy)?;
-        let lds = importer.slice(lds, 0, 32)?;
-        let mut draft = Draft::default();
-        draft.line("$m0 = COPY ").value(self.first_lane(importer, lds)?, self.sgpr).line(opcode + mode);
-        draft.operands(fields.into_iter().chain([
-            Field::text(offset.text),
-            Field::text(policy),
-            Field::text(swizzles),
-        ]));
-        draft.text(", implicit $exec, implicit $m0");
-        self.finish_store(importer, instr, draft, None)
+        fields.extend([Field::text(offset.text), Field::text(policy), Field::text(swizzles)]);
+        self.load_into_lds(
+            importer,
+            instr,
+            LdsLoad { opcode: opcode + mode, fields, space: RESOURCE },
+            lds,
+            offset,
+        )
     }
 }
 

@@ -151,18 +151,22 @@ impl Function<'_, '_> {
 
     /// `words` as one value that can be had in VGPRs.
     pub(super) fn tuple(&self, importer: &mut Importer<'_, '_>, words: &[Id]) -> Result<Id> {
+        self.tuple_in(importer, words, self.vgpr)
+    }
+
+    fn tuple_in(&self, importer: &mut Importer<'_, '_>, words: &[Id], location: LocationId) -> Result<Id> {
         let width = 32 * words.len().min(64) as Width;
         if TILED_WIDTHS.contains(&width) {
             return Ok(importer.join(words));
         }
-        self.class(self.vgpr, width)?;
+        self.class(location, width)?;
         let part =
-            |(index, &word)| [Field::Value(word, self.vgpr), Field::Text(format!("%subreg.sub{index}"))];
+            |(index, &word)| [Field::Value(word, location), Field::Text(format!("%subreg.sub{index}"))];
         let parts = words.iter().enumerate().flat_map(part);
         Ok(Draft::default().line("REG_SEQUENCE").operands(parts).define(
             importer,
             width,
-            self.vgpr,
+            location,
             Behaviour::PURE,
         ))
     }
@@ -179,14 +183,14 @@ impl Function<'_, '_> {
     /// What the first active lane has, in whole words: for an operand that the program promises is uniform.
     pub(super) fn first_lane(&self, importer: &mut Importer<'_, '_>, value: Id) -> Result<Id> {
         let facts = *importer.builder.facts(value);
-        if facts.constant().is_some() && facts.width.is_multiple_of(32) {
+        if facts.constant().is_some() && TILED_WIDTHS.contains(&facts.width) {
             return Ok(value);
         }
         let read = self.operator("amdgcn.readfirstlane")?;
         // Even a value that is uniform so far may turn out to come from a loop that lanes left one by one.
         let words = Self::words(importer, value).into_iter();
         let words: Vec<Id> = words.map(|word| importer.builder.apply(read, 32, &[word])).collect();
-        Ok(importer.join(&words))
+        self.tuple_in(importer, &words, self.sgpr)
     }
 
     pub(super) fn operator(&self, name: &str) -> Result<Op> {

@@ -1,7 +1,19 @@
 //! Remedies for what llc 22 loses when it reads a machine function back.
 
 use super::Function;
-use crate::mir::{Edits, IrFunction, Record};
+use crate::mir::{Edits, Record};
+
+const ENTRY_POINTS: [&str; 9] = [
+    "amdgpu_kernel",
+    "spir_kernel",
+    "amdgpu_ps",
+    "amdgpu_vs",
+    "amdgpu_gs",
+    "amdgpu_hs",
+    "amdgpu_es",
+    "amdgpu_ls",
+    "amdgpu_cs",
+];
 
 const USER_SGPRS: [&str; 9] = [
     "privateSegmentBuffer",
@@ -43,14 +55,46 @@ impl Function<'_, '_> {
         }
     }
 
-    /// llc would count a chain function's scratch descriptor as four user SGPRs.
-    pub(super) fn drop_chain_arguments(&self, edits: &mut Edits) {
-        let is_chain = |ir: IrFunction<'_, '_>| {
-            ir.has_keyword("amdgpu_cs_chain") || ir.has_keyword("amdgpu_cs_chain_preserve")
-        };
-        if self.source.ir.is_some_and(is_chain) {
+    /// llc would count the scratch descriptor of a function for graphics as four user SGPRs, in the metadata of the
+    /// whole pipeline.
+    pub(super) fn drop_callee_arguments(&self, edits: &mut Edits) {
+        if self.has_convention(&["amdgpu_gfx", "amdgpu_cs_chain", "amdgpu_cs_chain_preserve"]) {
             edits.set(&["machineFunctionInfo", "argumentInfo"], "{}");
         }
+    }
+
+    /// Handwritten MIR seldom says where the stack's registers are. llc chooses them only for an entry point, and
+    /// crashes on the stand-ins in any other function.
+    pub(super) fn name_stack_registers(&self, edits: &mut Edits) {
+        let is_entry = self.has_convention(&ENTRY_POINTS);
+        let has_stack = self.has_scratch_pointers() || self.has_calls;
+        if is_entry && has_stack && self.info.get("isEntryFunction").is_none() {
+            edits.set(&["machineFunctionInfo", "isEntryFunction"], "true");
+        }
+        if is_entry || !has_stack || self.info.boolean("isEntryFunction") == Some(true) {
+            return;
+        }
+        let resource = ("scratchRSrcReg", "'$sgpr0_sgpr1_sgpr2_sgpr3'");
+        let pointers = [("frameOffsetReg", "'$sgpr33'"), ("stackPtrOffsetReg", "'$sgpr32'")];
+        for (key, register) in
+            self.tables.has_feature("buffer-scratch").then_some(resource).into_iter().chain(pointers)
+        {
+            if self.info.get(key).is_none() {
+                edits.set(&["machineFunctionInfo", key], register);
+            }
+        }
+    }
+
+    /// With this field set, llc folds a doubling into whatever makes its operand, even an instruction of another
+    /// width or one that keeps the high half.
+    pub(super) fn forbid_output_modifiers(&self, edits: &mut Edits) {
+        if self.info.boolean("noSignedZerosFPMath") == Some(true) {
+            edits.set(&["machineFunctionInfo", "noSignedZerosFPMath"], "false");
+        }
+    }
+
+    fn has_convention(&self, conventions: &[&str]) -> bool {
+        self.source.ir.is_some_and(|ir| conventions.iter().any(|convention| ir.has_keyword(convention)))
     }
 
     /// On reading, llc raises the frame's alignment to that of each stack argument, and the frame grows.

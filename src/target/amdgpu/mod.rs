@@ -7,24 +7,34 @@ mod calls;
 mod control;
 mod direct;
 mod draft;
+mod features;
+mod fences;
 mod fields;
 mod images;
 mod indexing;
+mod lds_loads;
+mod lifetimes;
+mod modes;
 mod raise;
 mod registers;
 mod scalar_buffers;
 mod segments;
+mod signatures;
 mod waterfall;
 
 use std::sync::Arc;
 
-use super::{Source, Target};
-use crate::error::{Error, Result};
+use rustc_hash::FxHashMap;
+
+use super::{LlcRun, Source, Target};
+use crate::error::Result;
 use crate::import::{Branch, Importer, Lowering};
 use crate::ir::{self, Fixed};
 use crate::lang::{LocationId, Modes, Tables};
-use crate::mir::{Edits, Fields, Instr, IrFunction, MemoryOperand};
+use crate::mir::{Edits, Fields, Instr, IrEdits, IrFunction, MemoryOperand};
 use crate::term::Id;
+
+use features::feature;
 
 pub struct Amdgpu;
 
@@ -51,6 +61,11 @@ struct Function<'s, 'a> {
     direct_tables: Option<Arc<Tables>>,
     /// How many have been named.
     temporaries: u32,
+    /// By line: the scope of each fence, as llc will number it.
+    fence_scopes: Option<FxHashMap<u32, usize>>,
+    stack_objects: Option<lifetimes::StackObjects<'a>>,
+    /// The globals that the IR must gain.
+    globals: Vec<String>,
 }
 
 impl Target for Amdgpu {
@@ -63,17 +78,19 @@ impl Target for Amdgpu {
     }
 
     fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str> {
-        let variants = [("wavefrontsize64", "wants-wave64"), ("enable-flat-scratch", "wants-flat-scratch")];
-        let wanted = variants.into_iter().filter(|(name, _)| feature(source, name) == Some(true));
-        wanted.map(|(_, variant)| variant).collect()
+        features::variants(source)
     }
 
     fn raise(&self, source: Source<'_, '_>, tables: &Tables) -> Result<Option<crate::mir::Listing>> {
         raise::raise(source, tables)
     }
 
-    fn missing_attributes(&self, source: Source<'_, '_>, tables: &Tables) -> Vec<&'static str> {
-        raise::missing_attributes(source, tables)
+    fn llc_options(&self, run: LlcRun, tables: &Tables) -> Vec<String> {
+        let key = match run {
+            LlcRun::BeforeSelection => "llc.before-selection",
+            LlcRun::AfterSelection => "llc.after-selection",
+        };
+        tables.direct.list(key).unwrap_or_default().to_vec()
     }
 
     fn ends_block(&self, instr: &Instr<'_>) -> bool {
@@ -82,19 +99,9 @@ impl Target for Amdgpu {
     }
 
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
-        if source.ir.is_some_and(|ir| ir.header.contains(" x bfloat>")) {
-            return Err(Error::unsupported(
-                "cannot select a function that takes or returns a vector of bfloat",
-            )
-            .help("LLVM 22's IR translator drops elements of those; pass a vector of i16 and bitcast it"));
-        }
-        if feature(source, "real-true16").is_some_and(|wanted| wanted != tables.has_feature("true16")) {
-            return Err(Error::unsupported(format!(
-                "cannot select for {} with `real-true16` changed",
-                tables.processor
-            ))
-            .help("remove it from the function's `target-features`"));
-        }
+        signatures::refuse_bfloat_vectors(source)?;
+        features::refuse_unmodelled(source, tables)?;
+        modes::refuse_unmodelled(source)?;
         let location = |name: &str| tables.location_named(name).expect("the built-in files declare it");
         let (sgpr, vgpr, lane_mask) = (location("s"), location("v"), location("mask"));
         let info = source.fields.nested("machineFunctionInfo");
@@ -116,15 +123,11 @@ impl Target for Amdgpu {
             segments: None,
             direct_tables: None,
             temporaries: 0,
+            fence_scopes: None,
+            stack_objects: None,
+            globals: Vec::new(),
         }))
     }
-}
-
-/// Whether the function's `target-features` turn `name` on or off, if they mention it.
-fn feature(source: Source<'_, '_>, name: &str) -> Option<bool> {
-    let last =
-        source.attribute("target-features")?.rsplit(',').find(|feature| feature.get(1..) == Some(name))?;
-    Some(last.starts_with('+'))
 }
 
 fn is_kernel(ir: IrFunction<'_, '_>) -> bool {
@@ -132,15 +135,6 @@ fn is_kernel(ir: IrFunction<'_, '_>) -> bool {
 }
 
 impl Function<'_, '_> {
-    fn flushes_one_way(&self) -> bool {
-        let mode = self.info.nested("mode");
-        let differs = |floats: &str| {
-            mode.boolean(&format!("{floats}-input-denormals"))
-                != mode.boolean(&format!("{floats}-output-denormals"))
-        };
-        differs("fp32") || differs("fp64-fp16")
-    }
-
     fn is_hsa(&self) -> bool {
         self.source.runs_on("amdhsa")
     }
@@ -152,32 +146,19 @@ impl Function<'_, '_> {
 
 impl Lowering for Function<'_, '_> {
     fn modes(&self) -> Modes {
-        let mode = self.info.nested("mode");
-        let is_set = |key: &str| mode.boolean(key).unwrap_or(true);
-        self.tables.modes_where(|name| match name {
-            "f32-denormals" => is_set("fp32-input-denormals") && is_set("fp32-output-denormals"),
-            "f64-f16-denormals" => {
-                is_set("fp64-fp16-input-denormals") && is_set("fp64-fp16-output-denormals")
-            }
-            "unaligned-access" => feature(self.source, "unaligned-access-mode").unwrap_or(self.is_hsa()),
-            _ => is_set(name),
-        })
+        modes::of_function(self.source, self.tables)
     }
 
     fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
         match instr.name() {
-            // llc's stack colouring crashes on these after a round trip; without them a frame can only grow.
-            "LIFETIME_START" | "LIFETIME_END" => {}
-            // With denormals flushed, a division turns them on and then restores a mode that flushes both ways.
-            "G_FDIV" if self.flushes_one_way() && importer.shape(instr.def(0)?)?.bits == 32 => {
-                return Err(Error::unsupported(
-                    "cannot select G_FDIV where denormals are flushed only on input or on output",
-                )
-                .help("give both the same mode in `denormal-fp-math` and `denormal-fp-math-f32`"));
+            "LIFETIME_START" | "LIFETIME_END" => self.import_lifetime_marker(importer, instr)?,
+            "G_FENCE" => self.import_fence(importer, instr)?,
+            "llvm.amdgcn.global.load.lds" | "llvm.amdgcn.load.to.lds" => {
+                self.global_to_lds(importer, instr)?
             }
             "G_TRAP" | "G_UBSANTRAP" | "G_DEBUGTRAP" => {
-                // Only HSA has a handler for traps.
-                let key = format!("{}{}", instr.opcode, if self.is_hsa() { ".hsa" } else { "" });
+                let has_handler = self.is_hsa() && feature(self.source, "trap-handler") != Some(false);
+                let key = format!("{}{}", instr.opcode, if has_handler { ".hsa" } else { "" });
                 return self.import_direct(importer, instr, &key);
             }
             "S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG"
@@ -218,6 +199,16 @@ impl Lowering for Function<'_, '_> {
         self.import_branch(importer, branch)
     }
 
+    /// llc marks each branch that it found uniform, and structures the others. It knows more than the MIR says,
+    /// such as which arguments are `inreg`.
+    fn has_uniform_branches(&self) -> bool {
+        let is_marked = |line: &str| {
+            line.starts_with("br i1 ")
+                && ["!amdgpu.uniform", "!structurizecfg.uniform"].iter().any(|mark| line.contains(mark))
+        };
+        self.source.is_from_ir() && self.source.ir.is_some_and(|ir| ir.body_lines().any(is_marked))
+    }
+
     fn jump(&self, label: &str) -> Fixed {
         Fixed::bare(format!("S_BRANCH {label}"))
     }
@@ -244,11 +235,29 @@ impl Lowering for Function<'_, '_> {
 
     fn edit_fields(&self, edits: &mut Edits) {
         self.keep_padding_sgprs(edits);
-        self.drop_chain_arguments(edits);
+        self.drop_callee_arguments(edits);
+        self.name_stack_registers(edits);
         self.cap_fixed_stack_alignment(edits);
+        self.forbid_output_modifiers(edits);
         self.segments.iter().for_each(|segments| segments.edit_fields(edits));
+        self.stack_objects.iter().for_each(|objects| objects.edit_fields(self.source, edits));
         if self.has_calls {
             edits.set(&["frameInfo", "hasCalls"], "true");
+        }
+        if self.source.body.instrs().any(|instr| instr.intrinsic() == Some("llvm.amdgcn.init.whole.wave")) {
+            edits.set(&["machineFunctionInfo", "hasInitWholeWave"], "true");
+        }
+    }
+
+    fn edit_ir(&self) -> IrEdits {
+        IrEdits {
+            attributes: raise::missing_attributes(self.source, self.tables),
+            named_allocas: self
+                .stack_objects
+                .iter()
+                .flat_map(lifetimes::StackObjects::unnamed_allocas)
+                .collect(),
+            globals: self.globals.iter().cloned().chain(self.dynamic_lds_marker()).collect(),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Values that arrive or leave in physical registers.
 
 use super::Function;
-use super::addresses::PRIVATE;
+use super::addresses::{LOCAL, PRIVATE};
 use super::draft::{Behaviour, Draft, Field};
 use crate::error::{Error, Result};
 use crate::import::Importer;
 use crate::ir::{self, BlockId, Fixed, Step};
 use crate::lang::LocationId;
 use crate::mir::{Instr, Operand, OperandKind};
+use crate::rewrite::Builder;
 use crate::term::{Id, Op, Width};
 
 impl Function<'_, '_> {
@@ -74,6 +75,13 @@ impl Function<'_, '_> {
         let block = importer.builder.block();
         let mut value = match self.written.iter().find(|(name, _)| name == register) {
             Some(&(_, value)) if importer.builder.function[value].block == Some(block) => value,
+            _ if matches!(register, "$src_shared_base" | "$src_private_base") => {
+                let halves = [
+                    importer.builder.constant(32, 0),
+                    self.aperture(importer, if register.contains("shared") { LOCAL } else { PRIVATE })?,
+                ];
+                importer.join(&halves)
+            }
             _ if !is_argument => self.adopt(importer, register, width, location),
             _ if block == BlockId(0) && !self.has_calls => self.preloaded(importer, register)?,
             _ => {
@@ -111,30 +119,42 @@ impl Function<'_, '_> {
 
     /// What `register` holds when the function starts.
     pub(super) fn preloaded(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<Id> {
+        let ((location, width), mut copy) = (self.physical(register)?, Draft::default());
+        copy.line(format!("COPY {register}"));
+        Ok(self.read_on_entry(importer, register, copy, width, location))
+    }
+
+    /// The value that `draft` makes of `register` when the function starts. Later calls give the same value.
+    pub(super) fn read_on_entry(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        register: &str,
+        mut draft: Draft,
+        width: Width,
+        location: LocationId,
+    ) -> Id {
         if let Some(&(_, value)) = self.preloaded.iter().find(|(name, _)| name == register) {
-            return Ok(value);
+            return value;
         }
-        let (location, width) = self.physical(register)?;
         let value = importer.builder.opaque(width, BlockId(0), 0);
         let function = &mut importer.builder.function;
         function[value].facts.uniform = location == self.sgpr;
-        let copy = Fixed {
-            defs: [(value, location)].into(),
-            is_pure: true,
-            ..Fixed::bare(format!("COPY {register}"))
-        };
+        let copy = Fixed { defs: [(value, location)].into(), is_pure: true, ..draft.take() };
         function.blocks[0].entry.push(Step::Fixed(Box::new(copy)));
         self.preloaded.push((register.to_owned(), value));
-        Ok(value)
+        value
     }
 
     /// The buffer instructions for scratch memory read `%scratch`. In a kernel, llc has yet to choose its SGPRs.
     pub(super) fn name_scratch_resource(&self, function: &mut ir::Function<'_>) {
-        let mut types = self.source.body.register_types.iter().flatten();
-        if self.tables.has_feature("buffer-scratch") && types.any(|ty| ty.address_space() == Some(PRIVATE)) {
+        if self.tables.has_feature("buffer-scratch") && self.has_scratch_pointers() {
             let register = self.info.value("scratchRSrcReg").unwrap_or("$private_rsrc_reg");
             let copy = Fixed::bare(format!("%scratch:sgpr_128 = COPY {register}"));
             function.blocks[0].entry.push(Step::Fixed(Box::new(copy)));
         }
+    }
+
+    pub(super) fn has_scratch_pointers(&self) -> bool {
+        self.source.body.register_types.iter().flatten().any(|ty| ty.address_space() == Some(PRIVATE))
     }
 }

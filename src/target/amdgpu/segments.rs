@@ -39,7 +39,7 @@ impl Segments {
 impl Function<'_, '_> {
     /// Laid out at the first call, for all the variables that the function names.
     pub(super) fn segments(&mut self) -> &Segments {
-        let (source, info) = (self.source, &self.info);
+        let (source, info, links_lds) = (self.source, &self.info, self.links_lds());
         self.segments.get_or_insert_with(|| {
             let taken = |key: &str| Segment {
                 size: info.number(key).unwrap_or(0).min(u32::MAX.into()),
@@ -52,7 +52,8 @@ impl Function<'_, '_> {
                 instrs.filter(|instr| instr.opcode == "G_GLOBAL_VALUE").flat_map(|instr| instr.uses())
             {
                 let name = operand.text;
-                let known = segments.address(name).is_some();
+                let known =
+                    segments.address(name).is_some() || links_lds && is_external_lds(name, source.module);
                 let (segment, size, align) = match unplaced(name, source.module).filter(|_| !known) {
                     Some((LOCAL, 0, align)) => {
                         segments.dynamic_align = segments.dynamic_align.max(Some(align));
@@ -73,6 +74,28 @@ impl Function<'_, '_> {
             segments
         })
     }
+
+    /// HSA and PAL want fixed addresses in LDS. For any other runtime the linker places the external variables.
+    pub(super) fn links_lds(&self) -> bool {
+        self.source.module.triple.is_some() && !self.is_hsa() && !self.source.runs_on("amdpal")
+    }
+
+    pub(super) fn is_placed_by_linker(&self, name: &str) -> bool {
+        self.links_lds() && is_external_lds(name, self.source.module)
+    }
+
+    /// The global by which llc knows that a kernel uses an array whose size the launch decides. MIR has no field for
+    /// that, and without it the metadata would not ask the runtime for the size.
+    pub(super) fn dynamic_lds_marker(&self) -> Option<String> {
+        let align = self.segments.as_ref()?.dynamic_align.filter(|_| self.is_kernel() && self.is_hsa())?;
+        let kernel = &self.source.ir?.symbol()[1..];
+        let marker = match kernel.strip_prefix('"') {
+            Some(quoted) => format!("@\"llvm.amdgcn.{}.dynlds\"", quoted.strip_suffix('"')?),
+            None => format!("@llvm.amdgcn.{kernel}.dynlds"),
+        };
+        let definition = format!("{marker} = external addrspace(3) global [0 x i8], align {align}");
+        (!self.source.module.has_symbol(&marker)).then_some(definition)
+    }
 }
 
 /// The address space, the size and the alignment of a variable that has no address yet.
@@ -85,4 +108,23 @@ fn unplaced(name: &str, module: &IrModule<'_>) -> Option<(u8, u64, u64)> {
         ty.size(),
         variable.stated_align().unwrap_or(ty.align()).clamp(1, 1 << 32),
     ))
+}
+
+/// Whether it has external linkage, defined here or not.
+fn is_external_lds(name: &str, module: &IrModule<'_>) -> bool {
+    let others = [
+        "private",
+        "internal",
+        "available_externally",
+        "linkonce",
+        "linkonce_odr",
+        "weak",
+        "weak_odr",
+        "common",
+        "extern_weak",
+    ];
+    let variable = module.global(name).and_then(|definition| IrVariable::parse(definition, module));
+    variable.is_some_and(|variable| {
+        variable.address_space() == Some(LOCAL) && !others.into_iter().any(|linkage| variable.has(linkage))
+    })
 }

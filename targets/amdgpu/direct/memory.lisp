@@ -68,10 +68,8 @@
         (mir "?old:vreg_64 = DS_{opcode}_GS_REG_RTN ?x, #offset, implicit $m0, {EXEC}" "COPY ?old{part}")))))
 
 (unless gfx11-plus
-  (for name (global.load.lds load.to.lds)
-    (for (bytes size) ((1 UBYTE) (2 USHORT) (4 DWORD))
-      (amdgcn {name} (operands (?p:p1 v) (?to:p3 s) {bytes} #offset #policy)
-        (mir "$m0 = COPY ?to" "GLOBAL_LOAD_LDS_{size} ?p, #offset, #policy, implicit $m0, {EXEC}")))))
+  (for (bytes size) ((1 UBYTE) (2 USHORT) (4 DWORD))
+    (table global.load.lds.{bytes} GLOBAL_LOAD_LDS_{size})))
 
 (when gfx12-plus
   (for w (64 128)

@@ -17,7 +17,9 @@
                       (for (counter name) ((bvh BVH) (ds DS) (exp EXP) (km KM) (load LOAD) (sample SAMPLE) (store STORE))
                         (s.wait.{counter}cnt S_WAIT_{name}CNT))))
   (amdgcn {name} (operands #n) (mir "{opcode} #n")))
-(direct G_FENCE (operands #ordering #scope) (mir "ATOMIC_FENCE #ordering, #scope"))
+;; In the order in which llc numbers those that a module does not mention.
+(table sync-scopes agent workgroup wavefront cluster
+  one-as agent-one-as workgroup-one-as wavefront-one-as singlethread-one-as cluster-one-as)
 (amdgcn sched.group.barrier (operands #kinds #size #id) (mir "SCHED_GROUP_BARRIER #kinds, #size, #id"))
 
 (when gfx12-plus

@@ -38,7 +38,7 @@ pub fn check_registers(copy: &Instr<'_>, tables: &Tables) -> Result<()> {
 }
 
 pub fn check_wave_size(source: Source<'_, '_>, tables: &Tables) -> Result<()> {
-    if super::super::feature(source, "wavefrontsize32") == Some(true) && tables.layout.lanes != 32 {
+    if super::super::features::feature(source, "wavefrontsize32") == Some(true) && tables.layout.lanes != 32 {
         return Err(Error::invalid(format!(
             "`+wavefrontsize32` asks for waves of 32 lanes, and {} has {} here",
             tables.processor, tables.layout.lanes

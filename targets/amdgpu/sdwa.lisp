@@ -1,0 +1,150 @@
+(version 1)
+
+;;; SDWA: the encoding in which an operand is a byte or a half of its register, and the result may go into one.
+;;; A selector is 0 to 3 for a byte, 4 or 5 for a half, and 6 for the whole word. It takes no literal.
+
+;;; Operands. The modifier 16 extends the sign of the part, which only an integer source can encode.
+
+(define PARTS_OF_WORD
+  ((and ?x:32 255) 0 0) ((and (lshr ?x:32 8) 255) 0 1) ((and (lshr ?x:32 16) 255) 0 2) ((lshr ?x:32 24) 0 3)
+  ((sext-inreg ?x:32 8) 16 0) ((ashr ?x:32 24) 16 3)
+  (for shift (lshr ashr) ((sext-inreg ({shift} ?x:32 8) 8) 16 1) ((sext-inreg ({shift} ?x:32 16) 8) 16 2)))
+(macro (sdwa-part term modifiers selector) ({term} "{modifiers}, ?x" v s (field {selector})))
+(macro (sdwa-whole constants) (?x "0, ?x" {constants} v s (field 6)))
+
+(define PARTS32
+  (for (term modifiers selector)
+       ({PARTS_OF_WORD} ((and ?x:32 0xffff) 0 4) ((lshr ?x:32 16) 0 5) ((sext-inreg ?x:32 16) 16 4) ((ashr ?x:32 16) 16 5))
+    (sdwa-part {term} {modifiers} {selector})))
+(operand part32 {PARTS32})
+(operand sdwa32 (sdwa-whole inline) {PARTS32})
+
+(define PARTS16
+  (for (term modifiers selector) ({PARTS_OF_WORD}) (sdwa-part (trunc:16 {term}) {modifiers} {selector}))
+  (for (term modifiers selector)
+       (((hi ?x:32) 0 5) ((and ?x:16 255) 0 0) ((lshr ?x:16 8) 0 1) ((ashr ?x:16 8) 16 1)
+        ((and (hi ?x:32) 255) 0 2) ((lshr (hi ?x:32) 8) 0 3) ((ashr (hi ?x:32) 8) 16 3))
+    (sdwa-part {term} {modifiers} {selector})))
+(operand part16 {PARTS16})
+(operand sdwa16 (sdwa-whole small) {PARTS16})
+
+(macro (sdwa-signs x selector)
+  (sdwa-part (fneg {x}) 1 {selector}) (sdwa-part (fabs {x}) 2 {selector}) (sdwa-part (fneg (fabs {x})) 3 {selector}))
+(define HIGH_FLOAT (sdwa-part (hi ?x:32) 0 5) (sdwa-signs (hi ?x:32) 5))
+(operand part-f16 {HIGH_FLOAT})
+(operand sdwa-f16 (sdwa-whole inline) (sdwa-signs ?x 6) {HIGH_FLOAT})
+(operand sdwa-f32 (sdwa-whole inline) (sdwa-signs ?x 6))
+
+;;; Results. Each row: the end of the name; the selector and what becomes of the other bits (0 cleared, 2 kept from
+;;; ?old); the location; and the value.
+
+(macro (placed32 x)
+  (word0 "4, 0" v (and {x} 0xffff)) (word1 "5, 0" v (shl {x} 16))
+  (byte0 "0, 0" v (and {x} 255)) (byte3 "3, 0" v (shl {x} 24))
+  (for (n at mask) ((1 8 0xff00) (2 16 0xff0000))
+    (byte{n} "{n}, 0" v (shl (and {x} 255) {at})) (byte{n}-masked "{n}, 0" v (and (shl {x} {at}) {mask})))
+  (insert "5, 2" v (concat ?old:16 (lo {x}))))
+(macro (placed16 x)
+  (word1 "5, 0" v (shl:32 (anyext {x}) 16)) (insert "5, 2" v (concat ?old:16 {x}))
+  (when gfx10-plus (word0 "4, 0" v (zext:32 {x}))))
+(macro (placed-bytes x)
+  (placed16 {x}) (byte0 "0, 0" v (and:32 (anyext {x}) 255)) (byte1 "1, 0" {V16} (shl {x} 8)))
+
+;;; The shapes. The encoding is for when something is a part, so a whole result needs a part among the operands.
+
+;; `fields` are the clamp, and the output modifier of a float result.
+(macro (sdwa name opcode operands sources fields selectors mode destination place term clauses...)
+  (valu-line {name}
+    (pick (= {destination} "5, 2")
+      "{opcode}_sdwa {sources}, {fields}, {destination}, {selectors}{mode}, implicit $exec, implicit ?old(tied-def 0)"
+      "{opcode}_sdwa {sources}, {fields}, {destination}, {selectors}{mode}, implicit $exec")
+    {operands} (when (= {destination} "5, 2") (operands (?old:16 v)))
+    (result {place} {term}) (cost (pick (= {destination} "5, 2") 19 18)) {clauses...}))
+
+(macro (sdwa-unary name opcode w part any fields mode place term placements clauses...)
+  (unless (= {part} none)
+    (sdwa {name}.sdwa {opcode} (operands (?a:{w} {part})) "?a" {fields} "?a!" {mode} "6, 0" {place} {term} {clauses...}))
+  (for (variant destination location value) (({placements} {term}))
+    (sdwa {name}.sdwa-{variant} {opcode} (operands (?a:{w} {any})) "?a" {fields} "?a!" {mode}
+      {destination} {location} {value} {clauses...})))
+
+;; A commutative operator matches both ways, so its part can always come first.
+(define COMMUTATIVE
+  add mul and or xor smin smax umin umax amdgcn.umul24 amdgcn.smul24 fadd fmul amdgcn.fmin amdgcn.fmax
+  eq ne foeq fone fueq fune ford funo)
+(macro (with-a-part op part any) (.sdwa {part} {any}) (unless (= {op} {COMMUTATIVE}) (.sdwa-second {any} {part})))
+
+(macro (sdwa-binary name opcode op w part any fields mode place term placements)
+  (for (variant first second destination location value)
+       ((for (variant first second) ((with-a-part {op} {part} {any})) ({variant} {first} {second} "6, 0" {place} {term}))
+        (for (variant destination location value) (({placements} {term}))
+          (.sdwa-{variant} {any} {any} {destination} {location} {value})))
+    (sdwa {name}{variant} {opcode} (operands (?a:{w} {first}) (?b:{w} {second})) "?a, ?b" {fields} "?a!, ?b!" {mode}
+      {destination} {location} {value})))
+
+(macro (sdwa-compare name opcode op w part any mode)
+  (for (variant first second) ((with-a-part {op} {part} {any}))
+    (valu-masking {name}{variant} {opcode}_sdwa (operands (?a:{w} {first}) (?b:{w} {second})) "?a, ?b, 0, ?a!, ?b!{mode}"
+      (result maskz ({op} ?a ?b)) (cost {VOP3}))))
+
+(define MODE ", implicit $mode")
+(macro (unplaced x))
+
+;;; Integers. gfx10 has its 16-bit ones only in the encoding that SDWA cannot extend.
+
+(for (opcode op) ((V_ADD_U32 add) (V_SUB_U32 sub) (V_AND_B32 and) (V_OR_B32 or) (V_XOR_B32 xor)
+                  (V_MIN_I32 smin) (V_MAX_I32 smax) (V_MIN_U32 umin) (V_MAX_U32 umax)
+                  (V_MUL_U32_U24 amdgcn.umul24) (V_MUL_I32_I24 amdgcn.smul24))
+  (sdwa-binary {opcode} {opcode} {op} 32 part32 sdwa32 0 "" v ({op} ?a ?b) placed32))
+(for (opcode op) ((unless gfx10-plus (V_ADD_U16 add) (V_SUB_U16 sub) (V_MUL_LO_U16 mul)
+                                     (V_MIN_I16 smin) (V_MAX_I16 smax) (V_MIN_U16 umin) (V_MAX_U16 umax)))
+  (sdwa-binary {opcode} {opcode} {op} 16 part16 sdwa16 0 "" {V16} ({op} ?a ?b) placed-bytes))
+;; The amount comes first.
+(for (opcode op) ((V_LSHLREV_B shl) (V_LSHRREV_B lshr) (V_ASHRREV_I ashr))
+  (sdwa-binary {opcode}32 {opcode}32 {op} 32 part32 sdwa32 0 "" v ({op} ?b ?a) placed32)
+  (unless gfx10-plus
+    (sdwa-binary {opcode}16 {opcode}16 {op} 16 part16 sdwa16 0 "" {V16} ({op} ?b ?a) placed-bytes)))
+
+(for (opcode term) ((V_NOT_B32 (not ?a)) (V_FFBH_U32 (amdgcn.ffbh ?a)) (V_FFBL_B32 (amdgcn.ffbl ?a))
+                    (V_FFBH_I32 (amdgcn.sffbh ?a)) (V_BFREV_B32 (bitreverse ?a)))
+  (sdwa-unary {opcode} {opcode} 32 part32 sdwa32 0 "" v {term} unplaced))
+(sdwa V_MOV_B32.sdwa-insert V_MOV_B32 (operands (?a:16 sdwa16)) "?a" 0 "?a!" "" "5, 2" v (concat ?old:16 ?a))
+
+;; The mask can only be in VCC. llc's parser wants it called $vcc in either wave size.
+(for (w part any) ((32 part32 sdwa32) (16 part16 sdwa16))
+  (for (variant first second) ((with-a-part select {part} {any}))
+    (instruction V_CNDMASK_B32{variant}{w} (operands (?no:{w} {first}) (?yes:{w} {second}) (?c mask))
+      (result v (select ?c ?yes ?no)) (cost 20) (limit bus {BUS})
+      (mir "{VCC} = COPY ?c" "V_CNDMASK_B32_sdwa ?no, ?yes, 0, 6, 0, ?no!, ?yes!, implicit $vcc, implicit $exec"))))
+
+(for (name op) ((EQ_U eq) (NE_U ne) (LT_U ult) (LE_U ule) (LT_I slt) (LE_I sle))
+  (for w (16 32)
+    (sdwa-compare V_CMP_{name}{w} V_CMP_{name}{w} {op} {w} part{w} sdwa{w} "")))
+
+;;; Halves.
+
+(for (name op) ((ADD fadd) (MUL fmul) (MIN amdgcn.fmin) (MAX amdgcn.fmax))
+  (sdwa-binary V_{name}_F16 "nofpexcept V_{name}_F16" {op} 16 part-f16 sdwa-f16 "0, 0" {MODE} {V16} ({op} ?a ?b) placed16))
+(for (name op cost)
+     ((FLOOR ffloor 18) (CEIL fceil 18) (TRUNC ftrunc 18) (RNDNE frint 18) (FRACT amdgcn.fract 18) (FREXP_MANT frexp.mant 18)
+      (for (name op) ((RCP rcp) (RSQ rsq) (SQRT sqrt) (EXP exp2) (LOG log2) (SIN sin) (COS cos)) ({name} amdgcn.{op} 32)))
+  (sdwa-unary V_{name}_F16 "nofpexcept V_{name}_F16" 16 part-f16 sdwa-f16 "0, 0" {MODE} {V16} ({op} ?a) placed16 (cost {cost})))
+
+(for (name op) ({FLOAT_COMPARISONS})
+  (sdwa-compare V_CMP_{name}_F16 "nofpexcept V_CMP_{name}_F16" {op} 16 part-f16 sdwa-f16 {MODE}))
+;; LLVM describes this one as writing VCC besides its result.
+(valu-masking V_CMP_CLASS_F16.sdwa V_CMP_CLASS_F16_sdwa (operands (?a:16 part-f16) (?classes:32 sdwa32))
+  "?a, ?classes, 0, ?a!, ?classes!, implicit-def dead $vcc" (result maskz (fclass ?a ?classes)) (cost {VOP3}))
+
+;;; Conversions.
+
+(for (name op w part any fields place placements)
+     ((V_CVT_F32_F16 fpext:32 16 part-f16 sdwa-f16 "0, 0" v unplaced)
+      (V_CVT_F16_F32 fptrunc:16 32 none sdwa-f32 "0, 0" {V16} placed16)
+      (V_FREXP_EXP_I16_F16 frexp.exp:16 16 part-f16 sdwa-f16 "0" {V16} placed16)
+      (for (sign to-float to-integer) ((I sitofp fptosi.sat) (U uitofp fptoui.sat))
+        (V_CVT_F16_{sign}16 {to-float}:16 16 part16 sdwa16 "0, 0" {V16} placed16)
+        (V_CVT_F32_{sign}32 {to-float}:32 32 part32 sdwa32 "0, 0" v unplaced)
+        (V_CVT_{sign}16_F16 {to-integer}:16 16 part-f16 sdwa-f16 "0" {V16} placed-bytes)
+        (V_CVT_{sign}32_F32 {to-integer}:32 32 none sdwa-f32 "0" v placed32)))
+  (sdwa-unary {name} "nofpexcept {name}" {w} {part} {any} {fields} {MODE} {place} ({op} ?a) {placements}))
