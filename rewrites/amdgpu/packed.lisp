@@ -62,5 +62,5 @@
                       ((packed.fma:64 ?x #c ?z) (packed.fma ?x ?both ?z)) ((packed.fma:64 ?x ?y #c) (packed.fma ?x ?y ?both)))
     (simplify repeated-constant {term} => (let ((?both (packed.twice (const:32 #c)))) {result}) (if (repeats-literal #c)))))
 
-(legalize pack-clamp (concat (amdgcn.clamp:16 ?a) (amdgcn.clamp:16 ?b)) => (packed.clamp (pair ?a ?b)))
+(rule pack-clamp (concat (amdgcn.clamp:16 ?a) (amdgcn.clamp:16 ?b)) => (packed.clamp (pair ?a ?b)))
 (tile packed-clamp (packed.clamp ?x) => (V_PK_MAX_F16.clamp ?x ?x))

@@ -1,7 +1,7 @@
 (version 1)
 
 ;;; SDWA: the encoding in which an operand is a byte or a half of its register, and the result may go into one.
-;;; A selector is 0 to 3 for a byte, 4 or 5 for a half, and 6 for the whole word. It takes no literal.
+;;; A selector is 0 to 3 for a byte, 4 or 5 for a half, and 6 for the whole word. llc allows it no constant operand.
 
 ;;; Operands. The modifier 16 extends the sign of the part, which only an integer source can encode.
 
@@ -10,14 +10,14 @@
   ((sext-inreg ?x:32 8) 16 0) ((ashr ?x:32 24) 16 3)
   (for shift (lshr ashr) ((sext-inreg ({shift} ?x:32 8) 8) 16 1) ((sext-inreg ({shift} ?x:32 16) 8) 16 2)))
 (macro (sdwa-part term modifiers selector) ({term} "{modifiers}, ?x" v s (field {selector})))
-(macro (sdwa-whole constants) (?x "0, ?x" {constants} v s (field 6)))
+(define WHOLE_WORD (?x "0, ?x" v s (field 6)))
 
 (define PARTS32
   (for (term modifiers selector)
        ({PARTS_OF_WORD} ((and ?x:32 0xffff) 0 4) ((lshr ?x:32 16) 0 5) ((sext-inreg ?x:32 16) 16 4) ((ashr ?x:32 16) 16 5))
     (sdwa-part {term} {modifiers} {selector})))
 (operand part32 {PARTS32})
-(operand sdwa32 (sdwa-whole inline) {PARTS32})
+(operand sdwa32 {WHOLE_WORD} {PARTS32})
 
 (define PARTS16
   (for (term modifiers selector) ({PARTS_OF_WORD}) (sdwa-part (trunc:16 {term}) {modifiers} {selector}))
@@ -26,14 +26,14 @@
         ((and (hi ?x:32) 255) 0 2) ((lshr (hi ?x:32) 8) 0 3) ((ashr (hi ?x:32) 8) 16 3))
     (sdwa-part {term} {modifiers} {selector})))
 (operand part16 {PARTS16})
-(operand sdwa16 (sdwa-whole small) {PARTS16})
+(operand sdwa16 {WHOLE_WORD} {PARTS16})
 
 (macro (sdwa-signs x selector)
   (sdwa-part (fneg {x}) 1 {selector}) (sdwa-part (fabs {x}) 2 {selector}) (sdwa-part (fneg (fabs {x})) 3 {selector}))
 (define HIGH_FLOAT (sdwa-part (hi ?x:32) 0 5) (sdwa-signs (hi ?x:32) 5))
 (operand part-f16 {HIGH_FLOAT})
-(operand sdwa-f16 (sdwa-whole inline) (sdwa-signs ?x 6) {HIGH_FLOAT})
-(operand sdwa-f32 (sdwa-whole inline) (sdwa-signs ?x 6))
+(operand sdwa-f16 {WHOLE_WORD} (sdwa-signs ?x 6) {HIGH_FLOAT})
+(operand sdwa-f32 {WHOLE_WORD} (sdwa-signs ?x 6))
 
 ;;; Results. Each row: the end of the name; the selector and what becomes of the other bits (0 cleared, 2 kept from
 ;;; ?old); the location; and the value.
@@ -129,6 +129,11 @@
      ((FLOOR ffloor 18) (CEIL fceil 18) (TRUNC ftrunc 18) (RNDNE frint 18) (FRACT amdgcn.fract 18) (FREXP_MANT frexp.mant 18)
       (for (name op) ((RCP rcp) (RSQ rsq) (SQRT sqrt) (EXP exp2) (LOG log2) (SIN sin) (COS cos)) ({name} amdgcn.{op} 32)))
   (sdwa-unary V_{name}_F16 "nofpexcept V_{name}_F16" 16 part-f16 sdwa-f16 "0, 0" {MODE} {V16} ({op} ?a) placed16 (cost {cost})))
+(operand sdwa-exponent {WHOLE_WORD} (sdwa-part (hi ?x:32) 0 5))
+(for (variant source destination place term)
+     (("" part-f16 "6, 0" {V16} (fldexp ?a ?n)) (-insert sdwa-f16 "5, 2" v (concat ?old:16 (fldexp ?a ?n))))
+  (sdwa V_LDEXP_F16.sdwa{variant} "nofpexcept V_LDEXP_F16" (operands (?a:16 {source}) (?n:16 sdwa-exponent)) "?a, ?n" "0, 0"
+    "?a!, ?n!" {MODE} {destination} {place} {term}))
 
 (for (name op) ({FLOAT_COMPARISONS})
   (sdwa-compare V_CMP_{name}_F16 "nofpexcept V_CMP_{name}_F16" {op} 16 part-f16 sdwa-f16 {MODE}))
