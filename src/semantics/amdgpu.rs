@@ -33,7 +33,7 @@ pub fn model(name: &str) -> Option<Model> {
 }
 
 fn estimate(format: Format, args: &[Value], function: fn(f64) -> f64) -> Option<u128> {
-    let format = Format { flushes: format.flushes || format.width == 32, ..format };
+    let format = if format.width == 32 { Format { flushes: true, spares: None, ..format } } else { format };
     let truth = function(format.read(args[0].0));
     let nearest = format.round(truth);
     let (rounded, errs) = (format.read(nearest), args.get(1).is_some_and(|errs| errs.0 != 0));

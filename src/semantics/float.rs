@@ -34,12 +34,20 @@ pub struct Format {
     pub fraction_bits: Width,
     /// Arithmetic reads and writes a denormal as a zero of the same sign.
     pub flushes: bool,
+    /// With `flushes`: the side on which denormals are kept all the same.
+    pub spares: Option<Side>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Operands,
+    Results,
 }
 
 impl Format {
     /// The format of this width, with denormals.
     pub fn of(width: Width) -> Option<Self> {
-        Some(Self { width, fraction_bits: fraction_bits(width)?, flushes: false })
+        Some(Self { width, fraction_bits: fraction_bits(width)?, flushes: false, spares: None })
     }
 
     pub fn sign(self) -> u128 {
@@ -69,11 +77,16 @@ impl Format {
     }
 
     pub fn flush(self, bits: u128) -> u128 {
-        if self.flushes && bits & self.infinity() == 0 { bits & self.sign() } else { bits }
+        self.flush_on(Side::Results, bits)
+    }
+
+    fn flush_on(self, side: Side, bits: u128) -> u128 {
+        let is_flushed = self.flushes && self.spares != Some(side) && bits & self.infinity() == 0;
+        if is_flushed { bits & self.sign() } else { bits }
     }
 
     pub fn read(self, bits: u128) -> f64 {
-        let bits = self.flush(bits);
+        let bits = self.flush_on(Side::Operands, bits);
         match self.width {
             16 => f16::from_bits(bits as u16).to_f64(),
             32 => f32::from_bits(bits as u32).into(),

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use crate::lang::{Build, Modes, Tables};
 use crate::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Traits, Width, mask};
 
-pub use float::Format;
+pub use float::{Format, Side};
 pub use integer::evaluate as evaluate_integer;
 
 /// Bits, and how many.
@@ -28,11 +28,13 @@ pub struct Semantics<'t> {
     tables: &'t Tables,
     /// By operator.
     models: Vec<Option<Model>>,
+    /// The widths of float that, where the modes flush them, are flushed on one side only.
+    pub spared: Vec<(Width, Side)>,
 }
 
 impl<'t> Semantics<'t> {
     pub fn new(tables: &'t Tables) -> Self {
-        Self { tables, models: tables.operators.names().map(amdgpu::model).collect() }
+        Self { tables, models: tables.operators.names().map(amdgpu::model).collect(), spared: Vec::new() }
     }
 
     /// The result of `op`, which is `width` bits wide. `anyext` extends by the sign, and a NaN whose
@@ -87,10 +89,17 @@ impl<'t> Semantics<'t> {
         declared.map(|(_, count)| width / count).or(single.then_some(width))
     }
 
+    /// `modes`, changed to keep the denormals of this width.
+    pub fn keeping_denormals(&self, width: Width, modes: Modes) -> Modes {
+        let governing = self.tables.denormal_modes.iter().filter(|(governed, _)| *governed == width);
+        governing.fold(modes, |modes, (_, mode)| Modes(modes.0 | 1 << mode))
+    }
+
     /// How floats of this width behave in these modes.
     pub fn format(&self, width: Width, modes: Modes) -> Option<Format> {
         let mode = self.tables.denormal_modes.iter().find(|(governed, _)| *governed == width);
         let format = Format::of(width)?;
-        Some(Format { flushes: mode.is_some_and(|(_, mode)| modes.0 >> mode & 1 == 0), ..format })
+        let spares = self.spared.iter().find(|(spared, _)| *spared == width).map(|&(_, side)| side);
+        Some(Format { flushes: mode.is_some_and(|(_, mode)| modes.0 >> mode & 1 == 0), spares, ..format })
     }
 }
