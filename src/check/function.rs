@@ -49,6 +49,12 @@ impl<'a> Function<'a> {
         Ok(Self { name, convention, module, fields, body, layout, tables, modes })
     }
 
+    /// Gives the symbols the addresses that they have in `input`, which is another form of this function.
+    pub fn placed_like(mut self, input: &Function<'_>) -> Self {
+        self.layout = input.layout.with_function(self.source());
+        self
+    }
+
     pub fn source(&self) -> Source<'_, 'a> {
         Source {
             module: self.module,
@@ -67,14 +73,14 @@ impl<'a> Function<'a> {
     }
 
     pub fn simulator(&self) -> Result<Simulator<'_>, Stop> {
-        Simulator::new(self.source(), &self.tables)
+        Simulator::with_layout(self.source(), &self.tables, self.layout.clone())
     }
 
     /// Runs `program`, which is this function's, on a copy of `memory` with the globals added.
     pub fn run(&self, program: &dyn Program, launch: &Launch, memory: &Memory) -> Result<Outcome, Stop> {
         let (mut rest, mut memory) = (launch.clone(), memory.clone());
         self.layout.initialize(&mut memory);
-        self.convention.describe(launch, &mut memory);
+        self.convention.describe(&mut rest, &mut memory);
         let returned = execute::run(program, &self.convention, &mut rest, &mut memory)?;
         Ok(Outcome { returned, memory, fuel_used: launch.fuel - rest.fuel })
     }

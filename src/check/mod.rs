@@ -92,6 +92,7 @@ pub fn check(
             Function::parse(&selected, &selected.functions[position], selector).map_err(|error| {
                 Error::invalid(format!("cannot read the selected code:\n{error}")).in_function(&input.name)
             })?;
+        let output = output.placed_like(&input);
         let own = expectations.iter().filter(|expectation| expectation.is_about(&input.name));
         let verdict = match input.is_hlx() {
             true => hlx::judge(&input, &output, own, settings)?,

@@ -1,5 +1,6 @@
 //! `eggsel check`.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +8,9 @@ use rayon::prelude::*;
 
 use super::corpus::{Job, jobs};
 use super::files::Input;
-use super::frontend::{Frontend, Shared};
-use super::functions::each_alone;
+use super::frontend::{Frontend, Generic, Shared};
+use super::functions::{function_names, in_parts, isolate};
+use super::hand_off::PRINT_MODULE;
 use super::output::print;
 use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
@@ -79,8 +81,37 @@ pub fn check(arguments: &Arguments) -> Result<()> {
 
 fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Result<Vec<Finding>> {
     let input = Input::read(&job.path)?;
-    let generic = frontend.generic(&input)?;
     let expectations = Expectation::find(&input.name, input.text().unwrap_or(""));
+    let check =
+        |input: &Input| check_module(&frontend.generic(input)?, &expectations, job, arguments, frontend);
+    match check(&input) {
+        // One function that cannot be translated to generic MIR must not keep the others from being checked.
+        Err(error) if error.kind() == ErrorKind::Unsupported => {
+            let alone = functions_of(input, frontend).ok().filter(|alone| alone.len() > 1).ok_or(error)?;
+            Ok(findings(alone.iter().map(check).collect()))
+        }
+        result => result,
+    }
+}
+
+/// A file for each function of `input`.
+fn functions_of(mut input: Input, frontend: &Frontend<'_>) -> Result<Vec<Input>> {
+    if input.is_bitcode() {
+        // llc prints the IR as the first, indented document of a MIR file.
+        let printed = frontend.llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(Error::invalid)?;
+        let lines = printed.split_inclusive(|&byte| byte == b'\n').skip(1);
+        input.bytes = lines.take_while(|line| !line.starts_with(b"...")).flatten().copied().collect();
+    }
+    function_names(&input)?.iter().map(|name| isolate(&input, name)).collect()
+}
+
+fn check_module(
+    generic: &Generic,
+    expectations: &[Expectation],
+    job: &Job,
+    arguments: &Arguments,
+    frontend: &Frontend<'_>,
+) -> Result<Vec<Finding>> {
     let settings = Settings {
         seed: arguments.seed,
         trials: arguments.trials.get(),
@@ -94,24 +125,24 @@ fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Resu
             }
             None => generic.selector.select(&generic.name, text)?.mir().to_owned(),
         };
-        let verdicts = check::check(&generic.selector, text, &selected, &expectations, settings);
+        let verdicts = check::check(&generic.selector, text, &selected, expectations, settings);
         let verdicts = verdicts.map_err(|error| error.in_file(&generic.name, text))?;
         Ok::<Vec<_>, Error>(
             verdicts.into_iter().map(|(name, verdict)| Finding::Function(name, verdict)).collect(),
         )
     };
-    let check_text = |text: &str| check_text(text).map_err(|error| generic.trace(error));
-    match check_text(&generic.text) {
-        // One function that cannot be selected must not keep the others from being checked.
-        Err(error) if error.kind() == ErrorKind::Unsupported => {
-            let refused = |error| vec![Finding::Refused(error)];
-            Ok(each_alone(&generic, check_text)?
-                .into_iter()
-                .flat_map(|found| found.unwrap_or_else(refused))
-                .collect())
-        }
-        result => result,
-    }
+    Ok(findings(in_parts(generic, |text| check_text(text).map_err(|error| generic.trace(error)))?))
+}
+
+/// A mistake that is in no one function comes up in each part of a file, and is told once.
+fn findings(parts: Vec<Result<Vec<Finding>>>) -> Vec<Finding> {
+    let mut told = BTreeSet::new();
+    let of_part = |part: Result<Vec<Finding>>| match part {
+        Ok(findings) => findings,
+        Err(error) if error.kind() == ErrorKind::Invalid && !told.insert(error.to_string()) => Vec::new(),
+        Err(error) => vec![Finding::Refused(error)],
+    };
+    parts.into_iter().flat_map(of_part).collect()
 }
 
 fn given_code(path: &Path, job: &Job) -> Result<String> {

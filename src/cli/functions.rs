@@ -1,5 +1,7 @@
 //! The functions of a file by name, and a file with only one of them.
 
+use std::ops::Range;
+
 use super::files::Input;
 use super::frontend::Generic;
 use super::sniff::{is_mir, processor_of};
@@ -9,11 +11,15 @@ use crate::mir::{IrModule, Module, declare_others};
 
 /// The file with blank lines in place of all functions but one, so that line numbers stay.
 pub fn only_function(generic: &Generic, kept: usize) -> Result<String> {
+    only_functions(generic, kept..kept + 1)
+}
+
+fn only_functions(generic: &Generic, kept: Range<usize>) -> Result<String> {
     let module = Module::parse(&generic.text)?;
     let mut text = String::new();
     for (index, document) in module.functions.iter().enumerate() {
         text += document.leader;
-        text.extend(document.text.chars().filter(|&character| index == kept || character == '\n'));
+        text.extend(document.text.chars().filter(|&character| kept.contains(&index) || character == '\n'));
     }
     Ok(text + module.trailer)
 }
@@ -22,6 +28,43 @@ pub fn only_function(generic: &Generic, kept: usize) -> Result<String> {
 pub fn each_alone<T>(generic: &Generic, work: impl Fn(&str) -> Result<T>) -> Result<Vec<Result<T>>> {
     let count = Module::parse(&generic.text)?.functions.len();
     Ok((0..count).map(|index| work(&only_function(generic, index)?)).collect())
+}
+
+/// What `work` makes of the file. If it fails, the same for each half, so that every error is of one function.
+/// The IR of a part defines only the functions whose MIR it has, which llc insists on.
+pub fn in_parts<T>(generic: &Generic, work: impl Fn(&str) -> Result<T>) -> Result<Vec<Result<T>>> {
+    let module = Module::parse(&generic.text)?;
+    let names: Vec<_> = module.functions.iter().map(|document| document.fields().function_name()).collect();
+    let (mut results, mut pending) = (Vec::new(), Vec::new());
+    pending.push(0..names.len());
+    while let Some(part) = pending.pop() {
+        let result = if part.len() == names.len() {
+            work(&generic.text)
+        } else {
+            let is_kept = |name: &str| names[part.clone()].iter().any(|kept| kept.as_deref() == Some(name));
+            work(&defining_only(&only_functions(generic, part.clone())?, is_kept))
+        };
+        if result.is_err() && part.len() > 1 {
+            let middle = part.start + part.len() / 2;
+            pending.extend([middle..part.end, part.start..middle]);
+        } else {
+            results.push(result);
+        }
+    }
+    Ok(results)
+}
+
+/// `text` with the other functions only declared. Those that are kept become external, since llc would drop an
+/// internal one whose callers are gone.
+fn defining_only(text: &str, is_kept: impl Fn(&str) -> bool) -> String {
+    let external = |line: &str| {
+        let rest = line.trim_start().strip_prefix("define ");
+        let linkage = ["internal ", "private "]
+            .into_iter()
+            .find(|word| rest.is_some_and(|rest| rest.starts_with(word)));
+        linkage.map_or(line.to_owned(), |linkage| line.replacen(linkage, "", 1))
+    };
+    declare_others(text, |name, _| is_kept(name)).split_inclusive('\n').map(external).collect()
 }
 
 /// The generic MIR of the function called `name`, at the lines where it was.
@@ -60,7 +103,7 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
         let own = module.functions.iter().find(is_kept).map_or("", |document| document.text);
         text = [leader, own, "...\n"].concat();
     }
-    let mut out = declare_others(&text, |name, _| name == kept);
+    let mut out = defining_only(&text, |name| name == kept);
     // The only function that named a processor may be gone.
     if let (None, Some(cpu)) = (processor_of(&out), processor_of(&text)) {
         out.insert_str(0, &format!("{} cpu: {cpu}\n", if is_mir(input)? { '#' } else { ';' }));

@@ -1,6 +1,6 @@
 //! Runs a program over a grid of work-groups.
 
-use super::amdgpu::Convention;
+use super::amdgpu::{Convention, Denormals};
 use super::{Memory, Pause, Program, Registers, Stop, first_lanes};
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Launch {
     pub arguments: Registers,
     /// How many instructions the waves of one group may run together.
     pub fuel: u64,
+    /// The caller's mode, which counts where the function's own is `dynamic`.
+    pub denormals: Denormals,
 }
 
 /// The state in which a wave starts.
@@ -31,13 +33,21 @@ pub struct Start {
     /// The position of the group in the grid, and of each lane's work item in the group.
     pub group_id: [u32; 3],
     pub item_ids: Vec<[u32; 3]>,
+    pub denormals: Denormals,
 }
 
 impl Launch {
     /// One full wave, with garbage from `seed` in its registers.
     pub fn one_wave(lanes: usize, seed: u64) -> Self {
         let arguments = Registers { seed, ..Registers::default() };
-        Self { grid: [1; 3], block: [lanes as u32, 1, 1], exec: u64::MAX, arguments, fuel: 1 << 20 }
+        Self {
+            grid: [1; 3],
+            block: [lanes as u32, 1, 1],
+            exec: u64::MAX,
+            arguments,
+            fuel: 1 << 20,
+            denormals: Denormals::KEPT,
+        }
     }
 }
 
@@ -64,6 +74,7 @@ pub fn run(
             registers: convention.registers(launch, group, first),
             group_id: position(group, launch.grid),
             item_ids: (first..first + lanes).map(|item| position(item, launch.block)).collect(),
+            denormals: convention.denormals.called_with(launch.denormals),
         };
         let starts = (0..items).step_by(convention.lanes).map(start).filter(|start| start.exec != 0);
         let mut waves: Vec<_> = starts.map(|start| (program.start(start), None)).collect();

@@ -1,6 +1,7 @@
 //! Memory without bounds: what was never written reads as seeded noise, so any pointer works.
 
 use std::fmt;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -177,6 +178,16 @@ impl Memory {
     pub fn preset(&mut self, place: Place, bytes: &[u8]) {
         for (index, &bits) in bytes.iter().enumerate() {
             *self.cell_mut(place.offset(index as u64)) = Cell { bits, ..Cell::default() };
+        }
+    }
+
+    /// Makes it as if the program had never stored to these bytes.
+    pub fn forget(&mut self, region: Region, addresses: Range<u64>) {
+        for page in addresses.start / PAGE..addresses.end.div_ceil(PAGE) {
+            let Some(cells) = self.pages.get_mut(&(region, page)) else { continue };
+            for (cell, _) in cells.iter_mut().zip(page * PAGE..).filter(|(_, at)| addresses.contains(at)) {
+                *cell = Cell { bits: cell.bits, ..Cell::default() };
+            }
         }
     }
 

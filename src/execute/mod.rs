@@ -10,6 +10,7 @@ mod launch;
 mod layout;
 mod memory;
 mod registers;
+mod results;
 
 use std::fmt;
 
@@ -17,6 +18,7 @@ pub use launch::{Launch, Start, run};
 pub use layout::Layout;
 pub use memory::{Cell, Fill, MAX_MEMORY_BYTES, Memory, Place, Region};
 pub use registers::{Registers, Word};
+pub use results::FloatResults;
 
 /// A function that is ready to run.
 pub trait Program {

@@ -58,6 +58,7 @@ impl Decoder<'_, '_> {
             is_unwritten: space.read_only
                 || written.has("invariant")
                 || written.has(super::amdgpu::UNCLOBBERED),
+            bounds: self.bounds(operand(instr, pointer)?),
         };
         Ok((access, written.bits as Width))
     }
@@ -79,7 +80,11 @@ impl Decoder<'_, '_> {
     }
 
     fn load(&mut self, instr: &Instr<'_>, extension: Op) -> Decoded {
-        let ((access, bits), (count, width)) = (self.access(instr, 0)?, self.shape(instr, 0)?);
+        let ((mut access, mut bits), (count, width)) = (self.access(instr, 0)?, self.shape(instr, 0)?);
+        // llc loads each word of a pointer on the stack with the memory type of the whole pointer.
+        if count == 1 && bits > width && width.is_multiple_of(8) {
+            (access.align, bits) = (access.align.min(u64::from(width / 8).next_power_of_two()), width);
+        }
         let is_whole = count == 1 || !width.is_multiple_of(8);
         let sizes = if is_whole { vec![bits.next_multiple_of(8)] } else { vec![width; count] };
         let mut parts: Vec<Id> = sizes.into_iter().map(|size| self.slots.fresh(size)).collect();

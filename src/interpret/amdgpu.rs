@@ -1,8 +1,8 @@
 //! Decodes what is AMDGPU's own: physical registers, intrinsics and address spaces.
 
-use super::code::{LaneOp, Step};
+use super::code::{Access, LaneOp, Step};
 use super::decode::{Decoded, Decoder, malformed, operand};
-use crate::execute::amdgpu::{FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
+use crate::execute::amdgpu::{CONSTANT, FLAT, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
 use crate::execute::{Registers, Stop};
 use crate::mir::{Instr, OperandKind};
 use crate::term::{Id, Op, Operator, Traits, Width};
@@ -53,7 +53,14 @@ impl Decoder<'_, '_> {
         let result = match instr.name().strip_prefix("llvm.amdgcn.") {
             None if instr.opcode == "COPY" => return self.copy(instr),
             None if instr.opcode == "G_ADDRSPACE_CAST" => self.cast(instr)?,
-            None => return Ok(false),
+            None => match instr.name().strip_prefix("llvm.r600.read.") {
+                Some(name) => self.launch_size(instr, name)?,
+                None => return Ok(false),
+            },
+            Some("unreachable") => {
+                self.slots.push(Step::Unreachable);
+                return Ok(true);
+            }
             Some("s.barrier.signal" | "sched.barrier") => return Ok(true),
             Some(name @ ("s.barrier" | "s.barrier.wait" | "wave.barrier")) => {
                 self.slots.push(if name == "wave.barrier" { Step::Fence } else { Step::Barrier });
@@ -115,20 +122,7 @@ impl Decoder<'_, '_> {
                 };
                 return elements.into_iter().map(read).collect::<Decoded<_>>().map(Some);
             }
-            "writelane" => {
-                let own = self.lanes(LaneOp::Number, 32, &[]);
-                let (lane, lanes) = (self.scalar(instr, 2)?, self.slots.tables.layout.lanes);
-                let (is_own, in_range) = (
-                    self.slots.apply(Op::EQ, 1, &[own, lane]),
-                    self.slots.compare(Op::ULT, lane, lanes.into()),
-                );
-                let chosen = self.slots.apply(
-                    Op::SELECT,
-                    width,
-                    &[is_own, self.scalar(instr, 1)?, self.scalar(instr, 3)?],
-                );
-                self.slots.only_if(in_range, chosen)
-            }
+            "writelane" => return self.write_lane(instr).map(Some),
             "mbcnt.lo" | "mbcnt.hi" => {
                 let (own, all) = (self.lanes(LaneOp::Number, 32, &[]), self.slots.number(64, u128::MAX));
                 let from_own = self.slots.apply(Op::SHL, 64, &[all, own]);
@@ -149,6 +143,43 @@ impl Decoder<'_, '_> {
             _ => return Ok(None),
         };
         Ok(Some(vec![result]))
+    }
+
+    /// Without a runtime, the sizes of the launch come before the kernel's arguments.
+    fn launch_size(&mut self, instr: &Instr<'_>, name: &str) -> Decoded<Vec<Id>> {
+        let (kind, axis) = name.rsplit_once('.').ok_or_else(|| malformed(instr))?;
+        let row = ["ngroups", "global.size", "local.size"].iter().position(|&known| known == kind);
+        let (Some(row), Some(axis)) = (row, ["x", "y", "z"].iter().position(|&known| known == axis)) else {
+            return Err(Stop::unsupported(format!("the interpreter has no {}", instr.name())));
+        };
+        let address = self.slots.number(64, u128::from(KERNARG_SEGMENT) + 4 * (3 * row + axis) as u128);
+        let access = Access {
+            address,
+            space: CONSTANT,
+            align: 4,
+            is_ordered: false,
+            is_unwritten: true,
+            bounds: None,
+        };
+        let parts = vec![self.slots.fresh(32)];
+        self.slots.push(Step::Load { parts: parts.clone(), access });
+        Ok(parts)
+    }
+
+    /// The value and the lane must be uniform. Where they are not, LLVM reads them from the first active lane.
+    fn write_lane(&mut self, instr: &Instr<'_>) -> Decoded<Vec<Id>> {
+        let (own, lane) = (self.lanes(LaneOp::Number, 32, &[]), self.scalar(instr, 2)?);
+        let lane = self.lanes(LaneOp::First, self.slots.width(lane), &[lane]);
+        let is_own = self.slots.apply(Op::EQ, 1, &[own, lane]);
+        let in_range = self.slots.compare(Op::ULT, lane, self.slots.tables.layout.lanes.into());
+        let (new, old) = (self.elements(instr, 1)?, self.elements(instr, 3)?);
+        let write = |(new, old): (Id, Id)| {
+            let width = self.slots.width(new);
+            let new = self.lanes(LaneOp::First, width, &[new]);
+            let chosen = self.slots.apply(Op::SELECT, width, &[is_own, new, old]);
+            self.slots.only_if(in_range, chosen)
+        };
+        Ok(new.into_iter().zip(old).map(write).collect())
     }
 
     /// The first result says which way each lane goes; the second holds the lanes that wait.

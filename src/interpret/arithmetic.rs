@@ -1,6 +1,6 @@
 //! Decodes the instructions that compute on each element by itself.
 
-use super::decode::{Decoded, Decoder, immediate, malformed, operand};
+use super::decode::{Decoded, Decoder, explicit_uses, immediate, malformed, operand};
 use crate::execute::amdgpu::FLAT;
 use crate::mir::Instr;
 use crate::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Width};
@@ -67,9 +67,9 @@ impl Decoder<'_, '_> {
         let operator = &self.slots.tables.operators[op];
         let width = |sort: Option<&Sort>| if let Some(&Sort::Fixed(width)) = sort { width } else { 1 };
         let first = usize::from(instr.intrinsic().is_some());
-        let gathers = instr.uses().len() - first > operator.operands.len();
+        let gathers = explicit_uses(instr).len() - first > operator.operands.len();
         let (mut args, mut bits, mut count) = (Vec::new(), 0, 0);
-        for (position, operand) in instr.uses().iter().enumerate().skip(first) {
+        for (position, operand) in explicit_uses(instr).iter().enumerate().skip(first) {
             let own = width(operator.operands.get(args.len()));
             if operand.register().is_some() {
                 let elements = self.elements_of(operand)?;
@@ -95,7 +95,7 @@ impl Decoder<'_, '_> {
         let operators = &self.slots.tables.operators;
         let sorts = operators.importing(instr.name()).map_or(&[][..], |op| &operators[op].operands);
         let mut args = Vec::new();
-        for (position, operand) in instr.uses().iter().enumerate() {
+        for (position, operand) in explicit_uses(instr).iter().enumerate() {
             if operand.register().is_some() {
                 let elements = self.elements_of(operand).ok()?;
                 args.push(*elements.get(if elements.len() == 1 { 0 } else { index })?);
@@ -127,6 +127,9 @@ impl Decoder<'_, '_> {
                 slots.apply_flagged(node(Op::EXTRACT, &[whole, at]), instr.flags)
             }
             ("G_INTTOPTR" | "G_PTRTOINT", _, &[value]) => slots.resize(value, width, Op::ZEXT),
+            ("G_FNEG" | "G_FABS" | "G_FCOPYSIGN", ..) if width == 128 => {
+                self.sign_of_quad(instr.opcode, args)
+            }
             ("G_SEXT_INREG", ..) => slots.apply(Op::SEXT_INREG, width, args),
             ("G_ASSERT_ZEXT" | "G_ASSERT_SEXT" | "G_ASSERT_ALIGN", _, &[value, _]) => {
                 self.assertion(instr, value)?
@@ -169,6 +172,19 @@ impl Decoder<'_, '_> {
         }))
     }
 
+    /// There is no arithmetic on fp128, but its sign is a bit like any other.
+    fn sign_of_quad(&mut self, opcode: &str, args: &[Id]) -> Id {
+        let (slots, last) = (&mut self.slots, args[args.len() - 1]);
+        let (magnitude, sign) =
+            (slots.extract(args[0], 0, 127), slots.extract(last, slots.width(last) - 1, 1));
+        let sign = match opcode {
+            "G_FNEG" => slots.compare(Op::EQ, sign, 0),
+            "G_FABS" => slots.number(1, 0),
+            _ => sign,
+        };
+        slots.apply(Op::CONCAT, 128, &[magnitude, sign])
+    }
+
     /// LLVM does not say what the exponent of an infinity or a NaN is.
     fn exponent(&mut self, value: Id, width: Width) -> Id {
         const FINITE: u128 = 0x1f8;
@@ -203,6 +219,10 @@ impl Decoder<'_, '_> {
             let low = self.slots.extract(value, 0, number as Width);
             self.slots.resize(low, width, if instr.opcode == "G_ASSERT_ZEXT" { Op::ZEXT } else { Op::SEXT })
         };
+        // llc loads only the low bits of an extended argument, and then asserts what the caller did to the rest.
+        if self.is_stack_argument(operand(instr, 0)?) {
+            return Ok(expected);
+        }
         let holds = self.slots.apply(Op::EQ, 1, &[value, expected]);
         Ok(self.slots.only_if(holds, value))
     }

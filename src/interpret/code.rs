@@ -1,5 +1,8 @@
 //! A function in the form that is run: each element of each register has a slot of its own.
 
+use std::ops::Range;
+
+use super::contraction::Fusion;
 use super::promises::Promises;
 use super::value::Value;
 use crate::term::{Id, Node, Op, Width};
@@ -11,6 +14,7 @@ pub struct Code {
     /// The width of each slot, and its value if that is a constant.
     pub slots: Vec<(Width, Option<Value>)>,
     pub has_inexact_steps: bool,
+    pub may_contract: bool,
 }
 
 #[derive(Debug, Default)]
@@ -28,6 +32,7 @@ pub enum Step {
         node: Node,
         promises: Promises,
         by_rule: Option<ByRule>,
+        fusions: Vec<Fusion>,
     },
     /// Reads other lanes, or the lane's own number.
     Lanes {
@@ -65,6 +70,10 @@ pub enum Step {
         update: Id,
         access: Access,
     },
+    /// A stack object's lifetime starts or ends, and so it has no contents.
+    Forget(Range<u64>),
+    /// No lane may get here.
+    Unreachable,
     Fence,
     Barrier,
 }
@@ -95,6 +104,8 @@ pub struct Access {
     pub is_ordered: bool,
     /// The function promises that it has not written this memory.
     pub is_unwritten: bool,
+    /// The start and the end of the stack object that it must stay in.
+    pub bounds: Option<(u64, u64)>,
 }
 
 #[derive(Debug, Default)]

@@ -14,6 +14,10 @@ pub struct Decoder<'d, 'a> {
     pub slots: Slots<'d>,
     pub source: Source<'d, 'a>,
     pub layout: &'d Layout,
+    /// The instruction that defines each virtual register.
+    pub definitions: Vec<Option<&'d Instr<'a>>>,
+    /// Whether there are several stack objects, and lifetimes for llc to go by.
+    pub shares_stack: bool,
     /// The slot of each element of each virtual register.
     registers: Vec<Option<Vec<Id>>>,
     /// The condition of the block's structured branch, and the side whose lanes wait.
@@ -22,8 +26,12 @@ pub struct Decoder<'d, 'a> {
 
 pub fn decode(source: Source<'_, '_>, layout: &Layout, tables: &Tables, modes: Modes) -> Decoded<Code> {
     let registers = vec![None; source.body.register_names.len()];
+    let shares_stack = !tables.has_feature("hlx")
+        && source.fields.records("stack").count() > 1
+        && source.body.instrs().any(|instr| instr.opcode == "LIFETIME_START");
+    let (slots, definitions) = (Slots::new(tables, modes), source.body.definitions());
     let mut decoder =
-        Decoder { slots: Slots::new(tables, modes), source, layout, registers, structured: None };
+        Decoder { slots, source, layout, definitions, shares_stack, registers, structured: None };
     decoder.blocks()?;
     decoder.slots.fault.map_or(Ok(decoder.slots.code), Err)
 }
@@ -34,6 +42,12 @@ pub fn malformed(instr: &Instr<'_>) -> Stop {
 
 pub fn operand<'i, 'a>(instr: &'i Instr<'a>, index: usize) -> Decoded<&'i Operand<'a>> {
     instr.uses().get(index).ok_or_else(|| malformed(instr))
+}
+
+/// The operands of `instr` without the convergence token, which comes last if there is one.
+pub fn explicit_uses<'i, 'a>(instr: &'i Instr<'a>) -> &'i [Operand<'a>] {
+    let uses = instr.uses();
+    &uses[..uses.iter().position(|operand| operand.text.starts_with("implicit ")).unwrap_or(uses.len())]
 }
 
 pub fn immediate(instr: &Instr<'_>, index: usize) -> Decoded<u128> {

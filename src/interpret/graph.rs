@@ -92,6 +92,8 @@ impl<'t> Slots<'t> {
         let by_rule = self.by_rule(&self.tables.simplify, &node, flags);
         let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));
         self.code.has_inexact_steps |= by_rule.is_some() || promises.has(Promises::APPROXIMATE);
+        let fusions = self.fusions(&node, flags);
+        self.code.may_contract |= !fusions.is_empty();
         let result = self.add(node, flags, None);
         // A product that a rule made has no flags, so it must not pass for one that may be contracted.
         let made = by_rule.as_ref().map(|by_rule| self.nodes(by_rule.value)[0]);
@@ -100,7 +102,7 @@ impl<'t> Slots<'t> {
             nodes.push(made);
             facts.ops |= made.op.bit();
         }
-        self.push(Step::Compute { result, node, promises, by_rule });
+        self.push(Step::Compute { result, node, promises, by_rule, fusions });
         result
     }
 

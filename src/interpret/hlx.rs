@@ -141,5 +141,5 @@ impl Decoder<'_, '_> {
 }
 
 fn plain(address: Id) -> Access {
-    Access { address, space: 0, align: 1, is_ordered: false, is_unwritten: false }
+    Access { address, space: 0, align: 1, is_ordered: false, is_unwritten: false, bounds: None }
 }

@@ -4,7 +4,7 @@ use super::code::Access;
 use super::value::Value;
 use super::wave::Running;
 use crate::execute::amdgpu::exists;
-use crate::execute::{Cell, Layout, Memory, Place};
+use crate::execute::{Cell, Layout, Memory, Place, Region};
 use crate::term::Id;
 
 impl Running<'_> {
@@ -23,6 +23,16 @@ impl Running<'_> {
         None
     }
 
+    /// Whether an access of `parts` leaves its stack object.
+    fn strays(&self, parts: &[Id], access: &Access, lane: usize) -> bool {
+        let Some(((start, end), address)) = access.bounds.zip(self.get(access.address, lane).exact()) else {
+            return false;
+        };
+        let place = self.start.place(access.space, address as u64, lane);
+        let bytes: u64 = parts.iter().map(|&part| u64::from(self.width(part) / 8)).sum();
+        place.region == Region::Global || place.address < start || place.address + bytes > end
+    }
+
     /// Whether another lane stored to `cell` with no fence since. Waves take turns, so they do not race.
     fn races(&self, cell: &Cell, access: &Access, lane: usize) -> bool {
         cell.writer.is_some_and(|(item, epoch)| {
@@ -33,7 +43,9 @@ impl Running<'_> {
 
     pub fn load(&mut self, parts: &[Id], access: &Access, lane: usize, memory: &Memory) {
         let address = self.get(access.address, lane);
-        if address.unknown != 0 && !address.is_poison && !access.is_ordered {
+        if address.unknown != 0 && !address.is_poison && !access.is_ordered
+            || self.strays(parts, access, lane)
+        {
             return parts.iter().for_each(|&part| self.set(part, lane, Value::undef(self.width(part))));
         }
         let Some(mut place) = self.place(access, lane) else { return };
@@ -56,6 +68,9 @@ impl Running<'_> {
     }
 
     pub fn store(&mut self, parts: &[Id], access: &Access, lane: usize, memory: &mut Memory) {
+        if self.strays(parts, access, lane) {
+            return self.blame(lane, "a store is outside its stack object");
+        }
         let Some(mut place) = self.place(access, lane) else { return };
         let writer = (!access.is_ordered).then_some((self.start.first_item + lane as u32, self.epoch));
         for &part in parts {

@@ -12,6 +12,7 @@ mod access;
 mod amdgpu;
 mod arithmetic;
 mod code;
+mod contraction;
 mod control;
 mod decode;
 mod graph;
@@ -19,10 +20,13 @@ mod hlx;
 mod memory;
 mod moves;
 mod promises;
+mod stack;
 mod value;
 mod wave;
 
 use std::cell::{Cell, RefCell};
+
+pub use contraction::Search;
 
 use crate::execute::amdgpu::Convention;
 use crate::execute::{Layout, Program, Start, Stop, Wave};
@@ -45,9 +49,12 @@ pub enum Inexact {
 
 pub struct Interpreter<'t> {
     code: code::Code,
+    tables: &'t Tables,
     arithmetic: value::Arithmetic<'t>,
     convention: Convention,
     pub inexact: Inexact,
+    /// While there is one here, it and not the rules decides which sums are contracted.
+    pub search: RefCell<Option<Search>>,
     /// The lanes that did something undefined, or were still running when the fuel ran out.
     culprits: Cell<u64>,
     /// For each block, whether any run has entered it.
@@ -60,6 +67,8 @@ impl<'t> Interpreter<'t> {
         Ok(Self {
             entered: RefCell::new(vec![false; code.blocks.len()]),
             code,
+            tables,
+            search: RefCell::default(),
             arithmetic: value::Arithmetic { semantics: Semantics::new(tables), modes },
             convention: Convention::new(source, tables.layout.lanes.into()),
             inexact: Inexact::ByRules,
@@ -75,6 +84,10 @@ impl<'t> Interpreter<'t> {
     /// Which blocks were entered since the last call.
     pub fn take_entered(&self) -> Vec<bool> {
         self.entered.replace(vec![false; self.code.blocks.len()])
+    }
+
+    pub fn may_contract(&self) -> bool {
+        self.code.may_contract
     }
 
     pub fn has_inexact_steps(&self) -> bool {

@@ -10,12 +10,18 @@ impl<'a> Decoder<'_, 'a> {
     pub(super) fn moves(&mut self, instr: &Instr<'a>) -> Decoded<bool> {
         let is_virtual = |operand: &Operand<'_>| matches!(operand.kind, OperandKind::Virtual(..));
         let parts = match instr.opcode {
-            "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" | "LIFETIME_START" | "LIFETIME_END" => {
-                return Ok(true);
-            }
+            "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => return Ok(true),
+            // Lanes run in lock step, which is the convergence that the tokens of structured code ask for.
+            opcode if opcode.starts_with("CONVERGENCECTRL_") => return Ok(true),
+            _ if matches!(instr.name(), "llvm.donothing" | "llvm.sideeffect") => return Ok(true),
+            "LIFETIME_START" | "LIFETIME_END" => return self.lifetime(instr).map(|()| true),
             "G_CONSTANT" => return self.define_number(instr, immediate(instr, 0)?).map(|()| true),
             "G_FCONSTANT" => {
-                let bits = float_bits(operand(instr, 0)?.text).ok_or_else(|| malformed(instr))?;
+                let text = operand(instr, 0)?.text;
+                // LLVM writes the low half of an fp128 first.
+                let quad = text.strip_prefix("fp128 0xL").and_then(|hex| u128::from_str_radix(hex, 16).ok());
+                let bits = quad.map(|bits| bits.rotate_left(64)).or_else(|| float_bits(text));
+                let bits = bits.ok_or_else(|| malformed(instr))?;
                 return self.define_number(instr, bits).map(|()| true);
             }
             "G_GLOBAL_VALUE" | "G_FRAME_INDEX" => {

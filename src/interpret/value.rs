@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::lang::Modes;
-use crate::semantics::{Format, Semantics};
+use crate::semantics::{Format, Semantics, Side};
 use crate::term::{MAX_ARITY, Op, Width, mask};
 
 /// With no more open bits than this in an operand, every choice for them is tried.
@@ -62,6 +62,7 @@ impl Value {
     }
 }
 
+#[derive(Clone)]
 pub struct Arithmetic<'t> {
     pub semantics: Semantics<'t>,
     pub modes: Modes,
@@ -102,12 +103,28 @@ impl Arithmetic<'_> {
         let Some(bits) = self.evaluate(op, width, args, |_, arg| arg.bits) else {
             return Value::poison(width);
         };
+        if let Some(kept) = self.unflushed(op, width, args, bits) {
+            return Value::known(bits).or(Value::known(kept));
+        }
         let is_nan = |format: &Format| format.is_nan(bits) && self.gives_float(op, width);
         let Some(format) = Format::of(width).filter(is_nan) else { return Value::known(bits) };
         // LLVM lets arithmetic pass a signalling NaN on unchanged.
         let stays_quiet = op == Op::FCANONICALIZE || !self.has_signalling_operand(op, args);
         let open = format.sign() | mask(format.fraction_bits - Width::from(stays_quiet));
         Value { bits: format.nan(), unknown: open, is_poison: false }
+    }
+
+    /// Where only results are flushed, LLVM allows that but does not demand it. This is the denormal that
+    /// `op` may give in place of `bits`.
+    fn unflushed(&self, op: Op, width: Width, args: &[Operand], bits: u128) -> Option<u128> {
+        let is_optional = self.semantics.spared.contains(&(width, Side::Operands))
+            && op != Op::FCANONICALIZE
+            && self.gives_float(op, width)
+            && bits & mask(width - 1) == 0;
+        is_optional.then_some(())?;
+        let plain: SmallVec<[_; MAX_ARITY]> =
+            args.iter().map(|&(value, width)| (value.bits, width)).collect();
+        self.semantics.evaluate(op, width, &plain, self.semantics.keeping_denormals(width, self.modes))
     }
 
     pub fn gives_float(&self, op: Op, width: Width) -> bool {

@@ -2,14 +2,16 @@
 
 use super::code::{ByRule, DIVISIONS, Edge, Exit, LaneOp, Step};
 use super::promises::Promises;
-use super::value::{Operand, Value};
+use super::value::{Arithmetic, Operand, Value};
 use super::{Inexact, Interpreter};
-use crate::execute::{Memory, Pause, Registers, Start, Stop, Wave, Word, each_lane};
+use crate::execute::{Memory, Pause, Region, Registers, Start, Stop, Wave, Word, each_lane};
 use crate::term::{Id, MAX_ARITY, Node, Op, Width, mask};
 
 pub struct Running<'r> {
     interpreter: &'r Interpreter<'r>,
     pub start: Start,
+    /// In the denormal mode that the wave started with.
+    pub arithmetic: Arithmetic<'r>,
     /// For each slot, a value for each lane; empty for a constant and before the first write.
     values: Vec<Vec<Value>>,
     written: Registers,
@@ -28,8 +30,12 @@ pub struct Running<'r> {
 impl<'r> Running<'r> {
     pub fn new(interpreter: &'r Interpreter<'r>, start: Start) -> Self {
         let code = &interpreter.code;
+        let mut arithmetic = interpreter.arithmetic.clone();
+        arithmetic.modes =
+            start.denormals.apply(interpreter.tables, &mut arithmetic.semantics, arithmetic.modes);
         Self {
             interpreter,
+            arithmetic,
             values: vec![Vec::new(); code.slots.len()],
             written: Registers::default(),
             block: 0,
@@ -72,8 +78,14 @@ impl<'r> Running<'r> {
 
     pub fn execute(&mut self, step: &Step, lanes: u64, memory: &mut Memory) {
         match step {
-            Step::Compute { result, node, promises, by_rule } => {
-                self.compute(*result, node, *promises, *by_rule, lanes)
+            Step::Compute { result, node, promises, by_rule, fusions } => {
+                match self.interpreter.search.borrow_mut().as_mut().filter(|_| !fusions.is_empty()) {
+                    Some(search) => {
+                        self.compute(*result, node, *promises, None, lanes);
+                        self.contract(*result, *promises, fusions, lanes, search);
+                    }
+                    None => self.compute(*result, node, *promises, *by_rule, lanes),
+                }
             }
             Step::Lanes { result, op, args } => {
                 let ballot = matches!(op, LaneOp::Ballot).then(|| self.ballot(args[0], self.width(*result)));
@@ -123,12 +135,20 @@ impl<'r> Running<'r> {
                     self.store(&[*update], access, lane, memory);
                 }
             }
+            Step::Forget(object) => each_lane(lanes).for_each(|lane| {
+                memory.forget(Region::Item(self.start.first_item + lane as u32), object.clone())
+            }),
+            Step::Unreachable => self.reach_unreachable(),
             Step::Fence | Step::Barrier => self.epoch += 1,
         }
     }
 
+    fn reach_unreachable(&mut self) {
+        each_lane(self.exec).for_each(|lane| self.blame(lane, "control reaches `unreachable`"));
+    }
+
     fn compute(&mut self, result: Id, node: &Node, promises: Promises, by_rule: Option<ByRule>, lanes: u64) {
-        let (arithmetic, inexact) = (&self.interpreter.arithmetic, self.interpreter.inexact);
+        let inexact = self.interpreter.inexact;
         let replacement =
             by_rule.filter(|rule| inexact == Inexact::ByRules || inexact == Inexact::Unfused && !rule.fuses);
         let is_open = inexact == Inexact::Open && (by_rule.is_some() || promises.has(Promises::APPROXIMATE));
@@ -142,8 +162,8 @@ impl<'r> Running<'r> {
                 is_new |= std::mem::replace(arg, operand) != operand;
             }
             if is_new {
-                value = arithmetic.apply(node.op, node.width, args);
-                value = promises.apply(arithmetic, node.op, args, (value, node.width));
+                value = self.arithmetic.apply(node.op, node.width, args);
+                value = promises.apply(&self.arithmetic, node.op, args, (value, node.width));
             }
             if DIVISIONS.contains(&node.op) && may_trap(node, args) {
                 self.blame(lane, "a division is by zero, or overflows");
@@ -152,7 +172,7 @@ impl<'r> Running<'r> {
                 _ if value.is_poison => value,
                 _ if is_open => Value::undef(node.width),
                 Some(rule) => {
-                    promises.apply(arithmetic, node.op, args, (self.get(rule.value, lane), node.width))
+                    promises.apply(&self.arithmetic, node.op, args, (self.get(rule.value, lane), node.width))
                 }
                 None => value,
             };
@@ -238,7 +258,7 @@ impl<'r> Running<'r> {
                 }
                 Exit::Branch { condition, edges, waiting } => self.branch(*condition, edges, *waiting)?,
                 Exit::Unreachable => {
-                    each_lane(self.exec).for_each(|lane| self.blame(lane, "control reaches `unreachable`"));
+                    self.reach_unreachable();
                     self.block
                 }
                 Exit::Return(_) if self.waiting.iter().any(|&lanes| lanes != 0) => {

@@ -32,6 +32,8 @@ impl<'c> Case<'c> {
             .ok_or_else(|| Error::invalid(format!("`{}` declares no result in registers", function.name)))?;
         let lanes = function.convention.lanes;
         let (mut launch, mut memory) = (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Noise));
+        launch.block = function.convention.groups.nearest(lanes as u32);
+        launch.exec = first_lanes(lanes.min(launch.block.iter().product::<u32>() as usize));
         let mut missing: Vec<&str> =
             signature.arguments.iter().map(|argument| argument.name.as_str()).collect();
         for item in split_outside(given, b' ') {
@@ -78,7 +80,10 @@ impl<'c> Case<'c> {
             _ => mismatch(format!("in the selected code, {stop}")),
         };
         let found = pair.output.run(&pair.simulator, &self.launch, &self.memory).map_err(stopped)?;
-        let reference = pair.input.run(&pair.interpreter, &self.launch, &self.memory).ok();
+        let mut reference = pair.input.run(&pair.interpreter, &self.launch, &self.memory).ok();
+        if let Some((contracted, _)) = pair.contracted_alike(&self.launch, &self.memory, &found) {
+            reference = Some(contracted);
+        }
         let result = pair.signature.result.as_ref().expect("the line was read against it");
         for lane in (0..pair.input.convention.lanes).filter(|lane| self.launch.exec >> lane & 1 == 1) {
             let Some(expected) = self.result.lane(lane) else { continue };

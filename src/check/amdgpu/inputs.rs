@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::{Argument, Signature};
 use crate::check::Function;
-use crate::execute::amdgpu::{CONSTANT, FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
+use crate::execute::amdgpu::{CONSTANT, Denormals, FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
 use crate::execute::{Fill, Launch, Memory, Place};
 use crate::mir::{Leaf, float_bits, integer_bits};
 use crate::semantics::Format;
@@ -102,6 +102,8 @@ impl<'g, 'a> Generator<'g, 'a> {
             3 if items > 1 => (random.u64(..) & random.u64(..) | 1 << random.u32(1..items)) & !1,
             _ => u64::MAX,
         };
+        // With the cycles of 4 and 6, one of 5 meets every style and every kind of EXEC.
+        launch.denormals = if trial % 5 % 2 == 0 && trial > 0 { Denormals::FLUSHED } else { Denormals::KEPT };
         let shares_buffers = style == Style::Mixed && random.bool();
         let mut values: Vec<Vec<Vec<u128>>> = Vec::new();
         let mut buffers = 0;
@@ -114,6 +116,8 @@ impl<'g, 'a> Generator<'g, 'a> {
                     let earlier = || values.last()?.get(lane)?.get(index).copied();
                     let value =
                         match (leaf, earlier().filter(|_| style != Style::Tame && random.u8(..10) == 0)) {
+                            // A buffer resource is four words, and no address.
+                            (Leaf::Pointer(_), _) if leaf.bits() > 64 => random.u128(..),
                             (Leaf::Pointer(space), _) => {
                                 pointer(space, buffer, lane as u64, style, random).into()
                             }

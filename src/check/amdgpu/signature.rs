@@ -6,6 +6,9 @@ use crate::execute::{Launch, Memory, Place, Region, Registers, Word};
 use crate::mir::{IrType, Leaf, OperandKind, find_outside, integer_bits, split_outside, unquote_name};
 use crate::term::{Width, mask, sign_extend};
 
+/// The work items that get arguments on their stacks: a whole wave. Any others find noise there.
+const STACKS: u32 = 64;
+
 #[derive(Debug, Default)]
 pub struct Signature {
     pub arguments: Vec<Argument>,
@@ -30,7 +33,7 @@ impl Signature {
 
     fn declared(function: &Function<'_>) -> Option<Self> {
         let source = function.source();
-        let header = source.ir?.header;
+        let header = &without_quads(source.ir?.header);
         let (front, back) = header.split_at(find_outside(header, |_, byte| byte == b'@')?);
         let list = &back[find_outside(back, |_, byte| byte == b'(')? + 1..];
         let list = &list[..find_outside(list, |_, byte| byte == b')')?];
@@ -44,24 +47,23 @@ impl Signature {
         let mut arguments: Vec<_> = Vec::new();
         if assigner.returns_through_pointer {
             let leaves =
-                assigner.argument(&IrType::Leaf(Leaf::Pointer(crate::execute::amdgpu::PRIVATE)), false, None);
+                assigner.argument(&IrType::Leaf(Leaf::Pointer(crate::execute::amdgpu::PRIVATE)), false);
             arguments.push(Argument::new("return", leaves, false, ""));
         }
         for (position, mut text) in split_outside(list, b',').enumerate() {
-            let mut ty = IrType::parse(&mut text, source.module)?;
+            let ty = IrType::parse(&mut text, source.module)?;
             let name = split_outside(text, b' ').last().and_then(|word| word.strip_prefix('%'));
-            let mut align = None;
-            if let Some((_, mut inside)) = text.split_once("byref(").filter(|_| function.convention.is_kernel)
-            {
-                ty = IrType::parse(&mut inside, source.module)?;
-                align = split_outside(text, b' ')
-                    .skip_while(|&word| word != "align")
-                    .nth(1)
-                    .and_then(|bytes| bytes.parse().ok());
-            }
-            let is_uniform =
-                function.convention.is_kernel || split_outside(text, b' ').any(|word| word == "inreg");
-            let leaves = assigner.argument(&ty, is_uniform, align);
+            let is_kernel = function.convention.is_kernel;
+            let is_uniform = is_kernel || split_outside(text, b' ').any(|word| word == "inreg");
+            // Here the argument is what the pointer points to.
+            let leaves =
+                if let Some((_, mut inside)) = text.split_once(if is_kernel { "byref(" } else { "byval(" }) {
+                    let align = split_outside(text, b' ').skip_while(|&word| word != "align").nth(1);
+                    let align = align.and_then(|bytes| bytes.parse().ok());
+                    assigner.in_memory(&IrType::parse(&mut inside, source.module)?, align)
+                } else {
+                    assigner.argument(&ty, is_uniform)
+                };
             arguments.push(Argument::new(
                 &name.map_or(position.to_string(), unquote_name),
                 leaves,
@@ -97,6 +99,16 @@ impl Signature {
     }
 }
 
+/// An `fp128` is passed as its bits. As a vector they have its alignment, which that of `i128` is not.
+fn without_quads(header: &str) -> String {
+    let words = header.split_inclusive([' ', '(', ')', '[', ']', '{', '}', '>', ',']);
+    let replaced = |word: &str| match word.strip_prefix("fp128") {
+        Some(rest) if rest.len() == 1 => format!("<1 x i128>{rest}"),
+        _ => word.to_owned(),
+    };
+    words.map(replaced).collect()
+}
+
 impl Argument {
     fn new(name: &str, leaves: Vec<(Leaf, Vec<Home>)>, is_uniform: bool, attributes: &str) -> Self {
         Self { name: name.to_owned(), leaves, is_uniform, attributes: attributes.to_owned() }
@@ -123,8 +135,6 @@ impl Argument {
             };
             let filled = mask(if is_extended { 128 } else { width });
             for (home, at) in homes.iter().zip((0..128).step_by(32)) {
-                let bytes =
-                    |lane: usize, count: Width| (passed(lane) >> at).to_le_bytes()[..count.into()].to_vec();
                 match home {
                     Home::Register(name, shift) => {
                         let field = ((filled >> at) as u32) << shift;
@@ -136,13 +146,23 @@ impl Argument {
                             (0..if self.is_uniform { 1 } else { values.len() }).map(word).collect();
                         launch.arguments.set(name, words);
                     }
-                    Home::Kernarg(address) => {
-                        memory.preset(Place::global(*address), &bytes(0, width.div_ceil(8)))
+                    &Home::Kernarg(address, shift) => {
+                        let place = Place::global(address);
+                        let bits = passed(0) << shift | memory.load(place, 1) & ((1 << shift) - 1);
+                        let length = (shift + leaf.bits()).div_ceil(8).min(16);
+                        memory.preset(place, &bits.to_le_bytes()[..length as usize]);
                     }
-                    Home::Stack(address) => (0..values.len()).for_each(|lane| {
-                        let place = Place { region: Region::Item(lane as u32), address: *address };
-                        memory.preset(place, &bytes(lane, if width == 16 && !is_extended { 2 } else { 4 }));
-                    }),
+                    &Home::Stack(address) => {
+                        let length = if is_extended { 4 } else { (width - at).div_ceil(8).min(4) };
+                        for item in 0..STACKS {
+                            let lane = if self.is_uniform { 0 } else { item as usize % values.len() };
+                            let bytes = (passed(lane) >> at).to_le_bytes();
+                            memory.preset(
+                                Place { region: Region::Item(item), address },
+                                &bytes[..length.into()],
+                            );
+                        }
+                    }
                 }
             }
         }

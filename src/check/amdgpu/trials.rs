@@ -8,8 +8,8 @@ use crate::check::function::Outcome;
 use crate::check::tally::{Compared, Tally};
 use crate::check::{Expectation, Function, Settings, Verdict};
 use crate::error::Result;
-use crate::execute::{Launch, Stop, StopKind, first_lanes};
-use crate::interpret::{Inexact, Interpreter};
+use crate::execute::{FloatResults, Launch, Memory, Stop, StopKind, first_lanes};
+use crate::interpret::{Inexact, Interpreter, Search};
 use crate::simulate::Simulator;
 
 /// How often a trial starts again with fewer lanes.
@@ -18,6 +18,8 @@ const MAX_RESTARTS: u32 = 4;
 const MAX_EFFORT: u32 = 8;
 /// Selected code that takes this many instructions for each step of the interpreter is in an endless loop.
 const MAX_EXPANSION: u64 = 1000;
+/// How many ways to contract are tried where the values that the selected code computes leave several.
+const MAX_CONTRACTIONS: u32 = 32;
 
 pub struct Pair<'p, 'a> {
     pub input: &'p Function<'a>,
@@ -111,6 +113,11 @@ impl Pair<'_, '_> {
                 Difference::new(format!("the input reaches its end, but in the selected code {stop}"))
             }
         };
+        if let Ok(found) = &found
+            && let Some((_, compared)) = self.contracted_alike(&inputs.launch, &inputs.memory, found)
+        {
+            return Ok(compared);
+        }
         if let Some(found) = found.as_ref().ok().filter(|_| self.interpreter.has_inexact_steps()) {
             let others = [Inexact::Unfused, Inexact::Open];
             for inexact in others.into_iter().take(if settings.is_foreign { 2 } else { 1 }) {
@@ -131,6 +138,33 @@ impl Pair<'_, '_> {
         }
         let outcomes: Vec<&Outcome> = [&expected].into_iter().chain(&found).collect();
         Err(Failure::Final(Verdict::Mismatch(report(self.signature, &inputs, &outcomes, &difference, lanes))))
+    }
+
+    /// A run of the input that agrees with what the selected code `found`, if some allowed contraction gives one.
+    pub fn contracted_alike(
+        &self,
+        launch: &Launch,
+        memory: &Memory,
+        found: &Outcome,
+    ) -> Option<(Outcome, Compared)> {
+        self.interpreter.may_contract().then_some(())?;
+        self.simulator.float_results.replace(Some(FloatResults::default()));
+        let again =
+            self.output.run(&self.simulator, &Launch { fuel: found.fuel_used, ..launch.clone() }, memory);
+        let mut search = Search::new(self.simulator.float_results.take().filter(|_| again.is_ok())?);
+        for _ in 0..MAX_CONTRACTIONS {
+            self.interpreter.take_entered();
+            self.interpreter.search.replace(Some(search));
+            let outcome = self.input.run(&self.interpreter, launch, memory);
+            search = self.interpreter.search.take()?;
+            if let Ok(outcome) = outcome
+                && let Ok(compared) = compare(&outcome, found, self.input.convention.lanes)
+            {
+                return Some((outcome, compared));
+            }
+            search.advance().then_some(())?;
+        }
+        None
     }
 
     /// Takes the lanes that cannot finish out of `inputs`.

@@ -8,6 +8,7 @@ pub(super) use trials::{judge, result_for};
 
 use super::Function;
 use crate::error::{Error, Result};
+use crate::execute::amdgpu::Denormals;
 use crate::execute::hlx::Objects;
 use crate::execute::{Cell, Memory, Pause, Program, Registers, Start, Stop};
 use crate::interpret::Interpreter;
@@ -80,6 +81,7 @@ impl Signature {
             registers,
             group_id: [0; 3],
             item_ids,
+            denormals: Denormals::KEPT,
         });
         while let Pause::Barrier = wave.run(&mut memory, &mut fuel)? {}
         memory.had_room()?;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use crate::Selector;
 use crate::check::{self, Expectation, Function, Settings, Verdict};
 use crate::cli::corpus::surviving;
-use crate::error::Result;
+use crate::cli::frontend::Frontend;
+use crate::error::{ErrorKind, Result};
 use crate::explain::{self, RuleName};
 use crate::lang::Source;
 use crate::mir::Module;
@@ -14,9 +15,19 @@ use crate::prove::{self, Cache, Judge, Solvers};
 /// The solvers only second what testing finds, so they get little time.
 const SOLVER_TIME: Duration = Duration::from_secs(1);
 
+/// What must stay the same while a function shrinks, so that one fault is not traded for another.
+#[derive(PartialEq, Eq)]
+pub enum Symptom {
+    Differs,
+    /// By llc, with this complaint.
+    TurnedDown(String),
+}
+
 pub struct Checker<'c> {
     pub selector: &'c Selector,
     pub settings: Settings,
+    /// Runs llc's passes on the selected code, if they are wanted.
+    pub after_llc: Option<&'c Frontend<'c>>,
     /// Only their arguments count, since a smaller function has other results.
     pub expectations: &'c [Expectation],
 }
@@ -37,8 +48,15 @@ impl Checker<'_> {
     pub fn verdict(&self, selector: &Selector, text: &str) -> Result<Verdict> {
         surviving(|| {
             let selection = selector.select("the input", text)?;
+            let selected = match self.after_llc.map(|frontend| frontend.optimize(&selection)) {
+                None => selection.mir().to_owned(),
+                Some(Err(error)) if error.kind() == ErrorKind::Refuted => {
+                    return Ok(Verdict::Mismatch(error.to_string()));
+                }
+                Some(optimized) => optimized?,
+            };
             let verdicts =
-                check::check(selector, text, selection.mir(), &self.expectations_of(text)?, self.settings)?;
+                check::check(selector, text, &selected, &self.expectations_of(text)?, self.settings)?;
             Ok(verdicts
                 .into_iter()
                 .next()
@@ -46,8 +64,15 @@ impl Checker<'_> {
         })
     }
 
-    pub fn fails(&self, text: &str) -> bool {
-        matches!(self.verdict(self.selector, text), Ok(Verdict::Mismatch(_)))
+    /// `None` if there is no mismatch.
+    pub fn symptom(&self, text: &str) -> Result<Option<Symptom>> {
+        let Verdict::Mismatch(report) = self.verdict(self.selector, text)? else { return Ok(None) };
+        // The first line of an error is ours, and the second is llc's. Its numbers change as the function shrinks.
+        let complaint = report.strip_prefix("error:").and_then(|error| error.lines().nth(1));
+        Ok(Some(
+            complaint
+                .map_or(Symptom::Differs, |line| Symptom::TurnedDown(line.replace(char::is_numeric, ""))),
+        ))
     }
 
     pub fn passes_without(&self, cure: &Selector, text: &str) -> bool {

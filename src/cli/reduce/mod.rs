@@ -37,6 +37,9 @@ pub struct Arguments {
     /// What must stay true [default: the first that is]
     #[arg(long, value_enum)]
     goal: Option<Goal>,
+    /// Check the code as it stands after llc's own machine optimizations
+    #[arg(long)]
+    after_llc: bool,
     /// Launches in each check
     #[arg(long, value_name = "N", default_value = "12")]
     trials: NonZeroU32,
@@ -119,7 +122,7 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
     };
     Err(refusal.unwrap_or_else(|| {
         Error::unsupported(format!("there is nothing to reduce: no function of {} {fault}", input.name))
-            .help("give the options that showed the fault, --seed and --trials included; an `expect:` line that the input itself breaks is no fault of the code")
+            .help("give the options that showed the fault, --after-llc, --seed and --trials included; an `expect:` line that the input itself breaks is no fault of the code")
     }))
 }
 
@@ -144,16 +147,25 @@ fn attempt(
         Goal::Mismatch => {
             let settings =
                 Settings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: false };
-            let checker = Checker { selector: &generic.selector, settings, expectations };
-            if !checker.fails(&generic.text) {
-                return Ok(None);
-            }
+            let after_llc = arguments.after_llc.then_some(frontend);
+            let checker = Checker { selector: &generic.selector, settings, after_llc, expectations };
+            let symptom = match checker.symptom(&generic.text) {
+                Ok(Some(symptom)) => symptom,
+                Err(error) if arguments.after_llc && error.kind() == ErrorKind::Invalid => return Err(error),
+                _ => return Ok(None),
+            };
             let cure = checker.cure(&generic.text)?;
             let holds = |text: &str| {
-                checker.fails(text) && cure.iter().all(|cure| checker.passes_without(cure, text))
+                checker.symptom(text).is_ok_and(|now| now.as_ref() == Some(&symptom))
+                    && cure.iter().all(|cure| checker.passes_without(cure, text))
             };
             let (text, instructions) = reduce::reduce(&generic.text, &holds)?;
             let mut finding = checker.blame(&text)?;
+            if after_llc.is_some()
+                && (Checker { after_llc: None, ..checker }).passes_without(checker.selector, &text)
+            {
+                finding += "the code passes as it is selected, and fails only after llc's passes\n";
+            }
             if let Verdict::Mismatch(report) = checker.verdict(checker.selector, &text)? {
                 finding += &format!("the mismatch:\n{report}");
             }

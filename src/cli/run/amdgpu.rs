@@ -7,7 +7,7 @@ use crate::check::amdgpu::{Argument, Literal, Signature};
 use crate::check::{Function, show};
 use crate::cli::frontend::Generic;
 use crate::error::{Error, Result};
-use crate::execute::amdgpu::{LOCAL, MAX_GROUP_SIZE, PRIVATE, largest_group};
+use crate::execute::amdgpu::{LOCAL, PRIVATE};
 use crate::execute::{Fill, Launch, Memory, Place, first_lanes};
 use crate::interpret::Inexact;
 use crate::mir::Leaf;
@@ -103,16 +103,25 @@ fn set_up<'s>(
         launch.exec &= literal.exec();
         argument.pass(&literal.for_lanes(argument, lanes), &mut launch, &mut memory);
     }
-    (launch.grid, launch.block) = (arguments.grid, arguments.block.unwrap_or([listed_lanes, 1, 1]));
+    let (groups, is_kernel) = (&function.convention.groups, function.convention.is_kernel);
+    let default = if is_kernel { groups.nearest(1) } else { [listed_lanes, 1, 1] };
+    (launch.grid, launch.block) = (arguments.grid, arguments.block.unwrap_or(default));
     let count =
         |sizes: [u32; 3]| sizes.into_iter().fold(1u64, |product, size| product.saturating_mul(size.into()));
-    let most = if function.convention.is_kernel { MAX_GROUP_SIZE } else { lanes as u32 }
-        .min(largest_group(function.source()));
-    if count(launch.block) > most.into()
+    if let Some(required @ [x, y, z]) = groups.required.filter(|_| is_kernel)
+        && launch.block != required
+    {
+        return Err(Error::invalid(format!("`{}` requires groups of {x},{y},{z} work items", function.name))
+            .help("leave out --block"));
+    }
+    // Of any other function, one wave of the group is run, or a part of one.
+    let (least, most) = (*groups.items.start(), *groups.items.end());
+    let (least, most) = if is_kernel { (least, most) } else { (1, most.min(lanes as u32)) };
+    if !(least.into()..=most.into()).contains(&count(launch.block))
         || launch.exec & first_lanes(count(launch.block).min(lanes as u64) as usize) == 0
     {
         return Err(Error::invalid(format!(
-            "`{}` runs with 1 to {most} active work items in a group",
+            "`{}` runs with {least} to {most} active work items in a group",
             function.name
         )));
     }

@@ -39,7 +39,7 @@ pub struct Arguments {
     /// Work-groups in each dimension
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = dimensions, default_value = "1")]
     grid: [u32; 3],
-    /// Work items in each dimension of a group [default: 1, or as many as a list of lanes has]
+    /// Work items in each dimension of a group [default: the fewest that a kernel allows, or as many as a list of lanes has]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = dimensions)]
     block: Option<[u32; 3]>,
 }

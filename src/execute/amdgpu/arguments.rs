@@ -1,34 +1,48 @@
 //! AMDGPU's calling conventions: where each word of an argument or a result is passed.
 
+use std::ops::Range;
+
 use super::{Convention, STACK_POINTER};
+use crate::execute::Registers;
 use crate::mir::{IrType, Leaf};
 use crate::target::Source;
 
-/// A function takes and returns this many VGPRs at most; one of them may hold the work-item ids.
-const VGPRS: u32 = 32;
 /// A pixel shader has this many inputs that the hardware may leave out.
 const PIXEL_INPUTS: u32 = 16;
 const SHADERS: [&str; 7] =
     ["amdgpu_ps", "amdgpu_vs", "amdgpu_gs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls", "amdgpu_cs"];
+const SCALAR: usize = 0;
+const VECTOR: usize = 1;
 
 #[derive(Clone, Debug)]
 pub enum Home {
     /// From this bit of the register on.
     Register(String, u32),
-    /// The whole number is at this global address.
-    Kernarg(u64),
+    /// The whole number is at this global address, from this bit of the byte on.
+    Kernarg(u64, u32),
     /// At this scratch address of each lane.
     Stack(u64),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// The default one, and `fastcc` and `coldcc`.
+    C,
+    /// `amdgpu_gfx`.
+    Graphics,
+    Shader,
+    /// `amdgpu_cs_chain`.
+    Chain,
 }
 
 /// Hands out homes in the order of the arguments.
 pub struct Assigner<'c> {
     convention: &'c Convention,
-    is_shader: bool,
+    kind: Kind,
     /// Which of a pixel shader's next inputs are there, lowest bit first.
     present: u64,
-    /// The next free SGPR and VGPR.
-    next: [u32; 2],
+    /// The SGPRs and the VGPRs that are left.
+    free: [Range<u32>; 2],
     /// Bytes of the kernarg segment or the stack that are taken.
     offset: u64,
     /// The result is too large for registers, so a first, hidden argument points to room for it.
@@ -41,60 +55,102 @@ impl<'c> Assigner<'c> {
         let allocated =
             source.fields.nested("machineFunctionInfo").number("psInputAddr").filter(|_| has("amdgpu_ps"));
         let present = allocated.map_or(u64::MAX, |allocated| allocated | u64::MAX << PIXEL_INPUTS);
-        let next = if has("amdgpu_gfx") { [4, 0] } else { [0, 0] };
-        Self {
-            convention,
-            is_shader: SHADERS.into_iter().any(has),
-            present,
-            next,
-            offset: 0,
-            returns_through_pointer: false,
-        }
+        let (kind, free) = if SHADERS.into_iter().any(has) {
+            let taken =
+                convention.register_of("implicitBufferPtr").map_or(0, |pair| Registers::parts(pair).count());
+            (Kind::Shader, [taken as u32..106, 0..256])
+        } else if has("amdgpu_cs_chain") || has("amdgpu_cs_chain_preserve") {
+            (Kind::Chain, [0..106, 8..256])
+        } else if has("amdgpu_gfx") {
+            (Kind::Graphics, [4..30, 0..32])
+        } else {
+            (Kind::C, [0..30, 0..32])
+        };
+        Self { convention, kind, present, free, offset: 0, returns_through_pointer: false }
     }
 
     /// Call this before [`Self::argument`]. A shader returns integers in SGPRs.
     pub fn result(&mut self, ty: &IrType) -> Option<Vec<(Leaf, Vec<Home>)>> {
         let mut next = [0, 0];
         let leaves = in_words(ty, &mut |leaf| {
-            let bank = usize::from(!self.is_shader || matches!(leaf, Leaf::Float(_)));
+            let bank = usize::from(self.kind != Kind::Shader || matches!(leaf, Leaf::Float(_)));
             next[bank] += 1;
             Home::Register(register(bank, next[bank] - 1), 0)
         });
-        self.returns_through_pointer = !self.is_shader && next[1] > VGPRS;
+        self.returns_through_pointer = match self.kind {
+            Kind::C => next[VECTOR] > 32,
+            Kind::Graphics => next[VECTOR] > 136,
+            Kind::Shader | Kind::Chain => false,
+        };
         (!self.returns_through_pointer).then_some(leaves)
     }
 
-    pub fn argument(&mut self, ty: &IrType, is_scalar: bool, align: Option<u64>) -> Vec<(Leaf, Vec<Home>)> {
+    pub fn argument(&mut self, ty: &IrType, is_inreg: bool) -> Vec<(Leaf, Vec<Home>)> {
         if self.convention.is_kernel {
-            let start = self.offset.next_multiple_of(align.unwrap_or(ty.align()).clamp(1, 1 << 16));
-            self.offset = start + ty.size();
-            let base = self.convention.explicit_arguments + start;
-            return ty
-                .leaves()
-                .into_iter()
-                .map(|(at, leaf)| (leaf, vec![Home::Kernarg(base + at)]))
-                .collect();
+            return self.in_memory(ty, None);
         }
-        if !is_scalar {
+        if !is_inreg {
             let is_present = self.present & 1 == 1;
             self.present = self.present >> 1 | 1 << 63;
             if !is_present {
                 return ty.leaves().into_iter().map(|(_, leaf)| (leaf, Vec::new())).collect();
             }
         }
-        in_words(ty, &mut |_| self.word(usize::from(!is_scalar)))
+        self.in_registers(ty, is_inreg)
     }
 
-    fn word(&mut self, bank: usize) -> Home {
-        while self.convention.is_preloaded(&register(bank, self.next[bank])) {
-            self.next[bank] += 1;
+    /// An argument that is laid out as in memory: any of a kernel's, or one that is `byval`.
+    pub fn in_memory(&mut self, ty: &IrType, align: Option<u64>) -> Vec<(Leaf, Vec<Home>)> {
+        let is_kernel = self.convention.is_kernel;
+        let least = if is_kernel { 1 } else { 4 };
+        let start = self.offset.next_multiple_of(align.unwrap_or(ty.align()).clamp(least, 1 << 16));
+        self.offset = start + ty.size().max(if is_kernel { 0 } else { 4 }).next_multiple_of(least);
+        let homes = |(bit, leaf): (u64, Leaf)| {
+            let at = start + bit / 8;
+            let word = |word: u32| Home::Stack(STACK_POINTER + at + 4 * u64::from(word));
+            match is_kernel {
+                true => (leaf, vec![Home::Kernarg(self.convention.explicit_arguments + at, bit as u32 % 8)]),
+                false => (leaf, (0..leaf.bits().div_ceil(32)).map(word).collect()),
+            }
+        };
+        bit_offsets(ty, 0).into_iter().map(homes).collect()
+    }
+
+    fn in_registers(&mut self, ty: &IrType, is_inreg: bool) -> Vec<(Leaf, Vec<Home>)> {
+        let banks: &[usize] = match (ty, self.kind, is_inreg) {
+            (IrType::Array(..) | IrType::Struct { .. }, ..) => {
+                let members = ty.members();
+                return members.iter().flat_map(|(_, member)| self.in_registers(member, is_inreg)).collect();
+            }
+            (IrType::Leaf(Leaf::Integer(1)), Kind::Graphics, _) => &[],
+            (_, _, false) => &[VECTOR],
+            (_, Kind::C, true) => &[SCALAR, VECTOR],
+            (_, _, true) => &[SCALAR],
+        };
+        in_words(ty, &mut |_| self.word(banks))
+    }
+
+    /// The next register of the first of `banks` that has one left, or else the next word of the stack.
+    fn word(&mut self, banks: &[usize]) -> Home {
+        let is_free = |name: &String| self.kind != Kind::C || !self.convention.is_preloaded(name);
+        let next =
+            |&bank: &usize| self.free[bank].by_ref().map(|number| register(bank, number)).find(is_free);
+        if let Some(name) = banks.iter().find_map(next) {
+            return Home::Register(name, 0);
         }
-        if self.next[bank] >= VGPRS && !self.is_shader {
-            self.offset += 4;
-            return Home::Stack(STACK_POINTER + self.offset - 4);
+        self.offset += 4;
+        Home::Stack(STACK_POINTER + self.offset - 4)
+    }
+}
+
+/// Each number of `ty` in memory, by its first bit. The elements of a vector have no padding, even if they are `i1`.
+fn bit_offsets(ty: &IrType, start: u64) -> Vec<(u64, Leaf)> {
+    match *ty {
+        IrType::Leaf(leaf) => vec![(start, leaf)],
+        IrType::Vector(count, leaf) => {
+            (0..count).map(|index| (start + index * u64::from(leaf.bits()), leaf)).collect()
         }
-        self.next[bank] += 1;
-        Home::Register(register(bank, self.next[bank] - 1), 0)
+        _ => ty.members().iter().flat_map(|(at, member)| bit_offsets(member, start + 8 * at)).collect(),
     }
 }
 
@@ -109,7 +165,7 @@ fn in_words(ty: &IrType, next: &mut dyn FnMut(Leaf) -> Home) -> Vec<(Leaf, Vec<H
         IrType::Vector(count, leaf) if leaf.bits() == 16 => {
             let pair = |_| match next(leaf) {
                 Home::Register(name, _) => [0, 16].map(|shift| Home::Register(name.clone(), shift)),
-                Home::Stack(address) | Home::Kernarg(address) => {
+                Home::Stack(address) | Home::Kernarg(address, _) => {
                     [0, 2].map(|bytes| Home::Stack(address + bytes))
                 }
             };

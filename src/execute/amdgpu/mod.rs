@@ -1,8 +1,12 @@
 //! What AMDGPU's hardware and runtime set up before a wave starts.
 
 mod arguments;
+mod denormals;
+mod groups;
 
 pub use arguments::{Assigner, Home};
+pub use denormals::{Denormals, EntryDenormals};
+pub use groups::GroupLimits;
 
 use super::launch::position;
 use super::{Launch, Memory, Place, Region, Registers, Start};
@@ -20,13 +24,14 @@ pub const PRIVATE_BASE: u64 = 0x0002_0000_0000_0000;
 /// The scratch address of the first stack argument. The function's own objects lie above it.
 pub const STACK_POINTER: u64 = 0x8000;
 
-pub const MAX_GROUP_SIZE: u32 = 1024;
-
 pub const KERNARG_SEGMENT: u64 = 0x7e00_1000_0000;
 const DISPATCH_PACKET: u64 = 0x7e00_2000_0000;
 const QUEUE: u64 = 0x7e00_3000_0000;
-/// Where the explicit kernel arguments start when no runtime is named.
+/// Where the explicit kernel arguments start when no runtime is named. Before them are three words each of
+/// the grid in groups, the grid in work items, and the group.
 const LEGACY_KERNARG_OFFSET: u64 = 36;
+
+const MAX_USER_SGPRS: u64 = 32;
 
 /// Scratch memory and LDS are smaller than this on every processor.
 const SEGMENT_END: u64 = 1 << 20;
@@ -48,16 +53,6 @@ pub fn places_of(address: u64, lanes: usize) -> Vec<Place> {
     let items = (0..lanes as u32).map(Region::Item).filter(|_| reaches(PRIVATE_BASE));
     let in_segments = items.chain(group).map(|region| Place { region, address: address & 0xffff_ffff });
     in_segments.chain([Place::global(address)]).collect()
-}
-
-/// The least and the most work items in a group that the function's attributes allow.
-fn group_limits(source: Source<'_, '_>) -> Option<(u32, u32)> {
-    let (least, most) = source.attribute("amdgpu-flat-work-group-size")?.split_once(',')?;
-    Some((least.trim().parse().ok()?, most.trim().parse().ok()?))
-}
-
-pub fn largest_group(source: Source<'_, '_>) -> u32 {
-    group_limits(source).map_or(MAX_GROUP_SIZE, |(_, most)| most.clamp(1, MAX_GROUP_SIZE))
 }
 
 impl Start {
@@ -82,8 +77,35 @@ pub struct Convention {
     /// The addresses of the explicit and the implicit kernel arguments.
     pub explicit_arguments: u64,
     pub implicit_arguments: u64,
-    /// Each entry of `argumentInfo`: key, register and mask.
+    pub groups: GroupLimits,
+    pub denormals: EntryDenormals,
+    /// Each entry of `argumentInfo` that is really passed: key, register and mask.
     preloaded: Vec<(String, String, Option<u32>)>,
+    /// How many words of the kernel arguments the hardware loads into SGPRs.
+    preloaded_words: u64,
+}
+
+/// For a function that is called, `argumentInfo` lists every input that a caller could pass. The register of one
+/// that this function does not take is free for an `inreg` argument.
+fn is_passed(source: Source<'_, '_>, key: &str, register: &str) -> bool {
+    let info = source.fields.nested("machineFunctionInfo");
+    let unused: &[&str] = match key {
+        _ if info.boolean("isEntryFunction") == Some(true) => return true,
+        // Flat scratch needs no descriptor.
+        "privateSegmentBuffer" => {
+            return info.value("scratchRSrcReg").is_none_or(|own| own.contains(register));
+        }
+        "dispatchPtr" => &["dispatch-ptr"],
+        "queuePtr" => &["queue-ptr"],
+        "implicitArgPtr" => &["implicitarg-ptr"],
+        "dispatchID" => &["dispatch-id"],
+        "LDSKernelId" => &["lds-kernel-id"],
+        "workGroupIDX" => &["workgroup-id-x", "cluster-id-x"],
+        "workGroupIDY" => &["workgroup-id-y", "cluster-id-y"],
+        "workGroupIDZ" => &["workgroup-id-z", "cluster-id-z"],
+        _ => return true,
+    };
+    !unused.iter().all(|input| source.attribute(&format!("amdgpu-no-{input}")).is_some())
 }
 
 impl Convention {
@@ -94,7 +116,8 @@ impl Convention {
             let mask = record.number("mask").map(|mask| mask as u32).filter(|&mask| mask != 0);
             Some((field.key.to_owned(), record.value("reg")?.to_owned(), mask))
         });
-        let preloaded: Vec<_> = entries.collect();
+        let preloaded: Vec<_> =
+            entries.filter(|(key, register, _)| is_passed(source, key, register)).collect();
         let is_kernel =
             source.ir.map_or(preloaded.iter().any(|entry| entry.0 == "kernargSegmentPtr"), |ir| {
                 ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")
@@ -109,7 +132,21 @@ impl Convention {
         let size = info.number("explicitKernArgSize").unwrap_or(0).min(u32::MAX.into());
         let explicit_arguments = KERNARG_SEGMENT + skipped;
         let implicit_arguments = explicit_arguments + size.next_multiple_of(align);
-        Self { lanes, is_kernel, explicit_arguments, implicit_arguments, preloaded }
+        Self {
+            lanes,
+            is_kernel,
+            explicit_arguments,
+            implicit_arguments,
+            groups: GroupLimits::of(source),
+            denormals: EntryDenormals::of(source),
+            preloaded,
+            preloaded_words: info.number("numKernargPreloadSGPRs").unwrap_or(0).min(MAX_USER_SGPRS),
+        }
+    }
+
+    /// The register of the `argumentInfo` entry `key`.
+    fn register_of(&self, key: &str) -> Option<&str> {
+        self.preloaded.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str())
     }
 
     /// Whether the hardware or the caller puts something other than an argument in `register`.
@@ -120,25 +157,19 @@ impl Convention {
 
     /// A small grid and block that the function allows, in the dimensions that it reads.
     pub fn typical_launch(&self, source: Source<'_, '_>, random: &mut fastrand::Rng) -> ([u32; 3], [u32; 3]) {
-        let reads = |key: &str| self.preloaded.iter().any(|entry| entry.0 == key);
+        let reads = |key: &str| self.register_of(key).is_some();
         let mut grid = [1; 3];
         let axis = random.usize(..3);
         if self.is_kernel
             && source.attribute(&format!("amdgpu-no-workgroup-id-{}", ["x", "y", "z"][axis])).is_none()
         {
-            grid[axis] = 2;
+            grid[axis] = self.groups.most_groups[axis].min(2);
         }
-        let required = source.ir.and_then(|ir| ir.attached_integers("reqd_work_group_size"));
-        if let Some(&[x, y, z]) = required.as_deref() {
-            let block = [x, y, z].map(|size| size.clamp(1, MAX_GROUP_SIZE.into()) as u32);
-            if block.iter().product::<u32>() <= MAX_GROUP_SIZE {
-                return (grid, block);
-            }
+        if let Some(block) = self.groups.required {
+            return (grid, block);
         }
         let wanted = if self.is_kernel { [64, 64, 32, 16, 80][random.usize(..5)] } else { self.lanes as u32 };
-        let items = wanted
-            .max(group_limits(source).filter(|_| self.is_kernel).map_or(1, |limits| limits.0))
-            .min(largest_group(source));
+        let [items, ..] = self.groups.nearest(wanted);
         let block = match (items % 16, reads("workItemIDY"), reads("workItemIDZ")) {
             (0, true, true) => [items / 16, 4, 4],
             (0, true, false) => [items / 8, 8, 1],
@@ -185,15 +216,19 @@ impl Convention {
                 };
                 let lanes: Vec<u32> = (0..self.lanes).map(id).collect();
                 registers.set(name, lanes);
-            } else if let Some(value) = self.value(key, group, [0; 3]) {
+            } else if let Some(value) = self.value(key, group, [0; 3])
+                // Some of a shader's inputs are given by way of its arguments.
+                && launch.arguments.word(Registers::parts(name).next().unwrap_or(name), 0).is_none()
+            {
                 registers.set_scalar(register, value);
             }
         }
         registers
     }
 
-    /// Writes the dispatch packet and the implicit arguments of code object version 5.
-    pub fn describe(&self, launch: &Launch, memory: &mut Memory) {
+    /// Writes the dispatch packet and the implicit arguments of code object version 5, and preloads the kernel
+    /// arguments that ask for it.
+    pub fn describe(&self, launch: &mut Launch, memory: &mut Memory) {
         let (packet, implicit) = (Place::global(DISPATCH_PACKET), Place::global(self.implicit_arguments));
         memory.preset(packet, &[0; 64]);
         memory.preset(implicit, &[0; 256]);
@@ -206,7 +241,19 @@ impl Convention {
             memory.preset(packet.offset(12 + 4 * axis), &(groups * items).to_le_bytes());
             memory.preset(implicit.offset(4 * axis), &groups.to_le_bytes());
             memory.preset(implicit.offset(12 + 2 * axis), &(items as u16).to_le_bytes());
+            if self.explicit_arguments != KERNARG_SEGMENT {
+                for (row, size) in (0..).zip([groups, groups * items, items]) {
+                    memory.preset(Place::global(KERNARG_SEGMENT + 12 * row + 4 * axis), &size.to_le_bytes());
+                }
+            }
         }
         memory.preset(packet.offset(40), &KERNARG_SEGMENT.to_le_bytes());
+        let first = self.register_of("firstKernArgPreloadReg").and_then(|name| name.strip_prefix("$sgpr"));
+        if let Some(first) = first.and_then(|number| number.parse::<u8>().ok()) {
+            for word in 0..self.preloaded_words {
+                let bits = memory.load(Place::global(KERNARG_SEGMENT + 4 * word), 4) as u32;
+                launch.arguments.set(&format!("sgpr{}", u64::from(first) + word), [bits]);
+            }
+        }
     }
 }

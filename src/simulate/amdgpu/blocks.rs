@@ -13,7 +13,7 @@ use super::moves::{self, Indexed, Move};
 use super::names::{EXEC, Input, Names, SCC, VCC};
 use super::registers::Field;
 use super::template::{TemplateIndex, Templates};
-use crate::execute::{Registers, Stop};
+use crate::execute::{Layout, Registers, Stop};
 use crate::lang::Tables;
 use crate::mir::{Block, Instr, Operand, OperandKind};
 use crate::semantics::Semantics;
@@ -27,14 +27,38 @@ const IGNORED: &[&str] = &[
     "WAVE_BARRIER",
     "LIFETIME_START",
     "LIFETIME_END",
+    "CONVERGENCECTRL_ANCHOR",
+    "CONVERGENCECTRL_ENTRY",
+    "CONVERGENCECTRL_GLUE",
+    "CONVERGENCECTRL_LOOP",
     "SI_MASKED_UNREACHABLE",
     "DBG_VALUE",
     "DBG_VALUE_LIST",
     "DBG_LABEL",
 ];
 
-/// How `S_SETREG` names bits 5:4 of MODE.
-const F32_DENORMALS: &str = "2305";
+/// Some of the four bits of MODE that govern denormals.
+#[derive(Clone, Copy)]
+pub struct DenormalBits {
+    pub skipped: u8,
+    pub count: u8,
+}
+
+impl DenormalBits {
+    const ALL: Self = Self { skipped: 0, count: 4 };
+
+    /// From the operand of `S_GETREG` or `S_SETREG`, which packs a register, a first bit and a length.
+    fn named(operand: &Operand<'_>) -> Option<Self> {
+        const MODE: u16 = 1;
+        let packed: u16 = operand.text.parse().ok()?;
+        let (register, first, count) = (packed & 63, (packed >> 6 & 31) as u8, (packed >> 11) as u8 + 1);
+        (register == MODE && first >= 4 && first + count <= 8).then(|| Self { skipped: first - 4, count })
+    }
+
+    pub fn mask(self) -> u8 {
+        ((1 << self.count) - 1) << self.skipped
+    }
+}
 
 pub struct Code {
     /// Each with its line.
@@ -82,14 +106,20 @@ pub enum Step {
         test: Option<(Field, bool)>,
         edge: Edge,
     },
-    /// Two bits for floats, and if there are four, two for doubles and halves. Both set means to keep denormals.
     SetDenormals {
-        bits: Input,
-        count: u8,
+        value: Input,
+        bits: DenormalBits,
+    },
+    GetDenormals {
+        result: Field,
+        bits: DenormalBits,
     },
     Indexed(Indexed),
     Barrier,
-    Return(Vec<(String, Field)>),
+    Return {
+        words: Vec<(String, Field)>,
+        has_caller: bool,
+    },
     Unreachable,
 }
 
@@ -101,6 +131,7 @@ pub struct Edge {
 
 pub fn decode(
     source: Source<'_, '_>,
+    layout: Layout,
     built_in: Templates<'_>,
     tables: &Tables,
     semantics: &Semantics<'_>,
@@ -114,7 +145,7 @@ pub fn decode(
         positions: blocks.iter().enumerate().map(|(position, block)| (block.number, position)).collect(),
         arrivals: vec![Vec::new(); blocks.len()],
         departures: vec![Vec::new(); blocks.len()],
-        code: Code { steps: Vec::new(), starts: Vec::new(), names: Names::new(source) },
+        code: Code { steps: Vec::new(), starts: Vec::new(), names: Names::new(source, layout) },
     };
     for (position, block) in blocks.iter().enumerate() {
         for phi in block.instrs.iter().filter(|instr| instr.opcode == "PHI") {
@@ -276,21 +307,27 @@ impl Decoder<'_> {
             ("SI_LOOP", [], [finished, label, ..]) => {
                 Step::Loop { edge: edge(label)?, finished: self.mask(finished)? }
             }
-            ("S_DENORM_MODE", [], [bits, ..]) => {
-                Step::SetDenormals { bits: self.code.names.input(bits)?, count: 4 }
+            ("S_DENORM_MODE", [], [value, ..]) => {
+                Step::SetDenormals { value: self.code.names.input(value)?, bits: DenormalBits::ALL }
             }
-            (opcode, [], [bits, field, ..])
-                if opcode.starts_with("S_SETREG") && field.text == F32_DENORMALS =>
-            {
-                Step::SetDenormals { bits: self.code.names.input(bits)?, count: 2 }
-            }
+            (opcode, [], [value, bits, ..]) if opcode.starts_with("S_SETREG") => Step::SetDenormals {
+                value: self.code.names.input(value)?,
+                bits: DenormalBits::named(bits).ok_or_else(|| unknown(instr))?,
+            },
+            (opcode, [result], [bits, ..]) if opcode.starts_with("S_GETREG_B32") => Step::GetDenormals {
+                result: self.code.names.register(result)?,
+                bits: DenormalBits::named(bits).ok_or_else(|| unknown(instr))?,
+            },
             ("S_BARRIER" | "S_BARRIER_WAIT", [], _) => Step::Barrier,
             ("S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG", [], operands) => {
                 let physical = operands.iter().filter(|operand| operand.kind == OperandKind::Physical);
                 let words = physical.flat_map(|operand| Registers::parts(operand.bare()));
                 let field =
                     |word: &str| Some((word.to_owned(), self.code.names.physical(&format!("${word}"))?));
-                Step::Return(words.filter_map(field).collect())
+                Step::Return {
+                    words: words.filter_map(field).collect(),
+                    has_caller: instr.opcode == "SI_RETURN",
+                }
             }
             _ => match moves::decode(instr, &mut self.code.names)? {
                 Some(moves) => Step::Move(moves),

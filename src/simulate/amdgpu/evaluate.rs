@@ -25,6 +25,14 @@ impl State<'_, '_> {
         let mut masks: SmallVec<[u64; 4]> = formula.outputs.iter().map(|_| 0).collect();
         for (turn, lane) in each_lane(lanes).enumerate() {
             self.evaluate_lane(formula, lane, turn == 0, &mut values, memory)?;
+            self.record_floats(
+                formula,
+                &values,
+                if formula.lanes == Lanes::First { self.all_lanes() } else { 1 << lane },
+            );
+            if formula.only_where.is_some_and(|named| values[named].0 == 0 && exec >> lane & 1 == 0) {
+                continue;
+            }
             for (&(field, node, encoding), bits) in formula.outputs.iter().zip(&mut masks) {
                 match encoding {
                     Encoding::LaneBit | Encoding::ActiveLaneBit => *bits |= (values[node].0 as u64) << lane,
@@ -45,6 +53,20 @@ impl State<'_, '_> {
         }
         self.values = values;
         Ok(())
+    }
+
+    fn record_floats(&self, formula: &Formula, values: &[Value], lanes: u64) {
+        let mut results = self.simulator.float_results.borrow_mut();
+        let Some(results) = results.as_mut() else { return };
+        for ((node, _), &(bits, width)) in formula.nodes.iter().zip(values) {
+            let Node::Apply(op, _) = node else { continue };
+            let Some(element) = self.semantics.unspecified_nan_width(*op, width) else { continue };
+            for at in (0..width).step_by(element.into()) {
+                each_lane(lanes).for_each(|lane| {
+                    results.insert(self.start.first_item + lane as u32, bits >> at, element)
+                });
+            }
+        }
     }
 
     pub(super) fn clobber_scc(&mut self) {
@@ -93,7 +115,7 @@ impl State<'_, '_> {
     }
 
     fn apply(&self, op: Op, width: Width, arguments: &[Value]) -> Result<u128, Stop> {
-        let value = self.simulator.semantics.evaluate(op, width, arguments, self.modes);
+        let value = self.semantics.evaluate(op, width, arguments, self.modes);
         value.ok_or_else(|| Stop::unsupported("an operator in this instruction's meaning has no value here"))
     }
 

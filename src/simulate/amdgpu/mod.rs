@@ -17,10 +17,11 @@ mod template;
 mod tests;
 mod wave;
 
+use std::cell::RefCell;
 use std::sync::{Mutex, PoisonError};
 
 use crate::error::Error;
-use crate::execute::{Program, Start, Stop, Wave};
+use crate::execute::{FloatResults, Layout, Program, Start, Stop, Wave};
 use crate::lang::{self, Modes, Tables};
 use crate::semantics::Semantics;
 use crate::target::{self, Source};
@@ -35,22 +36,26 @@ pub struct Simulator<'t> {
     code: blocks::Code,
     semantics: Semantics<'t>,
     modes: Modes,
-    /// In the order of their bits in MODE.
-    denormal_modes: [Modes; 2],
+    tables: &'t Tables,
+    /// While there is one here, runs add to it.
+    pub float_results: RefCell<Option<FloatResults>>,
 }
 
 impl<'t> Simulator<'t> {
-    /// `tables` are those that the selector has for this function.
+    #[cfg(test)]
     pub fn new(source: Source<'_, '_>, tables: &'t Tables) -> Result<Self, Stop> {
+        Self::with_layout(source, tables, Layout::new(source))
+    }
+
+    /// `tables` are those that the selector has for this function.
+    pub fn with_layout(source: Source<'_, '_>, tables: &'t Tables, layout: Layout) -> Result<Self, Stop> {
         let unsupported = |error: Error| Stop::unsupported(error.to_string());
         let target = target::for_processor(&tables.processor).map_err(unsupported)?;
         let modes = target.lowering(source, tables).map_err(unsupported)?.modes();
         let built_in = built_in_templates(tables).map_err(unsupported)?;
         let semantics = Semantics::new(tables);
-        let code = blocks::decode(source, built_in, tables, &semantics)?;
-        let denormal_modes =
-            ["f32-denormals", "f64-f16-denormals"].map(|mode| tables.modes_where(|name| name == mode));
-        Ok(Self { code, semantics, modes, denormal_modes })
+        let code = blocks::decode(source, layout, built_in, tables, &semantics)?;
+        Ok(Self { code, semantics, modes, tables, float_results: RefCell::default() })
     }
 }
 

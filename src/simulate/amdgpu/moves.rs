@@ -1,6 +1,6 @@
 //! The instructions that only move bits between registers.
 
-use super::names::{Input, Names, subregister};
+use super::names::{Input, Names, SCC, subregister};
 use super::registers::{CHUNK, Field};
 use crate::execute::Stop;
 use crate::mir::{Instr, Operand};
@@ -75,6 +75,7 @@ pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Vec<Move>>,
         ("COPY", [_], [from, ..]) => (Some(from), &[][..]),
         ("REG_SEQUENCE", [_], parts) => (None, parts),
         ("INSERT_SUBREG", [_], [from, parts @ ..]) => (Some(from), parts),
+        ("SI_PC_ADD_REL_OFFSET", [def], [low, high, ..]) => return table_entry(def, [low, high], names),
         _ => return Ok(None),
     };
     let to = names.register(&instr.defs()[0])?;
@@ -93,4 +94,18 @@ pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Vec<Move>>,
         copy(to, whole.map(|whole| names.input(whole)).transpose()?, &mut first)?;
     }
     Ok(Some([first, moves].concat()))
+}
+
+/// Gives `def` the address of a symbol's entry in the global offset table, if `halves` ask for that.
+fn table_entry(
+    def: &Operand<'_>,
+    halves: [&Operand<'_>; 2],
+    names: &mut Names,
+) -> Result<Option<Vec<Move>>, Stop> {
+    let low = halves[0].text.strip_prefix("target-flags(amdgpu-gotprel32-lo) ");
+    let symbol = low.filter(|_| low == halves[1].text.strip_prefix("target-flags(amdgpu-gotprel32-hi) "));
+    let Some(entry) = symbol.and_then(|symbol| names.layout.table_entry(symbol)) else { return Ok(None) };
+    let mut moves = vec![Move { to: SCC, from: None }];
+    copy(names.register(def)?, Some(Input::Constant(entry.into())), &mut moves)?;
+    Ok(Some(moves))
 }

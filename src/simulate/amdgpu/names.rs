@@ -32,7 +32,7 @@ pub enum Input {
 pub struct Names {
     /// By the reader's number; `None` for a register with no class that is known.
     virtuals: Vec<Option<Field>>,
-    layout: Layout,
+    pub layout: Layout,
     /// Each word of an SGPR or VGPR that the function names.
     pub physicals: BTreeMap<String, Field>,
     pub scalar_words: u32,
@@ -40,7 +40,7 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(source: Source<'_, '_>) -> Self {
+    pub fn new(source: Source<'_, '_>, layout: Layout) -> Self {
         let records = source.fields.records("registers");
         let listed: FxHashMap<&str, &str> =
             records.filter_map(|record| Some((record.value("id")?, record.value("class")?))).collect();
@@ -54,7 +54,7 @@ impl Names {
         }
         let mut names = Self {
             virtuals: Vec::new(),
-            layout: Layout::new(source),
+            layout,
             physicals: BTreeMap::new(),
             scalar_words: FIRST_SGPR + SGPRS + TRAP_REGISTERS,
             vector_words: VGPRS,
@@ -102,7 +102,15 @@ impl Names {
 
     /// A number, or the address of a symbol with an optional displacement.
     pub fn constant(&self, text: &str) -> Option<i128> {
-        let text = text.strip_prefix("target-flags(amdgpu-abs32-lo) ").unwrap_or(text);
+        for (flag, shift) in [("target-flags(amdgpu-abs32-lo) ", 0), ("target-flags(amdgpu-abs32-hi) ", 32)] {
+            if let Some(symbol) = text.strip_prefix(flag) {
+                return self.number_or_address(symbol).map(|address| address >> shift & 0xffff_ffff);
+            }
+        }
+        self.number_or_address(text)
+    }
+
+    fn number_or_address(&self, text: &str) -> Option<i128> {
         let displaced = |sign: &str, factor: i128| {
             let (symbol, by) = text.rsplit_once(sign)?;
             Some(i128::from(self.layout.address(symbol)?) + factor * i128::from(by.parse::<i64>().ok()?))

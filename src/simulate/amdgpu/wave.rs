@@ -5,9 +5,10 @@ use super::blocks::{Edge, Step};
 use super::moves::{Indexed, Move};
 use super::names::{EXEC, Input};
 use super::registers::{Field, RegisterFiles};
+use crate::execute::amdgpu::Denormals;
 use crate::execute::{Memory, Pause, Registers, Start, Stop, Wave, each_lane, first_lanes, noise};
 use crate::lang::Modes;
-use crate::semantics::Value;
+use crate::semantics::{Semantics, Value};
 
 pub struct State<'s, 't> {
     pub(super) simulator: &'s Simulator<'t>,
@@ -15,7 +16,10 @@ pub struct State<'s, 't> {
     pub(super) registers: RegisterFiles,
     /// Room for the nodes of a formula.
     pub(super) values: Vec<Value>,
+    /// These two follow `denormals`.
+    pub(super) semantics: Semantics<'t>,
     pub(super) modes: Modes,
+    denormals: Denormals,
     next_step: usize,
 }
 
@@ -29,7 +33,9 @@ impl<'s, 't> State<'s, 't> {
             }
         }
         registers.write(EXEC, 0, start.exec.into());
-        Self { simulator, start, registers, values: Vec::new(), modes: simulator.modes, next_step: 0 }
+        let (denormals, mut semantics) = (start.denormals, simulator.semantics.clone());
+        let modes = denormals.apply(simulator.tables, &mut semantics, simulator.modes);
+        Self { simulator, start, registers, values: Vec::new(), semantics, modes, denormals, next_step: 0 }
     }
 
     pub(super) fn all_lanes(&self) -> u64 {
@@ -128,18 +134,20 @@ impl<'s, 't> State<'s, 't> {
                 let holds = |(field, wants_zero)| (self.registers.read(field, 0) == 0) == wants_zero;
                 self.follow_if(test.is_none_or(holds), edge);
             }
-            Step::SetDenormals { bits, count } => {
-                let bits = self.read(bits, 0);
-                for (pair, mode) in
-                    self.simulator.denormal_modes.iter().enumerate().take(usize::from(count / 2))
-                {
-                    self.modes =
-                        Modes(self.modes.0 & !mode.0 | if bits >> (2 * pair) & 3 == 3 { mode.0 } else { 0 });
-                }
+            Step::SetDenormals { value, bits } => {
+                let value = (self.read(value, 0) as u8) << bits.skipped;
+                self.denormals = Denormals(self.denormals.0 & !bits.mask() | value & bits.mask());
+                self.modes = self.denormals.apply(self.simulator.tables, &mut self.semantics, self.modes);
+            }
+            Step::GetDenormals { result, bits } => {
+                self.registers.write(result, 0, ((self.denormals.0 & bits.mask()) >> bits.skipped).into());
             }
             Step::Indexed(ref indexed) => each_lane(exec).try_for_each(|lane| self.index(indexed, lane))?,
             Step::Barrier => return Ok(Some(Pause::Barrier)),
-            Step::Return(ref words) => {
+            Step::Return { has_caller: true, .. } if self.denormals != self.start.denormals => {
+                return Err(Stop::illegal("it returns with another denormal mode than it started with"));
+            }
+            Step::Return { ref words, .. } => {
                 return self.returned(words).map(|registers| Some(Pause::Returned(registers)));
             }
             Step::Unreachable => return Err(Stop::illegal("it ran off the end of a block")),

@@ -12,7 +12,7 @@ use crate::lang::{Encoding, Expr, Fact, Function, Holder, LocationId, Pattern, S
 use crate::semantics::Semantics;
 use crate::simulate::amdgpu::registers::{CHUNK, Field};
 use crate::simulate::amdgpu::template::Templates;
-use crate::term::{self, MAX_ARITY, Op, Sort, Traits, Width, mask};
+use crate::term::{self, MAX_ARITY, Op, Sort, Traits, Width, mask, sign_extend};
 
 /// The position of a node in its formula.
 pub type NodeId = usize;
@@ -24,6 +24,8 @@ pub struct Formula {
     pub nodes: Vec<(Node, Width)>,
     pub outputs: Vec<(Field, NodeId, Encoding)>,
     pub lanes: Lanes,
+    /// Of the inactive lanes, it writes only those in which this node is true.
+    pub only_where: Option<NodeId>,
     pub clobbers_scc: bool,
 }
 
@@ -190,6 +192,7 @@ impl Builder<'_, '_> {
                     self.with_constant(Op::AND, 32, lane, (self.templates.tables.layout.lanes - 1).into());
                 let own = self.push(Node::LaneNumber, 32);
                 let is_own = self.apply(Op::EQ, 1, &[lane, own]);
+                self.formula.only_where = Some(is_own);
                 Some(self.apply(Op::SELECT, width, &[is_own, value, old]))
             }
             (_, name @ ("amdgcn.mbcnt.lo" | "amdgcn.mbcnt.hi"), &[bits, addend]) => {
@@ -223,14 +226,15 @@ impl Builder<'_, '_> {
         let mut nodes: Arguments =
             terms.map(|index| self.term(term, index, 0).map(|node| node as u8)).collect::<Option<_>>()?;
         let address = NodeId::from(nodes.pop()?);
-        let base = match &self.formula.nodes[address].0 {
-            Node::Apply(Op::ADD, parts)
-                if matches!(self.formula.nodes[usize::from(parts[1])].0, Node::Constant(_)) =>
-            {
-                parts[0].into()
-            }
-            _ => address,
-        };
+        let mut base = address;
+        if let Node::Apply(Op::ADD, parts) = &self.formula.nodes[address].0
+            && let [first, second] = parts[..]
+            && let (Node::Constant(offset), width) = &mut self.formula.nodes[usize::from(second)]
+        {
+            // No offset has more than 24 bits. When llc merges accesses, it prints -16 as 4294967280.
+            *offset = sign_extend(*offset & mask(32), 32) as u128 & mask(*width);
+            base = first.into();
+        }
         Some(self.push(Node::Memory(op, nodes, Access { space, bytes, address, base, skipped: 0 }), width))
     }
 }
