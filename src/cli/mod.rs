@@ -33,6 +33,8 @@ use tracing_subscriber::fmt::format::FmtSpan;
 use crate::error::{Error, ErrorKind, Result};
 
 use arguments::{Cli, Command};
+#[cfg(test)]
+pub(crate) use {hand_off::resume, llc::Llc};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {

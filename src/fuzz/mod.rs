@@ -123,18 +123,10 @@ mod tests {
         }
     }
 
-    fn llc(cpu: &str, more: &[&str], mir: &str) -> String {
-        let input = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&input, mir).unwrap();
-        let output = std::process::Command::new("llc-22")
-            .args(["-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={cpu}"), "-x", "mir", "-o", "-"])
-            .args(["-start-before=finalize-isel", "-verify-machineinstrs"])
-            .args(more)
-            .arg(input.path())
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "for {cpu}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8_lossy(&output.stdout).into_owned()
+    fn llc(selection: &crate::Selection, more: &str) -> String {
+        let output = crate::cli::resume(&crate::cli::Llc::find(None).unwrap(), selection, &[more]);
+        let output = output.unwrap_or_else(|complaint| panic!("for {}: {complaint}", selection.stats().cpu));
+        String::from_utf8_lossy(&output).into_owned()
     }
 
     /// What `eggsel check --after-llc` does. `EGGSEL_SEED` gives other programs.
@@ -150,8 +142,8 @@ mod tests {
             };
             let generic: String = (0..200).map(program).collect();
             let selection = selector.select("generated", &generic).unwrap();
-            llc(cpu, &["-filetype=null"], selection.mir());
-            let optimized = llc(cpu, &["-stop-after=si-shrink-instructions"], selection.mir());
+            llc(&selection, "-filetype=null");
+            let optimized = llc(&selection, "-stop-after=si-shrink-instructions");
             let settings = crate::check::Settings { seed, trials: TRIALS, is_foreign: false };
             let verdicts = crate::check::check(selector, &generic, &optimized, &[], settings).unwrap();
             assert_eq!(verdicts.len(), 200);
