@@ -4,10 +4,11 @@
 
 target triple = "amdgcn-amd-amdhsa"
 
-define i32 @f(i32 %i) {
+define i32 @f(i32 %n) {
   %1 = alloca [1024 x i32], align 4, addrspace(5)
   %2 = alloca i32, i32 1024, align 16, addrspace(5)
   %"a b" = alloca [512 x i32], align 4, addrspace(5)
+  %i = and i32 %n, 511
   call void @llvm.lifetime.start.p5(ptr addrspace(5) %1)
   %3 = getelementptr i32, ptr addrspace(5) %1, i32 %i
   store volatile i32 %i, ptr addrspace(5) %3

@@ -1,6 +1,6 @@
 ; cpu: gfx1030
-; must: buffer_load_dword.* lds\s+s_waitcnt vmcnt\(0\)\s+ds_read
-; must: global_load_ushort.* lds\s+s_waitcnt vmcnt\(0\)\s+ds_read
+; must: buffer_load_dword.* lds\s+v_mov.*\s+s_waitcnt vmcnt\(0\)\s+ds_read
+; must: global_load_ushort.* lds\s+v_mov.*\s+s_waitcnt vmcnt\(0\)\s+ds_read
 ; why: Every kind of load into LDS must be waited for.
 
 target triple = "amdgcn-amd-amdhsa"

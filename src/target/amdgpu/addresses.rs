@@ -12,7 +12,7 @@ const FLAT: u8 = 0;
 pub const GLOBAL: u8 = 1;
 pub const REGION: u8 = 2;
 pub const LOCAL: u8 = 3;
-const CONSTANT: u8 = 4;
+pub const CONSTANT: u8 = 4;
 pub const PRIVATE: u8 = 5;
 /// Constant memory, by the low word of the address.
 const SHORT_CONSTANT: u8 = 6;

@@ -123,7 +123,7 @@ impl Function<'_, '_> {
         Ok((self.preloaded(importer, register)?, record.and_then(|record| record.number("mask"))))
     }
 
-    fn argument(&mut self, importer: &mut Importer<'_, '_>, key: &str) -> Result<Id> {
+    pub(super) fn argument(&mut self, importer: &mut Importer<'_, '_>, key: &str) -> Result<Id> {
         Ok(self.register_of(importer, key)?.0)
     }
 

@@ -1,6 +1,7 @@
 //! Remedies for what llc 22 loses when it reads a machine function back.
 
 use super::Function;
+use crate::error::{Error, Result};
 use crate::mir::{Edits, Record};
 
 const ENTRY_POINTS: [&str; 9] = [
@@ -27,32 +28,36 @@ const USER_SGPRS: [&str; 9] = [
     "LDSKernelId",
 ];
 
+/// The hardware puts these after the user SGPRs.
+pub const SYSTEM_SGPRS: [&str; 5] = ["workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"];
+
 impl Function<'_, '_> {
     /// On gfx1100 a kernel has padding between its user SGPRs and the work-group ids. llc forgets it, and
     /// the hardware would then put the ids in other registers than the code reads. Declaring the padding
     /// as preloaded kernel arguments restores the count.
     pub(super) fn keep_padding_sgprs(&self, edits: &mut Edits) {
-        let numbers = |key: &str| {
-            let register = self.arguments.records(key).next().and_then(|record| record.value("reg"));
-            register
-                .unwrap_or("")
-                .split('_')
-                .filter_map(|part| part.trim_start_matches('$').strip_prefix("sgpr")?.parse::<u16>().ok())
-        };
-        let first_free = USER_SGPRS.into_iter().flat_map(numbers).max().map_or(0, |last| u32::from(last) + 1);
-        let first_id = ["workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo"]
-            .into_iter()
-            .flat_map(numbers)
-            .min();
-        let padding = first_id.map_or(0, |first| u32::from(first).saturating_sub(first_free));
+        let first_system = SYSTEM_SGPRS.into_iter().flat_map(|key| self.sgprs_of(key)).min();
+        let padding = first_system.map_or(0, |first| first.saturating_sub(self.user_sgprs()));
         if padding > 0 && self.is_kernel() && self.tables.has_feature("padded-user-sgprs") {
-            let info = "machineFunctionInfo";
-            edits.set(
-                &[info, "argumentInfo", "firstKernArgPreloadReg"],
-                format!("{{ reg: '$sgpr{first_free}' }}"),
-            );
-            edits.set(&[info, "numKernargPreloadSGPRs"], padding.to_string());
+            self.declare_preloaded_sgprs(self.user_sgprs().into(), padding.into(), edits);
         }
+    }
+
+    pub(super) fn declare_preloaded_sgprs(&self, first: u64, count: u64, edits: &mut Edits) {
+        let info = "machineFunctionInfo";
+        edits.set(&[info, "argumentInfo", "firstKernArgPreloadReg"], format!("{{ reg: '$sgpr{first}' }}"));
+        edits.set(&[info, "numKernargPreloadSGPRs"], count.to_string());
+    }
+
+    /// How many SGPRs hold the runtime's pointers and ids.
+    pub(super) fn user_sgprs(&self) -> u32 {
+        USER_SGPRS.into_iter().flat_map(|key| self.sgprs_of(key)).max().map_or(0, |last| last + 1)
+    }
+
+    fn sgprs_of(&self, key: &str) -> impl Iterator<Item = u32> {
+        let register = self.arguments.records(key).next().and_then(|record| record.value("reg")).unwrap_or("");
+        let numbers = register.split('_').filter_map(|part| part.trim_start_matches('$').strip_prefix("sgpr")?.parse::<u16>().ok());
+        numbers.map(u32::from)
     }
 
     /// llc would count the scratch descriptor of a function for graphics as four user SGPRs, in the metadata of the
@@ -83,6 +88,16 @@ impl Function<'_, '_> {
                 edits.set(&["machineFunctionInfo", key], register);
             }
         }
+    }
+
+    /// Only `argumentInfo` can say where an entry point finds its part of a buffer of scratch memory.
+    pub(super) fn check_scratch_is_reachable(&self) -> Result<()> {
+        let needs_offset = self.tables.has_feature("buffer-scratch") && self.has_convention(&ENTRY_POINTS) && self.has_scratch_pointers();
+        if needs_offset && self.arguments.get("privateSegmentWaveByteOffset").is_none() {
+            return Err(Error::invalid("this entry point uses scratch memory, but its `argumentInfo` leads to none")
+                .help("copy `machineFunctionInfo` from the MIR that llc writes for it, or make it a plain function"));
+        }
+        Ok(())
     }
 
     /// With this field set, llc folds a doubling into whatever makes its operand, even an instruction of another

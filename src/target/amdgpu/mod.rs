@@ -15,6 +15,7 @@ mod indexing;
 mod lds_loads;
 mod lifetimes;
 mod modes;
+mod preloading;
 mod raise;
 mod registers;
 mod scalar_buffers;
@@ -49,7 +50,8 @@ struct Function<'s, 'a> {
     vgpr: LocationId,
     lane_mask: LocationId,
     /// The physical registers that are read on entry, and their values.
-    preloaded: Vec<(String, Id)>,
+    live_ins: Vec<(String, Id)>,
+    preload: Option<preloading::Preload>,
     /// The control-flow intrinsic that waits for its branch.
     pending: Option<control::Pending>,
     outgoing: Option<calls::Outgoing>,
@@ -106,7 +108,7 @@ impl Target for Amdgpu {
         let (sgpr, vgpr, lane_mask) = (location("s"), location("v"), location("mask"));
         let info = source.fields.nested("machineFunctionInfo");
         let arguments = info.nested("argumentInfo");
-        Ok(Box::new(Function {
+        let mut function = Function {
             source,
             info,
             arguments,
@@ -114,7 +116,8 @@ impl Target for Amdgpu {
             sgpr,
             vgpr,
             lane_mask,
-            preloaded: Vec::new(),
+            live_ins: Vec::new(),
+ preload: None,
             pending: None,
             outgoing: None,
             written: Vec::new(),
@@ -126,7 +129,10 @@ impl Target for Amdgpu {
             fence_scopes: None,
             stack_objects: None,
             globals: Vec::new(),
-        }))
+        };
+        function.check_scratch_is_reachable()?;
+        function.preload = function.plan_preload();
+        Ok(Box::new(function))
     }
 }
 
@@ -169,6 +175,7 @@ impl Lowering for Function<'_, '_> {
             _ => {
                 return Ok(self.import_register(importer, instr)?
                     || self.import_argument(importer, instr)?
+|| self.import_preloaded_argument(importer, instr)?
                     || self.import_indexing(importer, instr)?
                     || self.import_control(importer, instr)?
                     || self.import_address(importer, instr)?);
@@ -226,7 +233,7 @@ impl Lowering for Function<'_, '_> {
     }
 
     fn live_ins(&self) -> Vec<String> {
-        self.preloaded
+        self.live_ins
             .iter()
             .map(|(name, _)| name.clone())
             .filter(|name| !name.starts_with("$src_") && !name.starts_with("$ttmp"))
@@ -235,6 +242,7 @@ impl Lowering for Function<'_, '_> {
 
     fn edit_fields(&self, edits: &mut Edits) {
         self.keep_padding_sgprs(edits);
+        self.declare_preload(edits);
         self.drop_callee_arguments(edits);
         self.name_stack_registers(edits);
         self.cap_fixed_stack_alignment(edits);

@@ -117,8 +117,13 @@ impl Function<'_, '_> {
         self.class(location, width).map(|_| (location, width)).map_err(refusal)
     }
 
-    /// What `register` holds when the function starts.
+    /// What the input expects in `register` when the function starts.
     pub(super) fn preloaded(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<Id> {
+        self.live_in(importer, &self.after_preload(register))
+    }
+
+    /// What `register` holds when the selected function starts.
+    pub(super) fn live_in(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<Id> {
         let ((location, width), mut copy) = (self.physical(register)?, Draft::default());
         copy.line(format!("COPY {register}"));
         Ok(self.read_on_entry(importer, register, copy, width, location))
@@ -133,7 +138,7 @@ impl Function<'_, '_> {
         width: Width,
         location: LocationId,
     ) -> Id {
-        if let Some(&(_, value)) = self.preloaded.iter().find(|(name, _)| name == register) {
+        if let Some(&(_, value)) = self.live_ins.iter().find(|(name, _)| name == register) {
             return value;
         }
         let value = importer.builder.opaque(width, BlockId(0), 0);
@@ -141,7 +146,7 @@ impl Function<'_, '_> {
         function[value].facts.uniform = location == self.sgpr;
         let copy = Fixed { defs: [(value, location)].into(), is_pure: true, ..draft.take() };
         function.blocks[0].entry.push(Step::Fixed(Box::new(copy)));
-        self.preloaded.push((register.to_owned(), value));
+        self.live_ins.push((register.to_owned(), value));
         value
     }
 
