@@ -98,7 +98,7 @@ fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Resu
 fn functions_of(mut input: Input, frontend: &Frontend<'_>) -> Result<Vec<Input>> {
     if input.is_bitcode() {
         // llc prints the IR as the first, indented document of a MIR file.
-        let printed = frontend.llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(Error::invalid)?;
+        let printed = frontend.llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(|complaint| Error::invalid(complaint.text))?;
         let lines = printed.split_inclusive(|&byte| byte == b'\n').skip(1);
         input.bytes = lines.take_while(|line| !line.starts_with(b"...")).flatten().copied().collect();
     }

@@ -1,6 +1,6 @@
 //! Writes a function's fields back, changing only those that are named.
 
-use super::Fields;
+use super::{Block, Fields};
 
 /// New values for some fields of a mapping, and of the mappings under it.
 #[derive(Debug, Default)]
@@ -40,12 +40,11 @@ impl Edits {
         self.list.push((key, Edit::Remove));
     }
 
-    /// For a new body, which gives each virtual register its class. Of the live-ins only the physical
-    /// registers stay, and those that it `reads` are added.
-    pub fn forget_registers(&mut self, fields: &Fields<'_>, reads: &[String]) {
-        let listed: Vec<&str> = fields.records("liveins").filter_map(|record| record.value("reg")).collect();
-        let added = reads.iter().map(String::as_str).filter(|register| !listed.contains(register));
-        let all = listed.iter().copied().chain(added);
+    /// For a new body, which gives each virtual register its class. The live-ins become those of its entry block.
+    /// llc takes any other for used, and would reserve flat scratch for a kernel that only could have it.
+    pub fn forget_registers(&mut self, entry: &Block<'_>, reads: &[String]) {
+        let added = reads.iter().map(String::as_str).filter(|register| !entry.live_ins.contains(register));
+        let all = entry.live_ins.iter().filter_map(|live_in| live_in.split(':').next()).chain(added);
         let text: String = all.flat_map(|register| ["\n  - { reg: '", register, "' }"]).collect();
         self.set(&["registers"], "[]");
         self.set(&["liveins"], if text.is_empty() { "[]".into() } else { text });

@@ -86,7 +86,7 @@ impl Selector {
             ["legalized", "regBankSelected", "selected"]
                 .into_iter()
                 .for_each(|key| edits.set(&[key], "true"));
-            edits.forget_registers(fields, &lowering.live_ins());
+            edits.forget_registers(&body.blocks[0], &lowering.live_ins());
             update_old_fields(fields, &mut edits);
             lowering.edit_fields(&mut edits);
             edits.set(&["body"], text);

@@ -31,23 +31,23 @@ impl Function<'_, '_> {
         }
         let first_sgpr = self.user_sgprs().into();
         let room = 4 * MAX_USER_SGPRS.saturating_sub(first_sgpr);
-        let (mut offset, mut bytes, mut are_all_preloaded) = (0u64, 0, true);
+        let (mut bytes, mut are_all_preloaded) = (0u64, true);
         for mut parameter in ir.parameters() {
             let ty = IrType::parse(&mut parameter, self.source.module);
             let Some(ty) = ty.filter(|ty| ty.size() <= room && split_outside(parameter, b' ').any(|word| word == "inreg")) else {
                 are_all_preloaded = false;
                 break;
             };
-            let start = offset.next_multiple_of(ty.align());
-            let end = start + ty.leaves().last().map_or(0, |(at, leaf)| at + u64::from(leaf.bits().div_ceil(8)));
+            let end = bytes.next_multiple_of(ty.align()) + ty.size();
             are_all_preloaded &= end <= room && matches!(ty, IrType::Leaf(_) | IrType::Vector(..));
             if end > room {
                 break;
             }
-            (offset, bytes) = (start + ty.size(), end);
+            bytes = end;
         }
         if are_all_preloaded {
-            let ends = hidden_loads(self.source).into_iter().map(|end| offset.next_multiple_of(8) + end);
+            let hidden = bytes.next_multiple_of(8);
+            let ends = hidden_loads(self.source).into_iter().map(|end| hidden + end);
             bytes = ends.filter(|&end| end <= room).fold(bytes, u64::max);
         }
         (bytes > 0).then_some(Preload { first_sgpr, words: bytes.div_ceil(4) })
