@@ -15,6 +15,10 @@ impl Decoder<'_, '_> {
             "G_SEXTLOAD" => self.load(instr, Op::SEXT)?,
             "G_STORE" => {
                 let ((access, bits), mut parts) = (self.access(instr, 1)?, self.elements(instr, 0)?);
+                // An address that gets out of the function depends on which objects llc lets share a place.
+                if access.bounds.is_none() && self.bounds(operand(instr, 0)?).is_some() {
+                    parts = parts.iter().map(|&part| self.slots.undef(self.slots.width(part))).collect();
+                }
                 if parts.len() == 1 || !self.slots.width(parts[0]).is_multiple_of(8) {
                     let whole = self.slots.regroup(&parts, 1, bits)[0];
                     parts = vec![self.slots.resize(whole, bits.next_multiple_of(8), Op::ZEXT)];

@@ -220,7 +220,7 @@ impl Decoder<'_, '_> {
             self.slots.resize(low, width, if instr.opcode == "G_ASSERT_ZEXT" { Op::ZEXT } else { Op::SEXT })
         };
         // llc loads only the low bits of an extended argument, and then asserts what the caller did to the rest.
-        if self.is_stack_argument(operand(instr, 0)?) {
+        if instr.opcode != "G_ASSERT_ALIGN" && self.is_stack_argument(operand(instr, 0)?) {
             return Ok(expected);
         }
         let holds = self.slots.apply(Op::EQ, 1, &[value, expected]);

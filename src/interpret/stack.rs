@@ -27,7 +27,7 @@ impl Decoder<'_, '_> {
                 "G_FRAME_INDEX" => {
                     return self.layout.stack_object(first.text).map(|object| (object.start, object.end));
                 }
-                "G_PTR_ADD" | "G_ADDRSPACE_CAST" | "COPY" => register = first.register()?,
+                "G_PTR_ADD" | "G_ADDRSPACE_CAST" | "G_PTRTOINT" | "COPY" => register = first.register()?,
                 _ => return None,
             }
         }

@@ -32,7 +32,7 @@ fn every_allowed_contraction_passes() {
     }
     // Far too many sums to try each combination.
     let round = |at: u32| {
-        let ((x, y), next) = (if at % 2 == 0 { ("p", "q") } else { ("q", "p") }, at + 1);
+        let ((x, y), next) = (if at.is_multiple_of(2) { ("p", "q") } else { ("q", "p") }, at + 1);
         format!(
             "%p{at} = fmul contract T %x{at}, %b\n%q{at} = fmul contract T %x{at}, %d\n%x{next} = fsub contract T %{x}{at}, %{y}{at}\n"
         )

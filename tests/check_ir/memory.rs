@@ -71,6 +71,8 @@ fn stack_objects_may_share_their_place() {
              %{name}.j = getelementptr i32, ptr addrspace(5) %{name}, i32 %j
              %{name}.x = load volatile i32, ptr addrspace(5) %{name}.j
              store volatile i32 %{name}.x, ptr addrspace(1) %out
+             %{name}.address = getelementptr i32, ptr addrspace(1) %out, i32 1
+             store volatile ptr addrspace(5) %{name}, ptr addrspace(1) %{name}.address
              call void @llvm.lifetime.end(ptr addrspace(5) %{name})\n"
         )
     };

@@ -102,8 +102,8 @@ impl<'g, 'a> Generator<'g, 'a> {
             3 if items > 1 => (random.u64(..) & random.u64(..) | 1 << random.u32(1..items)) & !1,
             _ => u64::MAX,
         };
-        // With the cycles of 4 and 6, one of 5 meets every style and every kind of EXEC.
-        launch.denormals = if trial % 5 % 2 == 0 && trial > 0 { Denormals::FLUSHED } else { Denormals::KEPT };
+        // EXEC repeats after 4 trials and the style after 6, so a period of 5 meets each of them.
+        launch.denormals = if matches!(trial % 5, 2 | 4) { Denormals::FLUSHED } else { Denormals::KEPT };
         let shares_buffers = style == Style::Mixed && random.bool();
         let mut values: Vec<Vec<Vec<u128>>> = Vec::new();
         let mut buffers = 0;
