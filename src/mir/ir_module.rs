@@ -9,11 +9,13 @@ const MAX_HEADER_LINES: usize = 100;
 #[derive(Debug, Default)]
 pub struct IrModule<'a> {
     pub triple: Option<&'a str>,
+    /// The first `module asm` line.
+    pub assembly: Option<&'a str>,
     definitions: Vec<(String, &'a str)>,
     by_name: FxHashMap<String, usize>,
     /// The `define` or `declare` line of each `@function`.
     headers: FxHashMap<&'a str, &'a str>,
-    /// What follows the `=` of each `@global`, `!7` and `attributes #0`, by that name.
+    /// What follows the `=` of each `@global`, `$comdat`, `!7` and `attributes #0`, by that name.
     entities: FxHashMap<&'a str, &'a str>,
 }
 
@@ -50,6 +52,8 @@ impl<'a> IrModule<'a> {
                 .is_some_and(|rest| rest.trim_ascii_start().starts_with("triple"))
             {
                 module.triple = line.split('"').nth(1).filter(|triple| !triple.is_empty());
+            } else if line.starts_with("module ") {
+                module.assembly.get_or_insert(line);
             } else if let Some(entity) = line.strip_prefix("attributes ").or(is_entity(line).then_some(line))
                 && let Some(at) = find_outside(entity, |_, byte| byte == b'=')
             {
@@ -96,6 +100,16 @@ impl<'a> IrModule<'a> {
         self.entities.iter().map(|(&name, &text)| (name, text)).filter(|(name, _)| name.starts_with('@'))
     }
 
+    /// The name and the `define` or `declare` line of every `@function`, in no order.
+    pub fn headers(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.headers.iter().map(|(&name, &header)| (name, header))
+    }
+
+    /// What follows the `=` of a `$comdat` or of an attribute group such as `#0`.
+    pub fn entity(&self, name: &str) -> Option<&'a str> {
+        self.entities.get(name).copied()
+    }
+
     /// What `%name` stands for.
     pub fn named_type(&self, name: &str) -> Option<&'a str> {
         self.entities.get(name)?.strip_prefix("type ")
@@ -110,7 +124,7 @@ impl<'a> IrModule<'a> {
 }
 
 fn is_entity(line: &str) -> bool {
-    line.starts_with(['@', '!']) || line.starts_with('%') && line.contains(" = type ")
+    line.starts_with(['@', '$', '!']) || line.starts_with('%') && line.contains(" = type ")
 }
 
 impl<'a> IrFunction<'_, 'a> {
