@@ -36,7 +36,9 @@ impl<'a> IrVariable<'a> {
     }
 
     pub fn stated_align(&self) -> Option<u64> {
-        split_outside(self.rest, b',').find_map(|item| item.strip_prefix("align ")?.parse().ok())
+        // Attributes follow the last item without a comma, as in `align 4 #0`.
+        split_outside(self.rest, b',')
+            .find_map(|item| item.strip_prefix("align ")?.split_whitespace().next()?.parse().ok())
     }
 
     /// Its initial value, laid out as `ty`. `None` if that holds an address, or cannot be read.

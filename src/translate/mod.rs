@@ -43,6 +43,9 @@ pub trait Abi: Sync {
 
     /// The return instruction, without the registers of the result.
     fn return_instruction(&self) -> &'static str;
+
+    /// Refuses a line outside the functions' bodies that asks for something the target cannot write.
+    fn check_declaration(&self, line: &str) -> Result<()>;
 }
 
 /// A MIR file, and where its lines came from.
@@ -87,13 +90,16 @@ pub fn translate(text: &str, abi: &dyn Abi) -> Result<Translation> {
                 line.extend([" ", &more]);
             }
             let body = body(&mut lines);
+            errors.extend(abi.check_declaration(&line).map_err(|error| error.at_line(number)).err());
             let translated = Header::parse(&line, &module).and_then(|header| {
                 let translated =
                     body.and_then(|body| function::translate(&header, number, &body, &module, abi, &mut out));
                 translated.map_err(|error| error.in_function(&header.name))
             });
             errors.extend(translated.map_err(|error| error.at_line(number)).err());
-        } else if !is_declaration(&line) {
+        } else if is_declaration(&line) {
+            errors.extend(abi.check_declaration(&line).map_err(|error| error.at_line(number)).err());
+        } else {
             errors.push(
                 Error::invalid("expected a definition or a declaration of LLVM IR")
                     .at_line(number)
@@ -108,7 +114,7 @@ pub fn translate(text: &str, abi: &dyn Abi) -> Result<Translation> {
 const MAKE_IR: &str = "`clang -O2 -S -emit-llvm` writes what eggsel reads";
 
 fn is_declaration(line: &str) -> bool {
-    let keywords = ["declare ", "attributes ", "target ", "source_filename", "uselistorder"];
+    let keywords = ["declare ", "attributes ", "target ", "module ", "source_filename", "uselistorder"];
     line.starts_with(['@', '%', '!', '$', '^']) || keywords.iter().any(|keyword| line.starts_with(keyword))
 }
 

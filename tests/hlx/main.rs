@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod lowering;
+mod symbols;
 
 use std::process::Command;
 

@@ -140,6 +140,10 @@ impl Abi for Convention {
         first_register(ty).map(Physical::name)
     }
 
+    fn check_declaration(&self, line: &str) -> Result<()> {
+        super::declaration::check_line(line)
+    }
+
     fn return_instruction(&self) -> &'static str {
         "PS_jmpret $r31, implicit-def dead $pc"
     }

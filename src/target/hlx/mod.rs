@@ -2,6 +2,7 @@
 
 mod back_end;
 mod convention;
+mod declaration;
 mod element_order;
 mod globals;
 mod intrinsics;

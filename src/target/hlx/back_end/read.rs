@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::ir::{BlockId, Cfg};
 use crate::mir::{Instr, MemoryOperand, Operand, OperandKind, without_object_name};
 use crate::target::Source;
+use crate::target::hlx::globals::is_variable;
 use crate::target::hlx::isa::{File, Form, Isa, Kind, Role};
 use crate::target::hlx::{Physical, StackObject, memory_operand, preserved, stack_objects};
 use crate::translate::Header;
@@ -294,7 +295,7 @@ impl<'i> Reader<'_, '_, 'i> {
                     .map(|(_, is_exclusive)| *is_exclusive);
                 let is_exclusive = argument
                     .or(self.objects.contains_key(name).then_some(true))
-                    .or(name.starts_with('@').then_some(false))?;
+                    .or(is_variable(name, self.source.module).then_some(false))?;
                 Some(Object::Named { name: name.to_owned(), is_exclusive })
             });
         Some(Place {

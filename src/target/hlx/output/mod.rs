@@ -2,8 +2,9 @@
 
 mod assembly;
 mod elf;
+mod sections;
+mod symbols;
 
-use super::globals::LOCAL_LINKAGES;
 use super::isa::Isa;
 use super::{Code, Convention, Hlx, compile};
 use crate::error::Result;
@@ -11,25 +12,26 @@ use crate::mir::Module;
 use crate::target::{Assembly, BackEnd, Source, TablesFor};
 use crate::translate::Abi;
 
-const CODE_ALIGN: u64 = 16;
+use symbols::{Contents, Placed, Symbol, Symbols};
 
-/// Calls `write` with the name of each function, whether that is local, and its code.
+/// Calls `write` with each function that this file defines: its name in the IR, its symbol and its code.
 fn each_function(
     module: &Module<'_>,
+    symbols: &Symbols,
     tables: TablesFor<'_>,
-    mut write: impl FnMut(&str, bool, &Code<'_>) -> Result<()>,
+    mut write: impl FnMut(&str, &Symbol, Placed, &Code<'_>) -> Result<()>,
 ) -> Result<()> {
     for document in &module.functions {
         let (name, fields, body) = document.read()?;
+        let Some(symbol @ &Symbol { contents: Contents::Code(placed), .. }) = symbols.by_name.get(&name)
+        else {
+            continue;
+        };
         let mut finish = || {
             let source =
                 Source { module: &module.ir, ir: module.ir.function(&name), fields: &fields, body: &body };
             let tables = tables(source)?;
-            write(
-                &name,
-                source.ir.is_some_and(|ir| LOCAL_LINKAGES.iter().any(|linkage| ir.has_keyword(linkage))),
-                &compile(source, &Isa::new(&tables))?,
-            )
+            write(&name, symbol, placed, &compile(source, &Isa::new(&tables))?)
         };
         finish().map_err(|error| error.in_function(&name))?;
     }
