@@ -6,6 +6,7 @@ use super::files::Input;
 use super::frontend::{Frontend, Shared};
 use super::functions::only_named;
 use super::output::{Outputs, write};
+use super::overlap::FileUses;
 use crate::error::{Error, Result};
 use crate::ir::BlockId;
 use crate::select::Solved;
@@ -43,9 +44,9 @@ pub struct Arguments {
 pub fn explain(arguments: &Arguments) -> Result<()> {
     let [dot, export] = [&arguments.dot, &arguments.export]
         .map(|option| option.as_ref().map(|path| path.as_deref().unwrap_or(&arguments.output)));
-    if dot.is_some() && dot == export {
-        return Err(Error::invalid("--dot and --export would go to one place").help("give each a file"));
-    }
+    let words = Some(&*arguments.output).filter(|&output| ![dot, export].contains(&Some(output)));
+    let uses = FileUses::of(&arguments.shared).reads([&arguments.input]);
+    uses.writes("-o", words).writes("--dot", dot).writes("--export", export).check()?;
     let frontend = Frontend::new(&arguments.shared)?;
     let generic = frontend.generic(&Input::read(&arguments.input)?)?;
     let text = match &arguments.function {
@@ -61,7 +62,6 @@ pub fn explain(arguments: &Arguments) -> Result<()> {
             .help("choose one with --function"));
     }
 
-    let words = Some(&*arguments.output).filter(|&output| ![dot, export].contains(&Some(output)));
     let (_, products) = generic.selector.inspect(&generic.name, &text, |solved| {
         let only = arguments.block.as_deref().map(|name| block_named(solved, name)).transpose()?;
         let classes = |block: &BlockId| solved.selected.linked.blocks[block.index()].graph.class_count();

@@ -14,7 +14,7 @@ pub struct Input {
     pub bytes: Vec<u8>,
 }
 
-fn name_of(path: &Path) -> String {
+pub fn name_of(path: &Path) -> String {
     if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 

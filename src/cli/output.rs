@@ -7,25 +7,24 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::destination::Destination;
 use crate::error::{Error, Result};
 
 /// Files are written beside their destinations, and moved there only once all are complete.
 #[derive(Default)]
 pub struct Outputs<'o> {
     staged: Vec<(NamedTempFile, PathBuf)>,
-    /// Standard output, pipes and devices, which cannot be replaced.
+    /// Open descriptors, pipes and devices, which cannot be replaced.
     streams: Vec<(&'o Path, &'o [u8])>,
 }
 
 impl<'o> Outputs<'o> {
     pub fn add(&mut self, path: &'o Path, bytes: &'o [u8]) -> Result<()> {
-        let existing = fs::metadata(path).ok();
-        if path == Path::new("-") || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        let Destination::File(destination) = Destination::of(path) else {
             self.streams.push((path, bytes));
             return Ok(());
-        }
-        // Through a symbolic link, replace the file and not the link.
-        let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        };
+        let existing = fs::metadata(path).ok();
         let stage = || {
             let folder = destination
                 .parent()
@@ -47,12 +46,7 @@ impl<'o> Outputs<'o> {
 
     pub fn commit(self) -> Result<()> {
         for (path, bytes) in self.streams {
-            let mut stdout = io::stdout().lock();
-            match if path == Path::new("-") {
-                stdout.write_all(bytes).and_then(|()| stdout.flush())
-            } else {
-                fs::write(path, bytes)
-            } {
+            match write_stream(path, bytes) {
                 // The reader has all that it wants, as with `| head`.
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
                 written => written.map_err(|error| cannot_write(path, &error))?,
@@ -63,6 +57,16 @@ impl<'o> Outputs<'o> {
             file.persist(&path).map(drop).map_err(|failure| cannot_write(&path, &failure.error))
         })
     }
+}
+
+/// Never empties what is there: `/dev/stdout` may be a log that the shell opened with `>>`.
+fn write_stream(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut stream: Box<dyn Write> = match Destination::of(path) {
+        Destination::STDOUT => Box::new(io::stdout().lock()),
+        Destination::STDERR => Box::new(io::stderr().lock()),
+        _ => Box::new(fs::File::options().append(true).open(path)?),
+    };
+    stream.write_all(bytes).and_then(|()| stream.flush())
 }
 
 pub fn print(text: &str) -> Result<()> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::files::Input;
 use super::output::print;
+use super::overlap::FileUses;
 use crate::error::{Error, Result};
 use crate::lang::Source;
 use crate::prove::{self, Cache, Finding, Judge, Solvers, Verdict};
@@ -38,6 +39,7 @@ pub struct Arguments {
 }
 
 pub fn prove(arguments: &Arguments) -> Result<()> {
+    FileUses::default().reads(&arguments.rules).prints().check()?;
     super::start_threads(arguments.jobs)?;
     let read = |path: &PathBuf| {
         let input = Input::read(path)?;

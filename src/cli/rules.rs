@@ -10,6 +10,7 @@ use super::files::Input;
 use super::frontend::{Frontend, Shared};
 use super::functions::each_alone;
 use super::output::print;
+use super::overlap::FileUses;
 use crate::compare::{Table, csv};
 use crate::error::{Error, Result};
 use crate::explain::{self, Counts, RuleName, Usage};
@@ -37,6 +38,7 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
     let (frontend, selector) =
         (Frontend::new(&arguments.shared)?, arguments.shared.selecting.settings.selector()?);
     let jobs = jobs(&arguments.inputs)?;
+    FileUses::of(&arguments.shared).reads(jobs.iter().map(|job| &job.path)).prints().check()?;
     let bar = progress_bar(jobs.len());
     let counted =
         jobs.par_iter().map(|job| count(&job.path, &frontend).unwrap_or_else(|error| vec![Err(error)]));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::files::Input;
 use super::note;
 use super::output::Outputs;
+use super::overlap::FileUses;
 use super::settings::Selecting;
 use crate::error::Result;
 use crate::{Selection, Selector};
@@ -33,6 +34,7 @@ pub struct Files {
 }
 
 pub fn select(Arguments { files, selecting }: &Arguments) -> Result<()> {
+    files.check(FileUses::default().reads_settings(&selecting.settings))?;
     // Freeing the tables would take a quarter of a short run.
     let loading = ManuallyDrop::new(selecting.start()?);
     let (input, ()) = rayon::join(|| Input::read(&files.input), || loading.load_ahead());
@@ -43,6 +45,11 @@ pub fn select(Arguments { files, selecting }: &Arguments) -> Result<()> {
 }
 
 impl Files {
+    /// Refuses outputs that would overwrite each other, the input, or one of the `others`.
+    pub fn check(&self, others: FileUses) -> Result<()> {
+        others.reads([&self.input]).writes("-o", [&self.output]).writes("--stats", &self.stats).check()
+    }
+
     /// Writes the `product` and the statistics, and says what is worth knowing of `selection`.
     pub fn write(&self, product: &[u8], selection: &Selection) -> Result<()> {
         let stats = self

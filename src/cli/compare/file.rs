@@ -82,7 +82,7 @@ impl<'f> File<'f> {
             format!("{:?}", program.and_then(|program| Ok((program.len(), program.modified()?))).ok())
         });
         let mut digest = Sha256::new();
-        let Variant { name, options, kind } = variant;
+        let Variant { name, options, kind, .. } = variant;
         digest.update(format!("{:?}", (&self.name, name, options, self.cpu.as_ref().ok())));
         digest.update(self.input.as_ref().map_or(&[][..], |input| &input.bytes));
         if let (Kind::Own(selector), Ok(_)) = (kind, &self.cpu) {

@@ -15,6 +15,7 @@ use super::corpus::{jobs, progress_bar};
 use super::frontend::{Frontend, Shared};
 use super::note;
 use super::output::print;
+use super::overlap::FileUses;
 use crate::compare::{Comparison, Row};
 use crate::error::{Error, Result};
 
@@ -59,7 +60,8 @@ pub struct Arguments {
 
 pub fn compare(arguments: &Arguments) -> Result<()> {
     let folder = arguments.shard.map_or(arguments.out.clone(), |shard| arguments.out.join(shard.folder()));
-    let rows = if arguments.merge { store::merge(&arguments.inputs)? } else { run(arguments, &folder)? };
+    let rows =
+        if arguments.merge { store::merge(&arguments.inputs, &folder)? } else { run(arguments, &folder)? };
     if arguments.merge {
         check_baseline(arguments, rows.iter().map(|row| &*row.variant))?;
     }
@@ -89,6 +91,9 @@ fn run(arguments: &Arguments, folder: &Path) -> Result<Vec<Row>> {
     let with_llvm = !arguments.no_llvm && frontend.llc().is_ok();
     let variants = variant::variants(&arguments.shared.selecting.settings, &arguments.variant, with_llvm)?;
     check_baseline(arguments, variants.iter().map(|variant| &*variant.name))?;
+    // The files that other shards and samples read are inputs too.
+    let uses = FileUses::of(&arguments.shared).reads(jobs(&arguments.inputs)?.iter().map(|job| &job.path));
+    store::prepare(folder, uses.reads(variants.iter().flat_map(|variant| &variant.files)))?;
 
     let (journal, bar) = (Journal::open(folder)?, progress_bar(paths.len()));
     let (resumed, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::cli::files::Input;
 use crate::cli::output::{self, Outputs, cannot_write};
+use crate::cli::overlap::{FileUses, is_same_file};
 use crate::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
 use crate::error::{Error, Result};
 
@@ -41,6 +42,12 @@ impl Shard {
     }
 }
 
+/// Makes the folder, and refuses if a file that goes in it is one of the `inputs`.
+pub fn prepare(folder: &Path, inputs: FileUses) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
+    inputs.writes("--out", [JSONL, CSV, REPORT].map(|name| folder.join(name))).prints().check()
+}
+
 /// `results.jsonl`, open for more rows.
 pub struct Journal {
     path: PathBuf,
@@ -51,7 +58,6 @@ pub struct Journal {
 
 impl Journal {
     pub fn open(folder: &Path) -> Result<Self> {
-        fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
         let path = folder.join(JSONL);
         let mut known = BTreeMap::<_, Vec<_>>::new();
         for row in if path.exists() { read(&path)? } else { Vec::new() } {
@@ -80,7 +86,6 @@ fn read(path: &Path) -> Result<Vec<Row>> {
 }
 
 pub fn write(folder: &Path, rows: &[Row], comparisons: &[Comparison<'_>]) -> Result<()> {
-    fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
     let files = [(JSONL, write_rows(rows)), (CSV, csv(&rows_as_table(rows))), (REPORT, report(comparisons))];
     let files = files.map(|(name, text)| (folder.join(name), text));
     let mut outputs = Outputs::default();
@@ -89,7 +94,8 @@ pub fn write(folder: &Path, rows: &[Row], comparisons: &[Comparison<'_>]) -> Res
 }
 
 /// The rows of each of `inputs`: a file of results, a folder with one, or a folder of shards.
-pub fn merge(inputs: &[PathBuf]) -> Result<Vec<Row>> {
+/// Prepares `folder` for them.
+pub fn merge(inputs: &[PathBuf], folder: &Path) -> Result<Vec<Row>> {
     let mut files = Vec::new();
     for input in inputs {
         let inside = fs::read_dir(input).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -121,6 +127,9 @@ pub fn merge(inputs: &[PathBuf]) -> Result<Vec<Row>> {
             Error::invalid("there are no results to merge").help("give the --out folder of each shard")
         );
     }
+    // The merged rows include those of each input, so they may replace one.
+    files.retain(|file| !is_same_file(file, &folder.join(JSONL)));
+    prepare(folder, FileUses::default().reads(files))?;
     rows.sort_by(|a, b| a.file.cmp(&b.file));
     Ok(rows)
 }

@@ -1,5 +1,7 @@
 //! The selectors that run side by side.
 
+use std::path::PathBuf;
+
 use clap::{Parser, ValueEnum};
 
 use crate::Selector;
@@ -12,6 +14,8 @@ pub struct Variant {
     pub name: String,
     /// As on a command line.
     pub options: String,
+    /// The rule and cost files that it reads.
+    pub files: Vec<PathBuf>,
     pub kind: Kind,
 }
 
@@ -47,7 +51,12 @@ pub fn variants(base: &Settings, written: &[String], with_llvm: bool) -> Result<
     }
     for rival in [Rival::GlobalIsel, Rival::SelectionDag].into_iter().filter(|_| with_llvm) {
         let options = format!("llc {}", rival.flags().join(" ")).trim_end().to_owned();
-        all.push(Variant { name: rival.name().to_owned(), options, kind: Kind::Llvm(rival) });
+        all.push(Variant {
+            name: rival.name().to_owned(),
+            options,
+            files: Vec::new(),
+            kind: Kind::Llvm(rival),
+        });
     }
     Ok(all)
 }
@@ -56,6 +65,7 @@ fn own(name: &str, settings: &Settings) -> Result<Variant> {
     Ok(Variant {
         name: name.to_owned(),
         options: spelt(settings),
+        files: [&settings.rules[..], &settings.costs].concat(),
         kind: Kind::Own(settings.selector()?.into()),
     })
 }
@@ -121,7 +131,7 @@ fn spelt(settings: &Settings) -> String {
     }
     let Settings { selector, effort, rules, disable, cost, costs, extractor, booleans, exact_limit } =
         settings;
-    let paths = |paths: &[std::path::PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
+    let paths = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
     let options = [
         ("selector", choice(selector)),
         ("effort", choice(effort)),
