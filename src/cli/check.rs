@@ -10,6 +10,7 @@ use super::files::Input;
 use super::frontend::{Frontend, Shared};
 use super::functions::each_alone;
 use super::output::print;
+use super::overlap::FileUses;
 use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -56,6 +57,8 @@ const BATCH: usize = 64;
 pub fn check(arguments: &Arguments) -> Result<()> {
     let frontend = Frontend::new(&arguments.shared)?;
     let jobs = jobs(&arguments.inputs)?;
+    let uses = FileUses::of(&arguments.shared).reads(jobs.iter().map(|job| &job.path));
+    uses.reads(&arguments.selected).prints().check()?;
     if arguments.after_llc
         || !frontend.is_standalone()
             && jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use super::files::Input;
 use super::frontend::{Frontend, Shared};
 use super::hand_off::resume;
+use super::overlap::FileUses;
 use super::select::Files;
 use super::sniff::back_end;
 use crate::Selection;
@@ -41,6 +42,7 @@ enum Emit {
 }
 
 pub fn compile(&Arguments { ref files, emit, fallback, ref shared }: &Arguments) -> Result<()> {
+    files.check(FileUses::of(shared))?;
     // Freeing the tables would take a quarter of a short run.
     let frontend = ManuallyDrop::new(Frontend::new(shared)?.falling_back(fallback));
     let input = Input::read(&files.input)?;

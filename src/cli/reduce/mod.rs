@@ -13,6 +13,7 @@ use super::frontend::{Frontend, Shared};
 use super::functions::{function_names, isolate, position_of};
 use super::measure::Rival;
 use super::output::write;
+use super::overlap::FileUses;
 use crate::check::{Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reduce::{self, instruction_count};
@@ -74,6 +75,7 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
         let loses = loss::loses(&attempt, Rival::SelectionDag, &frontend);
         return loses.then_some(()).ok_or_else(|| Error::unsupported("this does not lose"));
     }
+    FileUses::of(&arguments.shared).reads([&arguments.input]).writes("-o", [&arguments.output]).check()?;
     let mut input = Input::read(&arguments.input)?;
     if input.is_bitcode() {
         input.bytes = frontend.generic(&input)?.text.into();

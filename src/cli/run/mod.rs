@@ -2,6 +2,7 @@
 
 mod amdgpu;
 mod hlx;
+mod saving;
 
 use std::path::PathBuf;
 
@@ -59,6 +60,7 @@ fn dimensions(text: &str) -> Result<[u32; 3], &'static str> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    saving::check_files(arguments)?;
     let generic = Frontend::new(&arguments.shared)?.generic(&Input::read(&arguments.input)?)?;
     let files = run_generic(arguments, &generic).map_err(|error| generic.trace(error))?;
     let mut outputs = Outputs::default();
