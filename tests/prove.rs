@@ -51,14 +51,104 @@ const WRONG: &[(&str, &str)] = &[
 
 #[test]
 fn wrong_rules_are_refuted_without_a_solver() {
-    let rules: Vec<_> = WRONG.iter().map(|row| row.0).collect();
-    let outcome = prove(&rules.join("\n"), false);
+    assert_refuted(WRONG, false);
+}
+
+#[track_caller]
+fn assert_refuted(rows: &[(&str, &str)], with_solvers: bool) {
+    let rules: Vec<_> = rows.iter().map(|row| row.0).collect();
+    let outcome = prove(&rules.join("\n"), with_solvers);
     assert_eq!(outcome.status, 1, "{}", outcome.stderr);
     let errors: Vec<_> = outcome.stderr.split("\n\n").collect();
-    for (line, (rule, words)) in (2..).zip(WRONG) {
+    for (line, (rule, words)) in (2..).zip(rows) {
         let error = errors.iter().find(|error| error.contains(&format!("<stdin>:{line}\n")));
         assert!(error.is_some_and(|error| error.contains(words)), "{rule}: {error:?}");
     }
+}
+
+/// Each is right at all the usual sizes. The words show a size at which it is not.
+const WRONG_AT_RARE_SIZES: &[(&str, &str)] = &[
+    // One width.
+    ("(simplify a (xor:w ?x ?y) => (xor (xor ?x ?y) (const:w (< 8 w 16))))", ":9,"),
+    ("(simplify b (xor:w ?x ?y) => (xor (xor ?x ?y) (const:w (= (% w 701) 700))))", ":700,"),
+    ("(simplify c (and:w ?x ?x) => (add ?x n) (where (n (/ w 9000))))", ":9000,"),
+    ("(simplify d (or:w ?x ?y) => ?x (if (= (popcount w) 13)))", ":8191,"),
+    ("(simplify e (and:w ?x ?x) => (add ?x (- (min w 5000) w)))", ":5001,"),
+    // A literal or an amount that matters only from some width on.
+    ("(simplify f (and:w ?x 0x1000) => 0 (if (< w 16)))", "?x = 0x1000:"),
+    ("(simplify g (lshr:w ?x #n) => 0 (if (< 300 #n w)))", "is wrong"),
+    ("(simplify p (ctpop:w ?x) => (zext (trunc:14 (ctpop ?x))) (if (>= w 14)))", "0x4000:16384"),
+    // Several widths.
+    ("(simplify h (zext:w ?x:n) => (xor (zext ?x) (const:w (= (+ (* 3 n) w) 1001))))", "is wrong"),
+    ("(simplify i (sext:w ?x:n) => (zext ?x) (if (= (* w 2) 1400) (= (% n 100) 33)))", ":33,"),
+    ("(simplify j (concat:w ?low:l ?high:h) => (zext ?low) (if (= (* l h) 391)))", ":392,"),
+    // An offset, and the size, the alignment and the width of an access.
+    (
+        "(simplify k (extract:8 ?x:64 #at) => (trunc:8 (extract:n ?x (+ #at (= #at 13)))) \
+           (where (n (+ 8 (% #at 2)))) (if (< #at 50)))",
+        "#at = 0xd:",
+    ),
+    (
+        "(simplify o (and:32 ?x #m) => (zext (trunc:n ?x)) (where (n (popcount #m))) (if (= #m 0xff 0xff00ff)))",
+        "#m = 0xff00ff:",
+    ),
+    ("(simplify l (load:64 ?p ?m) => (sload ?p ?m) (if (> (size ?m) 48)))", "an access of 56 bits"),
+    ("(simplify m (load:32 ?p ?m) => (add (load ?p ?m) (> (align ?m) 32768)))", "is wrong"),
+    ("(simplify n (zext:w ?x:n) => (sext ?x) (if (< 126 n 128)))", ":127,"),
+];
+
+#[test]
+fn rules_that_are_wrong_only_at_rare_sizes_are_refuted() {
+    assert_refuted(WRONG_AT_RARE_SIZES, false);
+}
+
+#[test]
+fn the_meaning_of_an_operator_tells_widths_apart_too() {
+    let rules = "(operator odd-one (a) a)
+        (meaning odd-one (odd-one:w ?x) => (add ?x (const:w (= (* w 3) 2100))))
+        (simplify same (odd-one ?x) => ?x)";
+    let outcome = prove(rules, false);
+    assert!(
+        outcome.stderr.contains("`same` is wrong") && outcome.stderr.contains(":700,"),
+        "{}",
+        outcome.stderr
+    );
+}
+
+#[test]
+fn a_verdict_says_which_sizes_it_covers() {
+    let rules = "(simplify few (xor:w ?x ?x) => 0 (if (< 8 w 14)))
+        (simplify any (xor ?x ?x) => 0)
+        (simplify one (xor:32 ?x ?x) => 0)
+        (simplify zero (add ?x 0) => ?x)
+        (simplify huge (xor:w ?x ?x) => 0 (if (= w 16384)))";
+    let report = prove(rules, false).succeeded();
+    for words in [
+        "few: exhaustively tested at widths 9-13\n",
+        "any: only tested at widths 1-257, 512, 1024, 4096, 16384\n",
+        "zero: proved at widths 1-128\n",
+        "one: proved\n",
+        "huge: only tested at width 16384\n",
+    ] {
+        assert!(report.contains(words), "no `{words}` in {report}");
+    }
+}
+
+#[test]
+fn a_class_that_is_too_large_to_build_is_not_checked() {
+    let outcome = prove("(simplify wide (umulh:w ?x ?y) => (hi (umul.wide ?x ?y)) (if (> w 9000)))", false);
+    assert!(outcome.status == 1 && outcome.stdout.contains("wide: not checked"), "{}", outcome.stdout);
+}
+
+/// Only one value of `?x` shows each fault.
+#[test]
+#[ignore = "needs z3 or cvc5"]
+fn solvers_find_rare_values_at_rare_widths() {
+    let needle = "(eq (mul:w ?x 0x12345679) 0x7654321)";
+    let by_guard = format!("(simplify a {needle} => (and {needle} (const:1 (!= (% w 100) 41))))");
+    // No expression tells these widths apart: the two literals differ from 41 bits on.
+    let by_literal = format!("(simplify b {needle} => (eq (mul ?x 0x12345679) 0x10007654321) (if (< w 48)))");
+    assert_refuted(&[(&by_guard, ":41,"), (&by_literal, "is wrong")], true);
 }
 
 const RIGHT: &str = "\
@@ -88,6 +178,10 @@ fn an_unknown_name_is_wrong_usage() {
 #[ignore = "needs z3 or cvc5"]
 fn a_solver_proves_what_tests_cannot() {
     assert!(prove(RIGHT, true).succeeded().contains("4 rules: 2 proved, 1 exhaustively tested, 1 inexact"));
+
+    let report = prove("(simplify any (xor ?x ?x) => 0)", true).succeeded();
+    let covered = "any: proved at widths 1-128, 192, 256; tested at widths 1-257, 512, 1024, 4096, 16384\n";
+    assert!(report.contains(covered), "{report}");
 
     let needle = "(rule needle (eq (mul:32 ?x 0x12345679) 0x7654321) => 0)";
     assert!(prove(needle, false).succeeded().contains("only tested"));

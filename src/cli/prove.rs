@@ -107,8 +107,8 @@ fn label(verdict: &Verdict) -> &'static str {
 
 fn report(findings: &[Finding], solvers: &Solvers) -> String {
     let mut text = String::new();
-    for Finding { name, file, line, verdict } in findings {
-        _ = writeln!(text, "{file}:{line}: {name}: {}", label(verdict));
+    for Finding { name, file, line, verdict, coverage } in findings {
+        _ = writeln!(text, "{file}:{line}: {name}: {}{coverage}", label(verdict));
     }
     let count = |wanted: &str| findings.iter().filter(|finding| label(&finding.verdict) == wanted).count();
     let counts =
@@ -124,7 +124,7 @@ fn report(findings: &[Finding], solvers: &Solvers) -> String {
     }
 }
 
-fn failure(Finding { name, file, line, verdict }: &Finding, sources: &[Source]) -> Option<Error> {
+fn failure(Finding { name, file, line, verdict, .. }: &Finding, sources: &[Source]) -> Option<Error> {
     let error = match verdict {
         Verdict::Refuted(counterexample) => {
             Error::refuted(format!("`{name}` is wrong: {counterexample}")).help("correct it, or add a guard")

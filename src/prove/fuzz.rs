@@ -4,6 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::claim::Claim;
 use super::problem::Problem;
+use super::sizes::Space;
 use super::{configurations, sample};
 use crate::lang::Tables;
 use crate::semantics::Semantics;
@@ -36,10 +37,15 @@ pub(super) static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
 });
 
 impl Subject {
+    /// At the usual sizes.
     pub fn problems(&self) -> &[Problem] {
         self.problems.get_or_init(|| {
-            let problems = self.claim.problems(self.tables, &self.semantics);
-            problems.unwrap_or_else(|reason| panic!("{} cannot be checked: {reason}", self.describe()))
+            let at = |sizes| self.claim.problems(&sizes, self.tables, &self.semantics);
+            let usual = Space::new(self.claim, self.tables).usual();
+            let problems = usual.and_then(|usual| usual.into_iter().map(at).collect::<Result<Vec<_>, _>>());
+            problems
+                .unwrap_or_else(|reason| panic!("{} cannot be checked: {reason}", self.describe()))
+                .concat()
         })
     }
 

@@ -1,13 +1,11 @@
 //! Decides how much work each problem gets, and what the results amount to.
 
-use rustc_hash::FxHashSet;
-
-use super::claim::Claim;
+use super::cases::{Case, Cases, Form};
+use super::coverage::Coverage;
 use super::problem::Problem;
 use super::run::Run;
 use super::solver::{Answer, Patience};
 use super::{Cache, Solvers, sample, smt};
-use crate::lang::Tables;
 use crate::semantics::Semantics;
 
 /// Tests are budgeted in gates evaluated, so that they are the same on every machine.
@@ -43,44 +41,87 @@ pub struct Judge {
     pub cache: Cache,
 }
 
-type Case<'a> = (Problem, &'a Semantics<'a>);
+fn steps(problem: &Problem, budget: u64) -> u64 {
+    (budget / (problem.gates.len() as u64 + 1)).max(20)
+}
+
+fn can_exhaust(problem: &Problem, budget: u64) -> bool {
+    steps(problem, budget).ilog2() >= sample::variable_bits(problem)
+}
+
+/// A short test of each case. Returns the first one in which some values met the guard.
+fn first_look(cases: &[Case<'_>]) -> Result<Option<usize>, Verdict> {
+    let mut first = None;
+    for (position, Case { problem, semantics, .. }) in cases.iter().enumerate() {
+        let met =
+            sample::walk(problem, semantics, &[], steps(problem, FIRST_LOOK), 0).map_err(Verdict::Refuted)?;
+        // A wide value is drawn in pieces, which are seldom all ones together.
+        let ones = vec![u128::MAX; problem.variables.len()];
+        let met = met + sample::walk(problem, semantics, &ones, 1, 0).map_err(Verdict::Refuted)?;
+        first = first.or((met > 0).then_some(position));
+    }
+    Ok(first)
+}
 
 impl Judge {
     /// `forms` are one rule as each processor has it.
-    pub(super) fn verdict(&self, forms: &[(Claim<'_>, &Tables, &Semantics<'_>)]) -> Verdict {
-        let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
-        for &(claim, tables, semantics) in forms {
-            match claim.problems(tables, semantics) {
-                Ok(problems) => {
-                    cases.extend(
-                        problems.into_iter().filter(|it| seen.insert(it.clone())).map(|it| (it, semantics)),
-                    );
-                }
-                Err(reason) => return Verdict::Unchecked(reason),
-            }
+    pub(super) fn verdict(&self, forms: &[Form<'_>]) -> (Verdict, Coverage) {
+        self.judge(forms).unwrap_or_else(|failure| (failure, Coverage::default()))
+    }
+
+    fn judge(&self, forms: &[Form<'_>]) -> Result<(Verdict, Coverage), Verdict> {
+        let mut all = Cases::new(forms);
+        let mut cases = all.usual().map_err(Verdict::Unchecked)?;
+        let mut applies = first_look(&cases)?.is_some();
+        let (mut representatives, mut swept) = all.others().map_err(Verdict::Unchecked)?;
+        applies |= first_look(&representatives)?.is_some();
+        cases.append(&mut representatives);
+        // A proof that covers only sizes at which the guard cannot hold would say nothing.
+        if let Some(position) = first_look(&swept)?.filter(|_| !applies) {
+            cases.push(swept.remove(position));
+            applies = true;
         }
-        cases.sort_by_cached_key(|(problem, _)| sample::variable_bits(problem));
-        match self.settle(&cases).unwrap_or_else(Verdict::Refuted) {
-            Verdict::Proved | Verdict::Exhausted | Verdict::Tested if forms[0].0.is_inexact() => {
-                Verdict::Inexact
-            }
-            verdict => verdict,
+        cases.sort_by_cached_key(|case| sample::variable_bits(&case.problem));
+
+        let verdict = self.settle(&cases, applies).map_err(Verdict::Refuted)?;
+        let is_settled = matches!(verdict, Verdict::Proved | Verdict::Exhausted);
+        // There are too many built-in rules to do this for each.
+        let (claim, tables, _) = forms[0];
+        let is_users = claim.parts().1.file >= tables.builtin_files;
+        let open = if is_users {
+            self.settle_more(&swept).map_err(Verdict::Refuted)?
+        } else {
+            Vec::from_iter(&swept)
+        };
+        let coverage = all.coverage(if is_settled { &open } else { &[] });
+        match verdict {
+            Verdict::NeverApplies | Verdict::Unchecked(_) => Err(verdict),
+            _ if claim.is_inexact() => Ok((Verdict::Inexact, coverage)),
+            _ => Ok((verdict, coverage)),
         }
     }
 
-    /// The error is a counterexample.
-    fn settle(&self, cases: &[Case<'_>]) -> Result<Verdict, String> {
-        let steps = |problem: &Problem, budget: u64| (budget / (problem.gates.len() as u64 + 1)).max(20);
-        let can_exhaust =
-            |problem: &Problem, budget: u64| steps(problem, budget).ilog2() >= sample::variable_bits(problem);
-        let mut applies = false;
-        for (problem, semantics) in cases {
-            applies |= sample::walk(problem, semantics, &[], steps(problem, FIRST_LOOK), 0)? > 0;
+    /// Settles further cases from the smallest up, until a solver gives up. Returns those that stay open.
+    fn settle_more<'c>(&self, cases: &'c [Case<'c>]) -> Result<Vec<&'c Case<'c>>, String> {
+        let (mut open, mut has_given_up) = (Vec::new(), false);
+        for case @ Case { problem, semantics, suits_solvers } in cases {
+            if can_exhaust(problem, CHEAP_EXHAUSTION) {
+                sample::exhaust(problem, semantics)?;
+            } else if has_given_up || !suits_solvers {
+                open.push(case);
+            } else if !self.proves(problem, semantics, Patience::Little)? {
+                has_given_up = true;
+                open.push(case);
+            }
         }
+        Ok(open)
+    }
 
+    /// `applies` says that values are known that meet the guard. The error is a counterexample.
+    fn settle(&self, cases: &[Case<'_>], mut applies: bool) -> Result<Verdict, String> {
         let (small, mut large): (Vec<_>, Vec<_>) =
-            cases.iter().partition(|(problem, _)| can_exhaust(problem, CHEAP_EXHAUSTION));
-        for (problem, semantics) in &small {
+            cases.iter().partition(|case| can_exhaust(&case.problem, CHEAP_EXHAUSTION));
+        for Case { problem, semantics, .. } in &small {
             applies |= sample::exhaust(problem, semantics)? > 0;
         }
         // One case that stays open decides the verdict, so the largest goes first. After that a solver only
@@ -88,7 +129,7 @@ impl Judge {
         let count = large.len();
         large.rotate_right(count.min(1));
         let (mut open, mut solved_any, mut exhausted_any) = (Vec::new(), false, !small.is_empty());
-        for case @ (problem, semantics) in large {
+        for case @ Case { problem, semantics, .. } in large {
             let patience = if open.is_empty() { Patience::Full } else { Patience::Little };
             if open.len() < 2 && self.proves(problem, semantics, patience)? {
                 solved_any = true;
@@ -100,16 +141,13 @@ impl Judge {
             }
         }
         let budget = if self.solvers.found.is_empty() { SHORT_TEST } else { LONG_TEST };
-        for (problem, semantics) in &open {
+        for Case { problem, semantics, .. } in &open {
             applies |=
                 sample::walk(problem, semantics, &[], steps(problem, budget / open.len() as u64), 1)? > 0;
         }
         tracing::debug!(cases = cases.len(), open = open.len());
 
-        if !applies
-            && let Some(verdict) =
-                self.find_no_match(cases, |problem| can_exhaust(problem, CHEAP_EXHAUSTION))?
-        {
+        if !applies && let Some(verdict) = self.find_no_match(cases)? {
             return Ok(verdict);
         }
         Ok(match open.is_empty() {
@@ -120,14 +158,13 @@ impl Judge {
     }
 
     /// Looks harder for values that meet the guard. `None` if there are some.
-    fn find_no_match(
-        &self,
-        cases: &[Case<'_>],
-        was_exhausted: impl Fn(&Problem) -> bool,
-    ) -> Result<Option<Verdict>, String> {
+    fn find_no_match(&self, cases: &[Case<'_>]) -> Result<Option<Verdict>, String> {
         let mut verdict = Verdict::NeverApplies;
-        for (problem, semantics) in cases.iter().filter(|case| !was_exhausted(&case.0)) {
-            let guard = Problem { goals: Vec::new(), tolerance: None, ..problem.clone() }.lowered(semantics);
+        for Case { problem, semantics, .. } in
+            cases.iter().filter(|case| !can_exhaust(&case.problem, CHEAP_EXHAUSTION))
+        {
+            let guard =
+                Problem { goals: Vec::new(), tolerance: None, ..Problem::clone(problem) }.lowered(semantics);
             let steps = GUARD_SEARCH / (cases.len() * (problem.gates.len() + 1)) as u64;
             match self.ask(smt::query(&guard, false), Patience::Full) {
                 Answer::Impossible => {}

@@ -14,8 +14,9 @@ pub fn integer<'c>(op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> 
     let unsigned = |x: Bits<'c>| x.resize(from + 1);
     let saturated = || a.sign().select(a.least_signed(), !a.least_signed());
     let bit = |index: Width| a.extract(index, 1);
-    // Counts fit in 10 bits, and narrow sums are far easier for a solver.
-    let count = |number: Width| circuit.constant(10, number.into());
+    // Narrow sums are far easier for a solver.
+    let count_bits = if from < 1 << 10 { 10 } else { 16 };
+    let count = |number: Width| circuit.constant(count_bits, number.into());
     Some(match op {
         Op::UMUL_WIDE => a.resize(2 * from) * b.resize(2 * from),
         Op::SMUL_WIDE => a.sext(2 * from) * b.sext(2 * from),
@@ -71,7 +72,7 @@ pub fn integer<'c>(op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> 
             (0..from).fold(count(from), |rest, at| bit(at).select(count(from - 1 - at), rest)).resize(width)
         }
         Op::CTTZ => (0..from).rfold(count(from), |rest, at| bit(at).select(count(at), rest)).resize(width),
-        Op::CTPOP => (0..from).fold(count(0), |sum, at| sum + bit(at).resize(10)).resize(width),
+        Op::CTPOP => (0..from).fold(count(0), |sum, at| sum + bit(at).resize(count_bits)).resize(width),
         Op::BSWAP => Circuit::join(&(0..from / 8).rev().map(|at| a.extract(8 * at, 8)).collect::<Vec<_>>()),
         Op::BITREVERSE => Circuit::join(&(0..from).rev().map(bit).collect::<Vec<_>>()),
         Op::FNEG => a ^ a.least_signed(),

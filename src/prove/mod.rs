@@ -1,12 +1,14 @@
 //! Proves or tests each rule, copy and tile. `docs/soundness.md` says what the verdicts mean.
 //!
-//! A `claim` has one `problem` for each choice of widths and modes, which `instance` builds. `sample`
+//! A `claim` has one `problem` for each choice of `sizes` and modes, which `instance` builds. `sample`
 //! tests a problem; `lower` and `smt` put it to a `solver`. Every counterexample is `run` before it is believed.
 
 mod abstraction;
 mod cache;
+mod cases;
 mod circuit;
 mod claim;
+mod coverage;
 #[cfg(any(test, feature = "fuzzing"))]
 mod fuzz;
 mod instance;
@@ -17,6 +19,7 @@ mod mutants;
 mod problem;
 mod run;
 mod sample;
+mod sizes;
 mod smt;
 mod solver;
 #[cfg(test)]
@@ -30,6 +33,7 @@ use crate::semantics::Semantics;
 use crate::target;
 
 pub use cache::Cache;
+pub use coverage::Coverage;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use fuzz::fuzz_rule;
 pub use judge::{Judge, Verdict};
@@ -44,6 +48,7 @@ pub struct Finding {
     pub file: String,
     pub line: u32,
     pub verdict: Verdict,
+    pub coverage: Coverage,
 }
 
 /// The tables of each of `processors`, as they are and with each variant that turns on a feature.
@@ -82,9 +87,9 @@ pub fn prove(configurations: &[Tables], judge: &Judge, wanted: impl Fn(&str, &st
     let rules: Vec<_> = rules.into_iter().collect();
     let findings = rules.into_par_iter().with_max_len(1).map(|(((file, line, name), _), forms)| {
         let _span = tracing::debug_span!("prove", name, line).entered();
-        let verdict = judge.verdict(&forms);
+        let (verdict, coverage) = judge.verdict(&forms);
         tracing::debug!(?verdict);
-        Finding { name: name.to_owned(), file: file.clone(), line, verdict }
+        Finding { name: name.to_owned(), file: file.clone(), line, verdict, coverage }
     });
     findings.collect()
 }

@@ -24,16 +24,6 @@ impl Mutant {
     }
 }
 
-/// What a claim says, without its name, its kind or its place.
-fn statement(claim: Claim<'_>) -> String {
-    let Pattern { terms, guards, .. } = claim.parts().2;
-    let result = match claim {
-        Claim::Rule(rule) => format!("{:?}", rule.template),
-        Claim::Tile(tile) => format!("{:?}", (tile.instruction, tile.location, &tile.arguments)),
-    };
-    format!("{terms:?} {guards:?} {result}")
-}
-
 /// An operator is replaced by each of the others in its row.
 const SIBLINGS: [&[&str]; 18] = [
     &["add", "sub", "mul"],
@@ -243,8 +233,8 @@ fn mutants_are_refuted() {
         }
     }
     // Changing an operator can turn one member of a family into another, which is no new rule.
-    let known: rustc_hash::FxHashSet<_> = Claim::all(tables).map(statement).collect();
-    mutants.retain(|(_, mutant)| !known.contains(&statement(mutant.claim())));
+    let known: rustc_hash::FxHashSet<_> = Claim::all(tables).map(Claim::statement).collect();
+    mutants.retain(|(_, mutant)| !known.contains(&mutant.claim().statement()));
     fastrand::Rng::with_seed(1).shuffle(&mut mutants);
 
     let judge = Judge { solvers: Solvers::find(std::time::Duration::from_secs(2)), ..Judge::default() };
@@ -254,7 +244,7 @@ fn mutants_are_refuted() {
     let (mut refuted, mut equivalent, mut open) = (0, 0, 0);
     for (what, mutant) in &mutants {
         let claim = mutant.claim();
-        let verdict = judge.verdict(&[(claim, tables, &semantics)]);
+        let (verdict, _) = judge.verdict(&[(claim, tables, &semantics)]);
         match verdict {
             Verdict::Refuted(_) => refuted += 1,
             Verdict::Proved | Verdict::Exhausted => equivalent += 1,

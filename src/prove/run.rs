@@ -32,6 +32,10 @@ impl<'p> Run<'p> {
             let value = match *kind {
                 Kind::Variable(index) => variables[index],
                 Kind::Constant(value) => value,
+                // Counts and reversals take each bit alone, and must not copy the whole value for each.
+                Kind::Apply(Op::EXTRACT, ref args) if width == 1 && self.narrow[args[0]] == 0 => {
+                    self.wide[args[0]].bit(self.narrow[args[1]] as u64).into()
+                }
                 Kind::Apply(op, ref args) if width.max(gates[args[0]].width) > MAX_CONSTANT_WIDTH => {
                     self.wide[wire] = self.evaluate_wide(op, width, args);
                     self.narrow[wire] = u128::try_from(&self.wide[wire]).unwrap_or(0);

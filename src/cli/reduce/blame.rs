@@ -87,7 +87,7 @@ impl Checker<'_> {
             let is_wanted =
                 |name: &str, file: &str| rules.iter().any(|rule| rule.name == name && rule.file == file);
             let findings = prove::prove(&configurations, &judge, is_wanted).into_iter();
-            let lines = findings.filter_map(|prove::Finding { name, file, line, verdict }| match verdict {
+            let lines = findings.filter_map(|prove::Finding { name, file, line, verdict, .. }| match verdict {
                 prove::Verdict::Refuted(counterexample) => Some(format!(
                     "to blame: `{name}` at {file}:{line}\n  {evidence}, and it is wrong: {counterexample}\n"
                 )),

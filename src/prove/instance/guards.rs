@@ -73,11 +73,11 @@ impl<'c> Builder<'c> {
             }
             Fact::SignBits => {
                 let differing = x ^ x.sign().sext(x.width);
-                let count = self.gate(Op::CTLZ, x.width, &[differing]).resize(11);
+                let count = self.gate(Op::CTLZ, x.width, &[differing]).resize(16);
                 let known = match knows_all || value.is_constant {
                     true => count,
                     false => count
-                        .binary(Op::UMIN, !self.attached(value.lanes[0].bits, "signs", 11, Role::Ignorance)),
+                        .binary(Op::UMIN, !self.attached(value.lanes[0].bits, "signs", 16, Role::Ignorance)),
                 };
                 known.binary(Op::UMAX, known.number(1))
             }

@@ -11,7 +11,8 @@ use crate::lang::Fact;
 use crate::prove::problem::Role;
 use crate::term::{Access, Op, Traits, Width};
 
-const SIZES: [Width; 10] = [8, 16, 24, 32, 48, 64, 96, 128, 256, 512];
+/// Each byte of a load is compared with each other, so the work grows with the square of this.
+const MAX_ACCESS_BITS: Width = 2048;
 /// A byte, and above it whether it was written.
 const EFFECT_BITS: Width = 9;
 
@@ -48,8 +49,11 @@ impl Memory<'_> {
 }
 
 impl<'c> Builder<'c> {
-    pub(super) fn any_access(&mut self) -> Built<Value<'c>> {
-        let (bits, identity) = (self.choices.pick(&SIZES)?, self.variable(Access::WIDTH, Role::Garbage));
+    pub(super) fn any_access(&mut self, bits: Width) -> Built<Value<'c>> {
+        if bits > MAX_ACCESS_BITS {
+            return Err(Stop::Unsupported("it has an access of more than 2,048 bits"));
+        }
+        let identity = self.variable(Access::WIDTH, Role::Garbage);
         _ = write!(self.problem.setting, ", an access of {bits} bits");
         Ok(Value {
             access: Some(Part { skipped: 0, bits, whole_bits: bits }),
@@ -78,11 +82,11 @@ impl<'c> Builder<'c> {
     }
 
     fn property(&mut self, fact: Fact, access: Bits<'c>) -> Option<Bits<'c>> {
-        let one = self.circuit.constant(16, 1);
+        let one = self.circuit.constant(64, 1);
         let mut any = |name, width| self.attached(access, name, width, Role::Input);
         Some(match fact {
             Fact::Space => any("space", 8),
-            Fact::Align => one.shift(Op::SHL, any("align", 4)),
+            Fact::Align => one.shift(Op::SHL, any("align", 6)),
             Fact::Atomic => any("atomic", 1),
             Fact::Plain => !any("atomic", 1) & !any("volatile", 1),
             Fact::ReadOnly => any("read-only", 1),

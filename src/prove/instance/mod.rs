@@ -20,14 +20,17 @@ use rustc_hash::FxHashMap;
 use super::circuit::{Bits, Circuit, Wire};
 use super::claim::Claim;
 use super::problem::{Problem, Role, Tolerance, Variable};
+use super::sizes::Sizes;
 use crate::lang::{Bound, Exactness, Rule, Tables};
 use crate::semantics::Semantics;
 use crate::term::{MAX_CONSTANT_WIDTH, Width};
 
 use terms::Scope;
+pub use terms::{fixed_by_guard, is_offset};
 
-/// No term of a claim may be wider.
-pub const MAX_WIDTH: Width = 1024;
+/// The widest type in MIR. No term of a claim may be wider.
+pub const MAX_WIDTH: Width = 16_384;
+const TOO_WIDE: Stop = Stop::Unsupported("it has a term of more than 16,384 bits");
 
 /// Why there is no problem for these widths and choices.
 #[derive(Clone, Copy, Debug)]
@@ -121,14 +124,14 @@ struct Builder<'c> {
 
 pub fn build(
     claim: Claim<'_>,
-    widths: &[Width],
+    sizes: &Sizes,
     lanes: usize,
     choices: &mut Choices,
     tables: &Tables,
     semantics: &Semantics<'_>,
 ) -> Built<Problem> {
-    if widths.iter().any(|&width| width > MAX_WIDTH) {
-        return Err(Stop::Unsupported("it has a term of more than 1024 bits"));
+    if sizes.widths.iter().any(|&width| width > MAX_WIDTH) {
+        return Err(TOO_WIDE);
     }
     let circuit = Circuit::default();
     let (problem, attached, memory) = Default::default();
@@ -147,7 +150,7 @@ pub fn build(
     if lanes > 1 {
         builder.start_wave();
     }
-    let scope = builder.matched(claim, widths)?;
+    let scope = builder.matched(claim, sizes)?;
     builder.memory.start_right_side();
     let compared = match claim {
         Claim::Rule(rule) => builder.compare_rule(rule, &scope),

@@ -1,13 +1,11 @@
 //! The values of patterns and templates.
 
-use super::{Builder, Built, Lane, MAX_WIDTH, Stop, Value, operators};
+use super::{Builder, Built, Lane, MAX_WIDTH, Stop, TOO_WIDE, Value, operators};
 use crate::lang::{Argument, Build, Expr, Fact, Function, Pattern, Shape, Template};
 use crate::prove::claim::Claim;
 use crate::prove::problem::Role;
-use crate::term::{Access, MAX_CONSTANT_WIDTH, Op, Width};
-
-/// The values tried for a constant on which a width depends: each is an offset in bits.
-const OFFSETS: [i128; 12] = [0, 1, 8, 16, 24, 31, 32, 40, 64, 72, 96, 128];
+use crate::prove::sizes::Sizes;
+use crate::term::{MAX_CONSTANT_WIDTH, Op, Width};
 
 /// What the terms of a pattern stand for.
 pub struct Scope<'c> {
@@ -18,8 +16,8 @@ pub struct Scope<'c> {
 
 impl<'c> Builder<'c> {
     /// Any values that match the claim's pattern and its guards.
-    pub(super) fn matched(&mut self, claim: Claim<'_>, widths: &[Width]) -> Built<Scope<'c>> {
-        let pattern = claim.parts().2;
+    pub(super) fn matched(&mut self, claim: Claim<'_>, sizes: &Sizes) -> Built<Scope<'c>> {
+        let (pattern, Sizes { widths, numbers }) = (claim.parts().2, sizes);
         let terms = widths.iter().map(|&width| Value::new(width, Vec::new())).collect();
         let mut scope = Scope { terms, knows_all: false };
         let asks_beyond_widths = |guard: &Expr| {
@@ -33,15 +31,12 @@ impl<'c> Builder<'c> {
 
         for (position, term) in pattern.terms.iter().enumerate() {
             let width = widths[position];
-            scope.terms[position] = match term.shape {
-                Shape::Any if width == Access::WIDTH => self.any_access()?,
-                Shape::Any => self.any_value(width),
-                Shape::AnyConstant => {
-                    let bits = match fixed_by_guard(pattern, position, &scope) {
+            scope.terms[position] = match (term.shape, numbers[position]) {
+                (Shape::Any, Some(bits)) => self.any_access(bits as Width)?,
+                (Shape::Any, None) => self.any_value(width),
+                (Shape::AnyConstant, offset) => {
+                    let bits = match offset.map(Expr::Number).as_ref().or(fixed_by_guard(pattern, position)) {
                         Some(expr) => self.number(expr, &scope, 0)?.resize(width),
-                        None if decides_a_width(claim, position) => {
-                            self.circuit.constant(width, self.choices.pick(&OFFSETS)?)
-                        }
                         None => self.variable(width, Role::Input),
                     };
                     Value { is_constant: true, ..self.in_every_lane(bits) }
@@ -143,7 +138,8 @@ impl<'c> Builder<'c> {
     fn size(&mut self, expr: &Expr, scope: &Scope<'c>) -> Built<Width> {
         let size = self.number(expr, scope, 0)?.value();
         let size = size.ok_or(Stop::Unsupported("a width depends on what is known of a value"))?;
-        (size <= MAX_WIDTH.into()).then_some(size as Width).ok_or(Stop::Meaningless(operators::ILL_TYPED))
+        let size = Width::try_from(size).map_err(|_| Stop::Meaningless(operators::ILL_TYPED))?;
+        if size <= MAX_WIDTH { Ok(size) } else { Err(TOO_WIDE) }
     }
 }
 
@@ -164,11 +160,13 @@ fn contains(pattern: &Pattern, outer: usize, inner: usize) -> bool {
     seen >> inner & 1 != 0
 }
 
-/// What a guard says that the constant at `position` equals, if that can be computed by now.
-fn fixed_by_guard<'p>(pattern: &'p Pattern, position: usize, scope: &Scope<'_>) -> Option<&'p Expr> {
+/// What a guard says that the constant at `position` equals, if widths and earlier variables give that.
+pub fn fixed_by_guard(pattern: &Pattern, position: usize) -> Option<&Expr> {
+    let is_known =
+        |term: usize| term < position && matches!(pattern.terms[term].shape, Shape::Any | Shape::AnyConstant);
     let is_unknown = |expr: &Expr| match *expr {
         Expr::Fact(Fact::Width, _) => false,
-        Expr::Fact(_, term) | Expr::Flag(_, term) => scope.terms[usize::from(term)].lanes.is_empty(),
+        Expr::Fact(_, term) | Expr::Flag(_, term) => !is_known(term.into()),
         _ => false,
     };
     pattern.guards.iter().find_map(|guard| match guard {
@@ -180,6 +178,14 @@ fn fixed_by_guard<'p>(pattern: &'p Pattern, position: usize, scope: &Scope<'_>) 
         },
         _ => None,
     })
+}
+
+/// Whether the term at `position` is a constant that needs a value before the claim's widths are known.
+pub fn is_offset(claim: Claim<'_>, position: usize) -> bool {
+    let pattern = claim.parts().2;
+    pattern.terms[position].shape == Shape::AnyConstant
+        && decides_a_width(claim, position)
+        && fixed_by_guard(pattern, position).is_none()
 }
 
 fn decides_a_width(claim: Claim<'_>, position: usize) -> bool {
