@@ -40,7 +40,9 @@ fn directives(assembly: &str) -> BTreeMap<String, usize> {
             *lines.entry(OF_THE_ALLOCATION.replace(line, "$1").into_owned()).or_default() += 1;
         }
     }
-    let settings = assembly.lines().filter(|line| line.starts_with("; COMPUTE_PGM_RSRC2:") || line.starts_with("; FloatMode"));
+    let settings = assembly
+        .lines()
+        .filter(|line| line.starts_with("; COMPUTE_PGM_RSRC2:") || line.starts_with("; FloatMode"));
     settings.for_each(|line| *lines.entry(line.to_owned()).or_default() += 1);
     lines
 }
@@ -55,20 +57,31 @@ fn differences(path: &Path, cpu: &str) -> Option<Vec<String>> {
         return (direct.status == 0).then(|| vec![format!("{place}: {}", ours.stderr)]);
     }
     let (direct, ours) = (directives(&direct.stdout), directives(&ours.stdout));
-    let lost = direct.iter().filter(|&(line, count)| ours.get(line) != Some(count)).map(|(line, _)| format!("{place}: lost {line}"));
-    let gained = ours.keys().filter(|&line| !direct.contains_key(line)).map(|line| format!("{place}: gained {line}"));
+    let lost = direct
+        .iter()
+        .filter(|&(line, count)| ours.get(line) != Some(count))
+        .map(|(line, _)| format!("{place}: lost {line}"));
+    let gained =
+        ours.keys().filter(|&line| !direct.contains_key(line)).map(|line| format!("{place}: gained {line}"));
     Some(lost.chain(gained).collect())
 }
 
 fn assert_none_differs(inputs: &[(PathBuf, String)]) {
     let compared: Vec<_> = inputs.iter().filter_map(|(path, cpu)| differences(path, cpu)).collect();
-    assert!(compared.len() * 10 > inputs.len() * 9, "llc compiled only {} of {}", compared.len(), inputs.len());
+    assert!(
+        compared.len() * 10 > inputs.len() * 9,
+        "llc compiled only {} of {}",
+        compared.len(),
+        inputs.len()
+    );
     assert!(compared.concat().is_empty(), "{}", compared.concat().join("\n"));
 }
 
 #[test]
 fn a_lost_field_shows_and_a_count_of_registers_does_not() {
-    let kernel = |count: u32, field: &str| format!("\t.amdhsa_next_free_vgpr {count}\n---\n  - .value_kind: {field}\n...\n");
+    let kernel = |count: u32, field: &str| {
+        format!("\t.amdhsa_next_free_vgpr {count}\n---\n  - .value_kind: {field}\n...\n")
+    };
     assert_eq!(directives(&kernel(3, "by_value")), directives(&kernel(4, "by_value")));
     assert_ne!(directives(&kernel(3, "by_value")), directives(&kernel(3, "hidden_dynamic_lds_size")));
 }
@@ -81,15 +94,21 @@ fn every_case_has_the_directives_of_a_direct_run() {
         let cpu = text.lines().find_map(|line| line.strip_prefix("; cpu: ")).unwrap().to_owned();
         (path, cpu)
     };
-    let cases = ["tests/faults", "tests/features", "tests/traps"].into_iter().flat_map(|folder| files(folder, "ll"));
-    let kernels = files("benches/inputs", "ll").into_iter().flat_map(|path| CPUS.map(|cpu| (path.clone(), cpu.to_owned())));
+    let cases =
+        ["tests/faults", "tests/features", "tests/traps"].into_iter().flat_map(|folder| files(folder, "ll"));
+    let kernels = files("benches/inputs", "ll")
+        .into_iter()
+        .flat_map(|path| CPUS.map(|cpu| (path.clone(), cpu.to_owned())));
     assert_none_differs(&cases.map(with_cpu).chain(kernels).collect::<Vec<_>>());
 }
 
 #[test]
 #[ignore = "needs llc-22, and the corpus in EGGSEL_CORPUS"]
 fn a_sample_of_the_corpus_has_the_directives_of_a_direct_run() {
-    let mut suites: Vec<_> = fs::read_dir(std::env::var("EGGSEL_CORPUS").unwrap()).unwrap().map(|suite| suite.unwrap().path()).collect();
+    let mut suites: Vec<_> = fs::read_dir(std::env::var("EGGSEL_CORPUS").unwrap())
+        .unwrap()
+        .map(|suite| suite.unwrap().path())
+        .collect();
     suites.sort();
     let paths = suites.iter().flat_map(|suite| files(suite.to_str().unwrap(), "ll")).step_by(STRIDE);
     assert_none_differs(&paths.zip(CPUS.into_iter().cycle().map(str::to_owned)).collect::<Vec<_>>());

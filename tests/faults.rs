@@ -17,7 +17,10 @@ use common::{eggsel, files};
 
 fn header(text: &str) -> Vec<(&str, &str)> {
     let comments = text.lines().map_while(|line| line.strip_prefix([';', '#']));
-    comments.map(|line| line.split_once(':').unwrap_or((line, ""))).map(|(key, value)| (key.trim(), value.trim())).collect()
+    comments
+        .map(|line| line.split_once(':').unwrap_or((line, "")))
+        .map(|(key, value)| (key.trim(), value.trim()))
+        .collect()
 }
 
 fn judge(path: &Path) -> Result<(), String> {
@@ -41,6 +44,7 @@ fn judge(path: &Path) -> Result<(), String> {
 #[ignore = "needs llc-22"]
 fn each_fault_stays_mended() {
     let paths = [files("tests/faults", "ll"), files("tests/faults", "mir")].concat();
-    let faults: Vec<_> = paths.iter().filter_map(|path| Some(format!("{}: {}", path.display(), judge(path).err()?))).collect();
+    let faults: Vec<_> =
+        paths.iter().filter_map(|path| Some(format!("{}: {}", path.display(), judge(path).err()?))).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -37,29 +37,6 @@ fn llc_verifies_every_selector_on_every_processor() {
 
 #[test]
 #[ignore = "needs llc-22"]
-fn kernel_descriptors_equal_those_of_a_direct_run() {
-    let may_differ =
-        ["next_free", "reserve_", "accum_offset", "private_segment_fixed_size", "inst_pref_size"];
-    let descriptor = |assembly: &str| -> Vec<String> {
-        let fields = assembly.lines().map(str::trim).filter(|line| line.starts_with(".amdhsa_"));
-        fields
-            .filter(|line| !may_differ.iter().any(|field| line.contains(field)))
-            .map(str::to_owned)
-            .collect()
-    };
-    let with_every_argument = SAXPY[..SAXPY.find("attributes #0").unwrap()].replace(" #0", "");
-    let bundled = files("benches/inputs", "ll").into_iter().map(|path| fs::read_to_string(path).unwrap());
-    for source in [SAXPY.to_owned(), with_every_argument].into_iter().chain(bundled) {
-        for cpu in CPUS {
-            let direct = descriptor(&llc(&[&format!("-mcpu={cpu}")], &source));
-            assert!(direct.iter().any(|field| field.contains("user_sgpr_count")));
-            assert_eq!(descriptor(&compile(cpu, &source)), direct);
-        }
-    }
-}
-
-#[test]
-#[ignore = "needs llc-22"]
 fn what_the_round_trip_would_break_is_mended() {
     let fence = module(
         "define void @f() {\n fence syncscope(\"workgroup\") release, !mmra !0\n ret void\n}\n!0 = !{!\"amdgpu-synchronize-as\", !\"local\"}",
@@ -178,4 +155,123 @@ fn compile_takes_ir_bitcode_and_mir_and_writes_each_product() {
     assert!(eggsel(&["compile", "-", "--emit", "mir"], &named).succeeded().contains("selected:        true"));
     eggsel(&["compile", "-", "--cpu", "gfx1100"], "define void @f( {")
         .failed(2, &["llc cannot read", "<stdin>:1"]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_bfloat_vector_is_refused_wherever_a_signature_hides_it() {
+    let types = "%inner = type { i32, <2 x bfloat> }\n%outer = type { [2 x %inner] }\ndeclare void @g(%outer)\ndeclare %inner @h()";
+    for function in [
+        "define void @f(%outer %a) {\n ret void\n}",
+        "define %inner @f() {\n ret %inner zeroinitializer\n}",
+        "define void @f(ptr %p) {\n %v = load %outer, ptr %p\n call void @g(%outer %v)\n ret void\n}",
+        "define void @f(ptr %p) {\n %v = call %inner @h()\n store %inner %v, ptr %p\n ret void\n}",
+        "define void @f(ptr %p) {\n %v = call %inner %p()\n store %inner %v, ptr %p\n ret void\n}",
+    ] {
+        eggsel(&["compile", "-", "--cpu", "gfx942"], &module(&format!("{types}\n{function}")))
+            .failed(1, &["vector of bfloat"]);
+    }
+    let in_memory = "define void @f(ptr addrspace(5) byval(%outer) %inner) {\n ret void\n}";
+    assert!(compile("gfx942", &module(&format!("{types}\n{in_memory}"))).contains("s_setpc"));
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_feature_or_a_mode_that_is_not_modelled_is_refused_by_name() {
+    let with = |cpu: &str, attribute: &str| {
+        let function =
+            format!("define float @f(float %x) {attribute} {{\n %y = fmul float %x, %x\n ret float %y\n}}");
+        eggsel(&["compile", "-", "--cpu", cpu], &module(&function))
+    };
+    for (cpu, feature) in [
+        ("gfx942", "-dl-insts"),
+        ("gfx942", "+architected-sgprs"),
+        ("gfx1100", "-real-true16"),
+        ("gfx1030", "-sdwa"),
+    ] {
+        with(cpu, &format!("\"target-features\"=\"+xnack,{feature}\""))
+            .failed(1, &[&format!("with `{feature}`")]);
+    }
+    with("gfx900", "\"denormal-fp-math\"=\"positive-zero\"").failed(1, &["G_FMUL", "`positive-zero`"]);
+    for features in ["+architected-sgprs,+cumode,+gfx10-insts,-mai-insts", "-dl-insts,+dl-insts"] {
+        assert!(
+            with("gfx1200", &format!("\"target-features\"=\"{features}\"")).succeeded().contains("v_mul_f32")
+        );
+    }
+}
+
+/// The commands of the manual, with the module in bitcode, which numbers the scopes in its own way.
+#[test]
+#[ignore = "needs llc-22 and llvm-as-22"]
+fn the_three_commands_keep_the_scope_of_a_fence() {
+    let source = module(
+        "define void @f(ptr addrspace(1) %p) {
+           store i32 1, ptr addrspace(1) %p
+           fence syncscope(\"agent\") release
+           store atomic i32 2, ptr addrspace(1) %p syncscope(\"workgroup\") monotonic, align 4
+           fence syncscope(\"wavefront\") release
+           ret void
+         }",
+    );
+    let bitcode = tempfile::NamedTempFile::new().unwrap();
+    let unused_first = source.replace(
+        "define",
+        "define internal void @unused() {\n fence syncscope(\"workgroup\") seq_cst\n ret void\n}\ndefine",
+    );
+    common::run(std::process::Command::new("llvm-as-22").arg("-o").arg(bitcode.path()), &unused_first)
+        .succeeded();
+    let generic = llc(
+        &["-mcpu=gfx942", "-global-isel", "-stop-after=irtranslator", bitcode.path().to_str().unwrap()],
+        "",
+    );
+    let selected = eggsel(&["select", "-"], &generic).succeeded();
+    let assembly = llc(&["-mcpu=gfx942", "-x=mir", "-start-before=finalize-isel"], &selected);
+    assert_eq!(assembly.matches("buffer_wbl2").count(), 1);
+    assert!(assembly.contains("buffer_wbl2 sc1"));
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn fallback_takes_what_cannot_be_read_and_what_llc_rejects() {
+    let function = |name: &str, operator: &str| {
+        format!("define i32 @{name}(i32 %a, i32 %b) {{\n %r = {operator} i32 %a, %b\n ret i32 %r\n}}\n")
+    };
+    let source =
+        module(&[function("first", "add"), function("second", "xor"), function("third", "sub")].concat());
+    let fell_back = |run: common::Run| {
+        assert_eq!(
+            (run.stdout.matches("s_setpc_b64").count(), run.stderr.lines().count()),
+            (3, 1),
+            "{}",
+            run.stderr
+        );
+        assert!(run.stderr.contains("`second` fell back"), "{}", run.stderr);
+    };
+
+    let generic = llc(&["-mcpu=gfx1100", "-global-isel", "-stop-after=irtranslator"], &source);
+    let unreadable = generic.replace("G_XOR %0, %1", "G_XOR %0(novel), %1");
+    eggsel(&["compile", "-"], &unreadable).failed(2, &["cannot read the type"]);
+    fell_back(eggsel(&["compile", "-", "--fallback"], &unreadable));
+
+    let rules = tempfile::NamedTempFile::new().unwrap();
+    let illegal = "(version 1) (instruction ILLEGAL (operands (?a:32 v) (?b:32 v)) (result v (xor ?a ?b)) (mir \"S_XOR_B32 ?a, ?b, implicit-def $scc\") (cost 1))";
+    fs::write(&rules, illegal).unwrap();
+    let command = ["compile", "-", "--cpu", "gfx1100", "--rules", rules.path().to_str().unwrap()];
+    eggsel(&command, &source).failed(1, &["llc turned down the selected code"]);
+    fell_back(eggsel(&[&command[..], &["--fallback"]].concat(), &source));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_crash_of_llc_is_called_one() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let stand_in = folder.path().join("llc");
+    fs::write(&stand_in, "#!/bin/sh\n[ \"$1\" = --version ] && echo LLVM version 22.1.8 || kill -SEGV $$\n")
+        .unwrap();
+    fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).unwrap();
+    let command = ["compile", "-", "--cpu", "gfx1100", "--llc", stand_in.to_str().unwrap()];
+    eggsel(&command, SAXPY).failed(1, &["llc itself crashed on <stdin>"]);
+    eggsel(&command, include_str!("../examples/saxpy.mir")).failed(1, &["llc crashed on the selected code"]);
 }

@@ -12,6 +12,7 @@ use super::frontend::{Frontend, Generic, Shared};
 use super::functions::{function_names, in_parts, isolate};
 use super::hand_off::PRINT_MODULE;
 use super::output::print;
+use super::overlap::FileUses;
 use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -58,6 +59,8 @@ const BATCH: usize = 64;
 pub fn check(arguments: &Arguments) -> Result<()> {
     let frontend = Frontend::new(&arguments.shared)?;
     let jobs = jobs(&arguments.inputs)?;
+    let uses = FileUses::of(&arguments.shared).reads(jobs.iter().map(|job| &job.path));
+    uses.reads(&arguments.selected).prints().check()?;
     if arguments.after_llc
         || !frontend.is_standalone()
             && jobs.iter().any(|job| job.path.extension().is_some_and(|kind| kind == "ll" || kind == "bc"))
@@ -98,7 +101,10 @@ fn check_file(job: &Job, arguments: &Arguments, frontend: &Frontend<'_>) -> Resu
 fn functions_of(mut input: Input, frontend: &Frontend<'_>) -> Result<Vec<Input>> {
     if input.is_bitcode() {
         // llc prints the IR as the first, indented document of a MIR file.
-        let printed = frontend.llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(|complaint| Error::invalid(complaint.text))?;
+        let printed = frontend
+            .llc()?
+            .run(&[PRINT_MODULE], &input.bytes)
+            .map_err(|complaint| Error::invalid(complaint.text))?;
         let lines = printed.split_inclusive(|&byte| byte == b'\n').skip(1);
         input.bytes = lines.take_while(|line| !line.starts_with(b"...")).flatten().copied().collect();
     }

@@ -1,6 +1,6 @@
 //! Decodes the instructions that compute on each element by itself.
 
-use super::decode::{Decoded, Decoder, explicit_uses, immediate, malformed, operand};
+use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::execute::amdgpu::FLAT;
 use crate::mir::Instr;
 use crate::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Width};
@@ -67,9 +67,9 @@ impl Decoder<'_, '_> {
         let operator = &self.slots.tables.operators[op];
         let width = |sort: Option<&Sort>| if let Some(&Sort::Fixed(width)) = sort { width } else { 1 };
         let first = usize::from(instr.intrinsic().is_some());
-        let gathers = explicit_uses(instr).len() - first > operator.operands.len();
+        let gathers = instr.uses().len() - first > operator.operands.len();
         let (mut args, mut bits, mut count) = (Vec::new(), 0, 0);
-        for (position, operand) in explicit_uses(instr).iter().enumerate().skip(first) {
+        for (position, operand) in instr.uses().iter().enumerate().skip(first) {
             let own = width(operator.operands.get(args.len()));
             if operand.register().is_some() {
                 let elements = self.elements_of(operand)?;
@@ -95,7 +95,7 @@ impl Decoder<'_, '_> {
         let operators = &self.slots.tables.operators;
         let sorts = operators.importing(instr.name()).map_or(&[][..], |op| &operators[op].operands);
         let mut args = Vec::new();
-        for (position, operand) in explicit_uses(instr).iter().enumerate() {
+        for (position, operand) in instr.uses().iter().enumerate() {
             if operand.register().is_some() {
                 let elements = self.elements_of(operand).ok()?;
                 args.push(*elements.get(if elements.len() == 1 { 0 } else { index })?);
@@ -129,6 +129,11 @@ impl Decoder<'_, '_> {
             ("G_INTTOPTR" | "G_PTRTOINT", _, &[value]) => slots.resize(value, width, Op::ZEXT),
             ("G_FNEG" | "G_FABS" | "G_FCOPYSIGN", ..) if width == 128 => {
                 self.sign_of_quad(instr.opcode, args)
+            }
+            ("G_PTRMASK", _, &[pointer, mask]) if slots.width(mask) < width => {
+                let kept = slots.number(width - slots.width(mask), u128::MAX);
+                let mask = slots.apply(Op::CONCAT, width, &[mask, kept]);
+                slots.apply(Op::AND, width, &[pointer, mask])
             }
             ("G_SEXT_INREG", ..) => slots.apply(Op::SEXT_INREG, width, args),
             ("G_ASSERT_ZEXT" | "G_ASSERT_SEXT" | "G_ASSERT_ALIGN", _, &[value, _]) => {

@@ -44,12 +44,6 @@ pub fn operand<'i, 'a>(instr: &'i Instr<'a>, index: usize) -> Decoded<&'i Operan
     instr.uses().get(index).ok_or_else(|| malformed(instr))
 }
 
-/// The operands of `instr` without the convergence token, which comes last if there is one.
-pub fn explicit_uses<'i, 'a>(instr: &'i Instr<'a>) -> &'i [Operand<'a>] {
-    let uses = instr.uses();
-    &uses[..uses.iter().position(|operand| operand.text.starts_with("implicit ")).unwrap_or(uses.len())]
-}
-
 pub fn immediate(instr: &Instr<'_>, index: usize) -> Decoded<u128> {
     integer_bits(operand(instr, index)?.text).ok_or_else(|| malformed(instr))
 }

@@ -11,8 +11,6 @@ impl<'a> Decoder<'_, 'a> {
         let is_virtual = |operand: &Operand<'_>| matches!(operand.kind, OperandKind::Virtual(..));
         let parts = match instr.opcode {
             "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => return Ok(true),
-            // Lanes run in lock step, which is the convergence that the tokens of structured code ask for.
-            opcode if opcode.starts_with("CONVERGENCECTRL_") => return Ok(true),
             _ if matches!(instr.name(), "llvm.donothing" | "llvm.sideeffect") => return Ok(true),
             "LIFETIME_START" | "LIFETIME_END" => return self.lifetime(instr).map(|()| true),
             "G_CONSTANT" => return self.define_number(instr, immediate(instr, 0)?).map(|()| true),

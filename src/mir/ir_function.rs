@@ -14,8 +14,7 @@ impl<'a> IrFunction<'_, 'a> {
     /// The value of a string attribute such as `"target-cpu"`; empty if it has none.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         let words = split_outside(self.header, b' ');
-        let groups =
-            words.filter_map(|word| self.module.entities.get(word).filter(|_| word.starts_with('#')));
+        let groups = words.filter_map(|word| self.module.entity(word).filter(|_| word.starts_with('#')));
         let grouped = groups.flat_map(|group| split_outside(group.trim_matches(['{', '}']), b' '));
         split_outside(self.header, b' ').chain(grouped).find_map(|word| {
             let rest = word.strip_prefix('"')?.strip_prefix(name)?.strip_prefix('"')?;

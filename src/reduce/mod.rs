@@ -115,7 +115,7 @@ impl Reducer<'_> {
 
     fn file(&self, leader: &str, draft: &Draft) -> String {
         let (body, mut edits, mut out) = (draft.text(), Edits::default(), leader.to_owned());
-        edits.forget_registers(&self.fields, &[]);
+        edits.forget_registers(self.fields.records("liveins").filter_map(|record| record.value("reg")));
         edits.set(&["body"], body);
         edits.apply(&self.fields, &mut out);
         out + "...\n"

@@ -86,7 +86,11 @@ impl Selector {
             ["legalized", "regBankSelected", "selected"]
                 .into_iter()
                 .for_each(|key| edits.set(&[key], "true"));
-            edits.forget_registers(&body.blocks[0], &lowering.live_ins());
+            // Only the entry block's: llc takes any other live-in for used, and may reserve flat scratch for it.
+            let (listed, reads) = (&body.blocks[0].live_ins, lowering.live_ins());
+            let added = reads.iter().map(String::as_str).filter(|register| !listed.contains(register));
+            edits
+                .forget_registers(listed.iter().filter_map(|live_in| live_in.split(':').next()).chain(added));
             update_old_fields(fields, &mut edits);
             lowering.edit_fields(&mut edits);
             edits.set(&["body"], text);

@@ -95,10 +95,10 @@ fn tokens_and_blocks_that_nothing_reaches_are_passed_over() {
     let mir = function(
         "liveins: $vgpr0
          %a:_(s32) = COPY $vgpr0
-         %token:_(s32) = CONVERGENCECTRL_ENTRY
+         %token:_(s0) = CONVERGENCECTRL_ENTRY
          G_INTRINSIC intrinsic(@llvm.donothing)
          %c:_(s1) = G_TRUNC %a
-         %r:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.ballot), %c(s1), implicit %token(s32)
+         %r:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.ballot), %c(s1), implicit %token(s0)
          $vgpr0 = COPY %r(s32)
          SI_RETURN implicit $vgpr0
          bb.1:

@@ -101,6 +101,16 @@ fn run(templates: Templates<'_>, opcode: &str, template: &Template, sources: &[u
     results.into_iter().map(read).collect()
 }
 
+/// An answer from the file, with each of its floats limited to [0, 1]. A NaN becomes 0.
+fn clamped(answer: &str, width: Width, element: Width) -> u64 {
+    let (format, bits) = (Format::of(element).unwrap(), u128::from_str_radix(answer, 16).unwrap_or(0));
+    let clamp = |at: Width| {
+        let value = format.read(bits >> at & mask(element));
+        format.round(if value > 0.0 { value.min(1.0) } else { 0.0 }) << at
+    };
+    (0..width).step_by(element.into()).map(clamp).sum::<u128>() as u64
+}
+
 #[test]
 fn every_alu_opcode_gives_its_known_answers() {
     let (cases, mut faults) = (cases(), BTreeSet::new());
@@ -112,7 +122,11 @@ fn every_alu_opcode_gives_its_known_answers() {
             .flat_map(|opcode| index.get(opcode).iter().map(move |template| (opcode, template)));
         for (opcode, template) in all {
             let Some(name) = name(opcode, template, tables) else { continue };
-            let Some(cases) = cases.get(name.as_str()) else {
+            // A float instruction with a clamp needs no row of its own.
+            let unclamped = name
+                .strip_suffix(".clamp")
+                .filter(|_| name.contains("_F") && !cases.contains_key(name.as_str()));
+            let Some(cases) = cases.get(unclamped.unwrap_or(&name)) else {
                 faults.insert(format!("{name} has no known answers"));
                 continue;
             };
@@ -122,6 +136,9 @@ fn every_alu_opcode_gives_its_known_answers() {
                     sources.split(' ').map(|bits| u64::from_str_radix(bits, 16).unwrap()).collect();
                 let results = run(Templates { tables, index: &index }, opcode, template, &sources);
                 let agrees = |(index, expected): (usize, &str)| match (results.get(index), expected) {
+                    (Some(&(bits, width)), _) if unclamped.is_some() => {
+                        bits == clamped(expected, width, if name.contains("_PK_") { 16 } else { width })
+                    }
                     (Some(&(bits, width)), "nan") => Format::of(width).unwrap().read(bits.into()).is_nan(),
                     (result, _) => result.is_some_and(|(bits, _)| format!("{bits:x}") == expected),
                 };

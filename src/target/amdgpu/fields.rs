@@ -29,7 +29,8 @@ const USER_SGPRS: [&str; 9] = [
 ];
 
 /// The hardware puts these after the user SGPRs.
-pub const SYSTEM_SGPRS: [&str; 5] = ["workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"];
+pub const SYSTEM_SGPRS: [&str; 5] =
+    ["workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"];
 
 impl Function<'_, '_> {
     /// On gfx1100 a kernel has padding between its user SGPRs and the work-group ids. llc forgets it, and
@@ -55,8 +56,11 @@ impl Function<'_, '_> {
     }
 
     fn sgprs_of(&self, key: &str) -> impl Iterator<Item = u32> {
-        let register = self.arguments.records(key).next().and_then(|record| record.value("reg")).unwrap_or("");
-        let numbers = register.split('_').filter_map(|part| part.trim_start_matches('$').strip_prefix("sgpr")?.parse::<u16>().ok());
+        let register =
+            self.arguments.records(key).next().and_then(|record| record.value("reg")).unwrap_or("");
+        let numbers = register
+            .split('_')
+            .filter_map(|part| part.trim_start_matches('$').strip_prefix("sgpr")?.parse::<u16>().ok());
         numbers.map(u32::from)
     }
 
@@ -92,10 +96,16 @@ impl Function<'_, '_> {
 
     /// Only `argumentInfo` can say where an entry point finds its part of a buffer of scratch memory.
     pub(super) fn check_scratch_is_reachable(&self) -> Result<()> {
-        let needs_offset = self.tables.has_feature("buffer-scratch") && self.has_convention(&ENTRY_POINTS) && self.has_scratch_pointers();
+        let needs_offset = self.tables.has_feature("buffer-scratch")
+            && self.has_convention(&ENTRY_POINTS)
+            && self.has_scratch_pointers();
         if needs_offset && self.arguments.get("privateSegmentWaveByteOffset").is_none() {
-            return Err(Error::invalid("this entry point uses scratch memory, but its `argumentInfo` leads to none")
-                .help("copy `machineFunctionInfo` from the MIR that llc writes for it, or make it a plain function"));
+            return Err(Error::invalid(
+                "this entry point uses scratch memory, but its `argumentInfo` leads to none",
+            )
+            .help(
+                "copy `machineFunctionInfo` from the MIR that llc writes for it, or make it a plain function",
+            ));
         }
         Ok(())
     }

@@ -117,7 +117,7 @@ impl Target for Amdgpu {
             vgpr,
             lane_mask,
             live_ins: Vec::new(),
- preload: None,
+            preload: None,
             pending: None,
             outgoing: None,
             written: Vec::new(),
@@ -175,7 +175,7 @@ impl Lowering for Function<'_, '_> {
             _ => {
                 return Ok(self.import_register(importer, instr)?
                     || self.import_argument(importer, instr)?
-|| self.import_preloaded_argument(importer, instr)?
+                    || self.import_preloaded_argument(importer, instr)?
                     || self.import_indexing(importer, instr)?
                     || self.import_control(importer, instr)?
                     || self.import_address(importer, instr)?);

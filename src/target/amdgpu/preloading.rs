@@ -25,8 +25,13 @@ impl Function<'_, '_> {
     /// As many of the first arguments as are `inreg` and fit. If that is all of them, the hidden ones that the kernel
     /// reads follow.
     pub(super) fn plan_preload(&self) -> Option<Preload> {
-        let ir = self.source.ir.filter(|_| self.tables.has_feature("kernarg-preload") && self.is_kernel() && self.is_hsa())?;
-        if self.arguments.get("kernargSegmentPtr").is_none() || self.arguments.get("firstKernArgPreloadReg").is_some() {
+        let ir = self
+            .source
+            .ir
+            .filter(|_| self.tables.has_feature("kernarg-preload") && self.is_kernel() && self.is_hsa())?;
+        if self.arguments.get("kernargSegmentPtr").is_none()
+            || self.arguments.get("firstKernArgPreloadReg").is_some()
+        {
             return None;
         }
         let first_sgpr = self.user_sgprs().into();
@@ -34,7 +39,9 @@ impl Function<'_, '_> {
         let (mut bytes, mut are_all_preloaded) = (0u64, true);
         for mut parameter in ir.parameters() {
             let ty = IrType::parse(&mut parameter, self.source.module);
-            let Some(ty) = ty.filter(|ty| ty.size() <= room && split_outside(parameter, b' ').any(|word| word == "inreg")) else {
+            let Some(ty) = ty
+                .filter(|ty| ty.size() <= room && split_outside(parameter, b' ').any(|word| word == "inreg"))
+            else {
                 are_all_preloaded = false;
                 break;
             };
@@ -57,13 +64,19 @@ impl Function<'_, '_> {
     pub(super) fn after_preload(&self, register: &str) -> String {
         let number = register.strip_prefix("$sgpr").and_then(|number| number.parse::<u64>().ok());
         match self.preload.zip(number) {
-            Some((preload, number)) if number >= preload.first_sgpr => format!("$sgpr{}", number + preload.words),
+            Some((preload, number)) if number >= preload.first_sgpr => {
+                format!("$sgpr{}", number + preload.words)
+            }
             _ => register.to_owned(),
         }
     }
 
     /// Imports `instr` if it loads preloaded arguments. Returns false for anything else.
-    pub(super) fn import_preloaded_argument(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
+    pub(super) fn import_preloaded_argument(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+    ) -> Result<bool> {
         let Some(preload) = self.preload.filter(|_| instr.opcode == "G_LOAD") else { return Ok(false) };
         let (def, pointer) = (instr.def(0)?, instr.operand(0)?);
         let width = importer.width(def)?;
@@ -80,7 +93,8 @@ impl Function<'_, '_> {
         let mut parts = Vec::new();
         while sgpr <= last {
             let is_pair = sgpr.is_multiple_of(2) && sgpr < last;
-            let register = if is_pair { format!("$sgpr{sgpr}_sgpr{}", sgpr + 1) } else { format!("$sgpr{sgpr}") };
+            let register =
+                if is_pair { format!("$sgpr{sgpr}_sgpr{}", sgpr + 1) } else { format!("$sgpr{sgpr}") };
             parts.push(self.live_in(importer, &register)?);
             sgpr += 1 + u64::from(is_pair);
         }
@@ -90,7 +104,9 @@ impl Function<'_, '_> {
     }
 
     fn plain_load_bits(&self, load: &Instr<'_>) -> Option<u32> {
-        let memory = MemoryOperand::parse_all(load.memory, |space| self.tables.layout.pointer_bits(space)).next()?.ok()?;
+        let memory = MemoryOperand::parse_all(load.memory, |space| self.tables.layout.pointer_bits(space))
+            .next()?
+            .ok()?;
         (!memory.has("volatile") && !memory.is_atomic()).then_some(memory.bits)
     }
 
@@ -98,7 +114,8 @@ impl Function<'_, '_> {
         let Some(Preload { first_sgpr, words }) = self.preload else { return };
         self.declare_preloaded_sgprs(first_sgpr, words, edits);
         for key in super::fields::SYSTEM_SGPRS {
-            if let Some(register) = self.arguments.records(key).next().and_then(|record| record.value("reg")) {
+            if let Some(register) = self.arguments.records(key).next().and_then(|record| record.value("reg"))
+            {
                 let moved = format!("{{ reg: '{}' }}", self.after_preload(register));
                 edits.set(&["machineFunctionInfo", "argumentInfo", key], moved);
             }
@@ -124,11 +141,13 @@ fn hidden_loads(source: Source<'_, '_>) -> Vec<u64> {
         let (mut pointer, mut offset) = (definition(load.uses().first()?)?, 0);
         if let ("G_PTR_ADD", [base, added]) = (pointer.opcode, pointer.uses()) {
             let added = definition(added).filter(|added| added.opcode == "G_CONSTANT")?;
-            (pointer, offset) = (definition(base)?, u64::try_from(added.uses().first()?.integer().ok()?).ok()?);
+            (pointer, offset) =
+                (definition(base)?, u64::try_from(added.uses().first()?.integer().ok()?).ok()?);
         }
         let ty = source.body.type_of(load.defs().first()?)?;
         let bytes = u64::from(ty.element_bits(|_| None)?) * u64::from(ty.elements) / 8;
-        let is_hidden = pointer.intrinsic() == Some("llvm.amdgcn.implicitarg.ptr") && !load.memory.contains("volatile");
+        let is_hidden =
+            pointer.intrinsic() == Some("llvm.amdgcn.implicitarg.ptr") && !load.memory.contains("volatile");
         offset.checked_add(bytes).filter(|&end| is_hidden && end <= PRELOADABLE_HIDDEN_BYTES)
     };
     source.body.instrs().filter(|instr| instr.opcode == "G_LOAD").filter_map(end).collect()
