@@ -1,6 +1,6 @@
 //! Reads the built-in rule and target files for each processor, so that a run need only decode the tables.
 //!
-//! It does so with the library's own reader, which is therefore compiled twice. `src/lang/stored.rs` has
+//! It does so with the library's own reader, which is therefore compiled twice. `src/rules/lang/stored.rs` has
 //! the other end.
 #![allow(dead_code, unused_imports, reason = "this uses only the reader, of the modules that it shares")]
 
@@ -8,15 +8,17 @@
 mod error;
 #[path = "src/index.rs"]
 mod index;
-#[path = "src/lang/mod.rs"]
-mod lang;
-#[path = "src/term/mod.rs"]
-mod term;
+#[path = "src/rules"]
+mod rules {
+    pub mod lang;
+    pub mod term;
+}
 
 use std::path::Path;
 use std::{env, fs};
 
 use error::Error;
+use rules::lang;
 
 /// Those that everyday input turns on. The files are read at run time for any other.
 const COMMON_VARIANTS: [&str; 3] = ["direct", "loops", "wants-wave64"];

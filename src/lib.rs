@@ -9,40 +9,24 @@
 //!
 //! `docs/architecture.md` describes the stages, and `rewrites/README.md` the rules.
 
-mod check;
+mod arch;
 mod cli;
-mod compare;
-mod emit;
 mod error;
-mod execute;
-mod explain;
-mod extract;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzz;
-#[cfg(any(test, feature = "fuzzing"))]
-mod generate;
-mod graph;
-mod import;
 mod index;
-mod interpret;
-mod ir;
-mod lang;
-mod mir;
-mod prove;
-mod reduce;
-mod rewrite;
+mod llvm;
+mod rules;
 mod select;
-mod semantics;
-mod simulate;
-mod target;
-mod term;
+mod study;
 #[cfg(test)]
 mod testing;
-mod tile;
-mod translate;
+mod verify;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use error::{Error, ErrorKind};
-pub use extract::{Candidate, CoverProblem, Extractor};
-pub use select::{CostModel, Effort, Figures, GenericMir, Objective, Selection, Selector, Strategy};
+pub use select::extract::{Candidate, CoverProblem, Extractor};
+pub use select::pipeline::{
+    CostModel, Effort, Figures, GenericMir, Objective, Selection, Selector, Strategy,
+};

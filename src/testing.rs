@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use quickcheck::{Gen, QuickCheck, Testable};
 
-use crate::lang::{self, Tables};
+use crate::rules::lang::{self, Tables};
 
 const SEED: u64 = 0x6567_6773_656c;
 

@@ -13,8 +13,8 @@ use super::functions::{function_names, in_parts, isolate};
 use super::hand_off::PRINT_MODULE;
 use super::output::print;
 use super::overlap::FileUses;
-use crate::check::{self, Evidence, Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
+use crate::verify::check::{self, Evidence, Expectation, Settings, Verdict};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  eggsel check examples --cpu gfx1100 --after-llc")]

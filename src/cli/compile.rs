@@ -12,8 +12,8 @@ use super::overlap::FileUses;
 use super::select::Files;
 use super::sniff::back_end;
 use crate::error::{Error, Result};
-use crate::mir::Module;
-use crate::target::{self, Source};
+use crate::llvm::mir::Module;
+use crate::select::target::{self, Source};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  eggsel compile examples/saxpy.ll --cpu gfx942 -o saxpy.s")]

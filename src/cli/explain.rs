@@ -7,10 +7,11 @@ use super::frontend::{Frontend, Shared};
 use super::functions::only_named;
 use super::output::{Outputs, write};
 use super::overlap::FileUses;
+use crate::GenericMir;
 use crate::error::{Error, Result};
-use crate::ir::BlockId;
-use crate::select::Solved;
-use crate::{GenericMir, explain};
+use crate::select::pipeline::Solved;
+use crate::select::ssa::BlockId;
+use crate::study::explain;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  eggsel explain examples/saxpy.mir\n  \

@@ -11,9 +11,10 @@ use super::origin::{Origin, generic_name};
 use super::settings::Selecting;
 use super::sniff::{back_end, is_mir};
 use crate::error::{Error, Result};
-use crate::mir::Module;
-use crate::target::{Assembly, Source};
-use crate::{Selection, Selector, target};
+use crate::llvm::mir::Module;
+use crate::select::target;
+use crate::select::target::{Assembly, Source};
+use crate::{Selection, Selector};
 
 #[derive(Debug, clap::Args)]
 pub struct Shared {

@@ -7,7 +7,7 @@ use super::frontend::Generic;
 use super::sniff::{is_mir, processor_of};
 use crate::GenericMir;
 use crate::error::{Error, Result};
-use crate::mir::{IrModule, Module, declare_others};
+use crate::llvm::mir::{IrModule, Module, declare_others};
 
 /// The file with blank lines in place of all functions but one, so that line numbers stay.
 pub fn only_function(generic: &Generic, kept: usize) -> Result<String> {
@@ -97,8 +97,9 @@ pub fn isolate(input: &Input, kept: &str) -> Result<Input> {
     let mut text = input.text()?.to_owned();
     if is_mir(input)? {
         let module = Module::parse(&text)?;
-        let is_kept =
-            |document: &&crate::mir::Document<'_>| document.fields().function_name().as_deref() == Some(kept);
+        let is_kept = |document: &&crate::llvm::mir::Document<'_>| {
+            document.fields().function_name().as_deref() == Some(kept)
+        };
         let leader = module.functions.first().map_or("", |first| first.leader);
         let own = module.functions.iter().find(is_kept).map_or("", |document| document.text);
         text = [leader, own, "...\n"].concat();

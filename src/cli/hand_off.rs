@@ -4,8 +4,8 @@ use super::files::Input;
 use super::llc::{Complaint, Llc};
 use super::sniff::header;
 use crate::error::{Error, Result};
-use crate::mir::IrModule;
-use crate::target::{self, LlcRun};
+use crate::llvm::mir::IrModule;
+use crate::select::target::{self, LlcRun};
 use crate::{Selection, Selector};
 
 /// Stopping llc before its first pass prints the module, which is how we read bitcode.

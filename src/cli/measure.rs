@@ -7,11 +7,12 @@ use super::frontend::Frontend;
 use super::hand_off::{as_strs, machine_arguments};
 use super::llc::Llc;
 use super::sniff::is_mir;
-use crate::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG, amdgpu};
+use crate::arch::amdgpu::measure;
 use crate::error::{Error, Result};
-use crate::lang::Tables;
-use crate::mir::{IrModule, Module};
-use crate::target::{self, Assembly, FunctionSize};
+use crate::llvm::mir::{IrModule, Module};
+use crate::rules::lang::Tables;
+use crate::select::target::{self, Assembly, FunctionSize};
+use crate::study::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG};
 use crate::{Selection, Selector};
 
 /// One of LLVM's selectors.
@@ -91,11 +92,11 @@ impl Rival {
 fn of_assembly(assembly: &str, tables: &Tables) -> Vec<Measured> {
     let measured = |(name, text): (&str, &str)| Measured {
         function: name.to_owned(),
-        measures: amdgpu::measure(text, tables.has_feature("full-rate")),
+        measures: measure::measure(text, tables.has_feature("full-rate")),
         seconds: None,
-        assembly: amdgpu::listing(text),
+        assembly: measure::listing(text),
     };
-    amdgpu::functions(assembly).map(measured).collect()
+    measure::functions(assembly).map(measured).collect()
 }
 
 /// In the order of the selection's functions. If llc is needed and missing, only the costs are known,
@@ -103,7 +104,7 @@ fn of_assembly(assembly: &str, tables: &Tables) -> Vec<Measured> {
 pub fn measure(selection: &Selection, selector: &Selector, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
     let tables = selector.plain_tables(&IrModule::parse(selection.mir()))?;
     let mut finished = if target::for_processor(&tables.processor)?.uses_llc() && frontend.llc().is_err() {
-        let body = |document: &crate::mir::Document<'_>| {
+        let body = |document: &crate::llvm::mir::Document<'_>| {
             let fields = document.fields();
             let assembly = fields.get("body")?.text.split_once('\n')?.1.to_owned();
             Some(Measured {
@@ -117,7 +118,7 @@ pub fn measure(selection: &Selection, selector: &Selector, frontend: &Frontend<'
     } else {
         assembled(frontend.assemble(selection, selector)?, &tables)
     };
-    let with_figures = |stats: &crate::select::FunctionStats| {
+    let with_figures = |stats: &crate::select::pipeline::FunctionStats| {
         let position = finished.iter().position(|each| each.function == stats.name);
         let missing = || Error::unsupported("the assembly has no such function").in_function(&stats.name);
         let mut measured = finished.remove(position.ok_or_else(missing)?);

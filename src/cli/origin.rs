@@ -4,8 +4,8 @@ use super::files::Input;
 use super::hand_off::PRINT_MODULE;
 use super::llc::Llc;
 use crate::error::{Error, Result};
-use crate::target::BackEnd;
-use crate::translate::{self, Translation};
+use crate::llvm::translate::{self, Translation};
+use crate::select::target::BackEnd;
 
 /// The IR that eggsel's own translator made generic MIR from.
 pub struct Origin {

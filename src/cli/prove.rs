@@ -9,8 +9,8 @@ use super::files::Input;
 use super::output::print;
 use super::overlap::FileUses;
 use crate::error::{Error, Result};
-use crate::lang::Source;
-use crate::prove::{self, Cache, Finding, Judge, Solvers, Verdict};
+use crate::rules::lang::Source;
+use crate::verify::prove::{self, Cache, Finding, Judge, Solvers, Verdict};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -46,7 +46,7 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
         Ok(Source { text: input.text()?.to_owned().into(), name: input.name })
     };
     let sources = arguments.rules.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let processors = arguments.cpu.clone().map_or_else(crate::target::processors, |cpu| vec![cpu]);
+    let processors = arguments.cpu.clone().map_or_else(crate::select::target::processors, |cpu| vec![cpu]);
     let configurations = prove::configurations(&processors, &sources)?;
     let is_chosen = |file: &str| sources.is_empty() || sources.iter().any(|source| source.name == file);
     let known = prove::names(&configurations, is_chosen);

@@ -11,12 +11,12 @@ use super::frontend::{Frontend, Shared};
 use super::functions::each_alone;
 use super::output::print;
 use super::overlap::FileUses;
-use crate::compare::{Table, csv};
 use crate::error::{Error, Result};
-use crate::explain::{self, Counts, RuleName, Usage};
-use crate::lang::Names;
-use crate::mir::IrModule;
-use crate::target;
+use crate::llvm::mir::IrModule;
+use crate::rules::lang::Names;
+use crate::select::target;
+use crate::study::compare::{Table, csv};
+use crate::study::explain::{self, Counts, RuleName, Usage};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  eggsel rules --cpu gfx1100\n  eggsel rules benches/inputs --csv")]
@@ -93,7 +93,7 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
 fn count(path: &Path, frontend: &Frontend<'_>) -> Result<Found> {
     let generic = frontend.generic(&Input::read(path)?)?;
     let count_in = |text: &str| -> Result<Found, Error> {
-        let usage = |solved: crate::select::Solved<'_, '_>| {
+        let usage = |solved: crate::select::pipeline::Solved<'_, '_>| {
             Ok((solved.selected.tables.processor.clone(), explain::usage(solved.selected)))
         };
         Ok(surviving(|| generic.selector.inspect(&generic.name, text, usage))?.1)

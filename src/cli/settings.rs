@@ -8,8 +8,9 @@ use clap::ValueEnum;
 use super::files::Input;
 use super::sniff::header;
 use crate::error::{Error, Result};
-use crate::select::Extraction;
-use crate::{Effort, Objective, Selector, Strategy, target};
+use crate::select::pipeline::Extraction;
+use crate::select::target;
+use crate::{Effort, Objective, Selector, Strategy};
 
 #[derive(Debug, clap::Args)]
 pub struct Selecting {

@@ -2,8 +2,8 @@
 
 use super::files::Input;
 use crate::error::Result;
-use crate::mir::IrModule;
-use crate::target::{self, BackEnd};
+use crate::llvm::mir::IrModule;
+use crate::select::target::{self, BackEnd};
 
 /// The back end of `cpu`, or else of the processor that `input` names, if it has one of its own.
 pub fn back_end(cpu: Option<&str>, input: &Input) -> Option<&'static dyn BackEnd> {

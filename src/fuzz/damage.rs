@@ -7,7 +7,7 @@ use std::process::Command;
 use fastrand::Rng;
 
 use crate::Selector;
-use crate::lang::{Loader, Source};
+use crate::rules::lang::{Loader, Source};
 
 const MIR_CASES: usize = 16_000;
 const RULE_CASES: usize = 4_000;

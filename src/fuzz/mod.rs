@@ -9,9 +9,9 @@ mod hlx;
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
-use crate::check::{Verdict, select_and_check};
-use crate::lang::{self, Loader};
-use crate::{Effort, Selector, Strategy, generate};
+use crate::rules::lang::{self, Loader};
+use crate::verify::check::{Verdict, select_and_check};
+use crate::{Effort, Selector, Strategy};
 
 pub use hlx::{hlx_program, ir_reader};
 
@@ -51,11 +51,11 @@ fn find_fault(data: &[u8]) -> Option<(String, String)> {
     let (processor, effort) =
         (usize::from(settings) % PROCESSORS.len(), if settings & 6 == 0 { 1 } else { 2 });
     let ((cpu, lanes), selectors) = (PROCESSORS[processor], &SELECTORS[processor]);
-    let text = generate::amdgpu::program(bytes, lanes);
+    let text = crate::arch::amdgpu::generate::program(bytes, lanes);
     [0, effort].into_iter().find_map(|index| {
         let fault_in = |text: &str| fault_in(&selectors[index], text, settings.into());
         let (kind, _) = fault_in(&text)?;
-        let small = generate::amdgpu::shrink(bytes, lanes, |text| {
+        let small = crate::arch::amdgpu::generate::shrink(bytes, lanes, |text| {
             fault_in(text).is_some_and(|(other, _)| other == kind)
         });
         let report = fault_in(&small)?.1;
@@ -81,7 +81,7 @@ fn fault_in(selector: &Selector, program: &str, seed: u64) -> Option<(Fault, Str
 
 /// The rule that `data` picks holds on the values that it picks.
 pub fn rule(data: &[u8]) {
-    crate::prove::fuzz_rule(data);
+    crate::verify::prove::fuzz_rule(data);
 }
 
 /// Any text gives a result or a diagnostic.
@@ -137,15 +137,16 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(seed);
         for ((cpu, lanes), [.., selector]) in PROCESSORS.into_iter().zip(&*SELECTORS) {
             let program = |number| {
-                generate::amdgpu::program(&random_bytes(&mut random), lanes)
+                crate::arch::amdgpu::generate::program(&random_bytes(&mut random), lanes)
                     .replace("name: generated", &format!("name: program{number}"))
             };
             let generic: String = (0..200).map(program).collect();
             let selection = selector.select("generated", &generic).unwrap();
             llc(&selection, "-filetype=null");
             let optimized = llc(&selection, "-stop-after=si-shrink-instructions");
-            let settings = crate::check::Settings { seed, trials: TRIALS, is_foreign: false };
-            let verdicts = crate::check::check(selector, &generic, &optimized, &[], settings).unwrap();
+            let settings = crate::verify::check::Settings { seed, trials: TRIALS, is_foreign: false };
+            let verdicts =
+                crate::verify::check::check(selector, &generic, &optimized, &[], settings).unwrap();
             assert_eq!(verdicts.len(), 200);
             for (name, verdict) in verdicts {
                 assert!(matches!(verdict, Verdict::Passed(_)), "{name} for {cpu}: {verdict:?}");
@@ -161,8 +162,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         let bytes = (0..2000)
             .map(|_| random_bytes(&mut random))
-            .find(|bytes| fails(&generate::amdgpu::program(bytes, 32)));
-        let small = generate::amdgpu::shrink(&bytes.unwrap(), 32, fails);
+            .find(|bytes| fails(&crate::arch::amdgpu::generate::program(bytes, 32)));
+        let small = crate::arch::amdgpu::generate::shrink(&bytes.unwrap(), 32, fails);
         assert!(fails(&small) && small.matches(" G_").count() <= 20, "{small}");
     }
 
@@ -192,7 +193,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         let mut refused = 0;
         for case in 0..1500 {
-            let generated = generate::amdgpu::program(&random_bytes(&mut random)[..200], 32);
+            let generated = crate::arch::amdgpu::generate::program(&random_bytes(&mut random)[..200], 32);
             let text = damaged(
                 if case % 5 == 0 { include_str!("../../examples/saxpy.mir") } else { &generated },
                 &mut random,

@@ -13,12 +13,13 @@ use crate::cli::frontend::{Frontend, Generic};
 use crate::cli::functions::{function_names, isolate};
 use crate::cli::measure::{Measured, measure};
 use crate::cli::sniff::processor_of;
-use crate::compare::{FORMAT_VERSION, Row, RuleUse};
 use crate::error::{Error, Result};
-use crate::explain::{self, Usage};
-use crate::lang::{Source, Tables};
-use crate::mir::IrModule;
-use crate::{Effort, GenericMir, Selector, target};
+use crate::llvm::mir::IrModule;
+use crate::rules::lang::{Source, Tables};
+use crate::select::target;
+use crate::study::compare::{FORMAT_VERSION, Row, RuleUse};
+use crate::study::explain::{self, Usage};
+use crate::{Effort, GenericMir, Selector};
 
 /// llc can say a great deal.
 const MAX_ERROR_CHARS: usize = 600;

@@ -16,8 +16,8 @@ use super::frontend::{Frontend, Shared};
 use super::note;
 use super::output::print;
 use super::overlap::FileUses;
-use crate::compare::{Comparison, Row};
 use crate::error::{Error, Result};
+use crate::study::compare::{Comparison, Row};
 
 use file::File;
 use store::{Journal, Shard};

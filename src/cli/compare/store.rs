@@ -9,8 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use crate::cli::files::Input;
 use crate::cli::output::{self, Outputs, cannot_write};
 use crate::cli::overlap::{FileUses, is_same_file};
-use crate::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
 use crate::error::{Error, Result};
+use crate::study::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
 
 const JSONL: &str = "results.jsonl";
 const CSV: &str = "results.csv";

@@ -7,8 +7,8 @@ use clap::{Parser, ValueEnum};
 use crate::Selector;
 use crate::cli::measure::Rival;
 use crate::cli::settings::{EffortChoice, SelectorChoice, Settings};
-use crate::compare::{EGRAPH, GLOBAL_ISEL, GREEDY, SELECTION_DAG};
 use crate::error::{Error, Result};
+use crate::study::compare::{EGRAPH, GLOBAL_ISEL, GREEDY, SELECTION_DAG};
 
 pub struct Variant {
     pub name: String,

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use crate::Selector;
-use crate::check::{self, Expectation, Function, Settings, Verdict};
 use crate::cli::corpus::surviving;
 use crate::cli::frontend::Frontend;
 use crate::error::{ErrorKind, Result};
-use crate::explain::{self, RuleName};
-use crate::lang::Source;
-use crate::mir::Module;
-use crate::prove::{self, Cache, Judge, Solvers};
+use crate::llvm::mir::Module;
+use crate::rules::lang::Source;
+use crate::study::explain::{self, RuleName};
+use crate::verify::check::{self, Expectation, Function, Settings, Verdict};
+use crate::verify::prove::{self, Cache, Judge, Solvers};
 
 /// The solvers only second what testing finds, so they get little time.
 const SOLVER_TIME: Duration = Duration::from_secs(1);

@@ -9,7 +9,7 @@ use crate::cli::files::Input;
 use crate::cli::frontend::Frontend;
 use crate::cli::measure::{Measured, Rival, measure};
 use crate::error::{Error, Result};
-use crate::mir::IrModule;
+use crate::llvm::mir::IrModule;
 
 /// Those of llvm-reduce's passes that remove code, and leave the target's attributes alone.
 const PASSES: &str = "--delta-passes=basic-blocks,simplify-cfg,unreachable-basic-blocks,instructions,\

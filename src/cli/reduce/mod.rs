@@ -14,9 +14,9 @@ use super::functions::{function_names, isolate, position_of};
 use super::measure::Rival;
 use super::output::write;
 use super::overlap::FileUses;
-use crate::check::{Expectation, Settings, Verdict};
 use crate::error::{Error, ErrorKind, Result};
-use crate::reduce::{self, instruction_count};
+use crate::verify::check::{Expectation, Settings, Verdict};
+use crate::verify::reduce::{self, instruction_count};
 
 use blame::Checker;
 

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use super::{Arguments, input_stopped, no_buffer, on_selected, read_buffer, stopped};
-use crate::check::amdgpu::{Argument, Literal, Signature};
-use crate::check::{Function, show};
+use crate::arch::amdgpu::check::{Argument, Literal, Signature};
+use crate::arch::amdgpu::launch::{LOCAL, PRIVATE};
 use crate::cli::frontend::Generic;
 use crate::error::{Error, Result};
-use crate::execute::amdgpu::{LOCAL, PRIVATE};
-use crate::execute::{Fill, Launch, Memory, Place, first_lanes};
-use crate::interpret::Inexact;
-use crate::mir::Leaf;
+use crate::llvm::mir::Leaf;
+use crate::verify::check::{Function, show};
+use crate::verify::execute::{Fill, Launch, Memory, Place, first_lanes};
+use crate::verify::interpret::Inexact;
 
 /// Instructions that each wave may run; an endless loop ends after some seconds.
 const FUEL_PER_WAVE: u64 = 5_000_000;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::{Arguments, input_stopped, on_selected, read_buffer, stopped};
-use crate::check::hlx::{Outcome, Passed, Signature};
-use crate::check::{Function, show};
+use crate::arch::hlx::check::{Outcome, Passed, Signature};
 use crate::cli::frontend::Generic;
 use crate::error::{Error, Result};
-use crate::execute::{Cell, Fill, Memory, Place};
+use crate::verify::check::{Function, show};
+use crate::verify::execute::{Cell, Fill, Memory, Place};
 
 /// An endless loop ends after some minutes at worst.
 const PACKETS: u64 = 1_000_000;
@@ -117,7 +117,9 @@ fn show_result(result: &Passed, cells: &[Cell]) -> String {
         })
     };
     let (count, bits) = result.shape();
-    let cut = |(value, open): (u128, u128)| (value & crate::term::mask(bits), open & crate::term::mask(bits));
+    let cut = |(value, open): (u128, u128)| {
+        (value & crate::rules::term::mask(bits), open & crate::rules::term::mask(bits))
+    };
     let elements: Vec<_> = cells.chunks(cells.len() / count).map(number).map(cut).collect();
     let is_splat = elements.iter().all(|element| *element == elements[0]);
     show(elements.into_iter().take(if is_splat { 1 } else { count }))

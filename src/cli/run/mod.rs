@@ -10,10 +10,10 @@ use super::files::{self, Input};
 use super::frontend::{Frontend, Generic, Shared};
 use super::functions::{only_function, position_of};
 use super::output::Outputs;
-use crate::check::Function;
 use crate::error::{Error, Result};
-use crate::execute::{MAX_MEMORY_BYTES, Stop};
-use crate::mir::Module;
+use crate::llvm::mir::Module;
+use crate::verify::check::Function;
+use crate::verify::execute::{MAX_MEMORY_BYTES, Stop};
 
 #[derive(Debug, clap::Args)]
 #[command(

@@ -1,0 +1,101 @@
+//! Finds the first value in which two outcomes differ, and tells of it.
+
+use std::fmt::Write;
+
+use super::Signature;
+use super::inputs::Inputs;
+use crate::verify::check::function::Outcome;
+use crate::verify::check::show::{first_difference, show};
+use crate::verify::check::tally::Compared;
+use crate::verify::execute::{Layout, Place, first_lanes};
+
+pub struct Difference {
+    /// The lane whose inputs are worth showing.
+    pub lane: Option<usize>,
+    /// The wave whose result differs, if it is a result that does.
+    wave: Option<usize>,
+    text: String,
+}
+
+impl Difference {
+    pub fn new(text: String) -> Self {
+        Self { lane: None, wave: None, text }
+    }
+}
+
+pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<Compared, Difference> {
+    let mut compared = Compared::default();
+
+    for (wave, (expected, found)) in input.returned.iter().zip(&selected.returned).enumerate() {
+        for (name, words) in &expected.words {
+            for (lane, word) in words.iter().enumerate() {
+                compared.count(word.unknown, 32);
+                let differs = |text: String| Difference { lane: Some(lane), wave: Some(wave), text };
+                match found.word(name, lane) {
+                    _ if word.unknown == u32::MAX => {}
+                    Some(found) if (found.bits ^ word.bits) & !word.unknown == 0 => {}
+                    Some(found) => {
+                        let expected = (word.bits.into(), word.unknown.into());
+                        return Err(differs(first_difference(
+                            &format!("${name} in lane {lane}"),
+                            expected,
+                            (found.bits.into(), 0),
+                        )));
+                    }
+                    None => return Err(differs(format!("the selected code does not return ${name}"))),
+                }
+            }
+        }
+    }
+    let observed = |place: &Place| !Layout::is_in_frame(*place);
+    input
+        .memory
+        .written()
+        .filter(observed)
+        .for_each(|place| compared.count(input.memory.cell(place).unknown.into(), 8));
+    let differs = |place: &Place| {
+        let (expected, found) = (input.memory.cell(*place), selected.memory.cell(*place));
+        (expected.bits ^ found.bits) & !expected.unknown != 0 || !expected.is_written
+    };
+    let written = input.memory.written().chain(selected.memory.written());
+    let Some(place) = written.filter(observed).filter(differs).min() else { return Ok(compared) };
+
+    let (cell, word) = (input.memory.cell(place), Place { address: place.address & !3, ..place });
+    let open = (0..4)
+        .rev()
+        .fold(0, |high, byte| high << 8 | u128::from(input.memory.cell(word.offset(byte)).unknown));
+    let what = match (cell.is_written, selected.memory.cell(place).is_written) {
+        (true, true) => format!("{word}, which the input stores on line {}", cell.line),
+        (true, false) => format!("{word}, which only the input stores, on line {}", cell.line),
+        (false, _) => format!("{word}, which only the selected code stores"),
+    };
+    let text =
+        first_difference(&what, (input.memory.load(word, 4), open), (selected.memory.load(word, 4), 0));
+    Err(Difference { lane: cell.writer.map(|(item, _)| item as usize % lanes), wave: None, text })
+}
+
+/// The inputs, in the form of an `; expect:` line, then both results and the difference.
+pub fn report(
+    signature: &Signature,
+    inputs: &Inputs,
+    outcomes: &[&Outcome],
+    difference: &Difference,
+    lanes: usize,
+) -> String {
+    let launch = &inputs.launch;
+    let lane = difference.lane.unwrap_or(launch.exec.trailing_zeros() as usize);
+    let [grid, block] = [launch.grid, launch.block].map(|[x, y, z]| format!("{x},{y},{z}"));
+    let mut text =
+        format!("  launch: grid={grid} block={block} exec={:#x}\n", launch.exec & first_lanes(lanes));
+    _ = write!(text, "  inputs of lane {lane}:");
+    for (argument, values) in signature.arguments.iter().zip(&inputs.values) {
+        let values = values.get(lane).unwrap_or(&values[0]);
+        _ = write!(text, " {}={}", argument.name, show(values.iter().map(|&bits| (bits, 0))));
+    }
+    if let (Some(result), Some(wave)) = (&signature.result, difference.wave) {
+        for (side, outcome) in ["input returns:   ", "selected returns:"].into_iter().zip(outcomes) {
+            _ = write!(text, "\n  {side} {}", show(result.returned(&outcome.returned[wave], lane)));
+        }
+    }
+    format!("{text}\n  {}", difference.text)
+}

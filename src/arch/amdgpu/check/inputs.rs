@@ -1,0 +1,233 @@
+//! Chooses the arguments, the memory and the shape of each trial.
+
+use fastrand::Rng;
+
+use super::{Argument, Signature};
+use crate::arch::amdgpu::launch::{CONSTANT, Denormals, FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
+use crate::llvm::mir::{Leaf, float_bits, integer_bits};
+use crate::rules::term::{Width, mask};
+use crate::verify::check::Function;
+use crate::verify::execute::{Fill, Launch, Memory, Place};
+use crate::verify::semantics::Format;
+
+/// Interpreter steps that one trial may take, and more for each instruction; a loop over a random count
+/// would never end.
+const FUEL: u64 = 20_000;
+const FUEL_PER_INSTRUCTION: u64 = 40;
+/// Lanes with different work-item ids in each dimension.
+const SCOUTS: u64 = 1 | 1 << 9 | 1 << 19;
+/// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
+const STYLES: [(Style, Fill); 6] = [
+    (Style::Tame, Fill::Floats),
+    (Style::Mixed, Fill::Mixed),
+    (Style::Edges, Fill::Noise),
+    (Style::Small, Fill::Counts),
+    (Style::Noise, Fill::Noise),
+    (Style::Tiny, Fill::Floats),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    /// Sizes a little above those of a work-group, and floats near 1.
+    Tame,
+    /// Counts from 0 up, and floats of everyday size.
+    Small,
+    /// Indices into a very short array, and floats from 0 to 1.
+    Tiny,
+    /// The ends of each range, and the function's own constants.
+    Edges,
+    Noise,
+    Mixed,
+    /// Tame, but some numbers are small or the function's own constants, as switches and modes are.
+    Switches,
+}
+
+pub struct Inputs {
+    pub launch: Launch,
+    pub memory: Memory,
+    /// For each argument, for each lane, for each leaf.
+    pub values: Vec<Vec<Vec<u128>>>,
+}
+
+pub struct Generator<'g, 'a> {
+    function: &'g Function<'a>,
+    signature: &'g Signature,
+    constants: Vec<u128>,
+    fuel: u64,
+    /// Whether an argument that is not declared as a float may be read as one.
+    may_hide_floats: bool,
+}
+
+impl<'g, 'a> Generator<'g, 'a> {
+    pub fn new(function: &'g Function<'a>, signature: &'g Signature) -> Self {
+        let instrs = function.source().body.instrs();
+        let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
+        let is_float = |opcode: &str| {
+            opcode.starts_with("G_F") && !opcode.starts_with("G_FSH") || opcode.starts_with("G_INTRINSIC")
+        };
+        let mut leaves = signature.arguments.iter().flat_map(|argument| &argument.leaves);
+        let may_hide_floats = !function.convention.is_kernel
+            && instrs.clone().any(|instr| is_float(instr.opcode))
+            && !leaves.any(|(leaf, _)| matches!(leaf, Leaf::Float(_)));
+        let literals = instrs
+            .filter(|instr| instr.opcode.ends_with("CONSTANT"))
+            .filter_map(|instr| instr.uses().first());
+        let constants =
+            literals.filter_map(|literal| float_bits(literal.text).or(integer_bits(literal.text))).collect();
+        Self { function, signature, constants, fuel, may_hide_floats }
+    }
+
+    pub fn inputs(&self, seed: u64, trial: u32) -> Inputs {
+        self.in_style(seed, trial, STYLES[trial as usize % STYLES.len()])
+    }
+
+    /// A cheap launch of a few lanes, to look for arguments that lead down another path.
+    pub fn scout(&self, seed: u64, trial: u32) -> Inputs {
+        let fill = [Fill::Floats, Fill::Floats, Fill::Counts, Fill::Mixed][trial as usize % 4];
+        let mut inputs = self.in_style(seed, trial, (Style::Switches, fill));
+        (inputs.launch.grid, inputs.launch.exec) = ([1; 3], SCOUTS);
+        inputs
+    }
+
+    fn in_style(&self, seed: u64, trial: u32, (style, fill): (Style, Fill)) -> Inputs {
+        let (convention, random) = (
+            &self.function.convention,
+            &mut Rng::with_seed(crate::verify::execute::noise(seed, trial.into())),
+        );
+        let mut memory = Memory::new(random.u64(..), fill);
+        let mut launch = Launch { fuel: self.fuel, ..Launch::one_wave(convention.lanes, random.u64(..)) };
+        (launch.grid, launch.block) = convention.typical_launch(self.function.source(), random);
+        let items = launch.block.iter().product::<u32>().min(convention.lanes as u32);
+        launch.exec = match trial % 4 {
+            1 => random.u64(..) | 1 << random.u32(..items),
+            // Lane 0 is what careless code reads.
+            3 if items > 1 => (random.u64(..) & random.u64(..) | 1 << random.u32(1..items)) & !1,
+            _ => u64::MAX,
+        };
+        // EXEC repeats after 4 trials and the style after 6, so a period of 5 meets each of them.
+        launch.denormals = if matches!(trial % 5, 2 | 4) { Denormals::FLUSHED } else { Denormals::KEPT };
+        let shares_buffers = style == Style::Mixed && random.bool();
+        let mut values: Vec<Vec<Vec<u128>>> = Vec::new();
+        let mut buffers = 0;
+        for argument in &self.signature.arguments {
+            let mut lanes = vec![Vec::new(); if argument.is_uniform { 1 } else { convention.lanes }];
+            for (index, &(leaf, _)) in argument.leaves.iter().enumerate() {
+                buffers += u64::from(matches!(leaf, Leaf::Pointer(_)));
+                let buffer = if shares_buffers && !argument.has("noalias") { 0 } else { buffers };
+                for (lane, leaves) in lanes.iter_mut().enumerate() {
+                    let earlier = || values.last()?.get(lane)?.get(index).copied();
+                    let value =
+                        match (leaf, earlier().filter(|_| style != Style::Tame && random.u8(..10) == 0)) {
+                            // A buffer resource is four words, and no address.
+                            (Leaf::Pointer(_), _) if leaf.bits() > 64 => random.u128(..),
+                            (Leaf::Pointer(space), _) => {
+                                pointer(space, buffer, lane as u64, style, random).into()
+                            }
+                            // Equal and neighbouring operands are edges too.
+                            (_, Some(earlier)) => nudged(earlier, random),
+                            _ => self.number(leaf, style, random),
+                        };
+                    leaves.push(within_range(argument, value, leaf.bits() as Width));
+                }
+            }
+            if matches!(argument.leaves[..], [(Leaf::Pointer(CONSTANT), _)])
+                && (matches!(style, Style::Tame | Style::Switches) || random.u8(..4) > 0)
+            {
+                lanes.iter().for_each(|leaves| describe_image(leaves[0] as u64, &mut memory, random));
+            }
+            argument.pass(&lanes, &mut launch, &mut memory);
+            values.push(lanes);
+        }
+        Inputs { launch, memory, values }
+    }
+
+    fn number(&self, leaf: Leaf, mut style: Style, random: &mut Rng) -> u128 {
+        if style == Style::Mixed {
+            style = [Style::Tame, Style::Small, Style::Edges, Style::Noise][random.usize(..4)];
+        }
+        if style == Style::Switches {
+            style =
+                [Style::Tame, Style::Tame, Style::Tame, Style::Tiny, Style::Tiny, Style::Small, Style::Edges]
+                    [random.usize(..7)];
+        }
+        let width = leaf.bits() as Width;
+        if style == Style::Edges
+            && random.u8(..3) == 0
+            && let Some(&constant) = random.choice(&self.constants)
+        {
+            return nudged(constant, random);
+        }
+        let is_float = matches!(leaf, Leaf::Float(_)) || self.may_hide_floats && random.bool();
+        let Some(format) = Format::of(width).filter(|_| is_float) else {
+            return match style {
+                Style::Tame => random.u128(6..14),
+                Style::Tiny => random.u128(..4),
+                Style::Small => random.u128(..40) >> random.u8(..5),
+                Style::Edges => {
+                    let power =
+                        [0, 1 << (width - 1), 1 << random.u16(..width), 1 << (random.u16(..width) & !7)];
+                    let edge = nudged(power[random.usize(..4)], random);
+                    if random.u8(..4) == 0 { edge.wrapping_neg() } else { edge }
+                }
+                _ if random.bool() => random.u128(..),
+                _ => (random.i128(..) >> (128 - random.u16(1..=width))) as u128,
+            };
+        };
+        let magnitude = match style {
+            Style::Tame => return format.round(0.1 + 2.0 * random.f64()),
+            Style::Tiny => return format.round(random.f64()),
+            Style::Small if random.bool() => format.round(f64::from(random.u8(..20)) / 2.0),
+            Style::Small => format.round(random.f64() * f64::from(1 << random.u8(..10))),
+            Style::Edges => {
+                let powers =
+                    format.round(2f64.powi([7, 8, 15, 16, 23, 24, 31, 32, 52, 63, 64][random.usize(..11)]));
+                let least_normal = 1 << format.fraction_bits;
+                let edges = [
+                    0,
+                    0,
+                    format.infinity(),
+                    format.infinity(),
+                    format.nan(),
+                    least_normal,
+                    format.round(1.0),
+                    format.round(0.5),
+                    powers,
+                ];
+                nudged(edges[random.usize(..edges.len())], random)
+            }
+            _ => random.u128(..),
+        };
+        magnitude ^ if random.bool() { format.sign() } else { 0 }
+    }
+}
+
+/// Constant memory often starts with a descriptor. Small multiples of 16 serve as its sizes, and a pair
+/// of them as an aligned pointer.
+fn describe_image(address: u64, memory: &mut Memory, random: &mut Rng) {
+    let words: Vec<u8> = (0..6).flat_map(|_| (16 * random.u32(1..5)).to_le_bytes()).collect();
+    memory.preset(Place::global(address), &words);
+}
+
+fn nudged(value: u128, random: &mut Rng) -> u128 {
+    value.wrapping_add_signed([0, 0, 1, -1][random.usize(..4)])
+}
+
+fn within_range(argument: &Argument, value: u128, width: Width) -> u128 {
+    let allowed = argument
+        .range()
+        .and_then(|(start, count)| Some(start.wrapping_add(value.checked_rem(count & mask(width))?)));
+    allowed.unwrap_or(value) & mask(width)
+}
+
+/// Each buffer is far from the others, and a global one starts just below a carry into the high word.
+fn pointer(space: u8, buffer: u64, lane: u64, style: Style, random: &mut Rng) -> u64 {
+    let lane = if style == Style::Edges { lane / 4 } else { lane };
+    let (local, private) = (0x8000 + buffer % 16 * 0x2000 + lane * 0x80, 0x1000 + buffer % 16 * 0x400);
+    match (space, random.u8(..4)) {
+        (LOCAL, _) => local,
+        (PRIVATE, _) => private,
+        (FLAT, 0) => SHARED_BASE + local,
+        (FLAT, 1) => PRIVATE_BASE + private,
+        _ => ((buffer + 1) << 40) + 0xffff_ff00 + lane * 0x200,
+    }
+}

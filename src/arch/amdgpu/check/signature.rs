@@ -1,0 +1,186 @@
+//! A function's arguments and result as its IR declares them, and where each number in them is passed.
+
+use crate::arch::amdgpu::launch::{Assigner, Home};
+use crate::llvm::mir::{IrType, Leaf, OperandKind, find_outside, integer_bits, split_outside, unquote_name};
+use crate::rules::term::{Width, mask, sign_extend};
+use crate::verify::check::Function;
+use crate::verify::execute::{Launch, Memory, Place, Region, Registers, Word};
+
+/// The work items that get arguments on their stacks: a whole wave. Any others find noise there.
+const STACKS: u32 = 64;
+
+#[derive(Debug, Default)]
+pub struct Signature {
+    pub arguments: Vec<Argument>,
+    pub result: Option<Argument>,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    pub name: String,
+    /// Each number or pointer in it, and where its words are, lowest first.
+    pub leaves: Vec<(Leaf, Vec<Home>)>,
+    /// All lanes get one value.
+    pub is_uniform: bool,
+    attributes: String,
+}
+
+impl Signature {
+    /// Without IR that can be read, each register that the function reads is an argument.
+    pub fn of(function: &Function<'_>) -> Self {
+        Self::declared(function).unwrap_or_else(|| Self::of_registers(function))
+    }
+
+    fn declared(function: &Function<'_>) -> Option<Self> {
+        let source = function.source();
+        let header = &without_quads(source.ir?.header);
+        let (front, back) = header.split_at(find_outside(header, |_, byte| byte == b'@')?);
+        let list = &back[find_outside(back, |_, byte| byte == b'(')? + 1..];
+        let list = &list[..find_outside(list, |_, byte| byte == b')')?];
+        let starts = front.match_indices(' ').map(|(at, _)| &front[at..]);
+        let result = starts
+            .filter_map(|mut rest| IrType::parse(&mut rest, source.module).filter(|_| rest.trim().is_empty()))
+            .next();
+
+        let mut assigner = Assigner::new(source, &function.convention);
+        let result = result.and_then(|ty| assigner.result(&ty));
+        let mut arguments: Vec<_> = Vec::new();
+        if assigner.returns_through_pointer {
+            let leaves =
+                assigner.argument(&IrType::Leaf(Leaf::Pointer(crate::arch::amdgpu::launch::PRIVATE)), false);
+            arguments.push(Argument::new("return", leaves, false, ""));
+        }
+        for (position, mut text) in split_outside(list, b',').enumerate() {
+            let ty = IrType::parse(&mut text, source.module)?;
+            let name = split_outside(text, b' ').last().and_then(|word| word.strip_prefix('%'));
+            let is_kernel = function.convention.is_kernel;
+            let is_uniform = is_kernel || split_outside(text, b' ').any(|word| word == "inreg");
+            // Here the argument is what the pointer points to.
+            let leaves =
+                if let Some((_, mut inside)) = text.split_once(if is_kernel { "byref(" } else { "byval(" }) {
+                    let align = split_outside(text, b' ').skip_while(|&word| word != "align").nth(1);
+                    let align = align.and_then(|bytes| bytes.parse().ok());
+                    assigner.in_memory(&IrType::parse(&mut inside, source.module)?, align)
+                } else {
+                    assigner.argument(&ty, is_uniform)
+                };
+            arguments.push(Argument::new(
+                &name.map_or(position.to_string(), unquote_name),
+                leaves,
+                is_uniform,
+                text,
+            ));
+        }
+        Some(Self { arguments, result: result.map(|leaves| Argument::new("result", leaves, false, "")) })
+    }
+
+    fn of_registers(function: &Function<'_>) -> Self {
+        let body = function.source().body;
+        let copies = body.instrs().filter(|instr| instr.opcode == "COPY");
+        let mut arguments: Vec<Argument> = Vec::new();
+        for copy in copies {
+            let Some(from) = copy.uses().first().filter(|from| from.kind == OperandKind::Physical) else {
+                continue;
+            };
+            let homes: Vec<_> =
+                Registers::parts(from.bare()).map(|name| Home::Register(name.to_owned(), 0)).collect();
+            let ty = copy.defs().first().and_then(|def| body.type_of(def));
+            let leaf = ty
+                .and_then(|ty| ty.address_space())
+                .map_or(Leaf::Integer(32 * homes.len().min(4) as u32), Leaf::Pointer);
+            let name = from.bare().trim_start_matches('$');
+            if arguments.iter().all(|known| known.name != name)
+                && !function.convention.is_preloaded(from.bare())
+            {
+                arguments.push(Argument::new(name, vec![(leaf, homes)], name.starts_with('s'), ""));
+            }
+        }
+        Self { arguments, result: None }
+    }
+}
+
+/// An `fp128` is passed as its bits. As a vector they have its alignment, which that of `i128` is not.
+fn without_quads(header: &str) -> String {
+    let words = header.split_inclusive([' ', '(', ')', '[', ']', '{', '}', '>', ',']);
+    let replaced = |word: &str| match word.strip_prefix("fp128") {
+        Some(rest) if rest.len() == 1 => format!("<1 x i128>{rest}"),
+        _ => word.to_owned(),
+    };
+    words.map(replaced).collect()
+}
+
+impl Argument {
+    fn new(name: &str, leaves: Vec<(Leaf, Vec<Home>)>, is_uniform: bool, attributes: &str) -> Self {
+        Self { name: name.to_owned(), leaves, is_uniform, attributes: attributes.to_owned() }
+    }
+
+    pub fn has(&self, attribute: &str) -> bool {
+        split_outside(&self.attributes, b' ').any(|word| word == attribute)
+    }
+
+    /// The first value and the number of values that a `range` attribute allows.
+    pub fn range(&self) -> Option<(u128, u128)> {
+        let (start, end) = self.attributes.split_once("range(")?.1.split_once(')')?.0.split_once(',')?;
+        Some((integer_bits(start)?, integer_bits(end)?.wrapping_sub(integer_bits(start)?)))
+    }
+
+    /// Passes `values`: for each lane, one for each leaf. The bits above a narrow value keep their garbage.
+    pub fn pass(&self, values: &[Vec<u128>], launch: &mut Launch, memory: &mut Memory) {
+        let (is_signed, is_extended) = (self.has("signext"), self.has("signext") || self.has("zeroext"));
+        for (index, (leaf, homes)) in self.leaves.iter().enumerate() {
+            let width = leaf.bits() as Width;
+            let passed = |lane: usize| {
+                let bits = values[lane][index] & mask(width);
+                if is_signed { sign_extend(bits, width) as u128 } else { bits }
+            };
+            let filled = mask(if is_extended { 128 } else { width });
+            for (home, at) in homes.iter().zip((0..128).step_by(32)) {
+                match home {
+                    Home::Register(name, shift) => {
+                        let field = ((filled >> at) as u32) << shift;
+                        let word = |lane| {
+                            launch.arguments.get(name, lane) & !field
+                                | ((passed(lane) >> at) as u32) << shift & field
+                        };
+                        let words: Vec<u32> =
+                            (0..if self.is_uniform { 1 } else { values.len() }).map(word).collect();
+                        launch.arguments.set(name, words);
+                    }
+                    &Home::Kernarg(address, shift) => {
+                        let place = Place::global(address);
+                        let bits = passed(0) << shift | memory.load(place, 1) & ((1 << shift) - 1);
+                        let length = (shift + leaf.bits()).div_ceil(8).min(16);
+                        memory.preset(place, &bits.to_le_bytes()[..length as usize]);
+                    }
+                    &Home::Stack(address) => {
+                        let length = if is_extended { 4 } else { (width - at).div_ceil(8).min(4) };
+                        for item in 0..STACKS {
+                            let lane = if self.is_uniform { 0 } else { item as usize % values.len() };
+                            let bytes = (passed(lane) >> at).to_le_bytes();
+                            memory.preset(
+                                Place { region: Region::Item(item), address },
+                                &bytes[..length.into()],
+                            );
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Each leaf of a result in `lane`, with its open bits.
+    pub fn returned(&self, registers: &Registers, lane: usize) -> Vec<(u128, u128)> {
+        let read = |(leaf, homes): &(Leaf, Vec<Home>)| {
+            let (bits, unknown) = homes.iter().rev().fold((0, 0), |(bits, unknown), home| {
+                let Home::Register(name, shift) = home else { return (bits, unknown) };
+                let word = registers.word(name, lane).unwrap_or(Word { bits: 0, unknown: u32::MAX });
+                (
+                    bits << 32 | u128::from(word.bits >> shift),
+                    unknown << 32 | u128::from(word.unknown >> shift),
+                )
+            });
+            (bits & mask(leaf.bits() as Width), unknown & mask(leaf.bits() as Width))
+        };
+        self.leaves.iter().map(read).collect()
+    }
+}

@@ -1,0 +1,208 @@
+//! Addresses of globals and stack objects, and casts between address spaces.
+
+use super::Function;
+use super::draft::{Behaviour, Draft};
+use crate::error::Result;
+use crate::llvm::mir::{Instr, Operand, is_plain};
+use crate::rules::rewrite::Builder;
+use crate::rules::term::{Facts, Flags, Id, Node, Op, Width};
+use crate::select::import::{Importer, cannot_select};
+
+const FLAT: u8 = 0;
+pub const GLOBAL: u8 = 1;
+pub const REGION: u8 = 2;
+pub const LOCAL: u8 = 3;
+pub const CONSTANT: u8 = 4;
+pub const PRIVATE: u8 = 5;
+/// Constant memory, by the low word of the address.
+const SHORT_CONSTANT: u8 = 6;
+pub const RESOURCE: u8 = 8;
+
+/// A wave's scratch memory is smaller than this on every processor.
+const MAX_FRAME_ADDRESS: u128 = (1 << 24) - 1;
+
+impl Function<'_, '_> {
+    /// Says whether `instr` was one of these.
+    pub(super) fn import_address(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+    ) -> Result<bool> {
+        let value = match instr.name() {
+            _ if reaches_gds(importer, instr) => {
+                return self
+                    .import_direct(importer, instr, instr.opcode)?
+                    .then_some(true)
+                    .ok_or_else(|| self.lacks(instr));
+            }
+            // Only the sum of single floats has tiles.
+            "G_ATOMICRMW_FADD" if importer.shape(instr.def(0)?)?.bits != 32 => {
+                return self.import_direct(importer, instr, instr.opcode);
+            }
+            "llvm.amdgcn.groupstaticsize" if self.links_lds() => {
+                self.absolute_address(importer, "@llvm.amdgcn.groupstaticsize", 32)
+            }
+            "llvm.amdgcn.groupstaticsize" => importer.builder.constant(32, self.segments().lds.size.into()),
+            "llvm.amdgcn.reloc.constant" => {
+                let name = self
+                    .source
+                    .module
+                    .metadata_string(instr.operand(1)?.text)
+                    .ok_or_else(|| self.lacks(instr))?;
+                let symbol = if name.chars().all(is_plain)
+                    && !name.starts_with(|first: char| first.is_ascii_digit())
+                {
+                    format!("@{name}")
+                } else {
+                    format!("@\"{name}\"")
+                };
+                if !self.source.module.has_symbol(&symbol) {
+                    self.globals.push(format!("{symbol} = external global i32"));
+                }
+                self.absolute_address(importer, &symbol, 32)
+            }
+            "G_GLOBAL_VALUE" => self.global_address(importer, instr)?,
+            "G_FRAME_INDEX" => {
+                let object = importer.builder.symbol(instr.operand(0)?.text);
+                let address = importer.builder.apply(Op::FRAME, 32, &[object]);
+                importer.builder.function[address].facts.learn(&Facts::at_most(32, MAX_FRAME_ADDRESS));
+                address
+            }
+            "G_ADDRSPACE_CAST" | "llvm.amdgcn.addrspacecast.nonnull" => {
+                return self.cast(importer, instr).map(|()| true);
+            }
+            name @ ("llvm.amdgcn.is.shared" | "llvm.amdgcn.is.private") => {
+                let aperture =
+                    self.aperture(importer, if name.ends_with("shared") { LOCAL } else { PRIVATE })?;
+                let high = importer.slice(instr.operand(1)?, 32, 32)?;
+                importer.builder.apply(Op::EQ, 1, &[high, aperture])
+            }
+            _ => return Ok(false),
+        };
+        importer.define(instr.def(0)?, &[value]).map(|()| true)
+    }
+
+    fn global_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<Id> {
+        let (name, module, space) =
+            (instr.operand(0)?.text, self.source.module, importer.address_space(instr.def(0)?)?);
+        if space == LOCAL && self.is_placed_by_linker(name) {
+            return Ok(self.absolute_address(importer, name, 32));
+        }
+        if matches!(space, LOCAL | REGION) {
+            let address = match module
+                .attached_integers(module.global(name).unwrap_or(""), "absolute_symbol")
+                .as_deref()
+            {
+                Some(&[address, end]) if end == address.wrapping_add(1) => Some(address as u64),
+                // A function cannot know what its callers have placed.
+                _ if self.info.boolean("isEntryFunction") == Some(false) => None,
+                _ => self.segments().address(name),
+            };
+            let refusal = || {
+                cannot_select(
+                    &format!("G_GLOBAL_VALUE of {name}, an LDS variable with no fixed address,"),
+                    self.tables,
+                )
+            };
+            return Ok(importer.builder.constant(32, address.ok_or_else(refusal)?.into()));
+        }
+        let width = importer.width(instr.def(0)?)?;
+        let address = if self.is_for_graphics_runtime() {
+            self.absolute_address(importer, name, width)
+        } else if module.is_local(name) {
+            let symbol = importer.builder.symbol(name);
+            importer.builder.apply(Op::ADDRESS, 64, &[symbol])
+        } else {
+            self.address_from_table(importer, name)?
+        };
+        Ok(importer.extract(address, 0, width.min(64)))
+    }
+
+    /// For a runtime that writes addresses into the code when it loads that.
+    fn absolute_address(&self, importer: &mut Importer<'_, '_>, symbol: &str, width: Width) -> Id {
+        let word = |half: &str| {
+            let line = format!("S_MOV_B32 target-flags(amdgpu-abs32-{half}) {symbol}");
+            Draft::default().line(line).define(importer, 32, self.sgpr, Behaviour::PURE)
+        };
+        let words: Vec<Id> =
+            ["lo", "hi"].into_iter().take(if width > 32 { 2 } else { 1 }).map(word).collect();
+        importer.join(&words)
+    }
+
+    /// From the global offset table.
+    fn address_from_table(&mut self, importer: &mut Importer<'_, '_>, symbol: &str) -> Result<Id> {
+        let (entry, mut draft) = (self.temporary("entry"), Draft::default());
+        draft.line(format!("{entry}:{} = SI_PC_ADD_REL_OFFSET ", self.class(self.sgpr, 64)?));
+        ["lo", "hi"]
+            .into_iter()
+            .for_each(|half| _ = draft.text(format!("target-flags(amdgpu-gotprel32-{half}) {symbol}, ")));
+        draft.text("implicit-def dead $scc").line(format!("S_LOAD_DWORDX2_IMM {entry}, 0, 0"));
+        draft.text(" :: (dereferenceable invariant load (s64) from got, addrspace 4)");
+        Ok(draft.define(importer, 64, self.sgpr, Behaviour::PURE))
+    }
+
+    pub(super) fn widen_short_pointer(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        space: u8,
+        pointer: Id,
+    ) -> (u8, Id) {
+        if space != SHORT_CONSTANT {
+            return (space, pointer);
+        }
+        let high =
+            importer.builder.constant(32, self.info.number("highBitsOf32BitAddress").unwrap_or(0).into());
+        (CONSTANT, importer.join(&[pointer, high]))
+    }
+
+    fn cast(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
+        let (def, source) = (instr.def(0)?, instr.arguments().first().ok_or_else(|| self.lacks(instr))?);
+        let space = |operand: &Operand<'_>| self.source.body.type_of(operand)?.address_space();
+        let (Some(from), Some(to)) = (space(source), space(def)) else { return Err(self.lacks(instr)) };
+        let (shape, may_be_null, mut parts) =
+            (importer.shape(source)?, instr.intrinsic().is_none(), Vec::new());
+        for index in 0..shape.elements {
+            let pointer = importer.slice(source, index * shape.bits, shape.bits)?;
+            let (from, pointer) = self.widen_short_pointer(importer, from, pointer);
+            let checked = |importer: &mut Importer<'_, '_>, op: Result<Op>, width: Width, args: &[Id]| {
+                importer.checked(instr, Node::new(op?, width, args), Flags::NONE)
+            };
+            parts.push(match (from, to) {
+                (FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT) => pointer,
+                (FLAT, LOCAL | PRIVATE) if may_be_null => {
+                    checked(importer, self.operator("amdgcn.flat-to-segment"), 32, &[pointer])?
+                }
+                (FLAT, LOCAL | PRIVATE) | (FLAT | GLOBAL | CONSTANT, SHORT_CONSTANT) => {
+                    importer.extract(pointer, 0, 32)
+                }
+                (LOCAL | PRIVATE, FLAT) => {
+                    let halves = [pointer, self.aperture(importer, from)?];
+                    let op =
+                        if may_be_null { self.operator("amdgcn.segment-to-flat") } else { Ok(Op::CONCAT) };
+                    checked(importer, op, 64, &halves)?
+                }
+                // No address in the one space means anything in the other.
+                _ => importer.builder.undef(importer.shape(def)?.bits),
+            });
+        }
+        importer.define(def, &parts)
+    }
+
+    /// The high word of the flat addresses that reach `space`.
+    pub(super) fn aperture(&mut self, importer: &mut Importer<'_, '_>, space: u8) -> Result<Id> {
+        let register = if space == LOCAL { "$src_shared_base" } else { "$src_private_base" };
+        // Only the high word becomes a value. A copy of both to VGPRs would name a half that has no encoding.
+        let (both, mut draft) = (self.temporary("aperture"), Draft::default());
+        draft
+            .line(format!("{both}:{} = COPY {register}", self.class(self.sgpr, 64)?))
+            .line(format!("COPY {both}.sub1"));
+        Ok(self.read_on_entry(importer, register, draft, 32, self.sgpr))
+    }
+}
+
+fn reaches_gds(importer: &Importer<'_, '_>, instr: &Instr<'_>) -> bool {
+    let pointer = instr.uses().get(usize::from(instr.opcode == "G_STORE"));
+    !instr.memory.is_empty()
+        && instr.intrinsic().is_none()
+        && pointer.is_some_and(|pointer| importer.address_space(pointer).is_ok_and(|space| space == REGION))
+}

@@ -1,0 +1,219 @@
+//! The buffer intrinsics: raw, struct, typed and format. `direct/buffers.lisp` has the opcodes.
+
+use super::Function;
+use super::addresses::RESOURCE;
+use super::direct::constant_of;
+use super::draft::{Behaviour, Draft, Field};
+use super::lds_loads::LdsLoad;
+use crate::error::Result;
+use crate::llvm::mir::{Instr, Operand};
+use crate::rules::rewrite::Builder;
+use crate::rules::term::{Graph, Id, Op, Width};
+use crate::select::import::Importer;
+
+/// The bit of the cache policy that makes an atomic return the old value.
+pub const RETURNS: i128 = 1;
+
+/// An access, as the instruction takes it.
+struct Address {
+    /// Such as `_OFFEN`.
+    mode: &'static str,
+    /// The VGPRs if there are any, the resource and the scalar offset.
+    fields: Vec<Field>,
+    offset: i128,
+}
+
+impl Function<'_, '_> {
+    /// Says whether `instr` was one of these.
+    pub(super) fn import_buffer(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+    ) -> Result<bool> {
+        let name = instr.name().trim_start_matches("llvm.amdgcn.");
+        if name == "s.buffer.load" {
+            return self.scalar_buffer_load(importer, instr).map(|()| true);
+        }
+        let Some((kind @ ("raw" | "struct"), rest)) = name.split_once('.') else { return Ok(false) };
+        let rest = rest.trim_start_matches("ptr.").trim_start_matches("atomic.");
+        let Some((family @ ("buffer" | "tbuffer"), operation)) = rest.split_once('.') else {
+            return Ok(false);
+        };
+        let (is_indexed, is_typed) = (kind == "struct", family == "tbuffer");
+        if operation == "load.lds" {
+            return self.buffer_to_lds(importer, instr, is_indexed).map(|()| true);
+        }
+
+        // The data come first, then the address, the format and the policy.
+        let operands = instr.arguments();
+        let (address_count, last_count) = (3 + usize::from(is_indexed), 1 + usize::from(is_typed));
+        let data_count =
+            operands.len().checked_sub(address_count + last_count).ok_or_else(|| self.lacks(instr))?;
+        let (data, rest) = operands.split_at(data_count);
+        let (address, last) = rest.split_at(address_count);
+        let shape = importer.shape(data.first().map_or_else(|| instr.def(0), Ok)?)?;
+        let is_atomic = operation.starts_with("atomic.");
+        let key = match is_atomic || is_typed || operation.ends_with(".format") {
+            true => format!("{family}.{operation}.{}x{}", shape.elements, shape.bits),
+            false => format!("{family}.{operation}.{}", shape.width()),
+        };
+        let mut opcode: String = self.entry(&key, instr)?;
+        let has_status = instr.defs().len() == 2;
+        let returns = is_atomic && importer.is_read(instr.def(0)?)?;
+        let Address { mode, fields: address, offset } =
+            self.buffer_address(importer, instr, address, true)?;
+        opcode.extend([
+            if has_status { "_TFE" } else { "" },
+            &self.entry::<String>("buffer.encoding", instr)?,
+            mode,
+        ]);
+        opcode += if returns {
+            "_RTN"
+        } else if operation.starts_with("store") {
+            "_exact"
+        } else {
+            ""
+        };
+
+        let mut words = Vec::new();
+        for operand in data {
+            let value = importer.value(operand)?;
+            words.extend(Self::words(importer, value));
+        }
+        let mut fields = Vec::new();
+        if !words.is_empty() {
+            fields.push(Field::Value(self.tuple(importer, &words)?, self.vgpr));
+        }
+        fields.extend(address.into_iter().chain([Field::text(offset)]));
+        fields.extend(last[..last.len() - 1].iter().map(|format| Field::text(format.text)));
+        let (policy, swizzles) = self.buffer_policy(instr, &last[last.len() - 1])?;
+        fields.push(Field::text(policy | if returns { RETURNS } else { 0 }));
+        fields.extend((!is_atomic).then(|| Field::text(swizzles)));
+        let mut draft = Draft::default();
+        draft.line(opcode).operands(fields).text(", implicit $exec");
+
+        if data.is_empty() {
+            return self.finish_load(importer, instr, draft, shape.width(), 0).map(|()| true);
+        }
+        self.finish_store(importer, instr, draft, returns.then_some(words.len())).map(|()| true)
+    }
+
+    /// Ends a load of `bits`, which a word of status follows if `instr` has two results. llc clears the
+    /// registers before such a load.
+    pub(super) fn finish_load(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+        mut draft: Draft,
+        bits: Width,
+        spare_words: Width,
+    ) -> Result<()> {
+        let (data_width, has_status) = (bits.next_multiple_of(32), instr.defs().len() == 2);
+        let width = data_width + 32 * (Width::from(has_status) + spare_words);
+        self.class(self.vgpr, width)?;
+        let loaded = draft.memory_of(instr).define(importer, width, self.vgpr, Behaviour::of_load(instr));
+        if has_status {
+            let status = importer.extract(loaded, data_width, 32);
+            importer.define(instr.def(1)?, &[status])?;
+        }
+        Self::define_from(importer, instr, 0, loaded, bits)
+    }
+
+    /// Ends a store or an atomic, which may return some words.
+    pub(super) fn finish_store(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+        mut draft: Draft,
+        returned: Option<usize>,
+    ) -> Result<()> {
+        let result = returned.map(|words| (32 * words as Width, self.vgpr));
+        match draft.memory_of(instr).push(importer, result.as_slice(), Behaviour::EFFECT)[..] {
+            [old] => Self::define_from(importer, instr, 0, old, Width::MAX),
+            _ => Ok(()),
+        }
+    }
+
+    /// The bits that the instruction takes, and whether the access is swizzled.
+    pub(super) fn buffer_policy(&mut self, instr: &Instr<'_>, written: &Operand<'_>) -> Result<(i128, i128)> {
+        let bits = written.integer()? as i128;
+        let swizzle: u8 = self.entry("buffer.swizzle-bit", instr)?;
+        Ok((bits & self.entry::<i128>("policy-bits", instr)?, bits >> swizzle & 1))
+    }
+
+    /// `operands` are the resource, perhaps an index, and the two offsets.
+    fn buffer_address(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+        operands: &[Operand<'_>],
+        folds_offset: bool,
+    ) -> Result<Address> {
+        let [resource, index @ .., lane_offset, scalar_offset] = operands else {
+            return Err(self.lacks(instr));
+        };
+        let largest = if folds_offset { self.entry("buffer.largest-offset", instr)? } else { 0 };
+        let lane_offset = importer.slice(lane_offset, 0, 32)?;
+        let (lane_offset, offset) = split_offset(importer, lane_offset, largest);
+        let index = index.first().map(|index| importer.slice(index, 0, 32)).transpose()?;
+        let mode = match (index, lane_offset) {
+            (None, None) => "_OFFSET",
+            (None, Some(_)) => "_OFFEN",
+            (Some(_), None) => "_IDXEN",
+            (Some(_), Some(_)) => "_BOTHEN",
+        };
+        let words: Vec<Id> = index.into_iter().chain(lane_offset).collect();
+        let mut fields = Vec::new();
+        fields.extend((!words.is_empty()).then(|| Field::Value(importer.join(&words), self.vgpr)));
+        fields.push(Field::Value(importer.slice(resource, 0, 128)?, self.sgpr));
+        fields.push(match constant_of(importer, scalar_offset) {
+            Some(0) => Field::Text(self.entry("buffer.no-offset", instr)?),
+            _ => Field::Value(importer.slice(scalar_offset, 0, 32)?, self.sgpr),
+        });
+        Ok(Address { mode, fields, offset })
+    }
+
+    fn buffer_to_lds(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+        is_indexed: bool,
+    ) -> Result<()> {
+        let [resource, lds, size, address @ .., offset, policy] = instr.arguments() else {
+            return Err(self.lacks(instr));
+        };
+        if address.len() != 2 + usize::from(is_indexed) {
+            return Err(self.lacks(instr));
+        }
+        let opcode: String = self.entry(&format!("buffer.load.lds.{}", size.text), instr)?;
+        // The immediate offset also moves the place in LDS, so nothing may be folded into it.
+        let Address { mode, mut fields, .. } =
+            self.buffer_address(importer, instr, &[&[*resource], address].concat(), false)?;
+        let (policy, swizzles) = self.buffer_policy(instr, policy)?;
+        fields.extend([Field::text(offset.text), Field::text(policy), Field::text(swizzles)]);
+        self.load_into_lds(
+            importer,
+            instr,
+            LdsLoad { opcode: opcode + mode, fields, space: RESOURCE },
+            lds,
+            offset,
+        )
+    }
+}
+
+/// Cuts an offset into what a VGPR must hold, if anything, and a constant of at most `largest`.
+fn split_offset(importer: &mut Importer<'_, '_>, offset: Id, largest: i128) -> (Option<Id>, i128) {
+    let builder = &mut importer.builder;
+    let (node, constant) = (builder.function[offset].node, |value: Id| builder.facts(value).constant());
+    let (base, whole) = match (constant(offset), node.args()) {
+        (Some(whole), _) => (None, whole as i128),
+        (_, &[base, added]) if node.op == Op::ADD && constant(added).is_some() => {
+            (Some(base), constant(added).unwrap_or(0) as i128)
+        }
+        _ => return (Some(offset), 0),
+    };
+    // The bounds check would take a negative part in the VGPR as out of range.
+    let small = if whole >> 31 == 0 { whole & largest } else { 0 };
+    let rest = (whole != small).then(|| builder.constant(32, whole - small));
+    (base.into_iter().chain(rest).reduce(|base, rest| builder.apply(Op::ADD, 32, &[base, rest])), small)
+}

@@ -1,0 +1,355 @@
+//! Decodes a function into steps, with phis and control flow arranged as llc will lower them.
+//!
+//! A phi has a second register that its predecessors write. For a vector phi they write the active lanes
+//! before their branches, so lanes that come by different ways each bring their own value.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::encodings;
+use super::formula::{self, Formula};
+use super::moves::{self, Indexed, Move};
+use super::names::{EXEC, Input, Names, SCC, VCC};
+use super::registers::Field;
+use super::template::{TemplateIndex, Templates};
+use crate::llvm::mir::{Block, Instr, Operand, OperandKind};
+use crate::rules::lang::Tables;
+use crate::select::target::Source;
+use crate::verify::execute::{Layout, Registers, Stop};
+use crate::verify::semantics::Semantics;
+
+/// These have no effect on a wave that has all memory to itself until its next barrier.
+const IGNORED: &[&str] = &[
+    "S_BARRIER_SIGNAL_IMM",
+    "SCHED_BARRIER",
+    "ATOMIC_FENCE",
+    "WAVE_BARRIER",
+    "LIFETIME_START",
+    "LIFETIME_END",
+    "SI_MASKED_UNREACHABLE",
+    "DBG_VALUE",
+    "DBG_VALUE_LIST",
+    "DBG_LABEL",
+];
+
+/// Some of the four bits of MODE that govern denormals.
+#[derive(Clone, Copy)]
+pub struct DenormalBits {
+    pub skipped: u8,
+    pub count: u8,
+}
+
+impl DenormalBits {
+    const ALL: Self = Self { skipped: 0, count: 4 };
+
+    /// From the operand of `S_GETREG` or `S_SETREG`, which packs a register, a first bit and a length.
+    fn named(operand: &Operand<'_>) -> Option<Self> {
+        const MODE: u16 = 1;
+        let packed: u16 = operand.text.parse().ok()?;
+        let (register, first, count) = (packed & 63, (packed >> 6 & 31) as u8, (packed >> 11) as u8 + 1);
+        (register == MODE && first >= 4 && first + count <= 8).then(|| Self { skipped: first - 4, count })
+    }
+
+    pub fn mask(self) -> u8 {
+        ((1 << self.count) - 1) << self.skipped
+    }
+}
+
+pub struct Code {
+    /// Each with its line.
+    pub steps: Vec<(Step, u32)>,
+    /// The first step of each block.
+    pub starts: Vec<usize>,
+    pub names: Names,
+}
+
+pub enum Step {
+    Compute(Formula),
+    /// In the active lanes.
+    Move(Vec<Move>),
+    MoveAllLanes(Vec<Move>),
+    /// `SI_IF`; the edge is taken if no lane is left.
+    If {
+        saved: Field,
+        condition: Input,
+        edge: Edge,
+    },
+    /// `SI_END_CF`, and the half of `SI_ELSE` that starts its block.
+    Rejoin {
+        lanes: Input,
+        before: Option<Field>,
+    },
+    /// The other half: the lanes that were active `before` now wait.
+    Else {
+        saved: Field,
+        before: Field,
+        edge: Edge,
+    },
+    /// `SI_IF_BREAK`.
+    Break {
+        result: Field,
+        condition: Input,
+        earlier: Input,
+    },
+    /// `SI_LOOP`; the edge is taken if any lane is left.
+    Loop {
+        finished: Input,
+        edge: Edge,
+    },
+    /// If a register is, or is not, zero.
+    Branch {
+        test: Option<(Field, bool)>,
+        edge: Edge,
+    },
+    SetDenormals {
+        value: Input,
+        bits: DenormalBits,
+    },
+    GetDenormals {
+        result: Field,
+        bits: DenormalBits,
+    },
+    Indexed(Indexed),
+    Barrier,
+    Return {
+        words: Vec<(String, Field)>,
+        has_caller: bool,
+    },
+    Unreachable,
+}
+
+pub struct Edge {
+    pub block: usize,
+    /// For the scalar phis there.
+    pub moves: Vec<Move>,
+}
+
+pub fn decode(
+    source: Source<'_, '_>,
+    layout: Layout,
+    built_in: Templates<'_>,
+    tables: &Tables,
+    semantics: &Semantics<'_>,
+) -> Result<Code, Stop> {
+    let blocks = &source.body.blocks;
+    let mut decoder = Decoder {
+        built_in,
+        tables,
+        own_index: OnceCell::new(),
+        semantics,
+        positions: blocks.iter().enumerate().map(|(position, block)| (block.number, position)).collect(),
+        arrivals: vec![Vec::new(); blocks.len()],
+        departures: vec![Vec::new(); blocks.len()],
+        code: Code { steps: Vec::new(), starts: Vec::new(), names: Names::new(source, layout) },
+    };
+    for (position, block) in blocks.iter().enumerate() {
+        for phi in block.instrs.iter().filter(|instr| instr.opcode == "PHI") {
+            decoder.phi(position, phi).map_err(|stop| stop.at_line(phi.line))?;
+        }
+    }
+    for (position, block) in blocks.iter().enumerate() {
+        decoder.block(position, block)?;
+    }
+    decoder.code.steps.push((Step::Unreachable, source.body.blocks.last().map_or(0, |block| block.line)));
+    Ok(decoder.code)
+}
+
+struct Decoder<'d> {
+    built_in: Templates<'d>,
+    /// The selector's, which may have instructions from a user's files.
+    tables: &'d Tables,
+    own_index: OnceCell<TemplateIndex>,
+    semantics: &'d Semantics<'d>,
+    positions: FxHashMap<u32, usize>,
+    /// By block: the moves into its phis, and those for the phis of each successor.
+    arrivals: Vec<Vec<Move>>,
+    departures: Vec<Vec<(usize, Move)>>,
+    code: Code,
+}
+
+impl Decoder<'_> {
+    fn position(&self, label: &Operand<'_>) -> Result<usize, Stop> {
+        match label.kind {
+            OperandKind::Block(number) if self.positions.contains_key(&number) => Ok(self.positions[&number]),
+            _ => Err(Stop::unsupported(format!("`{}` is not a block of this function", label.text))),
+        }
+    }
+
+    fn phi(&mut self, block: usize, phi: &Instr<'_>) -> Result<(), Stop> {
+        let [def] = phi.defs() else { return Err(unknown(phi)) };
+        let to = self.code.names.register(def)?;
+        let incoming = self.code.names.allocate(to.is_vector, to.width);
+        moves::copy(to, Some(Input::Register(incoming)), &mut self.arrivals[block])?;
+        for pair in phi.uses().chunks_exact(2) {
+            let (mut moves, from) = (Vec::new(), self.position(&pair[1])?);
+            moves::copy(incoming, Some(self.code.names.input(&pair[0])?), &mut moves)?;
+            self.departures[from].extend(moves.into_iter().map(|part| (block, part)));
+        }
+        Ok(())
+    }
+
+    fn edge(&self, from: usize, block: usize) -> Edge {
+        let moves = self.departures[from].iter().filter(|(to, part)| *to == block && !part.to.is_vector);
+        Edge { block, moves: moves.map(|&(_, part)| part).collect() }
+    }
+
+    fn push_moves(&mut self, step: fn(Vec<Move>) -> Step, moves: Vec<Move>, line: u32) {
+        if !moves.is_empty() {
+            self.code.steps.push((step(moves), line));
+        }
+    }
+
+    fn block(&mut self, position: usize, block: &Block<'_>) -> Result<(), Stop> {
+        self.code.starts.push(self.code.steps.len());
+        let rejoins = |instr: &Instr<'_>| matches!(instr.opcode, "SI_END_CF" | "SI_ELSE");
+        let arrivals = std::mem::take(&mut self.arrivals[position]);
+        // Elsewhere an inactive lane may have left a loop, and must keep the value that it left with.
+        let arrive = if block.instrs.iter().any(rejoins) { Step::MoveAllLanes } else { Step::Move };
+        self.push_moves(arrive, arrivals, block.line);
+
+        // llc brings the lanes back at the top of the block, unless the block itself computes their mask.
+        let is_hoisted = |instr: &Instr<'_>| {
+            let mask = instr.uses().first().and_then(Operand::register);
+            let defines = |other: &Instr<'_>| {
+                other.opcode != "PHI" && other.defs().iter().any(|def| def.register() == mask)
+            };
+            rejoins(instr) && !block.instrs.iter().any(defines)
+        };
+        let (hoisted, others): (Vec<_>, Vec<_>) = block.instrs.iter().partition(|instr| is_hoisted(instr));
+        let before = self.code.names.allocate(false, 64);
+        for instr in &hoisted {
+            self.rejoin(instr, before)?;
+        }
+
+        let departing =
+            self.departures[position].iter().map(|&(_, part)| part).filter(|part| part.to.is_vector);
+        let mut departing: Vec<_> = departing.collect();
+        for instr in
+            block.instrs.iter().filter(|instr| instr.opcode != "PHI" && !IGNORED.contains(&instr.opcode))
+        {
+            if rejoins(instr) && others.iter().any(|&other| std::ptr::eq(other, instr)) {
+                self.rejoin(instr, before)?;
+            }
+            if instr.uses().iter().any(|operand| matches!(operand.kind, OperandKind::Block(_))) {
+                self.push_moves(Step::Move, std::mem::take(&mut departing), instr.line);
+            }
+            if instr.opcode != "SI_END_CF" {
+                let step = self.step(position, instr, before).map_err(|stop| stop.at_line(instr.line))?;
+                self.code.steps.push((step, instr.line));
+            }
+        }
+        self.push_moves(Step::Move, departing, block.line);
+        let falls_through = position + 1 < self.arrivals.len() && block.successors != Some("");
+        let last = if falls_through {
+            Step::Branch { test: None, edge: self.edge(position, position + 1) }
+        } else {
+            Step::Unreachable
+        };
+        self.code.steps.push((last, block.line));
+        Ok(())
+    }
+
+    fn rejoin(&mut self, instr: &Instr<'_>, before: Field) -> Result<(), Stop> {
+        let lanes = instr.uses().first().ok_or_else(|| unknown(instr)).and_then(|lanes| self.mask(lanes));
+        let lanes = lanes.map_err(|stop| stop.at_line(instr.line))?;
+        self.code.steps.push((
+            Step::Rejoin { lanes, before: (instr.opcode == "SI_ELSE").then_some(before) },
+            instr.line,
+        ));
+        Ok(())
+    }
+
+    fn mask(&mut self, operand: &Operand<'_>) -> Result<Input, Stop> {
+        match self.code.names.input(operand)? {
+            Input::Register(_) => self.mask_register(operand).map(Input::Register),
+            constant => Ok(constant),
+        }
+    }
+
+    fn mask_register(&mut self, operand: &Operand<'_>) -> Result<Field, Stop> {
+        let (field, lanes) = (self.code.names.register(operand)?, self.tables.layout.lanes);
+        if field.is_vector || field.width < lanes {
+            return Err(Stop::illegal(format!("`{}` cannot hold a mask of {lanes} lanes", operand.text)));
+        }
+        Ok(field.part(0, lanes))
+    }
+
+    fn step(&mut self, block: usize, instr: &Instr<'_>, before: Field) -> Result<Step, Stop> {
+        let lanes = self.tables.layout.lanes;
+        let edge = |label| self.position(label).map(|to| self.edge(block, to));
+        let branch = |test, label| Ok(Step::Branch { test, edge: edge(label)? });
+        Ok(match (instr.opcode, instr.defs(), instr.uses()) {
+            ("S_BRANCH", [], [label, ..]) => branch(None, label)?,
+            ("S_CBRANCH_SCC0", [], [label, ..]) => branch(Some((SCC, true)), label)?,
+            ("S_CBRANCH_SCC1", [], [label, ..]) => branch(Some((SCC, false)), label)?,
+            ("S_CBRANCH_VCCZ", [], [label, ..]) => branch(Some((VCC.part(0, lanes), true)), label)?,
+            ("S_CBRANCH_VCCNZ", [], [label, ..]) => branch(Some((VCC.part(0, lanes), false)), label)?,
+            ("S_CBRANCH_EXECZ", [], [label, ..]) => branch(Some((EXEC.part(0, lanes), true)), label)?,
+            ("S_CBRANCH_EXECNZ", [], [label, ..]) => branch(Some((EXEC.part(0, lanes), false)), label)?,
+            ("SI_IF", [saved], [condition, label, ..]) => Step::If {
+                edge: edge(label)?,
+                saved: self.mask_register(saved)?,
+                condition: self.mask(condition)?,
+            },
+            ("SI_ELSE", [saved], [_, label, ..]) => {
+                Step::Else { edge: edge(label)?, saved: self.mask_register(saved)?, before }
+            }
+            ("SI_IF_BREAK", [result], [condition, earlier, ..]) => Step::Break {
+                result: self.mask_register(result)?,
+                condition: self.mask(condition)?,
+                earlier: self.mask(earlier)?,
+            },
+            ("SI_LOOP", [], [finished, label, ..]) => {
+                Step::Loop { edge: edge(label)?, finished: self.mask(finished)? }
+            }
+            ("S_DENORM_MODE", [], [value, ..]) => {
+                Step::SetDenormals { value: self.code.names.input(value)?, bits: DenormalBits::ALL }
+            }
+            (opcode, [], [value, bits, ..]) if opcode.starts_with("S_SETREG") => Step::SetDenormals {
+                value: self.code.names.input(value)?,
+                bits: DenormalBits::named(bits).ok_or_else(|| unknown(instr))?,
+            },
+            (opcode, [result], [bits, ..]) if opcode.starts_with("S_GETREG_B32") => Step::GetDenormals {
+                result: self.code.names.register(result)?,
+                bits: DenormalBits::named(bits).ok_or_else(|| unknown(instr))?,
+            },
+            ("S_BARRIER" | "S_BARRIER_WAIT", [], _) => Step::Barrier,
+            ("S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG", [], operands) => {
+                let physical = operands.iter().filter(|operand| operand.kind == OperandKind::Physical);
+                let words = physical.flat_map(|operand| Registers::parts(operand.bare()));
+                let field =
+                    |word: &str| Some((word.to_owned(), self.code.names.physical(&format!("${word}"))?));
+                Step::Return {
+                    words: words.filter_map(field).collect(),
+                    has_caller: instr.opcode == "SI_RETURN",
+                }
+            }
+            _ => match moves::decode(instr, &mut self.code.names)? {
+                Some(moves) => Step::Move(moves),
+                None => match Indexed::decode(instr, &mut self.code.names)? {
+                    Some(indexed) => Step::Indexed(indexed),
+                    None => Step::Compute(self.formula(instr)?),
+                },
+            },
+        })
+    }
+
+    fn formula(&mut self, instr: &Instr<'_>) -> Result<Formula, Stop> {
+        let names = &mut self.code.names;
+        let defs = instr.defs().iter().map(|def| names.register(def)).collect::<Result<Vec<_>, _>>()?;
+        let mut build = |templates: Templates<'_>| {
+            let matches = encodings::matches(templates, instr, names)?;
+            Ok(matches.iter().find_map(|line| formula::build(templates, self.semantics, line, &defs)))
+        };
+        if let Some(formula) = build(self.built_in)? {
+            return Ok(formula);
+        }
+        let index = self.own_index.get_or_init(|| TemplateIndex::new(self.tables));
+        build(Templates { tables: self.tables, index })?.ok_or_else(|| unknown(instr))
+    }
+}
+
+fn unknown(instr: &Instr<'_>) -> Stop {
+    Stop::unsupported(format!("the simulator has no meaning for {} with these operands", instr.opcode))
+}

@@ -1,0 +1,196 @@
+//! Matches a line against the templates of its opcode.
+//!
+//! The files declare the `_e64` encoding of a vector instruction. What every such instruction shares is
+//! here: `_e32` is `_e64` without modifiers and with VCC for its lane masks, `_sdwa` adds the choice of a
+//! byte or a half to that, and a float result may be clamped.
+
+use super::names::{Input, Names, VCC};
+use super::registers::Field;
+use super::template::{Slot, Template, Templates, is_explicit, modifiers};
+use crate::llvm::mir::{Instr, Operand};
+use crate::rules::lang::{Instruction, OperandForm};
+use crate::rules::term::Width;
+use crate::verify::execute::Stop;
+
+/// Bits of a source's modifiers.
+const NEG_AND_ABS: i128 = 3;
+const SIGN_EXTEND: i128 = 16;
+
+/// An instruction, with what one line gives it.
+pub struct Match<'t> {
+    pub instruction: &'t Instruction,
+    /// By operand; a memory access and a flag have none.
+    pub sources: Vec<Option<Source<'t>>>,
+    /// The line asks for a clamp that the template does not have.
+    pub clamps: bool,
+    /// Where SDWA puts the result.
+    pub placement: Option<(Selection, Unused)>,
+    /// A lane mask that the line does not name goes to VCC.
+    pub implies_vcc: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Source<'t> {
+    pub form: &'t OperandForm,
+    pub input: Input,
+    /// The part that SDWA reads, and whether it extends the sign.
+    pub selection: Option<(Selection, bool)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub skipped: Width,
+    pub width: Width,
+}
+
+/// What becomes of the bits that SDWA does not write.
+#[derive(Clone, Copy)]
+pub enum Unused {
+    Zero,
+    SignExtend,
+    Preserve(Field),
+}
+
+impl Selection {
+    fn numbered(number: i128) -> Option<Self> {
+        let (skipped, width) = match number {
+            0..=3 => (8 * number, 8),
+            4 | 5 => (16 * (number - 4), 16),
+            6 => (0, 32),
+            _ => return None,
+        };
+        Some(Self { skipped: skipped as Width, width })
+    }
+}
+
+/// Each template that `instr` fits, best first.
+pub fn matches<'t>(
+    templates: Templates<'t>,
+    instr: &Instr<'_>,
+    names: &mut Names,
+) -> Result<Vec<Match<'t>>, Stop> {
+    let fields: Vec<_> = instr.uses().iter().filter(|field| is_explicit(field.text)).collect();
+    let mut line = Line { templates, instr, fields: &fields, names, failure: None };
+    let mut found: Vec<_> =
+        templates.index.get(instr.opcode).iter().filter_map(|template| line.in_full(template)).collect();
+    if let Some((name, encoding @ ("e32" | "sdwa"))) = instr.opcode.rsplit_once('_') {
+        let long = templates.index.get(&format!("{name}_e64"));
+        found.extend(long.iter().filter_map(|template| line.in_short(template, encoding == "sdwa")));
+    }
+    found.sort_by_key(|found| found.clamps);
+    line.failure.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+}
+
+struct Line<'l, 'a, 't> {
+    templates: Templates<'t>,
+    instr: &'l Instr<'a>,
+    fields: &'l [&'l Operand<'a>],
+    names: &'l mut Names,
+    /// Why an operand could not be read.
+    failure: Option<Stop>,
+}
+
+impl<'t> Line<'_, '_, 't> {
+    fn blank(&mut self, template: &Template) -> Option<Match<'t>> {
+        let instruction = &self.templates.tables.instructions[template.instruction];
+        let mut sources = vec![None; instruction.operands.len()];
+        for (operand, register) in &template.preloaded {
+            let form = self.templates.forms(instruction, *operand).next()?;
+            let input = Input::Register(self.names.physical(register)?);
+            sources[*operand] = Some(Source { form, input, selection: None });
+        }
+        Some(Match { instruction, sources, clamps: false, placement: None, implies_vcc: false })
+    }
+
+    fn input(&mut self, field: &Operand<'_>) -> Option<Input> {
+        self.names.input(field).map_err(|stop| self.failure = Some(stop)).ok()
+    }
+
+    fn in_full(&mut self, template: &Template) -> Option<Match<'t>> {
+        let mut found = self.blank(template)?;
+        let (mut fields, mut is_clamp) = (self.fields.iter(), true);
+        for slot in &template.slots {
+            let field = *fields.next()?;
+            match slot {
+                Slot::Literal(text) => {
+                    // A clamp is the first fixed field, and LLVM writes a set one as 1 or -1.
+                    let is_set = std::mem::take(&mut is_clamp) && matches!(field.text, "1" | "-1");
+                    match (text.as_str(), is_set) {
+                        ("0", true) => found.clamps = true,
+                        ("1", true) => {}
+                        _ if text == field.bare() => {}
+                        _ => return None,
+                    }
+                }
+                Slot::Operand(before, operand) => {
+                    let mut forms = self.templates.forms(found.instruction, *operand);
+                    let form = forms.find(|form| modifiers(form).is_none_or(|bits| bits == field.text))?;
+                    let field = if modifiers(form).is_some() { fields.next()? } else { field };
+                    let input = self.input(&Operand { text: field.text.strip_prefix(before)?, ..*field })?;
+                    let earlier = found.sources[*operand].replace(Source { form, input, selection: None });
+                    if earlier
+                        .is_some_and(|earlier| earlier.input != input || !std::ptr::eq(earlier.form, form))
+                    {
+                        return None;
+                    }
+                }
+            }
+        }
+        fields.next().is_none().then_some(found)
+    }
+
+    /// The fields of SDWA are: modifiers and a source, for each; clamp; omod, if the instruction has it;
+    /// `dst_sel` and `dst_unused`, unless it is a comparison; and a selection for each source.
+    fn in_short(&mut self, template: &Template, is_sdwa: bool) -> Option<Match<'t>> {
+        let mut found = Match { implies_vcc: true, ..self.blank(template)? };
+        let (instruction, templates) = (found.instruction, self.templates);
+        let number = |field: &&Operand<'_>| field.text.parse::<i128>().ok();
+        let (mut fields, mut selected, mut literals) = (self.fields.iter(), Vec::new(), Vec::new());
+        for slot in &template.slots {
+            let operand = match slot {
+                Slot::Literal(text) => {
+                    literals.push(text.as_str());
+                    continue;
+                }
+                Slot::Operand(_, operand) => *operand,
+            };
+            let (bits, input) = match templates.location(instruction, operand) {
+                Some(location) if location.encoding.is_lane_mask() => (0, Input::Register(VCC)),
+                _ if is_sdwa => {
+                    let bits =
+                        number(fields.next()?).filter(|bits| bits & !(NEG_AND_ABS | SIGN_EXTEND) == 0)?;
+                    selected.push((operand, bits & SIGN_EXTEND != 0));
+                    (bits & NEG_AND_ABS, self.input(fields.next()?)?)
+                }
+                _ => (0, self.input(fields.next()?)?),
+            };
+            let mut forms = templates.forms(instruction, operand);
+            let form = forms.find(|form| modifiers(form).unwrap_or("0").parse() == Ok(bits))?;
+            found.sources[operand] = Some(Source { form, input, selection: None });
+        }
+
+        let rest: Vec<i128> = fields.map(number).collect::<Option<_>>()?;
+        let (mut options, selections) = rest.split_at(rest.len().checked_sub(selected.len())?);
+        for (&(operand, is_signed), &selection) in selected.iter().zip(selections) {
+            found.sources[operand].as_mut()?.selection = Some((Selection::numbered(selection)?, is_signed));
+        }
+        if is_sdwa && instruction.results[0].width != Some(1) {
+            let &[ref before @ .., selection, unused] = options else { return None };
+            let unused = match unused {
+                0 => Unused::Zero,
+                1 => Unused::SignExtend,
+                _ => {
+                    let tied = self.instr.uses().iter().rfind(|field| field.text.contains("(tied-def"))?;
+                    Unused::Preserve(self.names.register(tied).ok()?)
+                }
+            };
+            (found.placement, options) = (Some((Selection::numbered(selection)?, unused)), before);
+        }
+        let clamps = options.first().is_some_and(|&clamp| clamp != 0);
+        let has_clamp = literals.first() == Some(&"1");
+        found.clamps = clamps && !has_clamp;
+        let is_plain = literals.iter().skip(has_clamp.into()).all(|&text| text == "0")
+            && options.iter().skip(1).all(|&option| option == 0);
+        (is_plain && options.is_empty() != is_sdwa && (clamps || !has_clamp)).then_some(found)
+    }
+}

@@ -1,0 +1,81 @@
+//! The wave simulator for AMDGPU.
+//!
+//! A function is decoded once. Each line is matched against the `mir` clauses of the instructions,
+//! and the meanings of its results become a formula over registers.
+
+mod blocks;
+mod encodings;
+mod evaluate;
+mod formula;
+#[cfg(test)]
+mod known_answers;
+mod moves;
+mod names;
+mod registers;
+mod template;
+#[cfg(test)]
+mod tests;
+mod wave;
+
+use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
+
+use crate::error::Error;
+use crate::rules::lang::{self, Modes, Tables};
+use crate::select::target::{self, Source};
+use crate::verify::execute::{FloatResults, Layout, Program, Start, Stop, Wave};
+use crate::verify::semantics::Semantics;
+
+use template::{TemplateIndex, Templates};
+
+/// The variant of the target's files that adds the instructions that only LLVM selects.
+const VARIANT: &str = "simulation";
+
+/// A selected function, decoded.
+pub struct Simulator<'t> {
+    code: blocks::Code,
+    semantics: Semantics<'t>,
+    modes: Modes,
+    tables: &'t Tables,
+    /// While there is one here, runs add to it.
+    pub float_results: RefCell<Option<FloatResults>>,
+}
+
+impl<'t> Simulator<'t> {
+    #[cfg(test)]
+    pub fn new(source: Source<'_, '_>, tables: &'t Tables) -> Result<Self, Stop> {
+        Self::with_layout(source, tables, Layout::new(source))
+    }
+
+    /// `tables` are those that the selector has for this function.
+    pub fn with_layout(source: Source<'_, '_>, tables: &'t Tables, layout: Layout) -> Result<Self, Stop> {
+        let unsupported = |error: Error| Stop::unsupported(error.to_string());
+        let target = target::for_processor(&tables.processor).map_err(unsupported)?;
+        let modes = target.lowering(source, tables).map_err(unsupported)?.modes();
+        let built_in = built_in_templates(tables).map_err(unsupported)?;
+        let semantics = Semantics::new(tables);
+        let code = blocks::decode(source, layout, built_in, tables, &semantics)?;
+        Ok(Self { code, semantics, modes, tables, float_results: RefCell::default() })
+    }
+}
+
+impl Program for Simulator<'_> {
+    fn start(&self, start: Start) -> Box<dyn Wave + '_> {
+        Box::new(wave::State::new(self, start))
+    }
+}
+
+/// Loaded once for each processor and set of features, and kept until the process ends.
+fn built_in_templates(like: &Tables) -> Result<Templates<'static>, Error> {
+    static LOADED: Mutex<Vec<Templates<'static>>> = Mutex::new(Vec::new());
+    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    let variants = like.variants_with(VARIANT);
+    if let Some(&known) = loaded.iter().find(|known| known.tables.was_loaded_for(&like.processor, &variants))
+    {
+        return Ok(known);
+    }
+    let tables = Box::leak(Box::new(lang::load("amdgpu", &like.processor, &variants, &[])?));
+    let templates = Templates { tables, index: Box::leak(Box::new(TemplateIndex::new(tables))) };
+    loaded.push(templates);
+    Ok(templates)
+}

@@ -1,0 +1,111 @@
+//! The instructions that only move bits between registers.
+
+use super::names::{Input, Names, SCC, subregister};
+use super::registers::{CHUNK, Field};
+use crate::llvm::mir::{Instr, Operand};
+use crate::verify::execute::Stop;
+
+/// Of at most [`CHUNK`] bits. Nothing to move from means garbage.
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub to: Field,
+    pub from: Option<Input>,
+}
+
+/// `SI_INDIRECT_SRC` and `SI_INDIRECT_DST`, which read or replace one word of a tuple.
+#[derive(Debug)]
+pub struct Indexed {
+    pub result: Field,
+    pub tuple: Field,
+    pub index: Input,
+    pub offset: u128,
+    pub new: Option<Input>,
+}
+
+impl Indexed {
+    /// `None` if `instr` is not one of these.
+    pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Self>, Stop> {
+        let (Some(form), [result], [tuple, index, offset, next, ..]) =
+            (instr.opcode.strip_prefix("SI_INDIRECT_"), instr.defs(), instr.uses())
+        else {
+            return Ok(None);
+        };
+        let (result, tuple) = (names.register(result)?, names.register(tuple)?);
+        let new = form.starts_with("DST").then(|| names.input(next)).transpose()?;
+        let offset =
+            offset.integer().ok().filter(|_| result.width == if new.is_some() { tuple.width } else { 32 });
+        let index = names.input(index)?;
+        Ok(offset.map(|offset| Self { result, tuple, index, offset, new }))
+    }
+}
+
+/// Moves as many bits as both sides have, and garbage into any above them.
+pub fn copy(to: Field, from: Option<Input>, moves: &mut Vec<Move>) -> Result<(), Stop> {
+    let width = match from {
+        Some(Input::Register(from)) if from.is_vector && !to.is_vector => {
+            return Err(Stop::illegal("a vector register is copied to a scalar one"));
+        }
+        Some(Input::Register(from)) if (from.width == 1) != (to.width == 1) => {
+            return Err(Stop::unsupported("the simulator has no model of a COPY of SCC"));
+        }
+        Some(Input::Register(from)) => from.width.min(to.width),
+        Some(Input::Constant(_)) => to.width.min(64),
+        None => 0,
+    };
+    if width < to.width {
+        let chunks = (0..to.width).step_by(CHUNK.into());
+        moves.extend(chunks.map(|at| Move { to: to.part(at, CHUNK.min(to.width - at)), from: None }));
+    }
+    for at in (0..width).step_by(CHUNK.into()) {
+        let width = CHUNK.min(width - at);
+        let from = if let Some(Input::Register(from)) = from {
+            Some(Input::Register(from.part(at, width)))
+        } else {
+            from
+        };
+        moves.push(Move { to: to.part(at, width), from });
+    }
+    Ok(())
+}
+
+/// `None` if `instr` is not one of these.
+pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Vec<Move>>, Stop> {
+    let (whole, parts) = match (instr.opcode, instr.defs(), instr.uses()) {
+        ("IMPLICIT_DEF", [_], _) => (None, &[][..]),
+        ("COPY", [_], [from, ..]) => (Some(from), &[][..]),
+        ("REG_SEQUENCE", [_], parts) => (None, parts),
+        ("INSERT_SUBREG", [_], [from, parts @ ..]) => (Some(from), parts),
+        ("SI_PC_ADD_REL_OFFSET", [def], [low, high, ..]) => return table_entry(def, [low, high], names),
+        _ => return Ok(None),
+    };
+    let to = names.register(&instr.defs()[0])?;
+    let part = |index: &Operand<'_>| {
+        let part = index.text.strip_prefix("%subreg.").and_then(|index| subregister(to, index));
+        part.ok_or_else(|| Stop::unsupported(format!("`{}` is not a part of this register", index.text)))
+    };
+    let mut moves = Vec::new();
+    for pair in parts.chunks_exact(2) {
+        copy(part(&pair[1])?, Some(names.input(&pair[0])?), &mut moves)?;
+    }
+    let defined: u32 =
+        moves.iter().filter(|part| part.from.is_some()).map(|part| u32::from(part.to.width)).sum();
+    let mut first = Vec::new();
+    if defined < to.width.into() {
+        copy(to, whole.map(|whole| names.input(whole)).transpose()?, &mut first)?;
+    }
+    Ok(Some([first, moves].concat()))
+}
+
+/// Gives `def` the address of a symbol's entry in the global offset table, if `halves` ask for that.
+fn table_entry(
+    def: &Operand<'_>,
+    halves: [&Operand<'_>; 2],
+    names: &mut Names,
+) -> Result<Option<Vec<Move>>, Stop> {
+    let low = halves[0].text.strip_prefix("target-flags(amdgpu-gotprel32-lo) ");
+    let symbol = low.filter(|_| low == halves[1].text.strip_prefix("target-flags(amdgpu-gotprel32-hi) "));
+    let Some(entry) = symbol.and_then(|symbol| names.layout.table_entry(symbol)) else { return Ok(None) };
+    let mut moves = vec![Move { to: SCC, from: None }];
+    copy(names.register(def)?, Some(Input::Constant(entry.into())), &mut moves)?;
+    Ok(Some(moves))
+}

@@ -1,0 +1,183 @@
+//! From the spelling of an operand to a constant, or to a field of the register files.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::registers::Field;
+use crate::arch::amdgpu::launch::{PRIVATE_BASE, SHARED_BASE};
+use crate::llvm::mir::{Operand, OperandKind};
+use crate::rules::term::Width;
+use crate::select::target::Source;
+use crate::verify::execute::{Layout, Stop};
+
+/// The physical registers come first in each file. The SGPRs follow the special registers.
+pub const EXEC: Field = Field::scalar(0, 64);
+pub const VCC: Field = Field::scalar(2, 64);
+pub const SCC: Field = Field::scalar(4, 1);
+const M0: Field = Field::scalar(5, 32);
+const DISCARDED: Field = Field::scalar(6, 64);
+const FIRST_SGPR: u32 = 8;
+const SGPRS: u32 = 106;
+const TRAP_REGISTERS: u32 = 16;
+const VGPRS: u32 = 256;
+const WIDEST_CLASS: Width = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    Register(Field),
+    Constant(i128),
+}
+
+pub struct Names {
+    /// By the reader's number; `None` for a register with no class that is known.
+    virtuals: Vec<Option<Field>>,
+    pub layout: Layout,
+    /// Each word of an SGPR or VGPR that the function names.
+    pub physicals: BTreeMap<String, Field>,
+    pub scalar_words: u32,
+    pub vector_words: u32,
+}
+
+impl Names {
+    pub fn new(source: Source<'_, '_>, layout: Layout) -> Self {
+        let records = source.fields.records("registers");
+        let listed: FxHashMap<&str, &str> =
+            records.filter_map(|record| Some((record.value("id")?, record.value("class")?))).collect();
+        let mut classes: Vec<_> =
+            source.body.register_names.iter().map(|name| listed.get(name).copied()).collect();
+        let instrs = source.body.instrs();
+        for operand in instrs.flat_map(|instr| instr.defs().iter().chain(instr.uses())) {
+            if let (Some(number), class @ Some(_)) = (operand.register(), operand.class()) {
+                classes[number as usize] = class;
+            }
+        }
+        let mut names = Self {
+            virtuals: Vec::new(),
+            layout,
+            physicals: BTreeMap::new(),
+            scalar_words: FIRST_SGPR + SGPRS + TRAP_REGISTERS,
+            vector_words: VGPRS,
+        };
+        for class in classes {
+            let field = class.and_then(shape).map(|(is_vector, width)| names.allocate(is_vector, width));
+            names.virtuals.push(field);
+        }
+        names
+    }
+
+    pub fn allocate(&mut self, is_vector: bool, width: Width) -> Field {
+        let words = if is_vector { &mut self.vector_words } else { &mut self.scalar_words };
+        let field = Field { is_vector, bit: 32 * *words, width };
+        *words += u32::from(width.div_ceil(32));
+        field
+    }
+
+    pub fn register(&mut self, operand: &Operand<'_>) -> Result<Field, Stop> {
+        let text = operand.bare().split([':', '(']).next().unwrap_or("");
+        let field = match operand.kind {
+            OperandKind::Virtual(number, _) => self.virtuals[number as usize].and_then(|whole| {
+                text.split_once('.').map_or(Some(whole), |(_, index)| subregister(whole, index))
+            }),
+            OperandKind::Physical => self.physical(text),
+            _ => None,
+        };
+        field.ok_or_else(|| {
+            Stop::unsupported(format!("the simulator has no register like `{}`", operand.text))
+        })
+    }
+
+    pub fn input(&mut self, operand: &Operand<'_>) -> Result<Input, Stop> {
+        let constant = match (operand.kind, operand.bare()) {
+            (_, "$sgpr_null" | "$sgpr_null64" | "$private_rsrc_reg") => 0,
+            (_, "$src_shared_base") => SHARED_BASE.into(),
+            (_, "$src_private_base") => PRIVATE_BASE.into(),
+            (OperandKind::Other, text) => self
+                .constant(text)
+                .ok_or_else(|| Stop::unsupported(format!("the simulator has no value for `{text}`")))?,
+            _ => return self.register(operand).map(Input::Register),
+        };
+        Ok(Input::Constant(constant))
+    }
+
+    /// A number, or the address of a symbol with an optional displacement.
+    pub fn constant(&self, text: &str) -> Option<i128> {
+        for (flag, shift) in [("target-flags(amdgpu-abs32-lo) ", 0), ("target-flags(amdgpu-abs32-hi) ", 32)] {
+            if let Some(symbol) = text.strip_prefix(flag) {
+                return self.number_or_address(symbol).map(|address| address >> shift & 0xffff_ffff);
+            }
+        }
+        self.number_or_address(text)
+    }
+
+    fn number_or_address(&self, text: &str) -> Option<i128> {
+        let displaced = |sign: &str, factor: i128| {
+            let (symbol, by) = text.rsplit_once(sign)?;
+            Some(i128::from(self.layout.address(symbol)?) + factor * i128::from(by.parse::<i64>().ok()?))
+        };
+        let whole = text.parse().ok().or_else(|| self.layout.address(text).map(i128::from));
+        whole.or_else(|| displaced(" + ", 1)).or_else(|| displaced(" - ", -1))
+    }
+
+    pub fn physical(&mut self, text: &str) -> Option<Field> {
+        let name = text.strip_prefix('$')?;
+        match name {
+            "exec" => return Some(EXEC),
+            "vcc" => return Some(VCC),
+            "scc" => return Some(SCC),
+            "m0" => return Some(M0),
+            "sgpr_null" | "sgpr_null64" => return Some(DISCARDED),
+            "exec_lo" | "exec_hi" | "vcc_lo" | "vcc_hi" => {
+                let whole = if name.starts_with("exec") { EXEC } else { VCC };
+                return Some(whole.part(if name.ends_with("hi") { 32 } else { 0 }, 32));
+            }
+            _ => {}
+        }
+        let mut whole: Option<Field> = None;
+        for part in name.split('_') {
+            let number =
+                |bank, count| part.strip_prefix(bank)?.parse().ok().filter(|&number: &u32| number < count);
+            let word = match (
+                number("sgpr", SGPRS).or(number("ttmp", TRAP_REGISTERS).map(|number| SGPRS + number)),
+                number("vgpr", VGPRS),
+            ) {
+                (Some(number), _) => Field::scalar(FIRST_SGPR + number, 32),
+                (_, Some(number)) => Field { is_vector: true, bit: 32 * number, width: 32 },
+                _ => return subregister(whole?, part),
+            };
+            self.physicals.insert(part.to_owned(), word);
+            whole = Some(match whole {
+                None => word,
+                Some(low) if low.part(low.width, 32) == word => low.part(0, low.width + 32),
+                Some(_) => return None,
+            });
+        }
+        whole
+    }
+}
+
+/// Whether a class such as `vreg_64_align2` is of vector registers, and its width.
+fn shape(class: &str) -> Option<(bool, Width)> {
+    let width: Width = class.split('_').find_map(|part| part.parse().ok())?;
+    let is_known = width == 16 || width.is_multiple_of(32) && (32..=WIDEST_CLASS).contains(&width);
+    is_known.then_some((class.starts_with(['v', 'a']), width))
+}
+
+/// The part that an index such as `sub2_sub3` or `sub1_hi16` names.
+pub fn subregister(whole: Field, index: &str) -> Option<Field> {
+    let (mut skipped, mut width) = (0, 0);
+    for part in index.split('_') {
+        match part {
+            "lo16" => width = 16,
+            "hi16" if width != 16 => (skipped, width) = (skipped + 16, 16),
+            _ => {
+                let word = Width::from(part.strip_prefix("sub")?.parse::<u8>().ok()?);
+                if width == 0 {
+                    skipped = 32 * word;
+                }
+                width = (skipped + width == 32 * word).then_some(width + 32)?;
+            }
+        }
+    }
+    (skipped + width <= whole.width).then(|| whole.part(skipped, width))
+}

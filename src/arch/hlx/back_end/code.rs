@@ -1,0 +1,289 @@
+//! A function on its way to packets. A variable is one register, so a pair is two.
+
+use smallvec::SmallVec;
+
+use super::place::Place;
+use crate::arch::hlx::isa::{File, Form, Isa};
+use crate::index::index_type;
+use crate::select::ssa::{BlockId, Cfg};
+
+index_type! {
+    /// The first few are the physical registers.
+    Var
+}
+
+/// A block in a loop counts this many times more for each level.
+const LOOP_WEIGHT: u64 = 16;
+const MAX_WEIGHTED_DEPTH: usize = 6;
+const FILES: [File; 3] = [File::Vector, File::Scalar, File::Predicate];
+
+impl Var {
+    /// Any bits will do.
+    pub const UNDEF: Self = Self(u32::MAX);
+
+    pub fn physical(file: File, number: u8) -> Self {
+        let before = FILES.into_iter().take_while(|&other| other != file).map(File::count).sum::<u8>();
+        Self((before + number).into())
+    }
+
+    /// The register that points to the frame for values of `file`. That for vectors is a copy of `vsp`.
+    pub fn frame_pointer(file: File) -> Self {
+        Self::physical(File::Scalar, if file == File::Vector { 28 } else { 29 })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub file: File,
+    pub fixed: Option<u8>,
+    /// The other half of its pair, and whether this is the odd one.
+    pub partner: Option<(Var, bool)>,
+    /// Spilling made it, so spilling it would gain nothing.
+    pub is_temporary: bool,
+}
+
+pub type Vars = SmallVec<[Var; 2]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Arg {
+    Registers(Vars),
+    Number(i32),
+    /// So many bytes above the frame for this file, whose size is not known yet.
+    AboveFrame(File, i32),
+    Global(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Op<'i> {
+    pub form: &'i Form<'i>,
+    pub result: Vars,
+    pub inputs: Vec<Arg>,
+    pub place: Option<Place>,
+}
+
+/// Instructions that must share a packet: an access to a block, and what computes beside it.
+#[derive(Clone, Debug)]
+pub struct Group<'i>(pub Vec<Op<'i>>);
+
+#[derive(Clone, Debug)]
+pub enum Exit {
+    Jump(BlockId),
+    /// To the first block if the predicate holds.
+    Branch(Var, [BlockId; 2]),
+    /// Each physical register that the caller reads, and its value.
+    Return(Vec<(Var, Var)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Phi {
+    pub result: Var,
+    pub inputs: Vec<(BlockId, Var)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block<'i> {
+    pub phis: Vec<Phi>,
+    pub groups: Vec<Group<'i>>,
+    pub exit: Exit,
+    /// How often it is taken to run.
+    pub weight: u64,
+}
+
+/// The bytes that the function takes from one stack.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frames {
+    pub vector: i32,
+    pub scalar: i32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function<'i> {
+    pub isa: &'i Isa<'i>,
+    pub blocks: Vec<Block<'i>>,
+    pub variables: Vec<Variable>,
+    /// Each variable that starts as a physical register, and that register.
+    pub arguments: Vec<(Var, Var)>,
+    pub frames: Frames,
+}
+
+impl Arg {
+    pub fn one(var: Var) -> Self {
+        Self::Registers([var][..].into())
+    }
+
+    pub fn vars(&self) -> &[Var] {
+        if let Self::Registers(vars) = self { vars } else { &[] }
+    }
+}
+
+impl<'i> Op<'i> {
+    pub fn new(form: &'i Form<'i>, result: &[Var], inputs: impl Into<Vec<Arg>>) -> Self {
+        Self { form, result: result.into(), inputs: inputs.into(), place: None }
+    }
+
+    pub fn read(&self) -> impl Iterator<Item = Var> {
+        self.inputs.iter().flat_map(Arg::vars).copied().filter(|&var| var != Var::UNDEF)
+    }
+
+    pub fn rename_inputs(&mut self, mut rename: impl FnMut(Var) -> Var) {
+        for input in &mut self.inputs {
+            if let Arg::Registers(vars) = input {
+                vars.iter_mut().filter(|var| **var != Var::UNDEF).for_each(|var| *var = rename(*var));
+            }
+        }
+    }
+
+    /// The destination and the source, if this moves one register.
+    pub fn as_move(&self) -> Option<(Var, Var)> {
+        let is_move = matches!(self.form.name(), "LX_assign" | "A2_tfr");
+        is_move.then(|| (self.result[0], self.inputs[0].vars()[0])).filter(|&(_, from)| from != Var::UNDEF)
+    }
+}
+
+impl<'i> From<Op<'i>> for Group<'i> {
+    fn from(op: Op<'i>) -> Self {
+        Self(vec![op])
+    }
+}
+
+impl Group<'_> {
+    /// The name under which the group reads a block. That register keeps its value.
+    pub fn loaded(&self) -> Option<Var> {
+        self.0.iter().find(|op| op.form.loads_block()).map(|op| op.result[0])
+    }
+
+    pub fn defs(&self) -> impl Iterator<Item = Var> {
+        self.0.iter().filter(|op| !op.form.loads_block()).flat_map(|op| op.result.iter().copied())
+    }
+
+    /// The variables whose values from before the group it needs.
+    pub fn uses(&self) -> impl Iterator<Item = Var> {
+        let (loaded, is_fused) = (self.loaded(), self.0.len() > 1);
+        let read = self.0.iter().flat_map(move |op| {
+            op.read().take(if is_fused && op.form.stores_block() { 1 } else { usize::MAX })
+        });
+        read.filter(move |&var| Some(var) != loaded)
+    }
+
+    /// The destination and the source, if the group is a move that can be left out when they are one.
+    pub fn as_copy(&self) -> Option<(Var, Var)> {
+        if let [only] = &self.0[..] { only.as_move() } else { None }
+    }
+
+    pub fn rename(&mut self, mut rename: impl FnMut(Var) -> Var) {
+        for op in &mut self.0 {
+            op.result.iter_mut().for_each(|var| *var = rename(*var));
+            op.rename_inputs(&mut rename);
+        }
+    }
+}
+
+impl Exit {
+    pub fn successors(&self) -> &[BlockId] {
+        match self {
+            Self::Jump(to) => std::slice::from_ref(to),
+            Self::Branch(_, both) => both,
+            Self::Return(_) => &[],
+        }
+    }
+
+    pub fn uses(&self) -> Vec<Var> {
+        let mut exit = self.clone();
+        exit.uses_mut().into_iter().map(|var| *var).collect()
+    }
+
+    pub fn uses_mut(&mut self) -> Vec<&mut Var> {
+        let all = match self {
+            Self::Jump(_) => Vec::new(),
+            Self::Branch(predicate, _) => vec![predicate],
+            Self::Return(results) => results.iter_mut().map(|(_, value)| value).collect(),
+        };
+        all.into_iter().filter(|var| **var != Var::UNDEF).collect()
+    }
+}
+
+impl Block<'_> {
+    pub fn new(exit: Exit) -> Self {
+        Self { phis: Vec::new(), groups: Vec::new(), exit, weight: 1 }
+    }
+}
+
+impl Frames {
+    pub fn of(&mut self, file: File) -> &mut i32 {
+        if file == File::Vector { &mut self.vector } else { &mut self.scalar }
+    }
+}
+
+impl<'i> Function<'i> {
+    pub fn new(isa: &'i Isa<'i>) -> Self {
+        let physical = |file: File| {
+            (0..file.count()).map(move |number| Variable {
+                file,
+                fixed: Some(number),
+                partner: None,
+                is_temporary: false,
+            })
+        };
+        let variables = FILES.into_iter().flat_map(physical).collect();
+        Self { isa, blocks: Vec::new(), variables, arguments: Vec::new(), frames: Frames::default() }
+    }
+
+    pub fn fresh(&mut self, file: File) -> Var {
+        self.variables.push(Variable { file, fixed: None, partner: None, is_temporary: false });
+        Var::new(self.variables.len() - 1)
+    }
+
+    /// One variable, or two that must be a pair.
+    pub fn fresh_operand(&mut self, file: File, is_pair: bool) -> Vars {
+        let vars: Vars = (0..=u8::from(is_pair)).map(|_| self.fresh(file)).collect();
+        if let [low, high] = vars[..] {
+            (self.variables[low].partner, self.variables[high].partner) =
+                (Some((high, false)), Some((low, true)));
+        }
+        vars
+    }
+
+    /// `var`, or the pair that it is in, lowest first.
+    pub fn with_partner(&self, var: Var) -> Vars {
+        match self.variables[var].partner {
+            None => [var][..].into(),
+            Some((high, false)) => [var, high].into(),
+            Some((low, true)) => [low, var].into(),
+        }
+    }
+
+    pub fn copy(&self, to: Var, from: Var) -> Op<'i> {
+        match self.variables[to].file {
+            File::Vector => Op::new(self.isa.form("LX_assign"), &[to], [Arg::one(from)]),
+            File::Scalar => Op::new(self.isa.form("A2_tfr"), &[to], [Arg::one(from)]),
+            File::Predicate => Op::new(self.isa.form("C2_or"), &[to], [Arg::one(from), Arg::one(from)]),
+        }
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &Group<'i>> {
+        self.blocks.iter().flat_map(|block| &block.groups)
+    }
+
+    /// How often each variable is read.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.variables.len()];
+        for block in &self.blocks {
+            let in_phis = block.phis.iter().flat_map(|phi| &phi.inputs).map(|input| input.1);
+            let all = block.groups.iter().flat_map(Group::uses).chain(block.exit.uses()).chain(in_phis);
+            all.filter(|&var| var != Var::UNDEF).for_each(|var| counts[var] += 1);
+        }
+        counts
+    }
+
+    pub fn cfg(&self) -> Cfg {
+        let successors = self.blocks.iter().map(|block| block.exit.successors().to_vec()).collect();
+        Cfg::new(successors).expect("reading checked it")
+    }
+
+    pub fn weigh_blocks(&mut self, cfg: &Cfg) {
+        for (index, block) in self.blocks.iter_mut().enumerate() {
+            block.weight =
+                LOOP_WEIGHT.pow(cfg.loops_around(BlockId::new(index)).count().min(MAX_WEIGHTED_DEPTH) as u32);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Leaves SSA. Whatever must be in a particular register is first copied to a variable that can be.
+
+use super::code::{Arg, Exit, Function, Group, Phi, Var, Vars};
+use crate::arch::hlx::isa::Kind;
+use crate::select::ssa::BlockId;
+
+pub fn constrain(function: &mut Function<'_>) {
+    let cfg = function.cfg();
+    // For each block: a phi of a successor, the variable that carries its input, and that input.
+    let mut outgoing = vec![Vec::new(); function.blocks.len()];
+    let mut incoming = vec![Vec::new(); function.blocks.len()];
+    for &id in &cfg.order {
+        for Phi { result, inputs } in std::mem::take(&mut function.blocks[id].phis) {
+            let carrier = function.fresh(function.variables[result].file);
+            incoming[id].push((result, carrier));
+            inputs.into_iter().for_each(|(from, input)| outgoing[from].push((result, carrier, input)));
+        }
+    }
+    incoming[0] = std::mem::take(&mut function.arguments);
+    for &id in &cfg.order {
+        let goes_back = cfg.successors[id].iter().any(|&to| cfg.is_back_edge(id, to));
+        feed_phis(function, id, std::mem::take(&mut outgoing[id]), goes_back);
+        let mut groups: Vec<Group<'_>> =
+            incoming[id].iter().map(|&(to, from)| function.copy(to, from).into()).collect();
+        for mut group in std::mem::take(&mut function.blocks[id].groups) {
+            let copies = bind_operands(function, &mut group);
+            groups.extend(copies.into_iter().map(|(to, from)| function.copy(to, from).into()).chain([group]));
+        }
+        if let Exit::Return(mut results) = function.blocks[id].exit.clone() {
+            results.retain(|&(_, value)| value != Var::UNDEF);
+            groups.extend(results.iter().map(|&(register, value)| function.copy(register, value).into()));
+            function.blocks[id].exit =
+                Exit::Return(results.into_iter().map(|(register, _)| (register, register)).collect());
+        }
+        function.blocks[id].groups = groups;
+    }
+}
+
+/// In a loop each copy comes as soon as the old value of its phi is done with, so that the two can share a
+/// register. In a delay line that frees the register of the copy's source in turn.
+fn feed_phis(function: &mut Function<'_>, block: BlockId, mut copies: Vec<(Var, Var, Var)>, is_early: bool) {
+    while !copies.is_empty() {
+        let is_unread = |&(phi, ..): &(Var, Var, Var)| {
+            copies.iter().all(|&(other, _, input)| input != phi || other == phi)
+        };
+        let (phi, carrier, input) = copies.remove(copies.iter().position(is_unread).unwrap_or(0));
+        let copy = function.copy(carrier, input).into();
+        let groups = &mut function.blocks[block].groups;
+        let holds_back = |group: &Group<'_>| {
+            !is_early || group.uses().any(|var| var == phi) || group.defs().any(|var| var == input)
+        };
+        groups.insert(groups.iter().rposition(holds_back).map_or(0, |last| last + 1), copy);
+    }
+}
+
+/// Returns the copies that must come before `group`.
+fn bind_operands(function: &mut Function<'_>, group: &mut Group<'_>) -> Vec<(Var, Var)> {
+    let mut copies = Vec::new();
+    for index in 0..group.0.len() {
+        let form = group.0[index].form;
+        for (position, &field) in form.inputs.iter().enumerate() {
+            let given: Vars = group.0[index].inputs[position].vars().into();
+            let bound = match (&given[..], form.fields[field].kind) {
+                _ if Some(field) == form.result => group.0[index].result.clone(),
+                (&[low, _], _) if low != Var::UNDEF && function.with_partner(low) == given => continue,
+                ([_, _], Kind::Register { file, .. }) => function.fresh_operand(file, true),
+                _ => continue,
+            };
+            let mut vars = Vars::new();
+            for (&to, from) in bound.iter().zip(given) {
+                vars.push(if from == Var::UNDEF { from } else { to });
+                if group.loaded() == Some(from) {
+                    group.rename(|var| if var == from { to } else { var });
+                } else if from != Var::UNDEF {
+                    copies.push((to, from));
+                }
+            }
+            group.0[index].inputs[position] = Arg::Registers(vars);
+        }
+    }
+    copies
+}

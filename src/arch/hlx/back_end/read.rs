@@ -1,0 +1,321 @@
+//! Reads selected MIR. Copies, subregisters and `REG_SEQUENCE` only name planes, and leave no instruction.
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Arg, Block, Exit, Function, Op, Phi, Var};
+use super::place::{Object, Place};
+use crate::arch::hlx::globals::is_variable;
+use crate::arch::hlx::isa::{File, Form, Isa, Kind, Role};
+use crate::arch::hlx::{Physical, StackObject, memory_operand, preserved, stack_objects};
+use crate::error::{Error, Result};
+use crate::llvm::mir::{Instr, MemoryOperand, Operand, OperandKind, without_object_name};
+use crate::llvm::translate::Header;
+use crate::select::ssa::{BlockId, Cfg};
+use crate::select::target::Source;
+
+/// The register classes, and how many registers each has.
+const CLASSES: [(&str, File, usize); 6] = [
+    ("hlxlr", File::Vector, 1),
+    ("hlxllr", File::Vector, 2),
+    ("hlxquad", File::Vector, 4),
+    ("intregs", File::Scalar, 1),
+    ("doubleregs", File::Scalar, 2),
+    ("predregs", File::Predicate, 1),
+];
+
+struct Reader<'r, 'a, 'i> {
+    source: Source<'r, 'a>,
+    function: Function<'i>,
+    /// The variables of each virtual register.
+    planes: Vec<Option<Vec<Var>>>,
+    /// The variables that are another plus a constant.
+    sums: FxHashMap<Var, (Var, i32)>,
+    /// Each with its file, and its offset from that frame pointer.
+    objects: FxHashMap<String, (File, Arg)>,
+    /// The arguments, and whether each is `noalias`.
+    pointers: Vec<(String, bool)>,
+    /// What each return gives back without being asked.
+    preserved: Vec<(Var, Var)>,
+}
+
+fn malformed(instr: &Instr<'_>) -> Error {
+    Error::invalid(format!("the operands of {} are not as expected", instr.opcode)).at_line(instr.line)
+}
+
+/// Block 0 is new, and the MIR's follow.
+pub fn read<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Function<'i>> {
+    let header = source.ir.and_then(|ir| Header::parse(ir.header, source.module).ok());
+    let parameters = header.into_iter().flat_map(|header| header.parameters);
+    let mut reader = Reader {
+        source,
+        function: Function::new(isa),
+        planes: vec![None; source.body.register_names.len()],
+        sums: FxHashMap::default(),
+        objects: FxHashMap::default(),
+        pointers: parameters
+            .map(|it| (format!("%ir.{}", it.name), it.attributes.contains(&"noalias")))
+            .collect(),
+        preserved: Vec::new(),
+    };
+    reader.place_objects()?;
+    for register in preserved(source) {
+        let kept = reader.argument(register)[0];
+        reader.preserved.push((Var::physical(register.file, register.number), kept));
+    }
+    reader.blocks()?;
+    Ok(reader.function)
+}
+
+impl<'i> Reader<'_, '_, 'i> {
+    fn place_objects(&mut self) -> Result<()> {
+        for StackObject { name, file, size, incoming, .. } in stack_objects(self.source)? {
+            let frame = self.function.frames.of(file);
+            let offset = incoming.map_or(Arg::Number(*frame), |offset| Arg::AboveFrame(file, offset as i32));
+            *frame += if incoming.is_none() { size as i32 } else { 0 };
+            self.objects.insert(name, (file, offset));
+        }
+        Ok(())
+    }
+
+    fn argument(&mut self, register: Physical) -> Vec<Var> {
+        let vars = self.function.fresh_operand(register.file, register.is_pair);
+        let physical = register.singles().map(|single| Var::physical(single.file, single.number));
+        self.function.arguments.extend(vars.iter().copied().zip(physical));
+        vars.into_vec()
+    }
+
+    fn blocks(&mut self) -> Result<()> {
+        let blocks = &self.source.body.blocks;
+        let exits = (0..blocks.len()).map(|index| self.exit(index));
+        self.function.blocks = [Ok(Exit::Jump(BlockId(1)))]
+            .into_iter()
+            .chain(exits)
+            .map(|exit| exit.map(Block::new))
+            .collect::<Result<_>>()?;
+        let successors = self.function.blocks.iter().map(|block| block.exit.successors().to_vec());
+        let cfg = (!blocks.is_empty()).then(|| Cfg::new(successors.collect()).ok()).flatten();
+        let cfg =
+            cfg.ok_or_else(|| Error::unsupported("a block cannot be reached, or a loop has two ways in"))?;
+
+        let phis = |id: BlockId| blocks[id.index() - 1].instrs.iter().filter(|instr| instr.opcode == "PHI");
+        for &id in &cfg.order[1..] {
+            for phi in phis(id) {
+                let (file, count) = class_of(phi)?;
+                let vars = (0..count).map(|_| self.function.fresh(file)).collect();
+                self.define(phi, vars)?;
+            }
+            for instr in &blocks[id.index() - 1].instrs {
+                self.instruction(id, instr).map_err(|error| error.at_line(instr.line))?;
+            }
+        }
+        for &id in &cfg.order[1..] {
+            for phi in phis(id) {
+                for (plane, result) in self.vars(phi, phi.def(0)?)?.into_iter().enumerate() {
+                    let input = |&from: &BlockId| {
+                        let pair = phi.uses().chunks_exact(2).find(|pair| self.block(&pair[1]) == Some(from));
+                        let var =
+                            self.vars(phi, &pair.ok_or_else(|| malformed(phi))?[0])?.get(plane).copied();
+                        let var = var.filter(|&var| self.is_in(var, self.function.variables[result].file));
+                        Ok((from, var.ok_or_else(|| malformed(phi))?))
+                    };
+                    let inputs = cfg.predecessors[id].iter().map(input).collect::<Result<_>>()?;
+                    self.function.blocks[id].phis.push(Phi { result, inputs });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&self, label: &Operand<'_>) -> Option<BlockId> {
+        let position =
+            self.source.body.blocks.iter().position(|block| label.kind == OperandKind::Block(block.number));
+        position.map(|position| BlockId::new(position + 1))
+    }
+
+    /// Where the block at `index` leads. The predicate and the results come later.
+    fn exit(&self, index: usize) -> Result<Exit> {
+        let (blocks, block) = (&self.source.body.blocks, &self.source.body.blocks[index]);
+        let is_last = index + 1 == blocks.len() || block.successors.is_some_and(str::is_empty);
+        let (mut next, mut taken) = ((!is_last).then(|| BlockId::new(index + 2)), None);
+        for instr in &block.instrs {
+            let to = || {
+                instr.uses().iter().find_map(|operand| self.block(operand)).ok_or_else(|| malformed(instr))
+            };
+            match instr.opcode {
+                "J2_jump" => next = Some(to()?),
+                "J2_jumpt" | "J2_jumpf" => taken = Some((to()?, instr.opcode == "J2_jumpt")),
+                "PS_jmpret" => next = None,
+                _ => {}
+            }
+        }
+        Ok(match (next, taken) {
+            (Some(next), Some((taken, if_true))) if next != taken => {
+                Exit::Branch(Var::UNDEF, if if_true { [taken, next] } else { [next, taken] })
+            }
+            (Some(next), _) => Exit::Jump(next),
+            (None, _) => Exit::Return(self.preserved.clone()),
+        })
+    }
+
+    fn is_in(&self, var: Var, file: File) -> bool {
+        var == Var::UNDEF || self.function.variables[var].file == file
+    }
+
+    fn vars(&self, instr: &Instr<'_>, operand: &Operand<'_>) -> Result<Vec<Var>> {
+        let whole = operand.register().and_then(|register| self.planes[register as usize].as_ref());
+        let whole = whole.ok_or_else(|| malformed(instr))?;
+        Ok(whole[operand.text.split_once('.').map_or(0..whole.len(), |(_, index)| half(index, whole.len()))]
+            .to_vec())
+    }
+
+    /// The variables of an operand that must be one register of `file`, or a pair.
+    fn operand(
+        &self,
+        instr: &Instr<'_>,
+        operand: &Operand<'_>,
+        file: File,
+        is_pair: bool,
+    ) -> Result<Vec<Var>> {
+        let vars = self.vars(instr, operand)?;
+        let fits = vars.len() == 1 + usize::from(is_pair) && vars.iter().all(|&var| self.is_in(var, file));
+        if fits { Ok(vars) } else { Err(malformed(instr)) }
+    }
+
+    fn define(&mut self, instr: &Instr<'_>, vars: Vec<Var>) -> Result<()> {
+        let register = instr.def(0)?.register().ok_or_else(|| malformed(instr))?;
+        self.planes[register as usize].replace(vars).map_or(Ok(()), |_| Err(malformed(instr)))
+    }
+
+    fn instruction(&mut self, block: BlockId, instr: &Instr<'_>) -> Result<()> {
+        let physical = |operands: &[Operand<'_>]| Physical::named(operands.first()?.bare());
+        let vars = match (instr.opcode, physical(instr.defs()), physical(instr.uses())) {
+            ("PHI" | "J2_jump" | "PS_jmpret" | "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL", ..) => {
+                return Ok(());
+            }
+            ("J2_jumpt" | "J2_jumpf", ..) => {
+                let tested = self.operand(instr, instr.operand(0)?, File::Predicate, false)?[0];
+                if let Exit::Branch(predicate, _) = &mut self.function.blocks[block].exit {
+                    *predicate = tested;
+                }
+                return Ok(());
+            }
+            ("COPY", Some(to), _) => {
+                let values = self.operand(instr, instr.operand(0)?, to.file, to.is_pair)?;
+                let Exit::Return(results) = &mut self.function.blocks[block].exit else {
+                    return Err(Error::unsupported(
+                        "cannot set a physical register but in a block that returns",
+                    ));
+                };
+                results
+                    .extend(to.singles().map(|single| Var::physical(single.file, single.number)).zip(values));
+                return Ok(());
+            }
+            ("COPY", _, Some(from)) => self.argument(from),
+            ("COPY", ..) => self.vars(instr, instr.operand(0)?)?,
+            ("IMPLICIT_DEF", ..) => vec![Var::UNDEF; class_of(instr)?.1],
+            ("REG_SEQUENCE", ..) => {
+                let mut vars = vec![Var::UNDEF; class_of(instr)?.1];
+                for pair in instr.uses().chunks_exact(2) {
+                    let (range, part) = (half(pair[1].text, vars.len()), self.vars(instr, &pair[0])?);
+                    (range.len() == part.len())
+                        .then(|| vars[range].copy_from_slice(&part))
+                        .ok_or_else(|| malformed(instr))?;
+                }
+                vars
+            }
+            _ => {
+                let op = if instr.opcode == "PS_fi" { self.frame_address(instr)? } else { self.op(instr)? };
+                if let ("A2_addi", [Arg::Registers(base), Arg::Number(more)]) =
+                    (op.form.name(), &op.inputs[..])
+                {
+                    let (base, offset) = self.sums.get(&base[0]).copied().unwrap_or((base[0], 0));
+                    self.sums.insert(op.result[0], (base, offset.wrapping_add(*more)));
+                }
+                let result = op.result.to_vec();
+                self.function.blocks[block].groups.push(op.into());
+                if result.is_empty() {
+                    return Ok(());
+                }
+                result
+            }
+        };
+        self.define(instr, vars)
+    }
+
+    fn frame_address(&mut self, instr: &Instr<'_>) -> Result<Op<'i>> {
+        let object = self.objects.get(without_object_name(instr.operand(0)?.text)).cloned();
+        let (file, offset) = object.ok_or_else(|| Error::invalid("the function has no such stack object"))?;
+        let address = self.function.fresh(File::Scalar);
+        Ok(Op::new(
+            self.function.isa.form("A2_addi"),
+            &[address],
+            [Arg::one(Var::frame_pointer(file)), offset],
+        ))
+    }
+
+    fn op(&mut self, instr: &Instr<'_>) -> Result<Op<'i>> {
+        let form = self.function.isa.find(match instr.opcode {
+            "LX_L16b_pseudo" => "LX_L16b_tmp",
+            "LX_S16b_pseudo" => "LX_S16b_new",
+            opcode if opcode.contains("16b_") => "",
+            opcode => opcode,
+        });
+        let form = form.filter(|form| matches!(form.role, Role::Compute | Role::Load(_) | Role::Store(_)));
+        let form = form.ok_or_else(|| Error::unsupported(format!("the back end has no {}", instr.opcode)))?;
+        let mut op = Op::new(form, &[], []);
+        for (position, &field) in form.inputs.iter().enumerate() {
+            let operand = instr.operand(position)?;
+            op.inputs.push(match (form.fields[field].kind, operand.text.starts_with('@')) {
+                (Kind::Register { file, is_pair }, _) => {
+                    Arg::Registers(self.operand(instr, operand, file, is_pair)?.into())
+                }
+                (_, true) if form.name() == "A2_tfrsi" => Arg::Global(operand.text.to_owned()),
+                _ => Arg::Number(operand.integer()? as i32),
+            });
+        }
+        if let Some(Kind::Register { file, is_pair }) = form.result.map(|field| form.fields[field].kind) {
+            op.result = self.function.fresh_operand(file, is_pair);
+        }
+        op.place = self.place(instr, form, &op.inputs);
+        Ok(op)
+    }
+
+    fn place(&self, instr: &Instr<'_>, form: &Form<'_>, inputs: &[Arg]) -> Option<Place> {
+        let (Role::Load(bytes) | Role::Store(bytes)) = form.role else { return None };
+        let (address, operand) = (inputs[0].vars()[0], memory_operand(instr.memory));
+        let (base, offset) = self.sums.get(&address).copied().unwrap_or((address, 0));
+        let more = if let Some(Arg::Number(more)) = inputs.get(1) { *more } else { 0 };
+        let operand = operand.and_then(Result::ok);
+        let named =
+            operand.as_ref().and_then(MemoryOperand::object).map(without_object_name).and_then(|name| {
+                let argument = self
+                    .pointers
+                    .iter()
+                    .find(|(known, _)| known == name)
+                    .map(|(_, is_exclusive)| *is_exclusive);
+                let is_exclusive = argument
+                    .or(self.objects.contains_key(name).then_some(true))
+                    .or(is_variable(name, self.source.module).then_some(false))?;
+                Some(Object::Named { name: name.to_owned(), is_exclusive })
+            });
+        Some(Place {
+            object: named.unwrap_or(Object::Unknown),
+            base,
+            offset: offset.wrapping_add(more),
+            bytes,
+            is_store: form.role == Role::Store(bytes),
+            is_volatile: operand.is_some_and(|operand| operand.has("volatile")),
+        })
+    }
+}
+
+/// The registers that a subregister index names, out of `count`.
+fn half(index: &str, count: usize) -> std::ops::Range<usize> {
+    if index.ends_with("_lo") { 0..count / 2 } else { count / 2..count }
+}
+
+fn class_of(instr: &Instr<'_>) -> Result<(File, usize)> {
+    let written = instr.def(0)?.class();
+    let class = CLASSES.into_iter().find(|(name, ..)| Some(*name) == written);
+    class.map(|(_, file, count)| (file, count)).ok_or_else(|| malformed(instr))
+}

@@ -1,0 +1,215 @@
+//! Keeps variables out of registers: each use fetches the value again, and each definition puts it away.
+
+use std::collections::BTreeMap;
+
+use super::code::{Arg, Function, Group, Op, Var};
+use super::place::{Object, Place};
+use crate::arch::hlx::BLOCK;
+use crate::arch::hlx::isa::{File, Role};
+
+/// Where a spilled variable is.
+#[derive(Clone)]
+enum Refuge<'i> {
+    /// At this offset in the frame of its file.
+    Frame(i32),
+    /// A predicate waits in a scalar register.
+    Word(Var),
+    /// Nowhere: this instruction makes it again.
+    Recipe(Op<'i>),
+}
+
+struct Spiller<'f, 'i> {
+    function: &'f mut Function<'i>,
+    refuges: BTreeMap<Var, Refuge<'i>>,
+    use_counts: Vec<u32>,
+    out: Vec<Group<'i>>,
+}
+
+/// For each splat and each constant, the instruction that is its only definition. The scalar of a splat
+/// still has one definition too, since vectors are allocated first.
+pub fn recipes<'f, 'i>(function: &'f Function<'i>) -> Vec<Option<&'f Op<'i>>> {
+    let (mut recipes, mut is_defined) =
+        (vec![None; function.variables.len()], vec![false; function.variables.len()]);
+    for group in function.groups() {
+        for def in group.defs() {
+            let (op, file) = (&group.0[0], function.variables[def].file);
+            let is_steady = |var: Var| {
+                file == File::Vector && function.variables[var].file == File::Scalar
+                    || [File::Vector, File::Scalar].map(Var::frame_pointer).contains(&var)
+            };
+            let is_recipe = group.0.len() == 1 && op.form.role == Role::Compute && op.read().all(is_steady);
+            recipes[def] = Some(op).filter(|_| !std::mem::replace(&mut is_defined[def], true) && is_recipe);
+        }
+    }
+    recipes
+}
+
+pub fn spill(function: &mut Function<'_>, evicted: &[Var]) {
+    let recipes: Vec<Option<Op<'_>>> = {
+        let all = recipes(function);
+        let is_whole = |op: &&Op<'_>| op.result.iter().all(|&half| all[half].is_some());
+        evicted.iter().map(|&var| all[var].filter(is_whole).cloned()).collect()
+    };
+    let mut refuges = BTreeMap::new();
+    for (&var, recipe) in evicted.iter().zip(recipes) {
+        let refuge = match (recipe, function.variables[var].file) {
+            (Some(recipe), _) => Refuge::Recipe(recipe),
+            (_, File::Predicate) => Refuge::Word(function.fresh(File::Scalar)),
+            (_, file) => {
+                *function.frames.of(file) += bytes(file) as i32;
+                Refuge::Frame(*function.frames.of(file) - bytes(file) as i32)
+            }
+        };
+        refuges.insert(var, refuge);
+    }
+    let use_counts = function.use_counts();
+    let mut spiller = Spiller { function, refuges, use_counts, out: Vec::new() };
+    for block in 0..spiller.function.blocks.len() {
+        std::mem::take(&mut spiller.function.blocks[block].groups)
+            .into_iter()
+            .for_each(|group| spiller.rewrite(group));
+        let mut exit = spiller.function.blocks[block].exit.clone();
+        for var in exit.uses_mut().into_iter().filter(|var| evicted.contains(var)) {
+            let fetched = spiller.temporary(*var, false)[0];
+            spiller.fetch(std::mem::replace(var, fetched), fetched, &mut Group(Vec::new()));
+        }
+        let block = &mut spiller.function.blocks[block];
+        (block.groups, block.exit) = (std::mem::take(&mut spiller.out), exit);
+    }
+}
+
+fn bytes(file: File) -> u32 {
+    if file == File::Vector { BLOCK } else { 4 }
+}
+
+impl<'i> Spiller<'_, 'i> {
+    fn temporary(&mut self, like: Var, is_pair: bool) -> Vec<Var> {
+        let vars = self.function.fresh_operand(self.function.variables[like].file, is_pair);
+        vars.iter().for_each(|&var| self.function.variables[var].is_temporary = true);
+        vars.into_vec()
+    }
+
+    fn op(&self, opcode: &str, result: &[Var], inputs: impl Into<Vec<Arg>>) -> Op<'i> {
+        Op::new(self.function.isa.form(opcode), result, inputs)
+    }
+
+    fn rewrite(&mut self, mut group: Group<'i>) {
+        let spilled = |vars: &mut dyn Iterator<Item = Var>| {
+            vars.filter(|var| self.refuges.contains_key(var)).collect::<std::collections::BTreeSet<_>>()
+        };
+        let (uses, defs) = (spilled(&mut group.uses()), spilled(&mut group.defs()));
+        if defs.iter().any(|def| matches!(self.refuges[def], Refuge::Recipe(_))) {
+            return;
+        }
+        let operands = group.0.iter().flat_map(|op| op.inputs.iter().map(Arg::vars).chain([&op.result[..]]));
+        let paired = spilled(&mut operands.filter(|vars| vars.len() == 2).flatten().copied());
+        let mut names = BTreeMap::new();
+        for var in
+            paired.iter().chain(&uses).chain(&defs).copied().chain(spilled(&mut group.loaded().into_iter()))
+        {
+            if !names.contains_key(&var) {
+                let old =
+                    if paired.contains(&var) { self.function.with_partner(var) } else { [var][..].into() };
+                names.extend(old.iter().copied().zip(self.temporary(var, old.len() == 2)));
+            }
+        }
+        group.rename(|var| names.get(&var).copied().unwrap_or(var));
+        for &var in &uses {
+            match self.refuges[&var].clone() {
+                Refuge::Recipe(recipe) if recipe.result.len() == 2 => {
+                    self.repeat_pair(recipe, var, names[&var])
+                }
+                _ => self.fetch(var, names[&var], &mut group),
+            }
+        }
+        let read: Vec<Var> = defs.into_iter().filter(|&def| self.use_counts[def] > 0).collect();
+        let after: Vec<_> =
+            read.into_iter().flat_map(|def| self.put_away(def, names[&def], &mut group)).collect();
+        self.out.extend([group].into_iter().chain(after));
+    }
+
+    /// Splats a pair again for the sake of its half `var`, which is wanted as `name`.
+    fn repeat_pair(&mut self, recipe: Op<'i>, var: Var, name: Var) {
+        let result = self.function.with_partner(name);
+        if result.len() == 1 {
+            let pair = self.temporary(name, true);
+            let half = pair[usize::from(recipe.result[1] == var)];
+            self.out
+                .extend([Op { result: pair.into(), ..recipe }.into(), self.function.copy(name, half).into()]);
+        } else if self.out.last().is_none_or(|last| last.0[0].result != result) {
+            self.out.push(Op { result, ..recipe }.into());
+        }
+    }
+
+    /// An access to the frame, of which `var` is the result or the data.
+    fn access(&mut self, var: Var, offset: i32, is_store: bool) -> Op<'i> {
+        let file = self.function.variables[var].file;
+        let (base, displacement) = (Var::frame_pointer(file), Arg::Number(offset));
+        let mut inputs = vec![Arg::one(base), displacement];
+        if file == File::Vector {
+            let address = self.function.fresh(File::Scalar);
+            self.out.push(
+                self.op("A2_addi", &[address], std::mem::replace(&mut inputs, vec![Arg::one(address)]))
+                    .into(),
+            );
+        }
+        inputs.extend(is_store.then(|| Arg::one(var)));
+        let op = match (file, is_store) {
+            (File::Vector, true) => self.op("LX_S16b_new", &[], inputs),
+            (File::Vector, false) => self.op("LX_L16b_tmp", &[var], inputs),
+            (_, true) => self.op("S2_storeri_io", &[], inputs),
+            (_, false) => self.op("L2_loadri_io", &[var], inputs),
+        };
+        let place =
+            Place { object: Object::Spill, base, offset, bytes: bytes(file), is_store, is_volatile: false };
+        Op { place: Some(place), ..op }
+    }
+
+    /// Gives `user` the value of `var` as `name`: in its own packet, if that has room.
+    fn fetch(&mut self, var: Var, name: Var, user: &mut Group<'i>) {
+        let fetching = match self.refuges[&var].clone() {
+            Refuge::Recipe(recipe) => Op { result: [name][..].into(), ..recipe }.into(),
+            Refuge::Word(word) => self.op("C2_cmpgtui", &[name], [Arg::one(word), Arg::Number(0)]).into(),
+            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => {
+                self.access(name, offset, false).into()
+            }
+            Refuge::Frame(offset) if has_room(user, false, offset) => {
+                return user.0.push(self.access(name, offset, false));
+            }
+            Refuge::Frame(offset) => {
+                let loaded = self.temporary(var, false)[0];
+                Group(vec![self.function.copy(name, loaded), self.access(loaded, offset, false)])
+            }
+        };
+        self.out.push(fetching);
+    }
+
+    /// Saves `name`, which `maker` defines, as `var`. Returns what must follow `maker`.
+    fn put_away(&mut self, var: Var, name: Var, maker: &mut Group<'i>) -> Option<Group<'i>> {
+        Some(match self.refuges[&var].clone() {
+            Refuge::Recipe(_) => return None,
+            Refuge::Word(word) => {
+                self.op("C2_muxii", &[word], [Arg::one(name), Arg::Number(1), Arg::Number(0)]).into()
+            }
+            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => {
+                self.access(name, offset, true).into()
+            }
+            Refuge::Frame(offset) => {
+                let is_single = maker.0.iter().any(|op| op.result[..] == [name] && !op.form.loads_block());
+                if is_single && has_room(maker, true, offset) {
+                    maker.0.push(self.access(name, offset, true));
+                    return None;
+                }
+                let moved = self.temporary(var, false)[0];
+                Group(vec![self.function.copy(moved, name), self.access(moved, offset, true)])
+            }
+        })
+    }
+}
+
+/// Whether `group` has no such access yet, and none to the spill slot at `offset`.
+fn has_room(group: &Group<'_>, is_store: bool, offset: i32) -> bool {
+    let mut places = group.0.iter().filter_map(|op| op.place.as_ref());
+    places
+        .all(|place| place.is_store != is_store && (place.object != Object::Spill || place.offset != offset))
+}

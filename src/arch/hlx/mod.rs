@@ -1,0 +1,155 @@
+//! Hexagon HLX. No LLVM knows it, so beside the usual lowering this folder holds a whole back end.
+
+mod back_end;
+pub mod check;
+mod convention;
+mod declaration;
+mod element_order;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod generate;
+mod globals;
+mod intrinsics;
+pub mod isa;
+pub mod launch;
+mod loops;
+mod memory;
+mod output;
+pub mod packet;
+mod registers;
+pub mod simulator;
+mod stack;
+
+use crate::error::Result;
+use crate::llvm::mir::{Edits, Instr, MemoryOperand, Operand, OperandKind};
+use crate::rules::lang::{LocationId, Modes, Tables};
+use crate::rules::term::{Graph, Id, Op};
+use crate::select::import::{Branch, Importer, Lowering};
+use crate::select::ssa::Fixed;
+use crate::select::target::{BackEnd, Source, Target};
+
+pub use back_end::{Code, Word, compile};
+pub use convention::{Convention, Physical, preserved};
+pub use globals::globals;
+pub use intrinsics::{Intrinsic, intrinsic};
+pub use stack::{StackObject, stack_objects};
+
+/// Bytes in a vector register, and in the piece of memory that one access moves.
+pub const BLOCK: u32 = 2048;
+pub const LANES: usize = 1024;
+
+pub struct Hlx;
+
+/// The state of importing one function.
+struct Function<'s> {
+    tables: &'s Tables,
+    /// The physical registers that are read on entry, and their values.
+    arguments: Vec<(String, Id)>,
+}
+
+impl Target for Hlx {
+    fn name(&self) -> &'static str {
+        "hlx"
+    }
+
+    fn default_triple(&self) -> &'static str {
+        "hexagon"
+    }
+
+    fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str> {
+        if loops::has_loop(source.body) { vec!["loops"] } else { Vec::new() }
+    }
+
+    fn greedy_variant(&self) -> Option<&'static str> {
+        Some("greedy")
+    }
+
+    fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
+        element_order::check(source.body, tables)?;
+        Ok(Box::new(Function { tables, arguments: Vec::new() }))
+    }
+
+    fn back_end(&self) -> Option<&dyn BackEnd> {
+        Some(self)
+    }
+}
+
+/// The first memory operand in `text`, if it has one.
+fn memory_operand(text: &str) -> Option<Result<MemoryOperand<'_>>> {
+    MemoryOperand::parse_all(text, |_| Some(32)).next()
+}
+
+impl Function<'_> {
+    fn location(&self, name: &str) -> LocationId {
+        self.tables.location_named(name).expect("the built-in files declare it")
+    }
+
+    fn operator(&self, name: &str) -> Op {
+        self.tables.operators.named(name).expect("the built-in files declare it")
+    }
+
+    /// A scalar amount is masked once. One that differs by lane is left as it is, at the price of facts.
+    fn import_shift(&self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
+        let (amount, shape) = (importer.value(instr.operand(1)?)?, importer.shape(instr.def(0)?)?);
+        if importer.builder.facts(amount).uniform
+            || !matches!(shape.bits, 16 | 32)
+            || importer.shape(instr.operand(1)?)? != shape
+        {
+            return Ok(false);
+        }
+        let op = self.operator(&format!("{}.open", instr.opcode.trim_start_matches("G_").to_lowercase()));
+        importer.each_element(instr, 0, op, instr.uses()).map(|()| true)
+    }
+}
+
+impl Lowering for Function<'_> {
+    fn modes(&self) -> Modes {
+        Modes::default()
+    }
+
+    fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
+        let is_physical = |operand: &Operand<'_>| operand.kind == OperandKind::Physical;
+        match (instr.opcode, instr.defs(), instr.uses()) {
+            ("COPY", [def], [register]) if is_physical(register) => {
+                self.read_argument(importer, def, register)?
+            }
+            ("COPY", [register], [source]) if is_physical(register) => {
+                self.write_result(importer, register, source)?
+            }
+            ("PS_jmpret", [], uses) if uses.iter().all(is_physical) => {
+                importer.push_exit(Fixed::bare(instr.to_string()))
+            }
+            ("LIFETIME_START" | "LIFETIME_END", ..) => {}
+            ("G_SHL" | "G_LSHR" | "G_ASHR", ..) => return self.import_shift(importer, instr),
+            ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", [def], [object]) => {
+                let symbol = importer.builder.symbol(object.text);
+                let op = if instr.opcode == "G_FRAME_INDEX" { Op::FRAME } else { Op::ADDRESS };
+                let address = importer.builder.apply(op, 32, &[symbol]);
+                importer.define(def, &[address])?;
+            }
+            _ => return Ok(self.import_memory(importer, instr)? || self.import_intrinsic(importer, instr)?),
+        }
+        Ok(true)
+    }
+
+    fn divergent_branch(&mut self, _: &mut Importer<'_, '_>, _: &Branch<'_, '_>) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn jump(&self, label: &str) -> Fixed {
+        Fixed::bare(format!("J2_jump {label}, implicit-def dead $pc"))
+    }
+
+    fn pin(&self, _copy: Id, _value: Id) -> Fixed {
+        unreachable!("all lanes leave a loop together")
+    }
+
+    fn is_unclobbered(&self, _operand: &MemoryOperand<'_>) -> bool {
+        false
+    }
+
+    fn live_ins(&self) -> Vec<String> {
+        self.arguments.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    fn edit_fields(&self, _edits: &mut Edits) {}
+}

@@ -1,0 +1,4 @@
+//! All the Rust for each target. Most of what eggsel knows of one is data, in `targets/` and `rewrites/`.
+
+pub mod amdgpu;
+pub mod hlx;

@@ -1,0 +1,4 @@
+//! LLVM's file formats, and a translator from its IR for a target that LLVM lacks.
+
+pub mod mir;
+pub mod translate;

@@ -1,0 +1,193 @@
+//! The state of translating one function, its arguments and its result, and the document that is written.
+
+use rustc_hash::FxHashMap;
+
+use super::control::Phi;
+use super::cursor::Cursor;
+use super::values::{Register, Value};
+use super::{Abi, Header, Home, Statement, Translation};
+use crate::error::{Error, Result};
+use crate::llvm::mir::{IrModule, IrType, Leaf};
+
+#[derive(Default)]
+pub struct Block {
+    pub phis: Vec<Statement>,
+    pub lines: Vec<Statement>,
+    pub successors: Vec<usize>,
+    /// The block of the IR that this is a part of.
+    pub label: usize,
+}
+
+pub struct Function<'f> {
+    pub module: &'f IrModule<'f>,
+    pub abi: &'f dyn Abi,
+    pub header: &'f Header<'f>,
+    /// Block 0 holds the arguments and the constants. The IR's blocks follow, and then any that are added.
+    pub blocks: Vec<Block>,
+    pub block: usize,
+    pub line: u32,
+    pub labels: FxHashMap<String, usize>,
+    /// What follows the `=` of each named value.
+    pub definitions: FxHashMap<&'f str, &'f str>,
+    pub registers: FxHashMap<String, Register>,
+    pub register_count: u32,
+    pub constants: FxHashMap<String, Register>,
+    pub phis: Vec<Phi>,
+    /// The name, the size and the alignment of each `alloca`.
+    pub stack: Vec<(&'f str, u64, u64)>,
+    fixed_stack: Vec<String>,
+    live_ins: Vec<String>,
+}
+
+pub fn translate<'f>(
+    header: &'f Header<'f>,
+    line: u32,
+    body: &'f [Statement],
+    module: &'f IrModule<'f>,
+    abi: &'f dyn Abi,
+    out: &mut Translation,
+) -> Result<()> {
+    let mut function = Function {
+        module,
+        abi,
+        header,
+        blocks: vec![Block::default()],
+        block: 0,
+        line,
+        labels: FxHashMap::default(),
+        definitions: FxHashMap::default(),
+        registers: FxHashMap::default(),
+        register_count: 0,
+        constants: FxHashMap::default(),
+        phis: Vec::new(),
+        stack: Vec::new(),
+        fixed_stack: Vec::new(),
+        live_ins: Vec::new(),
+    };
+    function.arguments()?;
+    function.blocks(body)?;
+    function.write(line, out);
+    Ok(())
+}
+
+impl Function<'_> {
+    pub fn emit(&mut self, text: String) {
+        self.blocks[self.block].lines.push((self.line, text));
+    }
+
+    /// The type in which a register passes a value of type `ty`.
+    fn passed_type(&self, ty: &IrType) -> IrType {
+        match *ty {
+            IrType::Leaf(Leaf::Integer(bits)) => {
+                IrType::Leaf(Leaf::Integer(bits.next_multiple_of(self.abi.word())))
+            }
+            _ => ty.clone(),
+        }
+    }
+
+    fn arguments(&mut self) -> Result<()> {
+        let header = self.header;
+        for (parameter, home) in header.parameters.iter().zip(self.abi.arguments(header)?) {
+            let passed = self.passed_type(&parameter.ty);
+            let mut value = match home {
+                Home::Register(register) => {
+                    let value = self.compute(&passed, format!("COPY {register}"))?;
+                    self.live_ins.push(register);
+                    value
+                }
+                Home::Stack { offset, align } => {
+                    let (id, size) = (self.fixed_stack.len(), self.size_of(&passed));
+                    self.fixed_stack
+                        .push(format!("id: {id}, offset: {offset}, size: {size}, alignment: {align}"));
+                    let address = self.compute(
+                        &IrType::Leaf(Leaf::Pointer(0)),
+                        format!("G_FRAME_INDEX %fixed-stack.{id}"),
+                    )?;
+                    let operand =
+                        format!("(load ({}) from %fixed-stack.{id}, align {align})", self.spelt(&passed)?);
+                    self.compute(&passed, format!("G_LOAD {address} :: {operand}"))?
+                }
+            };
+            if let (IrType::Leaf(Leaf::Integer(bits)), true) = (&parameter.ty, passed != parameter.ty) {
+                if let Some(kind) = extension(&parameter.attributes) {
+                    value = self.compute(&passed, format!("G_ASSERT_{kind} {value}, {bits}"))?;
+                }
+                value = self.compute(&parameter.ty, format!("G_TRUNC {value}"))?;
+            }
+            self.registers.insert(parameter.name.clone(), value.register);
+        }
+        Ok(())
+    }
+
+    pub fn ret(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        let value = if cursor.eat("void") { None } else { Some(self.typed_value(cursor)?) };
+        if value.as_ref().map(|value| &value.ty) != self.header.result.as_ref() {
+            return Err(Error::invalid("this returns another type than the function declares"));
+        }
+        let mut text = self.abi.return_instruction().to_owned();
+        if let Some(mut value) = value {
+            let (register, passed) = (self.abi.result(&value.ty)?, self.passed_type(&value.ty));
+            if passed != value.ty {
+                let kind = extension(&self.header.keywords).unwrap_or("ANYEXT");
+                value = self.compute(&passed, format!("G_{kind} {value}"))?;
+            }
+            self.emit(format!("{register} = COPY {value}"));
+            text += &format!(", implicit {register}");
+        }
+        self.emit(text);
+        Ok(())
+    }
+
+    /// Gives `value` the name that its statement defines.
+    pub fn name(&mut self, name: &str, value: &Value) -> Result<()> {
+        if let Some(&earlier) = self.registers.get(name) {
+            self.emit(format!("{earlier}:_({}) = COPY {value}", self.spelt(&value.ty)?));
+        } else {
+            self.registers.insert(name.to_owned(), value.register);
+        }
+        Ok(())
+    }
+
+    fn write(&self, line: u32, out: &mut Translation) {
+        let name = serde_json::Value::from(self.header.name.as_str());
+        let stack = self.stack.iter().enumerate();
+        let stack = stack
+            .map(|(id, (_, size, align))| format!("id: {id}, size: {size}, alignment: {align}"))
+            .collect();
+        ["---", &format!("name: {name}"), "tracksRegLiveness: true"]
+            .iter()
+            .for_each(|text| out.push(line, text));
+        for (key, objects) in [("fixedStack:", &self.fixed_stack), ("stack:", &stack)] {
+            if !objects.is_empty() {
+                out.push(line, key);
+                objects.iter().for_each(|object| out.push(line, &format!("  - {{ {object} }}")));
+            }
+        }
+        out.push(line, "body: |");
+        for number in self.reachable_blocks() {
+            let block = &self.blocks[number];
+            let origin = block.lines.first().map_or(line, |first| first.0);
+            let successors: Vec<String> =
+                block.successors.iter().map(|next| format!(" %bb.{next}")).collect();
+            out.push(origin, &format!("  bb.{number}:"));
+            out.push(origin, &format!("    successors:{}", successors.join(",")));
+            if number == 0 && !self.live_ins.is_empty() {
+                out.push(origin, &format!("    liveins: {}", self.live_ins.join(", ")));
+            }
+            block
+                .phis
+                .iter()
+                .chain(&block.lines)
+                .for_each(|(origin, text)| out.push(*origin, &format!("    {text}")));
+        }
+        out.push(line, "...");
+    }
+}
+
+fn extension(attributes: &[&str]) -> Option<&'static str> {
+    attributes.iter().find_map(|&attribute| match attribute {
+        "signext" => Some("SEXT"),
+        "zeroext" => Some("ZEXT"),
+        _ => None,
+    })
+}

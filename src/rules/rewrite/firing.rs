@@ -1,0 +1,63 @@
+//! The record of one application of a rule. None is made unless someone asks why.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::rules::lang::{Bindings, Pattern, Place, Rule, Shape};
+use crate::rules::term::{Id, MAX_ARITY, Op};
+
+#[derive(Clone, Debug)]
+pub struct Firing {
+    pub name: String,
+    pub place: Place,
+    /// The node that it rewrote, unless it replaced that node before there was one.
+    pub root: Option<Id>,
+    /// The operators that the pattern matched below its root.
+    pub matched: Vec<Application>,
+    /// The ids of the nodes that it added, those of the rules that it set off included.
+    pub made: Range<u32>,
+    pub result: Id,
+    /// The line of the input that was being imported; 0 in an e-graph.
+    pub line: u32,
+}
+
+/// One operator of a match.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Application {
+    pub value: Id,
+    pub op: Op,
+    /// In the order of their ids, since a commutative operator matches both ways.
+    operands: SmallVec<[Id; MAX_ARITY]>,
+}
+
+impl Firing {
+    pub fn new(rule: &Rule, bindings: &Bindings, made: Range<u32>, result: Id, line: u32) -> Self {
+        let matched = Application::all(&rule.pattern, bindings).skip(1).collect();
+        Self { name: rule.name.clone(), place: rule.place, root: None, matched, made, result, line }
+    }
+}
+
+impl Application {
+    pub fn new(value: Id, op: Op, operands: impl IntoIterator<Item = Id>) -> Self {
+        let mut operands: SmallVec<_> = operands.into_iter().collect();
+        operands.sort_unstable();
+        Self { value, op, operands }
+    }
+
+    /// The operators of a match, the root first.
+    pub fn all(pattern: &Pattern, bindings: &Bindings) -> impl Iterator<Item = Self> {
+        pattern.terms.iter().zip(bindings.values).filter_map(|(term, value)| {
+            let Shape::Apply { op, first, arity, .. } = term.shape else { return None };
+            Some(Self::new(value, op, bindings.values[first.into()..][..arity.into()].iter().copied()))
+        })
+    }
+
+    pub fn operands(&self) -> &[Id] {
+        &self.operands
+    }
+
+    pub fn renamed(&self, rename: impl Fn(Id) -> Id) -> Self {
+        Self::new(rename(self.value), self.op, self.operands.iter().map(|&operand| rename(operand)))
+    }
+}

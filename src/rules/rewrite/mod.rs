@@ -1,0 +1,105 @@
+//! Matches patterns and builds templates, on any [`Graph`]: the imported function, an e-graph or its snapshot.
+
+mod firing;
+mod fuel;
+mod matcher;
+#[cfg(test)]
+mod tests;
+
+use std::ops::ControlFlow;
+
+use smallvec::SmallVec;
+
+use crate::error::Error;
+use crate::rules::lang::{Bindings, Build, Exactness, Rule, RuleSet, Tables};
+use crate::rules::term::{Access, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Width};
+
+pub use firing::{Application, Firing};
+pub use fuel::Fuel;
+pub use matcher::{Root, match_node, match_value};
+
+pub type Match<'t> = (&'t Rule, Bindings);
+
+/// A graph that applies its eager rules to each node as it is added.
+pub trait Builder: Graph + Sized {
+    fn tables(&self) -> &Tables;
+
+    /// Adds a well-typed node, and returns a value that may stand for it.
+    fn build(&mut self, node: Node) -> Id;
+
+    fn fuel(&mut self) -> &mut Fuel;
+
+    /// The constant `value`, extended by its sign if it is wider than a constant can be.
+    fn constant(&mut self, width: Width, value: i128) -> Id {
+        let low = self.build(Node::constant(width.min(MAX_CONSTANT_WIDTH), value as u128));
+        if width <= MAX_CONSTANT_WIDTH {
+            return low;
+        }
+        let high = self.constant(width - MAX_CONSTANT_WIDTH, value >> 127);
+        self.build(Node::new(Op::CONCAT, width, &[low, high]))
+    }
+
+    /// Builds the right side of `rule`. `None` if the rule is ill typed here, which [`Fuel`] then reports.
+    fn instantiate(&mut self, rule: &Rule, bindings: &Bindings) -> Option<Id> {
+        let is_users = rule.place.file >= self.tables().builtin_files;
+        self.fuel().enter(rule, is_users);
+        let built = build_steps(self, &rule.template.steps, bindings);
+        let built = built.filter(|&built| self.facts(built).width == bindings.root_width);
+        self.fuel().leave(is_users);
+        if built.is_none() {
+            let (name, place) = (&rule.name, self.tables().describe(rule.place));
+            let error =
+                Error::invalid(format!("the rule `{name}` at {place} builds a term whose widths do not fit"));
+            self.fuel().fault.get_or_insert(error.help("add a guard on the widths"));
+        }
+        built
+    }
+}
+
+fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings) -> Option<Id> {
+    let mut built: SmallVec<[Id; 16]> = SmallVec::new();
+    for step in steps {
+        built.push(match step {
+            Build::Matched(term) => bindings.values[usize::from(*term)],
+            Build::Constant { width, value } => {
+                let width = Width::try_from(width.eval(builder, bindings)).ok().filter(|&width| width > 0)?;
+                builder.constant(width, value.eval(builder, bindings))
+            }
+            Build::Part { access, bytes, bits } => {
+                let whole = builder.facts(bindings.values[usize::from(*access)]).access()?;
+                let skipped = whole.skipped.checked_add(bytes.eval(builder, bindings).try_into().ok()?)?;
+                builder.build(
+                    Access { skipped, bits: bits.eval(builder, bindings).try_into().ok()?, ..whole }.node(),
+                )
+            }
+            Build::Apply { op, width, operands } => {
+                let args: SmallVec<[Id; MAX_ARITY]> =
+                    operands.iter().map(|&step| built[usize::from(step)]).collect();
+                let node = Node::new(*op, width.eval(builder, bindings).try_into().ok()?, &args);
+                node.is_well_typed(builder, &builder.tables().operators).then(|| builder.build(node))?
+            }
+        });
+    }
+    built.last().copied()
+}
+
+/// The first rule of `rules` that matches `root` and has `fuel`. One-way rules count only if `one_way` is set.
+pub fn first_match<'t>(
+    rules: &'t RuleSet,
+    graph: &impl Graph,
+    root: &Root<'_>,
+    one_way: bool,
+    fuel: &Fuel,
+) -> Option<Match<'t>> {
+    let pattern = |number: usize| {
+        Some(&rules.rules[number])
+            .filter(|rule| (one_way || rule.exactness == Exactness::Exact) && fuel.allows(rule))
+            .map(|rule| &rule.pattern)
+    };
+    let mut first = None;
+    _ = match_node(&rules.index, pattern, graph, root, |number, bindings| {
+        first = Some((&rules.rules[number], *bindings));
+        ControlFlow::Break(())
+    });
+    first
+}

@@ -1,0 +1,44 @@
+//! How an e-graph came to be: egg's justification of each union, and the rule that made each node.
+
+use super::BlockGraph;
+use crate::rules::rewrite::{Application, Firing};
+use crate::rules::term::{Graph, Id};
+
+/// Classes are those of the snapshot; nodes are numbered in the order in which they were added.
+#[derive(Debug, Default)]
+pub struct Derivation {
+    pub nodes: Vec<Application>,
+    /// Their `root`, `made` and `result` are nodes.
+    pub firings: Vec<Firing>,
+    /// Two nodes, and the firing that showed them equal.
+    pub equalities: Vec<(Id, Id, usize)>,
+}
+
+impl BlockGraph<'_> {
+    /// Joins the node `root` with what the latest firing made of it. Returns whether that was news.
+    pub(super) fn union(&mut self, root: Id, equal: Id) -> bool {
+        let Some(history) = &mut self.history else { return self.egraph.union(root, equal) };
+        let latest = history.len() - 1;
+        if history[latest].made.is_empty() && self.egraph.find(root) == self.egraph.find(equal) {
+            history.pop();
+            return false;
+        }
+        history[latest].root = Some(root);
+        self.egraph.union_trusted(root, equal, latest.to_string())
+    }
+
+    pub(super) fn derivation(&self, rename: impl Fn(Id) -> Id) -> Option<Derivation> {
+        let mut firings = self.history.clone()?;
+        for matched in firings.iter_mut().flat_map(|firing| &mut firing.matched) {
+            *matched = matched.renamed(&rename);
+        }
+        let nodes = self.egraph.nodes().iter().enumerate().map(|(id, node)| {
+            Application::new(self.find(Id::from(id)), node.op, node.args().iter().copied()).renamed(&rename)
+        });
+        // The union of a live-in with its definition has no firing.
+        let equalities = self.egraph.get_union_equalities().into_iter();
+        let equalities =
+            equalities.filter_map(|(from, to, why)| Some((from, to, why.as_str().parse().ok()?)));
+        Some(Derivation { nodes: nodes.collect(), firings, equalities: equalities.collect() })
+    }
+}

@@ -1,0 +1,252 @@
+//! One e-graph for each basic block.
+//!
+//! Building a graph legalizes it, outside any budget. [`BlockGraph::saturate`] then adds alternatives
+//! until its budget of matches is spent, so running out costs quality and never a result.
+
+mod analysis;
+mod derivation;
+mod pairs;
+mod saturate;
+mod snapshot;
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::rules::lang::{Modes, RuleSet, Tables};
+use crate::rules::rewrite::{Builder, Firing, Fuel, Match, Root, first_match, match_node};
+use crate::rules::term::{Facts, Flags, Graph, Id, Node, Op, Traits};
+use crate::select::ssa::{BlockId, Cfg, Function, Step};
+
+use analysis::{EGraph, FactTable};
+pub use derivation::Derivation;
+pub use snapshot::Snapshot;
+
+/// Levels of a live-in's definition that a block sees: enough for `base + (sext index << 2) + offset`.
+const LIVE_IN_DEPTH: u32 = 3;
+
+pub struct BlockGraph<'t> {
+    tables: &'t Tables,
+    modes: Modes,
+    egraph: EGraph<'t>,
+    /// The class of each of the function's values that this block defines or uses.
+    classes: FxHashMap<Id, Id>,
+    /// The values of other blocks that this one may read.
+    pub live_ins: Vec<Id>,
+    /// The classes of the block's [`crate::select::ssa::Block::pairs`].
+    pairs: Vec<[Id; 2]>,
+    fuel: Fuel,
+    pub rewrites: u32,
+    /// Kept if the function has one.
+    history: Option<Vec<Firing>>,
+}
+
+impl<'t> BlockGraph<'t> {
+    pub fn new(function: &Function<'_>, cfg: &Cfg, block: BlockId, tables: &'t Tables) -> Result<Self> {
+        let own = &function.blocks[block];
+        let (egraph, history) = (EGraph::new(FactTable::new(&tables.operators)), function.history.as_ref());
+        let mut graph = Self {
+            tables,
+            modes: function.modes,
+            egraph: if history.is_some() { egraph.with_explanations_enabled() } else { egraph },
+            history: history.map(|_| Vec::new()),
+            classes: FxHashMap::with_capacity_and_hasher(own.steps.len() * 2, Default::default()),
+            live_ins: Vec::new(),
+            pairs: Vec::new(),
+            fuel: Fuel::default(),
+            rewrites: 0,
+        };
+        for phi in &own.phis {
+            graph.add_value(function, block, phi.value, 0);
+        }
+        for step in own.all_steps() {
+            match step {
+                Step::Compute(value) | Step::Effect(value) => {
+                    _ = graph.add_value(function, block, *value, LIVE_IN_DEPTH)
+                }
+                Step::Fixed(fixed) => {
+                    for &(value, _) in fixed.uses.iter().chain(&fixed.defs) {
+                        graph.add_value(function, block, value, LIVE_IN_DEPTH);
+                    }
+                }
+                Step::Access(_) => {}
+            }
+        }
+        for phi in cfg.successors[block].iter().flat_map(|&successor| &function.blocks[successor].phis) {
+            for &(_, input) in phi.inputs.iter().filter(|(from, _)| *from == block) {
+                graph.add_value(function, block, input, 0);
+            }
+        }
+        let class = |value: &Id| graph.classes.get(value).copied();
+        graph.pairs = own.pairs.iter().filter_map(|[low, high]| Some([class(low)?, class(high)?])).collect();
+        graph.rebuild();
+        graph.fuel.fault.take().map_or(Ok(graph), Err)
+    }
+
+    /// `depth` is how much of the value's definition to add, if another block defines it.
+    fn add_value(&mut self, function: &Function<'_>, block: BlockId, value: Id, depth: u32) -> Id {
+        if let Some(&class) = self.classes.get(&value) {
+            return class;
+        }
+        let source = &function[value];
+        let is_live_in = source.block.is_some_and(|home| home != block);
+        let mut class = None;
+        if !is_live_in || depth > 0 && self.is_foldable(function, value) {
+            let mut node = source.node;
+            let depth = if is_live_in { depth - 1 } else { LIVE_IN_DEPTH };
+            node.args_mut().iter_mut().for_each(|arg| *arg = self.add_value(function, block, *arg, depth));
+            class = Some(self.add_original(node, &source.facts));
+        }
+        if is_live_in {
+            let input = self.add_original(
+                Node::leaf(Op::INPUT, source.node.width, usize::from(value) as u128),
+                &source.facts,
+            );
+            self.egraph.union(*class.get_or_insert(input), input);
+            self.live_ins.push(value);
+        }
+        *self.classes.entry(value).or_insert(class.unwrap_or_default())
+    }
+
+    fn is_foldable(&self, function: &Function<'_>, value: Id) -> bool {
+        let root =
+            Root { node: &function[value].node, value: Some(value), flags: Flags::NONE, modes: self.modes };
+        let pattern = |number: usize| self.tables.foldable.get(number);
+        !self.tables.operators.has(root.node.op, Traits::ANCHORED)
+            && match_node(
+                &self.tables.foldable_index,
+                pattern,
+                function,
+                &root,
+                |_, _| ControlFlow::Break(()),
+            )
+            .is_break()
+    }
+
+    /// Adds a node that import has already simplified, with what import learnt of it.
+    fn add_original(&mut self, node: Node, known: &Facts) -> Id {
+        let node = node.canonical(self, &self.tables.operators);
+        let mut facts = Facts::of_node(&node, self, &self.tables.operators);
+        facts.learn(known);
+        let (class, is_new) = self.insert(node, facts);
+        if is_new && !node.args().is_empty() {
+            let simpler =
+                self.has_alternatives(&node).then(|| self.first_match(&self.tables.simplify, &node, None));
+            self.complete(class, &node, simpler.flatten());
+        }
+        class
+    }
+
+    fn insert(&mut self, node: Node, facts: Facts) -> (Id, bool) {
+        // With explanations on, egg would give a known node another id, and the graph would differ.
+        if let Some(known) = self.history.as_ref().and_then(|_| self.egraph.lookup(node)) {
+            return (known, false);
+        }
+        let before = self.egraph.nodes().len();
+        self.egraph.analysis.prepare(facts);
+        let class = self.egraph.add(node);
+        (class, self.egraph.nodes().len() > before)
+    }
+
+    /// Joins a new node with its `simpler` form, or else with its legal one.
+    fn complete(&mut self, class: Id, node: &Node, simpler: Option<Match<'t>>) {
+        let found = simpler.or_else(|| self.first_match(&self.tables.legalize, node, Some(class)));
+        if let Some(equal) = found.and_then(|found| self.apply(&found)) {
+            self.union(class, equal);
+        }
+    }
+
+    fn has_alternatives(&self, node: &Node) -> bool {
+        node.args().iter().any(|&arg| {
+            let ops = self.facts(arg).ops;
+            ops & Op::CONST.bit() == 0 && !ops.is_power_of_two()
+        })
+    }
+
+    fn first_match(&self, rules: &'t RuleSet, node: &Node, value: Option<Id>) -> Option<Match<'t>> {
+        let root = Root { node, value, flags: Flags::NONE, modes: self.modes };
+        first_match(rules, self, &root, false, &self.fuel)
+    }
+
+    fn apply(&mut self, found: &Match<'_>) -> Option<Id> {
+        self.rewrites += 1;
+        self.fire(found)
+    }
+
+    fn fire(&mut self, (rule, bindings): &Match<'_>) -> Option<Id> {
+        let first = self.node_count() as u32;
+        let result = self.instantiate(rule, bindings)?;
+        let made = first..self.node_count() as u32;
+        if let Some(history) = &mut self.history {
+            history.push(Firing::new(rule, bindings, made, result, 0));
+        }
+        Some(result)
+    }
+
+    /// egg times each rebuild for its log, by a clock that spins for up to 200 ms to calibrate itself on first use.
+    fn rebuild(&mut self) {
+        quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.egraph.nodes().len()
+    }
+
+    pub fn class_count(&self) -> usize {
+        self.egraph.number_of_classes()
+    }
+}
+
+impl Graph for BlockGraph<'_> {
+    fn nodes(&self, value: Id) -> &[Node] {
+        Graph::nodes(&self.egraph, value)
+    }
+
+    fn facts(&self, value: Id) -> &Facts {
+        self.egraph.facts(value)
+    }
+
+    fn find(&self, value: Id) -> Id {
+        self.egraph.find(value)
+    }
+}
+
+impl Builder for BlockGraph<'_> {
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    fn build(&mut self, node: Node) -> Id {
+        let tables = self.tables;
+        let node = node.canonical(self, &tables.operators);
+        if let Some(known) = self.egraph.lookup(node) {
+            return known;
+        }
+        let facts = Facts::of_node(&node, self, &tables.operators);
+        if node.args().is_empty() {
+            return self.insert(node, facts).0;
+        }
+        if let Some(constant) = facts.constant() {
+            return self.build(Node::constant(node.width, constant));
+        }
+        // A simpler form replaces the node, unless the node could use an operand's other forms.
+        let simpler = self.first_match(&tables.simplify, &node, None);
+        let replacing = match simpler {
+            Some((rule, _)) if self.has_alternatives(&node) && !rule.yields_an_operand() => None,
+            _ => simpler.or_else(|| self.first_match(&tables.expand, &node, None)),
+        };
+        if let Some(replacement) = replacing.and_then(|found| self.apply(&found)) {
+            let class = self.find(replacement);
+            self.egraph.analysis.learn(class, &facts);
+            return class;
+        }
+        let class = self.insert(node, facts).0;
+        self.complete(class, &node, simpler);
+        class
+    }
+
+    fn fuel(&mut self) -> &mut Fuel {
+        &mut self.fuel
+    }
+}

@@ -1,0 +1,78 @@
+//! Adds alternatives in rounds. After the first, a round looks only at what the one before changed.
+
+use std::ops::ControlFlow;
+
+use super::BlockGraph;
+use crate::error::Result;
+use crate::rules::lang::{Exactness, RuleSet};
+use crate::rules::rewrite::{Match, Root, match_node};
+use crate::rules::term::{Flags, Graph, Id};
+
+/// The budget counts matches and not time, so that output is the same on every machine.
+const BASE_MATCHES: usize = 64;
+const MATCHES_PER_NODE: usize = 2;
+const MAX_ROUNDS: u32 = 4;
+/// Keeps one crowded class from spending the whole block's budget.
+const MAX_MATCHES_AT_NODE: usize = 16;
+
+impl<'t> BlockGraph<'t> {
+    /// Returns whether the graph changed.
+    pub fn saturate(&mut self) -> Result<bool> {
+        let (tables, mut has_changed) = (self.tables, self.add_pairs());
+        let mut budget = BASE_MATCHES + MATCHES_PER_NODE * self.node_count();
+        let mut pending: Vec<Id> = (0..self.node_count()).map(Id::from).collect();
+        let mut matches = Vec::new();
+        for round in 0..MAX_ROUNDS {
+            let (first_new, mut grown) = (self.node_count(), Vec::new());
+            for &id in &pending {
+                self.collect(&tables.combine, id, &mut matches);
+                if round > 0 {
+                    self.collect(&tables.simplify, id, &mut matches);
+                }
+                matches.truncate(budget);
+                budget -= matches.len();
+                for found in matches.drain(..) {
+                    if self.fire(&found).is_some_and(|equal| self.union(id, equal)) {
+                        self.rewrites += 1;
+                        grown.push(id);
+                    }
+                }
+            }
+            if grown.is_empty() && first_new == self.node_count() {
+                break;
+            }
+            self.rebuild();
+            has_changed = true;
+            grown.iter_mut().for_each(|class| *class = self.egraph.find(*class));
+            grown.sort_unstable();
+            grown.dedup();
+            pending = grown.iter().flat_map(|&class| self.egraph[class].parents()).collect();
+            pending.extend((first_new..self.node_count()).map(Id::from));
+            pending.sort_unstable();
+            pending.dedup();
+        }
+        self.fuel.fault.take().map_or(Ok(has_changed), Err)
+    }
+
+    /// Finds the matches at the node that was added as `id`.
+    fn collect(&self, rules: &'t RuleSet, id: Id, matches: &mut Vec<Match<'t>>) {
+        let node = self.egraph.id_to_node(id);
+        if rules.index.entries(node.op).is_empty() || self.facts(id).constant().is_some() {
+            return;
+        }
+        let root = Root { node, value: Some(id), flags: Flags::NONE, modes: self.modes };
+        let pattern = |number: usize| {
+            Some(&rules.rules[number])
+                .filter(|rule| rule.exactness == Exactness::Exact)
+                .map(|rule| &rule.pattern)
+        };
+        _ = match_node(&rules.index, pattern, self, &root, |number, bindings| {
+            matches.push((&rules.rules[number], *bindings));
+            if matches.len() < MAX_MATCHES_AT_NODE {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+    }
+}

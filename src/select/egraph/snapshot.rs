@@ -1,0 +1,104 @@
+//! An e-graph that has stopped growing, in dense arrays.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{BlockGraph, Derivation};
+use crate::rules::term::{Facts, Graph, Id, Node, Op, Width, mask};
+
+/// Room for those that tiles add.
+const SPARE_CONSTANTS: usize = 7;
+
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    facts: Vec<Facts>,
+    spans: Vec<Range<u32>>,
+    nodes: Vec<Node>,
+    constants: FxHashMap<(Width, u128), Id>,
+    classes: FxHashMap<Id, Id>,
+    /// Empty unless the function has a history.
+    pub derivation: Derivation,
+}
+
+impl BlockGraph<'_> {
+    /// Numbers the classes densely. A class that is known to be constant keeps only that constant.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        snapshot.facts.reserve(self.class_count() + SPARE_CONSTANTS);
+        snapshot.spans.reserve(self.class_count() + SPARE_CONSTANTS);
+        snapshot.nodes.reserve(self.node_count() + SPARE_CONSTANTS);
+        snapshot.constants.reserve(SPARE_CONSTANTS);
+        let roots = || (0..self.node_count()).map(Id::from).filter(|&id| self.find(id) == id);
+        let mut renamed = vec![Id::default(); self.node_count()];
+        for root in roots() {
+            let facts = self.facts(root);
+            renamed[usize::from(root)] = match facts.constant() {
+                Some(value) => snapshot.constant(facts.width, value),
+                None => snapshot.add_class(*facts, 0..0),
+            };
+        }
+        let rename = |id: Id| renamed[usize::from(self.find(id))];
+        for root in roots().filter(|&root| self.facts(root).constant().is_none()) {
+            let start = snapshot.nodes.len();
+            for mut node in Graph::nodes(self, root).iter().copied() {
+                node.args_mut().iter_mut().for_each(|arg| *arg = rename(*arg));
+                let node = node.canonical(&snapshot, &self.tables.operators);
+                if !snapshot.nodes[start..].contains(&node) {
+                    snapshot.nodes.push(node);
+                }
+            }
+            snapshot.spans[usize::from(rename(root))] = start as u32..snapshot.nodes.len() as u32;
+        }
+        snapshot.classes = self.classes.clone();
+        snapshot.classes.values_mut().for_each(|class| *class = rename(*class));
+        snapshot.derivation = self.derivation(rename).unwrap_or_default();
+        snapshot
+    }
+}
+
+impl Snapshot {
+    pub fn class_count(&self) -> usize {
+        self.facts.len()
+    }
+
+    /// The class of one of the function's values, if this block defines or uses it.
+    pub fn class_of(&self, value: Id) -> Option<Id> {
+        self.classes.get(&value).copied()
+    }
+
+    /// Each of the function's values that this block defines or uses, with its class, in no fixed order.
+    pub fn values(&self) -> impl Iterator<Item = (Id, Id)> {
+        self.classes.iter().map(|(&value, &class)| (value, class))
+    }
+
+    /// Tiles may need constants that the graph does not have.
+    pub fn constant(&mut self, width: Width, value: u128) -> Id {
+        let value = value & mask(width);
+        self.constants.get(&(width, value)).copied().unwrap_or_else(|| {
+            let at = self.nodes.len() as u32;
+            self.nodes.push(Node::constant(width, value));
+            let class = self
+                .add_class(Facts { ops: Op::CONST.bit(), ..Facts::of_constant(width, value) }, at..at + 1);
+            self.constants.insert((width, value), class);
+            class
+        })
+    }
+
+    fn add_class(&mut self, facts: Facts, span: Range<u32>) -> Id {
+        self.facts.push(facts);
+        self.spans.push(span);
+        Id::from(self.facts.len() - 1)
+    }
+}
+
+impl Graph for Snapshot {
+    fn nodes(&self, value: Id) -> &[Node] {
+        let span = &self.spans[usize::from(value)];
+        &self.nodes[span.start as usize..span.end as usize]
+    }
+
+    fn facts(&self, value: Id) -> &Facts {
+        &self.facts[usize::from(value)]
+    }
+}

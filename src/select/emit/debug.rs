@@ -1,0 +1,131 @@
+//! Says where the variables of the source are. This only looks at the code, and never changes it.
+
+use std::fmt::Write;
+
+use super::Emitter;
+use crate::rules::term::{Graph, Id, Op, Width, sign_extend};
+use crate::select::ssa::{BlockId, Note};
+
+const NOWHERE: &str = "$noreg";
+const PLAIN: &str = "!DIExpression()";
+
+/// Where the bits of one register of the input are.
+#[derive(Default)]
+struct Found {
+    width: Width,
+    /// The first bit, the number of bits, and the operand that has them.
+    fragments: Vec<(Width, Width, String)>,
+    /// Some more are computed later in this block.
+    has_more_to_come: bool,
+}
+
+impl Emitter<'_> {
+    /// Writes the notes of the current block that stand above `line` in the input.
+    pub(super) fn write_notes_before(&mut self, line: u32) {
+        for note in std::mem::take(&mut self.early_notes) {
+            let found = self.find_all(note);
+            match found.iter().any(|found| found.has_more_to_come) && line < u32::MAX {
+                true => self.early_notes.push(note),
+                false => self.write_note(note, &found),
+            }
+        }
+        let notes = &self.selected.function.blocks[self.block].notes;
+        while let Some(note) = notes.get(self.notes_written).filter(|note| note.line < line) {
+            self.notes_written += 1;
+            self.early_notes.retain(|early| early.variable != note.variable);
+            let found = self.find_all(note);
+            self.write_note(note, &found);
+            self.early_notes.extend(found.iter().any(|found| found.has_more_to_come).then_some(note));
+        }
+    }
+
+    /// The halves of a value that is never whole come from the value's line, wherever they are computed.
+    pub(super) fn credit_halves(&mut self, class: Id) {
+        for half in self.halves(self.block, class).into_iter().flatten() {
+            if !self.credited_lines.contains_key(&half) {
+                self.credited_lines.insert(half, self.lines.source_line);
+                self.credit_halves(half);
+            }
+        }
+    }
+
+    fn halves(&self, block: BlockId, class: Id) -> Option<[Id; 2]> {
+        let nodes = self.selected.linked.blocks[block.index()].graph.nodes(class);
+        nodes.iter().find(|node| node.op == Op::CONCAT).and_then(|node| node.args().try_into().ok())
+    }
+
+    fn write_note(&mut self, note: &Note, found: &[Found]) {
+        let whole = |found: &Found| match &found.fragments[..] {
+            [(_, width, operand)] if *width == found.width => operand.clone(),
+            _ => NOWHERE.to_owned(),
+        };
+        let operands: Vec<String> = found.iter().map(whole).collect();
+        self.write_note_line(note, &operands, PLAIN);
+        let is_direct =
+            note.text.last().is_some_and(|text| text.starts_with(", $noreg, ") && text.contains(PLAIN));
+        if let ([only], true) = (found, is_direct && operands == [NOWHERE]) {
+            for (first_bit, width, operand) in &only.fragments {
+                let expression = format!("!DIExpression(DW_OP_LLVM_fragment, {first_bit}, {width})");
+                self.write_note_line(note, std::slice::from_ref(operand), &expression);
+            }
+        }
+    }
+
+    fn write_note_line(&mut self, note: &Note, operands: &[String], expression: &str) {
+        self.lines.start_note(note.line);
+        for (text, operand) in note.text.iter().zip(operands.iter().map(String::as_str).chain([""])) {
+            _ = write!(self.lines.text(), "{}{operand}", text.replace(PLAIN, expression));
+        }
+    }
+
+    fn find_all(&self, note: &Note) -> Vec<Found> {
+        let find = |parts: &Vec<Id>| {
+            let mut found = Found::default();
+            for &part in parts {
+                self.find_value(part, found.width, &mut found);
+                found.width += self.selected.function.facts(part).width;
+            }
+            found
+        };
+        note.values.iter().map(find).collect()
+    }
+
+    fn find_value(&self, value: Id, first_bit: Width, found: &mut Found) {
+        let (function, linked) = (self.selected.function, self.selected.linked);
+        let (source, width) = (&function[value], function.facts(value).width);
+        let home = source.block.unwrap_or(self.block);
+        match (
+            source.facts.constant().filter(|_| width <= 64),
+            linked.blocks[home.index()].graph.class_of(value),
+        ) {
+            (Some(bits), _) => found.fragments.push((first_bit, width, sign_extend(bits, width).to_string())),
+            (_, Some(class)) => self.find_class(home, class, first_bit, found),
+            // Nothing needs the whole, but its halves may be there.
+            _ if source.node.op == Op::CONCAT => {
+                let (low, high) = (source.node.args()[0], source.node.args()[1]);
+                self.find_value(low, first_bit, found);
+                self.find_value(high, first_bit + function.facts(low).width, found);
+            }
+            _ => {}
+        }
+    }
+
+    fn find_class(&self, home: BlockId, class: Id, first_bit: Width, found: &mut Found) {
+        let (tables, linked) = (self.selected.tables, self.selected.linked);
+        let tiling = &linked.blocks[home.index()];
+        let plain = tables.location_ids().filter(|&location| tables[location].shows_value());
+        let slots: Vec<u32> = plain.filter_map(|location| tiling.slot_at(class, location)).collect();
+        let is_here = home == self.block;
+        let register = |slot| {
+            if is_here { self.existing_register(slot) } else { self.exported[linked.slot(home, slot)] }
+        };
+        if let Some(register) = slots.iter().copied().find_map(register) {
+            found.fragments.push((first_bit, tiling.graph.facts(class).width, format!("%{}", register.0)));
+        } else if is_here && slots.iter().any(|&slot| self.is_live(slot)) {
+            found.has_more_to_come = true;
+        } else if let Some([low, high]) = self.halves(home, class) {
+            self.find_class(home, low, first_bit, found);
+            self.find_class(home, high, first_bit + tiling.graph.facts(low).width, found);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! From generic MIR to [`crate::select::ssa`].
+//!
+//! Vectors are cut into elements, pointers become integers, and each instruction becomes operators.
+//! What only the target understands, it imports itself through [`Lowering`].
+
+mod arithmetic;
+mod block_memory;
+mod control;
+mod debug;
+mod loop_values;
+mod memory;
+mod phis;
+mod registers;
+mod shuffle;
+mod spanning;
+mod successors;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::llvm::mir::{Body, Edits, Instr, IrEdits, IrModule, MemoryOperand};
+use crate::rules::lang::{Modes, Tables};
+use crate::rules::rewrite::Builder;
+use crate::rules::term::Id;
+use crate::select::ssa::{self, BlockId, Cfg, Fixed, Function, FunctionBuilder};
+
+pub use control::Branch;
+pub use spanning::between_lanes;
+pub use successors::remove_unreachable_blocks;
+
+/// These speak only to the optimizer.
+const NO_OPERATIONS: [&str; 3] = ["llvm.donothing", "llvm.sideeffect", "FAKE_USE"];
+
+/// What a target does for one function that cannot be said in its files.
+pub trait Lowering {
+    fn modes(&self) -> Modes;
+
+    /// Imports `instr` if it is the target's business, and says whether it was.
+    fn instruction<'a>(&mut self, importer: &mut Importer<'_, 'a>, instr: &Instr<'a>) -> Result<bool>;
+
+    /// Is offered what nothing else has imported, and says whether it did.
+    fn last_resort<'a>(&mut self, _importer: &mut Importer<'_, 'a>, _instr: &Instr<'a>) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The address space and the address by which the hardware reaches `pointer`.
+    fn resolve_pointer(&self, _importer: &mut Importer<'_, '_>, space: u8, pointer: Id) -> (u8, Id) {
+        (space, pointer)
+    }
+
+    /// Completes the fixed instructions, now that it is known which values are uniform.
+    fn finish(&mut self, _function: &mut Function<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Ends the block, and says so, if lanes may take different sides of `branch`.
+    fn divergent_branch(&mut self, importer: &mut Importer<'_, '_>, branch: &Branch<'_, '_>) -> Result<bool>;
+
+    /// Whether the input promises that lanes agree at each plain branch, even where that cannot be seen.
+    fn has_uniform_branches(&self) -> bool {
+        false
+    }
+
+    /// The unconditional branch to `label`.
+    fn jump(&self, label: &str) -> Fixed;
+
+    /// A copy that only the active lanes make, and that later passes leave where it is.
+    fn pin(&self, copy: Id, value: Id) -> Fixed;
+
+    /// Whether a flag of the target's own says that nothing wrote this memory before.
+    fn is_unclobbered(&self, operand: &MemoryOperand<'_>) -> bool;
+
+    /// Physical registers that the entry block now reads, whether or not the input listed them.
+    fn live_ins(&self) -> Vec<String>;
+
+    /// Sets the fields outside the body.
+    fn edit_fields(&self, edits: &mut Edits);
+
+    /// What the IR must say besides, for llc to read the selected function as it is meant.
+    fn edit_ir(&self) -> IrEdits {
+        IrEdits::default()
+    }
+}
+
+pub struct Importer<'i, 'a> {
+    pub builder: FunctionBuilder<'a, 'i>,
+    pub body: &'i Body<'a>,
+    pub module: &'i IrModule<'a>,
+    registers: registers::Registers,
+    /// The number of lanes, if vectors span them.
+    span: Option<u16>,
+    blocks_by_number: FxHashMap<u32, BlockId>,
+}
+
+/// Imports `body`, and makes its divergence explicit. With `keeps_history`, each rule that fires is recorded.
+pub fn import<'a>(
+    body: &Body<'a>,
+    module: &IrModule<'a>,
+    tables: &Tables,
+    lowering: &mut dyn Lowering,
+    keeps_history: bool,
+) -> Result<(Function<'a>, Cfg)> {
+    let blocks = body.blocks.iter().map(|_| ssa::Block::default()).collect();
+    let function = Function {
+        blocks,
+        modes: lowering.modes(),
+        history: keeps_history.then(Vec::new),
+        ..Function::default()
+    };
+    let mut importer = Importer {
+        builder: FunctionBuilder::new(function, tables),
+        body,
+        module,
+        registers: registers::Registers::new(body),
+        span: tables.span(),
+        blocks_by_number: successors::number_blocks(body)?,
+    };
+    let cfg = importer.control_flow()?;
+    verify::check_definitions(body, &cfg, &importer.blocks_by_number)?;
+    let phis = importer.declare_phis(&cfg)?;
+    let mut loop_values = loop_values::LoopValues::default();
+    for &block in &cfg.order {
+        loop_values.enter(block, &cfg, &mut importer.builder.function);
+        importer.builder.enter(block);
+        importer.learn_of_phis(block, &cfg);
+        importer.import_instructions(block, lowering)?;
+        for &successor in &cfg.successors[block] {
+            importer.feed_phis(successor, &phis[successor])?;
+        }
+    }
+
+    let mut builder = importer.builder;
+    loop_values.restore(&mut builder.function);
+    ssa::remove_dead_code(&mut builder.function);
+    // Where vectors span the lanes, the types have said what is uniform, and no lane has a path of its own.
+    if importer.span.is_none() {
+        let divergence = ssa::find_uniform_values(&mut builder.function, &cfg, tables);
+        control::make_branches_uniform(&mut builder, lowering)?;
+        ssa::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
+    }
+    lowering.finish(&mut builder.function)?;
+    builder.fuel().fault.take().map_or(Ok((builder.function, cfg)), Err)
+}
+
+impl<'a> Importer<'_, 'a> {
+    fn import_instructions(&mut self, block: BlockId, lowering: &mut dyn Lowering) -> Result<()> {
+        let instrs = &self.body.blocks[block].instrs;
+        for (position, instr) in instrs.iter().enumerate() {
+            self.builder.line = instr.line;
+            verify::check_types(self.body, instr)?;
+            let imported = match instr.opcode {
+                "G_PHI" => Ok(()),
+                _ if NO_OPERATIONS.contains(&instr.name()) => Ok(()),
+                "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => {
+                    self.import_note(instr);
+                    Ok(())
+                }
+                "G_BR" | "G_BRCOND" => {
+                    return self
+                        .import_branches(&instrs[position..], lowering)
+                        .map_err(|error| error.at_line(instr.line));
+                }
+                _ => self.import_instruction(instr, lowering),
+            };
+            imported.map_err(|error| match error.kind() {
+                ErrorKind::Invalid => error.at_line(instr.line).help(verify::MEND_OPERANDS),
+                _ => error.at_line(instr.line),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn import_instruction(&mut self, instr: &Instr<'a>, lowering: &mut dyn Lowering) -> Result<()> {
+        let is_known = self.span.is_some() && self.import_across_lanes(instr)?
+            || lowering.instruction(self, instr)?
+            || self.import_memory(instr, lowering)?
+            || self.import_shuffle(instr)?
+            || self.import_arithmetic(instr)?
+            || lowering.last_resort(self, instr)?;
+        if is_known { Ok(()) } else { Err(cannot_select(instr.name(), self.builder.tables)) }
+    }
+}
+
+/// The error for an instruction that eggsel has no code for.
+pub fn cannot_select(what: &str, tables: &Tables) -> Error {
+    let others =
+        if tables.has_feature("standalone") { "" } else { "; llc's own selectors can compile the function" };
+    if what == "G_FREM" && !others.is_empty() {
+        return Error::unsupported(format!("cannot select {what} for {}", tables.processor))
+            .help("write the MIR with LLVM 22, which turns `frem` into an exact loop first");
+    }
+    Error::unsupported(format!("cannot select {what} for {}", tables.processor))
+        .help(format!("eggsel has no rule for this yet{others}"))
+}

@@ -1,0 +1,135 @@
+//! What a selector changes in the built-in tables, and the tables that result.
+
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::error::{Error, Result};
+use crate::rules::lang::{self, Names, Source, Tables};
+use crate::select::target::{self, Target};
+
+/// What the built-in costs stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Objective {
+    /// Instructions, the slow ones and those in loops counting more.
+    #[default]
+    Speed,
+    /// Bytes, wherever they are.
+    Size,
+}
+
+/// Prices instructions. A closure of the same shape is one too.
+///
+/// ```
+/// let generic = include_str!("../../../examples/saxpy.mir");
+/// let slow_fmac = |name: &str, cost: u16| if name.starts_with("V_FMAC") { 1000 } else { cost };
+/// let selection = eggsel::Selector::new().with_cost_model(slow_fmac).select("saxpy.mir", generic)?;
+/// assert!(selection.mir().contains("V_FMA_F32"));
+/// # Ok::<(), eggsel::Error>(())
+/// ```
+pub trait CostModel: Send + Sync + RefUnwindSafe {
+    /// The cost of the instruction that `targets/` calls `name`, where it would otherwise be `cost`.
+    fn cost(&self, name: &str, cost: u16) -> u16;
+}
+
+impl<F: Fn(&str, u16) -> u16 + Send + Sync + RefUnwindSafe> CostModel for F {
+    fn cost(&self, name: &str, cost: u16) -> u16 {
+        self(name, cost)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Tuning {
+    pub objective: Objective,
+    pub rules: Vec<Source>,
+    pub costs: Vec<Source>,
+    pub disabled: Vec<String>,
+    pub model: Option<Arc<dyn CostModel>>,
+    /// Shared by clones, until one of them is changed.
+    loaded: Arc<Mutex<Vec<Loaded>>>,
+}
+
+struct Loaded {
+    machine: Machine,
+    variants: Vec<&'static str>,
+    /// A mistake is kept too, so that it is looked for only once.
+    tables: Result<Arc<Tables>>,
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    pub cpu: String,
+    pub target: &'static dyn Target,
+}
+
+impl Tuning {
+    pub fn change(&mut self) -> &mut Self {
+        self.loaded = Arc::default();
+        self
+    }
+
+    pub fn machine(&self, cpu: &str) -> Result<Machine> {
+        let loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        match loaded.iter().find(|known| known.machine.cpu == cpu) {
+            Some(known) => Ok(known.machine.clone()),
+            None => Ok(Machine { cpu: cpu.to_owned(), target: target::for_processor(cpu)? }),
+        }
+    }
+
+    pub fn tables(&self, machine: &Machine, variants: Vec<&'static str>) -> Result<Arc<Tables>> {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) =
+            loaded.iter().find(|known| known.variants == variants && known.machine.cpu == machine.cpu)
+        {
+            return known.tables.clone();
+        }
+        let tables = self.load(machine, &variants).map(Arc::new);
+        loaded.push(Loaded { machine: machine.clone(), variants, tables: tables.clone() });
+        tables
+    }
+
+    fn load(&self, machine: &Machine, variants: &[&str]) -> Result<Tables> {
+        let (target, is_for_size) = (machine.target.name(), self.objective == Objective::Size);
+        let sizes = is_for_size.then(|| Source::sizes(target));
+        let extra: Vec<_> = sizes.into_iter().chain(self.rules.iter().chain(&self.costs).cloned()).collect();
+        let mut tables = lang::load(target, &machine.cpu, variants, &extra)?;
+        if let Some(model) = &self.model {
+            for instruction in &mut tables.instructions {
+                instruction.cost = model.cost(&instruction.name, instruction.cost as u16).into();
+            }
+        }
+        if !self.disabled.is_empty() {
+            self.disabled.iter().try_for_each(|name| check_is_known(name, &tables))?;
+            tables.disable(&Names::new(self.disabled.iter().map(String::as_str))?);
+        }
+        Ok(tables)
+    }
+}
+
+/// A misspelt name would make an ablation that changes nothing. One that only other processors have is fine.
+fn check_is_known(name: &str, tables: &Tables) -> Result<()> {
+    let names = Names::new([name])?;
+    let is_in = |tables: &Tables| {
+        tables.catalogue().iter().any(|entry| names.cover(entry.name, entry.place, &tables.files))
+    };
+    let builtin = |cpu: &String| lang::load(target::for_processor(cpu).ok()?.name(), cpu, &[], &[]).ok();
+    if is_in(tables) || target::processors().iter().filter_map(builtin).any(|tables| is_in(&tables)) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("there is no rule called `{name}` to disable"))
+        .suggest(name, tables.catalogue().iter().map(|entry| entry.name))
+        .help("`eggsel rules` lists the names"))
+}
+
+impl fmt::Debug for Tuning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tuning")
+            .field("objective", &self.objective)
+            .field("rules", &self.rules)
+            .field("costs", &self.costs)
+            .field("disabled", &self.disabled)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,195 @@
+//! Adds values to a function, simplified and expanded as they come.
+//!
+//! A value here is one instruction's result and nothing is merged, so this is the one place where a
+//! rule may use flags, settle poison or give up exactness.
+
+use rustc_hash::FxHashMap;
+
+use super::ranges::{Range, Ranges};
+use super::{BlockId, Function, Step, Value};
+use crate::rules::lang::{Exactness, Tables};
+use crate::rules::rewrite::{Builder, Firing, Fuel, Root, first_match};
+use crate::rules::term::{Facts, Flags, Graph, Id, Node, Op, Traits, Width};
+
+pub struct FunctionBuilder<'a, 't> {
+    pub function: Function<'a>,
+    pub tables: &'t Tables,
+    /// The source line of what is being built.
+    pub line: u32,
+    block: BlockId,
+    built_in_block: FxHashMap<(Node, Flags), Id>,
+    leaves: FxHashMap<Node, Id>,
+    fuel: Fuel,
+    /// Kept if the target has the feature `ranges`.
+    ranges: Option<Ranges<'t>>,
+}
+
+impl<'a, 't> FunctionBuilder<'a, 't> {
+    pub fn new(function: Function<'a>, tables: &'t Tables) -> Self {
+        let (built_in_block, leaves) = Default::default();
+        let (fuel, ranges) = (Fuel::default(), tables.has_feature("ranges").then(|| Ranges::new(tables)));
+        Self { function, tables, line: 0, block: BlockId(0), built_in_block, leaves, fuel, ranges }
+    }
+
+    /// New values go to the end of `block` from now on.
+    pub fn enter(&mut self, block: BlockId) {
+        self.block = block;
+        self.built_in_block = FxHashMap::default();
+    }
+
+    pub fn block(&self) -> BlockId {
+        self.block
+    }
+
+    /// A number greater than that of any value so far.
+    pub fn now(&self) -> u32 {
+        self.function.values.len() as u32
+    }
+
+    pub fn push_step(&mut self, mut step: Step) {
+        if let Step::Fixed(fixed) = &mut step {
+            fixed.line = self.line;
+        }
+        self.function.blocks[self.block].steps.push(step);
+    }
+
+    /// A value that a phi or a fixed instruction defines in `block`, at the given time there.
+    pub fn opaque(&mut self, width: Width, block: BlockId, time: u32) -> Id {
+        let node = Node::leaf(Op::INPUT, width, u128::from(time) << 32 | u128::from(self.now()));
+        self.push(node, Facts::of_node(&node, self, &self.tables.operators), Flags::NONE, Some(block))
+    }
+
+    pub fn undef(&mut self, width: Width) -> Id {
+        self.build(Node::leaf(Op::UNDEF, width, self.now().into()))
+    }
+
+    pub fn symbol(&mut self, text: impl Into<String>) -> Id {
+        self.function.symbols.push(text.into());
+        self.build(Node::leaf(Op::SYMBOL, 32, self.function.symbols.len() as u128 - 1))
+    }
+
+    pub fn apply(&mut self, op: Op, width: Width, args: &[Id]) -> Id {
+        self.build(Node::new(op, width, args))
+    }
+
+    pub fn build_flagged(&mut self, mut node: Node, flags: Flags) -> Id {
+        let operators = &self.tables.operators;
+        if node.args().is_empty() {
+            return self.leaves.get(&node).copied().unwrap_or_else(|| {
+                let value = self.push(node, Facts::of_node(&node, self, operators), Flags::NONE, None);
+                self.leaves.insert(node, value);
+                value
+            });
+        }
+        if let Some(settled) = self.settle_undef(&mut node) {
+            return settled;
+        }
+        let node = node.canonical(self, operators);
+        if let Some(&known) = self.built_in_block.get(&(node, flags)) {
+            return known;
+        }
+        let (mut facts, mut proved) = (Facts::of_node(&node, self, operators), flags);
+        let range = self
+            .ranges
+            .as_ref()
+            .and_then(|ranges| ranges.refine(&node, &self.function, &mut facts, &mut proved));
+        let value = match facts.constant() {
+            Some(constant) => self.build(Node::constant(node.width, constant)),
+            None => self.rewritten(&node, &facts, range, proved).unwrap_or_else(|| {
+                let value = self.push(node, facts, proved, Some(self.block));
+                self.record(value, range);
+                self.push_step(Step::Compute(value));
+                value
+            }),
+        };
+        self.built_in_block.insert((node, flags), value);
+        value
+    }
+
+    /// What a rule makes of `node`, if one matches.
+    pub fn replacement(&mut self, mut node: Node) -> Option<Id> {
+        self.settle_undef(&mut node).or_else(|| {
+            let facts = Facts::of_node(&node, self, &self.tables.operators);
+            self.rewritten(&node, &facts, None, Flags::NONE)
+        })
+    }
+
+    fn record(&mut self, value: Id, range: Option<Range>) {
+        self.ranges.iter_mut().zip(range).for_each(|(ranges, range)| ranges.record(value, range));
+    }
+
+    fn rewritten(&mut self, node: &Node, facts: &Facts, range: Option<Range>, flags: Flags) -> Option<Id> {
+        let (tables, root) = (self.tables, Root { node, value: None, flags, modes: self.function.modes });
+        let (rule, bindings) = first_match(&tables.simplify, self, &root, true, &self.fuel)
+            .or_else(|| first_match(&tables.expand, self, &root, true, &self.fuel))?;
+        let first = self.now();
+        let value = self.instantiate(rule, &bindings)?;
+        let made = first..self.now();
+        if let Some(history) = &mut self.function.history {
+            history.push(Firing::new(rule, &bindings, made, value, self.line));
+        }
+        if rule.exactness == Exactness::Exact {
+            self.function[value].facts.learn(facts);
+            self.record(value, range);
+        }
+        Some(value)
+    }
+
+    /// Arithmetic reads an undefined operand as zero, so that no two uses of its result can disagree.
+    /// Only operators that move bits about pass it on.
+    fn settle_undef(&mut self, node: &mut Node) -> Option<Id> {
+        let is_undef = |builder: &Self, value: Id| builder.function[value].node.op == Op::UNDEF;
+        let position = node.args().iter().position(|&arg| is_undef(self, arg))?;
+        match (node.op, position) {
+            (Op::CONCAT, _) if !node.args().iter().all(|&arg| is_undef(self, arg)) => None,
+            (Op::CONCAT | Op::EXTRACT | Op::ANYEXT, _) => Some(self.undef(node.width)),
+            (Op::SELECT, 1 | 2) => Some(node.args()[3 - position]),
+            (Op::STORE, 0) => None,
+            _ => {
+                for arg in node.args_mut() {
+                    if is_undef(self, *arg) {
+                        *arg = self.constant(self.facts(*arg).width, 0);
+                    }
+                }
+                None
+            }
+        }
+    }
+
+    fn push(&mut self, node: Node, facts: Facts, flags: Flags, block: Option<BlockId>) -> Id {
+        let belongs_to_wave = self.tables.operators.has(node.op, Traits::WAVE);
+        self.function.values.push(Value { node, facts, flags, block, line: self.line, belongs_to_wave });
+        Id::from(self.function.values.len() - 1)
+    }
+}
+
+impl Graph for FunctionBuilder<'_, '_> {
+    fn nodes(&self, value: Id) -> &[Node] {
+        let value = &self.function[value];
+        let is_hidden =
+            value.block != Some(self.block) && self.tables.operators.has(value.node.op, Traits::ANCHORED);
+        if is_hidden { &[] } else { std::slice::from_ref(&value.node) }
+    }
+
+    fn facts(&self, value: Id) -> &Facts {
+        &self.function[value].facts
+    }
+
+    fn flags(&self, value: Id) -> Flags {
+        self.function[value].flags
+    }
+}
+
+impl Builder for FunctionBuilder<'_, '_> {
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    fn build(&mut self, node: Node) -> Id {
+        self.build_flagged(node, Flags::NONE)
+    }
+
+    fn fuel(&mut self) -> &mut Fuel {
+        &mut self.fuel
+    }
+}

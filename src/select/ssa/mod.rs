@@ -1,0 +1,205 @@
+//! A function between import and the e-graphs: SSA over [`Node`]s, with its effects in order.
+//!
+//! The passes here need the whole control-flow graph. After them, each use may treat its operand as an
+//! ordinary value of the active lanes, wherever that was defined.
+
+mod builder;
+mod cfg;
+mod dead_code;
+mod divergence;
+mod dominators;
+mod lane_mask;
+mod ranges;
+mod uniformity;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::index::index_type;
+use crate::llvm::mir::MemoryOperand;
+use crate::rules::lang::{LocationId, Modes};
+use crate::rules::rewrite::Firing;
+use crate::rules::term::{Facts, Flags, Graph, Id, Node};
+
+pub use builder::FunctionBuilder;
+pub use cfg::{Cfg, Defect};
+pub use dead_code::remove_dead_code;
+pub use divergence::lower_divergence;
+pub use dominators::Dominators;
+pub use uniformity::find_uniform_values;
+
+index_type! {
+    /// A block, by its position in the input.
+    BlockId
+}
+
+#[derive(Debug, Default)]
+pub struct Function<'a> {
+    pub values: Vec<Value>,
+    pub blocks: Vec<Block>,
+    /// By [`crate::rules::term::Access::time`].
+    pub accesses: FxHashMap<u32, MemoryOperand<'a>>,
+    /// The MIR for each symbol leaf, by its payload.
+    pub symbols: Vec<String>,
+    pub modes: Modes,
+    /// The rules that import applied, if they are being recorded.
+    pub history: Option<Vec<Firing>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub node: Node,
+    pub facts: Facts,
+    pub flags: Flags,
+    /// `None` for a constant or another leaf that any block can make for itself.
+    pub block: Option<BlockId>,
+    /// Of the instruction that it came from.
+    pub line: u32,
+    /// See [`crate::rules::term::Traits::WAVE`].
+    pub belongs_to_wave: bool,
+}
+
+/// The active lanes are the same from the end of `entry` to the start of `exit`.
+#[derive(Debug, Default)]
+pub struct Block {
+    pub phis: Vec<Phi>,
+    pub entry: Vec<Step>,
+    pub steps: Vec<Step>,
+    pub exit: Vec<Step>,
+    /// If lanes may part at the end of this block: where they meet again.
+    pub rejoin: Option<BlockId>,
+    /// If fixed instructions start blocks of their own inside this one: the number of the last.
+    pub last_part: Option<u64>,
+    pub notes: Vec<Note>,
+    /// Neighbouring elements of a vector that one instruction might compute together. They may be dead.
+    pub pairs: Vec<[Id; 2]>,
+}
+
+/// A line of debug information.
+#[derive(Debug)]
+pub struct Note {
+    pub line: u32,
+    /// Such as `!8`. A later note on it outdates this one.
+    pub variable: String,
+    /// The MIR around the values: one more piece than there are values.
+    pub text: Vec<String>,
+    /// The parts of each register that it names. They may be dead.
+    pub values: Vec<Vec<Id>>,
+}
+
+#[derive(Debug)]
+pub struct Phi {
+    pub value: Id,
+    pub inputs: Vec<(BlockId, Id)>,
+    /// Some active lanes may never have been given the value, so it must be kept once for the wave.
+    pub needs_uniform_location: bool,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    /// Where the input computed this value. The order is only a hint.
+    Compute(Id),
+    /// Where the loads with this [`crate::rules::term::Access::time`] happen.
+    Access(u32),
+    /// A value of no width, which must be computed here.
+    Effect(Id),
+    Fixed(Box<Fixed>),
+}
+
+/// An instruction that the target has already chosen.
+#[derive(Debug, Default)]
+pub struct Fixed {
+    pub defs: SmallVec<[(Id, LocationId); 1]>,
+    pub uses: SmallVec<[(Id, LocationId); 1]>,
+    /// The MIR around the uses: one more piece than there are uses. If it has several lines, the last
+    /// defines the results.
+    pub text: SmallVec<[String; 2]>,
+    /// May be dropped if nothing reads its results.
+    pub is_pure: bool,
+    /// The results are uniform if all the uses are. Otherwise their facts say.
+    pub follows_operands: bool,
+    pub line: u32,
+}
+
+impl Block {
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.entry.iter().chain(&self.steps).chain(&self.exit)
+    }
+
+    /// The values of the [`Step::Compute`]s.
+    pub fn computed(&self) -> impl Iterator<Item = Id> {
+        self.steps.iter().filter_map(|step| if let Step::Compute(value) = step { Some(*value) } else { None })
+    }
+}
+
+impl Step {
+    /// Of the instruction that it came from.
+    pub fn line(&self, function: &Function<'_>) -> Option<u32> {
+        match self {
+            Self::Compute(value) | Self::Effect(value) => Some(function[*value].line),
+            Self::Access(time) => function.values.get(*time as usize).map(|access| access.line),
+            Self::Fixed(fixed) => Some(fixed.line),
+        }
+    }
+
+    /// The values that this step needs, and where.
+    pub fn demands(&self) -> impl Iterator<Item = (Id, LocationId)> {
+        let (effect, uses) = match self {
+            Self::Effect(value) => (Some((*value, LocationId::EFFECT)), &[][..]),
+            Self::Fixed(fixed) => (None, &fixed.uses[..]),
+            Self::Compute(_) | Self::Access(_) => (None, &[][..]),
+        };
+        effect.into_iter().chain(uses.iter().copied())
+    }
+}
+
+impl Fixed {
+    /// An instruction that has no virtual registers.
+    pub fn bare(text: impl Into<String>) -> Self {
+        Self { text: [text.into()].into_iter().collect(), ..Self::default() }
+    }
+
+    /// An instruction that reads one value.
+    pub fn reading(
+        before: impl Into<String>,
+        value: Id,
+        location: LocationId,
+        after: impl Into<String>,
+    ) -> Self {
+        Self {
+            uses: [(value, location)].into(),
+            text: [before.into(), after.into()].into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Function<'_> {
+    pub fn block_ids(&self) -> impl Iterator<Item = BlockId> + use<> {
+        (0..self.blocks.len()).map(BlockId::new)
+    }
+}
+
+impl std::ops::Index<Id> for Function<'_> {
+    type Output = Value;
+
+    fn index(&self, value: Id) -> &Value {
+        &self.values[usize::from(value)]
+    }
+}
+
+impl std::ops::IndexMut<Id> for Function<'_> {
+    fn index_mut(&mut self, value: Id) -> &mut Value {
+        &mut self.values[usize::from(value)]
+    }
+}
+
+impl Graph for Function<'_> {
+    fn nodes(&self, value: Id) -> &[Node] {
+        std::slice::from_ref(&self[value].node)
+    }
+
+    fn facts(&self, value: Id) -> &Facts {
+        &self[value].facts
+    }
+}

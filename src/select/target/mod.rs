@@ -1,0 +1,128 @@
+//! What a target needs beyond its files: the few things that cannot be data.
+
+mod processor;
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::llvm::mir::{Body, Fields, Instr, IrFunction, IrModule, Listing, Module, Operand};
+use crate::llvm::translate::Abi;
+use crate::rules::lang::Tables;
+use crate::select::import::Lowering;
+
+pub use processor::{check_triple, choose_processor, for_processor, no_processor, processors};
+
+/// All that the input says about one function.
+#[derive(Clone, Copy)]
+pub struct Source<'s, 'a> {
+    pub module: &'s IrModule<'a>,
+    pub ir: Option<IrFunction<'s, 'a>>,
+    pub fields: &'s Fields<'a>,
+    pub body: &'s Body<'a>,
+}
+
+pub trait Target: Sync {
+    /// Its folder under `targets/`.
+    fn name(&self) -> &'static str;
+
+    /// For a module that names none.
+    fn default_triple(&self) -> &'static str;
+
+    /// The features that the files test, beyond those of the processor, which this function turns on.
+    fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str>;
+
+    /// The variant that holds the greedy selector to what the target's usual compiler can do.
+    fn greedy_variant(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>>;
+
+    /// The body in the form that the IR translator writes, if the input has another.
+    fn raise(&self, _source: Source<'_, '_>, _tables: &Tables) -> Result<Option<Listing>> {
+        Ok(None)
+    }
+
+    /// Whether `instr` changes which lanes are active, which happens only between blocks.
+    fn ends_block(&self, _instr: &Instr<'_>) -> bool {
+        false
+    }
+
+    /// The options without which llc makes wrong code, or none, for the processor of `tables`.
+    fn llc_options(&self, _run: LlcRun, _tables: &Tables) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What takes the place of llc, for a target that LLVM does not know.
+    fn back_end(&self) -> Option<&dyn BackEnd> {
+        None
+    }
+
+    /// Whether llc works before and after selection. If so, `--cpu` cannot override a `target-cpu`.
+    fn uses_llc(&self) -> bool {
+        self.back_end().is_none()
+    }
+}
+
+/// One of llc's two runs.
+#[derive(Clone, Copy, Debug)]
+pub enum LlcRun {
+    BeforeSelection,
+    AfterSelection,
+}
+
+/// Finishes a module of selected MIR.
+pub trait BackEnd {
+    fn abi(&self) -> &dyn Abi;
+
+    fn assembly(&self, module: &Module<'_>, tables: TablesFor<'_>) -> Result<Assembly>;
+
+    fn object(&self, module: &Module<'_>, tables: TablesFor<'_>) -> Result<Vec<u8>>;
+}
+
+/// Gives the tables for a function.
+pub type TablesFor<'t> = &'t dyn Fn(Source<'_, '_>) -> Result<Arc<Tables>>;
+
+pub struct Assembly {
+    pub text: String,
+    pub sizes: Vec<FunctionSize>,
+}
+
+pub struct FunctionSize {
+    pub name: String,
+    pub words: usize,
+    pub packets: usize,
+    /// Where its packets are in the text.
+    pub listing: std::ops::Range<usize>,
+}
+
+static TARGETS: [&dyn Target; 2] = [&crate::arch::amdgpu::lowering::Amdgpu, &crate::arch::hlx::Hlx];
+
+impl<'a> Source<'_, 'a> {
+    pub fn attribute(&self, name: &str) -> Option<&'a str> {
+        self.ir?.attribute(name)
+    }
+
+    /// Whether the triple names this runtime. Without an IR module it names none.
+    pub fn runs_on(&self, runtime: &str) -> bool {
+        self.module
+            .triple
+            .is_some_and(|triple| triple.split('-').skip(1).any(|part| part.starts_with(runtime)))
+    }
+
+    /// The bank or the class that the `registers` list gives a virtual register.
+    pub fn listed_class(&self, operand: &Operand<'_>) -> Option<&'a str> {
+        let name = self.body.register_names[operand.register()? as usize];
+        self.fields.records("registers").find(|record| record.value("id") == Some(name))?.value("class")
+    }
+
+    /// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
+    pub fn is_from_ir(&self) -> bool {
+        self.ir.is_some() && self.body.blocks.iter().any(|block| names_ir_block(block.label))
+    }
+}
+
+/// Whether a label is like `bb.1.entry:` or `bb.1 (%ir-block.0):`, or was left out for its odd name.
+pub fn names_ir_block(label: &str) -> bool {
+    label.matches('.').count() != 1
+}

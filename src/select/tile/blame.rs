@@ -1,0 +1,29 @@
+//! Finds the value that keeps a function from being selected.
+
+use super::Linked;
+use crate::rules::lang::{LocationId, Tables};
+use crate::rules::term::Id;
+use crate::select::extract::feasible_slots;
+use crate::select::ssa::{BlockId, Cfg, Function, Step};
+
+/// The first value that is wanted and cannot be had, in any location or in the one that a step demands.
+pub fn blame(linked: &Linked<'_>, function: &Function<'_>, cfg: &Cfg, tables: &Tables) -> Option<Id> {
+    let feasible = feasible_slots(&linked.problem);
+    let is_feasible =
+        |block: BlockId, value: Id, location: LocationId| feasible[linked.slot_of(block, value, location)];
+    cfg.order.iter().find_map(|&block| {
+        let (own, tiling) = (&function.blocks[block], &linked.blocks[block.index()]);
+        let is_stuck = |&value: &Id| {
+            tiling.graph.class_of(value).is_some_and(|class| tiling.is_demanded[usize::from(class)])
+                && !tables.location_ids().any(|location| is_feasible(block, value, location))
+        };
+        let culprit_in = |step: &Step| match step {
+            Step::Compute(value) => Some(*value).filter(is_stuck),
+            _ => step
+                .demands()
+                .find(|&(value, location)| !is_feasible(block, value, location))
+                .map(|(value, _)| value),
+        };
+        own.phis.iter().map(|phi| phi.value).find(is_stuck).or_else(|| own.all_steps().find_map(culprit_in))
+    })
+}

@@ -1,0 +1,265 @@
+//! Matches tiles and copies against the classes that a block's roots can reach.
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::operands::Choice;
+use super::{Arg, BlockTiling, Candidate, NO_SLOT, Recipe, SlotKey};
+use crate::rules::lang::{Bindings, Holder, InstructionId, LocationId, Modes, Tables};
+use crate::rules::rewrite::{Root, match_node, match_value};
+use crate::rules::term::{Facts, Flags, Graph, Id, Op};
+use crate::select::egraph::Snapshot;
+use crate::select::ssa::{BlockId, Function, Phi, Step};
+
+/// For a uniform value that reaches a block in the lanes' registers, and so holds them all the way.
+const EARLY_COPY_COST: u32 = 6;
+
+pub(super) struct Tiler<'t> {
+    pub tables: &'t Tables,
+    pub modes: Modes,
+    pub tiling: BlockTiling,
+    /// For each constant class, the immediates that were tried on it and those that fit.
+    pub immediates: Vec<(u64, u64)>,
+    pub choices: Vec<Choice>,
+    pending: Vec<Id>,
+    /// The locations in which the current class has a candidate, a bit each.
+    reached: u32,
+    shared: Vec<SharedResult>,
+}
+
+/// A match of one result of an instruction that has several.
+struct SharedResult {
+    key: (InstructionId, SmallVec<[Id; 4]>),
+    result: u8,
+    candidates: std::ops::Range<usize>,
+}
+
+/// `exported` are the values that later blocks or phis may read from this one.
+pub fn tile_block(
+    graph: Snapshot,
+    function: &Function<'_>,
+    block: BlockId,
+    exported: &[Id],
+    tables: &Tables,
+) -> BlockTiling {
+    let (classes, location_count) = (graph.class_count(), tables.locations.len());
+    let (slots, candidates, args) =
+        (Vec::with_capacity(classes * 2), Vec::with_capacity(classes * 4), Vec::with_capacity(classes * 8));
+    let mut tiler = Tiler {
+        tables,
+        modes: function.modes,
+        tiling: BlockTiling { graph, slots, candidates, args, location_count, ..BlockTiling::default() },
+        immediates: Vec::new(),
+        choices: Vec::new(),
+        pending: Vec::new(),
+        reached: 0,
+        shared: Vec::new(),
+    };
+    tiler.make_room();
+
+    let own = &function.blocks[block];
+    let mut given = FxHashMap::default();
+    for phi in &own.phis {
+        given.insert(
+            phi.value,
+            phi_locations(phi, function.facts(phi.value), tables)
+                .fold(0, |set, location| set | 1 << location.0),
+        );
+    }
+    let mut roots: Vec<Id> = own.phis.iter().map(|phi| phi.value).chain(exported.iter().copied()).collect();
+    for step in own.all_steps() {
+        match step {
+            Step::Effect(value) => roots.push(*value),
+            Step::Fixed(fixed) => {
+                given.extend(fixed.defs.iter().map(|&(value, location)| (value, 1u32 << location.0)));
+                roots.extend(fixed.uses.iter().map(|&(value, _)| value));
+            }
+            Step::Compute(_) | Step::Access(_) => {}
+        }
+    }
+    for class in roots {
+        tiler.tiling.graph.class_of(class).into_iter().for_each(|class| tiler.demand(class));
+    }
+    let mut matches = Vec::new();
+    while let Some(class) = tiler.pending.pop() {
+        tiler.tile_class(class, &given, &mut matches);
+    }
+    tiler.share_results();
+    tiler.tiling
+}
+
+/// The locations that `phi` may take, the one that its uniformity suggests first.
+pub(super) fn phi_locations<'t>(
+    phi: &Phi,
+    facts: &Facts,
+    tables: &'t Tables,
+) -> impl Iterator<Item = LocationId> + use<'t> {
+    let (width, uniform, only_uniform) =
+        (facts.width, facts.uniform, facts.uniform && phi.needs_uniform_location);
+    let of_kind = move |kind: bool| {
+        tables.location_ids().filter(move |&id| {
+            tables[id].phi && tables[id].uniform == kind && tables[id].can_hold(width, uniform)
+        })
+    };
+    of_kind(true).chain(of_kind(false).filter(move |_| !only_uniform))
+}
+
+impl Tiler<'_> {
+    /// Sizes the tables by class, since tiles can add constants.
+    pub fn make_room(&mut self) {
+        let classes = self.tiling.graph.class_count();
+        if classes == self.immediates.len() {
+            return;
+        }
+        self.tiling.is_demanded.resize(classes, false);
+        self.immediates.resize(classes, (0, 0));
+        self.tiling.slot_numbers.resize(classes * self.tiling.location_count, NO_SLOT);
+    }
+
+    fn demand(&mut self, class: Id) {
+        if !std::mem::replace(&mut self.tiling.is_demanded[usize::from(class)], true) {
+            self.pending.push(class);
+        }
+    }
+
+    pub fn slot(&mut self, class: Id, location: LocationId) -> u32 {
+        let at = usize::from(class) * self.tiling.location_count + usize::from(location.0);
+        if self.tiling.slot_numbers[at] == NO_SLOT {
+            self.tiling.slot_numbers[at] = self.tiling.slots.len() as u32;
+            self.tiling.slots.push(SlotKey { class, location: Some(location) });
+            self.demand(class);
+        }
+        self.tiling.slot_numbers[at]
+    }
+
+    /// Adds a candidate whose arguments are those from `first_arg` on.
+    pub fn add(
+        &mut self,
+        class: Id,
+        location: LocationId,
+        recipe: Recipe,
+        cost: u32,
+        size: u8,
+        first_arg: usize,
+    ) {
+        let (slot, args) = (self.slot(class, location), first_arg as u32..self.tiling.args.len() as u32);
+        self.tiling.candidates.push(Candidate { slot, cost, recipe, size, args });
+        self.reached |= 1 << location.0;
+    }
+
+    fn tile_class(&mut self, class: Id, given: &FxHashMap<Id, u32>, matches: &mut Vec<(usize, Bindings)>) {
+        let (tables, facts) = (self.tables, *self.tiling.graph.facts(class));
+        let able = tables.locations_for(&facts);
+        self.reached = 0;
+        for index in 0..self.tiling.graph.nodes(class).len() {
+            let node = self.tiling.graph.nodes(class)[index];
+            if node.op == Op::INPUT {
+                let value = Id::from(node.payload() as u32 as usize);
+                self.add_input(class, value, given.get(&value).copied());
+                continue;
+            }
+            let pattern = |number: usize| {
+                let tile = &tables.tiles[number];
+                able.contains(tile.location).then_some(&tile.pattern)
+            };
+            let root = Root { node: &node, value: Some(class), flags: Flags::NONE, modes: self.modes };
+            _ = match_node(&tables.tile_index, pattern, &self.tiling.graph, &root, |number, bindings| {
+                matches.push((number, *bindings));
+                ControlFlow::Continue(())
+            });
+        }
+        for (number, bindings) in matches.drain(..) {
+            self.add_match(class, number, &bindings);
+        }
+        self.add_copies(class, &facts);
+    }
+
+    fn add_input(&mut self, class: Id, value: Id, given: Option<u32>) {
+        let (tables, facts) = (self.tables, *self.tiling.graph.facts(class));
+        for location in tables.location_ids() {
+            let first_arg = self.tiling.args.len();
+            match given {
+                Some(set) if set >> location.0 & 1 != 0 => {
+                    self.add(class, location, Recipe::Given(value), 0, 0, first_arg)
+                }
+                None if !tables[location].local && tables[location].can_hold(facts.width, facts.uniform) => {
+                    let cost = EARLY_COPY_COST * u32::from(facts.uniform && !tables[location].uniform);
+                    self.add(class, location, Recipe::LiveIn(value), cost, 0, first_arg);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_match(&mut self, class: Id, number: usize, bindings: &Bindings) {
+        let (tile, first) = (&self.tables.tiles[number], self.tiling.candidates.len());
+        let operands = self.add_tile(class, number, bindings);
+        if let Some(instruction) = tile.instruction
+            && tile.restates_meaning
+            && self.tables.instructions[instruction].results.len() > 1
+            && self.tiling.candidates.len() > first
+        {
+            let candidates = first..self.tiling.candidates.len();
+            self.shared.push(SharedResult { key: (instruction, operands), result: tile.result, candidates });
+        }
+    }
+
+    /// Adds each copy whose source has a candidate, until no more do.
+    fn add_copies(&mut self, class: Id, facts: &Facts) {
+        let tables = self.tables;
+        let (able, mut done) = (tables.locations_for(facts), 0);
+        let sources = tables.locations_for(&Facts { uniform: true, ..*facts });
+        while self.reached != done {
+            let fresh = self.reached & !std::mem::replace(&mut done, self.reached);
+            for &(number, source) in tables.copies.iter().filter(|(_, source)| fresh >> source.0 & 1 != 0) {
+                let copy = &tables.tiles[number as usize];
+                let mut matched = None;
+                if able.contains(copy.location) && sources.contains(source) {
+                    _ = match_value(&copy.pattern, &self.tiling.graph, class, self.modes, |bindings| {
+                        matched = Some(*bindings);
+                        ControlFlow::Break(())
+                    });
+                }
+                if let Some(bindings) = matched {
+                    self.add_tile(class, number as usize, &bindings);
+                }
+            }
+        }
+    }
+
+    /// Where several results of one instruction were matched on the same operands, makes the instruction
+    /// a tuple that is paid for once.
+    fn share_results(&mut self) {
+        let mut shared = std::mem::take(&mut self.shared);
+        shared.sort_by(|a, b| (&a.key, a.result).cmp(&(&b.key, b.result)));
+        for group in shared
+            .chunk_by(|a, b| a.key == b.key)
+            .filter(|group| group[0].result != group[group.len() - 1].result)
+        {
+            let tiling = &mut self.tiling;
+            let tuple = tiling.slots.len() as u32;
+            let class = tiling.slots[tiling.candidates[group[0].candidates.start].slot as usize].class;
+            tiling.slots.push(SlotKey { class, location: None });
+            let argument = tiling.args.len() as u32;
+            tiling.args.push(Arg { holder: Holder::Location(LocationId::EFFECT), form: 0, source: tuple });
+            for member in group {
+                let Candidate { slot, size, .. } = tiling.candidates[member.candidates.start];
+                tiling.candidates.push(Candidate {
+                    slot,
+                    cost: 0,
+                    recipe: Recipe::Result(member.result),
+                    size,
+                    args: argument..argument + 1,
+                });
+                // The first member's candidates now make the tuple; the others' would only repeat them.
+                let owner = if member.candidates == group[0].candidates { tuple } else { NO_SLOT };
+                tiling.candidates[member.candidates.clone()]
+                    .iter_mut()
+                    .for_each(|candidate| candidate.slot = owner);
+            }
+        }
+        self.tiling.candidates.retain(|candidate| candidate.slot != NO_SLOT);
+    }
+}

@@ -1,0 +1,177 @@
+//! Turns one match of a tile into a candidate for each legal way to supply its operands.
+
+use std::ops::{ControlFlow, Range};
+
+use smallvec::SmallVec;
+
+use super::block::Tiler;
+use super::{Arg, Recipe};
+use crate::rules::lang::{Argument, Bindings, Build, Holder, Resources};
+use crate::rules::rewrite::match_value;
+use crate::rules::term::{Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
+
+/// Three operands with every modifier in every location stay below this.
+const MAX_COMBINATIONS: usize = 128;
+
+/// One way to supply one operand.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    class: Id,
+    holder: Holder,
+    form: u16,
+    /// Operators that the form absorbs.
+    size: u8,
+}
+
+impl Tiler<'_> {
+    /// Returns the classes of the operands.
+    pub fn add_tile(&mut self, class: Id, number: usize, bindings: &Bindings) -> SmallVec<[Id; 4]> {
+        let tile = &self.tables.tiles[number];
+        let ready = self.tiling.graph.facts(class).ready;
+        let (mut operands, mut ranges) = (SmallVec::new(), SmallVec::<[Range<usize>; 6]>::new());
+        self.choices.clear();
+        for argument in &tile.arguments {
+            let start = self.choices.len();
+            match argument {
+                Argument::Register(register) => {
+                    self.choices.push(Choice {
+                        class,
+                        holder: Holder::Register(*register),
+                        form: 0,
+                        size: 0,
+                    });
+                }
+                Argument::Value(step, forms) => {
+                    let Some(operand) = self.operand_class(step, bindings) else { return operands };
+                    operands.push(operand);
+                    forms.clone().for_each(|form| self.add_choices(operand, form, ready));
+                }
+            }
+            if self.choices.len() == start {
+                return operands;
+            }
+            ranges.push(start..self.choices.len());
+        }
+
+        let mut picks: SmallVec<[usize; 6]> = ranges.iter().map(|range| range.start).collect();
+        for _ in 0..MAX_COMBINATIONS {
+            self.add_combination(class, number, &picks);
+            let Some(turning) = picks.iter().zip(&ranges).position(|(pick, range)| pick + 1 < range.end)
+            else {
+                break;
+            };
+            picks[turning] += 1;
+            picks.iter_mut().zip(&ranges).take(turning).for_each(|(pick, range)| *pick = range.start);
+        }
+        operands
+    }
+
+    fn operand_class(&mut self, step: &Build, bindings: &Bindings) -> Option<Id> {
+        let graph = &self.tiling.graph;
+        match step {
+            Build::Matched(term) => Some(bindings.values[usize::from(*term)]),
+            Build::Constant { width, value } => {
+                let width = Width::try_from(width.eval(graph, bindings))
+                    .ok()
+                    .filter(|width| (1..=MAX_CONSTANT_WIDTH).contains(width))?;
+                let class = self.tiling.graph.constant(width, value.eval(graph, bindings) as u128);
+                self.make_room();
+                Some(class)
+            }
+            Build::Part { .. } | Build::Apply { .. } => None,
+        }
+    }
+
+    fn add_choices(&mut self, operand: Id, form: u16, ready: u32) {
+        let declared = &self.tables.forms[usize::from(form)];
+        let Some(pattern) = &declared.pattern else { return self.add_holders(operand, form, 0, ready) };
+        let mut inner = SmallVec::<[Id; 2]>::new();
+        _ = match_value(pattern, &self.tiling.graph, operand, self.modes, |bindings| {
+            inner.push(bindings.values[usize::from(declared.inner)]);
+            ControlFlow::Continue(())
+        });
+        inner.dedup();
+        inner.into_iter().for_each(|class| self.add_holders(class, form, pattern.size() as u8, ready));
+    }
+
+    fn add_holders(&mut self, class: Id, form: u16, size: u8, ready: u32) {
+        let (tables, facts, start) = (self.tables, *self.tiling.graph.facts(class), self.choices.len());
+        // An operand that needs a later load would pull that load above a store.
+        if facts.ready > ready {
+            return;
+        }
+        let able = tables.locations_for(&facts);
+        for &holder in &tables.forms[usize::from(form)].holders {
+            let fits = match holder {
+                Holder::Location(location) => able.contains(location),
+                Holder::Immediate(immediate) => facts.ops == Op::CONST.bit() && self.fits(class, immediate),
+                Holder::Symbol => facts.ops == Op::SYMBOL.bit(),
+                Holder::Access => facts.ops == Op::ACCESS.bit(),
+                Holder::Register(_) => false,
+            };
+            let is_free = tables.immediate(holder).is_some_and(|immediate| immediate.free);
+            if fits && is_free {
+                self.choices.truncate(start);
+                return self.choices.push(Choice { class, holder, form, size });
+            }
+            self.choices.extend(fits.then_some(Choice { class, holder, form, size }));
+        }
+    }
+
+    fn fits(&mut self, constant: Id, immediate: u8) -> bool {
+        let (tried, fitting) = &mut self.immediates[usize::from(constant)];
+        if *tried >> immediate & 1 == 0 {
+            let pattern = &self.tables.immediates[usize::from(immediate)].pattern;
+            let fits =
+                match_value(pattern, &self.tiling.graph, constant, self.modes, |_| ControlFlow::Break(()))
+                    .is_break();
+            *tried |= 1 << immediate;
+            *fitting |= u64::from(fits) << immediate;
+        }
+        *fitting >> immediate & 1 != 0
+    }
+
+    fn add_combination(&mut self, class: Id, number: usize, picks: &[usize]) {
+        let (tables, tile) = (self.tables, &self.tables.tiles[number]);
+        let instruction = tile.instruction.map(|instruction| &tables.instructions[instruction]);
+        let (mut cost, mut size) =
+            (tile.cost + instruction.map_or(0, |instruction| instruction.cost), tile.size);
+        let mut used = Resources::default();
+        for (position, &pick) in picks.iter().enumerate() {
+            let choice = self.choices[pick];
+            size = size.saturating_add(choice.size);
+            cost += tables.forms[usize::from(choice.form)].cost;
+            let (uses, price) = match choice.holder {
+                Holder::Location(location) => (tables[location].uses, 0),
+                Holder::Immediate(immediate) => (
+                    tables.immediates[usize::from(immediate)].uses,
+                    tables.immediates[usize::from(immediate)].cost,
+                ),
+                _ => continue,
+            };
+            let is_same = |&earlier: &usize| {
+                (self.choices[earlier].class, self.choices[earlier].holder) == (choice.class, choice.holder)
+            };
+            if !picks[..position].iter().any(is_same) {
+                used.iter_mut().zip(uses).for_each(|(total, more)| *total += more);
+                cost += price;
+            }
+        }
+        if instruction
+            .is_some_and(|instruction| used.iter().zip(instruction.limits).any(|(&used, limit)| used > limit))
+        {
+            return;
+        }
+        let first_arg = self.tiling.args.len();
+        for &pick in picks {
+            let Choice { class, holder, form, .. } = self.choices[pick];
+            let source = if let Holder::Location(location) = holder {
+                self.slot(class, location)
+            } else {
+                usize::from(class) as u32
+            };
+            self.tiling.args.push(Arg { holder, form, source });
+        }
+        self.add(class, tile.location, Recipe::Tile(number as u32), cost, size, first_arg);
+    }
+}

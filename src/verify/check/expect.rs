@@ -1,0 +1,65 @@
+//! `; expect:` lines: arguments, and the result that they must give.
+
+use super::{Function, Verdict};
+use crate::error::Error;
+use crate::llvm::mir::IrModule;
+
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    /// The function that is defined next after the line, or else the one before it.
+    function: Option<String>,
+    file: String,
+    line: u32,
+    text: String,
+}
+
+impl Expectation {
+    /// All those in the `text` of an IR or MIR file. Outside MIR's embedded IR, a comment starts with `#`.
+    pub fn find(file: &str, text: &str) -> Vec<Self> {
+        let (mut found, mut owned, mut last) = (Vec::<Self>::new(), 0, None);
+        for (line, number) in text.lines().map(str::trim).zip(1..) {
+            if let Some(text) =
+                line.strip_prefix([';', '#']).and_then(|rest| rest.trim_start().strip_prefix("expect:"))
+            {
+                found.push(Self {
+                    function: last.clone(),
+                    file: file.to_owned(),
+                    line: number,
+                    text: text.trim().to_owned(),
+                });
+            } else if line.starts_with("define ") {
+                last = IrModule::parse(line).functions().next().map(|(name, _)| name.to_owned());
+                found[owned..].iter_mut().for_each(|expectation| expectation.function.clone_from(&last));
+                owned = found.len();
+            }
+        }
+        found
+    }
+
+    pub fn is_about(&self, function: &str) -> bool {
+        self.function.as_deref().is_none_or(|own| own == function)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The same arguments, with the result that `function` gives for them, if LLVM fixes that.
+    pub fn restated(&self, function: &Function<'_>) -> Option<Self> {
+        let (given, _) = self.text.split_once("->")?;
+        let result = match function.is_hlx() {
+            true => crate::arch::hlx::check::result_for(function, given),
+            false => crate::arch::amdgpu::check::result_for(self, function),
+        };
+        Some(Self { text: format!("{given}-> {}", result?), ..self.clone() })
+    }
+
+    /// `error`, at this line.
+    pub fn blame(&self, error: Error) -> Error {
+        error.at_line(self.line).in_file(&self.file, "")
+    }
+
+    pub fn mismatch(&self, detail: &str) -> Verdict {
+        Verdict::Mismatch(format!("  {}:{}: expect: {}\n  {detail}", self.file, self.line, self.text))
+    }
+}

@@ -1,0 +1,94 @@
+//! Runs a program over a grid of work-groups.
+
+use super::{Memory, Pause, Program, Registers, Stop, first_lanes};
+use crate::arch::amdgpu::launch::{Convention, Denormals};
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    /// Work-groups in each dimension.
+    pub grid: [u32; 3],
+    /// Work items in each dimension of a group.
+    pub block: [u32; 3],
+    /// The lanes of each wave that are active at the start, if they have a work item.
+    pub exec: u64,
+    /// The arguments that are passed in registers.
+    pub arguments: Registers,
+    /// How many instructions the waves of one group may run together.
+    pub fuel: u64,
+    /// The caller's mode, which counts where the function's own is `dynamic`.
+    pub denormals: Denormals,
+}
+
+/// The state in which a wave starts.
+#[derive(Clone, Debug)]
+pub struct Start {
+    /// 32 or 64.
+    pub lanes: usize,
+    pub exec: u64,
+    /// The number of the wave's work-group.
+    pub group: u32,
+    /// The number of the work item in lane 0, counted over the whole grid.
+    pub first_item: u32,
+    pub registers: Registers,
+    /// The position of the group in the grid, and of each lane's work item in the group.
+    pub group_id: [u32; 3],
+    pub item_ids: Vec<[u32; 3]>,
+    pub denormals: Denormals,
+}
+
+impl Launch {
+    /// One full wave, with garbage from `seed` in its registers.
+    pub fn one_wave(lanes: usize, seed: u64) -> Self {
+        let arguments = Registers { seed, ..Registers::default() };
+        Self {
+            grid: [1; 3],
+            block: [lanes as u32, 1, 1],
+            exec: u64::MAX,
+            arguments,
+            fuel: 1 << 20,
+            denormals: Denormals::KEPT,
+        }
+    }
+}
+
+/// The position of the item with this `index` in a box of `size`; x runs fastest.
+pub fn position(index: u32, size: [u32; 3]) -> [u32; 3] {
+    [index % size[0], index / size[0] % size[1], index / size[0] / size[1]]
+}
+
+/// The registers that each wave returned. The least fuel that a group left stays in `launch`.
+pub fn run(
+    program: &dyn Program,
+    convention: &Convention,
+    launch: &mut Launch,
+    memory: &mut Memory,
+) -> Result<Vec<Registers>, Stop> {
+    let (lanes, items) = (convention.lanes as u32, launch.block.iter().product::<u32>());
+    let (mut returned, budget) = (Vec::new(), launch.fuel);
+    for group in 0..launch.grid.iter().product() {
+        let start = |first: u32| Start {
+            lanes: convention.lanes,
+            exec: launch.exec & first_lanes((items - first).min(lanes) as usize),
+            group,
+            first_item: group * items.next_multiple_of(lanes) + first,
+            registers: convention.registers(launch, group, first),
+            group_id: position(group, launch.grid),
+            item_ids: (first..first + lanes).map(|item| position(item, launch.block)).collect(),
+            denormals: convention.denormals.called_with(launch.denormals),
+        };
+        let starts = (0..items).step_by(convention.lanes).map(start).filter(|start| start.exec != 0);
+        let mut waves: Vec<_> = starts.map(|start| (program.start(start), None)).collect();
+        let mut fuel = budget;
+        while waves.iter().any(|(_, result)| result.is_none()) {
+            for (wave, result) in waves.iter_mut().filter(|(_, result)| result.is_none()) {
+                let pause = wave.run(memory, &mut fuel);
+                if let Pause::Returned(registers) = memory.had_room().and(pause)? {
+                    *result = Some(registers);
+                }
+            }
+        }
+        launch.fuel = launch.fuel.min(fuel);
+        returned.extend(waves.into_iter().filter_map(|(_, result)| result));
+    }
+    Ok(returned)
+}

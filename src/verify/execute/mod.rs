@@ -1,0 +1,122 @@
+//! What the interpreter and the simulator share: memory, registers, and the launch of a grid.
+//!
+//! A [`Program`] starts one [`Wave`] for each part of a work-group. [`run`] takes the groups in
+//! order and gives each wave its turn up to the next barrier, so two programs that mean the same
+//! see the same order of memory accesses between waves.
+
+pub mod launch;
+mod layout;
+mod memory;
+mod registers;
+mod results;
+
+use std::fmt;
+
+pub use launch::{Launch, Start, run};
+pub use layout::Layout;
+pub use memory::{Cell, Fill, MAX_MEMORY_BYTES, Memory, Place, Region};
+pub use registers::{Registers, Word};
+pub use results::FloatResults;
+
+/// A function that is ready to run.
+pub trait Program {
+    fn start(&self, start: Start) -> Box<dyn Wave + '_>;
+}
+
+pub trait Wave {
+    /// Runs on to the next barrier or to the end. Each instruction takes one unit of `fuel`.
+    fn run(&mut self, memory: &mut Memory, fuel: &mut u64) -> Result<Pause, Stop>;
+}
+
+pub enum Pause {
+    Barrier,
+    /// The physical registers that the return instruction reads; none for a kernel.
+    Returned(Registers),
+}
+
+/// Why a function did not reach its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stop {
+    pub kind: StopKind,
+    pub reason: String,
+    /// The line of the instruction in its MIR text.
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopKind {
+    /// There is no model of an instruction; this says nothing about the code.
+    Unsupported,
+    /// Generic MIR has undefined behaviour on these inputs, or took a step that LLVM leaves open.
+    Undefined,
+    /// Selected code did what the hardware does not allow.
+    Illegal,
+    OutOfFuel,
+}
+
+impl Stop {
+    pub fn unsupported(reason: impl Into<String>) -> Self {
+        Self { kind: StopKind::Unsupported, reason: reason.into(), line: None }
+    }
+
+    pub fn undefined(reason: impl Into<String>) -> Self {
+        Self { kind: StopKind::Undefined, reason: reason.into(), line: None }
+    }
+
+    pub fn illegal(reason: impl Into<String>) -> Self {
+        Self { kind: StopKind::Illegal, reason: reason.into(), line: None }
+    }
+
+    /// Takes one unit of `fuel`, if there is any.
+    pub fn burn(fuel: &mut u64) -> Result<(), Self> {
+        let empty = || Self {
+            kind: StopKind::OutOfFuel,
+            reason: "it ran for too long, past the limit on steps".into(),
+            line: None,
+        };
+        *fuel = fuel.checked_sub(1).ok_or_else(empty)?;
+        Ok(())
+    }
+
+    /// The innermost caller wins.
+    pub fn at_line(mut self, line: u32) -> Self {
+        self.line.get_or_insert(line);
+        self
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.reason)?;
+        self.line.map_or(Ok(()), |line| write!(f, " (line {line})"))
+    }
+}
+
+/// The mask of the first `count` lanes, which is from 1 to 64.
+pub fn first_lanes(count: usize) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
+/// The numbers of the set bits, lowest first.
+pub fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}
+
+/// Bits that look random and depend on nothing but the arguments.
+pub fn noise(seed: u64, key: u64) -> u64 {
+    let scramble = |x: u64| {
+        let x = (x ^ x >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        let x = (x ^ x >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        x ^ x >> 32
+    };
+    scramble(scramble(seed.wrapping_add(0x9e37_79b9_7f4a_7c15)) ^ key)
+}
+
+/// [`noise`] for a name.
+pub fn named_noise(seed: u64, name: &str) -> u64 {
+    name.bytes().fold(seed, |state, byte| noise(state, byte.into()))
+}

@@ -1,0 +1,90 @@
+//! Decodes blocks, phis and branches.
+
+use super::code::{Block, Edge, Exit};
+use super::decode::{Decoded, Decoder, malformed, operand};
+use crate::llvm::mir::{Instr, OperandKind};
+use crate::rules::term::Id;
+use crate::verify::execute::{Registers, Stop};
+
+impl<'a> Decoder<'_, 'a> {
+    /// Each block comes after one of its predecessors, and so after all that dominate it.
+    pub(super) fn blocks(&mut self) -> Decoded {
+        let blocks = &self.source.body.blocks;
+        if blocks.is_empty() {
+            return Err(Stop::unsupported("the function has no blocks"));
+        }
+        self.slots.code.blocks.resize_with(blocks.len(), Block::default);
+        for phi in self.source.body.instrs().filter(|instr| instr.opcode == "G_PHI") {
+            let (count, width) = self.shape(phi, 0).map_err(|stop| stop.at_line(phi.line))?;
+            let slots: Vec<Id> = (0..count).map(|_| self.slots.fresh(width)).collect();
+            self.define(phi, 0, &slots)?;
+        }
+        let (mut pending, mut is_seen) = (vec![0], vec![false; blocks.len()]);
+        while let Some(index) = pending.pop() {
+            if std::mem::replace(&mut is_seen[index], true) {
+                continue;
+            }
+            self.slots.line = blocks[index].line;
+            let exit = self.block(index).map_err(|stop| stop.at_line(self.slots.line))?;
+            match &exit {
+                Exit::Jump(edge) => pending.push(edge.to),
+                Exit::Branch { edges, .. } => pending.extend(edges.iter().map(|edge| edge.to)),
+                Exit::Unreachable | Exit::Return(_) => {}
+            }
+            let steps = std::mem::take(&mut self.slots.steps);
+            self.slots.code.blocks[index] = Block { steps, exit, exit_line: self.slots.line };
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, index: usize) -> Decoded<Exit> {
+        let block = &self.source.body.blocks[index];
+        let mut branch = None;
+        let mut next = Some(index + 1).filter(|&next| next < self.source.body.blocks.len());
+        if block.listed_successors().next().is_none() && block.successors.is_some() {
+            next = None;
+        }
+        for instr in &block.instrs {
+            self.slots.line = instr.line;
+            match instr.opcode {
+                "G_PHI" => {}
+                "G_BRCOND" => branch = Some((self.scalar(instr, 0)?, self.target(instr, 1)?)),
+                "G_BR" => next = Some(self.target(instr, 0)?),
+                _ if super::amdgpu::is_return(instr) || instr.opcode == "PS_jmpret" => {
+                    let read = instr.uses().iter().filter(|operand| operand.kind == OperandKind::Physical);
+                    let words = read.flat_map(|operand| Registers::parts(operand.bare()));
+                    return Ok(Exit::Return(words.map(str::to_owned).collect()));
+                }
+                _ => self.instruction(instr)?,
+            }
+        }
+        let structured = self.structured.take();
+        let Some(next) = next else { return Ok(Exit::Unreachable) };
+        let Some((condition, taken)) = branch else { return self.edge(index, next).map(Exit::Jump) };
+        let waiting =
+            structured.filter(|structured| structured.0 == condition).map(|structured| structured.1);
+        Ok(Exit::Branch { condition, edges: [self.edge(index, next)?, self.edge(index, taken)?], waiting })
+    }
+
+    fn target(&self, instr: &Instr<'_>, index: usize) -> Decoded<usize> {
+        let label = operand(instr, index)?.kind;
+        let mut blocks = self.source.body.blocks.iter();
+        blocks.position(|block| label == OperandKind::Block(block.number)).ok_or_else(|| malformed(instr))
+    }
+
+    fn edge(&self, from: usize, to: usize) -> Decoded<Edge> {
+        let blocks = &self.source.body.blocks;
+        let mut copies = Vec::new();
+        for phi in blocks[to].instrs.iter().filter(|instr| instr.opcode == "G_PHI") {
+            let mut inputs = phi.uses().chunks_exact(2);
+            let input = inputs.find(|input| input[1].kind == OperandKind::Block(blocks[from].number));
+            let input = self.elements_of(&input.ok_or_else(|| malformed(phi).at_line(phi.line))?[0])?;
+            let result = self.elements_of(&phi.defs()[0])?;
+            if (input.len(), self.slots.width(input[0])) != (result.len(), self.slots.width(result[0])) {
+                return Err(malformed(phi).at_line(phi.line));
+            }
+            copies.extend(result.into_iter().zip(input));
+        }
+        Ok(Edge { to, copies })
+    }
+}

@@ -1,0 +1,111 @@
+//! From MIR to [`Code`]: gives each register its slots, and hands each instruction to the module for its kind.
+
+use super::code::Code;
+use super::graph::Slots;
+use crate::llvm::mir::{Instr, Operand, integer_bits};
+use crate::rules::lang::{Modes, Tables};
+use crate::rules::term::{Id, MAX_CONSTANT_WIDTH, Width};
+use crate::select::target::Source;
+use crate::verify::execute::{Layout, Stop};
+
+pub type Decoded<T = ()> = Result<T, Stop>;
+
+pub struct Decoder<'d, 'a> {
+    pub slots: Slots<'d>,
+    pub source: Source<'d, 'a>,
+    pub layout: &'d Layout,
+    /// The instruction that defines each virtual register.
+    pub definitions: Vec<Option<&'d Instr<'a>>>,
+    /// Whether there are several stack objects, and lifetimes for llc to go by.
+    pub shares_stack: bool,
+    /// The slot of each element of each virtual register.
+    registers: Vec<Option<Vec<Id>>>,
+    /// The condition of the block's structured branch, and the side whose lanes wait.
+    pub structured: Option<(Id, bool)>,
+}
+
+pub fn decode(source: Source<'_, '_>, layout: &Layout, tables: &Tables, modes: Modes) -> Decoded<Code> {
+    let registers = vec![None; source.body.register_names.len()];
+    let shares_stack = !tables.has_feature("hlx")
+        && source.fields.records("stack").count() > 1
+        && source.body.instrs().any(|instr| instr.opcode == "LIFETIME_START");
+    let (slots, definitions) = (Slots::new(tables, modes), source.body.definitions());
+    let mut decoder =
+        Decoder { slots, source, layout, definitions, shares_stack, registers, structured: None };
+    decoder.blocks()?;
+    decoder.slots.fault.map_or(Ok(decoder.slots.code), Err)
+}
+
+pub fn malformed(instr: &Instr<'_>) -> Stop {
+    Stop::unsupported(format!("the operands of {} are not as expected", instr.name()))
+}
+
+pub fn operand<'i, 'a>(instr: &'i Instr<'a>, index: usize) -> Decoded<&'i Operand<'a>> {
+    instr.uses().get(index).ok_or_else(|| malformed(instr))
+}
+
+pub fn immediate(instr: &Instr<'_>, index: usize) -> Decoded<u128> {
+    integer_bits(operand(instr, index)?.text).ok_or_else(|| malformed(instr))
+}
+
+impl<'a> Decoder<'_, 'a> {
+    /// The number of elements of a result, and their width.
+    pub fn shape(&self, instr: &Instr<'_>, result: usize) -> Decoded<(usize, Width)> {
+        let ty = instr
+            .defs()
+            .get(result)
+            .and_then(|def| self.source.body.type_of(def))
+            .ok_or_else(|| malformed(instr))?;
+        let width = ty.element_bits(|space| self.slots.tables.layout.pointer_bits(space));
+        let width = width.filter(|&width| width <= MAX_CONSTANT_WIDTH);
+        Ok((
+            ty.elements.into(),
+            width.ok_or_else(|| Stop::unsupported(format!("the interpreter has no type {ty}")))?,
+        ))
+    }
+
+    pub fn elements_of(&self, operand: &Operand<'_>) -> Decoded<Vec<Id>> {
+        let known = operand.register().and_then(|register| self.registers[register as usize].clone());
+        known.ok_or_else(|| Stop::unsupported(format!("`{}` has no value here", operand.text)))
+    }
+
+    pub fn elements(&self, instr: &Instr<'_>, index: usize) -> Decoded<Vec<Id>> {
+        self.elements_of(operand(instr, index)?)
+    }
+
+    pub fn scalar(&self, instr: &Instr<'_>, index: usize) -> Decoded<Id> {
+        match self.elements(instr, index)?[..] {
+            [only] => Ok(only),
+            _ => Err(malformed(instr)),
+        }
+    }
+
+    /// Gives a result the bits of `parts`, cut as its type says.
+    pub fn define(&mut self, instr: &Instr<'_>, result: usize, parts: &[Id]) -> Decoded {
+        let def = instr.defs().get(result).filter(|_| !parts.is_empty()).ok_or_else(|| malformed(instr))?;
+        let elements = match self.source.body.type_of(def) {
+            Some(_) => {
+                self.shape(instr, result).map(|(count, width)| self.slots.regroup(parts, count, width))?
+            }
+            None => parts.to_vec(),
+        };
+        self.registers[def.register().ok_or_else(|| malformed(instr))? as usize] = Some(elements);
+        Ok(())
+    }
+
+    pub fn define_number(&mut self, instr: &Instr<'_>, bits: u128) -> Decoded {
+        let number = self.slots.number(self.shape(instr, 0)?.1, bits);
+        self.define(instr, 0, &[number])
+    }
+
+    pub fn instruction(&mut self, instr: &Instr<'a>) -> Decoded {
+        let is_known = self.slots.tables.has_feature("hlx") && self.for_hlx(instr)?
+            || self.for_amdgpu(instr)?
+            || self.moves(instr)?
+            || self.memory(instr)?
+            || self.arithmetic(instr)?;
+        is_known
+            .then_some(())
+            .ok_or_else(|| Stop::unsupported(format!("the interpreter has no {}", instr.name())))
+    }
+}

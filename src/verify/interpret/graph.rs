@@ -1,0 +1,222 @@
+//! Makes slots and the steps that compute them. The slots form a graph that inexact rules can match.
+
+use std::ops::ControlFlow;
+
+use smallvec::SmallVec;
+
+use super::code::{ByRule, Code, Step};
+use super::promises::Promises;
+use super::value::Value;
+use crate::rules::lang::{Exactness, Modes, RuleSet, Tables};
+use crate::rules::rewrite::{Builder, Fuel, Root, match_node};
+use crate::rules::term::{Facts, Flags, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Width, fold, mask};
+use crate::verify::execute::Stop;
+
+pub struct Slots<'t> {
+    pub code: Code,
+    /// The steps of the block so far, and the line that the next ones come from.
+    pub steps: Vec<(u32, Step)>,
+    pub line: u32,
+    /// The first term whose widths did not fit.
+    pub fault: Option<Stop>,
+    /// A slot's own node, and then what an inexact rule made of it, which another such rule may match.
+    terms: Vec<(SmallVec<[Node; 1]>, Facts, Flags)>,
+    pub tables: &'t Tables,
+    modes: Modes,
+    fuel: Fuel,
+}
+
+impl<'t> Slots<'t> {
+    pub fn new(tables: &'t Tables, modes: Modes) -> Self {
+        let (code, steps, terms, fuel) = Default::default();
+        Self { code, steps, line: 0, fault: None, terms, tables, modes, fuel }
+    }
+
+    fn add(&mut self, node: Node, flags: Flags, constant: Option<Value>) -> Id {
+        if !(1..=MAX_CONSTANT_WIDTH).contains(&node.width) {
+            self.fail(format!("the interpreter has no scalars of {} bits", node.width));
+        }
+        let exact = constant.and_then(Value::exact);
+        let facts = exact.map_or(Facts::unknown(node.width), |bits| Facts::of_constant(node.width, bits));
+        self.terms.push(([node].into(), Facts { ops: node.op.bit(), ..facts }, flags));
+        self.code.slots.push((node.width, constant));
+        Id::from(self.terms.len() - 1)
+    }
+
+    fn fail(&mut self, reason: String) {
+        self.fault.get_or_insert(Stop::unsupported(reason).at_line(self.line));
+    }
+
+    pub fn push(&mut self, step: Step) {
+        self.steps.push((self.line, step));
+    }
+
+    /// A slot for the caller's own step to fill.
+    pub fn fresh(&mut self, width: Width) -> Id {
+        self.add(Node::leaf(Op::INPUT, width, self.terms.len() as u128), Flags::NONE, None)
+    }
+
+    pub fn number(&mut self, width: Width, bits: u128) -> Id {
+        let width = width.clamp(1, MAX_CONSTANT_WIDTH);
+        self.add(Node::constant(width, bits), Flags::NONE, Some(Value::known(bits & mask(width))))
+    }
+
+    pub fn undef(&mut self, width: Width) -> Id {
+        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(Value::undef(width)))
+    }
+
+    pub fn poison(&mut self, width: Width) -> Id {
+        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(Value::poison(width)))
+    }
+
+    pub fn width(&self, slot: Id) -> Width {
+        self.facts(slot).width
+    }
+
+    pub fn apply(&mut self, op: Op, width: Width, args: &[Id]) -> Id {
+        self.apply_flagged(Node::new(op, width, args), "")
+    }
+
+    pub fn apply_flagged(&mut self, node: Node, words: &str) -> Id {
+        if self.fault.is_some() || !node.is_well_typed(self, &self.tables.operators) {
+            self.fail(format!(
+                "the operands of `{}` have the wrong types",
+                self.tables.operators[node.op].name
+            ));
+            return self.poison(node.width);
+        }
+        if let Some(bits) = self.resized_constant(&node).filter(|_| words.is_empty()) {
+            return self.number(node.width, bits);
+        }
+        let (flags, promises) = (Flags::parse(words), Promises::parse(words));
+        let by_rule = self.by_rule(&self.tables.simplify, &node, flags);
+        let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));
+        self.code.has_inexact_steps |= by_rule.is_some() || promises.has(Promises::APPROXIMATE);
+        let fusions = self.fusions(&node, flags);
+        self.code.may_contract |= !fusions.is_empty();
+        let result = self.add(node, flags, None);
+        // A product that a rule made has no flags, so it must not pass for one that may be contracted.
+        let made = by_rule.as_ref().map(|by_rule| self.nodes(by_rule.value)[0]);
+        if let Some(made) = made.filter(|made| made.args().len() == 1) {
+            let (nodes, facts, _) = &mut self.terms[usize::from(result)];
+            nodes.push(made);
+            facts.ops |= made.op.bit();
+        }
+        self.push(Step::Compute { result, node, promises, by_rule, fusions });
+        result
+    }
+
+    /// The IR translator cuts or extends a constant length, index or amount to the width that it wants.
+    fn resized_constant(&self, node: &Node) -> Option<u128> {
+        let constant =
+            |index: usize| node.args().get(index).map_or(Some(0), |&arg| self.facts(arg).constant());
+        let is_resize =
+            matches!(node.op, Op::ZEXT | Op::SEXT | Op::EXTRACT) && node.width <= MAX_CONSTANT_WIDTH;
+        is_resize
+            .then(|| fold(node.op, node.width, self.width(node.args()[0]), [constant(0)?, constant(1)?, 0]))?
+    }
+
+    /// Builds what the first inexact rule that matches makes of `node`.
+    fn by_rule(&mut self, rules: &RuleSet, node: &Node, flags: Flags) -> Option<ByRule> {
+        let inexact =
+            |number: usize| Some(&rules.rules[number]).filter(|rule| rule.exactness == Exactness::Inexact);
+        let (root, mut first) = (Root { node, value: None, flags, modes: self.modes }, None);
+        _ = match_node(
+            &rules.index,
+            |number| Some(&inexact(number)?.pattern),
+            self,
+            &root,
+            |number, bindings| {
+                first = Some((&rules.rules[number], *bindings));
+                ControlFlow::Break(())
+            },
+        );
+        let (rule, bindings) = first.filter(|_| self.fuel.remains())?;
+        Some(ByRule { value: self.instantiate(rule, &bindings)?, fuses: rule.pattern.size() > 1 })
+    }
+
+    pub fn extract(&mut self, slot: Id, at: Width, width: Width) -> Id {
+        if (at, width) == (0, self.width(slot)) {
+            return slot;
+        }
+        let at = self.number(32, at.into());
+        self.apply(Op::EXTRACT, width, &[slot, at])
+    }
+
+    /// Cuts `slot` short, or extends it with `extension`.
+    pub fn resize(&mut self, slot: Id, width: Width, extension: Op) -> Id {
+        if width <= self.width(slot) {
+            self.extract(slot, 0, width)
+        } else {
+            self.apply(extension, width, &[slot])
+        }
+    }
+
+    /// The bits of `parts`, lowest first, as `count` parts of `width` bits. Bits beyond them are open.
+    pub fn regroup(&mut self, parts: &[Id], count: usize, width: Width) -> Vec<Id> {
+        let (mut rest, mut used) = (parts, 0);
+        let mut take = |slots: &mut Self, most: Width| {
+            let Some(&part) = rest.first() else { return slots.undef(most) };
+            let taken = most.min(slots.width(part) - used);
+            let piece = slots.extract(part, used, taken);
+            used += taken;
+            if used == slots.width(part) {
+                (rest, used) = (&rest[1..], 0);
+            }
+            piece
+        };
+        let group = |_| {
+            let mut low = take(self, width);
+            while self.width(low) < width && self.fault.is_none() {
+                let high = take(self, width - self.width(low));
+                low = self.apply(Op::CONCAT, self.width(low) + self.width(high), &[low, high]);
+            }
+            low
+        };
+        (0..count).map(group).collect()
+    }
+
+    /// `value`, or poison where `condition` is false.
+    pub fn only_if(&mut self, condition: Id, value: Id) -> Id {
+        let poison = self.poison(self.width(value));
+        self.apply(Op::SELECT, self.width(value), &[condition, value, poison])
+    }
+
+    /// Compares `slot` with a number, which need not fit in its width.
+    pub fn compare(&mut self, op: Op, slot: Id, number: u128) -> Id {
+        let wide = self.resize(slot, self.width(slot).max(32), Op::ZEXT);
+        let number = self.number(self.width(wide), number);
+        self.apply(op, 1, &[wide, number])
+    }
+}
+
+impl Graph for Slots<'_> {
+    fn nodes(&self, slot: Id) -> &[Node] {
+        &self.terms[usize::from(slot)].0
+    }
+
+    fn facts(&self, slot: Id) -> &Facts {
+        &self.terms[usize::from(slot)].1
+    }
+
+    fn flags(&self, slot: Id) -> Flags {
+        self.terms[usize::from(slot)].2
+    }
+}
+
+impl Builder for Slots<'_> {
+    fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    fn build(&mut self, node: Node) -> Id {
+        match node.op {
+            Op::CONST => self.number(node.width, node.payload()),
+            _ => self.apply_flagged(node, ""),
+        }
+    }
+
+    fn fuel(&mut self) -> &mut Fuel {
+        &mut self.fuel
+    }
+}

@@ -1,0 +1,62 @@
+//! Forgets what the costly operators compute, and keeps only that equal operands give equal results.
+//!
+//! Many rules only change how the operands of a product or a float operation are made. What holds for any
+//! function holds for the real one, and is far easier to show.
+
+use super::circuit::{Bits, Circuit, Gate, Kind};
+use super::problem::{Problem, Role, Variable};
+use crate::rules::term::Op;
+
+/// Each pair of them adds an assumption.
+const MAX_FORGOTTEN: usize = 24;
+
+impl Problem {
+    /// The result's counterexamples mean nothing. `None` if there is nothing to forget, or too much.
+    pub fn abstracted(&self) -> Option<Self> {
+        let (circuit, mut problem) = (Circuit::default(), self.clone());
+        let (mut built, mut forgotten) =
+            (Vec::<Bits<'_>>::new(), Vec::<(Op, Vec<Bits<'_>>, Bits<'_>)>::new());
+        let mut congruences = Vec::new();
+        for &Gate { width, ref kind } in &self.gates {
+            built.push(match *kind {
+                Kind::Variable(index) => circuit.variable(width, index),
+                Kind::Constant(value) => circuit.constant(width, value as i128),
+                Kind::Apply(op, ref args) => {
+                    let args: Vec<_> = args.iter().map(|&arg| built[arg]).collect();
+                    if !is_costly(op) {
+                        circuit.apply(op, width, &args)
+                    } else {
+                        problem.variables.push(Variable { width, role: Role::Garbage });
+                        let result = circuit.variable(width, problem.variables.len() - 1);
+                        let alike = forgotten.iter().filter(|(other, earlier, value)| {
+                            (*other, value.width) == (op, width)
+                                && earlier.iter().map(|arg| arg.width).eq(args.iter().map(|arg| arg.width))
+                        });
+                        congruences.extend(alike.map(|(_, earlier, value)| {
+                            agree(op, earlier, &args).implies(value.equals(result))
+                        }));
+                        forgotten.push((op, args, result));
+                        (forgotten.len() <= MAX_FORGOTTEN).then_some(result)?
+                    }
+                }
+            });
+        }
+        problem.roots().for_each(|wire| *wire = built[*wire].wire);
+        problem.assumptions.extend(congruences.iter().map(|holds| holds.wire));
+        (!congruences.is_empty()).then(|| problem.with_gates(&circuit))
+    }
+}
+
+fn is_costly(op: Op) -> bool {
+    matches!(op, Op::MUL | Op::UDIV | Op::UREM) || op.is_float() || !op.is_builtin()
+}
+
+fn agree<'c>(op: Op, one: &[Bits<'c>], other: &[Bits<'c>]) -> Bits<'c> {
+    let equal = |other: &[Bits<'c>]| one[0].circuit.all(one.iter().zip(other).map(|(a, &b)| a.equals(b)));
+    if !matches!(op, Op::MUL | Op::FADD | Op::FMUL | Op::FMA) {
+        return equal(other);
+    }
+    let mut swapped = other.to_vec();
+    swapped.swap(0, 1);
+    equal(other) | equal(&swapped)
+}

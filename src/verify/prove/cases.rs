@@ -1,0 +1,119 @@
+//! The problems of one rule, over all its sizes and all the processors that have it.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::claim::Claim;
+use super::coverage::{Coverage, Point};
+use super::problem::Problem;
+use super::sample::variable_bits;
+use super::sizes::{Classes, Sizes, Space};
+use crate::rules::lang::Tables;
+use crate::verify::semantics::Semantics;
+
+/// A rule as one processor has it.
+pub type Form<'t> = (Claim<'t>, &'t Tables, &'t Semantics<'t>);
+
+pub struct Case<'t> {
+    pub problem: Rc<Problem>,
+    pub semantics: &'t Semantics<'t>,
+    pub suits_solvers: bool,
+}
+
+/// Hands out each problem once. An error says why the rule cannot be checked.
+pub struct Cases<'t> {
+    forms: &'t [Form<'t>],
+    /// The forms that differ from all before them, each with its usual sizes.
+    distinct: Vec<(Form<'t>, Vec<Sizes>)>,
+    /// Each problem, and the sizes that gave it.
+    built: FxHashMap<Rc<Problem>, Vec<Point>>,
+}
+
+impl<'t> Cases<'t> {
+    pub fn new(forms: &'t [Form<'t>]) -> Self {
+        Self { forms, distinct: Vec::new(), built: FxHashMap::default() }
+    }
+
+    /// The cases at the usual sizes, the smallest first.
+    pub fn usual(&mut self) -> Result<Vec<Case<'t>>, &'static str> {
+        let (mut cases, mut statements) = (Vec::new(), FxHashSet::default());
+        for &form @ (claim, tables, _) in self.forms {
+            let (space, before) = (Space::new(claim, tables), cases.len());
+            let usual = space.usual()?;
+            for sizes in &usual {
+                cases.extend(self.build(form, &space, sizes)?);
+            }
+            if !space.axes.is_empty() && (statements.insert(claim.statement()) || cases.len() > before) {
+                self.distinct.push((form, usual));
+            }
+        }
+        Ok(smallest_first(cases))
+    }
+
+    /// The cases that stand for the classes without a usual size, and those of the sweep.
+    pub fn others(&mut self) -> Result<(Vec<Case<'t>>, Vec<Case<'t>>), &'static str> {
+        let (mut representatives, mut swept) = (Vec::new(), Vec::new());
+        for (form @ (claim, tables, _), usual) in std::mem::take(&mut self.distinct) {
+            let space = Space::new(claim, tables);
+            let mut classes = Classes::new(&space);
+            let found = tracing::debug_span!("classes").in_scope(|| classes.representatives(&usual))?;
+            tracing::debug!(usual = usual.len(), representatives = found.len());
+            for sizes in &found {
+                // The sweep of an earlier form may have had it, and only tests that.
+                let problems = claim.problems(sizes, tables, form.2)?;
+                representatives
+                    .extend(swept.extract_if(.., |case: &mut Case<'_>| problems.contains(&case.problem)));
+                representatives.extend(self.record(problems, form, &space, sizes));
+            }
+            for sizes in classes.sweep(&[usual, found].concat()) {
+                // Sizes that are too large to build are left out, and so are not in the coverage.
+                let cases = self.build(form, &space, &sizes).unwrap_or_default();
+                let suits_solvers = classes.suits_solvers(&sizes);
+                swept.extend(cases.into_iter().map(|case| Case { suits_solvers, ..case }));
+            }
+        }
+        Ok((smallest_first(representatives), smallest_first(swept)))
+    }
+
+    /// The verdict is about all sizes but those of the `open` cases.
+    pub fn coverage(&self, open: &[&Case<'_>]) -> Coverage {
+        let unsettled: FxHashSet<_> = open.iter().flat_map(|case| &self.built[&case.problem]).collect();
+        let all = || self.built.values().flatten();
+        Coverage {
+            judged: all().filter(|point| !unsettled.contains(point)).cloned().collect(),
+            tested: all().cloned().collect(),
+        }
+    }
+
+    fn build(
+        &mut self,
+        form: Form<'t>,
+        space: &Space<'_>,
+        sizes: &Sizes,
+    ) -> Result<Vec<Case<'t>>, &'static str> {
+        let (claim, tables, semantics) = form;
+        Ok(self.record(claim.problems(sizes, tables, semantics)?, form, space, sizes))
+    }
+
+    /// Returns those that are new.
+    fn record(
+        &mut self,
+        problems: Vec<Problem>,
+        (.., semantics): Form<'t>,
+        space: &Space<'_>,
+        sizes: &Sizes,
+    ) -> Vec<Case<'t>> {
+        let new = problems.into_iter().map(Rc::new).filter(|problem| {
+            let points = self.built.entry(Rc::clone(problem)).or_default();
+            points.push(space.coordinates(sizes).collect());
+            points.len() == 1
+        });
+        new.map(|problem| Case { problem, semantics, suits_solvers: true }).collect()
+    }
+}
+
+fn smallest_first(mut cases: Vec<Case<'_>>) -> Vec<Case<'_>> {
+    cases.sort_by_cached_key(|case| variable_bits(&case.problem));
+    cases
+}

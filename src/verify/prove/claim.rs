@@ -1,0 +1,99 @@
+//! What there is to prove.
+
+use super::instance::{self, Choices, Stop};
+use super::problem::Problem;
+use super::sizes::Sizes;
+use crate::rules::lang::{Exactness, Pattern, Place, Rule, Tables, Tile};
+use crate::rules::term::{Access, Facts, Graph, Id, Node, Op, Sort, Width};
+use crate::verify::semantics::Semantics;
+
+/// A bound on the choices of modes and registers at one set of sizes.
+const MAX_ATTEMPTS: usize = 100_000;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Claim<'t> {
+    Rule(&'t Rule),
+    Tile(&'t Tile),
+}
+
+impl<'t> Claim<'t> {
+    /// Every rule, copy and tile, but for the tiles that only restate an instruction's meaning.
+    pub fn all(tables: &'t Tables) -> impl Iterator<Item = Self> {
+        let sets = [&tables.simplify, &tables.expand, &tables.legalize, &tables.combine];
+        let tiles = tables.tiles.iter().filter(|tile| !tile.restates_meaning).map(Self::Tile);
+        sets.into_iter().flat_map(|set| &set.rules).map(Self::Rule).chain(tiles)
+    }
+
+    pub fn parts(self) -> (&'t str, Place, &'t Pattern) {
+        match self {
+            Self::Rule(rule) => (&rule.name, rule.place, &rule.pattern),
+            Self::Tile(tile) => (&tile.name, tile.place, &tile.pattern),
+        }
+    }
+
+    pub fn is_inexact(self) -> bool {
+        matches!(self, Self::Rule(rule) if rule.exactness == Exactness::Inexact)
+    }
+
+    /// What it says, without its name, its kind or its place.
+    pub fn statement(self) -> String {
+        let Pattern { terms, guards, .. } = self.parts().2;
+        let result = match self {
+            Self::Rule(rule) => format!("{:?}", rule.template),
+            Self::Tile(tile) => format!("{:?}", (tile.instruction, tile.location, &tile.arguments)),
+        };
+        format!("{terms:?} {guards:?} {result}")
+    }
+
+    /// One problem for each choice of modes and registers that the guard does not plainly rule out.
+    /// The error says why the claim cannot be checked.
+    pub fn problems(
+        self,
+        sizes: &Sizes,
+        tables: &Tables,
+        semantics: &Semantics<'_>,
+    ) -> Result<Vec<Problem>, &'static str> {
+        let (mut problems, mut choices, mut lanes) = (Vec::new(), Choices::default(), 1);
+        for _ in 0..MAX_ATTEMPTS {
+            match instance::build(self, sizes, lanes, &mut choices, tables, semantics) {
+                Ok(problem) => problems.push(problem),
+                Err(Stop::Unsupported(reason)) => return Err(reason),
+                Err(Stop::NeedsLanes) => {
+                    (choices, lanes) = (Choices::default(), tables.layout.lanes.into());
+                    continue;
+                }
+                Err(Stop::Meaningless(_) | Stop::NoMatch) => {}
+            }
+            if !choices.advance() {
+                return Ok(problems);
+            }
+        }
+        Err("it leaves too many modes and registers open")
+    }
+}
+
+/// Leaves aside the constant operand of `extract` and `sext-inreg`. An address must be as wide as some pointer.
+pub fn is_well_typed(op: Op, width: Width, operands: &[Width], tables: &Tables) -> bool {
+    struct Operands(Vec<Facts>);
+    impl Graph for Operands {
+        fn nodes(&self, _value: Id) -> &[Node] {
+            &[]
+        }
+
+        fn facts(&self, value: Id) -> &Facts {
+            &self.0[usize::from(value)]
+        }
+    }
+    let harmless = u128::from(op == Op::SEXT_INREG);
+    let graph = Operands(operands.iter().map(|&width| Facts::of_constant(width, harmless)).collect());
+    let ids: Vec<Id> = (0..operands.len()).map(Id::from).collect();
+    let address_fits = match (tables.operators[op].operands.last(), operands) {
+        (Some(Sort::Fixed(Access::WIDTH)), [.., address, _]) => {
+            tables.layout.address_spaces.iter().any(|space| space.pointer_bits == *address)
+        }
+        _ => true,
+    };
+    address_fits
+        && (op != Op::BSWAP || width.is_multiple_of(16))
+        && Node::new(op, width, &ids).is_well_typed(&graph, &tables.operators)
+}

@@ -1,0 +1,75 @@
+//! Tests one built-in rule on values that a fuzzer chose.
+
+use std::sync::{LazyLock, OnceLock};
+
+use super::claim::Claim;
+use super::problem::Problem;
+use super::sizes::Space;
+use super::{configurations, sample};
+use crate::rules::lang::Tables;
+use crate::verify::semantics::Semantics;
+
+/// Steps of the walk from the fuzzer's values, which seldom meet a guard by themselves.
+const STEPS: u64 = 32;
+
+pub(super) static TABLES: LazyLock<Vec<Tables>> = LazyLock::new(|| {
+    configurations(&crate::select::target::processors(), &[]).expect("the built-in files load")
+});
+
+pub(super) struct Subject {
+    pub claim: Claim<'static>,
+    pub tables: &'static Tables,
+    pub semantics: Semantics<'static>,
+    problems: OnceLock<Vec<Problem>>,
+}
+
+/// Each built-in claim, for each processor.
+pub(super) static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
+    let subjects = |tables: &'static Tables| {
+        let semantics = Semantics::new(tables);
+        Claim::all(tables).map(move |claim| Subject {
+            claim,
+            tables,
+            semantics: semantics.clone(),
+            problems: OnceLock::new(),
+        })
+    };
+    TABLES.iter().flat_map(subjects).collect()
+});
+
+impl Subject {
+    /// At the usual sizes.
+    pub fn problems(&self) -> &[Problem] {
+        self.problems.get_or_init(|| {
+            let at = |sizes| self.claim.problems(&sizes, self.tables, &self.semantics);
+            let usual = Space::new(self.claim, self.tables).usual();
+            let problems = usual.and_then(|usual| usual.into_iter().map(at).collect::<Result<Vec<_>, _>>());
+            problems
+                .unwrap_or_else(|reason| panic!("{} cannot be checked: {reason}", self.describe()))
+                .concat()
+        })
+    }
+
+    pub fn describe(&self) -> String {
+        let (name, place, _) = self.claim.parts();
+        format!("`{name}` at {} for {}", self.tables.describe(place), self.tables.processor)
+    }
+}
+
+/// Two bytes choose a rule, two its widths and modes, four a seed, and the rest its values.
+///
+/// # Panics
+/// If the rule is unsound.
+pub fn fuzz_rule(data: &[u8]) {
+    let mut bytes = data.iter().copied();
+    let mut take = |count: usize| bytes.by_ref().take(count).fold(0, |all, byte| all << 8 | u128::from(byte));
+    let subject = &SUBJECTS[take(2) as usize % SUBJECTS.len()];
+    let problems = subject.problems();
+    let Some(problem) = problems.get(take(2) as usize % problems.len().max(1)) else { return };
+    let seed = take(4) as u64;
+    let values: Vec<_> =
+        problem.variables.iter().map(|variable| take(variable.width.div_ceil(8).into())).collect();
+    if let Err(counterexample) = sample::walk(problem, &subject.semantics, &values, STEPS, seed) {
+        panic!("{} is unsound: {counterexample}", subject.describe());
+    }
+}

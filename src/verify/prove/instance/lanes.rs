@@ -1,0 +1,116 @@
+//! Waves. A claim that looks beyond its own lane is stated for all lanes, with any that are active but at least one.
+
+use super::operators::NO_MEANING;
+use super::{Bits, Builder, Built, Circuit, Lane, Stop, Value};
+use crate::rules::term::{Op, Width};
+use crate::verify::prove::problem::Role;
+
+impl<'c> Builder<'c> {
+    pub(super) fn start_wave(&mut self) {
+        let mask = self.variable(self.tables.layout.lanes, Role::Input);
+        self.problem.assumptions.push((!mask.is(0)).wire);
+        self.problem.shown.push((mask.wire, "active lanes".into()));
+        self.active = (0..mask.width).map(|lane| mask.extract(lane, 1)).collect();
+    }
+
+    pub(super) fn need_wave(&self) -> Built<()> {
+        if self.active.len() == usize::from(self.tables.layout.lanes) {
+            Ok(())
+        } else {
+            Err(Stop::NeedsLanes)
+        }
+    }
+
+    pub(super) fn active_mask(&self) -> Bits<'c> {
+        Circuit::join(&self.active)
+    }
+
+    pub(super) fn any_value(&mut self, width: Width) -> Value<'c> {
+        let common = self.variable(width.max(1), Role::Input);
+        if self.active.len() == 1 {
+            return Value::new(width, vec![Lane::exact(common)]);
+        }
+        // This adds no values, but lets a test find the uniform ones.
+        let is_mixed = self.variable(1, Role::Input);
+        let lanes = (0..self.active.len()).map(|lane| {
+            let own = self.variable(common.width, Role::Garbage);
+            Lane::exact((is_mixed | !self.active[lane]).select(own, common))
+        });
+        Value::new(width, lanes.collect())
+    }
+
+    pub(super) fn first_active(&self, lanes: &[Bits<'c>]) -> Bits<'c> {
+        let last = lanes[lanes.len() - 1];
+        lanes.iter().zip(&self.active).rfold(last, |later, (&own, active)| active.select(own, later))
+    }
+
+    pub(super) fn first_of(&self, value: &Value<'c>) -> Bits<'c> {
+        self.first_active(&value.lanes.iter().map(|lane| lane.bits).collect::<Vec<_>>())
+    }
+
+    pub(super) fn is_uniform(&self, value: &Value<'c>) -> Bits<'c> {
+        let first = self.first_of(value);
+        self.in_active_lanes(value.lanes.iter().map(|lane| lane.bits.equals(first)).collect())
+    }
+
+    /// A bit for each lane, which is 0 for an inactive one.
+    pub(super) fn ballot(&self, condition: &Value<'c>) -> Bits<'c> {
+        let lanes: Vec<_> = condition.lanes.iter().map(|lane| lane.bits.resize(1)).collect();
+        Circuit::join(&lanes) & self.active_mask()
+    }
+
+    /// Likewise, but unspecified for an inactive one.
+    pub(super) fn loose_ballot(&mut self, condition: &Value<'c>) -> Lane<'c> {
+        let (ballot, loose) = (self.ballot(condition), !self.active_mask());
+        let garbage = self.attached(ballot, "inactive lanes", ballot.width, Role::Garbage);
+        Lane { loose, ..Lane::exact(ballot | garbage & loose) }
+    }
+
+    /// `None` if `op` does not look at other lanes.
+    pub(super) fn across_lanes(
+        &mut self,
+        op: Op,
+        width: Width,
+        operands: &[Value<'c>],
+    ) -> Built<Option<Value<'c>>> {
+        if !matches!(op, Op::BALLOT | Op::LANES_LOOSE | Op::LANES_MERGE | Op::LANES_BIT) {
+            return self.across_amdgpu_lanes(op, operands);
+        }
+        let (first, count) = (&operands[0], self.tables.layout.lanes);
+        if width.max(first.width) != count {
+            return Err(NO_MEANING);
+        }
+        self.need_wave()?;
+        let all_lanes = |lane: Lane<'c>| vec![lane; count.into()];
+        // A mask is one number for the whole wave.
+        let (mask, is_mask) = (self.first_of(first), self.is_uniform(first));
+        let lanes = match op {
+            Op::BALLOT => all_lanes(Lane::exact(self.ballot(first))),
+            Op::LANES_LOOSE => all_lanes(self.loose_ballot(first)),
+            Op::LANES_MERGE => all_lanes(Lane {
+                defined: is_mask,
+                ..Lane::exact(mask & !self.active_mask() | self.ballot(&operands[1]))
+            }),
+            _ => (0..count)
+                .map(|lane| Lane { defined: is_mask, ..Lane::exact(mask.extract(lane, 1)) })
+                .collect(),
+        };
+        Ok(Some(self.poisoned_by(operands, width, lanes)))
+    }
+
+    /// The value `lanes`, which is poison if any active lane of an operand is.
+    pub(super) fn poisoned_by(
+        &self,
+        operands: &[Value<'c>],
+        width: Width,
+        lanes: Vec<Lane<'c>>,
+    ) -> Value<'c> {
+        let defined =
+            |value: &Value<'c>| self.in_active_lanes(value.lanes.iter().map(|lane| lane.defined).collect());
+        let all = self.circuit.all(operands.iter().map(defined));
+        Value::new(
+            width,
+            lanes.into_iter().map(|lane| Lane { defined: lane.defined & all, ..lane }).collect(),
+        )
+    }
+}

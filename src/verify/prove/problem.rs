@@ -1,0 +1,115 @@
+//! One claim at fixed widths and modes, in the form that both tests and solvers take.
+
+use super::circuit::{Bits, Circuit, Gate, Kind, Wire};
+use super::lower;
+use crate::rules::lang::Modes;
+use crate::rules::term::Width;
+use crate::verify::semantics::Semantics;
+
+/// For all values of the variables for which the assumptions hold, so do the goals.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Problem {
+    pub gates: Vec<Gate>,
+    pub variables: Vec<Variable>,
+    pub assumptions: Vec<Wire>,
+    /// Each with what is wrong if it fails.
+    pub goals: Vec<(Wire, &'static str)>,
+    pub tolerance: Option<Tolerance>,
+    /// What a counterexample shows.
+    pub shown: Vec<(Wire, String)>,
+    /// The modes and sizes that were chosen, in words.
+    pub setting: String,
+    pub modes_off: u32,
+}
+
+/// At most 128 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variable {
+    pub width: Width,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Input,
+    /// How much less than the truth an analysis knows; at 0 it knows everything.
+    Ignorance,
+    /// Bits that nothing specifies.
+    Garbage,
+}
+
+/// The two sides are floats at most `ulps` apart, measured at the larger of `left` and `scale`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tolerance {
+    pub ulps: u32,
+    pub left: Wire,
+    pub right: Wire,
+    pub scale: Wire,
+}
+
+impl Problem {
+    pub fn modes(&self) -> Modes {
+        Modes::known(!self.modes_off)
+    }
+
+    pub fn roots(&mut self) -> impl Iterator<Item = &mut Wire> {
+        let tolerance = self.tolerance.iter_mut().flat_map(|it| [&mut it.left, &mut it.right, &mut it.scale]);
+        let (goals, shown) =
+            (self.goals.iter_mut().map(|goal| &mut goal.0), self.shown.iter_mut().map(|it| &mut it.0));
+        self.assumptions.iter_mut().chain(goals).chain(shown).chain(tolerance)
+    }
+
+    /// Takes from `circuit` the gates that the rest of this problem names, and drops what is plainly true.
+    pub fn with_gates(mut self, circuit: &Circuit) -> Self {
+        self.assumptions.retain(|&wire| circuit.at(wire).value() != Some(1));
+        self.goals.retain(|&(wire, _)| circuit.at(wire).value() != Some(1));
+        let all = circuit.gates();
+        let mut needed = vec![false; all.len()];
+        self.roots().for_each(|wire| needed[*wire] = true);
+        for (wire, gate) in all.iter().enumerate().rev() {
+            if let (true, Kind::Apply(_, args)) = (needed[wire], &gate.kind) {
+                args.iter().for_each(|&arg| needed[arg] = true);
+            }
+        }
+        let mut moved = vec![0; all.len()];
+        self.gates.clear();
+        for (wire, mut gate) in all.iter().cloned().enumerate().filter(|(wire, _)| needed[*wire]) {
+            if let Kind::Apply(_, args) = &mut gate.kind {
+                args.iter_mut().for_each(|arg| *arg = moved[*arg]);
+            }
+            moved[wire] = self.gates.len();
+            self.gates.push(gate);
+        }
+        self.roots().for_each(|wire| *wire = moved[*wire]);
+        self
+    }
+
+    /// The same problem in the operators of SMT-LIB, as far as that goes.
+    pub fn lowered(&self, semantics: &Semantics<'_>) -> Self {
+        let circuit = Circuit::narrowing();
+        let mut lowered: Vec<Bits<'_>> = Vec::new();
+        for &Gate { width, ref kind } in &self.gates {
+            lowered.push(match *kind {
+                Kind::Variable(index) => circuit.variable(width, index),
+                Kind::Constant(value) => circuit.constant(width, value as i128),
+                Kind::Apply(op, ref args) => {
+                    let args: Vec<_> = args.iter().map(|&arg| lowered[arg]).collect();
+                    let format = |width| semantics.format(width, self.modes());
+                    lower::integer(op, width, &args)
+                        .or_else(|| op.is_float().then(|| lower::float(op, width, &args, format))?)
+                        .unwrap_or_else(|| circuit.apply(op, width, &args))
+                }
+            });
+        }
+        let mut problem = Self { shown: Vec::new(), setting: String::new(), modes_off: 0, ..self.clone() };
+        problem.roots().for_each(|wire| *wire = lowered[*wire].wire);
+        problem.with_gates(&circuit)
+    }
+
+    /// The variables on which anything depends.
+    pub fn used_variables(&self) -> impl Iterator<Item = usize> {
+        self.gates
+            .iter()
+            .filter_map(|gate| if let Kind::Variable(index) = gate.kind { Some(index) } else { None })
+    }
+}

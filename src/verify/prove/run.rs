@@ -1,0 +1,132 @@
+//! Evaluates a problem on concrete values.
+
+use std::fmt::Write;
+
+use num_bigint::BigUint;
+use smallvec::SmallVec;
+
+use super::circuit::{Gate, Kind, Wire};
+use super::problem::{Problem, Tolerance};
+use crate::rules::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Width, mask, sign_extend};
+use crate::verify::semantics::{Format, Semantics, Value};
+
+/// The value of each gate, for one value of each variable.
+pub struct Run<'p> {
+    problem: &'p Problem,
+    semantics: &'p Semantics<'p>,
+    narrow: Vec<u128>,
+    /// For the gates of more than 128 bits.
+    wide: Vec<BigUint>,
+}
+
+impl<'p> Run<'p> {
+    pub fn new(problem: &'p Problem, semantics: &'p Semantics<'p>) -> Self {
+        let count = problem.gates.len();
+        Self { problem, semantics, narrow: vec![0; count], wide: vec![BigUint::ZERO; count] }
+    }
+
+    /// Returns how many of the assumptions fail.
+    pub fn evaluate(&mut self, variables: &[u128]) -> usize {
+        let gates = &self.problem.gates;
+        for (wire, &Gate { width, ref kind }) in gates.iter().enumerate() {
+            let value = match *kind {
+                Kind::Variable(index) => variables[index],
+                Kind::Constant(value) => value,
+                // Counts and reversals take each bit alone, and must not copy the whole value for each.
+                Kind::Apply(Op::EXTRACT, ref args) if width == 1 && self.narrow[args[0]] == 0 => {
+                    self.wide[args[0]].bit(self.narrow[args[1]] as u64).into()
+                }
+                Kind::Apply(op, ref args) if width.max(gates[args[0]].width) > MAX_CONSTANT_WIDTH => {
+                    self.wide[wire] = self.evaluate_wide(op, width, args);
+                    self.narrow[wire] = u128::try_from(&self.wide[wire]).unwrap_or(0);
+                    continue;
+                }
+                Kind::Apply(op, ref args) => {
+                    let args: SmallVec<[Value; MAX_ARITY]> =
+                        args.iter().map(|&arg| (self.narrow[arg], gates[arg].width)).collect();
+                    self.semantics.evaluate(op, width, &args, self.problem.modes()).unwrap_or(0)
+                }
+            };
+            self.narrow[wire] = value;
+        }
+        self.problem.assumptions.iter().filter(|&&wire| self.narrow[wire] == 0).count()
+    }
+
+    pub fn big(&self, wire: Wire) -> BigUint {
+        if self.narrow[wire] == 0 { self.wide[wire].clone() } else { self.narrow[wire].into() }
+    }
+
+    /// Wide gates are lowered as they are built, so few operators come here.
+    fn evaluate_wide(&self, op: Op, width: Width, args: &[Wire]) -> BigUint {
+        let from = self.problem.gates[args[0]].width;
+        let (a, b) = (self.big(args[0]), self.big(args[args.len().min(2) - 1]));
+        let power = |bits: Width| BigUint::from(1u8) << bits;
+        let extended =
+            |to: Width| if a.bit((from - 1).into()) { &a + power(to) - power(from) } else { a.clone() };
+        let amount = || u32::try_from(&b).unwrap_or(0) & (u32::from(width).next_power_of_two() - 1);
+        let value = match op {
+            Op::ADD => a + b,
+            Op::SUB => a + power(width) - b,
+            Op::MUL => a * b,
+            Op::UDIV | Op::UREM if b == BigUint::ZERO => b,
+            Op::UDIV => a / b,
+            Op::UREM => a % b,
+            Op::AND => a & b,
+            Op::OR => a | b,
+            Op::XOR => a ^ b,
+            Op::SHL => &a << amount(),
+            Op::LSHR => &a >> amount(),
+            Op::ASHR => extended(3 * width) >> amount(),
+            Op::EQ => (a == b).into(),
+            Op::ULT => (a < b).into(),
+            Op::SLT => ((a ^ power(from - 1)) < (b ^ power(from - 1))).into(),
+            Op::SELECT => self.big(args[2 - self.narrow[args[0]] as usize]),
+            Op::ZEXT => a,
+            Op::SEXT => extended(width),
+            Op::EXTRACT => a >> self.narrow[args[1]],
+            Op::CONCAT => a | b << from,
+            _ => unreachable!("{op:?} has no wide form"),
+        };
+        value & (power(width) - 1u8)
+    }
+
+    /// What is wrong, if a goal fails.
+    pub fn fault(&self) -> Option<String> {
+        let failed = self.problem.goals.iter().find(|(wire, _)| self.narrow[*wire] == 0);
+        let mut text = failed.map(|goal| goal.1.to_owned()).or_else(|| {
+            let tolerance = self.problem.tolerance?;
+            let error = self.error(tolerance)?;
+            (error > tolerance.ulps.into())
+                .then(|| format!("the error is {error:.3e} ulps, and the bound {}", tolerance.ulps))
+        })?;
+        for (index, &(wire, ref name)) in self.problem.shown.iter().enumerate() {
+            let (separator, width) = (if index == 0 { ": " } else { ", " }, self.problem.gates[wire].width);
+            _ = write!(text, "{separator}{name} = {:#x}:{width}", self.big(wire));
+        }
+        Some(text + &self.problem.setting)
+    }
+
+    fn error(&self, Tolerance { left, right, scale, .. }: Tolerance) -> Option<f64> {
+        let format = self.semantics.format(self.problem.gates[left].width, self.problem.modes())?;
+        let is_scaled = scale != left;
+        let [left, right, scale] = [left, right, scale].map(|wire| self.narrow[wire]);
+        if is_scaled && format.read(scale).is_infinite() || format.is_nan(left) && format.is_nan(right) {
+            return None;
+        }
+        if format.is_nan(left) || format.is_nan(right) {
+            return Some(f64::INFINITY);
+        }
+        // Where denormals are flushed, 0 and the least normal number are neighbours.
+        let finest = if format.flushes { i32::from(format.fraction_bits) + 1 } else { 1 };
+        let unit = format.exponent(left).max(format.exponent(scale)).max(finest);
+        Some((in_units(format, left, unit) - in_units(format, right, unit)).abs())
+    }
+}
+
+/// The float `bits` in ulps of a number with the exponent `unit`. An infinity follows the largest number.
+fn in_units(format: Format, bits: u128, unit: i32) -> f64 {
+    let exponent = format.exponent(bits);
+    let mantissa = bits & mask(format.fraction_bits) | u128::from(exponent > 0) << format.fraction_bits;
+    let magnitude = mantissa as f64 * 2f64.powi((exponent.max(1) - unit).min(900));
+    if sign_extend(bits, format.width) < 0 { -magnitude } else { magnitude }
+}

@@ -1,0 +1,105 @@
+//! The value of each operator that is a function of one lane's operands.
+//!
+//! The generic operators are defined here. A target's operator has a `meaning` in its files, or, where no
+//! term can say what it does, a model in the file named after the target.
+
+mod amdgpu;
+mod float;
+mod integer;
+#[cfg(test)]
+mod tests;
+
+use smallvec::SmallVec;
+
+use crate::rules::lang::{Build, Modes, Tables};
+use crate::rules::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Traits, Width, mask};
+
+pub use float::{Format, Side};
+pub use integer::evaluate as evaluate_integer;
+
+/// Bits, and how many.
+pub type Value = (u128, Width);
+
+/// Computes an operator from its operands, given the format of the first.
+type Model = fn(Format, &[Value]) -> Option<u128>;
+
+#[derive(Clone, Debug)]
+pub struct Semantics<'t> {
+    tables: &'t Tables,
+    /// By operator.
+    models: Vec<Option<Model>>,
+    /// The widths of float that, where the modes flush them, are flushed on one side only.
+    pub spared: Vec<(Width, Side)>,
+}
+
+impl<'t> Semantics<'t> {
+    pub fn new(tables: &'t Tables) -> Self {
+        Self { tables, models: tables.operators.names().map(amdgpu::model).collect(), spared: Vec::new() }
+    }
+
+    /// The result of `op`, which is `width` bits wide. `anyext` extends by the sign, and a NaN whose
+    /// payload is unspecified is [`Format::nan`].
+    ///
+    /// `None` for poison, for an operator that needs memory or other lanes, and beyond 128 bits.
+    pub fn evaluate(&self, op: Op, width: Width, args: &[Value], modes: Modes) -> Option<u128> {
+        let from = args.first()?.1;
+        if !(1..=MAX_CONSTANT_WIDTH).contains(&width) || !(1..=MAX_CONSTANT_WIDTH).contains(&from) {
+            return None;
+        }
+        if op.is_builtin() {
+            return integer::evaluate(op, width, args)
+                .or_else(|| float::evaluate(op, width, args, |width| self.format(width, modes)));
+        }
+        if let Some(model) = self.models[op.index()] {
+            return model(self.format(from, modes)?, args);
+        }
+        let widths: SmallVec<[Width; MAX_ARITY]> = args.iter().map(|arg| arg.1).collect();
+        let (meaning, operands) = self.tables.meaning(op, width, &widths, modes)?;
+        let mut values: SmallVec<[Value; 32]> = SmallVec::new();
+        for step in &meaning.template.steps {
+            values.push(match step {
+                Build::Matched(term) => args[usize::from(*term) - 1],
+                Build::Constant { width, value } => {
+                    let width = operands.width(width)?;
+                    (operands.number(value) as u128 & mask(width), width)
+                }
+                Build::Apply { op, width, operands: steps } => {
+                    let args: SmallVec<[Value; MAX_ARITY]> =
+                        steps.iter().map(|&step| values[usize::from(step)]).collect();
+                    let width = operands.width(width)?;
+                    (self.evaluate(*op, width, &args, modes)?, width)
+                }
+                Build::Part { .. } => return None,
+            });
+        }
+        values.last().map(|value| value.0)
+    }
+
+    /// Whether `op` has a model instead of a meaning. A model of one operand is an estimate. It takes a bit as
+    /// a second, which asks for the worse of the two floats around the true value.
+    pub fn is_modelled(&self, op: Op) -> bool {
+        self.models[op.index()].is_some()
+    }
+
+    /// If the result of `op` is made of floats whose NaNs have an unspecified sign and payload, the width
+    /// of each: `width`, or a part of it for a packed operator.
+    pub fn unspecified_nan_width(&self, op: Op, width: Width) -> Option<Width> {
+        let declared = self.tables.float_results.iter().find(|(declared, _)| *declared == op);
+        let single = self.tables.operators.has(op, Traits::QUIET) || float::MAY_PASS_NANS.contains(&op);
+        declared.map(|(_, count)| width / count).or(single.then_some(width))
+    }
+
+    /// `modes`, changed to keep the denormals of this width.
+    pub fn keeping_denormals(&self, width: Width, modes: Modes) -> Modes {
+        let governing = self.tables.denormal_modes.iter().filter(|(governed, _)| *governed == width);
+        governing.fold(modes, |modes, (_, mode)| Modes::known(modes.on | 1 << mode))
+    }
+
+    /// How floats of this width behave in these modes.
+    pub fn format(&self, width: Width, modes: Modes) -> Option<Format> {
+        let mode = self.tables.denormal_modes.iter().find(|(governed, _)| *governed == width);
+        let format = Format::of(width)?;
+        let spares = self.spared.iter().find(|(spared, _)| *spared == width).map(|&(_, side)| side);
+        Some(Format { flushes: mode.is_some_and(|(_, mode)| modes.on >> mode & 1 == 0), spares, ..format })
+    }
+}
