@@ -123,7 +123,10 @@ pub fn import<'a>(
     let phis = importer.declare_phis(&cfg)?;
     let mut loop_values = loop_values::LoopValues::default();
     for &block in &cfg.order {
-        loop_values.enter(block, &cfg, &mut importer.builder.function);
+        // Where vectors span the lanes, all lanes leave a loop together.
+        if importer.span.is_none() {
+            loop_values.enter(block, &cfg, &mut importer.builder.function);
+        }
         importer.builder.enter(block);
         importer.learn_of_phis(block, &cfg);
         importer.import_instructions(block, lowering)?;

@@ -181,3 +181,22 @@ fn kernels_in_c_become_correct_packets() {
         }
     }
 }
+
+#[test]
+fn a_scalar_from_a_loop_is_splatted_after_it() {
+    let ir = "define H @f(i16 %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+  %next = add i16 %i, 1
+  %more = icmp ult i16 %next, 3
+  br i1 %more, label %loop, label %exit
+exit:
+  %sum = add i16 %next, %x
+  %one = insertelement H poison, i16 %sum, i64 0
+  %all = shufflevector H %one, H poison, W zeroinitializer
+  ret H %all
+}";
+    passes(&[], ir);
+}

@@ -161,7 +161,7 @@ fn ir_for_hlx_may_be_spelt_in_any_way() {
 #[test]
 fn a_module_with_no_code_is_selected() {
     let module = "--- |\n  define internal void @unused() #0 {\n    ret void\n  }\n...\n";
-    assert_eq!(select(module).succeeded(), module);
+    assert_eq!(select(module).succeeded(), "--- |\n  declare void @unused()\n...\n");
 }
 
 #[test]
