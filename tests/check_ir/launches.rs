@@ -27,6 +27,7 @@ fn launches_keep_to_the_size_of_group_that_is_promised() {
     let run =
         |more: &[&str]| eggsel(&[&["run", "-", "--cpu=gfx1100", "--generic", &given], more].concat(), &ir);
     assert_eq!(run(&["--function=waves", "--save=out=-"]).succeeded(), "\x7f");
+    assert_eq!(run(&["--function=waves", "--block=70", "--save=out=-"]).succeeded(), "\x45");
     run(&["--function=waves", "--block=64,2"]).failed(2, &["requires groups of 128,1,1"]);
     run(&["--function=alone", "--block=2"]).failed(2, &["1 to 1 active work items"]);
 }

@@ -46,7 +46,10 @@ impl Origins {
         let moves =
             ["_mov_b", "v_accvgpr"].iter().any(|name| mnemonic.contains(name)) && !mnemonic.contains("dpp");
         let moved = match operands {
-            [_, from, ..] if moves => self.read(from),
+            [to, from, "dst_sel:WORD_1", "dst_unused:UNUSED_PRESERVE", "src0_sel:DWORD"] if moves => {
+                vec![self.read(to).remove(0), self.read(from).remove(0)]
+            }
+            [_, from, ..] if moves && !mnemonic.ends_with("sdwa") => self.read(from),
             [_, high, low, picks] if mnemonic == "v_perm_b32" && self.read(picks)[0] == "0x5040100" => {
                 vec![self.read(low).remove(0), self.read(high).remove(0)]
             }

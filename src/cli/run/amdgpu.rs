@@ -108,15 +108,18 @@ fn set_up<'s>(
     (launch.grid, launch.block) = (arguments.grid, arguments.block.unwrap_or(default));
     let count =
         |sizes: [u32; 3]| sizes.into_iter().fold(1u64, |product, size| product.saturating_mul(size.into()));
+    // The last group of a launch may be cut short. A row of work items then keeps the ids that it would have had.
+    let is_row = launch.block[1..] == [1, 1];
     if let Some(required @ [x, y, z]) = groups.required.filter(|_| is_kernel)
         && launch.block != required
+        && !(is_row && launch.block[0] <= x)
     {
         return Err(Error::invalid(format!("`{}` requires groups of {x},{y},{z} work items", function.name))
             .help("leave out --block"));
     }
     // Of any other function, one wave of the group is run, or a part of one.
     let (least, most) = (*groups.items.start(), *groups.items.end());
-    let (least, most) = if is_kernel { (least, most) } else { (1, most.min(lanes as u32)) };
+    let (least, most) = if is_kernel { (if is_row { 1 } else { least }, most) } else { (1, most.min(lanes as u32)) };
     if !(least.into()..=most.into()).contains(&count(launch.block))
         || launch.exec & first_lanes(count(launch.block).min(lanes as u64) as usize) == 0
     {
