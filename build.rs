@@ -8,6 +8,8 @@
 mod error;
 #[path = "src/index.rs"]
 mod index;
+#[path = "src/machine/mod.rs"]
+mod machine;
 #[path = "src/rules"]
 mod rules {
     pub mod lang;

@@ -16,6 +16,7 @@ mod error;
 pub mod fuzz;
 mod index;
 mod llvm;
+mod machine;
 mod rules;
 mod select;
 mod study;

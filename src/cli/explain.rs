@@ -9,6 +9,7 @@ use super::output::{Outputs, write};
 use super::overlap::FileUses;
 use crate::GenericMir;
 use crate::error::{Error, Result};
+use crate::machine::{Block, Label};
 use crate::select::pipeline::Solved;
 use crate::select::ssa::BlockId;
 use crate::study::explain;
@@ -89,15 +90,16 @@ pub fn explain(arguments: &Arguments) -> Result<()> {
 /// `2`, `bb.2`, `update` and `bb.2.update` all name `bb.2.update:`.
 fn block_named(solved: Solved<'_, '_>, name: &str) -> Result<BlockId> {
     let wanted = name.trim_start_matches('%').trim_start_matches("bb.");
-    let labels = solved.body.blocks.iter().filter_map(|block| block.label.split([':', ' ']).next());
-    let is_named = |label: &str| {
-        let label = label.trim_start_matches("bb.");
-        label == wanted
-            || label.split_once('.').is_some_and(|(number, name)| wanted == number || wanted == name)
+    let short = |block: &Block<'_>| Label { attributes: None, ..block.label }.to_string();
+    let is_named = |block: &Block<'_>| {
+        wanted == block.number().to_string()
+            || Some(wanted) == block.label.name
+            || short(block) == format!("bb.{wanted}")
     };
-    labels.clone().position(is_named).map(BlockId::new).ok_or_else(|| {
+    let blocks = &solved.body.blocks;
+    blocks.iter().position(is_named).map(BlockId::new).ok_or_else(|| {
         Error::invalid(format!("there is no block `{name}`"))
             .in_function(&solved.stats.name)
-            .help(format!("its blocks are {}", labels.collect::<Vec<_>>().join(", ")))
+            .help(format!("its blocks are {}", Vec::from_iter(blocks.iter().map(short)).join(", ")))
     })
 }

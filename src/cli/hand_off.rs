@@ -25,7 +25,7 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selecto
             .help("give LLVM IR, bitcode or generic MIR"));
     }
     let module = IrModule::parse(&text);
-    let cpu = target::choose_processor(cpu, &module).map_err(|error| error.in_file(&input.name, ""))?;
+    let (cpu, _) = target::choose_processor(cpu, &module).map_err(|error| error.in_file(&input.name, ""))?;
     let mut machine = machine_arguments(cpu, &text)?;
     let tables = selector.clone().with_cpu(cpu).plain_tables(&IrModule::default())?;
     machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));

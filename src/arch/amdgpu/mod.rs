@@ -7,4 +7,5 @@ pub mod launch;
 pub mod lowering;
 pub mod measure;
 pub mod raise;
+mod register_class;
 pub mod simulator;

@@ -157,9 +157,9 @@ pub fn preserved(source: Source<'_, '_>) -> Vec<Physical> {
         header.iter().flat_map(|header| header.parameters.iter().map(|it| &it.ty).chain(&header.result));
     let copies = || source.body.instrs().filter(|instr| instr.opcode == "COPY");
     let results: Vec<Physical> =
-        copies().flat_map(|copy| copy.defs()).filter_map(|def| Physical::named(def.bare())).collect();
+        copies().flat_map(|copy| copy.defs()).filter_map(|def| Physical::named(def.physical()?)).collect();
     let arguments =
-        copies().flat_map(|copy| copy.uses()).filter_map(|operand| Physical::named(operand.bare()));
+        copies().flat_map(|copy| copy.uses()).filter_map(|operand| Physical::named(operand.physical()?));
     let passed =
         types.filter_map(|ty| first_register(ty).ok()).chain(arguments).chain(results.iter().copied());
 

@@ -1,7 +1,8 @@
 //! What the IR says of a function or a variable beside its contents, and which of that is refused.
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, find_outside, unquote_name, without_comment};
+use crate::llvm::mir::IrModule;
+use crate::machine::text::{find_outside, unquote_name, without_comment};
 
 /// Each word that asks for something that is not written, what that is, and the way out.
 const REFUSED: [(&str, &str, &str); 8] = [

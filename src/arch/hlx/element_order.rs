@@ -7,7 +7,7 @@
 use super::{BLOCK, Intrinsic, LANES, intrinsic, memory_operand};
 use crate::error::Result;
 use crate::index::DisjointSets;
-use crate::llvm::mir::{Body, Instr, OperandKind, integer_bits};
+use crate::machine::{Body, Instr};
 use crate::rules::lang::Tables;
 use crate::select::import::between_lanes;
 
@@ -55,7 +55,9 @@ impl<'b, 'a> Analysis<'b, 'a> {
         self.definitions[register].is_some_and(|instr| match (instr.opcode, instr.uses()) {
             ("G_SPLAT_VECTOR" | "G_IMPLICIT_DEF" | "G_INSERT_VECTOR_ELT", _) => true,
             ("G_BUILD_VECTOR", all) => all.iter().all(|element| element.register() == all[0].register()),
-            ("G_SHUFFLE_VECTOR", [.., mask]) => !mask.text.contains(|digit| ('1'..='9').contains(&digit)),
+            ("G_SHUFFLE_VECTOR", [.., mask]) => {
+                !mask.literal().contains(|digit| ('1'..='9').contains(&digit))
+            }
             _ => false,
         })
     }
@@ -66,7 +68,7 @@ impl<'b, 'a> Analysis<'b, 'a> {
         let element = instr.and_then(|instr| self.definitions[instr.uses().first()?.register()? as usize]);
         let number = element
             .filter(|element| element.opcode == "G_CONSTANT")
-            .and_then(|it| integer_bits(it.uses().first()?.text));
+            .and_then(|it| it.uses().first()?.integer_bits());
         bits <= 16
             || instr.is_some_and(|instr| instr.opcode == "G_IMPLICIT_DEF")
             || number.is_some_and(|number| {
@@ -167,8 +169,7 @@ impl<'b, 'a> Analysis<'b, 'a> {
 
     /// Whether `instr` does the same in any order of the elements, or with `has_words` of the halfwords.
     fn is_blind(&self, instr: &Instr<'_>, in_blocks: bool, has_words: bool) -> bool {
-        let is_physical =
-            instr.defs().iter().chain(instr.uses()).any(|operand| operand.kind == OperandKind::Physical);
+        let is_physical = instr.defs().iter().chain(instr.uses()).any(|operand| operand.is_physical());
         let moves_by_position =
             matches!(instr.opcode, "G_BUILD_VECTOR" | "G_SHUFFLE_VECTOR") || instr.intrinsic().is_some();
         let is_blind =

@@ -1,7 +1,8 @@
 //! The variables of a module.
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, IrVariable, split_outside};
+use crate::llvm::mir::{IrModule, IrVariable};
+use crate::machine::text::split_outside;
 
 pub const MAX_ALIGN: u64 = 1 << 24;
 

@@ -2,12 +2,12 @@
 
 use super::Function;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::{Holder, Instruction, Tables};
 use crate::rules::rewrite::{Builder, match_value};
 use crate::rules::term::{Graph, Id, Op, sign_extend};
 use crate::select::import::Importer;
-use crate::select::ssa::{Fixed, Step};
+use crate::select::ssa::{Behaviour, held_in};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic<'t> {
@@ -42,7 +42,7 @@ pub fn intrinsic<'t>(instr: &Instr<'_>, tables: &'t Tables) -> Option<Intrinsic<
 }
 
 impl Function<'_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it calls one of these. Returns false for anything else.
     pub(super) fn import_intrinsic(
         &self,
         importer: &mut Importer<'_, '_>,
@@ -56,13 +56,14 @@ impl Function<'_> {
                     [importer.slice(instr.operand(2)?, 0, 16)?, importer.slice(instr.operand(1)?, 0, 16)?];
                 importer.builder.apply(Op::CONCAT, 32, &planes)
             }
-            Some(Intrinsic::Compute(instruction)) => self.fix(importer, instr, instruction)?,
+            Some(Intrinsic::Compute(instruction)) => self.import_as(importer, instr, instruction)?,
             _ => return Ok(false),
         };
         importer.define(instr.def(0)?, &[value]).map(|()| true)
     }
 
-    fn fix(
+    /// Imports the call `instr` as the fixed `instruction`, and returns its result.
+    fn import_as(
         &self,
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
@@ -76,7 +77,7 @@ impl Function<'_> {
                 instruction.operands.len()
             )));
         }
-        let (mut fixed, mut text) = (Fixed { is_pure: true, ..Fixed::default() }, instruction.name.clone());
+        let mut operands = Vec::new();
         for (position, (argument, operand)) in given.iter().zip(&instruction.operands).enumerate() {
             let (holder, width) =
                 (self.tables.forms[usize::from(operand.forms.start)].holders[0], operand.width.unwrap_or(16));
@@ -84,18 +85,17 @@ impl Function<'_> {
                 Error::invalid(format!("argument {} of {} must be {wanted}", position + 1, instr.name()))
             };
             let value = self.argument(importer, argument, width)?;
-            text += if position == 0 { " " } else { ", " };
             match holder {
                 Holder::Location(location)
                     if self.tables[location].uniform && !importer.spans_lanes(argument) =>
                 {
-                    fixed.uses.push((importer.resize(value, width, Op::ZEXT), location));
+                    operands.push(held_in(importer.resize(value, width, Op::ZEXT), location));
                 }
                 Holder::Location(location) if self.tables[location].uniform => return Err(wrong("a scalar")),
                 Holder::Location(location)
                     if importer.spans_lanes(argument) && importer.width(argument)? == width =>
                 {
-                    fixed.uses.push((value, location));
+                    operands.push(held_in(value, location));
                 }
                 Holder::Immediate(kind) => {
                     let (immediate, facts) =
@@ -106,8 +106,7 @@ impl Function<'_> {
                     {
                         return Err(wrong(&format!("a constant that fits `#{}`", immediate.name)));
                     }
-                    text += &sign_extend(facts.ones, facts.width).to_string();
-                    continue;
+                    operands.push(sign_extend(facts.ones, facts.width).into());
                 }
                 _ => {
                     return Err(wrong(&format!(
@@ -116,14 +115,15 @@ impl Function<'_> {
                     )));
                 }
             }
-            fixed.text.push(std::mem::take(&mut text));
         }
-        let (result, builder) = (&instruction.results[0], &mut importer.builder);
-        let value = builder.opaque(result.width.unwrap_or(16), builder.block(), builder.now());
-        fixed.text.push(text);
-        fixed.defs.push((value, result.location));
-        builder.push_step(Step::Fixed(Box::new(fixed)));
-        Ok(value)
+        let (result, selected) =
+            (&instruction.results[0], OwnedInstr::new(instruction.name.clone()).with_all(operands));
+        Ok(importer.builder.define_fixed(
+            [selected],
+            result.width.unwrap_or(16),
+            result.location,
+            Behaviour::pure_and_uniform_if(false),
+        ))
     }
 
     /// MIR may write a constant argument as a bare number.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::arch::hlx::isa::File;
 use crate::arch::hlx::{BLOCK, Physical, StackObject, globals, stack_objects};
-use crate::llvm::mir::without_object_name;
+use crate::machine::text::without_object_name;
 use crate::select::target::Source;
 use crate::verify::execute::{Memory, Place, Stop};
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::llvm::mir::{Body, Instr, OperandKind};
+use crate::machine::{Body, Instr, OperandKind};
 
 /// Takes away the blocks that nothing enters, until only those in or after a loop are left.
 pub fn has_loop(body: &Body<'_>) -> bool {
@@ -10,7 +10,7 @@ pub fn has_loop(body: &Body<'_>) -> bool {
     let mut entering = FxHashMap::<u32, u32>::default();
     edges.iter().for_each(|edge| *entering.entry(edge.1).or_default() += 1);
     edges.sort_unstable();
-    let numbers = body.blocks.iter().map(|block| block.number);
+    let numbers = body.blocks.iter().map(|block| block.number());
     let mut free: Vec<u32> = numbers.filter(|number| !entering.contains_key(number)).collect();
     while let Some(block) = free.pop() {
         let first = edges.partition_point(|edge| edge.0 < block);
@@ -35,8 +35,8 @@ fn edges(body: &Body<'_>) -> Vec<(u32, u32)> {
             .filter_map(|operand| if let OperandKind::Block(to) = operand.kind { Some(to) } else { None });
         let stays = block.instrs.last().is_some_and(|last| matches!(last.opcode, "G_BR" | "PS_jmpret"));
         let next = body.blocks.get(index + 1).filter(|_| block.successors.is_none() && !stays);
-        let targets = named.chain(block.listed_successors()).chain(next.map(|next| next.number));
-        edges.extend(targets.map(|to| (block.number, to)));
+        let targets = named.chain(block.listed_successors()).chain(next.map(|next| next.number()));
+        edges.extend(targets.map(|to| (block.number(), to)));
     }
     edges
 }

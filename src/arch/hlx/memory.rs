@@ -2,7 +2,7 @@
 
 use super::{BLOCK, Function, Intrinsic, intrinsic, memory_operand};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, MemoryOperand, Operand};
+use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::term::{Access, Flags, Graph, Id, Node, Op};
 use crate::select::import::Importer;
 
@@ -100,7 +100,7 @@ impl Function<'_> {
         let (is_own, is_masked) =
             (instr.name().starts_with("llvm.hexagon."), instr.name().starts_with("llvm.masked."));
         let (written, shape) = (memory_operand(instr.memory).transpose()?, importer.shape(data)?);
-        let immediate = instr.uses().iter().find_map(|operand| operand.text.parse::<u64>().ok());
+        let immediate = instr.uses().iter().find_map(|operand| u64::try_from(operand.immediate()?).ok());
         let align = written.as_ref().map(MemoryOperand::align).or(immediate).unwrap_or(1);
         let operand = written.map_or_else(|| memory_operand(default).expect("it is one"), Ok)?;
         let what = if is_masked { "a masked access" } else { "a vector access" };

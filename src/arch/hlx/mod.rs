@@ -20,7 +20,8 @@ pub mod simulator;
 mod stack;
 
 use crate::error::Result;
-use crate::llvm::mir::{Edits, Instr, MemoryOperand, Operand, OperandKind};
+use crate::llvm::mir::Edits;
+use crate::machine::{Instr, MemoryOperand, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::lang::{LocationId, Modes, Tables};
 use crate::rules::term::{Graph, Id, Op};
 use crate::select::import::{Branch, Importer, Lowering};
@@ -107,21 +108,20 @@ impl Lowering for Function<'_> {
     }
 
     fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
-        let is_physical = |operand: &Operand<'_>| operand.kind == OperandKind::Physical;
         match (instr.opcode, instr.defs(), instr.uses()) {
-            ("COPY", [def], [register]) if is_physical(register) => {
+            ("COPY", [def], [register]) if register.is_physical() => {
                 self.read_argument(importer, def, register)?
             }
-            ("COPY", [register], [source]) if is_physical(register) => {
+            ("COPY", [register], [source]) if register.is_physical() => {
                 self.write_result(importer, register, source)?
             }
-            ("PS_jmpret", [], uses) if uses.iter().all(is_physical) => {
-                importer.push_exit(Fixed::bare(instr.to_string()))
+            ("PS_jmpret", [], uses) if uses.iter().all(Operand::is_physical) => {
+                importer.push_exit(Fixed::new([instr.owned()]))
             }
             ("LIFETIME_START" | "LIFETIME_END", ..) => {}
             ("G_SHL" | "G_LSHR" | "G_ASHR", ..) => return self.import_shift(importer, instr),
             ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", [def], [object]) => {
-                let symbol = importer.builder.symbol(object.text);
+                let symbol = importer.builder.symbol(OwnedOperand::address_of(object.symbol()?.to_owned()));
                 let op = if instr.opcode == "G_FRAME_INDEX" { Op::FRAME } else { Op::ADDRESS };
                 let address = importer.builder.apply(op, 32, &[symbol]);
                 importer.define(def, &[address])?;
@@ -135,8 +135,8 @@ impl Lowering for Function<'_> {
         Ok(false)
     }
 
-    fn jump(&self, label: &str) -> Fixed {
-        Fixed::bare(format!("J2_jump {label}, implicit-def dead $pc"))
+    fn jump(&self, label: OwnedOperand) -> Fixed {
+        Fixed::new([OwnedInstr::new("J2_jump").with(label).clobbering("$pc")])
     }
 
     fn pin(&self, _copy: Id, _value: Id) -> Fixed {

@@ -119,7 +119,8 @@ fn set_up<'s>(
     }
     // Of any other function, one wave of the group is run, or a part of one.
     let (least, most) = (*groups.items.start(), *groups.items.end());
-    let (least, most) = if is_kernel { (if is_row { 1 } else { least }, most) } else { (1, most.min(lanes as u32)) };
+    let (least, most) =
+        if is_kernel { (if is_row { 1 } else { least }, most) } else { (1, most.min(lanes as u32)) };
     if !(least.into()..=most.into()).contains(&count(launch.block))
         || launch.exec & first_lanes(count(launch.block).min(lanes as u64) as usize) == 0
     {

@@ -1,6 +1,7 @@
 //! Turns definitions in the text of LLVM IR into declarations.
 
-use super::{IrFunction, IrModule, find_outside};
+use super::{IrFunction, IrModule};
+use crate::machine::text::find_outside;
 
 const LINKAGES: [&str; 8] = [
     "private",

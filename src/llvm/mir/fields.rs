@@ -1,6 +1,6 @@
 //! A YAML mapping cut into fields that keep their text.
 
-use super::text::{lines, split_outside};
+use crate::machine::text::{lines, split_outside};
 
 /// `key: value`, with every line indented under it.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ impl<'a> Fields<'a> {
             }
         }
         let ends = starts.iter().skip(1).map(|(_, line)| line.start).chain([text.len()]);
-        let field = |(&(key, line), end): (&(&'a str, super::text::Line<'a>), usize)| Field {
+        let field = |(&(key, line), end): (&(&'a str, crate::machine::text::Line<'a>), usize)| Field {
             key,
             line: line.number,
             text: &text[line.start..end],
@@ -100,7 +100,7 @@ impl<'a> Field<'a> {
         let mut rest = self.after_key();
         std::iter::from_fn(move || {
             let inside = rest.split_once('{')?.1;
-            let end = super::text::find_outside(inside, |_, byte| byte == b'}')?;
+            let end = crate::machine::text::find_outside(inside, |_, byte| byte == b'}')?;
             rest = &inside[end..];
             Some(Record(&inside[..end]))
         })

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declare::declaration;
-use super::text::{find_outside, is_plain};
 use super::{IrFunction, IrModule};
+use crate::machine::text::{find_outside, is_plain};
 
 /// What one function needs changed in the IR.
 #[derive(Debug, Default)]

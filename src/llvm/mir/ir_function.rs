@@ -1,7 +1,7 @@
 //! A function definition in LLVM IR: its attributes, its parameters and the lines of its body.
 
 use super::IrModule;
-use super::text::{find_outside, lines, split_outside, without_comment};
+use crate::machine::text::{find_outside, lines, split_outside, without_comment};
 
 #[derive(Clone, Copy, Debug)]
 pub struct IrFunction<'m, 'a> {

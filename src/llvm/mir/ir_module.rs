@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::IrFunction;
-use super::text::{find_outside, lines, split_outside, unquote_name, without_comment};
+use crate::machine::text::{find_outside, lines, split_outside, unquote_name, without_comment};
 
 const MAX_HEADER_LINES: usize = 100;
 
@@ -125,7 +125,9 @@ impl<'a> IrModule<'a> {
     pub fn attached_integers(&self, line: &str, kind: &str) -> Option<Vec<u128>> {
         let mut words = line.split(' ').skip_while(|word| word.strip_prefix('!') != Some(kind));
         let node = self.entities.get(words.nth(1)?.trim_end_matches([',', ')']))?;
-        split_outside(node.strip_prefix("!{")?.strip_suffix('}')?, b',').map(super::integer_bits).collect()
+        split_outside(node.strip_prefix("!{")?.strip_suffix('}')?, b',')
+            .map(crate::machine::integer_bits)
+            .collect()
     }
 }
 

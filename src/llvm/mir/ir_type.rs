@@ -1,7 +1,8 @@
 //! LLVM IR types and constants, as bytes in memory.
 
-use super::text::quoted_bytes;
-use super::{IrModule, find_outside, float_bits, integer_bits};
+use super::IrModule;
+use crate::machine::text::{find_outside, quoted_bytes};
+use crate::machine::{float_bits, integer_bits};
 
 /// Nothing real nests deeper, and a type that contains itself must not overflow the stack.
 const MAX_DEPTH: u32 = 32;

@@ -1,6 +1,7 @@
 //! The definition of a global variable in LLVM IR.
 
-use super::{IrModule, IrType, split_outside};
+use super::{IrModule, IrType};
+use crate::machine::text::split_outside;
 
 #[derive(Debug)]
 pub struct IrVariable<'a> {

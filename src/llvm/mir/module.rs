@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::{Body, Fields, IrModule, Listing};
+use super::{Fields, IrModule};
 use crate::error::{Error, Result};
+use crate::machine::{Body, Listing};
 
 const MAKE_MIR: &str = "`llc-22 -mcpu=CPU -global-isel -stop-after=irtranslator` writes generic MIR";
 const WRITE_AGAIN: &str = "the input may be cut short; write it again";
@@ -23,8 +24,8 @@ pub struct Document<'a> {
     pub leader: &'a str,
     pub text: &'a str,
     pub line: u32,
-    /// Holds the text of a raised body, for a reader that keeps the body as long as the module.
-    pub raised: OnceLock<Listing>,
+    /// Owns the raised body, for a reader that borrows it for as long as the module.
+    pub raised: OnceLock<Listing<'static>>,
 }
 
 impl<'a> Module<'a> {
@@ -111,7 +112,10 @@ impl<'a> Fields<'a> {
     }
 
     pub fn body(&self) -> Result<Body<'a>> {
-        Body::parse(self.get("body").ok_or_else(|| Error::invalid("there is no `body:`").help(WRITE_AGAIN))?)
+        let field =
+            self.get("body").ok_or_else(|| Error::invalid("there is no `body:`").help(WRITE_AGAIN))?;
+        // The first line has the key.
+        Body::read(crate::machine::text::lines(field.text, field.line).skip(1))
     }
 }
 

@@ -105,3 +105,26 @@ impl Edit {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::llvm::mir::Module;
+
+    #[test]
+    fn a_module_with_no_edits_is_written_as_it_was_read() {
+        let saxpy = include_str!("../../../examples/saxpy.mir");
+        for text in [
+            saxpy.to_owned(),
+            saxpy.replace('\n', "\r\n"),
+            format!("# RUN: x\n{saxpy}\n---\n# why\nname: g\n"),
+        ] {
+            let (module, mut written) = (Module::parse(&text).unwrap(), String::new());
+            for document in &module.functions {
+                written.push_str(document.leader);
+                Edits::default().apply(&document.fields(), &mut written);
+            }
+            assert_eq!(written + module.trailer, text);
+        }
+    }
+}

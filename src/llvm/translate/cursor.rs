@@ -1,7 +1,8 @@
 //! Takes tokens from the front of one statement.
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, IrType, find_outside, is_plain};
+use crate::llvm::mir::{IrModule, IrType};
+use crate::machine::text::{find_outside, is_plain};
 
 /// Enough of the rest of a line to show where reading stopped.
 const SHOWN_CHARS: usize = 32;

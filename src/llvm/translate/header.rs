@@ -2,7 +2,8 @@
 
 use super::cursor::Cursor;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, IrType, unquote_name};
+use crate::llvm::mir::{IrModule, IrType};
+use crate::machine::text::unquote_name;
 
 #[derive(Debug)]
 pub struct Header<'s> {

@@ -7,7 +7,9 @@ use super::function::Function;
 use super::instructions::Argument;
 use super::values::{BOOLEAN, POINTER, Value};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrType, Leaf, ORDERINGS, split_outside};
+use crate::llvm::mir::{IrType, Leaf};
+use crate::machine::ORDERINGS;
+use crate::machine::text::split_outside;
 use crate::rules::term::{Width, sign_extend};
 
 const BYTE: Leaf = Leaf::Integer(8);

@@ -13,7 +13,8 @@ mod memory;
 mod values;
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, IrType, without_comment};
+use crate::llvm::mir::{IrModule, IrType};
+use crate::machine::text::without_comment;
 
 pub use header::Header;
 

@@ -5,7 +5,8 @@ use std::fmt;
 use super::cursor::Cursor;
 use super::function::Function;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrType, Leaf, integer_bits};
+use crate::llvm::mir::{IrType, Leaf};
+use crate::machine::integer_bits;
 
 pub const BOOLEAN: IrType = IrType::Leaf(Leaf::Integer(1));
 pub const POINTER: IrType = IrType::Leaf(Leaf::Pointer(0));

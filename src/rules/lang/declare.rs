@@ -113,7 +113,7 @@ impl Loader {
             ("direct", [source, clauses @ ..]) => tables.declare_direct(form, source, clauses)?,
             ("table", [key, items @ ..]) => tables.declare_table(key, items)?,
             ("register", [name, text]) => {
-                tables.registers.push((name.atom()?.to_owned(), text.atom()?.to_owned()))
+                tables.registers.push((name.atom()?.to_owned(), super::operand::machine_operand(text)?))
             }
             ("resources", list) => tables.resources.extend(names(list)?),
             ("modes", list) => tables.modes.extend(names(list)?),

@@ -1,12 +1,16 @@
-//! The `direct` and `table` declarations: instructions that are selected one way, with no meaning to
-//! rewrite by, and the facts from which a target composes others.
+//! The `direct` and `table` declarations.
+//!
+//! A `direct` declares an [`Instruction`] whose results have no meaning, and the generic opcode or intrinsic that
+//! always becomes it. A `table` holds facts from which a target composes further instructions.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
-use super::{LocationId, Place, Tables};
+use super::instruction::Output;
+use super::{Instruction, InstructionId, LocationId, Place, Tables};
+use crate::machine::Template;
 use crate::rules::term::Width;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,13 +20,15 @@ pub struct DirectTables {
     lists: FxHashMap<String, Vec<String>>,
 }
 
+/// When and how an instruction is selected directly.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Direct {
     pub place: Place,
+    pub instruction: InstructionId,
     pub parameters: Vec<Parameter>,
-    pub results: Vec<(Size, LocationId)>,
+    /// The generic results that fit.
+    pub result_sizes: Vec<Size>,
     pub joins: Vec<Join>,
-    pub lines: Vec<String>,
     pub is_pure: bool,
     /// Whether the results are uniform, if that does not follow from the operands.
     pub uniform: Option<bool>,
@@ -99,26 +105,48 @@ impl Tables {
         let parameters: Vec<_> =
             clauses.items("operands").map(|operand| self.parameter(operand)).collect::<Parsed<_>>()?;
         let result = |result: &Form| match result.list()? {
-            [written, location] => Ok((size(written, written.atom()?)?, self.location(location)?)),
+            [written, location] => {
+                let size = size(written, written.atom()?)?;
+                let width = if let Size::Bits(width) = size { Some(width) } else { None };
+                Ok((size, Output { location: self.location(location)?, width, meaning: None }))
+            }
             _ => Err(result.expected("`(WIDTH LOCATION)`")),
         };
+        let (result_sizes, results): (_, Vec<_>) =
+            clauses.items("results").map(result).collect::<Parsed<_>>()?;
+        let mut mir = Template::default();
+        for line in clauses.items("mir") {
+            mir.add_line(line.atom()?);
+        }
         let direct = Direct {
             place: form.place,
-            results: clauses.items("results").map(result).collect::<Parsed<_>>()?,
+            instruction: InstructionId::new(self.instructions.len()),
+            result_sizes,
             joins: clauses
                 .each("join")
                 .map(|(join, parts)| self.join(join, parts, &parameters))
                 .collect::<Parsed<_>>()?,
-            lines: clauses.items("mir").map(|line| line.atom().map(str::to_owned)).collect::<Parsed<_>>()?,
             is_pure: clauses.has("pure"),
             uniform: clauses.has("uniform").then_some(true).or(clauses.has("divergent").then_some(false)),
             at_most: clauses.number("at-most")?,
             parameters,
         };
-        if direct.lines.is_empty() && !direct.results.is_empty() {
+        if mir.lines.is_empty() && !results.is_empty() {
             return Err(form.place.mistake("nothing defines the results").help("add `(mir \"LINE\")`"));
         }
-        self.direct.rows.entry(source.atom()?.to_owned()).or_default().push(direct);
+        let name = source.atom()?.to_owned();
+        self.direct.rows.entry(name.clone()).or_default().push(direct);
+        let (operands, notes, limits) = (Vec::new(), Vec::new(), [u8::MAX; 4]);
+        self.instructions.push(Instruction {
+            name,
+            operands,
+            results,
+            mir,
+            cost: 0,
+            clobbers: None,
+            limits,
+            notes,
+        });
         Ok(())
     }
 

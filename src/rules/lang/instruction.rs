@@ -10,6 +10,7 @@ use super::term::Terms;
 use super::tile::{Argument, Tile};
 use super::{Build, LocationId, Pattern, Resources, Tables};
 use crate::index::index_type;
+use crate::machine::Template;
 use crate::rules::term::Width;
 
 index_type! {
@@ -23,9 +24,8 @@ pub struct Instruction {
     pub name: String,
     pub operands: Vec<Operand>,
     pub results: Vec<Output>,
-    /// The lines of MIR; the last defines the results. None for an instruction that only joins effects.
-    pub lines: Vec<Vec<Piece>>,
-    pub temporaries: u8,
+    /// Its last line defines the results. An instruction that only joins effects has no line.
+    pub mir: Template,
     pub cost: u32,
     /// The flag that it overwrites without giving it a meaning.
     pub clobbers: Option<LocationId>,
@@ -48,23 +48,19 @@ pub struct Operand {
 pub struct Output {
     pub location: LocationId,
     pub width: Option<Width>,
-    /// What the result is, as a term over the operands, where the instruction's guards hold.
-    pub meaning: Pattern,
-    /// The term of `meaning` that each operand stands for, if it is mentioned.
-    pub operand_terms: Vec<Option<u8>>,
+    /// `None` for a `direct` instruction, which no rule rewrites to and no simulator runs.
+    pub meaning: Option<Meaning>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Piece {
-    Text(String),
-    Operand(u8),
-    /// The [`super::OperandForm::field`] of this operand's form, written `?a!`.
-    Field(u8),
-    /// A register that one line defines for a later one.
-    Temporary(u8),
+pub struct Meaning {
+    /// What a result is, as a term over the operands, where the instruction's guards hold.
+    pub pattern: Pattern,
+    /// The term of the pattern that each operand stands for, if it is mentioned.
+    pub operand_terms: Vec<Option<u8>>,
 }
 
-/// They are numbered in a byte.
+/// Operands and results are numbered in a byte.
 const MAX_REGISTERS: usize = 128;
 
 const CLAUSES: [&str; 10] =
@@ -96,7 +92,6 @@ impl Instruction {
             return Err(form.place.mistake(message));
         }
         let mut instruction = Self {
-            temporaries: temporaries.len() as u8,
             name: name.to_owned(),
             operands: declared
                 .iter()
@@ -108,10 +103,7 @@ impl Instruction {
                 })
                 .collect(),
             results: Vec::new(),
-            lines: clauses
-                .items("mir")
-                .map(|line| pieces(line, &names, &temporaries))
-                .collect::<Parsed<_>>()?,
+            mir: template(&clauses, &[&names[..], &temporaries].concat())?,
             cost: clauses
                 .number::<u16>("cost")?
                 .ok_or_else(|| form.place.mistake(format!("`{name}` has no `(cost N)`")))?
@@ -166,7 +158,11 @@ impl Instruction {
                     cost: 0,
                 });
             }
-            instruction.results.push(Output { location, width: fixed(root), meaning, operand_terms });
+            instruction.results.push(Output {
+                location,
+                width: fixed(root),
+                meaning: Some(Meaning { pattern: meaning, operand_terms }),
+            });
         }
         if instruction.results.is_empty() {
             return Err(form
@@ -183,22 +179,14 @@ fn note(form: &Form) -> Parsed<(String, Vec<String>)> {
     Ok((key.to_owned(), atoms.iter().map(|atom| atom.atom().map(str::to_owned)).collect::<Parsed<_>>()?))
 }
 
-/// Cuts a line of MIR at each mention of an operand.
-fn pieces(line: &Form, operands: &[&str], temporaries: &[&str]) -> Parsed<Vec<Piece>> {
-    let (mut pieces, mut rest) = (Vec::new(), line.atom()?);
-    while let Some(start) = rest.find(['?', '#']) {
-        let length =
-            rest[start + 1..].find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len() - start - 1)
-                + 1;
-        let name = &rest[start..start + length];
-        let find = |names: &[&str]| names.iter().position(|&known| known == name).map(|index| index as u8);
-        let field = find(operands).filter(|_| rest[start + length..].starts_with('!')).map(Piece::Field);
-        let end = start + length + usize::from(field.is_some());
-        let piece = field.or(find(operands).map(Piece::Operand)).or(find(temporaries).map(Piece::Temporary));
-        let piece = piece.ok_or_else(|| line.unknown("operand", name, operands.iter().copied()))?;
-        pieces.extend([Piece::Text(rest[..start].to_owned()), piece]);
-        rest = &rest[end..];
+/// Reads the `mir` clause, which may mention only `names`.
+fn template(clauses: &Clauses<'_>, names: &[&str]) -> Parsed<Template> {
+    let mut template = Template::with_names(names.iter().copied());
+    for line in clauses.items("mir") {
+        template.add_line(line.atom()?);
+        if let Some(unknown) = template.names.get(names.len()) {
+            return Err(line.unknown("operand", unknown, names.iter().copied()));
+        }
     }
-    pieces.push(Piece::Text(rest.to_owned()));
-    Ok(pieces)
+    Ok(template)
 }

@@ -41,8 +41,11 @@ impl Loader {
     pub fn start(target: &str, processor: &str, variants: &[&str]) -> Result<Self> {
         let manifest =
             Source::manifest(target).ok_or_else(|| Error::invalid(format!("unknown target `{target}`")))?;
-        let mut loader =
-            Self { tables: Tables::new(processor), expander: Expander::default(), sources: Vec::new() };
+        let mut loader = Self {
+            tables: Tables::new(target, processor),
+            expander: Expander::default(),
+            sources: Vec::new(),
+        };
         loader.expander.features.extend(variants.iter().map(|&variant| variant.to_owned()));
         loader.read_whole(manifest).map(|()| loader)
     }

@@ -3,6 +3,7 @@
 //! `load` reads the files: `form` their s-expressions, and `macros` unrolls families. `declare` hands each
 //! declaration to the module for its kind, and `term` types the patterns and templates in it.
 
+mod cache;
 mod catalogue;
 mod clauses;
 mod costs;
@@ -24,11 +25,12 @@ mod term;
 mod tile;
 mod widths;
 
+pub use cache::TableCache;
 pub use catalogue::{Entry, Names};
 pub use direct::{Direct, IfDivergent, Parameter, Size};
 pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;
-pub use instruction::{Instruction, InstructionId, Piece};
+pub use instruction::{Instruction, InstructionId, Meaning};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use load::Loader;
 pub use load::{load, processors};

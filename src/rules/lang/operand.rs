@@ -6,6 +6,7 @@ use super::clauses::Clauses;
 use super::form::{Form, Parsed};
 use super::term::Terms;
 use super::{Expr, Pattern, Tables};
+use crate::machine::{Operand, OwnedOperand, TemplateLine};
 use crate::rules::term::Width;
 
 /// A location in [`Tables::locations`].
@@ -87,7 +88,7 @@ pub struct Immediate {
     pub uses: Resources,
     /// The number that MIR shows, if it is not the constant itself.
     pub written: Option<Expr>,
-    pub spellings: Vec<(i128, String)>,
+    pub spellings: Vec<(i128, OwnedOperand)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,11 +110,10 @@ pub struct OperandForm {
     pub pattern: Option<Pattern>,
     /// The term of the pattern that the instruction reads.
     pub inner: u8,
-    /// The MIR before and after it.
-    pub prefix: String,
-    pub suffix: String,
-    /// More MIR, for a line that says how to read the operand far from the operand itself.
-    pub field: String,
+    /// The MIR operands that it becomes, such as `1, ?x` for a negated source. `None` if that is just `?x`.
+    pub mir: Option<TemplateLine>,
+    /// More operands, for an instruction that says how to read this one far from the operand itself.
+    pub field: Option<TemplateLine>,
     pub holders: Vec<Holder>,
     pub cost: u32,
 }
@@ -176,7 +176,7 @@ impl Immediate {
         let root = terms.read_pattern(constant)?;
         let pattern = terms.pattern(root, &clauses)?;
         let spelling = |spelling: &Form| match spelling.list()? {
-            [value, text] => Ok((value.number()?, text.atom()?.to_owned())),
+            [value, text] => Ok((value.number()?, machine_operand(text)?)),
             _ => Err(spelling.expected("`(VALUE TEXT)`")),
         };
         Ok(Self {
@@ -193,15 +193,7 @@ impl Immediate {
 
 impl OperandForm {
     pub(super) fn plain(holders: Vec<Holder>) -> Self {
-        Self {
-            pattern: None,
-            inner: 0,
-            prefix: String::new(),
-            suffix: String::new(),
-            field: String::new(),
-            holders,
-            cost: 0,
-        }
+        Self { pattern: None, inner: 0, mir: None, field: None, holders, cost: 0 }
     }
 
     /// Reads `(PATTERN "TEXT" HOLDER...)`, where both the pattern and the text mention `?x`.
@@ -211,8 +203,14 @@ impl OperandForm {
         };
         let (holders, clauses) =
             holders.split_at(holders.partition_point(|holder| holder.as_atom().is_some()));
-        let (prefix, suffix) =
-            text.atom()?.split_once("?x").ok_or_else(|| text.expected("text that mentions `?x`"))?;
+        if !text.atom()?.contains("?x") {
+            return Err(text.expected("text that mentions `?x`"));
+        }
+        let operands = |text: &Form| {
+            let mut names = vec!["?x".to_owned()];
+            let operands = TemplateLine::read_operands(text.atom()?, &mut names);
+            names.get(1).map_or(Ok(operands), |unknown| Err(text.unknown("operand", unknown, ["?x"])))
+        };
         let mut terms = Terms::new(tables);
         let root = terms.read_pattern(term)?;
         let pattern = terms.pattern(root, &Clauses::new(&[], &[])?)?;
@@ -220,13 +218,18 @@ impl OperandForm {
         Ok(Self {
             inner: terms.position_of("?x").ok_or_else(|| term.expected("a pattern that mentions `?x`"))?,
             pattern: (pattern.terms.len() > 1).then_some(pattern),
-            field: clauses.text("field")?.unwrap_or("").to_owned(),
+            field: clauses.one("field")?.map(operands).transpose()?,
             cost: clauses.number::<u16>("cost")?.unwrap_or(0).into(),
-            prefix: prefix.to_owned(),
-            suffix: suffix.to_owned(),
+            mir: (text.atom()? != "?x").then(|| operands(text)).transpose()?,
             holders: holders.iter().map(|holder| tables.holder(holder)).collect::<Parsed<_>>()?,
         })
     }
+}
+
+/// One operand of MIR. What the reader does not know is printed as it stands.
+pub(super) fn machine_operand(form: &Form) -> Parsed<OwnedOperand> {
+    let text = form.atom()?;
+    Ok(Operand::read(text).map_or_else(|_| OwnedOperand::text(text.to_owned()), |operand| operand.owned()))
 }
 
 fn uses(clauses: &Clauses<'_>, tables: &Tables) -> Parsed<Resources> {

@@ -1,6 +1,7 @@
 //! Everything that the files say about one processor.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -11,12 +12,15 @@ use super::{
     Holder, Immediate, Instruction, InstructionId, Location, LocationId, LocationSet, Modes, OperandForm,
     Pattern, PatternIndex, Place, RuleSet, Tile,
 };
+use crate::machine::OwnedOperand;
 use crate::rules::term::{Facts, Op, Operators, Width};
 
 const DEFAULT_LOOP_WEIGHT: u32 = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tables {
+    /// Its folder under `targets/`.
+    pub target: String,
     pub processor: String,
     pub features: Vec<String>,
     /// The features that a function may turn on.
@@ -53,7 +57,7 @@ pub struct Tables {
     pub locations: Vec<Location>,
     pub immediates: Vec<Immediate>,
     /// Physical registers that a tile may name, and their MIR.
-    pub registers: Vec<(String, String)>,
+    pub registers: Vec<(String, OwnedOperand)>,
     pub forms: Vec<OperandForm>,
     pub instructions: Vec<Instruction>,
     pub tiles: Vec<Tile>,
@@ -66,6 +70,8 @@ pub struct Tables {
     location_sets: Vec<[LocationSet; 2]>,
     pub(super) operand_kinds: FxHashMap<String, Range<u16>>,
     pub(super) instruction_names: FxHashMap<String, InstructionId>,
+    #[serde(skip)]
+    by_opcode: OnceLock<FxHashMap<String, Vec<InstructionId>>>,
 }
 
 /// The sizes that import needs.
@@ -107,8 +113,9 @@ impl std::ops::Index<LocationId> for Tables {
 }
 
 impl Tables {
-    pub(super) fn new(processor: &str) -> Self {
+    pub(super) fn new(target: &str, processor: &str) -> Self {
         let mut tables = Self {
+            target: target.to_owned(),
             processor: processor.to_owned(),
             features: Vec::new(),
             variants: Vec::new(),
@@ -140,6 +147,7 @@ impl Tables {
             location_sets: Vec::new(),
             operand_kinds: FxHashMap::default(),
             instruction_names: FxHashMap::default(),
+            by_opcode: OnceLock::new(),
         };
         let effect = Location {
             name: "effect".into(),
@@ -202,8 +210,18 @@ impl Tables {
             .collect()
     }
 
-    pub fn was_loaded_for(&self, processor: &str, variants: &[&str]) -> bool {
-        self.processor == processor && self.variants_with("") == variants
+    /// The instructions whose last line has `opcode`, the last declared first.
+    pub fn instructions_with_opcode(&self, opcode: &str) -> impl Iterator<Item = &Instruction> + use<'_> {
+        let by_opcode = self.by_opcode.get_or_init(|| {
+            let mut by_opcode = FxHashMap::<_, Vec<_>>::default();
+            for (id, instruction) in self.instructions.iter().enumerate().rev() {
+                if let Some(last) = instruction.mir.lines.last().and_then(|line| line.typed()) {
+                    by_opcode.entry(last.opcode.to_string()).or_default().push(InstructionId::new(id));
+                }
+            }
+            by_opcode
+        });
+        by_opcode.get(opcode).into_iter().flatten().map(|&id| &self.instructions[id])
     }
 
     pub fn location_ids(&self) -> impl Iterator<Item = LocationId> + use<> {

@@ -1,8 +1,8 @@
 //! Says where the variables of the source are. This only looks at the code, and never changes it.
 
-use std::fmt::Write;
-
 use super::Emitter;
+use super::output::Entry;
+use crate::machine::{BuiltOperand, OwnedOperand, Placeholder};
 use crate::rules::term::{Graph, Id, Op, Width, sign_extend};
 use crate::select::ssa::{BlockId, Note};
 
@@ -14,19 +14,19 @@ const PLAIN: &str = "!DIExpression()";
 struct Found {
     width: Width,
     /// The first bit, the number of bits, and the operand that has them.
-    fragments: Vec<(Width, Width, String)>,
+    fragments: Vec<(Width, Width, OwnedOperand)>,
     /// Some more are computed later in this block.
     has_more_to_come: bool,
 }
 
-impl Emitter<'_> {
-    /// Writes the notes of the current block that stand above `line` in the input.
-    pub(super) fn write_notes_before(&mut self, line: u32) {
+impl<'s> Emitter<'s> {
+    /// Emits the notes of the current block that stand above `line` in the input.
+    pub(super) fn emit_notes_before(&mut self, line: u32) {
         for note in std::mem::take(&mut self.early_notes) {
             let found = self.find_all(note);
             match found.iter().any(|found| found.has_more_to_come) && line < u32::MAX {
                 true => self.early_notes.push(note),
-                false => self.write_note(note, &found),
+                false => self.emit_note(note, &found),
             }
         }
         let notes = &self.selected.function.blocks[self.block].notes;
@@ -34,16 +34,16 @@ impl Emitter<'_> {
             self.notes_written += 1;
             self.early_notes.retain(|early| early.variable != note.variable);
             let found = self.find_all(note);
-            self.write_note(note, &found);
+            self.emit_note(note, &found);
             self.early_notes.extend(found.iter().any(|found| found.has_more_to_come).then_some(note));
         }
     }
 
-    /// The halves of a value that is never whole come from the value's line, wherever they are computed.
+    /// Gives the halves of a split value the debug location of the value's own line, wherever they are computed.
     pub(super) fn credit_halves(&mut self, class: Id) {
         for half in self.halves(self.block, class).into_iter().flatten() {
             if !self.credited_lines.contains_key(&half) {
-                self.credited_lines.insert(half, self.lines.source_line);
+                self.credited_lines.insert(half, self.output.source_line);
                 self.credit_halves(half);
             }
         }
@@ -54,28 +54,33 @@ impl Emitter<'_> {
         nodes.iter().find(|node| node.op == Op::CONCAT).and_then(|node| node.args().try_into().ok())
     }
 
-    fn write_note(&mut self, note: &Note, found: &[Found]) {
+    /// A variable that is in no one register gets a note that says so, and then one for each fragment that is.
+    fn emit_note(&mut self, note: &'s Note, found: &[Found]) {
         let whole = |found: &Found| match &found.fragments[..] {
             [(_, width, operand)] if *width == found.width => operand.clone(),
-            _ => NOWHERE.to_owned(),
+            _ => BuiltOperand::physical_register(NOWHERE),
         };
-        let operands: Vec<String> = found.iter().map(whole).collect();
-        self.write_note_line(note, &operands, PLAIN);
-        let is_direct =
-            note.text.last().is_some_and(|text| text.starts_with(", $noreg, ") && text.contains(PLAIN));
-        if let ([only], true) = (found, is_direct && operands == [NOWHERE]) {
+        let operands: Vec<OwnedOperand> = found.iter().map(whole).collect();
+        self.push_note(note, &operands, PLAIN);
+        let is_direct = matches!(note.instr.uses(), [_, indirect, _, expression]
+            if indirect.borrowed().physical() == Some(NOWHERE) && expression.borrowed().literal() == PLAIN);
+        if let ([only], true) = (found, is_direct && operands.iter().all(OwnedOperand::is_physical)) {
             for (first_bit, width, operand) in &only.fragments {
                 let expression = format!("!DIExpression(DW_OP_LLVM_fragment, {first_bit}, {width})");
-                self.write_note_line(note, std::slice::from_ref(operand), &expression);
+                self.push_note(note, std::slice::from_ref(operand), &expression);
             }
         }
     }
 
-    fn write_note_line(&mut self, note: &Note, operands: &[String], expression: &str) {
-        self.lines.start_note(note.line);
-        for (text, operand) in note.text.iter().zip(operands.iter().map(String::as_str).chain([""])) {
-            _ = write!(self.lines.text(), "{}{operand}", text.replace(PLAIN, expression));
-        }
+    fn push_note(&mut self, note: &'s Note, operands: &[OwnedOperand], expression: &str) {
+        let filled = note.instr.fill(|Placeholder { index, .. }, _, out: &mut Vec<_>| {
+            out.push(operands[index as usize].clone());
+            Ok(())
+        });
+        let mut instr = filled.expect("a note takes no subregister");
+        let plain = instr.operands_mut().iter_mut().filter(|operand| operand.borrowed().literal() == PLAIN);
+        plain.for_each(|operand| *operand = BuiltOperand::text(expression.to_owned()));
+        self.output.push(Entry { instr, ..Entry::default() });
     }
 
     fn find_all(&self, note: &Note) -> Vec<Found> {
@@ -98,7 +103,9 @@ impl Emitter<'_> {
             source.facts.constant().filter(|_| width <= 64),
             linked.blocks[home.index()].graph.class_of(value),
         ) {
-            (Some(bits), _) => found.fragments.push((first_bit, width, sign_extend(bits, width).to_string())),
+            (Some(bits), _) => {
+                found.fragments.push((first_bit, width, BuiltOperand::number(sign_extend(bits, width))))
+            }
             (_, Some(class)) => self.find_class(home, class, first_bit, found),
             // Nothing needs the whole, but its halves may be there.
             _ if source.node.op == Op::CONCAT => {
@@ -120,7 +127,7 @@ impl Emitter<'_> {
             if is_here { self.existing_register(slot) } else { self.exported[linked.slot(home, slot)] }
         };
         if let Some(register) = slots.iter().copied().find_map(register) {
-            found.fragments.push((first_bit, tiling.graph.facts(class).width, format!("%{}", register.0)));
+            found.fragments.push((first_bit, tiling.graph.facts(class).width, register.operand()));
         } else if is_here && slots.iter().any(|&slot| self.is_live(slot)) {
             found.has_more_to_come = true;
         } else if let Some([low, high]) = self.halves(home, class) {

@@ -1,39 +1,42 @@
-//! Writes one chosen or fixed instruction, with its results and its operands.
+//! Builds one chosen or fixed instruction, with its results and its operands.
 
 use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
+use super::output::Entry;
 use super::{Emitter, Register};
-use crate::rules::lang::{Holder, Piece, Tile};
+use crate::error::Result;
+use crate::machine::{BuiltInstr, BuiltOperand, Placeholder, TemplateLine};
+use crate::rules::lang::{Holder, Tile};
 use crate::rules::rewrite::match_value;
 use crate::rules::term::{Graph, sign_extend};
 use crate::select::ssa::Fixed;
 use crate::select::tile::Arg;
 
-impl Emitter<'_> {
-    pub(super) fn write_instruction(&mut self, slot: u32) {
+impl<'s> Emitter<'s> {
+    /// Emits the instruction that the cover has in `slot`. Its operands have been emitted, unless they are flags.
+    pub(super) fn emit_instruction(&mut self, slot: u32) -> Result<()> {
         let (tables, tiling) = (self.selected.tables, self.tiling());
-        let Some(tile @ Tile { instruction: Some(id), .. }) = self.tile(slot) else { return };
+        let Some(tile @ Tile { instruction: Some(id), .. }) = self.tile(slot) else { return Ok(()) };
         let (instruction, args) = (&tables.instructions[*id], tiling.args(self.chosen(slot)));
-        let Some((last, setup)) = instruction.lines.split_last() else { return };
+        let Some((last, setup)) = instruction.mir.lines.split_last() else { return Ok(()) };
         let flag_read =
             args.iter().find_map(|arg| Some((arg.slot()?, self.flag(self.location(arg.slot()?))?)));
         if let Some((operand, _)) = flag_read {
-            self.set_flag(operand);
+            self.set_flag(operand)?;
         }
         let temporaries: SmallVec<[Register; 4]> =
-            (0..instruction.temporaries).map(|_| self.lines.new_register()).collect();
-        for pieces in setup {
-            self.lines.start();
-            self.write_pieces(pieces, args, &temporaries);
+            (args.len()..instruction.mir.names.len()).map(|_| self.output.new_register()).collect();
+        for line in setup {
+            let instr = self.fill(line, args, &temporaries)?;
+            self.output.push(Entry { instr, ..Entry::default() });
         }
 
-        let (line, global) = (self.lines.start(), self.global(slot));
-        self.lines.fills(global);
         let key = tiling.slots[slot as usize];
-        self.credited_lines.get(&key.class).into_iter().for_each(|&line| self.lines.credit(line));
         let width = tiling.graph.facts(key.class).width;
+        let (mut results, mut classes) =
+            (SmallVec::<[Option<Register>; 2]>::new(), SmallVec::<[&str; 2]>::new());
         let mut flag_written = self.flag(instruction.clobbers);
         for (index, result) in (0..).zip(&instruction.results) {
             let (location, width) = match key.location {
@@ -42,53 +45,68 @@ impl Emitter<'_> {
             };
             flag_written = flag_written.or(self.flag(Some(location)));
             let has_register = width > 0 && self.flag(Some(location)).is_none();
-            self.lines.define(has_register.then(|| self.class(location, width)));
+            results.push(has_register.then(|| self.output.new_register()));
+            classes.extend(has_register.then(|| self.class(location, width)));
         }
-        self.lines.end_definitions();
-        self.write_pieces(last, args, &temporaries);
-        self.lines.set_flags(flag_written, flag_read.map(|(_, flag)| flag));
-        if let Some(access) = args
-            .iter()
-            .find(|arg| arg.holder == Holder::Access)
-            .and_then(|arg| tiling.graph.facts(arg.class()).access())
-        {
+        let mut instr = self.fill(last, args, &temporaries)?;
+        for (register, class) in results.iter().flatten().zip(classes) {
+            instr.add_def(register.operand().with_class(class));
+        }
+        let dead_flag = flag_written.map(|_| instr.operands().len());
+        if let Some(flag) = flag_written {
+            instr = instr.clobbering(flag);
+        }
+        if let Some((_, flag)) = flag_read {
+            instr = instr.reading(flag);
+        }
+        let access = args.iter().find(|arg| arg.holder == Holder::Access);
+        if let Some(access) = access.and_then(|arg| tiling.graph.facts(arg.class()).access()) {
             let lanes = if access.per_lane { tables.span().unwrap_or(1) } else { 1 };
-            self.lines.text().push_str(" :: ");
-            self.selected.function.accesses[&access.time].write_part(
-                access.skipped.into(),
-                u32::from(access.bits) * u32::from(lanes),
-                self.lines.text(),
-            );
+            let bits = u32::from(access.bits) * u32::from(lanes);
+            instr.memory = self.selected.function.accesses[&access.time].part(access.skipped.into(), bits);
         }
-        self.made_by[global] = Some(line);
+        instr.line = self.credited_lines.get(&key.class).copied().unwrap_or(0);
+
+        let global = self.global(slot);
+        let entry = Entry { instr, slot: Some(global), results, dead_flag, ..Entry::default() };
+        self.made_by[global] = Some(self.output.push(entry));
         if flag_written.is_some() {
             self.flag_holder = Some(global);
         }
+        Ok(())
     }
 
-    fn write_pieces(&mut self, pieces: &[Piece], args: &[Arg], temporaries: &[Register]) {
-        for piece in pieces {
-            match piece {
-                Piece::Text(text) => self.lines.text().push_str(text),
-                Piece::Temporary(index) => self.lines.write_register(temporaries[usize::from(*index)]),
-                Piece::Field(index) => {
-                    let form = args[usize::from(*index)].form;
-                    self.lines.text().push_str(&self.selected.tables.forms[usize::from(form)].field);
-                }
-                Piece::Operand(index) => self.write_operand(&args[usize::from(*index)]),
+    /// The placeholders of a `mir` clause are the instruction's operands, and then its temporaries.
+    fn fill(
+        &mut self,
+        line: &'s TemplateLine,
+        args: &[Arg],
+        temporaries: &[Register],
+    ) -> Result<BuiltInstr<'s>> {
+        let forms = &self.selected.tables.forms;
+        line.fill(|Placeholder { index, is_field, .. }, _, out: &mut Vec<_>| {
+            let Some(arg) = args.get(index as usize) else {
+                out.push(temporaries[index as usize - args.len()].operand());
+                return Ok(());
+            };
+            let form = &forms[usize::from(arg.form)];
+            let mut push_value = |_, _, out: &mut Vec<_>| {
+                out.extend(self.operand(arg));
+                Ok(())
+            };
+            match if is_field { &form.field } else { &form.mir } {
+                Some(operands) => operands.fill_operands(push_value, out),
+                None if is_field => Ok(()),
+                None => push_value(Placeholder::new(0), false, out),
             }
-        }
+        })
     }
 
-    fn write_operand(&mut self, arg: &Arg) {
+    /// `None` for a memory access, which is no operand.
+    fn operand(&mut self, arg: &Arg) -> Option<BuiltOperand<'s>> {
         let (tables, function, graph) = (self.selected.tables, self.selected.function, &self.tiling().graph);
-        let form = &tables.forms[usize::from(arg.form)];
-        self.lines.text().push_str(&form.prefix);
-        match arg.holder {
-            Holder::Location(_) => {
-                let register = self.register(arg.source);
-                self.lines.write_register(register);
-            }
+        Some(match arg.holder {
+            Holder::Location(_) => self.register(arg.source).operand(),
             Holder::Immediate(immediate) => {
                 let (immediate, facts) =
                     (&tables.immediates[usize::from(immediate)], graph.facts(arg.class()));
@@ -100,47 +118,35 @@ impl Emitter<'_> {
                     });
                 }
                 let spelling = immediate.spellings.iter().find(|(value, _)| *value == number);
-                self.lines
-                    .text()
-                    .push_str(spelling.map_or(itoa::Buffer::new().format(number), |(_, text)| text));
+                spelling.map_or_else(|| BuiltOperand::number(number), |(_, operand)| operand.reborrowed())
             }
-            Holder::Register(register) => {
-                self.lines.text().push_str(&tables.registers[usize::from(register)].1)
-            }
-            Holder::Symbol => {
-                self.lines.text().push_str(&function.symbols[graph.nodes(arg.class())[0].payload() as usize])
-            }
-            Holder::Access => {}
-        }
-        self.lines.text().push_str(&form.suffix);
+            Holder::Register(register) => tables.registers[usize::from(register)].1.reborrowed(),
+            Holder::Symbol => function.symbols[graph.nodes(arg.class())[0].payload() as usize].reborrowed(),
+            Holder::Access => return None,
+        })
     }
 
-    pub(super) fn write_fixed(&mut self, fixed: &Fixed) {
-        let mut lines_left: usize = fixed.text.iter().map(|text| text.matches('\n').count()).sum();
-        self.start_fixed_line(fixed, lines_left);
-        for (index, text) in fixed.text.iter().enumerate() {
-            for (position, piece) in text.split('\n').enumerate() {
-                if position > 0 {
-                    lines_left -= 1;
-                    self.start_fixed_line(fixed, lines_left);
-                }
-                self.lines.text().push_str(piece);
-            }
-            let used = fixed.uses.get(index);
-            if let Some(slot) = used.and_then(|&(value, location)| self.tiling().slot_of(value, location)) {
-                let register = self.register(slot);
-                self.lines.write_register(register);
-            }
+    pub(super) fn emit_fixed(&mut self, fixed: &'s Fixed) -> Result<()> {
+        for (position, instr) in fixed.instrs.iter().enumerate() {
+            let defs =
+                fixed.defs.iter().filter(|_| position + 1 == fixed.instrs.len()).map(|&(value, location)| {
+                    let class = self.class(location, self.selected.function.facts(value).width);
+                    self.given_register(value).operand().with_class(class)
+                });
+            let defs: SmallVec<[_; 1]> = defs.collect();
+            let mut instr = instr.fill(|Placeholder { index, .. }, _, out: &mut Vec<_>| {
+                let (value, location) = fixed.uses[index as usize];
+                let slot = self.tiling().slot_of(value, location).expect("every root is covered");
+                out.push(self.register(slot).operand());
+                Ok(())
+            })?;
+            defs.into_iter().for_each(|def| instr.add_def(def));
+            instr.line = self.output.source_line;
+            let starts_block =
+                fixed.block_starts.iter().find(|start| start.0 == position).map(|start| start.1);
+            self.output.push(Entry { instr, starts_block, ..Entry::default() });
         }
         self.flag_holder = None;
-    }
-
-    fn start_fixed_line(&mut self, fixed: &Fixed, lines_left: usize) {
-        self.lines.start();
-        for &(value, location) in fixed.defs.iter().filter(|_| lines_left == 0) {
-            let register = self.given_register(value);
-            self.lines.define_as(register, self.class(location, self.selected.function.facts(value).width));
-        }
-        self.lines.end_definitions();
+        Ok(())
     }
 }

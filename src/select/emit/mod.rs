@@ -1,25 +1,26 @@
-//! Writes a cover as the body of a machine function.
+//! Turns a cover into machine instructions.
 //!
 //! Values are computed in the input's order, each just after what it needs; copies and constants wait
 //! for their first use. Loads stay exactly where they were.
 
+mod blocks;
 mod debug;
 mod instruction;
+mod output;
 mod schedule;
-mod text;
 
-use std::fmt::Write;
-
+use crate::error::Result;
+use crate::machine::{BuiltOperand, Listing};
 use rustc_hash::FxHashMap;
 
-use crate::llvm::mir::Body;
+use crate::machine::Body;
 use crate::rules::lang::{LocationId, Tables, Tile};
-use crate::rules::term::{Graph, Id, Width};
+use crate::rules::term::{Id, Width};
 use crate::select::extract::{Cover, Slot, Standing};
 use crate::select::ssa::{BlockId, Cfg, Function, Note};
 use crate::select::tile::{BlockTiling, Candidate, Linked, Recipe};
 
-use text::Lines;
+use output::{EntryId, Output};
 
 /// All that is known of a selected function.
 #[derive(Clone, Copy)]
@@ -35,44 +36,63 @@ pub struct Selected<'s> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Register(u32);
 
+impl Register {
+    fn operand<'a>(self) -> BuiltOperand<'a> {
+        BuiltOperand::numbered(self.0)
+    }
+}
+
+/// The selected body of a function.
+#[derive(Default)]
+pub struct Emitted<'s> {
+    pub code: Listing<'s>,
+    /// For each instruction of all the blocks in turn, the slot of the cover that it fills.
+    pub slots: Vec<Option<Slot>>,
+}
+
+impl Emitted<'_> {
+    /// Phis and debug information do not count.
+    pub fn instruction_count(&self) -> usize {
+        let instrs = self.code.blocks.iter().flat_map(|block| &block.instrs);
+        instrs.filter(|instr| !instr.is_phi() && !instr.is_debug()).count()
+    }
+}
+
 struct Emitter<'s> {
     selected: Selected<'s>,
     block: BlockId,
-    lines: Lines<'s>,
+    output: Output<'s>,
+    /// By line of the input, for those that have one.
+    debug_locations: FxHashMap<u32, &'s str>,
     /// By slot: whether its operands have been emitted, and it too unless it is a flag.
     is_done: Vec<bool>,
-    /// By slot that an instruction fills: the line of that instruction's latest copy.
-    made_by: Vec<Option<u32>>,
+    /// By slot that an instruction fills: the latest copy of that instruction.
+    made_by: Vec<Option<EntryId>>,
     /// By slot that a live-in or a phi reads: its register at the end of its block.
     exported: Vec<Option<Register>>,
     /// The slot whose instruction last set the flag, if nothing has clobbered it since.
     flag_holder: Option<Slot>,
+    /// The registers of the values that phis and fixed instructions define.
     given: FxHashMap<Id, Register>,
-    /// Of the current block.
+    /// How many of the current block's debug notes have been emitted.
     notes_written: usize,
-    /// Those that came before their values, and are written again after them.
+    /// The notes that came before their values were computed, and are repeated after that.
     early_notes: Vec<&'s Note>,
     /// By class, if there is debug information: the line of the input that it is part of.
     credited_lines: FxHashMap<Id, u32>,
 }
 
-/// Returns the text of the body, and the number of instructions in it.
-pub fn emit(selected: Selected<'_>, source: &Body<'_>, entry_live_ins: &[String]) -> (String, usize) {
-    emit_noting(selected, source, entry_live_ins, |_, _| {})
-}
-
-/// Like [`emit`], and tells `note` the offset of each line that defines a slot of the cover.
-pub fn emit_noting(
-    selected: Selected<'_>,
-    source: &Body<'_>,
-    entry_live_ins: &[String],
-    mut note: impl FnMut(usize, Slot),
-) -> (String, usize) {
+/// `source` is the generic body, and `live_ins` the physical registers that its entry block now reads.
+///
+/// This fails only if a user's `mir` clause gives no valid instruction.
+pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [String]) -> Result<Emitted<'s>> {
+    let located = source.instrs().filter(|instr| !instr.location.is_empty());
     let slots = selected.cover.choices.len();
     let mut emitter = Emitter {
         selected,
         block: BlockId(0),
-        lines: Lines::new(source),
+        output: Output::default(),
+        debug_locations: located.map(|instr| (instr.line, instr.location)).collect(),
         is_done: vec![false; slots],
         made_by: vec![None; slots],
         exported: vec![None; slots],
@@ -84,39 +104,11 @@ pub fn emit_noting(
     };
     let mut spans = vec![0..0; source.blocks.len()];
     for &block in &selected.cfg.order {
-        let start = emitter.lines.count();
-        emitter.emit_block(block);
-        spans[block] = start..emitter.lines.count();
+        let start = emitter.output.entries.len();
+        emitter.emit_block(block).map_err(|error| error.at_line(emitter.output.source_line))?;
+        spans[block] = start..emitter.output.entries.len();
     }
-
-    let mut out = String::with_capacity(emitter.lines.bytes() * 5 / 4);
-    let (mut phis, mut count) = (selected.linked.phis.iter().zip(&selected.cover.phi_options).peekable(), 0);
-    for (id, block) in selected.function.block_ids().zip(&source.blocks) {
-        out.extend([if id == BlockId(0) { "|\n  " } else { "  \n  " }, block.label]);
-        _ = if block.label.is_empty() { writeln!(out, "bb.{}:", block.number) } else { writeln!(out) };
-        let successors = block.successors.filter(|_| selected.function.blocks[id].last_part.is_none());
-        let added = entry_live_ins
-            .iter()
-            .map(String::as_str)
-            .filter(|added| id == BlockId(0) && !block.live_ins.contains(added));
-        let live_ins: Vec<&str> = block.live_ins.iter().copied().chain(added).collect();
-        if let Some(successors) = successors {
-            _ = writeln!(out, "    successors:{}{successors}", if successors.is_empty() { "" } else { " " });
-        }
-        if !live_ins.is_empty() {
-            _ = writeln!(out, "    liveins: {}", live_ins.join(", "));
-        }
-        if successors.is_some() || !live_ins.is_empty() {
-            out.push_str("  \n");
-        }
-        while let Some(((_, index, locations), &option)) = phis.next_if(|((block, ..), _)| *block == id) {
-            let value = selected.function.blocks[id].phis[*index].value;
-            note(out.len(), selected.linked.slot_of(id, value, locations[usize::from(option)]));
-            emitter.write_phi(id, *index, locations[usize::from(option)], source, &mut out);
-        }
-        count += emitter.lines.write(spans[id].clone(), &mut out, &mut note);
-    }
-    (out, count)
+    Ok(emitter.arrange(source, &spans, live_ins))
 }
 
 impl<'s> Emitter<'s> {
@@ -162,32 +154,6 @@ impl<'s> Emitter<'s> {
 
     /// The register of a value that a phi or a fixed instruction defines.
     fn given_register(&mut self, value: Id) -> Register {
-        *self.given.entry(value).or_insert_with(|| self.lines.new_register())
-    }
-
-    fn write_phi(
-        &mut self,
-        block: BlockId,
-        index: usize,
-        location: LocationId,
-        source: &Body<'_>,
-        out: &mut String,
-    ) {
-        let Selected { function, linked, .. } = self.selected;
-        let phi = &function.blocks[block].phis[index];
-        let class = self.class(location, function.facts(phi.value).width);
-        _ = write!(out, "    %{}:{class} = PHI", self.given_register(phi.value).0);
-        for (position, &(from, input)) in phi.inputs.iter().enumerate() {
-            let register =
-                self.exported[linked.slot_of(from, input, location)].expect("the inputs of a phi are roots");
-            _ = write!(
-                out,
-                "{} %{}, %bb.{}",
-                if position == 0 { "" } else { "," },
-                register.0,
-                function.blocks[from].last_part.unwrap_or(source.blocks[from].number.into())
-            );
-        }
-        out.push('\n');
+        *self.given.entry(value).or_insert_with(|| self.output.new_register())
     }
 }

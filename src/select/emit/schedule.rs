@@ -1,11 +1,12 @@
 //! Puts the chosen instructions of a block in order.
 //!
-//! A flag is one bit that many instructions overwrite. So its value is made right before each use that
-//! finds it overwritten, by repeating the instruction; that is always valid, since the operands are SSA.
+//! A flag, such as SCC, is one physical bit that many instructions overwrite. Where a use finds it overwritten, it is
+//! rematerialized: the instruction that sets it is repeated. That is always valid, since its operands are SSA.
 
 use smallvec::SmallVec;
 
 use super::{Emitter, Register};
+use crate::error::Result;
 use crate::rules::lang::{Holder, Tile};
 use crate::rules::term::{Graph, Id};
 use crate::select::extract::Standing;
@@ -21,7 +22,7 @@ enum Origin {
 }
 
 impl<'s> Emitter<'s> {
-    pub(super) fn emit_block(&mut self, block: BlockId) {
+    pub(super) fn emit_block(&mut self, block: BlockId) -> Result<()> {
         (self.block, self.flag_holder, self.notes_written) = (block, None, 0);
         self.early_notes.clear();
         self.credited_lines.clear();
@@ -39,64 +40,66 @@ impl<'s> Emitter<'s> {
             self.reach(step);
             if let Step::Access(now) = *step {
                 while let Some((_, slot)) = accesses.next_if(|&(time, _)| time <= now) {
-                    self.ensure(slot);
+                    self.ensure(slot)?;
                 }
             }
-            self.emit_step(step);
+            self.emit_step(step)?;
         }
         let tables = self.selected.tables;
         let kept: Vec<u32> = live
             .into_iter()
             .filter(|&slot| self.location(slot).is_some_and(|location| !tables[location].local))
             .collect();
-        kept.iter().for_each(|&slot| self.ensure(slot));
-        self.write_notes_before(u32::MAX);
+        kept.iter().try_for_each(|&slot| self.ensure(slot))?;
+        self.emit_notes_before(u32::MAX);
         for step in &own.exit {
             self.reach(step);
-            self.emit_step(step);
+            self.emit_step(step)?;
         }
         for slot in kept {
             let global = self.global(slot);
             self.exported[global] = Some(self.register(slot));
         }
+        Ok(())
     }
 
-    /// What is written from now on comes from the line of `step`.
+    /// What is emitted from now on comes from the line of `step`.
     fn reach(&mut self, step: &Step) {
-        self.lines.source_line = step.line(self.selected.function).unwrap_or(0);
-        self.write_notes_before(self.lines.source_line);
+        self.output.source_line = step.line(self.selected.function).unwrap_or(0);
+        self.emit_notes_before(self.output.source_line);
     }
 
-    fn emit_step(&mut self, step: &Step) {
+    fn emit_step(&mut self, step: &'s Step) -> Result<()> {
         let tiling = self.tiling();
         for (value, location) in step.demands() {
-            self.ensure(tiling.slot_of(value, location).expect("every root is covered"));
+            self.ensure(tiling.slot_of(value, location).expect("every root is covered"))?;
         }
         match step {
             Step::Compute(value) => {
                 let Some(class) =
                     tiling.graph.class_of(*value).filter(|&class| tiling.graph.facts(class).width > 0)
                 else {
-                    return;
+                    return Ok(());
                 };
-                if self.lines.has_locations() {
+                if !self.debug_locations.is_empty() {
                     self.credit_halves(class);
                 }
                 for slot in
                     self.selected.tables.location_ids().filter_map(|location| tiling.slot_at(class, location))
                 {
                     if self.is_live(slot) && self.standing(slot) != Standing::Copy {
-                        self.ensure(slot);
+                        self.ensure(slot)?;
                     }
                 }
             }
-            Step::Fixed(fixed) => self.write_fixed(fixed),
+            Step::Fixed(fixed) => self.emit_fixed(fixed)?,
             Step::Access(_) | Step::Effect(_) => {}
         }
+        Ok(())
     }
 
     /// Emits `root` and whatever it still needs. A flag only gets its operands ready.
-    fn ensure(&mut self, root: u32) {
+    fn ensure(&mut self, root: u32) -> Result<()> {
         let mut stack: SmallVec<[u32; 16]> = [root].into_iter().collect();
         while let Some(&slot) = stack.last() {
             let operands = self.tiling().args(self.chosen(slot)).iter().filter_map(Arg::slot);
@@ -111,9 +114,10 @@ impl<'s> Emitter<'s> {
             let global = self.global(slot);
             if !std::mem::replace(&mut self.is_done[global], true) && self.flag(self.location(slot)).is_none()
             {
-                self.write_instruction(slot);
+                self.emit_instruction(slot)?;
             }
         }
+        Ok(())
     }
 
     fn origin(&self, mut slot: u32) -> Origin {
@@ -142,7 +146,7 @@ impl<'s> Emitter<'s> {
             Origin::Register(register) => register,
             Origin::Given(value) => self.given_register(value),
             Origin::Result(maker, result) => {
-                self.lines.read(self.made_by[self.global(maker)].expect("operands come first"), result)
+                self.output.read(self.made_by[self.global(maker)].expect("operands come first"), result)
             }
         }
     }
@@ -156,18 +160,19 @@ impl<'s> Emitter<'s> {
         match self.origin(slot) {
             Origin::Register(register) => Some(register),
             Origin::Given(value) => self.given.get(&value).copied(),
-            Origin::Result(maker, result) => self.lines.peek(self.made_by[self.global(maker)]?, result),
+            Origin::Result(maker, result) => self.output.peek(self.made_by[self.global(maker)]?, result),
         }
     }
 
     /// Leaves the value of `slot` in its flag, for an instruction that follows at once.
-    pub(super) fn set_flag(&mut self, slot: u32) {
+    pub(super) fn set_flag(&mut self, slot: u32) -> Result<()> {
         let Origin::Result(maker, _) = self.origin(slot) else { unreachable!("a flag never crosses blocks") };
         let global = self.global(maker);
         if self.flag_holder != Some(global) {
-            self.made_by[global].into_iter().for_each(|earlier| self.lines.drop_if_unread(earlier));
-            self.write_instruction(maker);
+            self.made_by[global].into_iter().for_each(|earlier| self.output.drop_if_unread(earlier));
+            self.emit_instruction(maker)?;
         }
-        self.made_by[global].into_iter().for_each(|line| self.lines.read_flag(line));
+        self.made_by[global].into_iter().for_each(|entry| self.output.read_flag(entry));
+        Ok(())
     }
 }

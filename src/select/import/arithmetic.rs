@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Importer;
 use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Flags, Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Traits, Width};
 
@@ -241,7 +241,7 @@ impl Importer<'_, '_> {
                 let bit = self.builder.constant(1, (always == "true").into());
                 self.define(instr.def(0)?, &vec![bit; self.shape(instr.def(0)?)?.elements.into()])
             }
-            _ => Err(Error::invalid(format!("unknown predicate `{}`", written.text))),
+            _ => Err(Error::invalid(format!("unknown predicate `{written}`"))),
         }
     }
 

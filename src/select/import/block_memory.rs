@@ -2,7 +2,7 @@
 
 use super::{Importer, Lowering, cannot_select};
 use crate::error::Result;
-use crate::llvm::mir::Instr;
+use crate::machine::Instr;
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Access, Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
 

@@ -3,7 +3,7 @@
 use super::successors::{all_successors, named_block, next_block};
 use super::{Importer, Lowering};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand, OwnedOperand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::Op;
 use crate::select::ssa::{BlockId, Cfg, Defect, Fixed, FunctionBuilder, Step, Value};
@@ -48,15 +48,13 @@ pub fn make_branches_uniform(builder: &mut FunctionBuilder<'_, '_>, lowering: &d
 }
 
 impl<'a> Importer<'_, 'a> {
-    pub fn label(&self, block: BlockId) -> String {
-        format!("%bb.{}", self.body.blocks[block].number)
+    pub fn label(&self, block: BlockId) -> OwnedOperand {
+        OwnedOperand::label(self.body.blocks[block].number())
     }
 
     pub fn push_exit(&mut self, fixed: Fixed) {
         let block = self.builder.block();
-        self.builder.function.blocks[block]
-            .exit
-            .push(Step::Fixed(Box::new(Fixed { line: self.builder.line, ..fixed })));
+        self.builder.function.blocks[block].exit.push(Fixed { line: self.builder.line, ..fixed }.into());
     }
 
     pub(super) fn control_flow(&self) -> Result<Cfg> {
@@ -67,7 +65,7 @@ impl<'a> Importer<'_, 'a> {
                     (&self.body.blocks[block], "heads an irreducible loop: one that has another way in")
                 }
             };
-            Error::unsupported(format!("cannot select bb.{}, which {problem}", block.number))
+            Error::unsupported(format!("cannot select bb.{}, which {problem}", block.number()))
                 .at_line(block.line)
                 .help("let llc write the MIR from IR; it repairs such control flow first")
         })
@@ -108,7 +106,7 @@ impl<'a> Importer<'_, 'a> {
             let effect = self.builder.apply(Op::BRANCH, 0, &args);
             self.builder.function.blocks[block].exit.push(Step::Effect(effect));
         }
-        self.push_exit(lowering.jump(&self.label(next)));
+        self.push_exit(lowering.jump(self.label(next)));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Importer, Lowering, cannot_select};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, MemoryOperand, Operand};
+use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Access, Facts, Flags, Id, Node, Op, Width, mask};
 use crate::select::ssa::Step;
@@ -134,7 +134,7 @@ impl<'a> Importer<'_, 'a> {
     pub fn address_space(&self, pointer: &Operand<'_>) -> Result<u8> {
         let ty = self.body.type_of(pointer);
         let space = ty.filter(|ty| ty.elements == 1).and_then(|ty| ty.address_space());
-        space.ok_or_else(|| Error::invalid(format!("expected one pointer, found `{}`", pointer.text)))
+        space.ok_or_else(|| Error::invalid(format!("expected one pointer, found `{pointer}`")))
     }
 
     /// Reads the operand `pointer` and the memory operand `written`. Returns the address, an access for

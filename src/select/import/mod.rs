@@ -21,7 +21,8 @@ mod verify;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::llvm::mir::{Body, Edits, Instr, IrEdits, IrModule, MemoryOperand};
+use crate::llvm::mir::{Edits, IrEdits, IrModule};
+use crate::machine::{Body, Instr, MemoryOperand, OwnedOperand};
 use crate::rules::lang::{Modes, Tables};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::Id;
@@ -65,7 +66,7 @@ pub trait Lowering {
     }
 
     /// The unconditional branch to `label`.
-    fn jump(&self, label: &str) -> Fixed;
+    fn jump(&self, label: OwnedOperand) -> Fixed;
 
     /// A copy that only the active lanes make, and that later passes leave where it is.
     fn pin(&self, copy: Id, value: Id) -> Fixed;

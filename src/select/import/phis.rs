@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Importer;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, OperandKind};
+use crate::machine::{Instr, OperandKind};
 use crate::rules::term::{Facts, Graph, Op, Width};
 use crate::select::ssa::{BlockId, Cfg, Phi};
 
@@ -64,7 +64,7 @@ impl<'i, 'a> Importer<'i, 'a> {
     /// Gives the phis of `successor` their inputs from the current block.
     pub(super) fn feed_phis(&mut self, successor: BlockId, parts: &[PhiPart<'_, '_>]) -> Result<()> {
         let from = self.builder.block();
-        let label = OperandKind::Block(self.body.blocks[from].number);
+        let label = OperandKind::Block(self.body.blocks[from].number());
         for (index, PhiPart { instr, bits }) in parts.iter().enumerate() {
             self.builder.line = instr.line;
             let pair = instr.uses().chunks_exact(2).find(|pair| pair[1].kind == label);

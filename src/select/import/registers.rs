@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Importer;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Body, Operand};
+use crate::machine::{Body, Operand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Graph, Id, Op, Width};
 
@@ -51,7 +51,7 @@ impl Registers {
 
 fn register_of(operand: &Operand<'_>) -> Result<usize> {
     let register = operand.register().map(|register| register as usize);
-    register.ok_or_else(|| Error::invalid(format!("expected a virtual register, found `{}`", operand.text)))
+    register.ok_or_else(|| Error::invalid(format!("expected a virtual register, found `{operand}`")))
 }
 
 impl Importer<'_, '_> {
@@ -135,7 +135,7 @@ impl Importer<'_, '_> {
         if end > start {
             return Err(Error::invalid(format!(
                 "`{}` has {start} bits, and bit {} is read",
-                operand.text,
+                operand,
                 end - 1
             )));
         }

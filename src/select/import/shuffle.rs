@@ -3,7 +3,7 @@
 use super::Importer;
 use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand, float_bits};
+use crate::machine::{Instr, Operand, float_bits};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Facts, Id, MAX_CONSTANT_WIDTH, Op, Width};
 
@@ -54,13 +54,13 @@ impl Importer<'_, '_> {
 
     fn constant_of(&mut self, instr: &Instr<'_>) -> Result<Id> {
         let (width, operand) = (self.width(instr.def(0)?)?, instr.operand(0)?);
-        let unreadable = || Error::unsupported(format!("cannot select the constant `{}`", operand.text));
+        let unreadable = || Error::unsupported(format!("cannot select the constant `{operand}`"));
         let bits = if instr.opcode == "G_FCONSTANT" {
-            float_bits(operand.text).ok_or_else(unreadable)?
+            float_bits(operand.literal()).ok_or_else(unreadable)?
         } else {
             operand.integer()?
         };
-        if width > MAX_CONSTANT_WIDTH && (bits as i128) < 0 && !operand.text.contains('-') {
+        if width > MAX_CONSTANT_WIDTH && (bits as i128) < 0 && !operand.to_string().contains('-') {
             return Err(unreadable());
         }
         Ok(self.builder.constant(width, bits as i128))
@@ -169,9 +169,8 @@ impl Importer<'_, '_> {
     }
 
     fn shuffle(&mut self, first: &Operand<'_>, second: &Operand<'_>, mask: &Operand<'_>) -> Result<Parts> {
-        let malformed = || {
-            Error::invalid(format!("expected a mask such as `shufflemask(0, undef)`, found `{}`", mask.text))
-        };
+        let malformed =
+            || Error::invalid(format!("expected a mask such as `shufflemask(0, undef)`, found `{mask}`"));
         let Shape { elements, bits } = self.shape(first)?;
         let mut parts = Parts::new();
         for index in mask.argument_of("shufflemask").ok_or_else(malformed)?.split(',').map(str::trim) {
@@ -188,5 +187,5 @@ impl Importer<'_, '_> {
 
 /// An immediate that counts bits.
 fn small(operand: &Operand<'_>) -> Result<Width> {
-    operand.integer()?.try_into().map_err(|_| Error::invalid(format!("`{}` is out of range", operand.text)))
+    operand.integer()?.try_into().map_err(|_| Error::invalid(format!("`{operand}` is out of range")))
 }

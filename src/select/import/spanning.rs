@@ -6,7 +6,7 @@
 use super::Importer;
 use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand, Type};
+use crate::machine::{Instr, Operand, Type};
 use crate::rules::lang::Tables;
 use crate::rules::term::{Graph, Id, Op, Width};
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Body, Operand, OperandKind};
+use crate::machine::{Body, Operand, OperandKind};
 use crate::select::ssa::BlockId;
 
 /// The blocks, by the numbers in their labels.
@@ -12,8 +12,8 @@ type Numbers = FxHashMap<u32, BlockId>;
 pub fn number_blocks(body: &Body<'_>) -> Result<Numbers> {
     let mut numbers = FxHashMap::default();
     for (index, block) in body.blocks.iter().enumerate() {
-        if numbers.insert(block.number, BlockId::new(index)).is_some() {
-            return Err(Error::invalid(format!("two blocks are called bb.{}", block.number))
+        if numbers.insert(block.number(), BlockId::new(index)).is_some() {
+            return Err(Error::invalid(format!("two blocks are called bb.{}", block.number()))
                 .at_line(block.line)
                 .help("give each a number of its own"));
         }
@@ -27,7 +27,7 @@ pub fn number_blocks(body: &Body<'_>) -> Result<Numbers> {
 
 pub fn named_block(operand: &Operand<'_>, numbers: &Numbers) -> Result<BlockId> {
     let OperandKind::Block(number) = operand.kind else {
-        return Err(Error::invalid(format!("expected a block, found `{}`", operand.text)));
+        return Err(Error::invalid(format!("expected a block, found `{operand}`")));
     };
     numbers.get(&number).copied().ok_or_else(|| {
         Error::invalid(format!("there is no block bb.{number}"))
@@ -84,7 +84,7 @@ pub fn remove_unreachable_blocks(body: &mut Body<'_>) -> Result<()> {
         }
     }
     let is_removed = |number: u32| numbers.get(&number).is_some_and(|&block| !is_reached[block]);
-    body.blocks.retain(|block| !is_removed(block.number));
+    body.blocks.retain(|block| !is_removed(block.number()));
     for block in &mut body.blocks {
         // Without the line, llc works out the successors from the branches.
         if block.listed_successors().any(is_removed) {

@@ -30,7 +30,9 @@ fn known_bits_and_uniformity_hold_in_the_interpreter() {
             super::import(source.body, source.module, &tables, &mut *lowering, false).unwrap();
         for step in imported.blocks.iter().flat_map(|block| &block.steps) {
             let Step::Fixed(fixed) = step else { continue };
-            let Some(register) = fixed.text[0].strip_suffix(" = COPY ").map(|name| &name[1..]) else {
+            let Some(register) =
+                fixed.instrs[0].defs().first().and_then(|def| def.borrowed().physical()?.get(1..))
+            else {
                 continue;
             };
             let facts: Facts = imported[fixed.uses[0].0].facts;

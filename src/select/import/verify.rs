@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Body, Instr, Operand, OperandKind};
+use crate::machine::{Body, Instr, Operand, OperandKind};
 use crate::select::ssa::{BlockId, Cfg, Dominators};
 
 pub const MEND_OPERANDS: &str = "mend its operands, or convert one with G_TRUNC, G_ZEXT or G_BITCAST; `llc-22 -run-pass=none` also checks them";
@@ -20,7 +20,7 @@ pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, Blo
         })
     };
     for (place, instr) in placed() {
-        let outputs = instr.uses().iter().filter(|operand| is_output(operand));
+        let outputs = instr.uses().iter().filter(|operand| operand.is_output());
         for register in instr.defs().iter().chain(outputs).filter_map(Operand::register) {
             if let Some(first) = definitions[register as usize].replace(place) {
                 return Err(Error::invalid(format!("%{} is defined twice", name(register))).at_line(instr.line).help(format!(
@@ -32,7 +32,7 @@ pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, Blo
     }
     let dominators = Dominators::new(cfg);
     for (place, instr) in placed().filter(|(_, instr)| !instr.opcode.starts_with("DBG_")) {
-        for (index, operand) in instr.uses().iter().enumerate().filter(|(_, operand)| !is_output(operand)) {
+        for (index, operand) in instr.uses().iter().enumerate().filter(|(_, operand)| !operand.is_output()) {
             let Some(register) = operand.register() else { continue };
             // A phi reads at the end of the block that follows the value.
             let (block, position) = match instr.uses().get(index + 1).map(|from| from.kind) {
@@ -66,11 +66,6 @@ pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, Blo
         }
     }
     Ok(())
-}
-
-/// Inline assembly has its results among its operands.
-fn is_output(operand: &Operand<'_>) -> bool {
-    operand.text.starts_with("def ")
 }
 
 /// Import reads only the bits that it needs, and takes a scalar for a whole vector.

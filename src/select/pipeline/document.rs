@@ -1,15 +1,15 @@
-//! One function of a file, from its text to the text of its selected form.
+//! One function of a file: reads and raises its body, has that selected, and falls back to llc if it may.
 
 use super::Selector;
+use super::fields::write_function;
 use super::function::{self, Observer};
 use super::stats::{FunctionStats, Stage};
+use super::suitability::{ALREADY_SELECTED, already_selected, check_is_input_for, has_ir, looks_selected};
 use super::tuning::Machine;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Body, Document, Edits, Fields, Instr, IrEdits, IrFunction, IrModule};
+use crate::llvm::mir::{Document, Fields, IrEdits, IrModule};
 use crate::select::import::remove_unreachable_blocks;
-use crate::select::target::{Source, names_ir_block};
-
-const ALREADY_SELECTED: &str = "the input is already selected";
+use crate::select::target::Source;
 
 #[derive(Default)]
 pub struct Written {
@@ -81,68 +81,7 @@ impl Selector {
         let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer)
             .map_err(explain)?;
 
-        Ok(stats.times.measure(Stage::Write, || {
-            let (mut edits, mut out) = (Edits::default(), String::with_capacity(text.len() + 4096));
-            ["legalized", "regBankSelected", "selected"]
-                .into_iter()
-                .for_each(|key| edits.set(&[key], "true"));
-            // Only the entry block's: llc takes any other live-in for used, and may reserve flat scratch for it.
-            let (listed, reads) = (&body.blocks[0].live_ins, lowering.live_ins());
-            let added = reads.iter().map(String::as_str).filter(|register| !listed.contains(register));
-            edits
-                .forget_registers(listed.iter().filter_map(|live_in| live_in.split(':').next()).chain(added));
-            update_old_fields(fields, &mut edits);
-            lowering.edit_fields(&mut edits);
-            edits.set(&["body"], text);
-            edits.apply(fields, &mut out);
-            Written { text: out, ir_edits: lowering.edit_ir() }
-        }))
+        let text = stats.times.measure(Stage::Write, || write_function(source, &*lowering, text));
+        Ok(Written { text, ir_edits: lowering.edit_ir() })
     }
-}
-
-/// The mistakes that llc's selector could not make up for either.
-fn check_is_input_for(machine: &Machine, fields: &Fields<'_>, ir: Option<IrFunction<'_, '_>>) -> Result<()> {
-    if fields.boolean("selected") == Some(true) {
-        return Err(already_selected());
-    }
-    match ir.and_then(|ir| ir.attribute("target-cpu")) {
-        Some(own) if own != machine.cpu && machine.target.uses_llc() => {
-            Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu)).help(
-                "its arguments, its wave size and its `target-cpu` attribute depend on that; write it again for one processor",
-            ))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// llc 22 no longer reads these as LLVM 19 writes them.
-fn update_old_fields(fields: &Fields<'_>, edits: &mut Edits) {
-    if fields.get("hasEHCatchret").is_some() {
-        edits.remove("hasEHCatchret");
-        let frame = fields.nested("frameInfo");
-        let points = ["savePoint", "restorePoint"].into_iter().filter(|key| frame.get(key).is_some());
-        points.for_each(|key| edits.set(&["frameInfo", key], "[]"));
-    }
-}
-
-fn already_selected() -> Error {
-    Error::invalid(ALREADY_SELECTED).help(
-        "give it to `llc-22 -start-before=finalize-isel`, or write generic MIR with `-global-isel -stop-after=irtranslator`",
-    )
-}
-
-/// SelectionDAG does not set `selected:`, but it leaves no type and no generic instruction.
-fn looks_selected(body: &Body<'_>) -> bool {
-    let computes = |instr: &Instr<'_>| instr.opcode != "COPY" && !instr.defs().is_empty();
-    body.register_types.iter().all(Option::is_none)
-        && !body.instrs().any(|instr| instr.opcode.starts_with("G_"))
-        && body.instrs().any(computes)
-}
-
-/// Whether llc made the function from the module's IR. This works on a body that cannot be read.
-fn has_ir(fields: &Fields<'_>, module: &IrModule<'_>) -> bool {
-    let lines = fields.get("body").into_iter().flat_map(|body| body.text.lines());
-    let mut labels = lines.map(str::trim_ascii).filter(|line| line.starts_with("bb."));
-    fields.function_name().is_some_and(|name| module.function(&name).is_some())
-        && (fields.boolean("failedISel") == Some(true) || labels.any(names_ir_block))
 }

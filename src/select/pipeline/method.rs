@@ -1,9 +1,11 @@
-//! The settings that say how a cover is chosen.
+//! How a cover is chosen: the settings, and the extractors that they call for.
 
 use std::fmt;
 use std::sync::Arc;
 
-use crate::select::extract::Extractor;
+use super::stats::{FunctionStats, Stage};
+use crate::error::Result;
+use crate::select::extract::{Cover, Depth, Extractor, Solver};
 
 /// How instructions are chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -33,7 +35,7 @@ pub enum Effort {
 }
 
 /// Enough to finish nearly every small function, and some seconds' work on a large one.
-pub const DEFAULT_EXACT_LIMIT: u64 = 5_000;
+const DEFAULT_EXACT_LIMIT: u64 = 5_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Method {
@@ -55,6 +57,51 @@ pub enum Extraction {
     #[default]
     Search,
     Custom(Arc<dyn Extractor>),
+}
+
+impl Method {
+    /// `None` if the extractor finds no cover.
+    pub(super) fn extract(&self, solver: &Solver<'_>) -> Result<Option<Cover>> {
+        match &self.extraction {
+            Extraction::Tree => Ok(solver.tree()),
+            Extraction::Flow => Ok(solver.area_flow()),
+            Extraction::Search => Ok(solver.search(self.depth())),
+            Extraction::Custom(extractor) => {
+                solver.search(self.depth()).map(|cover| solver.consult(&**extractor, cover)).transpose()
+            }
+        }
+    }
+
+    /// Search must not end above the greedy cover. The other extractors are there to be measured as they are.
+    pub(super) fn accepts(&self, cover: &Cover, greedy: &Cover) -> bool {
+        !matches!(self.extraction, Extraction::Search) || cover.cost <= greedy.cost
+    }
+
+    /// Like [`Self::extract`]. If that gives no acceptable cover, it searches again, starting from `greedy`.
+    pub(super) fn extract_from_greedy(&self, solver: &Solver<'_>, greedy: &Cover) -> Result<Cover> {
+        let cover = self.extract(solver)?.filter(|cover| self.accepts(cover, greedy));
+        Ok(cover.unwrap_or_else(|| solver.improve(greedy.clone(), self.depth())))
+    }
+
+    /// With [`Effort::Exact`], the cheapest cover that the exact solver finds within its limit. Otherwise `cover`.
+    pub(super) fn solve_exactly(
+        &self,
+        solver: &Solver<'_>,
+        cover: Cover,
+        stats: &mut FunctionStats,
+    ) -> Cover {
+        if self.effort != Effort::Exact {
+            return cover;
+        }
+        let limit = self.exact_limit.unwrap_or(DEFAULT_EXACT_LIMIT);
+        let (cover, bound) = stats.times.measure(Stage::Extract, || solver.exact(cover, limit));
+        stats.figures.lower_bound = Some(bound);
+        cover
+    }
+
+    fn depth(&self) -> Depth {
+        if self.effort == Effort::Fast { Depth::Swaps } else { Depth::GroupMoves }
+    }
 }
 
 impl Extraction {

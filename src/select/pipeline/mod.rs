@@ -1,10 +1,13 @@
 //! Selects a whole MIR file: the library's entry point.
 
+mod blocks;
 mod document;
+mod fields;
 mod function;
 mod input;
 mod method;
 mod stats;
+mod suitability;
 mod tuning;
 
 use std::collections::BTreeMap;
@@ -285,7 +288,8 @@ impl Selector {
     }
 
     fn machine(&self, module: &IrModule<'_>) -> Result<Machine> {
-        self.tuning.machine(target::choose_processor(self.cpu.as_deref(), module)?)
+        let (cpu, target) = target::choose_processor(self.cpu.as_deref(), module)?;
+        Ok(Machine { cpu: cpu.to_owned(), target })
     }
 }
 

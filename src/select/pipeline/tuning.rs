@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::panic::RefUnwindSafe;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::rules::lang::{self, Names, Source, Tables};
+use crate::rules::lang::{self, Names, Source, TableCache, Tables};
 use crate::select::target::{self, Target};
 
 /// What the built-in costs stand for.
@@ -48,14 +48,7 @@ pub struct Tuning {
     pub disabled: Vec<String>,
     pub model: Option<Arc<dyn CostModel>>,
     /// Shared by clones, until one of them is changed.
-    loaded: Arc<Mutex<Vec<Loaded>>>,
-}
-
-struct Loaded {
-    machine: Machine,
-    variants: Vec<&'static str>,
-    /// A mistake is kept too, so that it is looked for only once.
-    tables: Result<Arc<Tables>>,
+    loaded: Arc<TableCache>,
 }
 
 #[derive(Clone)]
@@ -70,24 +63,8 @@ impl Tuning {
         self
     }
 
-    pub fn machine(&self, cpu: &str) -> Result<Machine> {
-        let loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        match loaded.iter().find(|known| known.machine.cpu == cpu) {
-            Some(known) => Ok(known.machine.clone()),
-            None => Ok(Machine { cpu: cpu.to_owned(), target: target::for_processor(cpu)? }),
-        }
-    }
-
     pub fn tables(&self, machine: &Machine, variants: Vec<&'static str>) -> Result<Arc<Tables>> {
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) =
-            loaded.iter().find(|known| known.variants == variants && known.machine.cpu == machine.cpu)
-        {
-            return known.tables.clone();
-        }
-        let tables = self.load(machine, &variants).map(Arc::new);
-        loaded.push(Loaded { machine: machine.clone(), variants, tables: tables.clone() });
-        tables
+        self.loaded.get(&machine.cpu, &variants, || self.load(machine, &variants))
     }
 
     fn load(&self, machine: &Machine, variants: &[&str]) -> Result<Tables> {

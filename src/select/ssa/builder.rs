@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::ranges::{Range, Ranges};
 use super::{BlockId, Function, Step, Value};
+use crate::machine::OwnedOperand;
 use crate::rules::lang::{Exactness, Tables};
 use crate::rules::rewrite::{Builder, Firing, Fuel, Root, first_match};
 use crate::rules::term::{Facts, Flags, Graph, Id, Node, Op, Traits, Width};
@@ -63,8 +64,8 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         self.build(Node::leaf(Op::UNDEF, width, self.now().into()))
     }
 
-    pub fn symbol(&mut self, text: impl Into<String>) -> Id {
-        self.function.symbols.push(text.into());
+    pub fn symbol(&mut self, operand: OwnedOperand) -> Id {
+        self.function.symbols.push(operand);
         self.build(Node::leaf(Op::SYMBOL, 32, self.function.symbols.len() as u128 - 1))
     }
 

@@ -13,7 +13,7 @@ pub fn remove_dead_code(function: &mut Function<'_>) {
         }
         for step in block.all_steps() {
             match step {
-                Step::Fixed(fixed) if fixed.is_pure => {
+                Step::Fixed(fixed) if fixed.behaviour.is_pure => {
                     fixed.defs.iter().for_each(|&(value, _)| pure_uses[usize::from(value)] = &fixed.uses);
                 }
                 _ => pending.extend(step.demands().map(|(value, _)| value)),
@@ -35,7 +35,9 @@ pub fn remove_dead_code(function: &mut Function<'_>) {
         for steps in [&mut block.entry, &mut block.steps] {
             steps.retain(|step| match step {
                 Step::Compute(value) => is_live(*value),
-                Step::Fixed(fixed) => !fixed.is_pure || fixed.defs.iter().any(|&(value, _)| is_live(value)),
+                Step::Fixed(fixed) => {
+                    !fixed.behaviour.is_pure || fixed.defs.iter().any(|&(value, _)| is_live(value))
+                }
                 Step::Access(_) | Step::Effect(_) => true,
             });
         }

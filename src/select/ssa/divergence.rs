@@ -113,7 +113,7 @@ impl Lowering<'_, '_, '_> {
         }
         let copy = self.builder.opaque(facts.width, home, self.builder.now());
         self.builder.function[copy].facts.learn(&Facts { uniform: false, ..facts });
-        self.builder.function.blocks[home].steps.push(Step::Fixed(Box::new((self.pin)(copy, value))));
+        self.builder.function.blocks[home].steps.push((self.pin)(copy, value).into());
         copy
     }
 

@@ -8,15 +8,16 @@ mod cfg;
 mod dead_code;
 mod divergence;
 mod dominators;
+mod fixed;
 mod lane_mask;
 mod ranges;
 mod uniformity;
 
+use crate::machine::{OwnedInstr, OwnedOperand};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::index::index_type;
-use crate::llvm::mir::MemoryOperand;
+use crate::machine::MemoryOperand;
 use crate::rules::lang::{LocationId, Modes};
 use crate::rules::rewrite::Firing;
 use crate::rules::term::{Facts, Flags, Graph, Id, Node};
@@ -26,6 +27,7 @@ pub use cfg::{Cfg, Defect};
 pub use dead_code::remove_dead_code;
 pub use divergence::lower_divergence;
 pub use dominators::Dominators;
+pub use fixed::{Behaviour, Fixed, held_in};
 pub use uniformity::find_uniform_values;
 
 index_type! {
@@ -39,8 +41,8 @@ pub struct Function<'a> {
     pub blocks: Vec<Block>,
     /// By [`crate::rules::term::Access::time`].
     pub accesses: FxHashMap<u32, MemoryOperand<'a>>,
-    /// The MIR for each symbol leaf, by its payload.
-    pub symbols: Vec<String>,
+    /// The operand for each symbol leaf, by its payload: a global, a stack object or a block.
+    pub symbols: Vec<OwnedOperand>,
     pub modes: Modes,
     /// The rules that import applied, if they are being recorded.
     pub history: Option<Vec<Firing>>,
@@ -69,7 +71,7 @@ pub struct Block {
     /// If lanes may part at the end of this block: where they meet again.
     pub rejoin: Option<BlockId>,
     /// If fixed instructions start blocks of their own inside this one: the number of the last.
-    pub last_part: Option<u64>,
+    pub last_part: Option<u32>,
     pub notes: Vec<Note>,
     /// Neighbouring elements of a vector that one instruction might compute together. They may be dead.
     pub pairs: Vec<[Id; 2]>,
@@ -81,8 +83,8 @@ pub struct Note {
     pub line: u32,
     /// Such as `!8`. A later note on it outdates this one.
     pub variable: String,
-    /// The MIR around the values: one more piece than there are values.
-    pub text: Vec<String>,
+    /// With a placeholder for each of `values`.
+    pub instr: OwnedInstr,
     /// The parts of each register that it names. They may be dead.
     pub values: Vec<Vec<Id>>,
 }
@@ -104,21 +106,6 @@ pub enum Step {
     /// A value of no width, which must be computed here.
     Effect(Id),
     Fixed(Box<Fixed>),
-}
-
-/// An instruction that the target has already chosen.
-#[derive(Debug, Default)]
-pub struct Fixed {
-    pub defs: SmallVec<[(Id, LocationId); 1]>,
-    pub uses: SmallVec<[(Id, LocationId); 1]>,
-    /// The MIR around the uses: one more piece than there are uses. If it has several lines, the last
-    /// defines the results.
-    pub text: SmallVec<[String; 2]>,
-    /// May be dropped if nothing reads its results.
-    pub is_pure: bool,
-    /// The results are uniform if all the uses are. Otherwise their facts say.
-    pub follows_operands: bool,
-    pub line: u32,
 }
 
 impl Block {
@@ -150,27 +137,6 @@ impl Step {
             Self::Compute(_) | Self::Access(_) => (None, &[][..]),
         };
         effect.into_iter().chain(uses.iter().copied())
-    }
-}
-
-impl Fixed {
-    /// An instruction that has no virtual registers.
-    pub fn bare(text: impl Into<String>) -> Self {
-        Self { text: [text.into()].into_iter().collect(), ..Self::default() }
-    }
-
-    /// An instruction that reads one value.
-    pub fn reading(
-        before: impl Into<String>,
-        value: Id,
-        location: LocationId,
-        after: impl Into<String>,
-    ) -> Self {
-        Self {
-            uses: [(value, location)].into(),
-            text: [before.into(), after.into()].into(),
-            ..Self::default()
-        }
     }
 }
 

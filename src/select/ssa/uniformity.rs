@@ -91,7 +91,7 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
 }
 
 fn follower(step: &Step) -> Option<&Fixed> {
-    if let Step::Fixed(fixed) = step { fixed.follows_operands.then_some(fixed) } else { None }
+    if let Step::Fixed(fixed) = step { fixed.behaviour.uniform.is_none().then_some(fixed) } else { None }
 }
 
 /// A phi of a control-flow mask is one too.

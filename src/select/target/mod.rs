@@ -5,8 +5,9 @@ mod processor;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::llvm::mir::{Body, Fields, Instr, IrFunction, IrModule, Listing, Module, Operand};
+use crate::llvm::mir::{Fields, IrFunction, IrModule, Module};
 use crate::llvm::translate::Abi;
+use crate::machine::{Body, Instr, Listing, Operand};
 use crate::rules::lang::Tables;
 use crate::select::import::Lowering;
 
@@ -39,7 +40,7 @@ pub trait Target: Sync {
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>>;
 
     /// The body in the form that the IR translator writes, if the input has another.
-    fn raise(&self, _source: Source<'_, '_>, _tables: &Tables) -> Result<Option<Listing>> {
+    fn raise(&self, _source: Source<'_, '_>, _tables: &Tables) -> Result<Option<Listing<'static>>> {
         Ok(None)
     }
 
@@ -118,11 +119,6 @@ impl<'a> Source<'_, 'a> {
 
     /// Whether llc made this function from the module's IR. Handwritten MIR has none, or only a stand-in.
     pub fn is_from_ir(&self) -> bool {
-        self.ir.is_some() && self.body.blocks.iter().any(|block| names_ir_block(block.label))
+        self.ir.is_some() && self.body.blocks.iter().any(|block| block.label.is_from_ir)
     }
-}
-
-/// Whether a label is like `bb.1.entry:` or `bb.1 (%ir-block.0):`, or was left out for its odd name.
-pub fn names_ir_block(label: &str) -> bool {
-    label.matches('.').count() != 1
 }

@@ -26,8 +26,11 @@ pub fn no_processor() -> Error {
         .help(format!("pass --cpu with one of {}", processors().join(", ")))
 }
 
-/// The processor that `wanted` or else the module names, if the module is for its architecture.
-pub fn choose_processor<'n>(wanted: Option<&'n str>, module: &IrModule<'n>) -> Result<&'n str> {
+/// The processor that `wanted` or else the module names, and its target, if the module is for its architecture.
+pub fn choose_processor<'n>(
+    wanted: Option<&'n str>,
+    module: &IrModule<'n>,
+) -> Result<(&'n str, &'static dyn Target)> {
     if let Some(triple) = module.triple.filter(|triple| !TARGETS.iter().any(|target| takes(*target, triple)))
     {
         let triples: Vec<_> = TARGETS.iter().map(|target| format!("`{}`", target.default_triple())).collect();
@@ -36,7 +39,10 @@ pub fn choose_processor<'n>(wanted: Option<&'n str>, module: &IrModule<'n>) -> R
     }
     let processor = wanted.or_else(|| module.processor()).ok_or_else(no_processor)?;
     let target = for_processor(processor)?;
-    module.triple.map_or(Ok(()), |triple| check_triple(target, processor, triple)).map(|()| processor)
+    module
+        .triple
+        .map_or(Ok(()), |triple| check_triple(target, processor, triple))
+        .map(|()| (processor, target))
 }
 
 fn takes(target: &dyn Target, triple: &str) -> bool {

@@ -38,7 +38,7 @@ pub fn draw(Solved { selected, body, stats, .. }: Solved<'_, '_>, block: BlockId
             .extend((is_possible || selected.cover.references[slot] > 0).then_some(slot));
     }
     let drawing = Drawing { selected, block, tiling, slots };
-    let title = format!("{}, {}", stats.name, body.blocks[block].label.trim_end_matches(':'));
+    let title = format!("{}, {}", stats.name, body.blocks[block].label);
     let key = "A frame is a class, an oval a node, and a box a location. The chosen cover is bold.";
     let mut bytes = Vec::new();
     {
@@ -86,7 +86,7 @@ impl Drawing<'_> {
                 small @ -9999..=9999 => small.to_string(),
                 _ => format!("{:#x}", node.payload()),
             },
-            Op::SYMBOL => self.selected.function.symbols[node.payload() as usize].clone(),
+            Op::SYMBOL => self.selected.function.symbols[node.payload() as usize].to_string(),
             Op::ACCESS => "mem".into(),
             Op::INPUT => {
                 let value = &self.selected.function[Id::from(node.payload() as u32 as usize)];

@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Choice;
 use super::trace::{Trace, Tracer};
-use crate::llvm::mir::Instr;
+use crate::machine::Instr;
 use crate::rules::lang::LocationId;
 use crate::rules::term::Graph;
-use crate::select::emit::{Selected, emit_noting};
+use crate::select::emit::Selected;
 use crate::select::extract::{Slot, Solver, Standing, Trial};
 use crate::select::pipeline::Solved;
 use crate::select::ssa::BlockId;
@@ -25,9 +25,7 @@ struct Explainer<'s, 'a> {
 }
 
 /// Explains the `only` block, or all of them.
-pub fn explain(Solved { selected, body, live_ins, stats }: Solved<'_, '_>, only: Option<BlockId>) -> String {
-    let mut slots = FxHashMap::default();
-    let (code, _) = emit_noting(selected, body, live_ins, |offset, slot| _ = slots.insert(offset, slot));
+pub fn explain(Solved { selected, body, emitted, stats }: Solved<'_, '_>, only: Option<BlockId>) -> String {
     let figures = &stats.figures;
     let mut out = format!(
         "function `{}` for {}: cost {}, and {} by the greedy selector\n",
@@ -44,20 +42,14 @@ pub fn explain(Solved { selected, body, live_ins, stats }: Solved<'_, '_>, only:
         out,
     };
 
-    let (mut offset, mut is_shown, mut done) = (0, false, FxHashSet::default());
-    for line in code.split_inclusive('\n') {
-        let (slot, text) = (slots.get(&offset), line.trim());
-        offset += line.len();
-        if text.starts_with("bb.") {
-            is_shown = only.is_none_or(|only| body.blocks[only].label == text);
-            explainer.out.extend(is_shown.then(|| format!("\n{text}\n")));
-        } else if is_shown
-            && !["successors:", "liveins:"].iter().any(|word| text.starts_with(word))
-            && !text.is_empty()
-        {
-            _ = writeln!(explainer.out, "  {text}");
+    let (mut slots, mut explained) = (emitted.slots.iter(), FxHashSet::default());
+    for block in &emitted.code.blocks {
+        let is_shown = only.is_none_or(|only| body.blocks[only].number() == block.number());
+        explainer.out.extend(is_shown.then(|| format!("\n{}:\n", block.label)));
+        for (instr, &slot) in block.instrs.iter().zip(&mut slots).filter(|_| is_shown) {
+            _ = writeln!(explainer.out, "  {instr}");
             match slot {
-                Some(&slot) if done.insert(slot) => explainer.explain_slot(slot),
+                Some(slot) if explained.insert(slot) => explainer.explain_slot(slot),
                 Some(_) => {
                     explainer.field("cost", ["not counted: it is repeated to set a flag again".into()])
                 }

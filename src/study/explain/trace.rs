@@ -228,7 +228,7 @@ fn matched_nodes(choice: Choice<'_>) -> Vec<Application> {
             let instruction =
                 Choice::of(choice.selected, choice.operands()[0]).tile().and_then(|tile| tile.instruction);
             let output = instruction.map(|id| &tables.instructions[id].results[usize::from(result)]);
-            output.and_then(|output| find(&output.meaning, class, &|_| Some(Vec::new())))
+            output.and_then(|output| find(&output.meaning.as_ref()?.pattern, class, &|_| Some(Vec::new())))
         }
         (Recipe::Given(_), _) => Some(vec![Application::new(class, Op::INPUT, [])]),
         _ => None,

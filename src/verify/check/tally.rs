@@ -1,7 +1,7 @@
 //! What the trials of one function add up to.
 
 use super::{Evidence, Verdict};
-use crate::llvm::mir::Body;
+use crate::machine::Body;
 
 /// How many bits LLVM fixes and how many it leaves open, over all results and stores.
 #[derive(Clone, Copy, Default)]

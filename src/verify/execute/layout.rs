@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::{Memory, Place, Region};
 use crate::arch::amdgpu::launch::{LOCAL, STACK_POINTER};
-use crate::llvm::mir::{IrVariable, find_outside, without_object_name};
+use crate::llvm::mir::IrVariable;
+use crate::machine::text::{find_outside, without_object_name};
 use crate::select::target::Source;
 
 /// The global offset table, which has a word of 64 bits for each symbol.
@@ -45,7 +46,7 @@ impl Layout {
     pub fn with_function(&self, source: Source<'_, '_>) -> Self {
         let mut layout = Self { stack: stack_objects(source), ..self.clone() };
         let operands = source.body.instrs().flat_map(|instr| instr.uses());
-        let names: Vec<&str> = operands.filter_map(|operand| symbol(operand.text)).collect();
+        let names: Vec<&str> = operands.filter_map(|operand| symbol(operand.symbol().ok()?)).collect();
         for name in &names {
             if !layout.symbols.contains_key(*name) {
                 layout.add_symbol(name, &names, source);

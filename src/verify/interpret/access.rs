@@ -2,7 +2,7 @@
 
 use super::code::{Access, Step};
 use super::decode::{Decoded, Decoder, malformed, operand};
-use crate::llvm::mir::{Instr, MemoryOperand};
+use crate::machine::{Instr, MemoryOperand};
 use crate::rules::term::{Graph, Id, Op, Width};
 use crate::verify::execute::Stop;
 

@@ -5,7 +5,7 @@ use super::decode::{Decoded, Decoder, malformed, operand};
 use crate::arch::amdgpu::launch::{
     CONSTANT, FLAT, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE,
 };
-use crate::llvm::mir::{Instr, OperandKind};
+use crate::machine::Instr;
 use crate::rules::term::{Id, Op, Operator, Traits, Width};
 use crate::verify::execute::{Registers, Stop};
 
@@ -203,19 +203,18 @@ impl Decoder<'_, '_> {
 
     fn copy(&mut self, instr: &Instr<'_>) -> Decoded<bool> {
         let (to, from) = (instr.defs().first().ok_or_else(|| malformed(instr))?, operand(instr, 0)?);
-        let Some(register) = [to, from].into_iter().find(|operand| operand.kind == OperandKind::Physical)
-        else {
+        let Some(register) = [to, from].into_iter().find_map(|operand| operand.physical()) else {
             return Ok(false);
         };
-        if let name @ ("$src_shared_base" | "$src_private_base") = from.bare() {
+        if let Some(name @ ("$src_shared_base" | "$src_private_base")) = from.physical() {
             let base = self.slots.number(64, base(if name.contains("shared") { LOCAL } else { PRIVATE }));
             return self.define(instr, 0, &[base]).map(|()| true);
         }
-        let names: Vec<String> = Registers::parts(register.bare()).map(str::to_owned).collect();
+        let names: Vec<String> = Registers::parts(register).map(str::to_owned).collect();
         if !names.iter().all(|name| ["sgpr", "vgpr", "ttmp"].iter().any(|file| name.starts_with(file))) {
-            return Err(Stop::unsupported(format!("the interpreter has no register {}", register.bare())));
+            return Err(Stop::unsupported(format!("the interpreter has no register {register}")));
         }
-        if to.kind == OperandKind::Physical {
+        if to.is_physical() {
             // One poison element must not spoil its neighbour in the word.
             let elements = self.elements(instr, 0)?;
             let freeze = |element| self.slots.apply(Op::FREEZE, self.slots.width(element), &[element]);

@@ -2,7 +2,7 @@
 
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::arch::amdgpu::launch::FLAT;
-use crate::llvm::mir::Instr;
+use crate::machine::Instr;
 use crate::rules::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Width};
 
 /// The opcodes with two results, and the operator of each.

@@ -2,7 +2,7 @@
 
 use super::code::{Block, Edge, Exit};
 use super::decode::{Decoded, Decoder, malformed, operand};
-use crate::llvm::mir::{Instr, OperandKind};
+use crate::machine::{Instr, Operand, OperandKind};
 use crate::rules::term::Id;
 use crate::verify::execute::{Registers, Stop};
 
@@ -41,7 +41,7 @@ impl<'a> Decoder<'_, 'a> {
         let block = &self.source.body.blocks[index];
         let mut branch = None;
         let mut next = Some(index + 1).filter(|&next| next < self.source.body.blocks.len());
-        if block.listed_successors().next().is_none() && block.successors.is_some() {
+        if block.is_dead_end() {
             next = None;
         }
         for instr in &block.instrs {
@@ -51,8 +51,7 @@ impl<'a> Decoder<'_, 'a> {
                 "G_BRCOND" => branch = Some((self.scalar(instr, 0)?, self.target(instr, 1)?)),
                 "G_BR" => next = Some(self.target(instr, 0)?),
                 _ if super::amdgpu::is_return(instr) || instr.opcode == "PS_jmpret" => {
-                    let read = instr.uses().iter().filter(|operand| operand.kind == OperandKind::Physical);
-                    let words = read.flat_map(|operand| Registers::parts(operand.bare()));
+                    let words = instr.uses().iter().filter_map(Operand::physical).flat_map(Registers::parts);
                     return Ok(Exit::Return(words.map(str::to_owned).collect()));
                 }
                 _ => self.instruction(instr)?,
@@ -69,7 +68,7 @@ impl<'a> Decoder<'_, 'a> {
     fn target(&self, instr: &Instr<'_>, index: usize) -> Decoded<usize> {
         let label = operand(instr, index)?.kind;
         let mut blocks = self.source.body.blocks.iter();
-        blocks.position(|block| label == OperandKind::Block(block.number)).ok_or_else(|| malformed(instr))
+        blocks.position(|block| label == OperandKind::Block(block.number())).ok_or_else(|| malformed(instr))
     }
 
     fn edge(&self, from: usize, to: usize) -> Decoded<Edge> {
@@ -77,7 +76,7 @@ impl<'a> Decoder<'_, 'a> {
         let mut copies = Vec::new();
         for phi in blocks[to].instrs.iter().filter(|instr| instr.opcode == "G_PHI") {
             let mut inputs = phi.uses().chunks_exact(2);
-            let input = inputs.find(|input| input[1].kind == OperandKind::Block(blocks[from].number));
+            let input = inputs.find(|input| input[1].kind == OperandKind::Block(blocks[from].number()));
             let input = self.elements_of(&input.ok_or_else(|| malformed(phi).at_line(phi.line))?[0])?;
             let result = self.elements_of(&phi.defs()[0])?;
             if (input.len(), self.slots.width(input[0])) != (result.len(), self.slots.width(result[0])) {

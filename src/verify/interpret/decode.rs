@@ -2,7 +2,7 @@
 
 use super::code::Code;
 use super::graph::Slots;
-use crate::llvm::mir::{Instr, Operand, integer_bits};
+use crate::machine::{Instr, Operand};
 use crate::rules::lang::{Modes, Tables};
 use crate::rules::term::{Id, MAX_CONSTANT_WIDTH, Width};
 use crate::select::target::Source;
@@ -45,7 +45,7 @@ pub fn operand<'i, 'a>(instr: &'i Instr<'a>, index: usize) -> Decoded<&'i Operan
 }
 
 pub fn immediate(instr: &Instr<'_>, index: usize) -> Decoded<u128> {
-    integer_bits(operand(instr, index)?.text).ok_or_else(|| malformed(instr))
+    operand(instr, index)?.integer_bits().ok_or_else(|| malformed(instr))
 }
 
 impl<'a> Decoder<'_, 'a> {
@@ -66,7 +66,7 @@ impl<'a> Decoder<'_, 'a> {
 
     pub fn elements_of(&self, operand: &Operand<'_>) -> Decoded<Vec<Id>> {
         let known = operand.register().and_then(|register| self.registers[register as usize].clone());
-        known.ok_or_else(|| Stop::unsupported(format!("`{}` has no value here", operand.text)))
+        known.ok_or_else(|| Stop::unsupported(format!("`{operand}` has no value here")))
     }
 
     pub fn elements(&self, instr: &Instr<'_>, index: usize) -> Decoded<Vec<Id>> {

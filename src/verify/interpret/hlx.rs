@@ -6,7 +6,7 @@ use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::arch::hlx::isa::{Meaning, meaning};
 use crate::arch::hlx::launch::{Objects, register_address};
 use crate::arch::hlx::{BLOCK, Intrinsic, LANES, Physical, intrinsic};
-use crate::llvm::mir::Instr;
+use crate::machine::Instr;
 use crate::rules::lang::Instruction;
 use crate::rules::term::{Id, Op, Width};
 use crate::verify::execute::Stop;
@@ -14,7 +14,8 @@ use crate::verify::execute::Stop;
 impl Decoder<'_, '_> {
     /// Says whether `instr` was one of these.
     pub(super) fn for_hlx(&mut self, instr: &Instr<'_>) -> Decoded<bool> {
-        let physical = |operands: &[crate::llvm::mir::Operand<'_>]| Physical::named(operands.first()?.bare());
+        let physical =
+            |operands: &[crate::machine::Operand<'_>]| Physical::named(operands.first()?.physical()?);
         let parts = match (instr.opcode, physical(instr.defs()), physical(instr.uses())) {
             ("COPY", Some(register), _) => {
                 let (address, parts) =
@@ -28,7 +29,8 @@ impl Decoder<'_, '_> {
                 self.read_at(address, count, width.next_multiple_of(8))
             }
             ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", ..) => {
-                let address = Objects::new(self.source)?.address(operand(instr, 0)?.text)?;
+                let address =
+                    Objects::new(self.source)?.address(operand(instr, 0)?.symbol().unwrap_or(""))?;
                 vec![self.slots.number(32, address.into())]
             }
             ("G_SPLAT_VECTOR", ..) => {

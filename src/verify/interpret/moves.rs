@@ -1,21 +1,21 @@
 //! Decodes constants, and the instructions that only move elements about.
 
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
-use crate::llvm::mir::{Instr, Operand, OperandKind, float_bits};
+use crate::machine::{Instr, Operand, float_bits};
 use crate::rules::term::{Graph, Id, Op, Width};
 use crate::verify::execute::Stop;
 
 impl<'a> Decoder<'_, 'a> {
     /// Says whether `instr` was one of these.
     pub(super) fn moves(&mut self, instr: &Instr<'a>) -> Decoded<bool> {
-        let is_virtual = |operand: &Operand<'_>| matches!(operand.kind, OperandKind::Virtual(..));
+        let is_virtual = |operand: &Operand<'_>| operand.register().is_some();
         let parts = match instr.opcode {
             "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => return Ok(true),
             _ if matches!(instr.name(), "llvm.donothing" | "llvm.sideeffect") => return Ok(true),
             "LIFETIME_START" | "LIFETIME_END" => return self.lifetime(instr).map(|()| true),
             "G_CONSTANT" => return self.define_number(instr, immediate(instr, 0)?).map(|()| true),
             "G_FCONSTANT" => {
-                let text = operand(instr, 0)?.text;
+                let text = operand(instr, 0)?.literal();
                 // LLVM writes the low half of an fp128 first.
                 let quad = text.strip_prefix("fp128 0xL").and_then(|hex| u128::from_str_radix(hex, 16).ok());
                 let bits = quad.map(|bits| bits.rotate_left(64)).or_else(|| float_bits(text));
@@ -23,7 +23,7 @@ impl<'a> Decoder<'_, 'a> {
                 return self.define_number(instr, bits).map(|()| true);
             }
             "G_GLOBAL_VALUE" | "G_FRAME_INDEX" => {
-                let name = operand(instr, 0)?.text;
+                let name = operand(instr, 0)?.symbol().map_err(|_| malformed(instr))?;
                 let address = self.layout.address(name);
                 let address = address
                     .ok_or_else(|| Stop::unsupported(format!("{name} has no known address or contents")))?;

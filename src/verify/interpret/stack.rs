@@ -2,7 +2,7 @@
 
 use super::code::Step;
 use super::decode::{Decoded, Decoder, malformed, operand};
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand};
 
 /// A longer chain of address computations is not followed, and one in a circle must not be.
 const MAX_DERIVATION: usize = 16;
@@ -10,7 +10,10 @@ const MAX_DERIVATION: usize = 16;
 impl Decoder<'_, '_> {
     pub(super) fn lifetime(&mut self, instr: &Instr<'_>) -> Decoded {
         if !self.slots.tables.has_feature("hlx") {
-            let object = self.layout.stack_object(operand(instr, 0)?.text).ok_or_else(|| malformed(instr))?;
+            let object = self
+                .layout
+                .stack_object(operand(instr, 0)?.symbol().unwrap_or(""))
+                .ok_or_else(|| malformed(instr))?;
             self.slots.push(Step::Forget(object));
         }
         Ok(())
@@ -25,7 +28,10 @@ impl Decoder<'_, '_> {
             let first = instr.uses().first()?;
             match instr.opcode {
                 "G_FRAME_INDEX" => {
-                    return self.layout.stack_object(first.text).map(|object| (object.start, object.end));
+                    return self
+                        .layout
+                        .stack_object(first.symbol().ok()?)
+                        .map(|object| (object.start, object.end));
                 }
                 "G_PTR_ADD" | "G_ADDRSPACE_CAST" | "G_PTRTOINT" | "COPY" => register = first.register()?,
                 _ => return None,

@@ -1,18 +1,19 @@
 //! Makes a generic function small while it keeps some property, such as being miscompiled.
 
-mod draft;
+mod code;
 mod steps;
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Body, Edits, Fields, Module, find_outside};
+use crate::llvm::mir::{Edits, Fields, Module};
+use crate::machine::text::find_outside;
 
-use draft::Draft;
+use code::Code;
 
 struct Reducer<'r> {
     /// The text before the function's fields.
     leader: String,
     fields: Fields<'r>,
-    best: Draft,
+    best: Code,
     holds: &'r dyn Fn(&str) -> bool,
 }
 
@@ -22,7 +23,7 @@ pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize
     let module = Module::parse(text)?;
     let document = module.functions.first().ok_or_else(|| Error::invalid("there is no function"))?;
     let (_, fields, body) = document.read()?;
-    let mut reducer = Reducer { leader: document.leader.to_owned(), best: Draft::new(&body), fields, holds };
+    let mut reducer = Reducer { leader: document.leader.to_owned(), best: Code::new(&body), fields, holds };
     reducer.drop_ir_body();
     loop {
         let before = reducer.best.size();
@@ -42,7 +43,7 @@ pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize
 /// Of all functions in a MIR file.
 pub fn instruction_count(text: &str) -> Result<usize> {
     let count = |document: &crate::llvm::mir::Document<'_>| {
-        let body = document.fields().get("body").map(Body::parse).transpose()?;
+        let body = document.fields().get("body").map(|_| document.fields().body()).transpose()?;
         Ok(body.map_or(0, |body| body.instrs().count()))
     };
     Module::parse(text)?.functions.iter().map(count).sum()
@@ -54,9 +55,10 @@ impl Reducer<'_> {
         let straight: Vec<_> =
             [true, false].into_iter().filter_map(|first| self.best.straightened(first)).collect();
         // A wrong value may only steer a branch, so each is tried as an output before dead code goes.
-        for draft in &straight[..if self.best.blocks.len() > 1 { straight.len() } else { 0 }] {
-            let others = draft.outputs().split_last().map_or(Vec::new(), |(_, others)| others.to_vec());
-            if self.take_first([draft.clone()]) || self.take_first(draft.without(&others).redirections()) {
+        for variant in &straight[..if self.best.blocks.len() > 1 { straight.len() } else { 0 }] {
+            let others = variant.outputs().split_last().map_or(Vec::new(), |(_, others)| others.to_vec());
+            if self.take_first([variant.clone()]) || self.take_first(variant.without(&others).redirections())
+            {
                 break;
             }
         }
@@ -77,16 +79,17 @@ impl Reducer<'_> {
         }
     }
 
-    /// Returns whether one of `drafts` was smaller, and kept the property.
-    fn take_first(&mut self, drafts: impl IntoIterator<Item = Draft>) -> bool {
-        let tidy = |mut draft: Draft| {
-            draft.remove_dead_code();
-            draft
+    /// Returns whether one of `variants` was smaller, and kept the property.
+    fn take_first(&mut self, variants: impl IntoIterator<Item = Code>) -> bool {
+        let tidy = |mut variant: Code| {
+            variant.remove_dead_code();
+            variant
         };
-        let is_better =
-            |draft: &Draft| draft.size() < self.best.size() && (self.holds)(&self.file(&self.leader, draft));
-        let better = drafts.into_iter().map(tidy).find(is_better);
-        better.map(|draft| self.best = draft).is_some()
+        let is_better = |variant: &Code| {
+            variant.size() < self.best.size() && (self.holds)(&self.file(&self.leader, variant))
+        };
+        let better = variants.into_iter().map(tidy).find(is_better);
+        better.map(|variant| self.best = variant).is_some()
     }
 
     /// The IR's instructions only mislead once the MIR has changed. Stack objects name some, and keep them.
@@ -106,15 +109,15 @@ impl Reducer<'_> {
                 leader += "    unreachable\n";
             }
         }
-        let mut draft = self.best.clone();
-        draft.statements_mut().for_each(|statement| statement.memory = without_ir_values(&statement.memory));
-        if (self.holds)(&self.file(&leader, &draft)) {
-            (self.leader, self.best) = (leader, draft);
+        let mut variant = self.best.clone();
+        variant.instrs_mut().for_each(|instr| instr.memory = without_ir_values(&instr.memory).into());
+        if (self.holds)(&self.file(&leader, &variant)) {
+            (self.leader, self.best) = (leader, variant);
         }
     }
 
-    fn file(&self, leader: &str, draft: &Draft) -> String {
-        let (body, mut edits, mut out) = (draft.text(), Edits::default(), leader.to_owned());
+    fn file(&self, leader: &str, variant: &Code) -> String {
+        let (body, mut edits, mut out) = (variant.text(), Edits::default(), leader.to_owned());
         edits.forget_registers(self.fields.records("liveins").filter_map(|record| record.value("reg")));
         edits.set(&["body"], body);
         edits.apply(&self.fields, &mut out);

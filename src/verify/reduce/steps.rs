@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::draft::{Block, Draft, Operand, Statement};
-use crate::llvm::mir::Type;
+use super::code::{Code, defined, is_pure, may_be_control_flow, read, register_of};
+use crate::machine::{BuiltBlock, OwnedInstr, OwnedOperand, Type};
 
 /// Values from the start of the function to try in place of another: its arguments, mostly.
 const EARLY_VALUES: usize = 3;
 /// The last has bits set and clear in every byte.
 const CONSTANTS: [u128; 3] = [0, 1, 0x3c6e_f372_a54f_f53a_510e_527f_9b05_688c];
 
-impl Draft {
+impl Code {
     fn ty(&self, register: usize) -> Option<Type> {
         self.registers[register].1
     }
@@ -21,80 +21,80 @@ impl Draft {
         ty.element_bits(|_| None)?.checked_mul(ty.elements)
     }
 
-    /// The block and the index there of the statement at `position`.
+    /// The block and the index there of the instr at `position`.
     fn locate(&self, mut position: usize) -> Option<(usize, usize)> {
         self.blocks.iter().enumerate().find_map(|(number, block)| {
             let index = position;
-            position = position.saturating_sub(block.statements.len());
-            (index < block.statements.len()).then_some((number, index))
+            position = position.saturating_sub(block.instrs.len());
+            (index < block.instrs.len()).then_some((number, index))
         })
     }
 
-    /// The registers that are surely defined before a statement: those of the entry, and of its own block.
+    /// The registers that are surely defined before a instr: those of the entry, and of its own block.
     fn available(&self, (block, index): (usize, usize)) -> Vec<usize> {
-        let entry = self.blocks[0].statements.iter().filter(|_| block > 0);
-        entry.chain(&self.blocks[block].statements[..index]).flat_map(Statement::defined).collect()
+        let entry = self.blocks[0].instrs.iter().filter(|_| block > 0);
+        entry.chain(&self.blocks[block].instrs[..index]).flat_map(defined).collect()
     }
 
-    /// The positions of the statements that let a value be seen: writes to memory, and results.
+    /// The positions of the instrs that let a value be seen: writes to memory, and results.
     pub fn outputs(&self) -> Vec<usize> {
         let is_output =
-            |each: &Statement| !each.is_pure() && (!each.memory.is_empty() || each.opcode == "COPY");
-        self.statements()
-            .enumerate()
-            .filter(|(_, each)| is_output(each))
-            .map(|(position, _)| position)
-            .collect()
+            |each: &OwnedInstr| !is_pure(each) && (!each.memory.is_empty() || each.opcode == "COPY");
+        self.instrs().enumerate().filter(|(_, each)| is_output(each)).map(|(position, _)| position).collect()
     }
 
     /// Without those of the outputs at `positions` whose results nothing reads.
     pub fn without(&self, positions: &[usize]) -> Self {
-        let read: FxHashSet<_> = self.statements().flat_map(Statement::read).collect();
-        let (mut draft, mut unset) = (self.clone(), Vec::new());
-        draft.retain(|position, statement| {
-            let is_dropped =
-                positions.contains(&position) && !statement.defined().any(|def| read.contains(&def));
+        let used: FxHashSet<_> = self.instrs().flat_map(read).collect();
+        let (mut variant, mut unset) = (self.clone(), Vec::new());
+        variant.retain(|position, instr| {
+            let is_dropped = positions.contains(&position) && !defined(instr).any(|def| used.contains(&def));
             unset.extend(
-                statement.defs.iter().filter(|_| is_dropped).map(|def| format!("implicit {}", def.text)),
+                instr.defs().iter().filter(|def| is_dropped && def.is_physical()).map(|def| def.kind.clone()),
             );
             !is_dropped
         });
-        draft
-            .statements_mut()
-            .for_each(|statement| statement.uses.retain(|used| !unset.contains(&used.text)));
-        draft
+        variant
+            .instrs_mut()
+            .for_each(|instr| instr.retain_uses(|used| !(used.is_implicit() && unset.contains(&used.kind))));
+        variant
     }
 
     /// All blocks as one. A phi becomes the first input that is defined by then, or else the last.
     pub fn straightened(&self, takes_first: bool) -> Option<Self> {
-        let is_branch = |each: &Statement| ["G_BR", "G_BRCOND"].contains(&&*each.opcode);
-        let is_exit = |each: &Statement| !each.opcode.starts_with("G_") && each.defined().next().is_none();
-        let ends = |block: &Block| block.statements.last().is_some_and(is_exit);
+        let is_branch = |each: &OwnedInstr| ["G_BR", "G_BRCOND"].contains(&&*each.opcode);
+        let is_exit = |each: &OwnedInstr| !each.opcode.starts_with("G_") && defined(each).next().is_none();
+        let ends = |block: &BuiltBlock<'static>| block.instrs.last().is_some_and(is_exit);
         let last = self.blocks.iter().rposition(ends)?;
         let others = self.blocks.iter().enumerate().filter(|&(number, _)| number != last);
-        let before = others.flat_map(|(_, block)| &block.statements).filter(|each| !is_exit(each));
+        let before = others.flat_map(|(_, block)| &block.instrs).filter(|each| !is_exit(each));
 
-        let (mut statements, mut stands_for) = (Vec::new(), vec![None; self.registers.len()]);
-        for statement in before.chain(&self.blocks[last].statements).filter(|each| !is_branch(each)) {
-            if statement.opcode == "G_PHI" {
-                let mut inputs = statement.read().filter_map(|input| stands_for[input]);
-                stands_for[statement.defined().next()?] =
-                    if takes_first { inputs.next() } else { inputs.last() };
+        let (mut instrs, mut stands_for) = (Vec::new(), vec![None; self.registers.len()]);
+        for instr in before.chain(&self.blocks[last].instrs).filter(|each| !is_branch(each)) {
+            if instr.opcode == "G_PHI" {
+                let mut inputs = read(instr).filter_map(|input| stands_for[input]);
+                stands_for[defined(instr).next()?] = if takes_first { inputs.next() } else { inputs.last() };
                 continue;
             }
             // The intrinsics of structured control flow go, and whatever reads them.
-            let renamed = |used: &Operand| match used.register {
+            let renamed = |used: &OwnedOperand| match register_of(used) {
                 Some(register) => stands_for[register].map(|other| self.use_of(other)),
                 None => Some(used.clone()),
             };
-            if let Some(uses) =
-                statement.uses.iter().map(renamed).collect::<Option<_>>().filter(|_| !statement.steers())
+            if let Some(uses) = instr
+                .uses()
+                .iter()
+                .map(renamed)
+                .collect::<Option<Vec<_>>>()
+                .filter(|_| !may_be_control_flow(instr))
             {
-                statement.defined().for_each(|def| stands_for[def] = Some(def));
-                statements.push(Statement { uses, ..statement.clone() });
+                defined(instr).for_each(|def| stands_for[def] = Some(def));
+                let mut renamed = instr.clone();
+                renamed.uses_mut().clone_from_slice(&uses);
+                instrs.push(renamed);
             }
         }
-        let block = Block { successors: None, statements, ..self.blocks[0].clone() };
+        let block = BuiltBlock { successors: None, instrs, ..self.blocks[0].clone() };
         Some(Self { blocks: vec![block], registers: self.registers.clone() })
     }
 
@@ -106,30 +106,30 @@ impl Draft {
     }
 
     fn redirected(&self, (block, index): (usize, usize), mut value: usize) -> Option<Self> {
-        let mut output = self.blocks[block].statements[index].clone();
-        let (mut draft, mut statements) = (self.clone(), Vec::new());
+        let mut output = self.blocks[block].instrs[index].clone();
+        let (mut variant, mut instrs) = (self.clone(), Vec::new());
         if output.opcode == "G_STORE" && self.ty(value)?.element_bits(|_| None)? % 8 == 0 {
-            output.memory = retyped(&output.memory, self.ty(value)?)?;
+            output.memory = retyped(&output.memory, self.ty(value)?)?.into();
         } else {
-            let bits = self.bits(output.uses.first()?.register?)?;
-            value = draft.convert(value, Type::parse(&format!("s{bits}"))?, &mut statements)?;
+            let bits = self.bits(register_of(output.uses().first()?)?)?;
+            value = variant.convert(value, Type::scalar(bits), &mut instrs)?;
         }
-        output.uses[0] = draft.use_of(value);
-        statements.push(output);
-        draft.blocks[block].statements.splice(index..=index, statements);
-        Some(draft)
+        output.uses_mut()[0] = variant.use_of(value);
+        instrs.push(output);
+        variant.blocks[block].instrs.splice(index..=index, instrs);
+        Some(variant)
     }
 
-    /// Adds to `statements` those that give the low bits of `value` another type, and returns their result.
-    fn convert(&mut self, mut value: usize, ty: Type, statements: &mut Vec<Statement>) -> Option<usize> {
+    /// Adds to `instrs` those that give the low bits of `value` another type, and returns their result.
+    fn convert(&mut self, mut value: usize, ty: Type, instrs: &mut Vec<OwnedInstr>) -> Option<usize> {
         let (from, to) = (self.bits(value)?, ty.element_bits(|_| None)?.checked_mul(ty.elements)?);
-        let scalar = |bits: u16| Type::parse(&format!("s{bits}"));
+        let scalar = |bits: u16| Some(Type::scalar(bits));
         let resize = if from < to { "G_ZEXT" } else { "G_TRUNC" };
         let steps = [("G_BITCAST", scalar(from)), (resize, scalar(to)), ("G_BITCAST", Some(ty))];
         for &(opcode, ty) in &steps[if from == to { 2 } else { 0 }..] {
             if ty != self.ty(value) {
                 let result = self.new_register(ty);
-                statements.push(self.define(result, opcode, vec![self.use_of(value)]));
+                instrs.push(self.define(result, opcode, vec![self.use_of(value)]));
                 value = result;
             }
         }
@@ -137,52 +137,46 @@ impl Draft {
     }
 
     /// The registers that carry the masks of structured control flow. With others it would be malformed.
-    fn steering(&self) -> FxHashSet<usize> {
-        let steers = self.statements().filter(|each| each.steers());
-        let mut masks: FxHashSet<_> = steers
-            .flat_map(|each| each.defined().chain(each.read().filter(|&read| self.bits(read) != Some(1))))
+    fn control_masks(&self) -> FxHashSet<usize> {
+        let control = self.instrs().filter(|each| may_be_control_flow(each));
+        let mut masks: FxHashSet<_> = control
+            .flat_map(|each| defined(each).chain(read(each).filter(|&used| self.bits(used) != Some(1))))
             .collect();
-        for statement in self.statements().rev().chain(self.statements().rev()) {
-            if statement.defined().any(|def| masks.contains(&def)) {
-                masks.extend(statement.read().filter(|&read| self.bits(read) != Some(1)));
+        for instr in self.instrs().rev().chain(self.instrs().rev()) {
+            if defined(instr).any(|def| masks.contains(&def)) {
+                masks.extend(read(instr).filter(|&used| self.bits(used) != Some(1)));
             }
         }
         masks
     }
 
-    /// With the result of the statement at `position` taken from somewhere simpler.
+    /// With the result of the instr at `position` taken from somewhere simpler.
     pub fn simplifications(&self, position: usize) -> Vec<Self> {
         let Some(place @ (block, index)) = self.locate(position) else { return Vec::new() };
-        let (statement, available) = (&self.blocks[block].statements[index], self.available(place));
-        let (mut drafts, masks) = (Vec::new(), self.steering());
-        if statement.defined().any(|def| masks.contains(&def)) {
-            return drafts;
+        let (instr, available) = (&self.blocks[block].instrs[index], self.available(place));
+        let (mut variants, masks) = (Vec::new(), self.control_masks());
+        if defined(instr).any(|def| masks.contains(&def)) {
+            return variants;
         }
-        for def in statement.defined().filter(|&def| self.ty(def).is_some()) {
+        for def in defined(instr).filter(|&def| self.ty(def).is_some()) {
             let is_alike = |other: &usize| self.ty(*other) == self.ty(def);
-            let operands =
-                statement.read().filter(|read| statement.opcode != "G_PHI" || available.contains(read));
+            let operands = read(instr).filter(|used| instr.opcode != "G_PHI" || available.contains(used));
             let early = available.iter().copied().filter(is_alike).take(EARLY_VALUES);
             for other in operands.filter(is_alike).chain(early) {
-                let mut draft = self.clone();
-                draft.replace_uses(def, other);
-                drafts.push(draft);
+                let mut variant = self.clone();
+                variant.replace_uses(def, other);
+                variants.push(variant);
             }
         }
-        let (&[Operand { register: Some(def), .. }], false) =
-            (&statement.defs[..], statement.opcode == "G_PHI")
-        else {
-            return drafts;
+        let (Some(def), 1, false) = (defined(instr).next(), instr.defs().len(), instr.is_phi()) else {
+            return variants;
         };
         // A load gives any type, and values that no rule can fold away.
         let is_load =
-            |each: &&Statement| each.opcode == "G_LOAD" && each.defined().all(|def| available.contains(&def));
-        let loads = self.statements().filter(is_load).take(EARLY_VALUES).filter_map(|load| {
+            |each: &&OwnedInstr| each.opcode == "G_LOAD" && defined(each).all(|def| available.contains(&def));
+        let loads = self.instrs().filter(is_load).take(EARLY_VALUES).filter_map(|load| {
             let ty = self.ty(def).filter(|ty| ty.element_bits(|_| None).is_some_and(|bits| bits % 8 == 0))?;
-            Some(Statement {
-                memory: retyped(&load.memory, ty)?,
-                ..self.define(def, "G_LOAD", load.uses.clone())
-            })
+            Some(self.define(def, "G_LOAD", load.uses().to_vec()).accessing(retyped(&load.memory, ty)?))
         });
         let constants = self
             .bits(def)
@@ -192,23 +186,23 @@ impl Draft {
                 CONSTANTS.map(|number| {
                     let number =
                         crate::rules::term::sign_extend(number & crate::rules::term::mask(bits), bits);
-                    self.define(def, "G_CONSTANT", vec![Operand::other(format!("i{bits} {number}"))])
+                    self.define(def, "G_CONSTANT", vec![OwnedOperand::text(format!("i{bits} {number}"))])
                 })
             });
-        let with = |simpler: Statement| {
-            let mut draft = self.clone();
-            draft.blocks[block].statements[index] = simpler;
-            draft
+        let with = |simpler: OwnedInstr| {
+            let mut variant = self.clone();
+            variant.blocks[block].instrs[index] = simpler;
+            variant
         };
         let converted = available.iter().take(EARLY_VALUES).filter_map(|&early| {
-            let (mut draft, mut statements) = (self.clone(), Vec::new());
-            let other = draft.convert(early, self.ty(def)?, &mut statements)?;
-            draft.blocks[block].statements.splice(index..=index, statements);
-            draft.replace_uses(def, other);
-            Some(draft)
+            let (mut variant, mut instrs) = (self.clone(), Vec::new());
+            let other = variant.convert(early, self.ty(def)?, &mut instrs)?;
+            variant.blocks[block].instrs.splice(index..=index, instrs);
+            variant.replace_uses(def, other);
+            Some(variant)
         });
-        drafts.extend(loads.map(with).chain(converted).chain(constants.map(with)));
-        drafts
+        variants.extend(loads.map(with).chain(converted).chain(constants.map(with)));
+        variants
     }
 }
 

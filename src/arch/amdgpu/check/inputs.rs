@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::{Argument, Signature};
 use crate::arch::amdgpu::launch::{CONSTANT, Denormals, FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
-use crate::llvm::mir::{Leaf, float_bits, integer_bits};
+use crate::llvm::mir::Leaf;
+use crate::machine::float_bits;
 use crate::rules::term::{Width, mask};
 use crate::verify::check::Function;
 use crate::verify::execute::{Fill, Launch, Memory, Place};
@@ -73,7 +74,7 @@ impl<'g, 'a> Generator<'g, 'a> {
             .filter(|instr| instr.opcode.ends_with("CONSTANT"))
             .filter_map(|instr| instr.uses().first());
         let constants =
-            literals.filter_map(|literal| float_bits(literal.text).or(integer_bits(literal.text))).collect();
+            literals.filter_map(|literal| float_bits(literal.literal()).or(literal.integer_bits())).collect();
         Self { function, signature, constants, fuel, may_hide_floats }
     }
 

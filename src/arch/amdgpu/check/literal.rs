@@ -2,7 +2,8 @@
 
 use super::Argument;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Leaf, split_outside};
+use crate::llvm::mir::Leaf;
+use crate::machine::text::split_outside;
 use crate::rules::term::{Width, mask, sign_extend};
 use crate::verify::semantics::Format;
 

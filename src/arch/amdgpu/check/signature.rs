@@ -1,7 +1,9 @@
 //! A function's arguments and result as its IR declares them, and where each number in them is passed.
 
 use crate::arch::amdgpu::launch::{Assigner, Home};
-use crate::llvm::mir::{IrType, Leaf, OperandKind, find_outside, integer_bits, split_outside, unquote_name};
+use crate::llvm::mir::{IrType, Leaf};
+use crate::machine::integer_bits;
+use crate::machine::text::{find_outside, split_outside, unquote_name};
 use crate::rules::term::{Width, mask, sign_extend};
 use crate::verify::check::Function;
 use crate::verify::execute::{Launch, Memory, Place, Region, Registers, Word};
@@ -79,19 +81,17 @@ impl Signature {
         let copies = body.instrs().filter(|instr| instr.opcode == "COPY");
         let mut arguments: Vec<Argument> = Vec::new();
         for copy in copies {
-            let Some(from) = copy.uses().first().filter(|from| from.kind == OperandKind::Physical) else {
+            let Some(from) = copy.uses().first().and_then(|from| from.physical()) else {
                 continue;
             };
             let homes: Vec<_> =
-                Registers::parts(from.bare()).map(|name| Home::Register(name.to_owned(), 0)).collect();
+                Registers::parts(from).map(|name| Home::Register(name.to_owned(), 0)).collect();
             let ty = copy.defs().first().and_then(|def| body.type_of(def));
             let leaf = ty
                 .and_then(|ty| ty.address_space())
                 .map_or(Leaf::Integer(32 * homes.len().min(4) as u32), Leaf::Pointer);
-            let name = from.bare().trim_start_matches('$');
-            if arguments.iter().all(|known| known.name != name)
-                && !function.convention.is_preloaded(from.bare())
-            {
+            let name = from.trim_start_matches('$');
+            if arguments.iter().all(|known| known.name != name) && !function.convention.is_preloaded(from) {
                 arguments.push(Argument::new(name, vec![(leaf, homes)], name.starts_with('s'), ""));
             }
         }

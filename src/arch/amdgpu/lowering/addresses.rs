@@ -1,12 +1,14 @@
 //! Addresses of globals and stack objects, and casts between address spaces.
 
 use super::Function;
-use super::draft::{Behaviour, Draft};
+use super::operands::physical;
 use crate::error::Result;
-use crate::llvm::mir::{Instr, Operand, is_plain};
+use crate::machine::text::is_plain;
+use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Facts, Flags, Id, Node, Op, Width};
 use crate::select::import::{Importer, cannot_select};
+use crate::select::ssa::Behaviour;
 
 const FLAT: u8 = 0;
 pub const GLOBAL: u8 = 1;
@@ -22,7 +24,7 @@ pub const RESOURCE: u8 = 8;
 const MAX_FRAME_ADDRESS: u128 = (1 << 24) - 1;
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is one of these. Returns false for any other.
     pub(super) fn import_address(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -47,7 +49,7 @@ impl Function<'_, '_> {
                 let name = self
                     .source
                     .module
-                    .metadata_string(instr.operand(1)?.text)
+                    .metadata_string(instr.operand(1)?.literal())
                     .ok_or_else(|| self.lacks(instr))?;
                 let symbol = if name.chars().all(is_plain)
                     && !name.starts_with(|first: char| first.is_ascii_digit())
@@ -63,7 +65,8 @@ impl Function<'_, '_> {
             }
             "G_GLOBAL_VALUE" => self.global_address(importer, instr)?,
             "G_FRAME_INDEX" => {
-                let object = importer.builder.symbol(instr.operand(0)?.text);
+                let object =
+                    importer.builder.symbol(OwnedOperand::address_of(instr.operand(0)?.symbol()?.to_owned()));
                 let address = importer.builder.apply(Op::FRAME, 32, &[object]);
                 importer.builder.function[address].facts.learn(&Facts::at_most(32, MAX_FRAME_ADDRESS));
                 address
@@ -84,7 +87,7 @@ impl Function<'_, '_> {
 
     fn global_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<Id> {
         let (name, module, space) =
-            (instr.operand(0)?.text, self.source.module, importer.address_space(instr.def(0)?)?);
+            (instr.operand(0)?.symbol()?, self.source.module, importer.address_space(instr.def(0)?)?);
         if space == LOCAL && self.is_placed_by_linker(name) {
             return Ok(self.absolute_address(importer, name, 32));
         }
@@ -110,7 +113,7 @@ impl Function<'_, '_> {
         let address = if self.is_for_graphics_runtime() {
             self.absolute_address(importer, name, width)
         } else if module.is_local(name) {
-            let symbol = importer.builder.symbol(name);
+            let symbol = importer.builder.symbol(OwnedOperand::address_of(name.to_owned()));
             importer.builder.apply(Op::ADDRESS, 64, &[symbol])
         } else {
             self.address_from_table(importer, name)?
@@ -121,8 +124,14 @@ impl Function<'_, '_> {
     /// For a runtime that writes addresses into the code when it loads that.
     fn absolute_address(&self, importer: &mut Importer<'_, '_>, symbol: &str, width: Width) -> Id {
         let word = |half: &str| {
-            let line = format!("S_MOV_B32 target-flags(amdgpu-abs32-{half}) {symbol}");
-            Draft::default().line(line).define(importer, 32, self.sgpr, Behaviour::PURE)
+            let half =
+                OwnedOperand::address_of(symbol.to_owned()).with_target_flags(format!("amdgpu-abs32-{half}"));
+            importer.builder.define_fixed(
+                [OwnedInstr::new("S_MOV_B32").with(half)],
+                32,
+                self.sgpr,
+                Behaviour::PURE,
+            )
         };
         let words: Vec<Id> =
             ["lo", "hi"].into_iter().take(if width > 32 { 2 } else { 1 }).map(word).collect();
@@ -131,14 +140,14 @@ impl Function<'_, '_> {
 
     /// From the global offset table.
     fn address_from_table(&mut self, importer: &mut Importer<'_, '_>, symbol: &str) -> Result<Id> {
-        let (entry, mut draft) = (self.temporary("entry"), Draft::default());
-        draft.line(format!("{entry}:{} = SI_PC_ADD_REL_OFFSET ", self.class(self.sgpr, 64)?));
-        ["lo", "hi"]
-            .into_iter()
-            .for_each(|half| _ = draft.text(format!("target-flags(amdgpu-gotprel32-{half}) {symbol}, ")));
-        draft.text("implicit-def dead $scc").line(format!("S_LOAD_DWORDX2_IMM {entry}, 0, 0"));
-        draft.text(" :: (dereferenceable invariant load (s64) from got, addrspace 4)");
-        Ok(draft.define(importer, 64, self.sgpr, Behaviour::PURE))
+        let entry = self.temporary_in("entry", self.sgpr, 64)?;
+        let halves = ["amdgpu-gotprel32-lo", "amdgpu-gotprel32-hi"]
+            .map(|half| OwnedOperand::address_of(symbol.to_owned()).with_target_flags(half));
+        let find =
+            OwnedInstr::new("SI_PC_ADD_REL_OFFSET").defining(&entry).with_all(halves).clobbering("$scc");
+        let load = OwnedInstr::new("S_LOAD_DWORDX2_IMM").with(entry.as_use()).with(0).with(0);
+        let load = load.accessing("(dereferenceable invariant load (s64) from got, addrspace 4)");
+        Ok(importer.builder.define_fixed([find, load], 64, self.sgpr, Behaviour::PURE))
     }
 
     pub(super) fn widen_short_pointer(
@@ -192,11 +201,10 @@ impl Function<'_, '_> {
     pub(super) fn aperture(&mut self, importer: &mut Importer<'_, '_>, space: u8) -> Result<Id> {
         let register = if space == LOCAL { "$src_shared_base" } else { "$src_private_base" };
         // Only the high word becomes a value. A copy of both to VGPRs would name a half that has no encoding.
-        let (both, mut draft) = (self.temporary("aperture"), Draft::default());
-        draft
-            .line(format!("{both}:{} = COPY {register}", self.class(self.sgpr, 64)?))
-            .line(format!("COPY {both}.sub1"));
-        Ok(self.read_on_entry(importer, register, draft, 32, self.sgpr))
+        let both = self.temporary_in("aperture", self.sgpr, 64)?;
+        let high = OwnedInstr::copy_of(both.as_use().with_subregister("sub1"));
+        let copies = vec![OwnedInstr::copy_of(physical(register)).defining(both), high];
+        Ok(self.read_on_entry(importer, register, copies, 32, self.sgpr))
     }
 }
 

@@ -1,12 +1,12 @@
 //! What the hardware or the caller tells a function: ids, and pointers to the runtime's data.
 
 use super::Function;
-use super::draft::{Behaviour, Draft};
 use crate::error::{Error, Result};
-use crate::llvm::mir::Instr;
+use crate::machine::{Instr, OwnedInstr};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Facts, Id, Op, Width};
 use crate::select::import::Importer;
+use crate::select::ssa::{Behaviour, held_in};
 
 /// The most work items in one dimension of a group.
 const MAX_GROUP_SIZE: u128 = 1024;
@@ -30,7 +30,7 @@ const LAUNCH_SIZES: [&str; 9] = [
 type Field = (&'static str, Width, Width);
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is one of these. Returns false for any other.
     pub(super) fn import_argument(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -70,10 +70,10 @@ impl Function<'_, '_> {
             return Err(Error::unsupported(format!("cannot select {} for HSA", instr.name()))
                 .help("HSA gives the sizes of a launch through llvm.amdgcn.dispatch.ptr"));
         }
-        let (segment, mut load) = (self.argument(importer, "kernargSegmentPtr")?, Draft::default());
-        load.line("S_LOAD_DWORD_IMM ").value(segment, self.sgpr);
-        load.text(format!(", {}, 0 :: (dereferenceable invariant load (s32), addrspace 4)", 4 * word));
-        Ok(load.define(importer, 32, self.sgpr, Behaviour::PURE))
+        let segment = held_in(self.argument(importer, "kernargSegmentPtr")?, self.sgpr);
+        let load = OwnedInstr::new("S_LOAD_DWORD_IMM").with(segment).with(4 * word as i128).with(0);
+        let load = load.accessing("(dereferenceable invariant load (s32), addrspace 4)");
+        Ok(importer.builder.define_fixed([load], 32, self.sgpr, Behaviour::PURE))
     }
 
     fn work_group_id(&mut self, importer: &mut Importer<'_, '_>, key: &str, field: Field) -> Result<Id> {

@@ -3,13 +3,13 @@
 use super::Function;
 use super::addresses::RESOURCE;
 use super::direct::constant_of;
-use super::draft::{Behaviour, Draft, Field};
 use super::lds_loads::LdsLoad;
 use crate::error::Result;
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Graph, Id, Op, Width};
 use crate::select::import::Importer;
+use crate::select::ssa::{Behaviour, held_in};
 
 /// The bit of the cache policy that makes an atomic return the old value.
 pub const RETURNS: i128 = 1;
@@ -19,12 +19,12 @@ struct Address {
     /// Such as `_OFFEN`.
     mode: &'static str,
     /// The VGPRs if there are any, the resource and the scalar offset.
-    fields: Vec<Field>,
+    fields: Vec<OwnedOperand>,
     offset: i128,
 }
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is one of these. Returns false for any other.
     pub(super) fn import_buffer(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -82,20 +82,19 @@ impl Function<'_, '_> {
         }
         let mut fields = Vec::new();
         if !words.is_empty() {
-            fields.push(Field::Value(self.tuple(importer, &words)?, self.vgpr));
+            fields.push(held_in(self.tuple(importer, &words)?, self.vgpr));
         }
-        fields.extend(address.into_iter().chain([Field::text(offset)]));
-        fields.extend(last[..last.len() - 1].iter().map(|format| Field::text(format.text)));
+        fields.extend(address.into_iter().chain([OwnedOperand::number(offset)]));
+        fields.extend(last[..last.len() - 1].iter().map(|format| format.owned()));
         let (policy, swizzles) = self.buffer_policy(instr, &last[last.len() - 1])?;
-        fields.push(Field::text(policy | if returns { RETURNS } else { 0 }));
-        fields.extend((!is_atomic).then(|| Field::text(swizzles)));
-        let mut draft = Draft::default();
-        draft.line(opcode).operands(fields).text(", implicit $exec");
+        fields.push(OwnedOperand::number(policy | if returns { RETURNS } else { 0 }));
+        fields.extend((!is_atomic).then(|| OwnedOperand::number(swizzles)));
+        let access = OwnedInstr::new(opcode).with_all(fields).reading("$exec");
 
         if data.is_empty() {
-            return self.finish_load(importer, instr, draft, shape.width(), 0).map(|()| true);
+            return self.finish_load(importer, instr, access, shape.width(), 0).map(|()| true);
         }
-        self.finish_store(importer, instr, draft, returns.then_some(words.len())).map(|()| true)
+        self.finish_store(importer, instr, access, returns.then_some(words.len())).map(|()| true)
     }
 
     /// Ends a load of `bits`, which a word of status follows if `instr` has two results. llc clears the
@@ -104,14 +103,19 @@ impl Function<'_, '_> {
         &self,
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
-        mut draft: Draft,
+        access: OwnedInstr,
         bits: Width,
         spare_words: Width,
     ) -> Result<()> {
         let (data_width, has_status) = (bits.next_multiple_of(32), instr.defs().len() == 2);
         let width = data_width + 32 * (Width::from(has_status) + spare_words);
         self.class(self.vgpr, width)?;
-        let loaded = draft.memory_of(instr).define(importer, width, self.vgpr, Behaviour::of_load(instr));
+        let loaded = importer.builder.define_fixed(
+            [access.accessing(instr.memory.to_owned())],
+            width,
+            self.vgpr,
+            Behaviour::of_load(instr),
+        );
         if has_status {
             let status = importer.extract(loaded, data_width, 32);
             importer.define(instr.def(1)?, &[status])?;
@@ -124,14 +128,24 @@ impl Function<'_, '_> {
         &self,
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
-        mut draft: Draft,
+        access: OwnedInstr,
         returned: Option<usize>,
     ) -> Result<()> {
         let result = returned.map(|words| (32 * words as Width, self.vgpr));
-        match draft.memory_of(instr).push(importer, result.as_slice(), Behaviour::EFFECT)[..] {
+        match importer.builder.push_fixed(
+            [access.accessing(instr.memory.to_owned())],
+            result.as_slice(),
+            Behaviour::EFFECT,
+        )[..]
+        {
             [old] => Self::define_from(importer, instr, 0, old, Width::MAX),
             _ => Ok(()),
         }
+    }
+
+    /// The operand that says that an access has no scalar offset.
+    pub(super) fn no_scalar_offset(&mut self, instr: &Instr<'_>) -> Result<OwnedOperand> {
+        Ok(Operand::read(&self.entry::<String>("buffer.no-offset", instr)?)?.owned())
     }
 
     /// The bits that the instruction takes, and whether the access is swizzled.
@@ -164,11 +178,11 @@ impl Function<'_, '_> {
         };
         let words: Vec<Id> = index.into_iter().chain(lane_offset).collect();
         let mut fields = Vec::new();
-        fields.extend((!words.is_empty()).then(|| Field::Value(importer.join(&words), self.vgpr)));
-        fields.push(Field::Value(importer.slice(resource, 0, 128)?, self.sgpr));
+        fields.extend((!words.is_empty()).then(|| held_in(importer.join(&words), self.vgpr)));
+        fields.push(held_in(importer.slice(resource, 0, 128)?, self.sgpr));
         fields.push(match constant_of(importer, scalar_offset) {
-            Some(0) => Field::Text(self.entry("buffer.no-offset", instr)?),
-            _ => Field::Value(importer.slice(scalar_offset, 0, 32)?, self.sgpr),
+            Some(0) => self.no_scalar_offset(instr)?,
+            _ => held_in(importer.slice(scalar_offset, 0, 32)?, self.sgpr),
         });
         Ok(Address { mode, fields, offset })
     }
@@ -185,12 +199,12 @@ impl Function<'_, '_> {
         if address.len() != 2 + usize::from(is_indexed) {
             return Err(self.lacks(instr));
         }
-        let opcode: String = self.entry(&format!("buffer.load.lds.{}", size.text), instr)?;
+        let opcode: String = self.entry(&format!("buffer.load.lds.{size}"), instr)?;
         // The immediate offset also moves the place in LDS, so nothing may be folded into it.
         let Address { mode, mut fields, .. } =
             self.buffer_address(importer, instr, &[&[*resource], address].concat(), false)?;
         let (policy, swizzles) = self.buffer_policy(instr, policy)?;
-        fields.extend([Field::text(offset.text), Field::text(policy), Field::text(swizzles)]);
+        fields.extend([offset.owned(), OwnedOperand::number(policy), OwnedOperand::number(swizzles)]);
         self.load_into_lds(
             importer,
             instr,

@@ -1,50 +1,35 @@
 //! Calls, tail calls and inline assembly: instructions that arrive chosen, with operands of their own.
 
 use super::Function;
-use super::draft::{Behaviour, Draft, Field};
+use super::operands::physical;
+use crate::arch::amdgpu::register_class::RegisterClass;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Block, Instr, Operand, OperandKind};
+use crate::machine::{Block, Instr, Operand, OwnedInstr, OwnedOperand, RegisterFlags};
 use crate::rules::lang::LocationId;
 use crate::rules::term::{Graph, Id, Op, Width};
 use crate::select::import::Importer;
-
-/// A call whose arguments are being put in place. They wait here, so that a waterfall loop can repeat them.
-pub struct Outgoing {
-    start: String,
-    pub arguments: Vec<(String, Id, LocationId)>,
-}
-
-impl Outgoing {
-    fn draft(self) -> Draft {
-        let mut draft = Draft::default();
-        draft.line(self.start);
-        for (register, value, location) in self.arguments {
-            draft.line(format!("{register} = COPY ")).value(value, location);
-        }
-        draft
-    }
-}
+use crate::select::ssa::{Behaviour, Fixed, held_in};
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is one of these. Returns false for any other.
     pub(super) fn import_call(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
         match instr.opcode {
-            "ADJCALLSTACKUP" => {
-                self.outgoing = Some(Outgoing { start: instr.to_string(), arguments: Vec::new() })
-            }
+            "ADJCALLSTACKUP" => self.outgoing = Some(vec![instr.owned()]),
             "G_SI_CALL" => self.call(importer, instr)?,
             // A call has ended its own sequence; a tail call comes after its end.
             "ADJCALLSTACKDOWN" => {
-                if let Some(outgoing) = self.outgoing.take() {
-                    outgoing.draft().line(instr).push(importer, &[], Behaviour::EFFECT);
+                if let Some(mut sequence) = self.outgoing.take() {
+                    sequence.push(instr.owned());
+                    importer.builder.push_effect(sequence);
                 }
             }
             "INLINEASM" => self.inline_assembly(importer, instr)?,
             opcode if opcode.starts_with("SI_TCRETURN") || opcode.starts_with("SI_CS_CHAIN_TC") => {
-                let mut draft = Draft::default();
-                let fields = instr.uses().iter().map(|operand| self.passed(importer, &mut draft, operand));
-                let fields = fields.collect::<Result<Vec<_>>>()?;
-                importer.push_exit(draft.line(opcode).operands(fields).take());
+                let mut instrs = Vec::new();
+                let operands = instr.uses().iter().map(|operand| self.passed(importer, &mut instrs, operand));
+                let jump = OwnedInstr::new(opcode.to_owned()).with_all(operands.collect::<Result<Vec<_>>>()?);
+                instrs.push(jump);
+                importer.push_exit(Fixed::new(instrs));
             }
             _ => return Ok(false),
         }
@@ -55,93 +40,92 @@ impl Function<'_, '_> {
         let block = &importer.body.blocks[importer.builder.block()];
         let end =
             block.instrs.iter().find(|other| other.line > instr.line && other.opcode == "ADJCALLSTACKDOWN");
-        let (Some(outgoing), Some(end)) = (self.outgoing.take(), end) else {
+        let (Some(mut sequence), Some(end)) = (self.outgoing.take(), end) else {
             return Err(Error::invalid("a call must stand between ADJCALLSTACKUP and ADJCALLSTACKDOWN"));
         };
         let callee = importer.slice(instr.operand(0)?, 0, 64)?;
-        let mut draft = outgoing.draft();
-        draft.line(format!("{} = SI_CALL ", instr.def(0)?.text)).value(callee, self.sgpr);
-        instr.uses()[1..].iter().for_each(|operand| _ = draft.text(", ").text(operand.text));
+        let call = OwnedInstr::new("SI_CALL").defining(instr.def(0)?).with(held_in(callee, self.sgpr));
+        sequence.push(call.with_all(&instr.uses()[1..]));
         let mut results = Vec::new();
         for register in written_registers(instr) {
-            let (width, temporary) = (self.physical(register)?.1, self.temporary("returned"));
-            draft.line(format!("{temporary}:{} = COPY {register}", self.class(self.vgpr, width)?));
-            results.push((register, width, temporary));
+            let width = self.physical(register)?.1;
+            let temporary = self.temporary_in("returned", self.vgpr, width)?;
+            results.push((register, width, temporary.as_use()));
+            sequence.push(OwnedInstr::copy_of(physical(register.to_owned())).defining(temporary));
         }
-        draft.line(end).push(importer, &[], Behaviour::EFFECT);
+        sequence.push(end.owned());
+        importer.builder.push_effect(sequence);
         self.has_calls = true;
         self.written.clear();
         for (register, width, temporary) in results {
-            let value = self.adopt(importer, &temporary, width, self.vgpr);
+            let value = self.adopt(importer, temporary, width, self.vgpr);
             self.written.push((register.to_owned(), value));
         }
         Ok(())
     }
 
     fn inline_assembly(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
-        let (mut draft, mut fields, mut results) = (Draft::default(), Vec::new(), Vec::new());
+        let (mut instrs, mut operands, mut results) = (Vec::new(), Vec::new(), Vec::new());
         for operand in instr.uses() {
-            if operand.register().is_some() && operand.text.starts_with("def ") {
+            if operand.register().is_some() && operand.is_output() {
                 let (class, location, width) = self.class_of(importer, operand)?;
-                let (flags, temporary) =
-                    (operand.text.split('%').next().unwrap_or(""), self.temporary("output"));
-                fields.push(Field::Text(format!("{flags}{temporary}:{class}")));
-                results.push((operand, temporary, width, location));
+                let temporary = self.temporary("output", class);
+                results.push((operand, temporary.as_use(), width, location));
+                operands.push(temporary.with_flags(operand.flags));
             } else {
-                fields.push(self.passed(importer, &mut draft, operand)?);
+                operands.push(self.passed(importer, &mut instrs, operand)?);
             }
         }
-        draft.line("INLINEASM").operands(fields).push(importer, &[], Behaviour::EFFECT);
+        instrs.push(OwnedInstr::new("INLINEASM").with_all(operands));
+        importer.builder.push_effect(instrs);
         self.written.clear();
         // The others are clobbers.
         let block = &importer.body.blocks[importer.builder.block()];
         for register in written_registers(instr).filter(|&register| is_copied_later(block, instr, register)) {
             let (location, width) = self.physical(register)?;
-            let value = self.adopt(importer, register, width, location);
+            let value = self.adopt(importer, physical(register.to_owned()), width, location);
             self.written.push((register.to_owned(), value));
         }
         for (operand, temporary, width, location) in results {
-            let value = self.adopt(importer, &temporary, width, location);
+            let value = self.adopt(importer, temporary, width, location);
             importer.define(operand, &[value])?;
         }
         Ok(())
     }
 
-    /// Makes a value of what an earlier line left in `register`.
+    /// Makes a value of what an earlier instruction left in `register`.
     pub(super) fn adopt(
         &self,
         importer: &mut Importer<'_, '_>,
-        register: &str,
+        register: OwnedOperand,
         width: Width,
         location: LocationId,
     ) -> Id {
-        let behaviour = Behaviour { is_pure: true, uniform: Some(location == self.sgpr) };
-        Draft::default().line("COPY ").text(register).define(importer, width, location, behaviour)
+        let behaviour = Behaviour::pure_and_uniform_if(location == self.sgpr);
+        importer.builder.define_fixed([OwnedInstr::copy_of(register)], width, location, behaviour)
     }
 
-    /// An operand as it is, but a virtual register by a copy in the class that the input gives it.
+    /// The operand to pass for `operand`. A virtual register is first copied into the class that the input gives it.
     fn passed(
         &mut self,
         importer: &mut Importer<'_, '_>,
-        draft: &mut Draft,
+        copies: &mut Vec<OwnedInstr>,
         operand: &Operand<'_>,
-    ) -> Result<Field> {
+    ) -> Result<OwnedOperand> {
         if operand.register().is_none() {
-            return Ok(Field::text(operand.text));
+            return Ok(operand.owned());
         }
         let (class, location, width) = self.class_of(importer, operand)?;
         let value = importer.value(operand)?;
         let value = importer.resize(value, width, Op::ANYEXT);
-        let field = match location {
-            _ if location == self.sgpr => Field::Value(self.first_lane(importer, value)?, location),
+        let value = match location {
+            _ if location == self.sgpr => self.first_lane(importer, value)?,
             _ if location == self.vgpr => self.in_vgprs(importer, value)?,
-            _ => Field::Value(value, location),
+            _ => value,
         };
-        let temporary = self.temporary("input");
-        draft.line(format!("{temporary}:{class} = COPY ")).field(&field);
-        let tie =
-            operand.text.find("(tied-def").and_then(|at| operand.text[at..].split_inclusive(')').next());
-        Ok(Field::Text(temporary + tie.unwrap_or("")))
+        let temporary = self.temporary("input", class);
+        copies.push(OwnedInstr::copy_of(held_in(value, location)).defining(&temporary));
+        Ok(OwnedOperand { tied_to: operand.tied_to, ..temporary.as_use() })
     }
 
     /// The class that the input gives a virtual register, with its location and width.
@@ -156,36 +140,34 @@ impl Function<'_, '_> {
             .instrs()
             .flat_map(Instr::defs)
             .filter(|def| def.register() == operand.register());
-        let inline = defs.find_map(Operand::class).or(operand.class());
+        let inline = defs.find_map(|def| def.class).or(operand.class);
         let Some(class) = inline.or_else(|| self.source.listed_class(operand)).filter(|&class| class != "_")
         else {
             let value = importer.value(operand)?;
             let width = importer.builder.facts(value).width.next_multiple_of(32);
             return Ok((self.class(self.vgpr, width)?.to_owned(), self.vgpr, width));
         };
-        let width = class.split('_').find_map(|part| part.parse().ok());
-        let location = match width {
-            _ if !class.starts_with(['v', 'a']) => Some(self.sgpr),
-            Some(16) => self.tables.location_named("h"),
-            _ => Some(self.vgpr),
-        };
-        match (location, width) {
-            (Some(location), Some(width)) if self.class(location, width).is_ok() => {
-                Ok((class.to_owned(), location, width))
-            }
-            _ => Err(Error::unsupported(format!("cannot select an operand of the class {class}"))),
-        }
+        let held = RegisterClass::named(class).and_then(|RegisterClass { is_vector, width }| {
+            let location = match (is_vector, width) {
+                (false, _) => self.sgpr,
+                (true, 16) => self.tables.location_named("h")?,
+                (true, _) => self.vgpr,
+            };
+            self.class(location, width).ok().map(|_| (class.to_owned(), location, width))
+        });
+        held.ok_or_else(|| Error::unsupported(format!("cannot select an operand of the class {class}")))
     }
 }
 
 fn written_registers<'a>(instr: &Instr<'a>) -> impl Iterator<Item = &'a str> {
-    let is_written = |operand: &&Operand<'_>| {
-        operand.kind == OperandKind::Physical && operand.text.starts_with("implicit-def")
-    };
-    instr.uses().iter().filter(is_written).map(Operand::bare)
+    instr
+        .uses()
+        .iter()
+        .filter(|operand| operand.flags.has_any(RegisterFlags::IMPLICIT_DEF))
+        .filter_map(Operand::physical)
 }
 
 fn is_copied_later(block: &Block<'_>, instr: &Instr<'_>, register: &str) -> bool {
     let mut later = block.instrs.iter().filter(|other| other.line > instr.line && other.opcode == "COPY");
-    later.any(|copy| copy.uses().first().is_some_and(|from| from.bare() == register))
+    later.any(|copy| copy.uses().first().is_some_and(|from| from.physical() == Some(register)))
 }

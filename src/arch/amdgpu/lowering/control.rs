@@ -2,14 +2,18 @@
 
 use super::Function;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::LocationId;
 use crate::rules::term::{Id, Op, Traits};
 use crate::select::import::{Branch, Importer, Lowering};
-use crate::select::ssa::{Fixed, Step};
+use crate::select::ssa::{Fixed, Step, held_in};
 
-const CHANGES_EXEC: &str = ", implicit-def dead $exec, implicit-def dead $scc, implicit $exec";
+/// A pseudo-instruction of structured control flow, which llc expands to changes of EXEC.
+fn changing_exec(instr: OwnedInstr) -> Fixed {
+    Fixed::new([instr.clobbering("$exec").clobbering("$scc").reading("$exec")])
+}
 
+/// A control-flow intrinsic that waits for the branch on its result.
 pub struct Pending {
     /// The virtual register that the branch must test.
     condition: Option<u32>,
@@ -20,7 +24,7 @@ pub struct Pending {
 }
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is one of these. Returns false for any other.
     pub(super) fn import_control(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -67,10 +71,11 @@ impl Function<'_, '_> {
         let Some(Pending { opcode, operand: (value, location), saved, .. }) = pending else {
             return Ok(false);
         };
-        let after = format!(", {}{CHANGES_EXEC}", importer.label(branch.not_taken));
+        let pseudo =
+            OwnedInstr::new(opcode).with(held_in(value, location)).with(importer.label(branch.not_taken));
         let defs = saved.map(|saved| (saved, self.sgpr)).into_iter().collect();
-        importer.push_exit(Fixed { defs, ..Fixed::reading(format!("{opcode} "), value, location, after) });
-        importer.push_exit(self.jump(&importer.label(branch.taken)));
+        importer.push_exit(Fixed { defs, ..changing_exec(pseudo) });
+        importer.push_exit(self.jump(importer.label(branch.taken)));
         let block = importer.builder.block();
         importer.builder.function.blocks[block].rejoin =
             Some(if opcode == "SI_LOOP" { branch.taken } else { branch.not_taken });
@@ -92,12 +97,9 @@ impl Function<'_, '_> {
             return Err(Error::unsupported("cannot select llvm.amdgcn.end.cf after other work in its block")
                 .help("split the block before it"));
         }
-        function.blocks[block].entry.push(Step::Fixed(Box::new(Fixed::reading(
-            "SI_END_CF ",
-            mask,
-            self.sgpr,
-            CHANGES_EXEC,
-        ))));
+        function.blocks[block]
+            .entry
+            .push(changing_exec(OwnedInstr::new("SI_END_CF").with(held_in(mask, self.sgpr))).into());
         Ok(())
     }
 

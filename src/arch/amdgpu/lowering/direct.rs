@@ -1,29 +1,22 @@
 //! Selects the instructions that the files declare `direct`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use super::Function;
-use super::draft::{Behaviour, Draft, Field};
+use super::operands::physical;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand};
-use crate::rules::lang::{self, Direct, IfDivergent, Parameter, Size, Tables};
+use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand, Placeholder, Template};
+use crate::rules::lang::{Direct, IfDivergent, Parameter, Size, Tables};
 use crate::rules::term::{Facts, Graph, Id, Width, mask, sign_extend};
 use crate::select::import::{Importer, cannot_select};
+use crate::select::ssa::{Behaviour, held_in};
 
 /// The variant of the target's files that has these declarations and little else. Few functions need
 /// them, so they are read on first use.
 const VARIANT: &str = "direct";
 
 pub fn built_in(like: &Tables) -> Result<Arc<Tables>> {
-    static LOADED: Mutex<Vec<Arc<Tables>>> = Mutex::new(Vec::new());
-    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    let variants = like.variants_with(VARIANT);
-    if let Some(known) = loaded.iter().find(|known| known.was_loaded_for(&like.processor, &variants)) {
-        return Ok(Arc::clone(known));
-    }
-    let tables = Arc::new(lang::load("amdgpu", &like.processor, &variants, &[])?);
-    loaded.push(Arc::clone(&tables));
-    Ok(tables)
+    like.built_in_with(VARIANT)
 }
 
 /// The number that an immediate is, or that a register is known to hold.
@@ -86,29 +79,34 @@ impl Function<'_, '_> {
         direct: &Direct,
         tables: &Tables,
     ) -> Result<()> {
-        let repeats = match direct.results.first() {
-            Some((Size::EachWord, _)) => importer.width(instr.def(0)?)?.div_ceil(32),
+        let instruction = &tables.instructions[direct.instruction];
+        let repeats = match direct.result_sizes.first() {
+            Some(Size::EachWord) => importer.width(instr.def(0)?)?.div_ceil(32),
             _ => 1,
         };
         let mut results = Vec::new();
-        for (def, &(size, location)) in instr.defs().iter().zip(&direct.results) {
-            let width = importer.width(def)?;
-            let held = if size == Size::EachWord { 32 } else { padded(size, width) };
-            self.class(location, held)?;
-            results.push((held, location));
+        for ((def, &size), result) in instr.defs().iter().zip(&direct.result_sizes).zip(&instruction.results)
+        {
+            let held = if size == Size::EachWord { 32 } else { padded(size, importer.width(def)?) };
+            self.class(result.location, held)?;
+            results.push((held, result.location));
         }
         let mut parts = vec![Vec::new(); results.len()];
         for word in 0..usize::from(repeats) {
-            let fields = self.fields(importer, instr, direct, word)?;
-            let mut draft = self.fill(direct, fields, instr).map_err(|name| {
-                Error::invalid(format!(
-                    "{} names the unknown operand `{name}`",
-                    tables.describe(direct.place)
-                ))
-            })?;
-            if !direct.lines.is_empty() {
+            let operands = self.operands(importer, instr, direct, word)?;
+            let mut instrs = self.fill(&instruction.mir, operands, &tables.describe(direct.place))?;
+            if let Some(access) =
+                instrs.iter_mut().rfind(|own| own.opcode != "COPY" && !instr.memory.is_empty())
+            {
+                access.memory = instr.memory.to_owned().into();
+            }
+            if !instrs.is_empty() {
                 let is_pure = direct.is_pure && Behaviour::of_load(instr).is_pure;
-                let values = draft.push(importer, &results, Behaviour { is_pure, uniform: direct.uniform });
+                let values = importer.builder.push_fixed(
+                    instrs,
+                    &results,
+                    Behaviour { is_pure, uniform: direct.uniform },
+                );
                 parts.iter_mut().zip(values).for_each(|(parts, value)| parts.push(value));
             }
         }
@@ -123,20 +121,21 @@ impl Function<'_, '_> {
         Ok(())
     }
 
-    fn fields<'d>(
+    /// The operands of the declaration by name, for the repeat that handles this `word`.
+    fn operands<'d>(
         &mut self,
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
         direct: &'d Direct,
         word: usize,
-    ) -> Result<Vec<(&'d str, Field)>> {
+    ) -> Result<Vec<(&'d str, OwnedOperand)>> {
         let (operands, mut fields) = (instr.arguments(), Vec::new());
         for (parameter, operand) in direct.parameters.iter().zip(operands) {
             match *parameter {
                 Parameter::Constant(ref name, bits) => {
                     let number = constant_of(importer, operand)
                         .map(|number| sign_extend(number as u128 & mask(bits), bits));
-                    fields.extend(number.map(|number| (&**name, Field::text(number))));
+                    fields.extend(number.map(|number| (&**name, OwnedOperand::number(number))));
                 }
                 Parameter::Register { ref name, size, location: Some(location), if_divergent } => {
                     let mut value = importer.value(operand)?;
@@ -145,10 +144,10 @@ impl Function<'_, '_> {
                     }
                     let is_exact = matches!(size, Size::Bits(1 | 16));
                     let field = match self.tables[location].uniform {
-                        _ if is_exact => Field::Value(value, location),
-                        true if if_divergent == IfDivergent::Waterfall => Field::Value(value, location),
-                        true => Field::Value(self.first_lane(importer, value)?, location),
-                        false => self.in_vgprs(importer, value)?,
+                        _ if is_exact => held_in(value, location),
+                        true if if_divergent == IfDivergent::Waterfall => held_in(value, location),
+                        true => held_in(self.first_lane(importer, value)?, location),
+                        false => held_in(self.in_vgprs(importer, value)?, self.vgpr),
                     };
                     fields.push((name, field));
                 }
@@ -160,44 +159,37 @@ impl Function<'_, '_> {
                 importer.slice(&operands[source], first, bits)
             };
             let pieces = join.pieces.iter().map(piece).collect::<Result<Vec<Id>>>()?;
-            fields.push((&join.name, Field::Value(importer.join(&pieces), join.location)));
+            fields.push((&join.name, held_in(importer.join(&pieces), join.location)));
         }
         Ok(fields)
     }
 
-    /// The error is a name that nothing defines.
+    /// A placeholder that is written with a class defines a new temporary. `place` is where the declaration is.
     fn fill<'d>(
         &mut self,
-        direct: &'d Direct,
-        mut fields: Vec<(&'d str, Field)>,
-        instr: &Instr<'_>,
-    ) -> Result<Draft, &'d str> {
-        let mut draft = Draft::default();
-        let accessing = direct.lines.iter().rposition(|line| !line.contains("COPY "));
-        for (index, line) in direct.lines.iter().enumerate() {
-            let mut pieces = line.split(['?', '#']);
-            draft.line(pieces.next().unwrap_or(""));
-            for piece in pieces {
-                let (name, rest) =
-                    piece.split_at(piece.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(piece.len()));
-                if rest.starts_with(':') {
-                    fields.push((name, Field::Text(self.temporary(name))));
-                }
-                let known = fields.iter().rfind(|(known, _)| *known == name).map(|(_, field)| field.clone());
-                draft.field(&known.or_else(|| self.own_field(name)).ok_or(name)?).text(rest);
+        mir: &'d Template,
+        mut operands: Vec<(&'d str, OwnedOperand)>,
+        place: &str,
+    ) -> Result<Vec<OwnedInstr>> {
+        let mut argument = |placeholder: Placeholder, has_class, out: &mut Vec<_>| {
+            let name = &mir.names[placeholder.index as usize][1..];
+            if has_class {
+                operands.push((name, self.temporary(name, "").as_use()));
             }
-            if accessing == Some(index) {
-                draft.memory_of(instr);
-            }
-        }
-        Ok(draft)
+            let given =
+                operands.iter().rfind(|(known, _)| *known == name).map(|(_, operand)| operand.clone());
+            let unknown = || Error::invalid(format!("{place} names the unknown operand `{name}`"));
+            out.push(given.or_else(|| self.operand_of_function(name)).ok_or_else(unknown)?);
+            Ok(())
+        };
+        mir.lines.iter().map(|line| Ok(line.fill(&mut argument)?.owned())).collect()
     }
 
     /// What a declaration may name besides its operands.
-    fn own_field(&mut self, name: &str) -> Option<Field> {
+    fn operand_of_function(&mut self, name: &str) -> Option<OwnedOperand> {
         match name {
-            "sp" => Some(Field::text(self.info.value("stackPtrOffsetReg").unwrap_or("$sp_reg"))),
-            "gds" => Some(Field::text(self.segments().gds.size)),
+            "sp" => Some(physical(self.info.value("stackPtrOffsetReg").unwrap_or("$sp_reg").to_owned())),
+            "gds" => Some(OwnedOperand::number(self.segments().gds.size)),
             _ => None,
         }
     }
@@ -217,8 +209,9 @@ fn has_size(importer: &Importer<'_, '_>, operand: &Operand<'_>, size: Size) -> R
 
 fn fits(importer: &mut Importer<'_, '_>, instr: &Instr<'_>, direct: &Direct) -> Result<bool> {
     let operands = instr.arguments();
-    let mut fits = operands.len() == direct.parameters.len() && instr.defs().len() == direct.results.len();
-    for (def, &(size, _)) in instr.defs().iter().zip(&direct.results) {
+    let mut fits =
+        operands.len() == direct.parameters.len() && instr.defs().len() == direct.result_sizes.len();
+    for (def, &size) in instr.defs().iter().zip(&direct.result_sizes) {
         fits = fits && has_size(importer, def, size)?;
     }
     for (operand, parameter) in operands.iter().zip(&direct.parameters) {

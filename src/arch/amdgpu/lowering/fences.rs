@@ -7,9 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Function;
-use super::draft::{Behaviour, Draft};
 use crate::error::{Error, Result};
-use crate::llvm::mir::Instr;
+use crate::machine::{Instr, OwnedInstr};
 use crate::select::import::Importer;
 
 /// LLVM's own two scopes, whose numbers never change. The system's has no name.
@@ -22,8 +21,8 @@ impl Function<'_, '_> {
             self.fence_scopes = Some(self.renumber_scopes(instr)?);
         }
         let scope = self.fence_scopes.as_ref().and_then(|scopes| scopes.get(&instr.line)).unwrap_or(&SYSTEM);
-        let line = format!("ATOMIC_FENCE {}, {scope}", instr.operand(0)?.integer()?);
-        Draft::default().line(line).push(importer, &[], Behaviour::EFFECT);
+        let ordering = instr.operand(0)?.integer()? as i128;
+        importer.builder.push_effect([OwnedInstr::new("ATOMIC_FENCE").with(ordering).with(*scope as i128)]);
         Ok(())
     }
 

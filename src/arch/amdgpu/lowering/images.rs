@@ -2,11 +2,11 @@
 
 use super::Function;
 use super::buffers::RETURNS;
-use super::draft::{Draft, Field};
 use crate::error::Result;
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::term::{Id, Op, Width};
 use crate::select::import::Importer;
+use crate::select::ssa::held_in;
 
 /// Addresses in one tuple may have this many words, or else [`WIDEST_ADDRESS`].
 const LONGEST_EXACT_ADDRESS: usize = 12;
@@ -89,7 +89,7 @@ impl Image<'_> {
 }
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is one of these. Returns false for any other.
     pub(super) fn import_image(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -148,7 +148,7 @@ impl Function<'_, '_> {
         };
         opcode += &format!("_V{address_words}{encoding}");
 
-        let bit = |is_set: bool| vec![Field::text(-i8::from(is_set))];
+        let bit = |is_set: bool| vec![OwnedOperand::number(-i8::from(is_set))];
         let policy =
             call.policy & self.entry::<i128>("policy-bits", instr)? | if returns { RETURNS } else { 0 };
         let layout =
@@ -157,19 +157,21 @@ impl Function<'_, '_> {
         for name in self.table(layout, instr)? {
             fields.extend(match (&*name, call.sampler) {
                 ("data", _) if !data.is_empty() => {
-                    vec![Field::Value(self.tuple(importer, &data)?, self.vgpr)]
+                    vec![held_in(self.tuple(importer, &data)?, self.vgpr)]
                 }
                 ("address", _) => address_fields.clone(),
-                ("resource", _) => vec![Field::Value(importer.slice(call.resource, 0, 256)?, self.sgpr)],
+                ("resource", _) => vec![held_in(importer.slice(call.resource, 0, 256)?, self.sgpr)],
                 ("sampler", Some((sampler, _))) => {
-                    vec![Field::Value(importer.slice(sampler, 0, 128)?, self.sgpr)]
+                    vec![held_in(importer.slice(sampler, 0, 128)?, self.sgpr)]
                 }
-                ("channels", _) => vec![Field::text(channels)],
-                ("dimension", _) => vec![Field::text(image.dimension.number)],
-                ("in-texels", sampler) => bit(sampler.is_none_or(|(_, in_texels)| in_texels.text != "0")),
-                ("policy", _) => vec![Field::text(policy)],
+                ("channels", _) => vec![OwnedOperand::number(channels as i128)],
+                ("dimension", _) => vec![OwnedOperand::number(image.dimension.number)],
+                ("in-texels", sampler) => {
+                    bit(sampler.is_none_or(|(_, in_texels)| in_texels.immediate() != Some(0)))
+                }
+                ("policy", _) => vec![OwnedOperand::number(policy)],
                 ("half-address", _) => bit(address.has_half_coordinates),
-                ("fault", _) => vec![Field::text(call.status & 1)],
+                ("fault", _) => vec![OwnedOperand::number(call.status as i128 & 1)],
                 ("lod-warning", _) => bit(call.status & 2 != 0),
                 ("array", _) => bit(image.dimension.is_array),
                 ("half-data", _) if image.has("halves") => bit(is_half),
@@ -177,16 +179,15 @@ impl Function<'_, '_> {
                 _ => Vec::new(),
             });
         }
-        let mut draft = Draft::default();
-        draft.line(opcode).operands(fields).text(", implicit $exec");
+        let access = OwnedInstr::new(opcode).with_all(fields).reading("$exec");
         match image.gives_nothing || !data.is_empty() {
             true => self.finish_store(
                 importer,
                 instr,
-                draft,
+                access,
                 (image.has("atomic") && !is_silent).then_some(data_words),
             ),
-            false => self.finish_load(importer, instr, draft, loaded_bits, spare_words),
+            false => self.finish_load(importer, instr, access, loaded_bits, spare_words),
         }
         .map(|()| true)
     }
@@ -213,7 +214,7 @@ impl Function<'_, '_> {
         instr: &Instr<'_>,
         image: &Image<'_>,
         mut words: Vec<Id>,
-    ) -> Result<(Vec<Field>, usize, String)> {
+    ) -> Result<(Vec<OwnedOperand>, usize, String)> {
         let is_sampling = image.has("sampler") || image.has("four");
         let most: usize =
             self.entry(if is_sampling { "image.sampling-operands" } else { "image.operands" }, instr)?;
@@ -225,9 +226,8 @@ impl Function<'_, '_> {
         if words.len() - separate > LONGEST_EXACT_ADDRESS {
             words.resize(separate + WIDEST_ADDRESS, importer.builder.undef(32));
         }
-        let mut fields: Vec<_> =
-            words[..separate].iter().map(|&word| Field::Value(word, self.vgpr)).collect();
-        fields.push(Field::Value(self.tuple(importer, &words[separate..])?, self.vgpr));
+        let mut fields: Vec<_> = words[..separate].iter().map(|&word| held_in(word, self.vgpr)).collect();
+        fields.push(held_in(self.tuple(importer, &words[separate..])?, self.vgpr));
         let key = match separate {
             0 if image.has("atomic") => "image.atomic-encoding",
             0 => "image.encoding",

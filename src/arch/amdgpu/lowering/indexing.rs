@@ -1,12 +1,12 @@
 //! Reads and writes an element of a long vector through the hardware's relative addressing of registers.
 
 use super::Function;
-use super::draft::{Behaviour, Draft};
 use crate::error::Result;
-use crate::llvm::mir::Instr;
+use crate::machine::{Instr, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Graph, Id, Op};
 use crate::select::import::Importer;
+use crate::select::ssa::{Behaviour, held_in};
 
 /// A chain of selects costs two instructions for each word; this is about where it starts to lose.
 const FEWEST_WORDS: usize = 8;
@@ -51,21 +51,19 @@ impl Function<'_, '_> {
 
         let mut parts: Vec<Id> = Vec::new();
         for word in 0..per_element {
-            let mut draft = Draft::default();
-            draft.line(format!("SI_INDIRECT_{}_V{padded} ", if inserts { "DST" } else { "SRC" }));
-            draft.value(tuple, self.vgpr).text(", ").value(first_word, self.sgpr).text(format!(", {word}"));
+            let mut access =
+                OwnedInstr::new(format!("SI_INDIRECT_{}_V{padded}", if inserts { "DST" } else { "SRC" }))
+                    .with_all([
+                        held_in(tuple, self.vgpr),
+                        held_in(first_word, self.sgpr),
+                        OwnedOperand::number(word),
+                    ]);
             if inserts {
-                draft.text(", ").value(importer.slice(instr.operand(1)?, 32 * word, 32)?, self.vgpr);
+                access = access.with(held_in(importer.slice(instr.operand(1)?, 32 * word, 32)?, self.vgpr));
             }
-            draft.text(
-                ", implicit-def dead $m0, implicit-def dead $exec, implicit-def dead $scc, implicit $exec",
-            );
-            let result = draft.define(
-                importer,
-                if inserts { 32 * padded as u16 } else { 32 },
-                self.vgpr,
-                Behaviour::PURE,
-            );
+            let access = access.clobbering("$m0").clobbering("$exec").clobbering("$scc").reading("$exec");
+            let width = if inserts { 32 * padded as u16 } else { 32 };
+            let result = importer.builder.define_fixed([access], width, self.vgpr, Behaviour::PURE);
             if inserts { tuple = result } else { parts.push(result) }
         }
         if inserts {

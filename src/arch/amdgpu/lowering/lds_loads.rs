@@ -2,15 +2,16 @@
 
 use super::Function;
 use super::addresses::GLOBAL;
-use super::draft::{Behaviour, Draft, Field};
+use super::operands::physical;
 use crate::error::Result;
-use crate::llvm::mir::{Instr, MemoryOperand, Operand};
+use crate::machine::{Instr, MemoryOperand, Operand, OwnedInstr, OwnedOperand};
 use crate::select::import::Importer;
+use crate::select::ssa::held_in;
 
 /// Where a load into LDS reads, and what its instruction has after that.
 pub struct LdsLoad {
     pub opcode: String,
-    pub fields: Vec<Field>,
+    pub fields: Vec<OwnedOperand>,
     pub space: u8,
 }
 
@@ -21,13 +22,10 @@ impl Function<'_, '_> {
         if importer.address_space(address)? != GLOBAL {
             return Err(self.lacks(instr));
         }
-        let opcode = self.entry(&format!("global.load.lds.{}", size.text), instr)?;
+        let opcode = self.entry(&format!("global.load.lds.{size}"), instr)?;
         let (policy, _) = self.buffer_policy(instr, policy)?;
-        let fields = vec![
-            Field::Value(importer.value(address)?, self.vgpr),
-            Field::text(offset.text),
-            Field::text(policy),
-        ];
+        let fields =
+            vec![held_in(importer.value(address)?, self.vgpr), offset.owned(), OwnedOperand::number(policy)];
         self.load_into_lds(importer, instr, LdsLoad { opcode, fields, space: GLOBAL }, lds, offset)
     }
 
@@ -47,10 +45,11 @@ impl Function<'_, '_> {
             (Some(only), None) => only.split_copy_from(load.space, offset.integer()? as i64),
             _ => memory.to_owned(),
         };
-        let (lds, mut draft) = (importer.slice(lds, 0, 32)?, Draft::default());
-        draft.line("$m0 = COPY ").value(self.first_lane(importer, lds)?, self.sgpr);
-        draft.line(load.opcode).operands(load.fields).text(", implicit $exec, implicit $m0 :: ").text(memory);
-        draft.push(importer, &[], Behaviour::EFFECT);
+        let lds = importer.slice(lds, 0, 32)?;
+        let set_m0 = OwnedInstr::copy_of(held_in(self.first_lane(importer, lds)?, self.sgpr))
+            .defining(physical("$m0"));
+        let load = OwnedInstr::new(load.opcode).with_all(load.fields).reading("$exec").reading("$m0");
+        importer.builder.push_effect([set_m0, load.accessing(memory)]);
         Ok(())
     }
 }

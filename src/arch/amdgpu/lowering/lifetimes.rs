@@ -5,11 +5,10 @@
 use std::collections::BTreeMap;
 
 use super::Function;
-use super::draft::{Behaviour, Draft};
 use crate::error::Result;
-use crate::llvm::mir::{
-    Edits, Instr, IrType, Record, alloca_name, find_outside, split_outside, without_object_name,
-};
+use crate::llvm::mir::{Edits, IrType, Record, alloca_name};
+use crate::machine::text::{find_outside, split_outside, without_object_name};
+use crate::machine::{Instr, OwnedInstr, OwnedOperand};
 use crate::select::import::Importer;
 use crate::select::target::Source;
 
@@ -26,14 +25,12 @@ impl Function<'_, '_> {
         instr: &Instr<'_>,
     ) -> Result<()> {
         let objects = self.stack_objects.get_or_insert_with(|| StackObjects::new(self.source));
-        let object = without_object_name(instr.operand(0)?.text);
+        let object = without_object_name(instr.operand(0)?.symbol()?);
         let number = object.strip_prefix("%stack.").and_then(|number| number.parse().ok());
         if number.is_some_and(|number| objects.allocas.contains_key(&number)) {
-            Draft::default().line(format!("{} {object}", instr.opcode)).push(
-                importer,
-                &[],
-                Behaviour::EFFECT,
-            );
+            let marker =
+                OwnedInstr::new(instr.opcode.to_owned()).with(OwnedOperand::address_of(object.to_owned()));
+            importer.builder.push_effect([marker]);
         }
         Ok(())
     }

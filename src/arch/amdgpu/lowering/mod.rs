@@ -6,7 +6,6 @@ mod buffers;
 mod calls;
 mod control;
 pub(super) mod direct;
-mod draft;
 pub(super) mod features;
 mod fences;
 mod fields;
@@ -15,6 +14,7 @@ mod indexing;
 mod lds_loads;
 mod lifetimes;
 mod modes;
+mod operands;
 mod preloading;
 mod registers;
 mod scalar_buffers;
@@ -27,11 +27,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::llvm::mir::{Edits, Fields, Instr, IrEdits, IrFunction, MemoryOperand};
+use crate::llvm::mir::{Edits, Fields, IrEdits, IrFunction};
+use crate::machine::{Instr, MemoryOperand, OwnedInstr, OwnedOperand};
 use crate::rules::lang::{LocationId, Modes, Tables};
 use crate::rules::term::Id;
 use crate::select::import::{Branch, Importer, Lowering};
-use crate::select::ssa::{self, Fixed};
+use crate::select::ssa::{self, Fixed, held_in};
 use crate::select::target::{LlcRun, Source, Target};
 
 use super::raise;
@@ -54,14 +55,15 @@ struct Function<'s, 'a> {
     preload: Option<preloading::Preload>,
     /// The control-flow intrinsic that waits for its branch.
     pending: Option<control::Pending>,
-    outgoing: Option<calls::Outgoing>,
+    /// The start of a call, and the copies of its arguments so far. They wait here, so that a waterfall loop can repeat them.
+    outgoing: Option<Vec<OwnedInstr>>,
     /// The physical registers that the last call or inline assembly wrote, and their values.
     written: Vec<(String, Id)>,
     has_calls: bool,
     scalar_loads: Vec<scalar_buffers::ScalarLoad>,
     segments: Option<segments::Segments>,
     direct_tables: Option<Arc<Tables>>,
-    /// How many have been named.
+    /// How many temporaries have been made.
     temporaries: u32,
     /// By line: the scope of each fence, as llc will number it.
     fence_scopes: Option<FxHashMap<u32, usize>>,
@@ -83,7 +85,11 @@ impl Target for Amdgpu {
         features::variants(source)
     }
 
-    fn raise(&self, source: Source<'_, '_>, tables: &Tables) -> Result<Option<crate::llvm::mir::Listing>> {
+    fn raise(
+        &self,
+        source: Source<'_, '_>,
+        tables: &Tables,
+    ) -> Result<Option<crate::machine::Listing<'static>>> {
         raise::raise(source, tables)
     }
 
@@ -170,7 +176,7 @@ impl Lowering for Function<'_, '_> {
             "S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG"
                 if instr.uses().iter().all(|operand| operand.register().is_none()) =>
             {
-                importer.push_exit(Fixed::bare(instr.to_string()));
+                importer.push_exit(Fixed::new([instr.owned()]));
             }
             _ => {
                 return Ok(self.import_register(importer, instr)?
@@ -216,16 +222,14 @@ impl Lowering for Function<'_, '_> {
         self.source.is_from_ir() && self.source.ir.is_some_and(|ir| ir.body_lines().any(is_marked))
     }
 
-    fn jump(&self, label: &str) -> Fixed {
-        Fixed::bare(format!("S_BRANCH {label}"))
+    fn jump(&self, label: OwnedOperand) -> Fixed {
+        Fixed::new([OwnedInstr::new("S_BRANCH").with(label)])
     }
 
     fn pin(&self, copy: Id, value: Id) -> Fixed {
         // llc may fold this copy between VGPRs. It leaves alone the one that brought the value from an SGPR.
-        Fixed {
-            defs: [(copy, self.vgpr)].into(),
-            ..Fixed::reading("COPY ", value, self.vgpr, ", implicit $exec")
-        }
+        Fixed::new([OwnedInstr::copy_of(held_in(value, self.vgpr)).reading("$exec")])
+            .defining(copy, self.vgpr)
     }
 
     fn is_unclobbered(&self, operand: &MemoryOperand<'_>) -> bool {

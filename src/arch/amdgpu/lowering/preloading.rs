@@ -6,7 +6,9 @@
 use super::Function;
 use super::addresses::CONSTANT;
 use crate::error::Result;
-use crate::llvm::mir::{Edits, Instr, IrType, MemoryOperand, Operand, split_outside};
+use crate::llvm::mir::{Edits, IrType};
+use crate::machine::text::split_outside;
+use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::term::{Graph, Id, Op, Width};
 use crate::select::import::Importer;
 use crate::select::target::Source;

@@ -2,26 +2,26 @@
 
 use super::Function;
 use super::addresses::{LOCAL, PRIVATE};
-use super::draft::{Behaviour, Draft, Field};
+use super::operands::physical;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, Operand, OperandKind};
+use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::lang::LocationId;
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Id, Op, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::{self, BlockId, Fixed, Step};
+use crate::select::ssa::{self, Behaviour, BlockId, Fixed, held_in};
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is one of these. Returns false for any other.
     pub(super) fn import_register(
         &mut self,
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
     ) -> Result<bool> {
         match instr.opcode {
-            "COPY" => match (instr.def(0)?, instr.operand(0)?) {
-                (to, from) if to.kind == OperandKind::Physical => self.write(importer, to.bare(), from)?,
-                (to, from) if from.kind == OperandKind::Physical => self.read(importer, from.bare(), to)?,
+            "COPY" => match (instr.def(0)?.physical(), instr.operand(0)?.physical()) {
+                (Some(to), _) => self.write(importer, to, instr.operand(0)?)?,
+                (_, Some(from)) => self.read(importer, from, instr.def(0)?)?,
                 _ => return Ok(false),
             },
             "G_READ_REGISTER" => self.read(importer, &self.named_register(instr)?, instr.def(0)?)?,
@@ -32,8 +32,11 @@ impl Function<'_, '_> {
     }
 
     fn named_register(&self, instr: &Instr<'_>) -> Result<String> {
-        let name =
-            self.source.module.metadata_string(instr.operand(0)?.text).ok_or_else(|| self.lacks(instr))?;
+        let name = self
+            .source
+            .module
+            .metadata_string(instr.operand(0)?.literal())
+            .ok_or_else(|| self.lacks(instr))?;
         Ok(format!("${}", name.replace("flat_scratch", "flat_scr")))
     }
 
@@ -46,20 +49,15 @@ impl Function<'_, '_> {
         }
         let mut value = importer.value(from)?;
         value = importer.resize(value, width, Op::ANYEXT);
-        if location == self.sgpr {
-            value = self.first_lane(importer, value)?;
-        } else if let Field::Value(whole, _) = self.in_vgprs(importer, value)? {
-            value = whole;
-        }
+        value = if location == self.sgpr {
+            self.first_lane(importer, value)?
+        } else {
+            self.in_vgprs(importer, value)?
+        };
+        let copy = OwnedInstr::copy_of(held_in(value, location)).defining(physical(register.to_owned()));
         match &mut self.outgoing {
-            Some(call) => call.arguments.push((register.to_owned(), value, location)),
-            None => {
-                _ = Draft::default().line(format!("{register} = COPY ")).value(value, location).push(
-                    importer,
-                    &[],
-                    Behaviour::EFFECT,
-                )
-            }
+            Some(call) => call.push(copy),
+            None => importer.builder.push_effect([copy]),
         }
         Ok(())
     }
@@ -82,7 +80,7 @@ impl Function<'_, '_> {
                 ];
                 importer.join(&halves)
             }
-            _ if !is_argument => self.adopt(importer, register, width, location),
+            _ if !is_argument => self.adopt(importer, physical(register.to_owned()), width, location),
             _ if block == BlockId(0) && !self.has_calls => self.preloaded(importer, register)?,
             _ => {
                 return Err(Error::unsupported(format!(
@@ -124,17 +122,22 @@ impl Function<'_, '_> {
 
     /// What `register` holds when the selected function starts.
     pub(super) fn live_in(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<Id> {
-        let ((location, width), mut copy) = (self.physical(register)?, Draft::default());
-        copy.line(format!("COPY {register}"));
-        Ok(self.read_on_entry(importer, register, copy, width, location))
+        let (location, width) = self.physical(register)?;
+        Ok(self.read_on_entry(
+            importer,
+            register,
+            vec![OwnedInstr::copy_of(physical(register.to_owned()))],
+            width,
+            location,
+        ))
     }
 
-    /// The value that `draft` makes of `register` when the function starts. Later calls give the same value.
+    /// The value that `instrs` make of `register` when the function starts. Later calls give the same value.
     pub(super) fn read_on_entry(
         &mut self,
         importer: &mut Importer<'_, '_>,
         register: &str,
-        mut draft: Draft,
+        instrs: Vec<OwnedInstr>,
         width: Width,
         location: LocationId,
     ) -> Id {
@@ -144,8 +147,9 @@ impl Function<'_, '_> {
         let value = importer.builder.opaque(width, BlockId(0), 0);
         let function = &mut importer.builder.function;
         function[value].facts.uniform = location == self.sgpr;
-        let copy = Fixed { defs: [(value, location)].into(), is_pure: true, ..draft.take() };
-        function.blocks[0].entry.push(Step::Fixed(Box::new(copy)));
+        let copy =
+            Fixed { behaviour: Behaviour::pure_and_uniform_if(location == self.sgpr), ..Fixed::new(instrs) };
+        function.blocks[0].entry.push(copy.defining(value, location).into());
         self.live_ins.push((register.to_owned(), value));
         value
     }
@@ -154,8 +158,9 @@ impl Function<'_, '_> {
     pub(super) fn name_scratch_resource(&self, function: &mut ssa::Function<'_>) {
         if self.tables.has_feature("buffer-scratch") && self.has_scratch_pointers() {
             let register = self.info.value("scratchRSrcReg").unwrap_or("$private_rsrc_reg");
-            let copy = Fixed::bare(format!("%scratch:sgpr_128 = COPY {register}"));
-            function.blocks[0].entry.push(Step::Fixed(Box::new(copy)));
+            let copy = OwnedInstr::copy_of(physical(register.to_owned()));
+            let copy = copy.defining(OwnedOperand::named("scratch").with_class("sgpr_128"));
+            function.blocks[0].entry.push(Fixed::new([copy]).into());
         }
     }
 

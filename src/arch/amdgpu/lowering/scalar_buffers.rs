@@ -2,12 +2,12 @@
 
 use super::Function;
 use super::direct::constant_of;
-use super::draft::{Behaviour, Draft, Field};
+use super::operands::reg_sequence;
 use crate::error::Result;
-use crate::llvm::mir::Instr;
+use crate::machine::{Instr, OwnedInstr, OwnedOperand};
 use crate::rules::term::{Graph, Id, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::{self, Fixed, Step};
+use crate::select::ssa::{self, Behaviour, Fixed, Step, held_in};
 
 /// A scalar load, with what it takes to do it in the lanes instead.
 pub struct ScalarLoad {
@@ -16,7 +16,7 @@ pub struct ScalarLoad {
     constant: Option<Id>,
     opcode: String,
     policy: i128,
-    no_offset: String,
+    no_offset: OwnedOperand,
 }
 
 impl Function<'_, '_> {
@@ -33,21 +33,15 @@ impl Function<'_, '_> {
             (self.entry("scalar-buffer.largest-offset", instr)?, self.buffer_policy(instr, policy)?.0);
         let fitting = constant_of(importer, offset).filter(|offset| (0..=largest).contains(offset));
         let (resource, offset) = (importer.slice(resource, 0, 128)?, importer.slice(offset, 0, 32)?);
-        let mut draft = Draft::default();
-        draft
-            .line(scalar)
-            .text(if fitting.is_some() { "_IMM " } else { "_SGPR_IMM " })
-            .value(resource, self.sgpr);
-        if fitting.is_none() {
-            draft.text(", ").value(offset, self.sgpr);
-        }
-        draft.text(format!(
-            ", {}, {policy} :: (dereferenceable invariant load (s{bits}))",
-            fitting.unwrap_or(0)
-        ));
-        let result = draft.define(importer, bits.max(32), self.sgpr, Behaviour::PURE);
+        let load =
+            OwnedInstr::new(format!("{scalar}{}", if fitting.is_some() { "_IMM" } else { "_SGPR_IMM" }))
+                .with(held_in(resource, self.sgpr))
+                .with_all(fitting.is_none().then(|| held_in(offset, self.sgpr)))
+                .with_all([fitting.unwrap_or(0), policy])
+                .accessing(invariant_load(bits));
+        let result = importer.builder.define_fixed([load], bits.max(32), self.sgpr, Behaviour::PURE);
         let opcode = format!("{vector}{}_OFFEN", self.entry::<String>("buffer.encoding", instr)?);
-        let no_offset = self.entry("buffer.no-offset", instr)?;
+        let no_offset = self.no_scalar_offset(instr)?;
         self.scalar_loads.push(ScalarLoad {
             result,
             constant: fitting.map(|_| offset),
@@ -73,35 +67,31 @@ impl Function<'_, '_> {
                 continue;
             };
             let (resource, offset) = (old.uses[0].0, load.constant.unwrap_or(old.uses[old.uses.len() - 1].0));
-            let (mut draft, mut parts) = (Draft::default(), Vec::new());
+            let (mut instrs, mut parts) = (Vec::new(), Vec::new());
             for start in (0..facts.width).step_by(128) {
-                draft.line("");
+                let mut part = OwnedInstr::new(load.opcode.clone())
+                    .with_all([
+                        held_in(offset, self.vgpr),
+                        held_in(resource, self.sgpr),
+                        load.no_offset.clone(),
+                    ])
+                    .with_all([(start / 8).into(), load.policy, 0])
+                    .reading("$exec")
+                    .accessing(invariant_load(facts.width.min(128)));
                 if facts.width > 128 {
-                    let (part, word) = (self.temporary("part"), start / 32);
-                    draft.text(format!("{part}:{} = ", self.class(self.vgpr, 128)?));
-                    parts.push(format!(
-                        "{part}, %subreg.sub{word}_sub{}_sub{}_sub{}",
-                        word + 1,
-                        word + 2,
-                        word + 3
-                    ));
+                    let register = self.temporary_in("part", self.vgpr, 128)?;
+                    parts.push(register.as_use());
+                    part.add_def(register);
                 }
-                draft
-                    .text(&load.opcode)
-                    .operands([Field::Value(offset, self.vgpr), Field::Value(resource, self.sgpr)]);
-                draft.text(format!(
-                    ", {}, {}, {}, 0, implicit $exec",
-                    load.no_offset,
-                    start / 8,
-                    load.policy
-                ));
-                draft.text(format!(" :: (dereferenceable invariant load (s{}))", facts.width.min(128)));
+                instrs.push(part);
             }
-            if !parts.is_empty() {
-                draft.line("REG_SEQUENCE ").text(parts.join(", "));
-            }
-            **old = Fixed { defs: [(load.result, self.vgpr)].into(), line: old.line, ..draft.take() };
+            instrs.extend((!parts.is_empty()).then(|| reg_sequence(parts, 4)));
+            **old = Fixed { line: old.line, ..Fixed::new(instrs).defining(load.result, self.vgpr) };
         }
         Ok(())
     }
+}
+
+fn invariant_load(bits: Width) -> String {
+    format!("(dereferenceable invariant load (s{bits}))")
 }

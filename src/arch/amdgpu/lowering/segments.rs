@@ -51,7 +51,7 @@ impl Function<'_, '_> {
             for operand in
                 instrs.filter(|instr| instr.opcode == "G_GLOBAL_VALUE").flat_map(|instr| instr.uses())
             {
-                let name = operand.text;
+                let Ok(name) = operand.symbol() else { continue };
                 let known =
                     segments.address(name).is_some() || links_lds && is_external_lds(name, source.module);
                 let (segment, size, align) = match unplaced(name, source.module).filter(|_| !known) {

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, find_outside, split_outside};
+use crate::llvm::mir::IrModule;
+use crate::machine::text::{find_outside, split_outside};
 use crate::select::target::Source;
 
 /// Looks at the function's own signature, and at those of its calls.

@@ -1,137 +1,143 @@
-//! Repeats an instruction for each distinct value of an operand that must be in SGPRs and differs by lane.
+//! Waterfall loops: repeats an instruction for each distinct value of an operand that must be in SGPRs and yet
+//! differs by lane. Each round takes the first active lane's value, and runs the instruction in the lanes that share it.
 //!
-//! Each round takes the first active lane's value, and runs the instruction in the lanes that share it.
+//! ```text
+//!         all = exec
+//! test:   scalar = readfirstlane(operand);  round = exec;  exec &= (operand == scalar)
+//! body:   the instruction, reading `scalar`;  exec ^= round;  back to `test` while any lane is left
+//! after:  exec = all
+//! ```
 
 use super::Function;
-use super::draft::{Draft, Field};
-use crate::error::Result;
-use crate::rules::term::{Graph, Id};
-use crate::select::ssa::{self, BlockId, Fixed, Step};
+use super::operands::{physical, reg_sequence, subregister};
+use crate::error::{Error, Result};
+use crate::machine::{Block, OwnedInstr, OwnedOperand};
+use crate::rules::lang::LocationId;
+use crate::rules::term::{Graph, Id, Width};
+use crate::select::ssa::{self, BlockId, Fixed, Step, held_in};
 
 impl Function<'_, '_> {
     pub(super) fn add_waterfalls(&mut self, function: &mut ssa::Function<'_>) -> Result<()> {
-        let mut next_block = None;
+        let mut highest = self.source.body.blocks.iter().map(Block::number).max().unwrap_or(0);
         for block in function.block_ids() {
-            let needs_loop = |step: &Step| match step {
-                Step::Fixed(fixed) => fixed.uses.iter().any(|&operand| self.differs(function, operand)),
-                _ => false,
-            };
-            let steps = function.blocks[block].steps.iter().enumerate();
-            let found: Vec<usize> =
-                steps.filter(|(_, step)| needs_loop(step)).map(|(index, _)| index).collect();
-            // Backwards, so that the positions stay valid. The first to be made thus ends the block.
-            for index in found.into_iter().rev() {
-                let blocks = &self.source.body.blocks;
-                let first: &mut u64 = next_block.get_or_insert_with(|| {
-                    blocks.iter().map(|block| u64::from(block.number) + 1).max().unwrap_or(0)
-                });
-                self.add_waterfall(function, block, index, *first)?;
-                *first += 3;
+            // Backwards, so that the positions of the steps still to be seen stay valid.
+            for position in (0..function.blocks[block].steps.len()).rev() {
+                let Step::Fixed(fixed) = &function.blocks[block].steps[position] else { continue };
+                if fixed.uses.iter().any(|&used| self.is_divergent_scalar(function, used)) {
+                    highest = highest.checked_add(3).ok_or_else(|| {
+                        Error::invalid("no numbers are left for new blocks")
+                            .help("give the blocks lower numbers")
+                    })?;
+                    self.add_waterfall(function, block, position, [highest - 2, highest - 1, highest])?;
+                }
             }
         }
         Ok(())
     }
 
-    fn differs(
-        &self,
-        function: &ssa::Function<'_>,
-        (value, location): (Id, crate::rules::lang::LocationId),
-    ) -> bool {
+    fn is_divergent_scalar(&self, function: &ssa::Function<'_>, (value, location): (Id, LocationId)) -> bool {
         location == self.sgpr && !function.facts(value).uniform
     }
 
-    /// Makes the blocks `first`, `first + 1` and `first + 2`: the test, the instruction, and what follows.
+    /// Puts the step at `position` into a loop, with three new blocks.
     fn add_waterfall(
         &mut self,
         function: &mut ssa::Function<'_>,
         block: BlockId,
-        index: usize,
-        first: u64,
+        position: usize,
+        [test, body, after]: [u32; 3],
     ) -> Result<()> {
-        let Step::Fixed(old) = &mut function.blocks[block].steps[index] else { return Ok(()) };
+        let Step::Fixed(old) = &mut function.blocks[block].steps[position] else { return Ok(()) };
         let old = std::mem::take(&mut **old);
         let lanes = self.tables.layout.lanes;
-        let exec = if lanes == 64 { "$exec" } else { "$exec_lo" };
-        let mask = self.class(self.lane_mask, 1)?.to_owned();
-        let (all, round) = (self.temporary("all"), self.temporary("round"));
+        let exec = physical(if lanes == 64 { "$exec" } else { "$exec_lo" });
+        let on_masks = |name: &str, suffix: &str| OwnedInstr::new(format!("{name}_B{lanes}{suffix}"));
+        let (all, round) = (self.mask_temporary("all")?, self.mask_temporary("round")?);
 
-        let (mut draft, mut fields, mut tests) = (Draft::default(), Vec::new(), Vec::new());
-        draft.line(format!("{all}:{mask} = S_MOV_B{lanes} {exec}")).line(format!("bb.{first}:"));
+        let (mut instrs, mut operands, mut tests) = (Vec::new(), Vec::new(), Vec::new());
+        instrs.push(on_masks("S_MOV", "").defining(&all).with(&exec));
         for &(value, location) in &old.uses {
-            fields.push(match self.differs(function, (value, location)) {
-                true => Field::Text(self.test_first_lane(&mut draft, value, function, &mut tests)?),
-                false => Field::Value(value, location),
+            operands.push(match self.is_divergent_scalar(function, (value, location)) {
+                true => self.test_first_lane(value, function.facts(value).width, &mut instrs, &mut tests)?,
+                false => held_in(value, location),
             });
         }
         let mut sharing = tests.remove(0);
         for test in tests {
-            let both = self.temporary("sharing");
-            draft.line(format!("{both}:{mask} = S_AND_B{lanes} {sharing}, {test}, implicit-def dead $scc"));
-            sharing = both;
+            let both = self.mask_temporary("sharing")?;
+            instrs.push(on_masks("S_AND", "").defining(&both).with(sharing).with(test).clobbering("$scc"));
+            sharing = both.as_use();
         }
-        draft.line(format!("{round}:{mask} = S_AND_SAVEEXEC_B{lanes} {sharing}"));
-        draft.text(", implicit-def $exec, implicit-def dead $scc, implicit $exec");
-        draft.line(format!("bb.{}:", first + 1)).line(&old.text[0]);
-        fields.iter().zip(&old.text[1..]).for_each(|(field, text)| _ = draft.field(field).text(text));
-        let Fixed { text, uses, .. } = draft.take();
+        let narrow = on_masks("S_AND_SAVEEXEC", "").defining(&round).with(sharing);
+        instrs.push(narrow.writing("$exec").clobbering("$scc").reading("$exec"));
+        let block_starts = vec![(1, test), (instrs.len(), body)];
+        for instr in &old.instrs {
+            let filled = instr.fill(|placeholder, _, out: &mut Vec<_>| {
+                out.push(operands[placeholder.index as usize].clone());
+                Ok(())
+            });
+            instrs.push(filled?.owned());
+        }
+        let Fixed { instrs, uses, .. } = Fixed::new(instrs);
 
-        draft.line(format!("{exec} = S_XOR_B{lanes}_term {exec}, {round}, implicit-def dead $scc"));
-        draft
-            .line(format!("SI_WATERFALL_LOOP %bb.{first}, implicit $exec"))
-            .line(format!("bb.{}:", first + 2));
+        // A second step, since a step's results are defined by its last instruction.
+        let end = Fixed::new([
+            on_masks("S_XOR", "_term").defining(&exec).with(&exec).with(round.as_use()).clobbering("$scc"),
+            OwnedInstr::new("SI_WATERFALL_LOOP").with(OwnedOperand::label(test)).reading("$exec"),
+            on_masks("S_MOV", "").defining(&exec).with(all.as_use()),
+        ]);
+        let end = Fixed { block_starts: vec![(2, after)], line: old.line, ..end };
         let own = &mut function.blocks[block];
-        if own.last_part.is_none() {
-            own.last_part = Some(first + 2);
-            self.source.body.blocks[block].successors.map(|list| draft.line(format!("successors: {list}")));
-        }
-        let end = Fixed { line: old.line, ..draft.line(format!("{exec} = S_MOV_B{lanes} {all}")).take() };
-        own.steps.splice(
-            index..=index,
-            [Fixed { text, uses, ..old }, end].map(|fixed| Step::Fixed(Box::new(fixed))),
-        );
+        own.last_part.get_or_insert(after);
+        own.steps
+            .splice(position..=position, [Fixed { instrs, uses, block_starts, ..old }.into(), end.into()]);
         Ok(())
     }
 
-    /// Returns the SGPRs that hold the first lane's `value`, and adds the masks of the lanes that agree.
+    fn mask_temporary(&mut self, purpose: &str) -> Result<OwnedOperand> {
+        self.temporary_in(purpose, self.lane_mask, 1)
+    }
+
+    /// Adds to `instrs` those that read the first lane's `value`, and returns the SGPRs that then hold it. Adds to
+    /// `tests`, for each two words, the mask of the lanes that have the same.
     fn test_first_lane(
         &mut self,
-        draft: &mut Draft,
         value: Id,
-        function: &ssa::Function<'_>,
-        tests: &mut Vec<String>,
-    ) -> Result<String> {
-        let width = function.facts(value).width;
-        let (word_class, pair_class) =
-            (self.class(self.sgpr, 32)?.to_owned(), self.class(self.sgpr, 64)?.to_owned());
-        let mask = self.class(self.lane_mask, 1)?.to_owned();
-        let words: Vec<String> = (0..width / 32).map(|_| self.temporary("first")).collect();
-        let joined = |words: &[String]| {
-            let parts = words.iter().enumerate().map(|(index, word)| format!("{word}, %subreg.sub{index}"));
-            format!("REG_SEQUENCE {}", parts.collect::<Vec<_>>().join(", "))
+        width: Width,
+        instrs: &mut Vec<OwnedInstr>,
+        tests: &mut Vec<OwnedOperand>,
+    ) -> Result<OwnedOperand> {
+        let words =
+            (0..width / 32).map(|_| self.temporary_in("first", self.sgpr, 32)).collect::<Result<Vec<_>>>()?;
+        let whole = held_in(value, self.vgpr);
+        let part = |first: usize, count: usize| match count == words.len() {
+            true => whole.clone(),
+            false => whole.clone().with_subregister(subregister(first..first + count)),
         };
-        let part = |first: usize, count: usize| {
-            let names: Vec<_> = (first..first + count).map(|index| format!("sub{index}")).collect();
-            if count == words.len() { String::new() } else { format!(".{}", names.join("_")) }
-        };
+        let joined = |words: &[OwnedOperand]| reg_sequence(words.iter().map(OwnedOperand::as_use), 1);
         for (start, chunk) in (0..).step_by(2).zip(words.chunks(2)) {
             for (index, word) in (start..).zip(chunk) {
-                draft.line(format!("{word}:{word_class} = V_READFIRSTLANE_B32 ")).value(value, self.vgpr);
-                draft.text(part(index, 1)).text(", implicit $exec");
+                instrs.push(
+                    OwnedInstr::new("V_READFIRSTLANE_B32")
+                        .defining(word)
+                        .with(part(index, 1))
+                        .reading("$exec"),
+                );
             }
-            let (mut scalar, test) = (chunk[0].clone(), self.temporary("same"));
+            let (mut scalar, same) = (chunk[0].clone(), self.mask_temporary("same")?);
             if chunk.len() == 2 {
-                scalar = self.temporary("pair");
-                draft.line(format!("{scalar}:{pair_class} = {}", joined(chunk)));
+                scalar = self.temporary_in("pair", self.sgpr, 64)?;
+                instrs.push(joined(chunk).defining(&scalar));
             }
-            draft.line(format!("{test}:{mask} = V_CMP_EQ_U{}_e64 {scalar}, ", 32 * chunk.len()));
-            draft.value(value, self.vgpr).text(part(start, chunk.len())).text(", implicit $exec");
-            tests.push(test);
+            let compare = OwnedInstr::new(format!("V_CMP_EQ_U{}_e64", 32 * chunk.len())).defining(&same);
+            instrs.push(compare.with(scalar.as_use()).with(part(start, chunk.len())).reading("$exec"));
+            tests.push(same.as_use());
         }
         if let [word] = &words[..] {
-            return Ok(word.clone());
+            return Ok(word.as_use());
         }
-        let whole = self.temporary("scalar");
-        draft.line(format!("{whole}:{} = {}", self.class(self.sgpr, width)?, joined(&words)));
-        Ok(whole)
+        let scalar = self.temporary_in("scalar", self.sgpr, width)?;
+        instrs.push(joined(&words).defining(&scalar));
+        Ok(scalar.as_use())
     }
 }

@@ -1,8 +1,8 @@
 //! Booleans that llc has widened to a word, or made into lane masks, as `s1` again.
 
-use super::{Raised, Raiser, respelt, texts};
+use super::{Raised, Raiser, constant, copies, intrinsic, like, unary};
 use crate::error::Result;
-use crate::llvm::mir::{Instr, Operand, OperandKind, Type};
+use crate::machine::{Instr, Operand, OwnedInstr, Type};
 
 impl<'a> Raiser<'_, 'a> {
     pub(super) fn is_boolean(&self, operand: &Operand<'_>) -> bool {
@@ -26,60 +26,55 @@ impl<'a> Raiser<'_, 'a> {
         if result.or(operand).is_none() {
             return Ok(None);
         }
-        let (mut defs, mut uses, mut lines) = (texts(instr.defs()), texts(instr.uses()), Vec::new());
+        let (mut defs, mut uses, mut instrs) = (copies(instr.defs()), copies(instr.uses()), Vec::new());
         if let Some(index) = operand {
-            uses[index] = self.define("s1", &format!("G_TRUNC {}", uses[index]), &mut lines);
+            uses[index] = self.define(Type::BOOLEAN, unary("G_TRUNC", &uses[index]), &mut instrs);
         }
         let mut widening = None;
         if let Some(index) = result {
-            let bit = self.temporary();
-            widening = Some(format!("{} = G_ZEXT {bit}", self.typed(instr.def(index)?)?));
-            defs[index] = format!("{bit}:_(s1)");
+            let bit = self.temporary(Type::BOOLEAN);
+            widening = Some(unary("G_ZEXT", bit.as_use()).defining(self.typed(instr.def(index)?)?));
+            defs[index] = bit;
         }
-        lines.extend([respelt(instr, &defs, instr.opcode, &uses)].into_iter().chain(widening));
-        Ok(Some(lines))
+        instrs.extend([like(instr, defs, instr.opcode, uses)].into_iter().chain(widening));
+        Ok(Some(instrs))
     }
 
     /// The merging of a lane mask's active bits with those of the lanes that wait.
     pub(super) fn mask_logic(&mut self, instr: &Instr<'a>) -> Result<Raised> {
-        let operands: Vec<&str> = instr.uses().iter().take(2).map(Operand::bare).collect();
-        let is_exec = |operand: &str| matches!(operand, "$exec" | "$exec_lo");
+        let is_exec = |operand: &Operand<'_>| matches!(operand.physical(), Some("$exec" | "$exec_lo"));
         let name = instr.opcode.trim_end_matches("_B32").trim_end_matches("_B64");
-        let operation = match (name, &operands[..]) {
-            ("S_ANDN2", &[_, exec]) if is_exec(exec) => "G_CONSTANT i1 false".to_owned(),
-            ("S_AND", &[exec, bit] | &[bit, exec]) if is_exec(exec) => format!("COPY {bit}"),
-            ("S_OR", &[one, other]) => format!("G_OR {one}, {other}"),
-            ("S_MOV", &[all @ ("0" | "-1")]) => format!("G_CONSTANT i1 {all}"),
+        let operation = match (name, instr.uses()) {
+            ("S_ANDN2", [_, exec, ..]) if is_exec(exec) => constant(1, false),
+            ("S_AND", [exec, bit, ..] | [bit, exec, ..]) if is_exec(exec) => unary("COPY", &bit.as_use()),
+            ("S_OR", [one, other, ..]) => OwnedInstr::new("G_OR").with(&one.as_use()).with(&other.as_use()),
+            ("S_MOV", [all]) if matches!(all.immediate(), Some(0 | -1)) => constant(1, all),
             _ => return Ok(None),
         };
-        Ok(Some(vec![format!("{} = {operation}", instr.def(0)?.text)]))
+        Ok(Some(vec![operation.defining(instr.def(0)?)]))
     }
 
     /// A scalar register holds a bit for each lane of a boolean in the bank `vcc`, and so does VCC of any boolean.
     pub(super) fn mask_copy(&mut self, instr: &Instr<'a>) -> Result<Raised> {
         let (to, from) = (instr.def(0)?, instr.operand(0)?);
-        let (physical, boolean) = if to.kind == OperandKind::Physical { (to, from) } else { (from, to) };
-        if physical.kind != OperandKind::Physical || !self.is_boolean(boolean) {
+        let (register, boolean) = if to.is_physical() { (to, from) } else { (from, to) };
+        let Some(register) = register.physical().filter(|_| self.is_boolean(boolean)) else {
             return Ok(None);
-        }
-        let is_mask = physical.bare().starts_with("$vcc")
-            || physical.bare().starts_with("$exec")
-            || physical.bare().starts_with("$sgpr")
+        };
+        let is_mask = register.starts_with("$vcc")
+            || register.starts_with("$exec")
+            || register.starts_with("$sgpr")
                 && self.bank(boolean).is_some_and(|bank| bank == "vcc" || bank.starts_with("sreg"));
         if !is_mask {
             return Ok(None);
         }
-        let (mask, mut lines) = (format!("s{}", self.tables.layout.lanes), Vec::new());
-        let call = |name: &str, operand: &str| {
-            format!("G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.{name}), {operand}")
+        let (mask, mut instrs) = (Type::scalar(self.tables.layout.lanes), Vec::new());
+        let call = |name: &str| unary("G_INTRINSIC_CONVERGENT", intrinsic(name));
+        let operation = match to.is_physical() {
+            true => unary("COPY", self.define(mask, call("ballot").with(from), &mut instrs)),
+            false => call("inverse.ballot").with(self.define(mask, unary("COPY", from), &mut instrs)),
         };
-        let operation = match to.kind {
-            OperandKind::Physical => {
-                format!("COPY {}", self.define(mask, &call("ballot", from.text), &mut lines))
-            }
-            _ => call("inverse.ballot", &self.define(mask, &format!("COPY {}", from.text), &mut lines)),
-        };
-        lines.push(format!("{} = {operation}", to.text));
-        Ok(Some(lines))
+        instrs.push(operation.defining(to));
+        Ok(Some(instrs))
     }
 }

@@ -1,26 +1,33 @@
 //! The instructions that llc selects ahead of the others.
 
-use super::{Raised, Raiser, mistakes, respelt, texts};
+use super::{Raised, Raiser, copies, like, mistakes};
 use crate::error::Result;
-use crate::llvm::mir::Instr;
+use crate::machine::{Instr, Operand, OwnedInstr};
+
+/// How `S_SETREG` names bits 4 and 5 of MODE, which say whether floats keep their denormals.
+const F32_DENORMAL_FIELD: i64 = 2305;
 
 impl<'a> Raiser<'_, 'a> {
     pub(super) fn chosen(&mut self, instr: &Instr<'a>) -> Result<Raised> {
         let is_typed = instr.defs().first().is_some_and(|def| self.type_of(def).is_some());
-        let explicit = || instr.uses().iter().filter(|operand| !operand.text.starts_with("implicit"));
         let as_opcode = |opcode: &str| {
-            let uses: Vec<String> = explicit().map(|operand| operand.text.to_owned()).collect();
-            Some(vec![respelt(instr, &texts(instr.defs()), opcode, &uses)])
+            Some(vec![like(
+                instr,
+                copies(instr.defs()),
+                opcode,
+                instr.explicit_uses().map(Operand::owned).collect(),
+            )])
         };
-        Ok(match (instr.opcode, explicit().map(|operand| operand.text).collect::<Vec<_>>().as_slice()) {
-            ("S_SETREG_IMM32_B32" | "S_SETREG_IMM32_B32_mode", &[bits @ ("3" | "0"), "2305"]) => {
-                self.set_denormals(bits == "3", None)?
+        let immediates: Option<Vec<i64>> = instr.explicit_uses().map(Operand::immediate).collect();
+        Ok(match (instr.opcode, &immediates.unwrap_or_default()[..]) {
+            ("S_SETREG_IMM32_B32" | "S_SETREG_IMM32_B32_mode", &[bits @ (3 | 0), F32_DENORMAL_FIELD]) => {
+                self.set_denormals(bits == 3, None)?
             }
-            ("S_DENORM_MODE", &[bits @ ("15" | "12" | "3" | "0")]) => {
-                self.set_denormals(matches!(bits, "15" | "3"), Some(matches!(bits, "15" | "12")))?
+            ("S_DENORM_MODE", &[bits @ (15 | 12 | 3 | 0)]) => {
+                self.set_denormals(bits & 3 != 0, Some(bits & 12 != 0))?
             }
-            ("S_TRAP", ["2"]) => Some(vec!["G_TRAP".into()]),
-            ("S_TRAP", ["3"]) => Some(vec!["G_DEBUGTRAP".into()]),
+            ("S_TRAP", [2]) => Some(vec![OwnedInstr::new("G_TRAP")]),
+            ("S_TRAP", [3]) => Some(vec![OwnedInstr::new("G_DEBUGTRAP")]),
             (opcode, _) if opcode.starts_with("S_CBRANCH") || opcode == "S_SETHALT" => {
                 return Err(mistakes::too_late(instr));
             }

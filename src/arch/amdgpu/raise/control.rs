@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Raised, Raiser};
+use super::{Raised, Raiser, intrinsic, unary};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Block, Instr, Operand};
+use crate::machine::{Block, Instr, Operand, OwnedInstr, OwnedOperand, Type};
 
 /// The blocks of a waterfall: before it, its head, its body, the restoring of EXEC, and after it.
 const WATERFALL_BLOCKS: usize = 5;
@@ -37,20 +37,7 @@ pub fn join_waterfalls<'b, 'a>(blocks: &'b [Block<'a>]) -> Vec<&'b [Block<'a>]> 
 /// For the last block of each run of several, the label of its first.
 pub fn renamed_blocks(runs: &[&[Block<'_>]]) -> FxHashMap<u32, u32> {
     let joined = runs.iter().filter(|run| run.len() > 1);
-    joined.map(|run| (run[run.len() - 1].number, run[0].number)).collect()
-}
-
-/// Only a phi names the last block of a run.
-pub fn with_new_names(line: String, renamed: &FxHashMap<u32, u32>) -> String {
-    if renamed.is_empty() || !line.contains(" G_PHI ") {
-        return line;
-    }
-    let rename = |operand: &str| {
-        let number =
-            operand.strip_prefix("%bb.").and_then(|label| label.split(['.', ' ']).next()?.parse().ok());
-        number.and_then(|number| renamed.get(&number)).map_or(operand.to_owned(), |new| format!("%bb.{new}"))
-    };
-    line.split(", ").map(rename).collect::<Vec<_>>().join(", ")
+    joined.map(|run| (run[run.len() - 1].number(), run[0].number())).collect()
 }
 
 fn intrinsic_for(opcode: &str) -> Option<&'static str> {
@@ -74,8 +61,8 @@ impl<'r, 'a> Raiser<'r, 'a> {
             "G_BR" => (position > 0 && is_turned(self, &instrs[position - 1])).then(Vec::new),
             "G_BRCOND" | "SI_IF" | "SI_ELSE" | "SI_LOOP" if is_turned(self, instr) => {
                 let otherwise = match (&instrs[position + 1..], blocks.get(block + 1)) {
-                    ([jump], _) if jump.opcode == "G_BR" => jump.operand(0)?.text.to_owned(),
-                    ([], Some(next)) => format!("%bb.{}", next.number),
+                    ([jump], _) if jump.opcode == "G_BR" => jump.operand(0)?.owned(),
+                    ([], Some(next)) => OwnedOperand::label(next.number()),
                     _ => {
                         return Err(Error::invalid(format!(
                             "{} must end a block that has another to go on to",
@@ -84,7 +71,7 @@ impl<'r, 'a> Raiser<'r, 'a> {
                         .help("put one G_BR after it, and nothing else"));
                     }
                 };
-                Some(self.turned_branch(instr, &otherwise)?)
+                Some(self.turned_branch(instr, otherwise)?)
             }
             opcode if opcode.starts_with("G_") || opcode == "COPY" => None,
             _ => self.waterfall_step(block, instr)?,
@@ -92,26 +79,24 @@ impl<'r, 'a> Raiser<'r, 'a> {
     }
 
     /// These jump to the side that the intrinsic's own branch falls to.
-    fn turned_branch(&mut self, instr: &Instr<'a>, otherwise: &str) -> Result<Vec<String>> {
-        let (tested, mut lines) = (instr.operand(0)?, Vec::new());
+    fn turned_branch(&mut self, instr: &Instr<'a>, otherwise: OwnedOperand) -> Result<Vec<OwnedInstr>> {
+        let (tested, mut instrs) = (instr.operand(0)?, Vec::new());
         let condition = match (self.negated(tested), intrinsic_for(instr.opcode)) {
-            (Some(plain), None) => plain.text.to_owned(),
+            (Some(plain), None) => plain.owned(),
             (_, name) => {
-                let (condition, name) = (self.temporary(), name.unwrap_or_default());
-                let saved = instr.defs().first().map(|saved| self.typed(saved)).transpose()?;
-                lines.push(format!(
-                    "{condition}:_(s1), {} = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.{name}), {}",
-                    saved.unwrap_or_default(),
-                    tested.text
-                ));
-                condition
+                let condition = self.temporary(Type::BOOLEAN);
+                let mut call = unary("G_INTRINSIC_W_SIDE_EFFECTS", intrinsic(name.unwrap_or_default()))
+                    .with(tested)
+                    .defining(&condition);
+                if let Some(saved) = instr.defs().first() {
+                    call.add_def(self.typed(saved)?);
+                }
+                instrs.push(call);
+                condition.as_use()
             }
         };
-        lines.extend([
-            format!("G_BRCOND {condition}, {otherwise}"),
-            format!("G_BR {}", instr.operand(1)?.text),
-        ]);
-        Ok(lines)
+        instrs.extend([unary("G_BRCOND", condition).with(otherwise), unary("G_BR", instr.operand(1)?)]);
+        Ok(instrs)
     }
 
     /// The result of a control-flow intrinsic that `operand` is the opposite of.
@@ -135,7 +120,7 @@ impl<'r, 'a> Raiser<'r, 'a> {
         let blocks = &self.source.body.blocks;
         let is_within = (block.saturating_sub(2)..=block + 1).any(|head| is_waterfall_head(blocks, head));
         if instr.opcode == "V_READFIRSTLANE_B32" && is_waterfall_head(blocks, block) {
-            return Ok(Some(vec![format!("{} = COPY {}", instr.def(0)?.text, instr.operand(0)?.text)]));
+            return Ok(Some(vec![unary("COPY", instr.operand(0)?).defining(instr.def(0)?)]));
         }
         let keeps_exec =
             matches!(instr.opcode, "PHI" | "IMPLICIT_DEF" | "S_MOV_B32" | "S_MOV_B64" | "SI_WATERFALL_LOOP")

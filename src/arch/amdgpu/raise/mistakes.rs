@@ -1,7 +1,7 @@
 //! What cannot be raised, and input that was meant for another machine.
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Block, Instr, Operand, OperandKind};
+use crate::machine::{Block, Instr, Operand};
 use crate::rules::lang::Tables;
 use crate::select::target::Source;
 
@@ -26,10 +26,8 @@ const REGISTERS: [&str; 16] = [
 ];
 
 pub fn check_registers(copy: &Instr<'_>, tables: &Tables) -> Result<()> {
-    let physical =
-        copy.defs().iter().chain(copy.uses()).filter(|operand| operand.kind == OperandKind::Physical);
-    match physical.map(Operand::bare).find(|name| !REGISTERS.iter().any(|start| name[1..].starts_with(start)))
-    {
+    let mut physical = copy.operands().iter().filter_map(Operand::physical);
+    match physical.find(|name| !REGISTERS.iter().any(|start| name[1..].starts_with(start))) {
         None => Ok(()),
         Some(name) => Err(Error::invalid(format!("{} has no register {name}", tables.processor)).help(
             "the input may be for another architecture; AMDGPU passes values in $vgpr0, $sgpr0 and so on",
@@ -75,7 +73,12 @@ pub fn malformed(instr: &Instr<'_>) -> Error {
         .help("write the intrinsic in its place, or stop llc earlier, with `-stop-after=irtranslator`")
 }
 
+pub fn no_such_type(count: u32, bits: u32) -> Error {
+    Error::invalid(format!("the operands call for a type of {count} times {bits} bits"))
+        .help("give them the types that llc's legalizer gives them")
+}
+
 pub fn untyped(operand: &Operand<'_>) -> Error {
-    Error::invalid(format!("expected a register with a type, found `{}`", operand.text))
+    Error::invalid(format!("expected a register with a type, found `{operand}`"))
         .help("define it as in `%2:_(s32) = ...`")
 }

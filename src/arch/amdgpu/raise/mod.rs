@@ -18,14 +18,14 @@ mod versions;
 use std::cell::OnceCell;
 
 use crate::error::Result;
-use crate::llvm::mir::{Block, Instr, Listing, Operand, Type};
+use crate::machine::{Block, BuiltBlock, Instr, Listing, Operand, OwnedInstr, OwnedOperand, Type};
 use crate::rules::lang::Tables;
 use crate::select::target::Source;
 
 pub use versions::missing_attributes;
 
-/// The lines that take the place of one instruction, or `None` if it stays.
-type Raised = Option<Vec<String>>;
+/// The instructions that take the place of one, or `None` if it stays.
+type Raised = Option<Vec<OwnedInstr>>;
 
 struct Raiser<'r, 'a> {
     source: Source<'r, 'a>,
@@ -39,7 +39,7 @@ struct Raiser<'r, 'a> {
 }
 
 /// `None` if the body has that form already.
-pub fn raise(source: Source<'_, '_>, tables: &Tables) -> Result<Option<Listing>> {
+pub fn raise(source: Source<'_, '_>, tables: &Tables) -> Result<Option<Listing<'static>>> {
     mistakes::check_wave_size(source, tables)?;
     let (definitions, outputs) = Default::default();
     let mut raiser = Raiser { source, tables, definitions, temporaries: 0, keeps_denormals: false, outputs };
@@ -47,7 +47,7 @@ pub fn raise(source: Source<'_, '_>, tables: &Tables) -> Result<Option<Listing>>
     for (index, block) in source.body.blocks.iter().enumerate() {
         for (position, instr) in block.instrs.iter().enumerate() {
             let raised = raiser.instruction(index, position).map_err(|error| error.at_line(instr.line))?;
-            changes.extend(raised.map(|lines| (instr.line, lines)));
+            changes.extend(raised.map(|instrs| (instr.line, instrs)));
         }
         mistakes::check_mode_is_restored(block, raiser.keeps_denormals)?;
     }
@@ -59,59 +59,66 @@ pub fn raise(source: Source<'_, '_>, tables: &Tables) -> Result<Option<Listing>>
     let runs = control::join_waterfalls(&source.body.blocks);
     let renamed = control::renamed_blocks(&runs);
     for run in runs {
-        write_heading(run, &mut listing);
+        let heading = |block: &Block<'_>| block.heading(|&text| text.to_owned().into());
+        let mut block =
+            BuiltBlock { successors: heading(&run[run.len() - 1]).successors, ..heading(&run[0]) };
         for instr in run.iter().flat_map(|block| &block.instrs) {
-            let lines = changes.next_if(|(line, _)| *line == instr.line);
-            for line in lines.map_or_else(|| vec![instr.to_string()], |(_, lines)| lines) {
-                listing.push(instr.line, control::with_new_names(located(line, instr), &renamed));
+            let raised = changes.next_if(|(line, _)| *line == instr.line);
+            for mut own in raised.map_or_else(|| vec![instr.owned()], |(_, instrs)| instrs) {
+                (own.line, own.location) = (instr.line, instr.location.to_owned().into());
+                block.instrs.push(own);
             }
         }
+        block.rename_predecessors(&renamed);
+        listing.blocks.push(block);
     }
-    ending.into_iter().for_each(|(line, text)| listing.push(line, text));
+    listing.blocks.last_mut().into_iter().zip(ending).for_each(|(last, ending)| last.instrs.push(ending));
     Ok(Some(listing))
 }
 
-/// The label of the first block of `run`, and the successors of its last.
-fn write_heading(run: &[Block<'_>], listing: &mut Listing) {
-    let [first, last] = [&run[0], &run[run.len() - 1]];
-    listing.push(
-        first.line,
-        if first.label.is_empty() { format!("bb.{}:", first.number) } else { first.label.to_owned() },
-    );
-    last.successors.into_iter().for_each(|list| listing.push(first.line, format!("successors: {list}")));
-    listing.push(first.line, format!("liveins: {}", first.live_ins.join(", ")));
+fn copies(operands: &[Operand<'_>]) -> Vec<OwnedOperand> {
+    operands.iter().map(Operand::owned).collect()
 }
 
-/// `line`, with the debug location of `instr`.
-fn located(line: String, instr: &Instr<'_>) -> String {
-    match line.strip_suffix(instr.memory).and_then(|code| code.strip_suffix(" :: ")) {
-        _ if instr.location.is_empty() => line,
-        Some(code) => format!("{code} , {} :: {}", instr.location, instr.memory),
-        None => format!("{line} , {}", instr.location),
-    }
+/// An instruction with the flags and the memory operands of `instr`.
+fn like(instr: &Instr<'_>, defs: Vec<OwnedOperand>, opcode: &str, uses: Vec<OwnedOperand>) -> OwnedInstr {
+    let mut new = OwnedInstr::new(opcode.to_owned()).with_all(uses).accessing(instr.memory.to_owned());
+    defs.into_iter().for_each(|def| new.add_def(def));
+    new.flags = instr.flags.to_owned().into();
+    new
 }
 
-fn texts(operands: &[Operand<'_>]) -> Vec<String> {
-    operands.iter().map(|operand| operand.text.to_owned()).collect()
+/// An instruction of one operand.
+fn unary(opcode: &'static str, operand: impl Into<OwnedOperand>) -> OwnedInstr {
+    OwnedInstr::new(opcode).with(operand)
 }
 
-/// `instr` with other operands, and perhaps another opcode.
-fn respelt(instr: &Instr<'_>, defs: &[String], opcode: &str, uses: &[String]) -> String {
-    let (equals, colons) =
-        (if defs.is_empty() { "" } else { " = " }, if instr.memory.is_empty() { "" } else { " :: " });
-    format!("{}{equals}{} {opcode} {}{colons}{}", defs.join(", "), instr.flags, uses.join(", "), instr.memory)
+fn constant(bits: u16, value: impl std::fmt::Display) -> OwnedInstr {
+    unary("G_CONSTANT", OwnedOperand::text(format!("i{bits} {value}")))
+}
+
+/// The first operand of a call of `llvm.amdgcn.NAME`.
+fn intrinsic(name: &str) -> OwnedOperand {
+    OwnedOperand::text(format!("intrinsic(@llvm.amdgcn.{name})"))
+}
+
+/// The type of `count` elements.
+fn vector(count: u32, bits: u32) -> Result<Type> {
+    let fitting = |number: u32| u16::try_from(number).ok().filter(|&number| number > 0);
+    let ty = fitting(count).zip(fitting(bits)).map(|(count, bits)| Type::vector(count, bits));
+    ty.ok_or_else(|| mistakes::no_such_type(count, bits))
 }
 
 impl<'r, 'a> Raiser<'r, 'a> {
     fn instruction(&mut self, block: usize, position: usize) -> Result<Raised> {
         let instr = &self.source.body.blocks[block].instrs[position];
-        if let Some(lines) = self.control_flow(block, position)? {
-            return Ok(Some(lines));
+        if let Some(instrs) = self.control_flow(block, position)? {
+            return Ok(Some(instrs));
         }
         match instr.opcode {
             "G_FMA" | "G_FMUL" if self.keeps_denormals => {
                 let opcode = format!("{}_UNFLUSHED", instr.opcode);
-                Ok(Some(vec![respelt(instr, &texts(instr.defs()), &opcode, &texts(instr.uses()))]))
+                Ok(Some(vec![like(instr, copies(instr.defs()), &opcode, copies(instr.uses()))]))
             }
             opcode if self.keeps_denormals && !mistakes::ignores_mode(opcode) => Err(mistakes::mode_change()),
             "COPY" => mistakes::check_registers(instr, self.tables).and_then(|()| self.mask_copy(instr)),
@@ -144,37 +151,42 @@ impl<'r, 'a> Raiser<'r, 'a> {
 
     /// The legalizer gives a count the type that the instruction has.
     fn resized_count(&mut self, instr: &Instr<'a>) -> Result<Raised> {
-        let (def, source, mut lines) = (instr.def(0)?, instr.operand(0)?, Vec::new());
+        let (def, source, mut instrs) = (instr.def(0)?, instr.operand(0)?, Vec::new());
         let Some((_, ty)) = self.type_of(def).zip(self.type_of(source)).filter(|(to, from)| to != from)
         else {
             return Ok(None);
         };
-        let count = self.define(ty, &format!("{} {}", instr.opcode, source.text), &mut lines);
+        let count = self.define(ty, OwnedInstr::new(instr.opcode.to_owned()).with(source), &mut instrs);
         let resize = if self.bits(def)? < self.bits(source)? { "G_TRUNC" } else { "G_ZEXT" };
-        lines.push(format!("{} = {resize} {count}", def.text));
-        Ok(Some(lines))
+        instrs.push(unary(resize, count).defining(def));
+        Ok(Some(instrs))
     }
 
     fn truncated_elements(&mut self, instr: &Instr<'a>) -> Result<Raised> {
-        let (def, mut lines) = (instr.def(0)?, Vec::new());
+        let (def, mut instrs) = (instr.def(0)?, Vec::new());
         let element = self.ty(def)?.element();
-        let cut = |whole: &Operand<'_>| self.define(element, &format!("G_TRUNC {}", whole.text), &mut lines);
-        let elements: Vec<String> = instr.uses().iter().map(cut).collect();
-        lines.push(format!("{} = G_BUILD_VECTOR {}", def.text, elements.join(", ")));
-        Ok(Some(lines))
+        let cut = |whole: &Operand<'_>| self.define(element, unary("G_TRUNC", whole), &mut instrs);
+        let elements: Vec<_> = instr.uses().iter().map(cut).collect();
+        instrs.push(OwnedInstr::new("G_BUILD_VECTOR").defining(def).with_all(elements));
+        Ok(Some(instrs))
     }
 
-    /// A name that no input can have.
-    fn temporary(&mut self) -> String {
+    /// A name for a register that no input can have.
+    fn new_name(&mut self) -> String {
         self.temporaries += 1;
-        format!("%raised~{}", self.temporaries)
+        format!("raised~{}", self.temporaries)
     }
 
-    /// Adds a line that gives a new register the value of `operation`.
-    fn define(&mut self, ty: impl std::fmt::Display, operation: &str, lines: &mut Vec<String>) -> String {
-        let register = self.temporary();
-        lines.push(format!("{register}:_({ty}) = {operation}"));
-        register
+    /// The definition of a new register.
+    fn temporary(&mut self, ty: Type) -> OwnedOperand {
+        OwnedOperand { ty: Some(ty), ..OwnedOperand::named(self.new_name()).with_class("_") }
+    }
+
+    /// Adds `operation` to `instrs`, and returns the new register that it defines.
+    fn define(&mut self, ty: Type, operation: OwnedInstr, instrs: &mut Vec<OwnedInstr>) -> OwnedOperand {
+        let register = self.temporary(ty);
+        instrs.push(operation.defining(&register));
+        register.as_use()
     }
 
     fn type_of(&self, operand: &Operand<'_>) -> Option<Type> {
@@ -192,12 +204,8 @@ impl<'r, 'a> Raiser<'r, 'a> {
     }
 
     /// A result with its type, which the printer may have left to another operand.
-    fn typed(&self, def: &Operand<'_>) -> Result<String> {
-        Ok(if def.text.ends_with(')') {
-            def.text.to_owned()
-        } else {
-            format!("{}({})", def.text, self.ty(def)?)
-        })
+    fn typed(&self, def: &Operand<'_>) -> Result<OwnedOperand> {
+        Ok(OwnedOperand { ty: Some(self.ty(def)?), ..def.owned() })
     }
 
     fn definition(&self, operand: &Operand<'_>) -> Option<&'r Instr<'a>> {
@@ -209,6 +217,6 @@ impl<'r, 'a> Raiser<'r, 'a> {
     fn bank(&self, operand: &Operand<'_>) -> Option<&'a str> {
         let defs = self.definition(operand)?.defs();
         let def = defs.iter().find(|def| def.register() == operand.register())?;
-        def.class().or_else(|| self.source.listed_class(operand))
+        def.class.or_else(|| self.source.listed_class(operand))
     }
 }

@@ -2,20 +2,21 @@
 //!
 //! A test ends in `S_ENDPGM 0, implicit %2`, has an `S_NOP 0, implicit %2`, or just stops after `$vgpr0 = COPY %2`.
 
-use super::{Raised, Raiser, respelt};
+use super::{Raised, Raiser, copies, intrinsic, like, unary, vector};
+use crate::arch::amdgpu::register_class::RegisterClass;
 use crate::error::Result;
-use crate::llvm::mir::{Instr, Operand, OperandKind};
+use crate::machine::{Instr, Operand, OperandKind, OwnedInstr, OwnedOperand, RegisterFlags};
 
 /// Scalar tuples start at a multiple of this, which suits the vector ones too.
 const TUPLE_ALIGNMENT: u32 = 4;
-/// Of the return address. A mistaken input may have a cycle of them.
+/// How many copies are followed back to the return address. A mistaken input may have a cycle of them.
 const MAX_COPIES: usize = 8;
 
 #[derive(Default)]
 pub struct Outputs {
     /// The number of the next free SGPR and VGPR, once one has been asked for.
     free: Option<[u32; 2]>,
-    /// What the next return must read.
+    /// The physical registers that the next return must read.
     waiting: Vec<String>,
 }
 
@@ -26,7 +27,7 @@ impl<'r, 'a> Raiser<'r, 'a> {
         if values.is_empty() && (instr.opcode == "S_NOP" || self.outputs.waiting.is_empty()) {
             return Ok(None);
         }
-        let mut lines = Vec::new();
+        let mut instrs = Vec::new();
         for value in values {
             let bank = self.bank(value).unwrap_or("_");
             let is_scalar = bank.starts_with('s') && !self.is_boolean(value)
@@ -34,24 +35,24 @@ impl<'r, 'a> Raiser<'r, 'a> {
             let is_mask = bank == "vcc";
             let bits = match self.type_of(value) {
                 _ if is_mask => self.tables.layout.lanes.into(),
-                None => bank.split('_').find_map(|part| part.parse().ok()).unwrap_or(32),
+                None => RegisterClass::named(bank).map_or(32, |class| class.width.into()),
                 Some(_) => self.bits(value)?,
             };
             let register = self.free_registers(is_scalar || is_mask, bits.div_ceil(32).min(64));
-            let mut source = value.bare().to_owned();
+            let mut source = value.as_use().owned();
             if is_mask {
-                let ballot = format!("G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.ballot), {source}");
-                source = self.define(format!("s{bits}"), &ballot, &mut lines);
+                let ballot = unary("G_INTRINSIC_CONVERGENT", intrinsic("ballot")).with(source);
+                source = self.define(vector(1, bits)?, ballot, &mut instrs);
             }
-            lines.push(format!("{register} = COPY {source}"));
-            self.outputs.waiting.push(format!("implicit {register}"));
+            instrs.push(unary("COPY", source).defining(OwnedOperand::physical_register(register.clone())));
+            self.outputs.waiting.push(register);
         }
         if instr.opcode != "S_NOP" {
-            let uses: Vec<String> =
-                others.iter().map(|other| other.text.into()).chain(self.outputs.waiting.drain(..)).collect();
-            lines.push(respelt(instr, &[], instr.opcode, &uses));
+            let uses =
+                others.into_iter().map(Operand::owned).chain(self.outputs.waiting.drain(..).map(implicit));
+            instrs.push(like(instr, Vec::new(), instr.opcode, uses.collect()));
         }
-        Ok(Some(lines))
+        Ok(Some(instrs))
     }
 
     /// Older tests return by a jump to the caller's address.
@@ -60,15 +61,15 @@ impl<'r, 'a> Raiser<'r, 'a> {
             self.definition(operand).filter(|copy| copy.opcode == "COPY")?.uses().first()
         };
         let (target, is_caller) =
-            (instr.operand(0)?, |operand: &Operand<'_>| operand.bare() == "$sgpr30_sgpr31");
+            (instr.operand(0)?, |operand: &Operand<'_>| operand.physical() == Some("$sgpr30_sgpr31"));
         let sources =
             std::iter::successors(self.definition(target).and_then(|copy| copy.uses().first()), copied);
         let is_return = is_caller(target) || sources.take(MAX_COPIES).any(is_caller);
-        Ok(is_return.then(|| vec![respelt(instr, &[], "SI_RETURN", &super::texts(&instr.uses()[1..]))]))
+        Ok(is_return.then(|| vec![like(instr, Vec::new(), "SI_RETURN", copies(&instr.uses()[1..]))]))
     }
 
-    /// For a handwritten function that just stops, the line of its end and a return of all that it wrote there.
-    pub(super) fn missing_return(&mut self) -> Option<(u32, String)> {
+    /// For a handwritten function that just stops, a return of all the registers that its last block wrote.
+    pub(super) fn missing_return(&mut self) -> Option<OwnedInstr> {
         let block = self.source.body.blocks.last()?;
         let last = block.instrs.last()?;
         let goes_on = last.opcode.starts_with("G_") && !last.opcode.starts_with("G_BR")
@@ -76,17 +77,16 @@ impl<'r, 'a> Raiser<'r, 'a> {
         if !goes_on || self.source.is_from_ir() || block.listed_successors().next().is_some() {
             return None;
         }
-        let mut operands = std::mem::take(&mut self.outputs.waiting);
-        for register in block.instrs.iter().filter_map(written_register) {
-            let operand = format!("implicit {register}");
-            operands.extend((!operands.contains(&operand)).then_some(operand));
+        let mut registers = std::mem::take(&mut self.outputs.waiting);
+        for register in block.instrs.iter().filter_map(written_register).map(str::to_owned) {
+            registers.extend((!registers.contains(&register)).then_some(register));
         }
         let is_entry =
             self.source.fields.nested("machineFunctionInfo").boolean("isEntryFunction") == Some(true);
-        Some((
-            last.line,
-            format!("{} {}", if is_entry { "S_ENDPGM 0," } else { "SI_RETURN" }, operands.join(", ")),
-        ))
+        let mut ending =
+            if is_entry { OwnedInstr::new("S_ENDPGM").with(0) } else { OwnedInstr::new("SI_RETURN") };
+        ending.line = last.line;
+        Some(ending.with_all(registers.into_iter().map(implicit)))
     }
 
     /// A tuple above all the registers that the function writes itself.
@@ -113,8 +113,8 @@ impl<'r, 'a> Raiser<'r, 'a> {
         let (mut pending, mut is_seen) = (vec![*value], vec![false; self.source.body.register_names.len()]);
         while let Some(operand) = pending.pop() {
             match (operand.kind, self.definition(&operand)) {
-                (OperandKind::Physical, _) if !operand.bare().starts_with("$sgpr") => return false,
-                (OperandKind::Virtual(register, _), Some(instr)) => {
+                (OperandKind::Physical(name), _) if !name.starts_with("$sgpr") => return false,
+                (OperandKind::Virtual { index: register, .. }, Some(instr)) => {
                     let is_plain = instr.opcode == "COPY"
                         || instr.opcode.starts_with("G_")
                             && instr.opcode != "G_PHI"
@@ -134,9 +134,9 @@ impl<'r, 'a> Raiser<'r, 'a> {
 }
 
 fn written_register<'a>(instr: &Instr<'a>) -> Option<&'a str> {
-    instr
-        .defs()
-        .first()
-        .filter(|def| instr.opcode == "COPY" && def.kind == OperandKind::Physical)
-        .map(Operand::bare)
+    instr.defs().first().filter(|_| instr.opcode == "COPY")?.physical()
+}
+
+fn implicit(register: String) -> OwnedOperand {
+    OwnedOperand::physical_register(register).with_flags(RegisterFlags::IMPLICIT)
 }

@@ -1,33 +1,38 @@
 //! The legalizer's ways to the address of a global, as `G_GLOBAL_VALUE` again.
 
-use super::{Raised, Raiser};
+use super::{Raised, Raiser, unary};
 use crate::error::Result;
-use crate::llvm::mir::Instr;
+use crate::machine::{Instr, OwnedInstr, OwnedOperand, Type};
 
-/// The relocation and the global of a first operand such as `target-flags(amdgpu-rel32-lo) @table`.
-fn relocation<'a>(instr: &Instr<'a>) -> Option<(&'a str, &'a str)> {
-    let (kind, global) = instr.uses().first()?.text.strip_prefix("target-flags(amdgpu-")?.split_once(") ")?;
-    (global.starts_with('@') && (global.ends_with('"') || !global.contains(' '))).then_some((kind, global))
+/// For a first operand such as `target-flags(amdgpu-rel32-lo) @table`: `rel32-lo`, and `G_GLOBAL_VALUE @table`.
+fn relocation<'a>(instr: &Instr<'a>) -> Option<(&'a str, OwnedInstr)> {
+    let operand = instr.uses().first()?;
+    let (kind, global) = (operand.target_flags?.strip_prefix("amdgpu-")?, operand.symbol().ok()?);
+    let has_no_offset = global.ends_with('"') || !global.contains(' ');
+    let address = || unary("G_GLOBAL_VALUE", OwnedOperand::address_of(global.to_owned()));
+    (global.starts_with('@') && has_no_offset).then(|| (kind, address()))
 }
 
 impl<'a> Raiser<'_, 'a> {
     pub(super) fn address(&mut self, instr: &Instr<'a>) -> Result<Raised> {
-        let mut lines = Vec::new();
+        let mut instrs = Vec::new();
         let operation = match (instr.opcode, relocation(instr)) {
-            ("SI_PC_ADD_REL_OFFSET", Some(("rel32-lo", global))) => format!("G_GLOBAL_VALUE {global}"),
+            ("SI_PC_ADD_REL_OFFSET", Some(("rel32-lo", global))) => global,
             // Only the load of the entry reads this.
-            ("SI_PC_ADD_REL_OFFSET", Some(("gotprel32-lo", _))) => return Ok(Some(lines)),
+            ("SI_PC_ADD_REL_OFFSET", Some(("gotprel32-lo", _))) => return Ok(Some(instrs)),
             ("S_MOV_B32", Some((half @ ("abs32-lo" | "abs32-hi"), global))) => {
-                let whole = self.define("p4", &format!("G_GLOBAL_VALUE {global}"), &mut lines);
-                format!("G_EXTRACT {whole}, {}", if half == "abs32-lo" { 0 } else { 32 })
+                let whole = self.define(Type::pointer(4), global, &mut instrs);
+                unary("G_EXTRACT", whole).with(if half == "abs32-lo" { 0 } else { 32 })
             }
-            ("S_MOV_B64", None) if instr.operand(0)?.text.starts_with("$src_") => {
-                format!("COPY {}", instr.operand(0)?.text)
+            ("S_MOV_B64", None)
+                if instr.operand(0)?.physical().is_some_and(|name| name.starts_with("$src_")) =>
+            {
+                unary("COPY", instr.operand(0)?)
             }
             _ => return Ok(None),
         };
-        lines.push(format!("{} = {operation}", instr.def(0)?.text));
-        Ok(Some(lines))
+        instrs.push(operation.defining(instr.def(0)?));
+        Ok(Some(instrs))
     }
 
     /// A load from the global offset table.
@@ -40,8 +45,6 @@ impl<'a> Raiser<'_, 'a> {
             entry = self.definition(copy.operand(0)?);
         }
         let def = instr.def(0)?;
-        Ok(entry
-            .and_then(relocation)
-            .map(|(_, global)| vec![format!("{} = G_GLOBAL_VALUE {global}", def.text)]))
+        Ok(entry.and_then(relocation).map(|(_, global)| vec![global.defining(def)]))
     }
 }

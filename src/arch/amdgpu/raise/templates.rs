@@ -2,32 +2,33 @@
 
 use super::{Raised, Raiser};
 use crate::error::Result;
-use crate::llvm::mir::{Instr, IrFunction};
+use crate::llvm::mir::IrFunction;
+use crate::machine::{Instr, OwnedOperand, Placeholder, Template};
 
 impl<'a> Raiser<'_, 'a> {
     /// `None` if `instr` has no entry.
     pub(super) fn by_template(&mut self, instr: &Instr<'a>) -> Result<Raised> {
         let tables = crate::arch::amdgpu::lowering::direct::built_in(self.tables)?;
-        let Some(template) = tables.direct.list(&format!("raise.{}", instr.name())) else { return Ok(None) };
-        let (def, prefix) = (instr.def(0)?, self.temporary());
-        let fill = |line: &String| {
-            let line = line.replace('~', &prefix);
-            let mut pieces = line.split('?');
-            let mut filled = pieces.next().unwrap_or("").to_owned();
-            for piece in pieces {
-                let (name, rest) =
-                    piece.split_at(piece.find(|c: char| !c.is_alphanumeric()).unwrap_or(piece.len()));
-                filled += &match (name, name.parse()) {
-                    (_, Ok(index)) => instr.operand(index)?.text.to_owned(),
-                    ("type", _) => self.ty(def)?.to_string(),
-                    ("memory", _) => instr.memory.to_owned(),
-                    _ => self.typed(def)?,
-                };
-                filled += rest;
-            }
-            Ok(filled)
+        let Some(lines) = tables.direct.list(&format!("raise.{}", instr.name())) else { return Ok(None) };
+        let (def, prefix, mut template) =
+            (instr.def(0)?, format!("%{}", self.new_name()), Template::default());
+        lines.iter().for_each(|line| template.add_line(&line.replace('~', &prefix)));
+        let mut argument = |placeholder: Placeholder, _, out: &mut Vec<_>| {
+            let name = &template.names[placeholder.index as usize][1..];
+            out.push(match (name, name.parse()) {
+                (_, Ok(index)) => instr.operand(index)?.owned(),
+                ("type", _) => OwnedOperand::text(self.ty(def)?.to_string()),
+                ("memory", _) => OwnedOperand::text(instr.memory.to_owned()),
+                _ => self.typed(def)?,
+            });
+            Ok(())
         };
-        template.iter().map(fill).collect::<Result<_>>().map(Some)
+        template
+            .lines
+            .iter()
+            .map(|line| Ok(line.fill(&mut argument)?.owned()))
+            .collect::<Result<_>>()
+            .map(Some)
     }
 
     /// Whether `instr` may read an argument that has its usual register, since the function names no other.

@@ -3,8 +3,6 @@
 //! A phi has a second register that its predecessors write. For a vector phi they write the active lanes
 //! before their branches, so lanes that come by different ways each bring their own value.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
 
 use super::encodings;
@@ -12,8 +10,7 @@ use super::formula::{self, Formula};
 use super::moves::{self, Indexed, Move};
 use super::names::{EXEC, Input, Names, SCC, VCC};
 use super::registers::Field;
-use super::template::{TemplateIndex, Templates};
-use crate::llvm::mir::{Block, Instr, Operand, OperandKind};
+use crate::machine::{Block, Instr, Operand, OperandKind};
 use crate::rules::lang::Tables;
 use crate::select::target::Source;
 use crate::verify::execute::{Layout, Registers, Stop};
@@ -46,7 +43,7 @@ impl DenormalBits {
     /// From the operand of `S_GETREG` or `S_SETREG`, which packs a register, a first bit and a length.
     fn named(operand: &Operand<'_>) -> Option<Self> {
         const MODE: u16 = 1;
-        let packed: u16 = operand.text.parse().ok()?;
+        let packed: u16 = operand.immediate()?.try_into().ok()?;
         let (register, first, count) = (packed & 63, (packed >> 6 & 31) as u8, (packed >> 11) as u8 + 1);
         (register == MODE && first >= 4 && first + count <= 8).then(|| Self { skipped: first - 4, count })
     }
@@ -128,7 +125,7 @@ pub struct Edge {
 pub fn decode(
     source: Source<'_, '_>,
     layout: Layout,
-    built_in: Templates<'_>,
+    built_in: &Tables,
     tables: &Tables,
     semantics: &Semantics<'_>,
 ) -> Result<Code, Stop> {
@@ -136,9 +133,8 @@ pub fn decode(
     let mut decoder = Decoder {
         built_in,
         tables,
-        own_index: OnceCell::new(),
         semantics,
-        positions: blocks.iter().enumerate().map(|(position, block)| (block.number, position)).collect(),
+        positions: blocks.iter().enumerate().map(|(position, block)| (block.number(), position)).collect(),
         arrivals: vec![Vec::new(); blocks.len()],
         departures: vec![Vec::new(); blocks.len()],
         code: Code { steps: Vec::new(), starts: Vec::new(), names: Names::new(source, layout) },
@@ -156,10 +152,10 @@ pub fn decode(
 }
 
 struct Decoder<'d> {
-    built_in: Templates<'d>,
+    /// The tables that describe more of the hardware than the selector uses.
+    built_in: &'d Tables,
     /// The selector's, which may have instructions from a user's files.
     tables: &'d Tables,
-    own_index: OnceCell<TemplateIndex>,
     semantics: &'d Semantics<'d>,
     positions: FxHashMap<u32, usize>,
     /// By block: the moves into its phis, and those for the phis of each successor.
@@ -172,7 +168,7 @@ impl Decoder<'_> {
     fn position(&self, label: &Operand<'_>) -> Result<usize, Stop> {
         match label.kind {
             OperandKind::Block(number) if self.positions.contains_key(&number) => Ok(self.positions[&number]),
-            _ => Err(Stop::unsupported(format!("`{}` is not a block of this function", label.text))),
+            _ => Err(Stop::unsupported(format!("`{label}` is not a block of this function"))),
         }
     }
 
@@ -240,7 +236,7 @@ impl Decoder<'_> {
             }
         }
         self.push_moves(Step::Move, departing, block.line);
-        let falls_through = position + 1 < self.arrivals.len() && block.successors != Some("");
+        let falls_through = position + 1 < self.arrivals.len() && !block.is_dead_end();
         let last = if falls_through {
             Step::Branch { test: None, edge: self.edge(position, position + 1) }
         } else {
@@ -270,7 +266,7 @@ impl Decoder<'_> {
     fn mask_register(&mut self, operand: &Operand<'_>) -> Result<Field, Stop> {
         let (field, lanes) = (self.code.names.register(operand)?, self.tables.layout.lanes);
         if field.is_vector || field.width < lanes {
-            return Err(Stop::illegal(format!("`{}` cannot hold a mask of {lanes} lanes", operand.text)));
+            return Err(Stop::illegal(format!("`{operand}` cannot hold a mask of {lanes} lanes")));
         }
         Ok(field.part(0, lanes))
     }
@@ -316,8 +312,7 @@ impl Decoder<'_> {
             },
             ("S_BARRIER" | "S_BARRIER_WAIT", [], _) => Step::Barrier,
             ("S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG", [], operands) => {
-                let physical = operands.iter().filter(|operand| operand.kind == OperandKind::Physical);
-                let words = physical.flat_map(|operand| Registers::parts(operand.bare()));
+                let words = operands.iter().filter_map(Operand::physical).flat_map(Registers::parts);
                 let field =
                     |word: &str| Some((word.to_owned(), self.code.names.physical(&format!("${word}"))?));
                 Step::Return {
@@ -338,15 +333,15 @@ impl Decoder<'_> {
     fn formula(&mut self, instr: &Instr<'_>) -> Result<Formula, Stop> {
         let names = &mut self.code.names;
         let defs = instr.defs().iter().map(|def| names.register(def)).collect::<Result<Vec<_>, _>>()?;
-        let mut build = |templates: Templates<'_>| {
-            let matches = encodings::matches(templates, instr, names)?;
-            Ok(matches.iter().find_map(|line| formula::build(templates, self.semantics, line, &defs)))
-        };
-        if let Some(formula) = build(self.built_in)? {
-            return Ok(formula);
+        for tables in [self.built_in, self.tables] {
+            let matches = encodings::matches(tables, instr, names)?;
+            if let Some(formula) =
+                matches.iter().find_map(|line| formula::build(tables, self.semantics, line, &defs))
+            {
+                return Ok(formula);
+            }
         }
-        let index = self.own_index.get_or_init(|| TemplateIndex::new(self.tables));
-        build(Templates { tables: self.tables, index })?.ok_or_else(|| unknown(instr))
+        Err(unknown(instr))
     }
 }
 

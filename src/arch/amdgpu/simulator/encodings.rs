@@ -1,4 +1,4 @@
-//! Matches a line against the templates of its opcode.
+//! Matches a line against the instructions that have its opcode.
 //!
 //! The files declare the `_e64` encoding of a vector instruction. What every such instruction shares is
 //! here: `_e32` is `_e64` without modifiers and with VCC for its lane masks, `_sdwa` adds the choice of a
@@ -6,22 +6,22 @@
 
 use super::names::{Input, Names, VCC};
 use super::registers::Field;
-use super::template::{Slot, Template, Templates, is_explicit, modifiers};
-use crate::llvm::mir::{Instr, Operand};
-use crate::rules::lang::{Instruction, OperandForm};
+use super::syntax::{Syntax, forms, is_same, location, modifiers};
+use crate::machine::{Instr, Operand};
+use crate::rules::lang::{Instruction, OperandForm, Tables};
 use crate::rules::term::Width;
 use crate::verify::execute::Stop;
 
 /// Bits of a source's modifiers.
-const NEG_AND_ABS: i128 = 3;
-const SIGN_EXTEND: i128 = 16;
+const NEG_AND_ABS: i64 = 3;
+const SIGN_EXTEND: i64 = 16;
 
 /// An instruction, with what one line gives it.
 pub struct Match<'t> {
     pub instruction: &'t Instruction,
     /// By operand; a memory access and a flag have none.
     pub sources: Vec<Option<Source<'t>>>,
-    /// The line asks for a clamp that the template does not have.
+    /// The line asks for a clamp that the `mir` clause does not have.
     pub clamps: bool,
     /// Where SDWA puts the result.
     pub placement: Option<(Selection, Unused)>,
@@ -52,7 +52,7 @@ pub enum Unused {
 }
 
 impl Selection {
-    fn numbered(number: i128) -> Option<Self> {
+    fn numbered(number: i64) -> Option<Self> {
         let (skipped, width) = match number {
             0..=3 => (8 * number, 8),
             4 | 5 => (16 * (number - 4), 16),
@@ -63,26 +63,22 @@ impl Selection {
     }
 }
 
-/// Each template that `instr` fits, best first.
-pub fn matches<'t>(
-    templates: Templates<'t>,
-    instr: &Instr<'_>,
-    names: &mut Names,
-) -> Result<Vec<Match<'t>>, Stop> {
-    let fields: Vec<_> = instr.uses().iter().filter(|field| is_explicit(field.text)).collect();
-    let mut line = Line { templates, instr, fields: &fields, names, failure: None };
+/// Each instruction of `tables` that `instr` fits, best first.
+pub fn matches<'t>(tables: &'t Tables, instr: &Instr<'_>, names: &mut Names) -> Result<Vec<Match<'t>>, Stop> {
+    let fields: Vec<_> = instr.explicit_uses().collect();
+    let mut line = Line { tables, instr, fields: &fields, names, failure: None };
     let mut found: Vec<_> =
-        templates.index.get(instr.opcode).iter().filter_map(|template| line.in_full(template)).collect();
+        Syntax::all(tables, instr.opcode).filter_map(|syntax| line.in_full(&syntax)).collect();
     if let Some((name, encoding @ ("e32" | "sdwa"))) = instr.opcode.rsplit_once('_') {
-        let long = templates.index.get(&format!("{name}_e64"));
-        found.extend(long.iter().filter_map(|template| line.in_short(template, encoding == "sdwa")));
+        let long = Syntax::all(tables, &format!("{name}_e64"));
+        found.extend(long.filter_map(|syntax| line.in_short(&syntax, encoding == "sdwa")));
     }
     found.sort_by_key(|found| found.clamps);
     line.failure.filter(|_| found.is_empty()).map_or(Ok(found), Err)
 }
 
 struct Line<'l, 'a, 't> {
-    templates: Templates<'t>,
+    tables: &'t Tables,
     instr: &'l Instr<'a>,
     fields: &'l [&'l Operand<'a>],
     names: &'l mut Names,
@@ -91,13 +87,14 @@ struct Line<'l, 'a, 't> {
 }
 
 impl<'t> Line<'_, '_, 't> {
-    fn blank(&mut self, template: &Template) -> Option<Match<'t>> {
-        let instruction = &self.templates.tables.instructions[template.instruction];
+    /// A match with only the operands that earlier lines put in physical registers.
+    fn preloaded(&mut self, syntax: &Syntax<'t>) -> Option<Match<'t>> {
+        let instruction = syntax.instruction;
         let mut sources = vec![None; instruction.operands.len()];
-        for (operand, register) in &template.preloaded {
-            let form = self.templates.forms(instruction, *operand).next()?;
+        for &(operand, register) in &syntax.preloaded {
+            let form = forms(self.tables, instruction, operand).next()?;
             let input = Input::Register(self.names.physical(register)?);
-            sources[*operand] = Some(Source { form, input, selection: None });
+            sources[operand] = Some(Source { form, input, selection: None });
         }
         Some(Match { instruction, sources, clamps: false, placement: None, implies_vcc: false })
     }
@@ -106,34 +103,35 @@ impl<'t> Line<'_, '_, 't> {
         self.names.input(field).map_err(|stop| self.failure = Some(stop)).ok()
     }
 
-    fn in_full(&mut self, template: &Template) -> Option<Match<'t>> {
-        let mut found = self.blank(template)?;
+    /// Matches the encoding that `syntax` itself has.
+    fn in_full(&mut self, syntax: &Syntax<'t>) -> Option<Match<'t>> {
+        let mut found = self.preloaded(syntax)?;
         let (mut fields, mut is_clamp) = (self.fields.iter(), true);
-        for slot in &template.slots {
+        for expected in syntax.line.explicit_uses() {
             let field = *fields.next()?;
-            match slot {
-                Slot::Literal(text) => {
-                    // A clamp is the first fixed field, and LLVM writes a set one as 1 or -1.
-                    let is_set = std::mem::take(&mut is_clamp) && matches!(field.text, "1" | "-1");
-                    match (text.as_str(), is_set) {
-                        ("0", true) => found.clamps = true,
-                        ("1", true) => {}
-                        _ if text == field.bare() => {}
-                        _ => return None,
-                    }
+            let Some(operand) = expected.placeholder().map(|placeholder| placeholder.index as usize) else {
+                // A clamp is the first fixed field, and LLVM writes a set one as 1 or -1.
+                let is_set = std::mem::take(&mut is_clamp) && matches!(field.immediate(), Some(1 | -1));
+                match (expected.immediate(), is_set) {
+                    (Some(0), true) => found.clamps = true,
+                    (Some(1), true) => {}
+                    _ if is_same(expected, field) => {}
+                    _ => return None,
                 }
-                Slot::Operand(before, operand) => {
-                    let mut forms = self.templates.forms(found.instruction, *operand);
-                    let form = forms.find(|form| modifiers(form).is_none_or(|bits| bits == field.text))?;
-                    let field = if modifiers(form).is_some() { fields.next()? } else { field };
-                    let input = self.input(&Operand { text: field.text.strip_prefix(before)?, ..*field })?;
-                    let earlier = found.sources[*operand].replace(Source { form, input, selection: None });
-                    if earlier
-                        .is_some_and(|earlier| earlier.input != input || !std::ptr::eq(earlier.form, form))
-                    {
-                        return None;
-                    }
-                }
+                continue;
+            };
+            let mut forms = forms(self.tables, found.instruction, operand);
+            let form =
+                forms.find(|form| modifiers(form).is_none_or(|bits| Some(bits) == field.immediate()))?;
+            let mut field = **if modifiers(form).is_some() { fields.next()? } else { &field };
+            // A relocation that the clause names is part of the instruction's meaning.
+            if let Some(relocation) = &expected.target_flags {
+                field.target_flags.take().filter(|own| own == relocation)?;
+            }
+            let input = self.input(&field)?;
+            let earlier = found.sources[operand].replace(Source { form, input, selection: None });
+            if earlier.is_some_and(|earlier| earlier.input != input || !std::ptr::eq(earlier.form, form)) {
+                return None;
             }
         }
         fields.next().is_none().then_some(found)
@@ -141,20 +139,17 @@ impl<'t> Line<'_, '_, 't> {
 
     /// The fields of SDWA are: modifiers and a source, for each; clamp; omod, if the instruction has it;
     /// `dst_sel` and `dst_unused`, unless it is a comparison; and a selection for each source.
-    fn in_short(&mut self, template: &Template, is_sdwa: bool) -> Option<Match<'t>> {
-        let mut found = Match { implies_vcc: true, ..self.blank(template)? };
-        let (instruction, templates) = (found.instruction, self.templates);
-        let number = |field: &&Operand<'_>| field.text.parse::<i128>().ok();
+    fn in_short(&mut self, syntax: &Syntax<'t>, is_sdwa: bool) -> Option<Match<'t>> {
+        let mut found = Match { implies_vcc: true, ..self.preloaded(syntax)? };
+        let (instruction, tables) = (found.instruction, self.tables);
+        let number = |field: &&Operand<'_>| field.immediate();
         let (mut fields, mut selected, mut literals) = (self.fields.iter(), Vec::new(), Vec::new());
-        for slot in &template.slots {
-            let operand = match slot {
-                Slot::Literal(text) => {
-                    literals.push(text.as_str());
-                    continue;
-                }
-                Slot::Operand(_, operand) => *operand,
+        for expected in syntax.line.explicit_uses() {
+            let Some(operand) = expected.placeholder().map(|placeholder| placeholder.index as usize) else {
+                literals.push(expected.immediate()?);
+                continue;
             };
-            let (bits, input) = match templates.location(instruction, operand) {
+            let (bits, input) = match location(tables, instruction, operand) {
                 Some(location) if location.encoding.is_lane_mask() => (0, Input::Register(VCC)),
                 _ if is_sdwa => {
                     let bits =
@@ -164,12 +159,12 @@ impl<'t> Line<'_, '_, 't> {
                 }
                 _ => (0, self.input(fields.next()?)?),
             };
-            let mut forms = templates.forms(instruction, operand);
-            let form = forms.find(|form| modifiers(form).unwrap_or("0").parse() == Ok(bits))?;
+            let mut forms = forms(tables, instruction, operand);
+            let form = forms.find(|form| modifiers(form).unwrap_or(0) == bits)?;
             found.sources[operand] = Some(Source { form, input, selection: None });
         }
 
-        let rest: Vec<i128> = fields.map(number).collect::<Option<_>>()?;
+        let rest: Vec<i64> = fields.map(number).collect::<Option<_>>()?;
         let (mut options, selections) = rest.split_at(rest.len().checked_sub(selected.len())?);
         for (&(operand, is_signed), &selection) in selected.iter().zip(selections) {
             found.sources[operand].as_mut()?.selection = Some((Selection::numbered(selection)?, is_signed));
@@ -180,16 +175,16 @@ impl<'t> Line<'_, '_, 't> {
                 0 => Unused::Zero,
                 1 => Unused::SignExtend,
                 _ => {
-                    let tied = self.instr.uses().iter().rfind(|field| field.text.contains("(tied-def"))?;
+                    let tied = self.instr.uses().iter().rfind(|field| field.tied_to.is_some())?;
                     Unused::Preserve(self.names.register(tied).ok()?)
                 }
             };
             (found.placement, options) = (Some((Selection::numbered(selection)?, unused)), before);
         }
         let clamps = options.first().is_some_and(|&clamp| clamp != 0);
-        let has_clamp = literals.first() == Some(&"1");
+        let has_clamp = literals.first() == Some(&1);
         found.clamps = clamps && !has_clamp;
-        let is_plain = literals.iter().skip(has_clamp.into()).all(|&text| text == "0")
+        let is_plain = literals.iter().skip(has_clamp.into()).all(|&literal| literal == 0)
             && options.iter().skip(1).all(|&option| option == 0);
         (is_plain && options.is_empty() != is_sdwa && (clamps || !has_clamp)).then_some(found)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::template::{Slot, Template, TemplateIndex, Templates, modifiers};
+use super::syntax::{Syntax, forms, modifiers};
 use super::tests::{Run, tables};
 use crate::rules::lang::{Holder, LocationId, Tables};
 use crate::rules::term::{Width, mask};
@@ -26,8 +26,8 @@ fn cases() -> BTreeMap<&'static str, &'static str> {
 }
 
 /// The name in the file, if this is an ALU instruction.
-fn name(opcode: &str, template: &Template, tables: &Tables) -> Option<String> {
-    let instruction = &tables.instructions[template.instruction];
+fn name(syntax: &Syntax<'_>, tables: &Tables) -> Option<String> {
+    let (instruction, opcode) = (syntax.instruction, &syntax.line.opcode);
     let forms = instruction.operands.iter().map(|operand| &tables.forms[usize::from(operand.forms.start)]);
     let is_alu = (opcode.starts_with("S_") || opcode.starts_with("V_"))
         && instruction.results[0].location != LocationId::EFFECT
@@ -35,22 +35,25 @@ fn name(opcode: &str, template: &Template, tables: &Tables) -> Option<String> {
             .flat_map(|form| &form.holders)
             .all(|holder| !matches!(holder, Holder::Access | Holder::Symbol));
     let words: Vec<_> = opcode.split('_').filter(|word| !word.starts_with(char::is_lowercase)).collect();
-    let clamps = template.slots.iter().any(|slot| matches!(slot, Slot::Literal(text) if text == "1"));
+    let clamps = syntax.line.uses().iter().any(|operand| operand.immediate() == Some(1));
     let name = words.join("_") + if clamps { ".clamp" } else { "" };
     (is_alu && !TESTED_APART.contains(&name.as_str())).then_some(name)
 }
 
 /// Lane 0 of each result, with its width. The sources are in `$sgpr0_sgpr1` and the pairs after it.
-fn run(templates: Templates<'_>, opcode: &str, template: &Template, sources: &[u64]) -> Vec<(u64, Width)> {
-    let (tables, instruction) = (templates.tables, &templates.tables.instructions[template.instruction]);
+fn run(tables: &Tables, syntax: &Syntax<'_>, sources: &[u64]) -> Vec<(u64, Width)> {
+    let (instruction, opcode) = (syntax.instruction, &syntax.line.opcode);
     let pair = |bank: &str, index: usize| format!("${bank}{}_{bank}{}", 2 * index, 2 * index + 1);
     let (mut before, mut fields, mut used) = (String::new(), Vec::new(), 0);
-    for slot in &template.slots {
-        match slot {
-            Slot::Literal(text) => fields.push(text.clone()),
-            Slot::Operand(_, operand) => {
+    for operand in syntax.line.explicit_uses() {
+        match operand.placeholder() {
+            None => fields.push(operand.to_string()),
+            Some(operand) => {
                 fields.extend(
-                    templates.forms(instruction, *operand).next().and_then(modifiers).map(str::to_owned),
+                    forms(tables, instruction, operand.index as usize)
+                        .next()
+                        .and_then(modifiers)
+                        .map(|bits| bits.to_string()),
                 );
                 fields.push(pair("sgpr", used));
                 used += 1;
@@ -63,7 +66,7 @@ fn run(templates: Templates<'_>, opcode: &str, template: &Template, sources: &[u
     }
     let (mut defs, mut after, mut results) = (Vec::new(), String::new(), Vec::new());
     // The simulator knows SCC after some instructions that only clobber it for the selector.
-    let simulated = super::built_in_templates(tables).unwrap().tables;
+    let simulated = tables.built_in_with(super::VARIANT).unwrap();
     let outputs = &simulated
         .instructions
         .iter()
@@ -116,12 +119,8 @@ fn every_alu_opcode_gives_its_known_answers() {
     let (cases, mut faults) = (cases(), BTreeSet::new());
     for processor in crate::rules::lang::processors("amdgpu") {
         let tables = tables(&processor);
-        let index = TemplateIndex::new(tables);
-        let all = index
-            .opcodes()
-            .flat_map(|opcode| index.get(opcode).iter().map(move |template| (opcode, template)));
-        for (opcode, template) in all {
-            let Some(name) = name(opcode, template, tables) else { continue };
+        for syntax in tables.instructions.iter().filter_map(Syntax::of) {
+            let (Some(name), opcode) = (name(&syntax, tables), &syntax.line.opcode) else { continue };
             // A float instruction with a clamp needs no row of its own.
             let unclamped = name
                 .strip_suffix(".clamp")
@@ -134,7 +133,7 @@ fn every_alu_opcode_gives_its_known_answers() {
                 let (sources, expected) = case.split_once(" -> ").unwrap();
                 let sources: Vec<_> =
                     sources.split(' ').map(|bits| u64::from_str_radix(bits, 16).unwrap()).collect();
-                let results = run(Templates { tables, index: &index }, opcode, template, &sources);
+                let results = run(tables, &syntax, &sources);
                 let agrees = |(index, expected): (usize, &str)| match (results.get(index), expected) {
                     (Some(&(bits, width)), _) if unclamped.is_some() => {
                         bits == clamped(expected, width, if name.contains("_PK_") { 16 } else { width })

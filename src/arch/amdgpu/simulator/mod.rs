@@ -12,21 +12,18 @@ mod known_answers;
 mod moves;
 mod names;
 mod registers;
-mod template;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod wave;
 
 use std::cell::RefCell;
-use std::sync::{Mutex, PoisonError};
 
 use crate::error::Error;
-use crate::rules::lang::{self, Modes, Tables};
+use crate::rules::lang::{Modes, Tables};
 use crate::select::target::{self, Source};
 use crate::verify::execute::{FloatResults, Layout, Program, Start, Stop, Wave};
 use crate::verify::semantics::Semantics;
-
-use template::{TemplateIndex, Templates};
 
 /// The variant of the target's files that adds the instructions that only LLVM selects.
 const VARIANT: &str = "simulation";
@@ -52,9 +49,9 @@ impl<'t> Simulator<'t> {
         let unsupported = |error: Error| Stop::unsupported(error.to_string());
         let target = target::for_processor(&tables.processor).map_err(unsupported)?;
         let modes = target.lowering(source, tables).map_err(unsupported)?.modes();
-        let built_in = built_in_templates(tables).map_err(unsupported)?;
+        let built_in = tables.built_in_with(VARIANT).map_err(unsupported)?;
         let semantics = Semantics::new(tables);
-        let code = blocks::decode(source, layout, built_in, tables, &semantics)?;
+        let code = blocks::decode(source, layout, &built_in, tables, &semantics)?;
         Ok(Self { code, semantics, modes, tables, float_results: RefCell::default() })
     }
 }
@@ -63,19 +60,4 @@ impl Program for Simulator<'_> {
     fn start(&self, start: Start) -> Box<dyn Wave + '_> {
         Box::new(wave::State::new(self, start))
     }
-}
-
-/// Loaded once for each processor and set of features, and kept until the process ends.
-fn built_in_templates(like: &Tables) -> Result<Templates<'static>, Error> {
-    static LOADED: Mutex<Vec<Templates<'static>>> = Mutex::new(Vec::new());
-    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    let variants = like.variants_with(VARIANT);
-    if let Some(&known) = loaded.iter().find(|known| known.tables.was_loaded_for(&like.processor, &variants))
-    {
-        return Ok(known);
-    }
-    let tables = Box::leak(Box::new(lang::load("amdgpu", &like.processor, &variants, &[])?));
-    let templates = Templates { tables, index: Box::leak(Box::new(TemplateIndex::new(tables))) };
-    loaded.push(templates);
-    Ok(templates)
 }

@@ -2,7 +2,7 @@
 
 use super::names::{Input, Names, SCC, subregister};
 use super::registers::{CHUNK, Field};
-use crate::llvm::mir::{Instr, Operand};
+use crate::machine::{Instr, Operand, OperandKind};
 use crate::verify::execute::Stop;
 
 /// Of at most [`CHUNK`] bits. Nothing to move from means garbage.
@@ -80,8 +80,9 @@ pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Vec<Move>>,
     };
     let to = names.register(&instr.defs()[0])?;
     let part = |index: &Operand<'_>| {
-        let part = index.text.strip_prefix("%subreg.").and_then(|index| subregister(to, index));
-        part.ok_or_else(|| Stop::unsupported(format!("`{}` is not a part of this register", index.text)))
+        let part =
+            if let OperandKind::SubregisterIndex(name) = index.kind { subregister(to, name) } else { None };
+        part.ok_or_else(|| Stop::unsupported(format!("`{index}` is not a part of this register")))
     };
     let mut moves = Vec::new();
     for pair in parts.chunks_exact(2) {
@@ -102,8 +103,9 @@ fn table_entry(
     halves: [&Operand<'_>; 2],
     names: &mut Names,
 ) -> Result<Option<Vec<Move>>, Stop> {
-    let low = halves[0].text.strip_prefix("target-flags(amdgpu-gotprel32-lo) ");
-    let symbol = low.filter(|_| low == halves[1].text.strip_prefix("target-flags(amdgpu-gotprel32-hi) "));
+    let is_entry =
+        halves.map(|half| half.target_flags) == [Some("amdgpu-gotprel32-lo"), Some("amdgpu-gotprel32-hi")];
+    let symbol = halves[0].symbol().ok().filter(|_| is_entry && halves[0].kind == halves[1].kind);
     let Some(entry) = symbol.and_then(|symbol| names.layout.table_entry(symbol)) else { return Ok(None) };
     let mut moves = vec![Move { to: SCC, from: None }];
     copy(names.register(def)?, Some(Input::Constant(entry.into())), &mut moves)?;

@@ -1,4 +1,4 @@
-//! From the spelling of an operand to a constant, or to a field of the register files.
+//! From an operand to a constant, or to a field of the register files.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::registers::Field;
 use crate::arch::amdgpu::launch::{PRIVATE_BASE, SHARED_BASE};
-use crate::llvm::mir::{Operand, OperandKind};
+use crate::arch::amdgpu::register_class::RegisterClass;
+use crate::machine::{Operand, OperandKind};
 use crate::rules::term::Width;
 use crate::select::target::Source;
 use crate::verify::execute::{Layout, Stop};
@@ -21,7 +22,6 @@ const FIRST_SGPR: u32 = 8;
 const SGPRS: u32 = 106;
 const TRAP_REGISTERS: u32 = 16;
 const VGPRS: u32 = 256;
-const WIDEST_CLASS: Width = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -48,7 +48,7 @@ impl Names {
             source.body.register_names.iter().map(|name| listed.get(name).copied()).collect();
         let instrs = source.body.instrs();
         for operand in instrs.flat_map(|instr| instr.defs().iter().chain(instr.uses())) {
-            if let (Some(number), class @ Some(_)) = (operand.register(), operand.class()) {
+            if let (Some(number), class @ Some(_)) = (operand.register(), operand.class) {
                 classes[number as usize] = class;
             }
         }
@@ -60,7 +60,9 @@ impl Names {
             vector_words: VGPRS,
         };
         for class in classes {
-            let field = class.and_then(shape).map(|(is_vector, width)| names.allocate(is_vector, width));
+            let field = class
+                .and_then(RegisterClass::named)
+                .map(|class| names.allocate(class.is_vector, class.width));
             names.virtuals.push(field);
         }
         names
@@ -74,48 +76,44 @@ impl Names {
     }
 
     pub fn register(&mut self, operand: &Operand<'_>) -> Result<Field, Stop> {
-        let text = operand.bare().split([':', '(']).next().unwrap_or("");
-        let field = match operand.kind {
-            OperandKind::Virtual(number, _) => self.virtuals[number as usize].and_then(|whole| {
-                text.split_once('.').map_or(Some(whole), |(_, index)| subregister(whole, index))
-            }),
-            OperandKind::Physical => self.physical(text),
+        let whole = match operand.kind {
+            OperandKind::Virtual { index, .. } => self.virtuals[index as usize],
+            OperandKind::Physical(name) => self.physical(name),
             _ => None,
         };
-        field.ok_or_else(|| {
-            Stop::unsupported(format!("the simulator has no register like `{}`", operand.text))
-        })
+        let field = whole
+            .and_then(|whole| operand.subregister.map_or(Some(whole), |index| subregister(whole, index)));
+        field.ok_or_else(|| Stop::unsupported(format!("the simulator has no register like `{operand}`")))
     }
 
     pub fn input(&mut self, operand: &Operand<'_>) -> Result<Input, Stop> {
-        let constant = match (operand.kind, operand.bare()) {
-            (_, "$sgpr_null" | "$sgpr_null64" | "$private_rsrc_reg") => 0,
-            (_, "$src_shared_base") => SHARED_BASE.into(),
-            (_, "$src_private_base") => PRIVATE_BASE.into(),
-            (OperandKind::Other, text) => self
-                .constant(text)
-                .ok_or_else(|| Stop::unsupported(format!("the simulator has no value for `{text}`")))?,
+        let whole = match operand.kind {
+            OperandKind::Physical("$sgpr_null" | "$sgpr_null64" | "$private_rsrc_reg") => Some(0),
+            OperandKind::Physical("$src_shared_base") => Some(SHARED_BASE.into()),
+            OperandKind::Physical("$src_private_base") => Some(PRIVATE_BASE.into()),
+            OperandKind::Immediate(number) => Some(number.into()),
+            OperandKind::Literal(too_large) => too_large.parse().ok(),
+            OperandKind::Symbol(symbol) => self.address(symbol),
             _ => return self.register(operand).map(Input::Register),
         };
-        Ok(Input::Constant(constant))
+        let constant = whole.and_then(|whole| match operand.target_flags {
+            None => Some(whole),
+            Some("amdgpu-abs32-lo") => Some(whole & 0xffff_ffff),
+            Some("amdgpu-abs32-hi") => Some(whole >> 32 & 0xffff_ffff),
+            Some(_) => None,
+        });
+        constant
+            .map(Input::Constant)
+            .ok_or_else(|| Stop::unsupported(format!("the simulator has no value for `{operand}`")))
     }
 
-    /// A number, or the address of a symbol with an optional displacement.
-    pub fn constant(&self, text: &str) -> Option<i128> {
-        for (flag, shift) in [("target-flags(amdgpu-abs32-lo) ", 0), ("target-flags(amdgpu-abs32-hi) ", 32)] {
-            if let Some(symbol) = text.strip_prefix(flag) {
-                return self.number_or_address(symbol).map(|address| address >> shift & 0xffff_ffff);
-            }
-        }
-        self.number_or_address(text)
-    }
-
-    fn number_or_address(&self, text: &str) -> Option<i128> {
+    /// The address of a symbol, which may have an offset.
+    fn address(&self, text: &str) -> Option<i128> {
         let displaced = |sign: &str, factor: i128| {
             let (symbol, by) = text.rsplit_once(sign)?;
             Some(i128::from(self.layout.address(symbol)?) + factor * i128::from(by.parse::<i64>().ok()?))
         };
-        let whole = text.parse().ok().or_else(|| self.layout.address(text).map(i128::from));
+        let whole = self.layout.address(text).map(i128::from);
         whole.or_else(|| displaced(" + ", 1)).or_else(|| displaced(" - ", -1))
     }
 
@@ -154,13 +152,6 @@ impl Names {
         }
         whole
     }
-}
-
-/// Whether a class such as `vreg_64_align2` is of vector registers, and its width.
-fn shape(class: &str) -> Option<(bool, Width)> {
-    let width: Width = class.split('_').find_map(|part| part.parse().ok())?;
-    let is_known = width == 16 || width.is_multiple_of(32) && (32..=WIDEST_CLASS).contains(&width);
-    is_known.then_some((class.starts_with(['v', 'a']), width))
 }
 
 /// The part that an index such as `sub2_sub3` or `sub1_hi16` names.

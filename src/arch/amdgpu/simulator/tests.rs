@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::Simulator;
 use crate::arch::amdgpu::launch::{Convention, SHARED_BASE};
-use crate::llvm::mir::{Body, Module};
+use crate::llvm::mir::Module;
 use crate::rules::lang::{self, Tables};
 use crate::select::target::Source;
 use crate::verify::execute::{self, Fill, Launch, Memory, Place, Region, Registers, Stop, StopKind};
@@ -53,7 +53,7 @@ impl Run {
     pub fn finish(&mut self) -> Result<Registers, Stop> {
         let module = Module::parse(&self.text).unwrap();
         let fields = module.functions[0].fields();
-        let body = Body::parse(fields.get("body").unwrap()).unwrap();
+        let body = fields.body().unwrap();
         let source = Source { module: &module.ir, ir: None, fields: &fields, body: &body };
         let simulator = Simulator::new(source, self.tables)?;
         let convention = Convention::new(source, self.tables.layout.lanes.into());

@@ -1,4 +1,6 @@
-//! Reads selected MIR. Copies, subregisters and `REG_SEQUENCE` only name planes, and leave no instruction.
+//! From the machine IR to the back end's own form, in which each half of a register pair, or *plane*, is a variable.
+//!
+//! Copies, subregisters and `REG_SEQUENCE` then only name variables, and leave no instruction.
 
 use rustc_hash::FxHashMap;
 
@@ -8,8 +10,9 @@ use crate::arch::hlx::globals::is_variable;
 use crate::arch::hlx::isa::{File, Form, Isa, Kind, Role};
 use crate::arch::hlx::{Physical, StackObject, memory_operand, preserved, stack_objects};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Instr, MemoryOperand, Operand, OperandKind, without_object_name};
 use crate::llvm::translate::Header;
+use crate::machine::text::without_object_name;
+use crate::machine::{Instr, MemoryOperand, Operand, OperandKind};
 use crate::select::ssa::{BlockId, Cfg};
 use crate::select::target::Source;
 
@@ -128,14 +131,14 @@ impl<'i> Reader<'_, '_, 'i> {
 
     fn block(&self, label: &Operand<'_>) -> Option<BlockId> {
         let position =
-            self.source.body.blocks.iter().position(|block| label.kind == OperandKind::Block(block.number));
+            self.source.body.blocks.iter().position(|block| label.kind == OperandKind::Block(block.number()));
         position.map(|position| BlockId::new(position + 1))
     }
 
     /// Where the block at `index` leads. The predicate and the results come later.
     fn exit(&self, index: usize) -> Result<Exit> {
         let (blocks, block) = (&self.source.body.blocks, &self.source.body.blocks[index]);
-        let is_last = index + 1 == blocks.len() || block.successors.is_some_and(str::is_empty);
+        let is_last = index + 1 == blocks.len() || block.is_dead_end();
         let (mut next, mut taken) = ((!is_last).then(|| BlockId::new(index + 2)), None);
         for instr in &block.instrs {
             let to = || {
@@ -164,8 +167,7 @@ impl<'i> Reader<'_, '_, 'i> {
     fn vars(&self, instr: &Instr<'_>, operand: &Operand<'_>) -> Result<Vec<Var>> {
         let whole = operand.register().and_then(|register| self.planes[register as usize].as_ref());
         let whole = whole.ok_or_else(|| malformed(instr))?;
-        Ok(whole[operand.text.split_once('.').map_or(0..whole.len(), |(_, index)| half(index, whole.len()))]
-            .to_vec())
+        Ok(whole[operand.subregister.map_or(0..whole.len(), |index| half(index, whole.len()))].to_vec())
     }
 
     /// The variables of an operand that must be one register of `file`, or a pair.
@@ -187,7 +189,7 @@ impl<'i> Reader<'_, '_, 'i> {
     }
 
     fn instruction(&mut self, block: BlockId, instr: &Instr<'_>) -> Result<()> {
-        let physical = |operands: &[Operand<'_>]| Physical::named(operands.first()?.bare());
+        let physical = |operands: &[Operand<'_>]| Physical::named(operands.first()?.physical()?);
         let vars = match (instr.opcode, physical(instr.defs()), physical(instr.uses())) {
             ("PHI" | "J2_jump" | "PS_jmpret" | "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL", ..) => {
                 return Ok(());
@@ -216,7 +218,10 @@ impl<'i> Reader<'_, '_, 'i> {
             ("REG_SEQUENCE", ..) => {
                 let mut vars = vec![Var::UNDEF; class_of(instr)?.1];
                 for pair in instr.uses().chunks_exact(2) {
-                    let (range, part) = (half(pair[1].text, vars.len()), self.vars(instr, &pair[0])?);
+                    let OperandKind::SubregisterIndex(index) = pair[1].kind else {
+                        return Err(malformed(instr));
+                    };
+                    let (range, part) = (half(index, vars.len()), self.vars(instr, &pair[0])?);
                     (range.len() == part.len())
                         .then(|| vars[range].copy_from_slice(&part))
                         .ok_or_else(|| malformed(instr))?;
@@ -243,7 +248,7 @@ impl<'i> Reader<'_, '_, 'i> {
     }
 
     fn frame_address(&mut self, instr: &Instr<'_>) -> Result<Op<'i>> {
-        let object = self.objects.get(without_object_name(instr.operand(0)?.text)).cloned();
+        let object = self.objects.get(without_object_name(instr.operand(0)?.symbol()?)).cloned();
         let (file, offset) = object.ok_or_else(|| Error::invalid("the function has no such stack object"))?;
         let address = self.function.fresh(File::Scalar);
         Ok(Op::new(
@@ -265,11 +270,13 @@ impl<'i> Reader<'_, '_, 'i> {
         let mut op = Op::new(form, &[], []);
         for (position, &field) in form.inputs.iter().enumerate() {
             let operand = instr.operand(position)?;
-            op.inputs.push(match (form.fields[field].kind, operand.text.starts_with('@')) {
+            op.inputs.push(match (form.fields[field].kind, operand.kind) {
                 (Kind::Register { file, is_pair }, _) => {
                     Arg::Registers(self.operand(instr, operand, file, is_pair)?.into())
                 }
-                (_, true) if form.name() == "A2_tfrsi" => Arg::Global(operand.text.to_owned()),
+                (_, OperandKind::Symbol(global)) if form.name() == "A2_tfrsi" && global.starts_with('@') => {
+                    Arg::Global(global.to_owned())
+                }
                 _ => Arg::Number(operand.integer()? as i32),
             });
         }
@@ -315,7 +322,7 @@ fn half(index: &str, count: usize) -> std::ops::Range<usize> {
 }
 
 fn class_of(instr: &Instr<'_>) -> Result<(File, usize)> {
-    let written = instr.def(0)?.class();
+    let written = instr.def(0)?.class;
     let class = CLASSES.into_iter().find(|(name, ..)| Some(*name) == written);
     class.map(|(_, file, count)| (file, count)).ok_or_else(|| malformed(instr))
 }

@@ -4,8 +4,10 @@ use crate::arch::hlx::isa::File;
 use crate::arch::hlx::launch::{register_address, stack_pointer};
 use crate::arch::hlx::{BLOCK, Convention, LANES, Physical};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrType, Leaf, integer_bits, unquote_name};
+use crate::llvm::mir::{IrType, Leaf};
 use crate::llvm::translate::{Abi, Header, Home};
+use crate::machine::integer_bits;
+use crate::machine::text::unquote_name;
 use crate::rules::term::{Width, mask, sign_extend};
 use crate::verify::check::Function;
 use crate::verify::execute::Place;
@@ -121,7 +123,8 @@ impl Signature {
         let (body, mut signature) = (function.source().body, Self { arguments: Vec::new(), result: None });
         for copy in body.instrs().filter(|instr| instr.opcode == "COPY") {
             let ([to], [from]) = (copy.defs(), copy.uses()) else { continue };
-            let Some(register) = Physical::named(to.bare()).or(Physical::named(from.bare())) else {
+            let Some(register) = [to, from].into_iter().find_map(|end| Physical::named(end.physical()?))
+            else {
                 continue;
             };
             let ty = body.type_of(to).or(body.type_of(from));

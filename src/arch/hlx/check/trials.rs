@@ -6,8 +6,8 @@ use super::{Call, Outcome, Packets, Passed, Signature};
 use crate::arch::hlx::BLOCK;
 use crate::arch::hlx::launch::PRIVATE;
 use crate::error::{Error, Result};
-use crate::llvm::mir::Body;
 use crate::llvm::translate::Home;
+use crate::machine::Body;
 use crate::rules::term::{Width, mask};
 use crate::verify::check::show::first_difference;
 use crate::verify::check::tally::{Compared, Tally};
@@ -241,7 +241,7 @@ fn counts(body: &Body<'_>) -> Vec<String> {
         match operand.register() {
             Some(register) => pending
                 .extend(definitions[register as usize].take().into_iter().flat_map(|instr| instr.uses())),
-            None => found.push(operand.bare().to_owned()),
+            None => found.push(operand.as_use().to_string()),
         }
     }
     found

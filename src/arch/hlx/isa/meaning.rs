@@ -21,8 +21,8 @@ pub fn meaning<T>(
         at: u8,
         value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>,
     ) -> Option<T> {
-        let result = &instruction.results[0];
-        let term = result.meaning.terms[usize::from(at)];
+        let result = instruction.results[0].meaning.as_ref()?;
+        let term = result.pattern.terms[usize::from(at)];
         let WidthTest::Is(width) = term.width else { return None };
         let term = match term.shape {
             Shape::Same(earlier) => return of_term(instruction, earlier, value),

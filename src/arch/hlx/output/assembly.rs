@@ -9,7 +9,8 @@ use super::symbols::{Binding, Contents, Placed, Symbol, Symbols, Visibility};
 use crate::arch::hlx::Code;
 use crate::arch::hlx::isa::{Instr, Role};
 use crate::error::Result;
-use crate::llvm::mir::{Module, unquote_name};
+use crate::llvm::mir::Module;
+use crate::machine::text::unquote_name;
 use crate::select::target::{Assembly, FunctionSize, TablesFor};
 
 const BYTES_IN_LINE: usize = 16;

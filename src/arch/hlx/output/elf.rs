@@ -13,7 +13,8 @@ use super::sections::SectionType;
 use super::symbols::{Binding, Contents, Placed, Symbol, Symbols, Visibility};
 use crate::arch::hlx::Word;
 use crate::error::{Error, Result};
-use crate::llvm::mir::{Module, unquote_name};
+use crate::llvm::mir::Module;
+use crate::machine::text::unquote_name;
 use crate::select::target::TablesFor;
 
 /// The processor's version, which is written so for all the others.

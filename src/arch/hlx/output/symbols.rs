@@ -6,7 +6,8 @@ use super::sections::{Section, SectionType, Sections};
 use crate::arch::hlx::declaration::{Declaration, check_line};
 use crate::arch::hlx::globals::{Global, MAX_ALIGN, global};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, Module, split_outside, unquote_name};
+use crate::llvm::mir::{IrModule, Module};
+use crate::machine::text::{split_outside, unquote_name};
 
 const CODE_ALIGN: u64 = 16;
 const WEAK_LINKAGES: [&str; 5] = ["weak", "weak_odr", "linkonce", "linkonce_odr", "extern_weak"];

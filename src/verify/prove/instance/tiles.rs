@@ -88,9 +88,10 @@ impl<'c> Builder<'c> {
         scope: &Scope<'c>,
     ) -> Built<(Value<'c>, Seat)> {
         let output = &instruction.results[usize::from(tile.result)];
-        let mut terms: Vec<Option<Value<'c>>> = vec![None; output.meaning.terms.len()];
+        let meaning = output.meaning.as_ref().ok_or(Stop::Unsupported("its instruction has no meaning"))?;
+        let mut terms: Vec<Option<Value<'c>>> = vec![None; meaning.pattern.terms.len()];
         for ((argument, operand), term) in
-            tile.arguments.iter().zip(&instruction.operands).zip(&output.operand_terms)
+            tile.arguments.iter().zip(&instruction.operands).zip(&meaning.operand_terms)
         {
             let (value, seat) = self.argument(argument, scope)?;
             let seats: Vec<_> =
@@ -105,7 +106,7 @@ impl<'c> Builder<'c> {
             }
         }
         let mut own = Scope { terms: Vec::new(), knows_all: true };
-        for (term, given) in output.meaning.terms.iter().zip(terms) {
+        for (term, given) in meaning.pattern.terms.iter().zip(terms) {
             let width = match term.width {
                 WidthTest::Is(width) => width,
                 WidthTest::Like(earlier) => own.terms[usize::from(earlier)].width,
@@ -116,10 +117,10 @@ impl<'c> Builder<'c> {
             }
             own.terms.push(given.unwrap_or(Value::new(width, Vec::new())));
         }
-        for condition in self.complete(&output.meaning, 0, &mut own)? {
+        for condition in self.complete(&meaning.pattern, 0, &mut own)? {
             self.require(condition, ILL_TYPED);
         }
-        for guard in &output.meaning.guards {
+        for guard in &meaning.pattern.guards {
             let holds = self.holds(guard, &own)?;
             self.require(holds, "the instruction's own guard does not hold");
         }

@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 use super::encodings::{Match, Source};
 use super::names::{Input, SCC, VCC};
 use crate::arch::amdgpu::simulator::registers::{CHUNK, Field};
-use crate::arch::amdgpu::simulator::template::Templates;
-use crate::rules::lang::{Encoding, Expr, Fact, Function, Holder, LocationId, Pattern, Shape, WidthTest};
+use crate::rules::lang::{
+    Encoding, Expr, Fact, Function, Holder, LocationId, Meaning, Pattern, Shape, Tables, WidthTest,
+};
 use crate::rules::term::{self, MAX_ARITY, Op, Sort, Traits, Width, mask, sign_extend};
 use crate::verify::semantics::Semantics;
 
@@ -67,20 +68,21 @@ pub struct Access {
 
 /// `None` if the line does not fit the instruction after all.
 pub fn build(
-    templates: Templates<'_>,
+    tables: &Tables,
     semantics: &Semantics<'_>,
     line: &Match<'_>,
     defs: &[Field],
 ) -> Option<Formula> {
     let operands = vec![None; line.sources.len()];
-    let mut builder = Builder { templates, line, operands, formula: Formula::default() };
+    let mut builder = Builder { tables, line, operands, formula: Formula::default() };
     let mut defs = defs.iter().copied();
     for (index, result) in line.instruction.results.iter().enumerate() {
-        let location = &templates.tables[result.location];
+        let location = &tables[result.location];
         if !location.uniform && builder.formula.lanes == Lanes::First {
             builder.formula.lanes = Lanes::Active;
         }
-        let meaning = Term { pattern: &result.meaning, leaves: Leaves::Operands(&result.operand_terms) };
+        let Meaning { pattern, operand_terms } = result.meaning.as_ref()?;
+        let meaning = Term { pattern, leaves: Leaves::Operands(operand_terms) };
         let mut value = builder.term(meaning, 0, result.width.unwrap_or(0))?;
         if index == 0 && line.clamps {
             value = builder.clamp(value, semantics)?;
@@ -100,7 +102,7 @@ pub fn build(
 }
 
 struct Builder<'b, 't> {
-    templates: Templates<'t>,
+    tables: &'t Tables,
     line: &'b Match<'b>,
     /// The node of each operand that was read.
     operands: Vec<Option<NodeId>>,
@@ -164,7 +166,7 @@ impl Builder<'_, '_> {
     }
 
     fn application(&mut self, term: Term<'_>, op: Op, terms: Range<u8>, width: Width) -> Option<NodeId> {
-        let operator = &self.templates.tables.operators[op];
+        let operator = &self.tables.operators[op];
         if operator.operands.last() == Some(&Sort::Fixed(term::Access::WIDTH)) {
             return self.access(term, op, terms.start..terms.end - 1, width);
         }
@@ -188,8 +190,7 @@ impl Builder<'_, '_> {
             },
             (_, "amdgcn.writelane", &[value, lane, old]) => {
                 self.formula.lanes = Lanes::All;
-                let lane =
-                    self.with_constant(Op::AND, 32, lane, (self.templates.tables.layout.lanes - 1).into());
+                let lane = self.with_constant(Op::AND, 32, lane, (self.tables.layout.lanes - 1).into());
                 let own = self.push(Node::LaneNumber, 32);
                 let is_own = self.apply(Op::EQ, 1, &[lane, own]);
                 self.formula.only_where = Some(is_own);

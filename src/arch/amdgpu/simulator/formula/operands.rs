@@ -4,6 +4,7 @@ use super::{Access, Arguments, Builder, Lanes, Leaves, Node, NodeId, Term};
 use crate::arch::amdgpu::simulator::encodings::{Selection, Source, Unused};
 use crate::arch::amdgpu::simulator::names::{Input, SCC};
 use crate::arch::amdgpu::simulator::registers::{CHUNK, Field};
+use crate::arch::amdgpu::simulator::syntax;
 use crate::rules::lang::{Encoding, Holder};
 use crate::rules::term::{Op, Width, mask};
 use crate::verify::semantics::Semantics;
@@ -20,7 +21,7 @@ impl Builder<'_, '_> {
                     _ => self.read(operand, source, width)?,
                 },
                 None => {
-                    self.templates.location(self.line.instruction, operand)?.flag.as_ref()?;
+                    syntax::location(self.tables, self.line.instruction, operand)?.flag.as_ref()?;
                     self.push(Node::Read(SCC), 1)
                 }
             });
@@ -29,10 +30,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn read(&mut self, operand: usize, source: &Source<'_>, width: Width) -> Option<NodeId> {
-        let tables = self.templates.tables;
-        let is_mask = self
-            .templates
-            .location(self.line.instruction, operand)
+        let tables = self.tables;
+        let is_mask = syntax::location(self.tables, self.line.instruction, operand)
             .is_some_and(|location| location.encoding.is_lane_mask());
         let read = if source.selection.is_some() { 32 } else { width };
         let takes_vector =
@@ -79,7 +78,7 @@ impl Builder<'_, '_> {
         let (&Node::Apply(op, _), width) = (&self.formula.nodes[value].0, self.width(value)) else {
             return None;
         };
-        let clamp = self.templates.tables.operators.named("amdgcn.clamp")?;
+        let clamp = self.tables.operators.named("amdgcn.clamp")?;
         let element = semantics.unspecified_nan_width(op, width)?;
         if element == width {
             return Some(self.apply(clamp, width, &[value]));
@@ -113,7 +112,7 @@ impl Builder<'_, '_> {
         is_uniform: bool,
     ) -> Option<()> {
         let (width, is_mask) = (self.width(value), encoding.is_lane_mask());
-        let needed = if is_mask { self.templates.tables.layout.lanes } else { width };
+        let needed = if is_mask { self.tables.layout.lanes } else { width };
         if field.width < needed || field.is_vector == (is_uniform || is_mask) {
             return None;
         }

@@ -1,5 +1,6 @@
 //! Memory operands: `(volatile load (s32) from %ir.p + 4, align 2, addrspace 1)`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::Type;
@@ -81,12 +82,11 @@ impl<'a> MemoryOperand<'a> {
     pub fn split_copy_from(&self, space: u8, offset: i64) -> String {
         let flags =
             |dropped: &str| Vec::from_iter(self.kind.split(' ').filter(|&word| word != dropped)).join(" ");
-        let mut text = format!("({} (s{}), align 1, addrspace {space}), ", flags("store"), self.bits);
+        let text = format!("({} (s{}), align 1, addrspace {space}), ", flags("store"), self.bits);
         let (kind, pointer) =
             (flags("load"), self.object().map_or(String::new(), |object| format!(" into {object}")));
         let store = MemoryOperand { kind: &kind, pointer: &pointer, offset, bits: 0, ..self.clone() };
-        store.write_part(0, 32, &mut text);
-        text
+        text + &store.part(0, 32)
     }
 
     pub fn is_atomic(&self) -> bool {
@@ -102,11 +102,12 @@ impl<'a> MemoryOperand<'a> {
         1 << (self.base_align | offset as u64).trailing_zeros()
     }
 
-    /// Writes the operand of an access of `bits`, `skipped` bytes into this one.
-    pub fn write_part(&self, skipped: u32, bits: u32, out: &mut String) {
+    /// The operand of an access of `bits`, `skipped` bytes into this one.
+    pub fn part(&self, skipped: u32, bits: u32) -> Cow<'a, str> {
         if skipped == 0 && bits == self.bits {
-            return out.push_str(self.text);
+            return self.text.into();
         }
+        let mut out = String::new();
         let offset = self.offset.wrapping_add(skipped.into());
         _ = write!(out, "({} (s{bits}){}", self.kind, self.pointer);
         if offset != 0 && !self.pointer.is_empty() {
@@ -120,7 +121,7 @@ impl<'a> MemoryOperand<'a> {
         {
             _ = write!(out, ", {note}");
         }
-        out.push(')');
+        (out + ")").into()
     }
 }
 
@@ -141,8 +142,7 @@ mod tests {
 
     #[test]
     fn a_part_drops_what_described_the_whole() {
-        let mut part = String::new();
-        parse("(volatile load (s64) from %ir.p, !range !1, addrspace 1)").write_part(4, 32, &mut part);
+        let part = parse("(volatile load (s64) from %ir.p, !range !1, addrspace 1)").part(4, 32);
         assert_eq!(part, "(volatile load (s32) from %ir.p + 4, align 4, addrspace 1)");
     }
 }

@@ -2,22 +2,37 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// `s32`, `p1` or `<4 x s32>`. A pointer's width is the target's to say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Type {
     /// 1 for a scalar.
     pub elements: u16,
     element: Element,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Element {
     Bits(u16),
     Pointer(u8),
 }
 
 impl Type {
-    pub const BOOLEAN: Self = Self { elements: 1, element: Element::Bits(1) };
+    pub const BOOLEAN: Self = Self::scalar(1);
+
+    pub const fn scalar(bits: u16) -> Self {
+        Self::vector(1, bits)
+    }
+
+    /// A scalar if there is only one element.
+    pub const fn vector(elements: u16, bits: u16) -> Self {
+        Self { elements, element: Element::Bits(bits) }
+    }
+
+    pub const fn pointer(space: u8) -> Self {
+        Self { elements: 1, element: Element::Pointer(space) }
+    }
 
     pub fn parse(text: &str) -> Option<Self> {
         let (elements, element) = match text.strip_prefix('<') {

@@ -1,4 +1,4 @@
-//! Cutting text into lines and lists.
+//! Cutting LLVM's text into lines, lists and names.
 
 /// One line, without its line ending.
 #[derive(Clone, Copy, Debug)]
