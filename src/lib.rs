@@ -11,6 +11,7 @@
 
 mod arch;
 mod cli;
+mod compile;
 mod error;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzz;

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::corpus::{Job, jobs};
-use super::files::Input;
-use super::frontend::{Frontend, Generic, Shared};
-use super::functions::{function_names, in_parts, isolate};
-use super::hand_off::PRINT_MODULE;
-use super::output::print;
+use crate::compile::input::Input;
+use crate::compile::driver::{Frontend, Generic, Shared};
+use crate::compile::split::{function_names, in_parts, isolate};
+use crate::compile::hand_off::PRINT_MODULE;
+use crate::compile::output::print;
 use super::overlap::FileUses;
 use crate::error::{Error, ErrorKind, Result};
 use crate::verify::check::{self, Evidence, Expectation, Settings, Verdict};

@@ -4,13 +4,13 @@ use std::mem::ManuallyDrop;
 
 use clap::ValueEnum;
 
-use super::fallback::finish;
-use super::files::Input;
-use super::frontend::{Frontend, Shared};
-use super::hand_off::resume;
+use crate::compile::fallback::finish;
+use crate::compile::input::Input;
+use crate::compile::driver::{Frontend, Shared};
+use crate::compile::hand_off::resume;
 use super::overlap::FileUses;
 use super::select::Files;
-use super::sniff::back_end;
+use crate::compile::sniff::back_end;
 use crate::error::{Error, Result};
 use crate::llvm::mir::Module;
 use crate::select::target::{self, Source};

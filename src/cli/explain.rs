@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::Input;
-use super::frontend::{Frontend, Shared};
-use super::functions::only_named;
-use super::output::{Outputs, write};
+use crate::compile::input::Input;
+use crate::compile::driver::{Frontend, Shared};
+use crate::compile::split::only_named;
+use crate::compile::output::{Outputs, write};
 use super::overlap::FileUses;
 use crate::GenericMir;
 use crate::error::{Error, Result};

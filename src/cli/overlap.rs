@@ -3,10 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::destination::{Destination, FileId};
-use super::files::name_of;
-use super::frontend::Shared;
-use super::output::cannot_write;
+use crate::compile::destination::{Destination, FileId};
+use crate::compile::input::name_of;
+use crate::compile::driver::Shared;
+use crate::compile::output::cannot_write;
 use super::settings::Settings;
 use crate::error::{Error, Result};
 

@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::files::Input;
-use super::output::print;
+use crate::compile::input::Input;
+use crate::compile::output::print;
 use super::overlap::FileUses;
 use crate::error::{Error, Result};
 use crate::rules::lang::Source;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::corpus::{jobs, progress_bar, surviving};
-use super::files::Input;
-use super::frontend::{Frontend, Shared};
-use super::functions::each_alone;
-use super::output::print;
+use crate::compile::input::Input;
+use crate::compile::driver::{Frontend, Shared};
+use crate::compile::split::each_alone;
+use crate::compile::output::print;
 use super::overlap::FileUses;
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;

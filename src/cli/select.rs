@@ -3,9 +3,9 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use super::files::Input;
+use crate::compile::input::Input;
 use super::note;
-use super::output::Outputs;
+use crate::compile::output::Outputs;
 use super::overlap::FileUses;
 use super::settings::Selecting;
 use crate::error::Result;

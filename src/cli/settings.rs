@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::files::Input;
-use super::sniff::header;
+use crate::compile::input::Input;
+use crate::compile::sniff::header;
 use crate::error::{Error, Result};
 use crate::select::pipeline::Extraction;
 use crate::select::target;

@@ -1,4 +1,5 @@
 //! LLVM's file formats, and a translator from its IR for a target that LLVM lacks.
 
+pub mod llc;
 pub mod mir;
 pub mod translate;

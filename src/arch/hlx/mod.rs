@@ -4,6 +4,7 @@ mod back_end;
 pub mod check;
 mod convention;
 mod declaration;
+mod dialect;
 mod element_order;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod generate;

@@ -1,7 +1,5 @@
 //! `eggsel compare`.
 
-mod file;
-mod store;
 mod variant;
 
 use std::num::NonZeroUsize;
@@ -12,15 +10,15 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::corpus::{jobs, progress_bar};
-use super::frontend::{Frontend, Shared};
+use crate::compile::driver::{Frontend, Shared};
 use super::note;
-use super::output::print;
+use crate::compile::output::print;
 use super::overlap::FileUses;
 use crate::error::{Error, Result};
 use crate::study::compare::{Comparison, Row};
 
-use file::File;
-use store::{Journal, Shard};
+use crate::study::compare::file::File;
+use crate::study::compare::store::{Journal, Shard};
 use variant::Variant;
 
 #[derive(Debug, clap::Args)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, ValueEnum};
 
 use crate::Selector;
-use crate::cli::measure::Rival;
+use crate::compile::measure::Rival;
 use crate::cli::settings::{EffortChoice, SelectorChoice, Settings};
 use crate::error::{Error, Result};
 use crate::study::compare::{EGRAPH, GLOBAL_ISEL, GREEDY, SELECTION_DAG};

@@ -1,24 +1,22 @@
 //! `eggsel reduce`.
 
-mod blame;
-mod loss;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::files::Input;
-use super::frontend::{Frontend, Shared};
-use super::functions::{function_names, isolate, position_of};
-use super::measure::Rival;
-use super::output::write;
+use crate::compile::input::Input;
+use crate::compile::driver::{Frontend, Shared};
+use crate::compile::split::{function_names, isolate, position_of};
+use crate::compile::measure::Rival;
+use crate::compile::output::write;
 use super::overlap::FileUses;
 use crate::error::{Error, ErrorKind, Result};
 use crate::verify::check::{Expectation, Settings, Verdict};
 use crate::verify::reduce::{self, instruction_count};
 
-use blame::Checker;
+use crate::study::reduce::mismatch::Checker;
 
 #[derive(Debug, clap::Args)]
 #[command(

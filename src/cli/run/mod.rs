@@ -1,15 +1,13 @@
 //! `eggsel run`.
 
-mod amdgpu;
-mod hlx;
 mod saving;
 
 use std::path::PathBuf;
 
-use super::files::{self, Input};
-use super::frontend::{Frontend, Generic, Shared};
-use super::functions::{only_function, position_of};
-use super::output::Outputs;
+use crate::compile::input::{self, Input};
+use crate::compile::driver::{Frontend, Generic, Shared};
+use crate::compile::split::{only_function, position_of};
+use crate::compile::output::Outputs;
 use crate::error::{Error, Result};
 use crate::llvm::mir::Module;
 use crate::verify::check::Function;

@@ -1,5 +1,7 @@
 //! The results of `eggsel compare`: what is measured, how it is stored, and how it is shown.
 
+pub mod file;
+pub mod store;
 mod report;
 mod results;
 mod summary;

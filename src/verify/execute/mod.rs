@@ -4,16 +4,14 @@
 //! order and gives each wave its turn up to the next barrier, so two programs that mean the same
 //! see the same order of memory accesses between waves.
 
-pub mod launch;
-mod layout;
 mod memory;
 mod registers;
 mod results;
 
 use std::fmt;
 
-pub use launch::{Launch, Start, run};
-pub use layout::Layout;
+pub use crate::arch::amdgpu::launch::grid::{Launch, Start, run};
+pub use crate::arch::amdgpu::launch::layout::Layout;
 pub use memory::{Cell, Fill, MAX_MEMORY_BYTES, Memory, Place, Region};
 pub use registers::{Registers, Word};
 pub use results::FloatResults;

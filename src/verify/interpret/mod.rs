@@ -9,18 +9,15 @@
 //! rules is the value of an inexact step; see [`Inexact`].
 
 mod access;
-mod amdgpu;
 mod arithmetic;
 mod code;
 mod contraction;
 mod control;
 mod decode;
 mod graph;
-mod hlx;
 mod memory;
 mod moves;
 mod promises;
-mod stack;
 mod value;
 mod wave;
 

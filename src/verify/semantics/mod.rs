@@ -3,7 +3,6 @@
 //! The generic operators are defined here. A target's operator has a `meaning` in its files, or, where no
 //! term can say what it does, a model in the file named after the target.
 
-mod amdgpu;
 mod float;
 mod integer;
 #[cfg(test)]

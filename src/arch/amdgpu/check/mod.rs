@@ -7,6 +7,7 @@ mod case;
 mod compare;
 mod inputs;
 mod literal;
+pub mod run;
 mod signature;
 mod trials;
 

@@ -2,14 +2,16 @@
 
 mod arguments;
 mod denormals;
+pub mod grid;
 mod groups;
+pub mod layout;
 
 pub use arguments::{Assigner, Home};
 pub use denormals::{Denormals, EntryDenormals};
 pub use groups::GroupLimits;
 
 use crate::select::target::Source;
-use crate::verify::execute::launch::position;
+use crate::arch::amdgpu::launch::grid::position;
 use crate::verify::execute::{Launch, Memory, Place, Region, Registers, Start};
 
 pub const FLAT: u8 = 0;

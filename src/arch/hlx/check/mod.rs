@@ -1,5 +1,6 @@
 //! Calls an HLX function: as generic MIR in the interpreter, or as packets in the simulator.
 
+pub mod run;
 mod signature;
 mod trials;
 

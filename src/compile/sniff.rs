@@ -1,6 +1,6 @@
 //! What the text of an input says of itself: its kind, and its processor.
 
-use super::files::Input;
+use crate::compile::input::Input;
 use crate::error::Result;
 use crate::llvm::mir::IrModule;
 use crate::select::target::{self, BackEnd};

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Arguments, input_stopped, no_buffer, on_selected, read_buffer, stopped};
+use crate::cli::run::{Arguments, input_stopped, no_buffer, on_selected, read_buffer, stopped};
 use crate::arch::amdgpu::check::{Argument, Literal, Signature};
 use crate::arch::amdgpu::launch::{LOCAL, PRIVATE};
-use crate::cli::frontend::Generic;
+use crate::compile::driver::Generic;
 use crate::error::{Error, Result};
 use crate::llvm::mir::Leaf;
 use crate::verify::check::{Function, show};

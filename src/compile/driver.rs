@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::files::Input;
-use super::hand_off::{resume, translate};
-use super::llc::Llc;
-use super::origin::{Origin, generic_name};
-use super::settings::Selecting;
-use super::sniff::{back_end, is_mir};
+use crate::compile::input::Input;
+use crate::compile::hand_off::{resume, translate};
+use crate::llvm::llc::Llc;
+use crate::compile::generic::{Origin, generic_name};
+use crate::cli::settings::Selecting;
+use crate::compile::sniff::{back_end, is_mir};
 use crate::error::{Error, Result};
 use crate::llvm::mir::Module;
 use crate::select::target;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Memory, Place, Region};
+use crate::verify::execute::{Memory, Place, Region};
 use crate::arch::amdgpu::launch::{LOCAL, STACK_POINTER};
 use crate::llvm::mir::IrVariable;
 use crate::machine::text::{find_outside, without_object_name};

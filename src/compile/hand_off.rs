@@ -1,8 +1,8 @@
 //! What llc does before selection and after it.
 
-use super::files::Input;
-use super::llc::{Complaint, Llc};
-use super::sniff::header;
+use crate::compile::input::Input;
+use crate::llvm::llc::{Complaint, Llc};
+use crate::compile::sniff::header;
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;
 use crate::select::target::{self, LlcRun};

@@ -6,8 +6,8 @@ use std::f64::consts::TAU;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use super::float::scale;
-use super::{Format, Model, Value};
+use crate::verify::semantics::float::scale;
+use crate::verify::semantics::{Format, Model, Value};
 
 pub fn model(name: &str) -> Option<Model> {
     Some(match name.strip_prefix("amdgcn.")? {

@@ -1,6 +1,6 @@
 //! Runs a program over a grid of work-groups.
 
-use super::{Memory, Pause, Program, Registers, Stop, first_lanes};
+use crate::verify::execute::{Memory, Pause, Program, Registers, Stop, first_lanes};
 use crate::arch::amdgpu::launch::{Convention, Denormals};
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,9 @@
 //! Decodes what is AMDGPU's own: physical registers, intrinsics and address spaces.
 
-use super::code::{Access, LaneOp, Step};
-use super::decode::{Decoded, Decoder, malformed, operand};
+mod stack;
+
+use crate::verify::interpret::code::{Access, LaneOp, Step};
+use crate::verify::interpret::decode::{Decoded, Decoder, malformed, operand};
 use crate::arch::amdgpu::launch::{
     CONSTANT, FLAT, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE,
 };

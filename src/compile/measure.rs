@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::files::Input;
-use super::frontend::Frontend;
-use super::hand_off::{as_strs, machine_arguments};
-use super::llc::Llc;
-use super::sniff::is_mir;
+use crate::compile::input::Input;
+use crate::compile::driver::Frontend;
+use crate::compile::hand_off::{as_strs, machine_arguments};
+use crate::llvm::llc::Llc;
+use crate::compile::sniff::is_mir;
 use crate::arch::amdgpu::measure;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrModule, Module};

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use super::destination::Destination;
+use crate::compile::destination::Destination;
 use crate::error::{Error, Result};
 
 /// Files are written beside their destinations, and moved there only once all are complete.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Arguments, input_stopped, on_selected, read_buffer, stopped};
+use crate::cli::run::{Arguments, input_stopped, on_selected, read_buffer, stopped};
 use crate::arch::hlx::check::{Outcome, Passed, Signature};
-use crate::cli::frontend::Generic;
+use crate::compile::driver::Generic;
 use crate::error::{Error, Result};
 use crate::verify::check::{Function, show};
 use crate::verify::execute::{Cell, Fill, Memory, Place};
@@ -62,7 +62,7 @@ pub fn run(
     if let Some((name, _)) =
         arguments.save.iter().find(|(name, _)| buffer(name).is_none() && !is_result(name))
     {
-        return Err(super::no_buffer(name));
+        return Err(crate::cli::run::no_buffer(name));
     }
 
     let simulate = |function: &Function<'_>| {

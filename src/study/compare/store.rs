@@ -6,8 +6,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::cli::files::Input;
-use crate::cli::output::{self, Outputs, cannot_write};
+use crate::compile::input::Input;
+use crate::compile::output::{self, Outputs, cannot_write};
 use crate::cli::overlap::{FileUses, is_same_file};
 use crate::error::{Error, Result};
 use crate::study::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};

@@ -1,8 +1,8 @@
 //! Generic MIR from eggsel's own translator, and the way back to the lines of its IR.
 
-use super::files::Input;
-use super::hand_off::PRINT_MODULE;
-use super::llc::Llc;
+use crate::compile::input::Input;
+use crate::compile::hand_off::PRINT_MODULE;
+use crate::llvm::llc::Llc;
 use crate::error::{Error, Result};
 use crate::llvm::translate::{self, Translation};
 use crate::select::target::BackEnd;

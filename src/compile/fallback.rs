@@ -1,7 +1,7 @@
 //! What happens when llc rejects the selected code: an error, or with `--fallback` a search for the functions to blame.
 
-use super::frontend::Generic;
-use super::llc::Complaint;
+use crate::compile::driver::Generic;
+use crate::llvm::llc::Complaint;
 use crate::error::{Error, Result};
 use crate::{Selection, Selector};
 

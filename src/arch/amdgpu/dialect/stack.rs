@@ -1,7 +1,7 @@
 //! Decodes what concerns stack objects: their lifetimes, and the arguments that come on the stack.
 
-use super::code::Step;
-use super::decode::{Decoded, Decoder, malformed, operand};
+use crate::verify::interpret::code::Step;
+use crate::verify::interpret::decode::{Decoded, Decoder, malformed, operand};
 use crate::machine::{Instr, Operand};
 
 /// A longer chain of address computations is not followed, and one in a circle must not be.

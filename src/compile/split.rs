@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::files::Input;
-use super::frontend::Generic;
-use super::sniff::{is_mir, processor_of};
+use crate::compile::input::Input;
+use crate::compile::driver::Generic;
+use crate::compile::sniff::{is_mir, processor_of};
 use crate::GenericMir;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrModule, Module, declare_others};

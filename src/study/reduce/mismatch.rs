@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::Selector;
 use crate::cli::corpus::surviving;
-use crate::cli::frontend::Frontend;
+use crate::compile::driver::Frontend;
 use crate::error::{ErrorKind, Result};
 use crate::llvm::mir::Module;
 use crate::rules::lang::Source;

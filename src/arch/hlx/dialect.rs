@@ -1,8 +1,8 @@
 //! Decodes what is HLX's own. The function runs as one lane, whose vectors have all their elements, so
 //! nothing here depends on how import spreads them over the lanes.
 
-use super::code::{Access, Step};
-use super::decode::{Decoded, Decoder, immediate, malformed, operand};
+use crate::verify::interpret::code::{Access, Step};
+use crate::verify::interpret::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::arch::hlx::isa::{Meaning, meaning};
 use crate::arch::hlx::launch::{Objects, register_address};
 use crate::arch::hlx::{BLOCK, Intrinsic, LANES, Physical, intrinsic};

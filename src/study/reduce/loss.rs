@@ -5,9 +5,9 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use crate::cli::corpus::surviving;
-use crate::cli::files::Input;
-use crate::cli::frontend::Frontend;
-use crate::cli::measure::{Measured, Rival, measure};
+use crate::compile::input::Input;
+use crate::compile::driver::Frontend;
+use crate::compile::measure::{Measured, Rival, measure};
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;
 

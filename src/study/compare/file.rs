@@ -6,13 +6,13 @@ use std::sync::{Arc, LazyLock};
 
 use sha2::{Digest, Sha256};
 
-use super::variant::{Kind, Variant};
+use crate::cli::compare::variant::{Kind, Variant};
 use crate::cli::corpus::surviving;
-use crate::cli::files::Input;
-use crate::cli::frontend::{Frontend, Generic};
-use crate::cli::functions::{function_names, isolate};
-use crate::cli::measure::{Measured, measure};
-use crate::cli::sniff::processor_of;
+use crate::compile::input::Input;
+use crate::compile::driver::{Frontend, Generic};
+use crate::compile::split::{function_names, isolate};
+use crate::compile::measure::{Measured, measure};
+use crate::compile::sniff::processor_of;
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;
 use crate::rules::lang::{Source, Tables};

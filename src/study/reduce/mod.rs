@@ -1,0 +1,4 @@
+//! The work of `eggsel reduce`.
+
+pub mod loss;
+pub mod mismatch;
