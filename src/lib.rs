@@ -18,6 +18,7 @@ pub mod fuzz;
 mod index;
 mod llvm;
 mod machine;
+mod registry;
 mod rules;
 mod select;
 mod study;

@@ -1,7 +1,6 @@
 //! What the commands that work through many files share.
 
 use std::fs;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -52,9 +51,4 @@ fn collect(root: &Path, path: &Path, jobs: &mut Vec<Job>) -> Result<()> {
 pub fn progress_bar(files: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left {msg}");
     ProgressBar::new(files as u64).with_style(style.expect("a valid template"))
-}
-
-/// A fault in eggsel on one function must not lose a long run.
-pub fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::unsupported("eggsel itself failed")))
 }

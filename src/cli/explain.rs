@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::compile::input::Input;
-use crate::compile::driver::{Frontend, Shared};
-use crate::compile::split::only_named;
-use crate::compile::output::{Outputs, write};
 use super::overlap::FileUses;
+use super::settings::DriverOptions;
 use crate::GenericMir;
+use crate::compile::{Input, Outputs, write_file};
 use crate::error::{Error, Result};
 use crate::machine::{Block, Label};
 use crate::select::pipeline::Solved;
@@ -40,7 +38,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["dot", "export", "block"])]
     generic: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: DriverOptions,
 }
 
 pub fn explain(arguments: &Arguments) -> Result<()> {
@@ -49,14 +47,14 @@ pub fn explain(arguments: &Arguments) -> Result<()> {
     let words = Some(&*arguments.output).filter(|&output| ![dot, export].contains(&Some(output)));
     let uses = FileUses::of(&arguments.shared).reads([&arguments.input]);
     uses.writes("-o", words).writes("--dot", dot).writes("--export", export).check()?;
-    let frontend = Frontend::new(&arguments.shared)?;
-    let generic = frontend.generic(&Input::read(&arguments.input)?)?;
+    let driver = arguments.shared.start()?;
+    let generic = driver.translate(&Input::read(&arguments.input)?)?;
     let text = match &arguments.function {
-        Some(name) => only_named(&generic, name)?,
+        Some(name) => generic.only_named(name)?,
         None => generic.text.clone(),
     };
     if arguments.generic {
-        return write(&arguments.output, &text);
+        return write_file(&arguments.output, &text);
     }
     let names = GenericMir::outline(&generic.name, &text)?.function_names();
     if names.len() != 1 && (dot.or(export).is_some() || arguments.block.is_some()) {

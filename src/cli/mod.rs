@@ -1,4 +1,4 @@
-//! The `eggsel` command.
+//! The `eggsel` command: options and printing. The work is done in `compile`, `verify` and `study`.
 
 mod arguments;
 mod check;
@@ -16,17 +16,17 @@ mod settings;
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 
+use crate::compile::write_file;
 use crate::error::{Error, ErrorKind, Result};
 
 use arguments::{Cli, Command};
-#[cfg(test)]
-pub(crate) use {hand_off::resume, llc::Llc};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -55,7 +55,7 @@ fn run(command: &Command) -> Result<()> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "eggsel", &mut script);
-            output::print(&String::from_utf8_lossy(&script))
+            print(&String::from_utf8_lossy(&script))
         }
     }
 }
@@ -66,6 +66,10 @@ fn start_threads(jobs: Option<NonZeroUsize>) -> Result<()> {
     threads
         .build_global()
         .map_err(|error| Error::invalid(format!("cannot start threads: {error}")).help("lower --jobs"))
+}
+
+fn print(text: &str) -> Result<()> {
+    write_file(Path::new("-"), text)
 }
 
 /// A line on standard error, which may be closed.

@@ -3,11 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::compile::destination::{Destination, FileId};
-use crate::compile::input::name_of;
-use crate::compile::driver::Shared;
-use crate::compile::output::cannot_write;
-use super::settings::Settings;
+use super::settings::{DriverOptions, Settings};
+use crate::compile::{Destination, FileId, cannot_write, name_of};
 use crate::error::{Error, Result};
 
 /// The files that one command reads and writes. Each command lists them before it starts its work.
@@ -28,7 +25,7 @@ struct Output {
 
 impl FileUses {
     /// Starts with the files that the options of most commands name.
-    pub fn of(shared: &Shared) -> Self {
+    pub fn of(shared: &DriverOptions) -> Self {
         Self::default().reads_settings(&shared.selecting.settings).reads(&shared.llc)
     }
 

@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::compile::input::Input;
-use crate::compile::output::print;
 use super::overlap::FileUses;
+use super::print;
+use crate::compile::Input;
 use crate::error::{Error, Result};
 use crate::rules::lang::Source;
 use crate::verify::prove::{self, Cache, Finding, Judge, Solvers, Verdict};

@@ -3,11 +3,10 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use crate::compile::input::Input;
 use super::note;
-use crate::compile::output::Outputs;
 use super::overlap::FileUses;
 use super::settings::Selecting;
+use crate::compile::{Input, Outputs};
 use crate::error::Result;
 use crate::{Selection, Selector};
 
@@ -39,7 +38,8 @@ pub fn select(Arguments { files, selecting }: &Arguments) -> Result<()> {
     let loading = ManuallyDrop::new(selecting.start()?);
     let (input, ()) = rayon::join(|| Input::read(&files.input), || loading.load_ahead());
     let input = input?;
-    let selector = selecting.cpu_for(&input).into_iter().fold(Selector::clone(&loading), Selector::with_cpu);
+    let cpu = selecting.cpu.as_deref().or_else(|| input.cpu_comment());
+    let selector = cpu.into_iter().fold(Selector::clone(&loading), Selector::with_cpu);
     let selection = selector.select(&input.name, input.text()?)?;
     files.write(selection.mir().as_bytes(), &selection)
 }

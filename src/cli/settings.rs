@@ -5,12 +5,20 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::compile::input::Input;
-use crate::compile::sniff::header;
+use crate::compile::{Driver, Input};
 use crate::error::{Error, Result};
 use crate::select::pipeline::Extraction;
 use crate::select::target;
 use crate::{Effort, Objective, Selector, Strategy};
+
+#[derive(Debug, clap::Args)]
+pub struct DriverOptions {
+    #[command(flatten)]
+    pub selecting: Selecting,
+    /// The llc to run [default: llc-22 or llc, from PATH]
+    #[arg(long, value_name = "PATH")]
+    pub llc: Option<PathBuf>,
+}
 
 #[derive(Debug, clap::Args)]
 pub struct Selecting {
@@ -122,17 +130,19 @@ impl From<EffortChoice> for Effort {
     }
 }
 
+impl DriverOptions {
+    /// Starts the threads, and returns the driver.
+    pub fn start(&self) -> Result<Driver> {
+        Ok(Driver::new(self.selecting.start()?, self.selecting.cpu.clone(), self.llc.clone()))
+    }
+}
+
 impl Selecting {
     /// Starts the threads, and returns the selector.
     pub fn start(&self) -> Result<Selector> {
         super::start_threads(self.jobs)?;
         self.cpu.as_deref().map(target::for_processor).transpose()?;
         Ok(self.cpu.iter().fold(self.settings.selector()?, Selector::with_cpu))
-    }
-
-    /// `None` leaves it to the `target-cpu` of the input.
-    pub fn cpu_for<'c>(&'c self, input: &'c Input) -> Option<&'c str> {
-        self.cpu.as_deref().or_else(|| header(input.text().ok()?, "cpu"))
     }
 }
 

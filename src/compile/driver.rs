@@ -1,130 +1,139 @@
-//! The way from any input to generic MIR, and from selected code to what llc or a back end makes of it.
+//! Chooses the tools for each input, and runs them: llc, or eggsel's own translator and back end.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::compile::input::Input;
-use crate::compile::hand_off::{resume, translate};
-use crate::llvm::llc::Llc;
-use crate::compile::generic::{Origin, generic_name};
-use crate::cli::settings::Selecting;
-use crate::compile::sniff::{back_end, is_mir};
+use super::fallback::resume_or_fall_back;
+use super::generic::{generic_name, translate_without_llc};
+use super::hand_off::{self, LlcBackEnd, resume};
+use super::{GenericFile, Input};
 use crate::error::{Error, Result};
-use crate::llvm::mir::Module;
-use crate::select::target;
-use crate::select::target::{Assembly, Source};
+use crate::llvm::llc::Llc;
+use crate::llvm::mir::{IrModule, Module};
+use crate::select::target::{self, Assembly, BackEnd, Source};
 use crate::{Selection, Selector};
 
-#[derive(Debug, clap::Args)]
-pub struct Shared {
-    #[command(flatten)]
-    pub selecting: Selecting,
-    /// The llc to run [default: llc-22 or llc, from PATH]
-    #[arg(long, value_name = "PATH")]
-    pub llc: Option<PathBuf>,
-}
-
-pub struct Frontend<'f> {
-    options: &'f Shared,
+/// Shared by all the files of one command, so that rules are loaded and llc is found only once.
+pub struct Driver {
     selector: Selector,
-    /// By processor, since each file may name its own.
+    /// The processor for every file. Without it each file names its own.
+    cpu: Option<String>,
+    /// A copy of `selector` for each processor.
     selectors: Mutex<BTreeMap<Option<String>, Arc<Selector>>>,
+    llc_path: Option<PathBuf>,
     llc: OnceLock<Result<Llc>>,
 }
 
-pub struct Generic {
-    /// What errors call it.
-    pub name: String,
-    pub text: String,
-    pub selector: Arc<Selector>,
-    origin: Option<Origin>,
+/// What [`Driver::compile`] makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    SelectedMir,
+    Assembly,
+    Object,
 }
 
-impl Generic {
-    /// `error`, at its place in the user's own file where that is known.
-    pub fn trace(&self, error: Error) -> Error {
-        self.origin.iter().fold(error, |error, origin| origin.trace(error))
-    }
-}
-
-impl<'f> Frontend<'f> {
-    pub fn new(options: &'f Shared) -> Result<Self> {
-        let selector = options.selecting.start()?;
-        Ok(Self { options, selector, selectors: Mutex::default(), llc: OnceLock::new() })
+impl Driver {
+    /// Without `llc_path`, llc is looked for on the `PATH` when it is first needed.
+    pub fn new(selector: Selector, cpu: Option<String>, llc_path: Option<PathBuf>) -> Self {
+        Self { selector, cpu, selectors: Mutex::default(), llc_path, llc: OnceLock::new() }
     }
 
-    /// Whether to leave to llc the functions that cannot be selected.
-    pub fn falling_back(mut self, falls_back: bool) -> Self {
+    /// Sets whether llc selects the functions that eggsel cannot.
+    pub fn with_fallback(mut self, falls_back: bool) -> Self {
         self.selector.falls_back = falls_back;
         self
     }
 
     pub fn llc(&self) -> Result<&Llc> {
-        self.llc.get_or_init(|| Llc::find(self.options.llc.as_deref())).as_ref().map_err(Error::clone)
+        self.llc.get_or_init(|| Llc::find(self.llc_path.as_deref())).as_ref().map_err(Error::clone)
     }
 
-    pub fn generic(&self, input: &Input) -> Result<Generic> {
-        let cpu = self.options.selecting.cpu_for(input);
+    /// The processor that was given for all files.
+    pub fn cpu(&self) -> Option<&str> {
+        self.cpu.as_deref()
+    }
+
+    /// Whether the processor for all files is one that needs no llc.
+    pub fn is_standalone(&self) -> bool {
+        self.cpu().and_then(|cpu| target::for_processor(cpu).ok()).is_some_and(|target| !target.uses_llc())
+    }
+
+    /// eggsel's own back end for the processor of `input`, if it has one.
+    pub fn back_end(&self, input: &Input) -> Option<&'static dyn BackEnd> {
+        let target_cpu = || IrModule::parse(input.text().ok()?).processor();
+        target::for_processor(self.cpu_for(input).or_else(target_cpu)?).ok()?.back_end()
+    }
+
+    /// `None` leaves it to the `target-cpu` of the input.
+    fn cpu_for<'c>(&'c self, input: &'c Input) -> Option<&'c str> {
+        self.cpu().or_else(|| input.cpu_comment())
+    }
+
+    /// Brings LLVM IR, bitcode or generic MIR to generic MIR.
+    pub fn translate(&self, input: &Input) -> Result<GenericFile> {
+        let cpu = self.cpu_for(input);
         if let Some(Err(unknown)) = cpu.map(target::for_processor) {
             return Err(unknown.into_refusal().in_file(&input.name, ""));
         }
-        let (name, text, origin) = match (is_mir(input)?, back_end(cpu, input)) {
-            (true, _) => (input.name.clone(), input.text()?.to_owned(), None),
-            (false, Some(back_end)) => {
-                Origin::translate(input, back_end, || Llc::find(self.options.llc.as_deref()))?
-            }
-            (false, None) => {
-                (generic_name(&input.name), translate(input, cpu, self.llc()?, &self.selector)?, None)
-            }
+        let (name, text, origin) = if input.is_mir()? {
+            (input.name.clone(), input.text()?.to_owned(), None)
+        } else if let Some(back_end) = self.back_end(input) {
+            let (text, origin) = translate_without_llc(input, back_end, || self.llc())?;
+            (generic_name(&input.name), text, Some(origin))
+        } else {
+            (generic_name(&input.name), hand_off::translate(input, cpu, self.llc()?, &self.selector)?, None)
         };
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
         let new = || Arc::new(cpu.into_iter().fold(self.selector.clone(), Selector::with_cpu));
         let mut selectors = self.selectors.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Generic {
-            name,
-            text,
-            origin,
-            selector: Arc::clone(selectors.entry(cpu.map(str::to_owned)).or_insert_with(new)),
-        })
+        let selector = Arc::clone(selectors.entry(cpu.map(str::to_owned)).or_insert_with(new));
+        Ok(GenericFile { name, text, selector, origin })
     }
 
-    /// The assembly of `selection`. Only a back end of eggsel's own gives sizes.
+    /// Takes `input` all the way to `product`. Also returns the selection that this was made from.
+    pub fn compile(&self, input: &Input, product: Product) -> Result<(Vec<u8>, Selection)> {
+        let generic = self.translate(input)?;
+        let mut selection =
+            generic.selector.select(&generic.name, &generic.text).map_err(|error| generic.trace(error))?;
+        let bytes = match (product, target::for_processor(&selection.stats().cpu)?.back_end()) {
+            (Product::SelectedMir, _) => selection.mir().into(),
+            (_, None) => {
+                let filetype = if product == Product::Object { "-filetype=obj" } else { "-filetype=asm" };
+                let llc = self.llc()?;
+                let resume = |selection: &Selection| resume(llc, selection, &[filetype]);
+                resume_or_fall_back(&generic, &mut selection, &input.name, resume)?
+            }
+            (_, Some(back_end)) => {
+                let module = Module::parse(selection.mir())?;
+                let tables = |source: Source<'_, '_>| Ok(generic.selector.tables_for(source)?.0);
+                let bytes = match product {
+                    Product::Object => back_end.object(&module, &tables),
+                    _ => back_end.assembly(&module, &tables).map(|assembly| assembly.text.into()),
+                };
+                bytes.map_err(|error| error.in_file(&input.name, ""))?
+            }
+        };
+        Ok((bytes, selection))
+    }
+
+    /// The assembly of `selection`. Only eggsel's own back ends give the sizes of its functions.
     pub fn assemble(&self, selection: &Selection, selector: &Selector) -> Result<Assembly> {
-        let cpu = &selection.stats().cpu;
-        if let Some(back_end) = target::for_processor(cpu)?.back_end() {
-            return back_end.assembly(&Module::parse(selection.mir())?, &|source: Source<'_, '_>| {
-                Ok(selector.tables_for(source)?.0)
-            });
+        if let Some(back_end) = target::for_processor(&selection.stats().cpu)?.back_end() {
+            let tables = |source: Source<'_, '_>| Ok(selector.tables_for(source)?.0);
+            return back_end.assembly(&Module::parse(selection.mir())?, &tables);
         }
-        let text = resume(self.llc()?, selection, &[]);
-        Ok(Assembly {
-            text: String::from_utf8_lossy(&text.map_err(|complaint| Error::unsupported(complaint.text))?)
-                .into_owned(),
-            sizes: Vec::new(),
-        })
-    }
-
-    /// Whether `--cpu` names a processor that needs no llc.
-    pub fn is_standalone(&self) -> bool {
-        self.options
-            .selecting
-            .cpu
-            .as_deref()
-            .and_then(|cpu| target::for_processor(cpu).ok())
-            .is_some_and(|target| !target.uses_llc())
+        let text = resume(self.llc()?, selection, &[]).map_err(|failure| Error::unsupported(failure.text))?;
+        Ok(Assembly { text: String::from_utf8_lossy(&text).into_owned(), sizes: Vec::new() })
     }
 
     /// The selected code after the last of llc's passes that work on SSA form.
     pub fn optimize(&self, selection: &Selection) -> Result<String> {
-        if !target::for_processor(&selection.stats().cpu)?.uses_llc() {
-            return Err(Error::invalid("llc does not know this processor")
-                .help("leave out --after-llc: the check runs the final packets"));
-        }
-        let output = resume(self.llc()?, selection, &["-stop-after=si-shrink-instructions"]);
-        let output = output.map_err(|complaint| {
-            Error::refuted(format!("llc turned down the selected code:\n{complaint}"))
-        })?;
+        let back_end = LlcBackEnd::of(&selection.stats().cpu)
+            .map_err(|error| error.help("leave out --after-llc: the check runs the final packets"))?;
+        let output = resume(self.llc()?, selection, &[&format!("-stop-after={}", back_end.last_ssa_pass)]);
+        let output = output
+            .map_err(|failure| Error::refuted(format!("llc turned down the selected code:\n{failure}")))?;
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
 }

@@ -1,26 +1,26 @@
 //! What happens when llc rejects the selected code: an error, or with `--fallback` a search for the functions to blame.
 
-use crate::compile::driver::Generic;
-use crate::llvm::llc::Complaint;
+use super::GenericFile;
 use crate::error::{Error, Result};
+use crate::llvm::llc::LlcFailure;
 use crate::{Selection, Selector};
 
 const NOT_YET_TRIED: &str = "not yet tried";
 
 /// What `resume` makes of `selection`. If the selector falls back, `selection` may become one with more functions left to llc.
-pub fn finish(
-    generic: &Generic,
+pub fn resume_or_fall_back(
+    generic: &GenericFile,
     selection: &mut Selection,
     file: &str,
-    resume: impl Fn(&Selection) -> Result<Vec<u8>, Complaint>,
+    resume: impl Fn(&Selection) -> Result<Vec<u8>, LlcFailure>,
 ) -> Result<Vec<u8>> {
-    let complaint = match resume(selection) {
+    let failure = match resume(selection) {
         Ok(product) => return Ok(product),
-        Err(complaint) => complaint,
+        Err(failure) => failure,
     };
     let rejection = || {
-        let verb = if complaint.is_crash { "crashed on" } else { "turned down" };
-        Error::unsupported(format!("llc {verb} the selected code of {file}:\n{complaint}")).help(
+        let verb = if failure.is_crash { "crashed on" } else { "turned down" };
+        Error::unsupported(format!("llc {verb} the selected code of {file}:\n{failure}")).help(
             "if llc fails on the input by itself too, the fault is not eggsel's; `--emit mir` shows what it was given, and `--fallback` leaves such a function to llc",
         )
     };
@@ -45,11 +45,9 @@ pub fn finish(
         group.iter().for_each(|name| _ = trial.rejected.remove(name));
         match (resume(&select(&trial)?), group) {
             (Ok(better), _) => (product, selector) = (better, trial),
-            (Err(complaint), [name]) => {
-                let reason = format!(
-                    "llc rejected the selected code: {}",
-                    complaint.text.lines().next().unwrap_or("")
-                );
+            (Err(failure), [name]) => {
+                let reason =
+                    format!("llc rejected the selected code: {}", failure.text.lines().next().unwrap_or(""));
                 selector.rejected.insert(name.clone(), reason);
             }
             (Err(_), _) => pending.extend(group.chunks(group.len().div_ceil(2).max(1)).rev()),

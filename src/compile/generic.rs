@@ -1,13 +1,24 @@
-//! Generic MIR from eggsel's own translator, and the way back to the lines of its IR.
+//! An input in the form of generic MIR, and the way back from its lines to those of the user's file.
 
-use crate::compile::input::Input;
-use crate::compile::hand_off::PRINT_MODULE;
-use crate::llvm::llc::Llc;
+use std::sync::Arc;
+
+use super::Input;
+use crate::Selector;
 use crate::error::{Error, Result};
+use crate::llvm::llc::Llc;
 use crate::llvm::translate::{self, Translation};
 use crate::select::target::BackEnd;
 
-/// The IR that eggsel's own translator made generic MIR from.
+pub struct GenericFile {
+    /// What errors call it.
+    pub name: String,
+    pub text: String,
+    /// Set up for this file's processor.
+    pub selector: Arc<Selector>,
+    pub(super) origin: Option<Origin>,
+}
+
+/// The IR from which eggsel's own translator made a [`GenericFile`].
 pub struct Origin {
     name: String,
     text: String,
@@ -19,36 +30,30 @@ pub fn generic_name(name: &str) -> String {
     format!("{name} (as generic MIR)")
 }
 
-impl Origin {
-    /// The name and the text of the generic MIR, and its origin. Only bitcode needs `llc`.
-    pub fn translate(
-        input: &Input,
-        back_end: &dyn BackEnd,
-        llc: impl FnOnce() -> Result<Llc>,
-    ) -> Result<(String, String, Option<Self>)> {
-        let text = if input.is_bitcode() {
-            let unreadable =
-                |complaint| Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name));
-            let printed = llc()?.run(&[PRINT_MODULE], &input.bytes).map_err(unreadable)?;
-            String::from_utf8_lossy(&printed)
-                .lines()
-                .take_while(|&line| line != "...")
-                .filter_map(|line| line.strip_prefix("  "))
-                .flat_map(|line| [line, "\n"])
-                .collect()
-        } else {
-            input.text()?.to_owned()
-        };
-        let mut translation =
-            translate::translate(&text, back_end.abi()).map_err(|error| error.in_file(&input.name, &text))?;
-        let mir = std::mem::take(&mut translation.mir);
-        Ok((generic_name(&input.name), mir, Some(Self { name: input.name.clone(), text, translation })))
-    }
-
-    /// `error`, with the lines of the IR in place of those of the MIR.
+impl GenericFile {
+    /// Moves `error` from a line of the generic MIR to the line of the IR that it came from, if that is known.
     pub fn trace(&self, error: Error) -> Error {
-        error.traced_back(&generic_name(&self.name), &self.name, &self.text, |line| {
-            self.translation.origin(line)
-        })
+        let Some(Origin { name, text, translation }) = &self.origin else { return error };
+        error.traced_back(&self.name, name, text, |line| translation.origin(line))
     }
+}
+
+/// Translates IR with eggsel's own translator. Only bitcode needs `llc`.
+pub fn translate_without_llc<'l>(
+    input: &Input,
+    back_end: &dyn BackEnd,
+    llc: impl FnOnce() -> Result<&'l Llc>,
+) -> Result<(String, Origin)> {
+    let text = if input.is_bitcode() {
+        let unreadable = |failure| Error::invalid(format!("llc cannot read {}:\n{failure}", input.name));
+        let printed = llc()?.print_module(&input.bytes).map_err(unreadable)?;
+        let indented = printed.lines().take_while(|&line| line != "...");
+        indented.filter_map(|line| line.strip_prefix("  ")).flat_map(|line| [line, "\n"]).collect()
+    } else {
+        input.text()?.to_owned()
+    };
+    let mut translation =
+        translate::translate(&text, back_end.abi()).map_err(|error| error.in_file(&input.name, &text))?;
+    let mir = std::mem::take(&mut translation.mir);
+    Ok((mir, Origin { name: input.name.clone(), text, translation }))
 }

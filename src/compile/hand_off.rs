@@ -1,24 +1,40 @@
 //! What llc does before selection and after it.
 
-use crate::compile::input::Input;
-use crate::llvm::llc::{Complaint, Llc};
-use crate::compile::sniff::header;
+use super::input::header;
+use super::{Input, Measured};
 use crate::error::{Error, Result};
+use crate::llvm::llc::{Llc, LlcFailure};
 use crate::llvm::mir::IrModule;
+use crate::rules::lang::Tables;
 use crate::select::target::{self, LlcRun};
-use crate::{Selection, Selector};
+use crate::{Selection, Selector, registry};
 
-/// Stopping llc before its first pass prints the module, which is how we read bitcode.
-pub const PRINT_MODULE: &str = "-stop-before=pre-isel-intrinsic-lowering";
+/// What the hand-off must know about llc's back end for one target.
+pub struct LlcBackEnd {
+    /// The name of the pass in which SelectionDAG selects.
+    pub selection_dag_pass: &'static str,
+    /// The name of the last pass that optimizes machine code in SSA form.
+    pub last_ssa_pass: &'static str,
+    /// Cuts llc's assembly into functions, and measures each.
+    pub measure: fn(&str, &Tables) -> Vec<Measured>,
+}
 
+impl LlcBackEnd {
+    pub fn of(processor: &str) -> Result<&'static Self> {
+        let back_end = registry::for_processor(processor).and_then(|entry| entry.llc.as_ref());
+        back_end.ok_or_else(|| Error::invalid("llc does not know this processor"))
+    }
+}
+
+/// Has llc translate IR or bitcode to generic MIR.
+///
 /// If `selector` falls back, a function that llc cannot translate gets `failedISel` and is no error.
 pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selector) -> Result<String> {
-    let run = |arguments: &[&str]| {
-        let output =
-            llc.run(arguments, &input.bytes).map_err(|complaint| translation_error(input, &complaint))?;
-        Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
+    let text = if input.is_bitcode() {
+        llc.print_module(&input.bytes).map_err(|failure| translation_error(input, &failure))?
+    } else {
+        input.text()?.to_owned()
     };
-    let text = if input.is_bitcode() { run(&[PRINT_MODULE])? } else { input.text()?.to_owned() };
     if text.trim().is_empty() {
         return Err(Error::invalid("the input is empty")
             .in_file(&input.name, "")
@@ -30,7 +46,9 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selecto
     let tables = selector.clone().with_cpu(cpu).plain_tables(&IrModule::default())?;
     machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));
     let abort = if selector.falls_back { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
-    run(&[&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat())
+    let arguments = [&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat();
+    let generic = llc.run(&arguments, &input.bytes).map_err(|failure| translation_error(input, &failure))?;
+    Ok(String::from_utf8_lossy(&generic).into_owned())
 }
 
 pub fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {
@@ -51,28 +69,27 @@ pub fn as_strs(strings: &[String]) -> Vec<&str> {
     strings.iter().map(String::as_str).collect()
 }
 
-fn translation_error(input: &Input, complaint: &Complaint) -> Error {
-    let (is_crash, complaint) = (complaint.is_crash, complaint.text.replace("<stdin>", &input.name));
+fn translation_error(input: &Input, failure: &LlcFailure) -> Error {
+    let (is_crash, failure) = (failure.is_crash, failure.text.replace("<stdin>", &input.name));
     if is_crash {
         return Error::unsupported(format!(
-            "llc itself crashed on {}, before selection:\n{complaint}",
+            "llc itself crashed on {}, before selection:\n{failure}",
             input.name
         ))
         .help("this is a fault in LLVM; change what that pass trips over in the input");
     }
-    if complaint.contains("LLVM ERROR") && !complaint.contains("unable to ") {
+    if failure.contains("LLVM ERROR") && !failure.contains("unable to ") {
         return Error::unsupported(format!(
-            "llc itself gave up on {}, before selection:\n{complaint}",
+            "llc itself gave up on {}, before selection:\n{failure}",
             input.name
         ))
         .help("change what it names in the input");
     }
-    if !complaint.contains("unable to ") {
-        return Error::invalid(format!("llc cannot read {}:\n{complaint}", input.name))
+    if !failure.contains("unable to ") {
+        return Error::invalid(format!("llc cannot read {}:\n{failure}", input.name))
             .help("mend that line; if it is the last, the input may be cut short");
     }
-    let error =
-        Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{complaint}", input.name));
+    let error = Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{failure}", input.name));
     match memchr::memmem::find(&input.bytes, b"bfloat") {
         Some(_) => error.help(
             "LLVM 22's IR translator has no bfloat arithmetic; compute in float, and move the bits as i16",
@@ -82,15 +99,17 @@ fn translation_error(input: &Input, complaint: &Complaint) -> Error {
 }
 
 /// Has llc go on from `selection`.
-pub fn resume(llc: &Llc, selection: &Selection, more: &[&str]) -> Result<Vec<u8>, Complaint> {
+pub fn resume(llc: &Llc, selection: &Selection, more: &[&str]) -> Result<Vec<u8>, LlcFailure> {
     let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
     // SelectionDAG takes the functions that have no MIR, and skips those that are selected.
     let needs_llc = selection.stats().functions.iter().any(|function| function.fallback.is_some());
-    let start = if needs_llc { "-start-before=amdgpu-isel" } else { "-start-before=finalize-isel" };
+    let pass =
+        if needs_llc { LlcBackEnd::of(&selection.stats().cpu)?.selection_dag_pass } else { "finalize-isel" };
+    let start = format!("-start-before={pass}");
     let own = [
         &as_strs(&machine)[..],
         &as_strs(selection.llc_options()),
-        &["-x", "mir", start, "-verify-machineinstrs"],
+        &["-x", "mir", &start, "-verify-machineinstrs"],
     ];
     llc.run(&[&own.concat()[..], more].concat(), selection.mir().as_bytes())
 }

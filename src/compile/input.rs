@@ -1,10 +1,11 @@
-//! Reading inputs.
+//! An input file, and what it says about itself: its format and its processor.
 
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::llvm::mir::IrModule;
 
 /// About five million instructions.
 const MAX_INPUT_BYTES: u64 = 512 << 20;
@@ -19,7 +20,7 @@ pub fn name_of(path: &Path) -> String {
 }
 
 /// The bytes of a file or of standard input, if there are at most `limit`.
-pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let read_up_to_limit = || {
         let (source, size): (Box<dyn Read>, u64) = match path == Path::new("-") {
             true => (Box::new(io::stdin().lock()), 0),
@@ -59,7 +60,7 @@ fn respell(text: &mut [u8]) {
 impl Input {
     /// Text loses its byte-order mark, and is respelt.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut input = Self { name: name_of(path), bytes: read(path, MAX_INPUT_BYTES)? };
+        let mut input = Self { name: name_of(path), bytes: read_file(path, MAX_INPUT_BYTES)? };
         if input.bytes.starts_with("\u{feff}".as_bytes()) {
             input.bytes.drain(..'\u{feff}'.len_utf8());
         }
@@ -71,6 +72,17 @@ impl Input {
 
     pub fn is_bitcode(&self) -> bool {
         self.bytes.starts_with(b"BC\xc0\xde") || self.bytes.starts_with(b"\xde\xc0\x17\x0b")
+    }
+
+    pub fn is_mir(&self) -> Result<bool> {
+        Ok(!self.is_bitcode()
+            && (self.name.ends_with(".mir")
+                || self.text()?.lines().any(|line| line.starts_with("---") || line.starts_with("name: "))))
+    }
+
+    /// The processor that a `; cpu:` line names.
+    pub fn cpu_comment(&self) -> Option<&str> {
+        header(self.text().ok()?, "cpu")
     }
 
     pub fn text(&self) -> Result<&str> {
@@ -85,4 +97,19 @@ impl Input {
             error.in_file(&self.name, "")
         })
     }
+}
+
+/// The value of a comment such as `; cpu: gfx1100` among the first lines of a file.
+pub fn header<'t>(text: &'t str, key: &str) -> Option<&'t str> {
+    let mut comments = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map_while(|line| line.strip_prefix([';', '#']));
+    comments.find_map(|comment| Some(comment.trim_start().strip_prefix(key)?.strip_prefix(':')?.trim()))
+}
+
+/// The processor that a file of MIR or IR names.
+pub fn processor_of(text: &str) -> Option<&str> {
+    header(text, "cpu").or_else(|| IrModule::parse(text).processor())
 }

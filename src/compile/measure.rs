@@ -2,22 +2,43 @@
 
 use std::path::Path;
 
-use crate::compile::input::Input;
-use crate::compile::driver::Frontend;
-use crate::compile::hand_off::{as_strs, machine_arguments};
-use crate::llvm::llc::Llc;
-use crate::compile::sniff::is_mir;
-use crate::arch::amdgpu::measure;
+use serde::{Deserialize, Serialize};
+
+use super::hand_off::{LlcBackEnd, as_strs, machine_arguments};
+use super::{Driver, Input};
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, Module};
+use crate::llvm::llc::Llc;
+use crate::llvm::mir::{Document, IrModule, Module};
 use crate::rules::lang::Tables;
+use crate::select::pipeline::FunctionStats;
 use crate::select::target::{self, Assembly, FunctionSize};
-use crate::study::compare::{GLOBAL_ISEL, Measures, SELECTION_DAG};
 use crate::{Selection, Selector};
+
+macro_rules! measures {
+    ($($name:ident),*) => {
+        /// Each is absent where the target or the selector has no such figure.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+        pub struct Measures {
+            $(#[serde(default, skip_serializing_if = "Option::is_none")] pub $name: Option<u64>,)*
+        }
+
+        impl Measures {
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
+            /// In the order of the names.
+            pub fn get(&self, index: usize) -> Option<u64> {
+                [$(self.$name),*][index]
+            }
+        }
+    };
+}
+
+// The first that two rows both have decides which of them wins.
+measures!(instructions, words, packets, cost, lower_bound, issue, bytes, sgprs, vgprs, scratch, occupancy);
 
 /// One of LLVM's selectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rival {
+pub enum LlvmSelector {
     GlobalIsel,
     SelectionDag,
 }
@@ -29,11 +50,11 @@ pub struct Measured {
     pub assembly: String,
 }
 
-impl Rival {
-    pub fn name(self) -> &'static str {
+impl LlvmSelector {
+    pub const fn name(self) -> &'static str {
         match self {
-            Self::GlobalIsel => GLOBAL_ISEL,
-            Self::SelectionDag => SELECTION_DAG,
+            Self::GlobalIsel => "globalisel",
+            Self::SelectionDag => "selectiondag",
         }
     }
 
@@ -57,7 +78,7 @@ impl Rival {
     /// SelectionDAG starts from IR, so it cannot take generic MIR.
     pub fn can_compile(self, input: &Input, cpu: &str) -> bool {
         target::for_processor(cpu).is_ok_and(|target| target.uses_llc())
-            && (self == Self::GlobalIsel || is_mir(input).is_ok_and(|is_mir| !is_mir))
+            && (self == Self::GlobalIsel || input.is_mir().is_ok_and(|is_mir| !is_mir))
     }
 
     /// `module` is the text of `input`, which may be bitcode.
@@ -66,11 +87,12 @@ impl Rival {
             .map_err(|error| Error::invalid(format!("cannot make a temporary file: {error}")))?;
         let timing = ["-time-passes".to_owned(), format!("-info-output-file={}", times.path().display())];
         let own = [machine_arguments(&tables.processor, module)?, timing.into()].concat();
-        let start = if is_mir(input)? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
+        let start = if input.is_mir()? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
         let assembly = llc
             .run(&[&as_strs(&own), self.flags(), start].concat(), &input.bytes)
-            .map_err(|complaint| Error::unsupported(complaint.text))?;
-        let mut measured = of_assembly(&String::from_utf8_lossy(&assembly), tables);
+            .map_err(|failure| Error::unsupported(failure.text))?;
+        let mut measured =
+            (LlcBackEnd::of(&tables.processor)?.measure)(&String::from_utf8_lossy(&assembly), tables);
         // llc times a pass over the whole file.
         if let [only] = &mut measured[..] {
             only.seconds = self.seconds(times.path());
@@ -89,47 +111,39 @@ impl Rival {
     }
 }
 
-fn of_assembly(assembly: &str, tables: &Tables) -> Vec<Measured> {
-    let measured = |(name, text): (&str, &str)| Measured {
-        function: name.to_owned(),
-        measures: measure::measure(text, tables.has_feature("full-rate")),
-        seconds: None,
-        assembly: measure::listing(text),
-    };
-    measure::functions(assembly).map(measured).collect()
-}
-
-/// In the order of the selection's functions. If llc is needed and missing, only the costs are known,
-/// and the code shown is the selected MIR.
-pub fn measure(selection: &Selection, selector: &Selector, frontend: &Frontend<'_>) -> Result<Vec<Measured>> {
-    let tables = selector.plain_tables(&IrModule::parse(selection.mir()))?;
-    let mut finished = if target::for_processor(&tables.processor)?.uses_llc() && frontend.llc().is_err() {
-        let body = |document: &crate::llvm::mir::Document<'_>| {
-            let fields = document.fields();
-            let assembly = fields.get("body")?.text.split_once('\n')?.1.to_owned();
-            Some(Measured {
-                function: fields.function_name()?,
-                measures: Measures::default(),
-                seconds: None,
-                assembly,
-            })
+impl Driver {
+    /// In the order of the selection's functions. If llc is needed and missing, only the costs are known,
+    /// and the code shown is the selected MIR.
+    pub fn measure(&self, selection: &Selection, selector: &Selector) -> Result<Vec<Measured>> {
+        let tables = selector.plain_tables(&IrModule::parse(selection.mir()))?;
+        let mut finished = if target::for_processor(&tables.processor)?.uses_llc() && self.llc().is_err() {
+            let body = |document: &Document<'_>| {
+                let fields = document.fields();
+                let assembly = fields.get("body")?.text.split_once('\n')?.1.to_owned();
+                Some(Measured {
+                    function: fields.function_name()?,
+                    measures: Measures::default(),
+                    seconds: None,
+                    assembly,
+                })
+            };
+            Module::parse(selection.mir())?.functions.iter().filter_map(body).collect()
+        } else {
+            measure_assembly(self.assemble(selection, selector)?, &tables)
         };
-        Module::parse(selection.mir())?.functions.iter().filter_map(body).collect()
-    } else {
-        assembled(frontend.assemble(selection, selector)?, &tables)
-    };
-    let with_figures = |stats: &crate::select::pipeline::FunctionStats| {
-        let position = finished.iter().position(|each| each.function == stats.name);
-        let missing = || Error::unsupported("the assembly has no such function").in_function(&stats.name);
-        let mut measured = finished.remove(position.ok_or_else(missing)?);
-        (measured.measures.cost, measured.measures.lower_bound) =
-            (Some(stats.figures.cost), stats.figures.lower_bound);
-        Ok(Measured { seconds: Some(stats.times.selecting().as_secs_f64()), ..measured })
-    };
-    selection.stats().functions.iter().map(with_figures).collect()
+        let with_figures = |stats: &FunctionStats| {
+            let position = finished.iter().position(|each| each.function == stats.name);
+            let missing = || Error::unsupported("the assembly has no such function").in_function(&stats.name);
+            let mut measured = finished.remove(position.ok_or_else(missing)?);
+            (measured.measures.cost, measured.measures.lower_bound) =
+                (Some(stats.figures.cost), stats.figures.lower_bound);
+            Ok(Measured { seconds: Some(stats.times.selecting().as_secs_f64()), ..measured })
+        };
+        selection.stats().functions.iter().map(with_figures).collect()
+    }
 }
 
-fn assembled(Assembly { text, sizes }: Assembly, tables: &Tables) -> Vec<Measured> {
+fn measure_assembly(Assembly { text, sizes }: Assembly, tables: &Tables) -> Vec<Measured> {
     let measured = |size: &FunctionSize| Measured {
         function: size.name.clone(),
         measures: Measures {
@@ -140,5 +154,8 @@ fn assembled(Assembly { text, sizes }: Assembly, tables: &Tables) -> Vec<Measure
         seconds: None,
         assembly: text[size.listing.clone()].to_owned(),
     };
-    if sizes.is_empty() { of_assembly(&text, tables) } else { sizes.iter().map(measured).collect() }
+    match LlcBackEnd::of(&tables.processor) {
+        Ok(back_end) => (back_end.measure)(&text, tables),
+        Err(_) => sizes.iter().map(measured).collect(),
+    }
 }

@@ -1,12 +1,28 @@
-//! The way from any input to generic MIR, and from selected MIR to assembly.
+//! The work before and after selection: from any input to generic MIR, and from selected MIR to assembly.
+//!
+//! ```text
+//! Input -> Driver::translate -> GenericFile -> Selector::select -> Selection -> Driver::assemble
+//! ```
+//!
+//! llc does both steps if it knows the target (`hand_off`). Otherwise eggsel's own translator and back end do.
 
-pub mod destination;
-pub mod driver;
-pub mod fallback;
-pub mod generic;
-pub mod hand_off;
-pub mod input;
-pub mod measure;
-pub mod output;
-pub mod sniff;
-pub mod split;
+mod destination;
+mod driver;
+mod fallback;
+mod generic;
+mod hand_off;
+mod input;
+mod measure;
+mod output;
+mod split;
+
+pub use destination::{Destination, FileId};
+pub use driver::{Driver, Product};
+pub use generic::GenericFile;
+pub use hand_off::LlcBackEnd;
+#[cfg(test)]
+pub use hand_off::resume;
+pub use input::{Input, name_of, processor_of, read_file};
+pub use measure::{LlvmSelector, Measured, Measures};
+pub use output::{Outputs, cannot_write, write_file};
+pub use split::position_of;

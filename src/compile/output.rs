@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use crate::compile::destination::Destination;
+use super::destination::Destination;
 use crate::error::{Error, Result};
 
 /// Files are written beside their destinations, and moved there only once all are complete.
@@ -69,11 +69,7 @@ fn write_stream(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stream.write_all(bytes).and_then(|()| stream.flush())
 }
 
-pub fn print(text: &str) -> Result<()> {
-    write(Path::new("-"), text)
-}
-
-pub fn write(path: &Path, text: &str) -> Result<()> {
+pub fn write_file(path: &Path, text: &str) -> Result<()> {
     let mut outputs = Outputs::default();
     outputs.add(path, text.as_bytes())?;
     outputs.commit()

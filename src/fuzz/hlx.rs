@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use super::{Fault, OPTIONS, fault_in};
-use crate::arch::hlx::Convention;
+use crate::arch::hlx::{Convention, generate};
 use crate::llvm::translate::translate;
-use crate::verify::generate;
+use crate::verify::generate::shrink_bytes;
 use crate::{Effort, Selector, Strategy};
 
 /// One for each of [`OPTIONS`].
@@ -36,9 +36,9 @@ fn find_fault(data: &[u8]) -> Option<String> {
         Ok(translation) => fault_in(&SELECTORS[index], &translation.mir, settings.into()),
         Err(error) => Some((Fault::NotSelected(error.kind()), error.to_string())),
     };
-    let (kind, _) = fault_in(&crate::arch::hlx::generate::program(bytes))?;
+    let (kind, _) = fault_in(&generate::program(bytes))?;
     let fails = |text: &str| fault_in(text).is_some_and(|(other, _)| other == kind);
-    let small = generate::shrink_bytes(bytes, crate::arch::hlx::generate::program, fails);
+    let small = shrink_bytes(bytes, generate::program, fails);
     Some(format!("; --cpu hexagonv85 {}\n{small}\n{}", OPTIONS[index], fault_in(&small)?.1))
 }
 
@@ -63,7 +63,7 @@ mod tests {
     fn damaged_ir_gives_a_result_or_a_diagnostic() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..500 {
-            let text = crate::arch::hlx::generate::program(&random_bytes(&mut random));
+            let text = generate::program(&random_bytes(&mut random));
             ir_reader(damaged(&text, &mut random).as_bytes());
         }
     }

@@ -2,6 +2,8 @@
 //!
 //! This module exists only with the `fuzzing` feature, and is no part of the stable API.
 
+#[cfg(test)]
+mod analyses;
 #[cfg(all(test, target_os = "linux"))]
 mod damage;
 mod hlx;
@@ -9,6 +11,7 @@ mod hlx;
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
+use crate::arch::amdgpu::generate;
 use crate::rules::lang::{self, Loader};
 use crate::verify::check::{Verdict, select_and_check};
 use crate::{Effort, Selector, Strategy};
@@ -51,13 +54,12 @@ fn find_fault(data: &[u8]) -> Option<(String, String)> {
     let (processor, effort) =
         (usize::from(settings) % PROCESSORS.len(), if settings & 6 == 0 { 1 } else { 2 });
     let ((cpu, lanes), selectors) = (PROCESSORS[processor], &SELECTORS[processor]);
-    let text = crate::arch::amdgpu::generate::program(bytes, lanes);
+    let text = generate::program(bytes, lanes);
     [0, effort].into_iter().find_map(|index| {
         let fault_in = |text: &str| fault_in(&selectors[index], text, settings.into());
         let (kind, _) = fault_in(&text)?;
-        let small = crate::arch::amdgpu::generate::shrink(bytes, lanes, |text| {
-            fault_in(text).is_some_and(|(other, _)| other == kind)
-        });
+        let small =
+            generate::shrink(bytes, lanes, |text| fault_in(text).is_some_and(|(other, _)| other == kind));
         let report = fault_in(&small)?.1;
         Some((format!("# --cpu {cpu} {}\n{small}", OPTIONS[index]), report))
     })
@@ -124,7 +126,7 @@ mod tests {
     }
 
     fn llc(selection: &crate::Selection, more: &str) -> String {
-        let output = crate::cli::resume(&crate::cli::Llc::find(None).unwrap(), selection, &[more]);
+        let output = crate::compile::resume(&crate::llvm::llc::Llc::find(None).unwrap(), selection, &[more]);
         let output = output.unwrap_or_else(|complaint| panic!("for {}: {complaint}", selection.stats().cpu));
         String::from_utf8_lossy(&output).into_owned()
     }
@@ -137,7 +139,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(seed);
         for ((cpu, lanes), [.., selector]) in PROCESSORS.into_iter().zip(&*SELECTORS) {
             let program = |number| {
-                crate::arch::amdgpu::generate::program(&random_bytes(&mut random), lanes)
+                generate::program(&random_bytes(&mut random), lanes)
                     .replace("name: generated", &format!("name: program{number}"))
             };
             let generic: String = (0..200).map(program).collect();
@@ -160,10 +162,9 @@ mod tests {
         let selector = Selector::new().with_cpu("gfx1100").with_rules("wrong", wrong);
         let fails = |text: &str| matches!(fault_in(&selector, text, 0), Some((Fault::Mismatch, _)));
         let mut random = fastrand::Rng::with_seed(2);
-        let bytes = (0..2000)
-            .map(|_| random_bytes(&mut random))
-            .find(|bytes| fails(&crate::arch::amdgpu::generate::program(bytes, 32)));
-        let small = crate::arch::amdgpu::generate::shrink(&bytes.unwrap(), 32, fails);
+        let bytes =
+            (0..2000).map(|_| random_bytes(&mut random)).find(|bytes| fails(&generate::program(bytes, 32)));
+        let small = generate::shrink(&bytes.unwrap(), 32, fails);
         assert!(fails(&small) && small.matches(" G_").count() <= 20, "{small}");
     }
 
@@ -193,7 +194,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         let mut refused = 0;
         for case in 0..1500 {
-            let generated = crate::arch::amdgpu::generate::program(&random_bytes(&mut random)[..200], 32);
+            let generated = generate::program(&random_bytes(&mut random)[..200], 32);
             let text = damaged(
                 if case % 5 == 0 { include_str!("../../examples/saxpy.mir") } else { &generated },
                 &mut random,

@@ -18,19 +18,19 @@ pub struct Llc(PathBuf);
 
 /// What llc said when it failed.
 #[derive(Debug)]
-pub struct Complaint {
+pub struct LlcFailure {
     pub text: String,
     /// It died of a fault of its own, and did not turn its input down.
     pub is_crash: bool,
 }
 
-impl fmt::Display for Complaint {
+impl fmt::Display for LlcFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
 }
 
-impl<E: std::error::Error> From<E> for Complaint {
+impl<E: std::error::Error> From<E> for LlcFailure {
     fn from(error: E) -> Self {
         Self { text: error.to_string(), is_crash: false }
     }
@@ -39,7 +39,7 @@ impl<E: std::error::Error> From<E> for Complaint {
 impl Llc {
     pub fn find(given: Option<&Path>) -> Result<Self> {
         let names = given.map_or(vec![Path::new("llc-22"), Path::new("llc")], |given| vec![given]);
-        let mut complaint = format!("cannot run {}", names[0].display());
+        let mut failure = format!("cannot run {}", names[0].display());
         for name in names {
             let Ok(output) = Command::new(name).arg("--version").stdin(Stdio::null()).output() else {
                 continue;
@@ -50,19 +50,26 @@ impl Llc {
                     return Ok(Self(name.to_owned()));
                 }
                 Some(version) => {
-                    complaint = format!(
+                    failure = format!(
                         "{} is from LLVM {version}, and eggsel needs LLVM {LLVM_VERSION}",
                         name.display()
                     )
                 }
-                None => complaint = format!("{} is not llc", name.display()),
+                None => failure = format!("{} is not llc", name.display()),
             }
         }
-        Err(Error::invalid(complaint).help(HOW_TO_INSTALL))
+        Err(Error::invalid(failure).help(HOW_TO_INSTALL))
+    }
+
+    /// The module in `bitcode` as text: a MIR file with no functions, whose first document is the indented IR.
+    pub fn print_module(&self, bitcode: &[u8]) -> Result<String, LlcFailure> {
+        // That is the first pass, so the module is not changed.
+        let printed = self.run(&["-stop-before=pre-isel-intrinsic-lowering"], bitcode)?;
+        Ok(String::from_utf8_lossy(&printed).into_owned())
     }
 
     /// Returns what llc writes, or else its complaint.
-    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, Complaint> {
+    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, LlcFailure> {
         let _span = tracing::info_span!("llc", ?arguments).entered();
         let mut command = Command::new(&self.0);
         command
@@ -98,6 +105,6 @@ impl Llc {
                 stack_dump.lines().filter_map(|line| Some(&line[line.find("Running pass")?..])).next_back(),
             );
         }
-        Err(Complaint { text: lines.join("\n"), is_crash })
+        Err(LlcFailure { text: lines.join("\n"), is_crash })
     }
 }

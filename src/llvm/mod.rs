@@ -1,4 +1,4 @@
-//! LLVM's file formats, and a translator from its IR for a target that LLVM lacks.
+//! LLVM's file formats, its tool llc, and a translator from its IR for a target that LLVM lacks.
 
 pub mod llc;
 pub mod mir;

@@ -6,5 +6,5 @@ pub mod execute;
 pub mod generate;
 pub mod interpret;
 pub mod prove;
-pub mod shrink;
 pub mod semantics;
+pub mod shrink;

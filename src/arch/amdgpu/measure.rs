@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use globset::{Glob, GlobSet};
 
-use crate::study::compare::Measures;
+use crate::compile::{Measured, Measures};
+use crate::rules::lang::Tables;
 
 /// Waits, hints and returns, which no selector chooses.
 const NOT_COUNTED: [&str; 8] =
@@ -21,13 +22,23 @@ const SLOW: [(&str, u64, bool); 6] = [
     ("v_{cmp,cmpx}_*_[iu]64*", 2, false),
 ];
 
+pub fn measure_functions(assembly: &str, tables: &Tables) -> Vec<Measured> {
+    let measured = |(name, text): (&str, &str)| Measured {
+        function: name.to_owned(),
+        measures: measure(text, tables.has_feature("full-rate")),
+        seconds: None,
+        assembly: listing(text),
+    };
+    functions(assembly).map(measured).collect()
+}
+
 /// The name and the text of each function.
-pub fn functions(assembly: &str) -> impl Iterator<Item = (&str, &str)> {
+fn functions(assembly: &str) -> impl Iterator<Item = (&str, &str)> {
     assembly.split("; -- Begin function ").skip(1).map(|text| text.split_once('\n').unwrap_or((text, "")))
 }
 
 /// A figure that llc leaves to the linker, as it does for a function that calls another, is absent.
-pub fn measure(function: &str, is_full_rate: bool) -> Measures {
+fn measure(function: &str, is_full_rate: bool) -> Measures {
     static GLOBS: LazyLock<GlobSet> = LazyLock::new(|| {
         GlobSet::new(SLOW.map(|(glob, ..)| Glob::new(glob).expect("a valid glob"))).expect("valid globs")
     });
@@ -53,7 +64,7 @@ pub fn measure(function: &str, is_full_rate: bool) -> Measures {
 }
 
 /// Only the instructions and the labels of blocks.
-pub fn listing(function: &str) -> String {
+fn listing(function: &str) -> String {
     let kept = function.lines().filter(|line| line.starts_with(".LBB") || mnemonics(line).next().is_some());
     kept.map(|line| line.split(';').next().unwrap_or(line).trim_end().replace('\t', "  ") + "\n").collect()
 }

@@ -1,13 +1,74 @@
-//! AMDGPU.
+//! AMDGPU. llc does the work before and after selection.
+//!
+//! | Modules | Serve |
+//! |---|---|
+//! | `raise`, `lowering` | selection |
+//! | `measure` | `compare`, which measures llc's assembly |
+//! | `models`, `launch`, `dialect`, `simulator`, `check` | the prover and the checkers |
+//! | `generate` | the fuzzers |
 
-pub mod check;
-pub mod dialect;
+mod check;
+mod dialect;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod generate;
-pub mod launch;
-pub mod lowering;
-pub mod measure;
-pub mod models;
-pub mod raise;
+mod launch;
+mod lowering;
+mod measure;
+mod models;
+mod raise;
 mod register_class;
-pub mod simulator;
+mod simulator;
+
+use crate::compile::LlcBackEnd;
+use crate::error::Result;
+use crate::machine::{Instr, Listing};
+use crate::rules::lang::Tables;
+use crate::select::import::Lowering;
+use crate::select::target::{LlcRun, Source, Target};
+
+pub use models::OPERATORS;
+#[cfg(test)]
+pub use {check::Launcher, launch::Launch};
+
+pub const LLC_BACK_END: LlcBackEnd = LlcBackEnd {
+    selection_dag_pass: "amdgpu-isel",
+    last_ssa_pass: "si-shrink-instructions",
+    measure: measure::measure_functions,
+};
+
+pub struct Amdgpu;
+
+impl Target for Amdgpu {
+    fn name(&self) -> &'static str {
+        "amdgpu"
+    }
+
+    fn default_triple(&self) -> &'static str {
+        "amdgcn-amd-amdhsa"
+    }
+
+    fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str> {
+        lowering::features::variants(source)
+    }
+
+    fn raise(&self, source: Source<'_, '_>, tables: &Tables) -> Result<Option<Listing<'static>>> {
+        raise::raise(source, tables)
+    }
+
+    fn llc_options(&self, run: LlcRun, tables: &Tables) -> Vec<String> {
+        let key = match run {
+            LlcRun::BeforeSelection => "llc.before-selection",
+            LlcRun::AfterSelection => "llc.after-selection",
+        };
+        tables.direct.list(key).unwrap_or_default().to_vec()
+    }
+
+    fn ends_block(&self, instr: &Instr<'_>) -> bool {
+        instr.opcode == "G_INTRINSIC_W_SIDE_EFFECTS"
+            && matches!(instr.name(), "llvm.amdgcn.kill" | "llvm.amdgcn.wqm.demote")
+    }
+
+    fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
+        lowering::lowering(source, tables)
+    }
+}

@@ -6,10 +6,19 @@ use std::f64::consts::TAU;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use crate::verify::semantics::float::scale;
-use crate::verify::semantics::{Format, Model, Value};
+use crate::verify::semantics::{Format, LaneMove, Model, TargetOperators, Value, scale};
 
-pub fn model(name: &str) -> Option<Model> {
+pub const OPERATORS: TargetOperators = TargetOperators {
+    model,
+    lane_moves: &[
+        ("amdgcn.readfirstlane", LaneMove::ReadFirst),
+        ("amdgcn.readlane", LaneMove::Read),
+        ("amdgcn.writelane", LaneMove::Write),
+    ],
+    active_mask: Some("exec"),
+};
+
+fn model(name: &str) -> Option<Model> {
     Some(match name.strip_prefix("amdgcn.")? {
         "rcp" | "rcp.iflag" => reciprocal,
         "rsq" => |format, args| estimate(format, args, |x| x.sqrt().recip()),

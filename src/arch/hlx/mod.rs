@@ -1,7 +1,7 @@
 //! Hexagon HLX. No LLVM knows it, so beside the usual lowering this folder holds a whole back end.
 
 mod back_end;
-pub mod check;
+mod check;
 mod convention;
 mod declaration;
 mod dialect;
@@ -10,14 +10,14 @@ mod element_order;
 pub mod generate;
 mod globals;
 mod intrinsics;
-pub mod isa;
-pub mod launch;
+mod isa;
+mod launch;
 mod loops;
 mod memory;
 mod output;
-pub mod packet;
+mod packet;
 mod registers;
-pub mod simulator;
+mod simulator;
 mod stack;
 
 use crate::error::Result;

@@ -3,23 +3,19 @@
 mod variant;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use sha2::{Digest, Sha256};
 
 use super::corpus::{jobs, progress_bar};
-use crate::compile::driver::{Frontend, Shared};
-use super::note;
-use crate::compile::output::print;
-use super::overlap::FileUses;
+use super::overlap::{FileUses, is_same_file};
+use super::settings::DriverOptions;
+use super::{note, print};
 use crate::error::{Error, Result};
-use crate::study::compare::{Comparison, Row};
-
-use crate::study::compare::file::File;
-use crate::study::compare::store::{Journal, Shard};
-use variant::Variant;
+use crate::study::compare::{
+    self, Comparison, FileRows, Journal, ResultsFolder, Row, Shard, choose_files, measure_file,
+};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  eggsel compare benches/inputs --out results\n  \
@@ -53,20 +49,17 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["variant", "no_llvm", "sample", "shard", "Settings"])]
     merge: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: DriverOptions,
 }
 
 pub fn compare(arguments: &Arguments) -> Result<()> {
-    let folder = arguments.shard.map_or(arguments.out.clone(), |shard| arguments.out.join(shard.folder()));
-    let rows =
-        if arguments.merge { store::merge(&arguments.inputs, &folder)? } else { run(arguments, &folder)? };
-    if arguments.merge {
-        check_baseline(arguments, rows.iter().map(|row| &*row.variant))?;
-    }
+    let folder = ResultsFolder::new(&arguments.out, arguments.shard);
+    let rows = if arguments.merge { merge(arguments, &folder)? } else { run(arguments, &folder)? };
     let comparisons = Comparison::all(&rows, arguments.baseline.as_deref());
-    store::write(&folder, &rows, &comparisons)?;
+    folder.write(&rows, &comparisons)?;
     let tables = comparisons.iter().map(|each| format!("{}\n{}\n", each.means(), each.ratios()));
-    print(&format!("{}report: {}\n", tables.collect::<String>(), folder.join(store::REPORT).display()))?;
+    let [.., report] = folder.files();
+    print(&format!("{}report: {}\n", tables.collect::<String>(), report.display()))?;
     match rows.first() {
         Some(Row { file, error: Some(why), .. }) if rows.iter().all(|row| row.error.is_some()) => {
             Err(Error::unsupported(format!("no function was measured; in {file}: {why}")))
@@ -75,10 +68,26 @@ pub fn compare(arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn run(arguments: &Arguments, folder: &Path) -> Result<Vec<Row>> {
-    let frontend = Frontend::new(&arguments.shared)?;
-    let paths = paths(arguments)?;
-    if let Err(missing) = frontend.llc() {
+fn merge(arguments: &Arguments, folder: &ResultsFolder) -> Result<Vec<Row>> {
+    let (rows, mut inputs) = compare::merge(&arguments.inputs)?;
+    // The merged rows include those of each input, so they may replace one.
+    let [journal, ..] = folder.files();
+    inputs.retain(|input| !is_same_file(input, &journal));
+    prepare(folder, FileUses::default().reads(inputs))?;
+    check_baseline(arguments, rows.iter().map(|row| &*row.variant))?;
+    Ok(rows)
+}
+
+/// Makes the folder, and refuses if a file that goes in it is one of the `inputs`.
+fn prepare(folder: &ResultsFolder, inputs: FileUses) -> Result<()> {
+    folder.create()?;
+    inputs.writes("--out", folder.files()).prints().check()
+}
+
+fn run(arguments: &Arguments, folder: &ResultsFolder) -> Result<Vec<Row>> {
+    let driver = arguments.shared.start()?;
+    let all_paths: Vec<_> = jobs(&arguments.inputs)?.into_iter().map(|job| job.path).collect();
+    if let Err(missing) = driver.llc() {
         if arguments.shared.llc.is_some() {
             return Err(missing);
         }
@@ -86,29 +95,19 @@ fn run(arguments: &Arguments, folder: &Path) -> Result<Vec<Row>> {
             "llc 22 was not found: LLVM's selectors are left out, and code that needs llc is measured by cost alone",
         );
     }
-    let with_llvm = !arguments.no_llvm && frontend.llc().is_ok();
+    let with_llvm = !arguments.no_llvm && driver.llc().is_ok();
     let variants = variant::variants(&arguments.shared.selecting.settings, &arguments.variant, with_llvm)?;
     check_baseline(arguments, variants.iter().map(|variant| &*variant.name))?;
     // The files that other shards and samples read are inputs too.
-    let uses = FileUses::of(&arguments.shared).reads(jobs(&arguments.inputs)?.iter().map(|job| &job.path));
-    store::prepare(folder, uses.reads(variants.iter().flat_map(|variant| &variant.files)))?;
+    let uses = FileUses::of(&arguments.shared).reads(&all_paths);
+    prepare(folder, uses.reads(variants.iter().flat_map(|variant| &variant.files)))?;
 
+    let paths = choose_files(all_paths, arguments.sample, arguments.shard);
     let (journal, bar) = (Journal::open(folder)?, progress_bar(paths.len()));
     let (resumed, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let measure = |path: &PathBuf| {
-        let (file, mut rows) =
-            (File::new(path, arguments.shared.selecting.cpu.as_deref(), &frontend), Vec::new());
-        let keyed = |variant| Ok((variant, file.key(variant)?));
-        let keys: Vec<(&Variant, _)> =
-            variants.iter().filter(|each| file.suits(each)).map(keyed).collect::<Result<_>>()?;
-        for (variant, key) in keys {
-            let first = rows.len();
-            rows.extend(journal.known.get(&key).cloned().unwrap_or_else(|| file.rows(variant, &key)));
-            match journal.known.contains_key(&key) {
-                true => _ = resumed.fetch_add(rows.len() - first, Ordering::Relaxed),
-                false => journal.append(&rows[first..])?,
-            }
-        }
+        let FileRows { rows, resumed: kept } = measure_file(path, &variants, &driver, &journal)?;
+        resumed.fetch_add(kept, Ordering::Relaxed);
         let failures = rows.iter().filter(|row| row.error.is_some()).count();
         bar.set_message(format!("({} failures)", failed.fetch_add(failures, Ordering::Relaxed) + failures));
         bar.inc(1);
@@ -120,22 +119,6 @@ fn run(arguments: &Arguments, folder: &Path) -> Result<Vec<Row>> {
         note(&format!("{resumed} results were kept from an earlier run"));
     }
     Ok(rows?.concat())
-}
-
-/// In the order of their names.
-fn paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
-    let mut paths: Vec<_> = jobs(&arguments.inputs)?.into_iter().map(|job| job.path).collect();
-    let in_order = |paths: &mut Vec<PathBuf>| paths.sort_by_cached_key(|path| path.display().to_string());
-    in_order(&mut paths);
-    paths.dedup();
-    if let Some(sample) = arguments.sample {
-        let digest = |path: &PathBuf| Sha256::digest(path.file_name().unwrap_or_default().as_encoded_bytes());
-        paths.sort_by_cached_key(|path| digest(path).to_vec());
-        paths.truncate(sample.get());
-        in_order(&mut paths);
-    }
-    let Shard { count, number } = arguments.shard.unwrap_or(Shard { count: 1, number: 1 });
-    Ok(paths.into_iter().skip(number - 1).step_by(count).collect())
 }
 
 fn check_baseline<'n>(arguments: &Arguments, names: impl Iterator<Item = &'n str>) -> Result<()> {

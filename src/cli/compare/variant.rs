@@ -1,28 +1,13 @@
-//! The selectors that run side by side.
+//! Reads `--variant`, and lists the selectors that run side by side.
 
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 
-use crate::Selector;
-use crate::compile::measure::Rival;
 use crate::cli::settings::{EffortChoice, SelectorChoice, Settings};
+use crate::compile::LlvmSelector;
 use crate::error::{Error, Result};
-use crate::study::compare::{EGRAPH, GLOBAL_ISEL, GREEDY, SELECTION_DAG};
-
-pub struct Variant {
-    pub name: String,
-    /// As on a command line.
-    pub options: String,
-    /// The rule and cost files that it reads.
-    pub files: Vec<PathBuf>,
-    pub kind: Kind,
-}
-
-pub enum Kind {
-    Own(Box<Selector>),
-    Llvm(Rival),
-}
+use crate::study::compare::{EGRAPH, GLOBAL_ISEL, GREEDY, SELECTION_DAG, Variant, VariantKind};
 
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
@@ -49,13 +34,13 @@ pub fn variants(base: &Settings, written: &[String], with_llvm: bool) -> Result<
         }
         all.push(own(name, &overridden(base, settings))?);
     }
-    for rival in [Rival::GlobalIsel, Rival::SelectionDag].into_iter().filter(|_| with_llvm) {
+    for rival in [LlvmSelector::GlobalIsel, LlvmSelector::SelectionDag].into_iter().filter(|_| with_llvm) {
         let options = format!("llc {}", rival.flags().join(" ")).trim_end().to_owned();
         all.push(Variant {
             name: rival.name().to_owned(),
             options,
             files: Vec::new(),
-            kind: Kind::Llvm(rival),
+            kind: VariantKind::Llvm(rival),
         });
     }
     Ok(all)
@@ -66,7 +51,7 @@ fn own(name: &str, settings: &Settings) -> Result<Variant> {
         name: name.to_owned(),
         options: spelt(settings),
         files: [&settings.rules[..], &settings.costs].concat(),
-        kind: Kind::Own(settings.selector()?.into()),
+        kind: VariantKind::Own(settings.selector()?.into()),
     })
 }
 

@@ -14,8 +14,6 @@ mod registers;
 mod shuffle;
 mod spanning;
 mod successors;
-#[cfg(test)]
-mod tests;
 mod verify;
 
 use rustc_hash::FxHashMap;

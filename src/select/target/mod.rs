@@ -97,8 +97,6 @@ pub struct FunctionSize {
     pub listing: std::ops::Range<usize>,
 }
 
-static TARGETS: [&dyn Target; 2] = [&crate::arch::amdgpu::lowering::Amdgpu, &crate::arch::hlx::Hlx];
-
 impl<'a> Source<'_, 'a> {
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         self.ir?.attribute(name)

@@ -1,15 +1,18 @@
 //! From the name of a processor, or what a module says of itself, to a target.
 
-use super::{TARGETS, Target};
+use super::Target;
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;
+use crate::registry;
 use crate::rules::lang;
+
+fn targets() -> impl Iterator<Item = &'static dyn Target> {
+    registry::TARGETS.iter().map(|entry| entry.target)
+}
 
 /// The target whose files describe `processor`.
 pub fn for_processor(processor: &str) -> Result<&'static dyn Target> {
-    let describes =
-        |target: &&dyn Target| lang::processors(target.name()).iter().any(|known| known == processor);
-    TARGETS.iter().copied().find(describes).ok_or_else(|| {
+    registry::for_processor(processor).map(|entry| entry.target).ok_or_else(|| {
         let known = processors();
         let nearest =
             known.iter().min_by_key(|name| strsim::damerau_levenshtein(&processor.to_lowercase(), name));
@@ -31,9 +34,10 @@ pub fn choose_processor<'n>(
     wanted: Option<&'n str>,
     module: &IrModule<'n>,
 ) -> Result<(&'n str, &'static dyn Target)> {
-    if let Some(triple) = module.triple.filter(|triple| !TARGETS.iter().any(|target| takes(*target, triple)))
+    if let Some(triple) =
+        module.triple.filter(|triple| !targets().any(|target| accepts_triple(target, triple)))
     {
-        let triples: Vec<_> = TARGETS.iter().map(|target| format!("`{}`", target.default_triple())).collect();
+        let triples: Vec<_> = targets().map(|target| format!("`{}`", target.default_triple())).collect();
         return Err(Error::invalid(format!("the input is for another architecture, `{triple}`"))
             .help(format!("compile the source again for {}", triples.join(" or "))));
     }
@@ -45,12 +49,12 @@ pub fn choose_processor<'n>(
         .map(|()| (processor, target))
 }
 
-fn takes(target: &dyn Target, triple: &str) -> bool {
+fn accepts_triple(target: &dyn Target, triple: &str) -> bool {
     triple.split('-').next() == target.default_triple().split('-').next()
 }
 
 pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Result<()> {
-    if takes(target, triple) {
+    if accepts_triple(target, triple) {
         return Ok(());
     }
     Err(Error::invalid(format!("the input is for `{triple}`, and {processor} is of another architecture"))
@@ -61,5 +65,5 @@ pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Resul
 }
 
 pub fn processors() -> Vec<String> {
-    TARGETS.iter().flat_map(|target| lang::processors(target.name())).collect()
+    targets().flat_map(|target| lang::processors(target.name())).collect()
 }

@@ -1,4 +1,4 @@
-//! Measures one file with one variant.
+//! Measures one file with each variant.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -6,18 +6,13 @@ use std::sync::{Arc, LazyLock};
 
 use sha2::{Digest, Sha256};
 
-use crate::cli::compare::variant::{Kind, Variant};
-use crate::cli::corpus::surviving;
-use crate::compile::input::Input;
-use crate::compile::driver::{Frontend, Generic};
-use crate::compile::split::{function_names, isolate};
-use crate::compile::measure::{Measured, measure};
-use crate::compile::sniff::processor_of;
+use super::{FORMAT_VERSION, Journal, Row, RuleUse, Variant, VariantKind};
+use crate::compile::{Driver, GenericFile, Input, Measured, processor_of};
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;
 use crate::rules::lang::{Source, Tables};
 use crate::select::target;
-use crate::study::compare::{FORMAT_VERSION, Row, RuleUse};
+use crate::study::catching_panics;
 use crate::study::explain::{self, Usage};
 use crate::{Effort, GenericMir, Selector};
 
@@ -27,22 +22,53 @@ const MAX_ERROR_CHARS: usize = 600;
 /// Tells the features of a processor, for measuring what LLVM made.
 static PLAIN: LazyLock<Selector> = LazyLock::new(Selector::new);
 
-pub struct File<'f> {
-    frontend: &'f Frontend<'f>,
+pub struct FileRows {
+    pub rows: Vec<Row>,
+    /// How many of them an earlier run had left in the journal.
+    pub resumed: usize,
+}
+
+/// A row for each function of the file and each variant that can compile it. New rows are added to the `journal`.
+pub fn measure_file(
+    path: &Path,
+    variants: &[Variant],
+    driver: &Driver,
+    journal: &Journal,
+) -> Result<FileRows> {
+    let file = CorpusFile::new(path, driver);
+    let keyed = |variant| Ok((variant, file.key(variant)?));
+    let keys: Vec<(&Variant, _)> =
+        variants.iter().filter(|each| file.suits(each)).map(keyed).collect::<Result<_>>()?;
+    let (mut rows, mut resumed) = (Vec::new(), 0);
+    for (variant, key) in keys {
+        if let Some(known) = journal.known.get(&key) {
+            resumed += known.len();
+            rows.extend_from_slice(known);
+        } else {
+            let new = file.rows(variant, &key);
+            journal.append(&new)?;
+            rows.extend(new);
+        }
+    }
+    Ok(FileRows { rows, resumed })
+}
+
+struct CorpusFile<'f> {
+    driver: &'f Driver,
     name: String,
     input: Result<Input>,
     /// Made only if some variant has work to do.
-    generic: OnceCell<Result<Generic>>,
+    generic: OnceCell<Result<GenericFile>>,
     cpu: Result<String>,
 }
 
-impl<'f> File<'f> {
-    pub fn new(path: &Path, cpu: Option<&str>, frontend: &'f Frontend<'f>) -> Self {
+impl<'f> CorpusFile<'f> {
+    fn new(path: &Path, driver: &'f Driver) -> Self {
         let (name, input) = (path.display().to_string(), Input::read(path));
         let mut file =
-            Self { frontend, name, input, generic: OnceCell::new(), cpu: Err(target::no_processor()) };
+            Self { driver, name, input, generic: OnceCell::new(), cpu: Err(target::no_processor()) };
         let named = |text: &str| processor_of(text).map(str::to_owned).ok_or_else(target::no_processor);
-        let cpu = cpu.map_or_else(|| named(file.text()?), |cpu| Ok(cpu.to_owned()));
+        let cpu = driver.cpu().map_or_else(|| named(file.text()?), |cpu| Ok(cpu.to_owned()));
         file.cpu = cpu.and_then(|cpu| target::for_processor(&cpu).map(|_| cpu));
         file
     }
@@ -51,12 +77,16 @@ impl<'f> File<'f> {
         self.input.as_ref().map_err(Error::clone)
     }
 
-    fn generic(&self) -> Result<&Generic> {
+    fn generic(&self) -> Result<&GenericFile> {
         self.translated(self.input()?, &self.generic)
     }
 
-    fn translated<'g>(&self, input: &Input, kept: &'g OnceCell<Result<Generic>>) -> Result<&'g Generic> {
-        kept.get_or_init(|| surviving(|| self.frontend.generic(input))).as_ref().map_err(Error::clone)
+    fn translated<'g>(
+        &self,
+        input: &Input,
+        kept: &'g OnceCell<Result<GenericFile>>,
+    ) -> Result<&'g GenericFile> {
+        kept.get_or_init(|| catching_panics(|| self.driver.translate(input))).as_ref().map_err(Error::clone)
     }
 
     /// Bitcode is read by way of its generic MIR.
@@ -64,11 +94,11 @@ impl<'f> File<'f> {
         if self.input()?.is_bitcode() { Ok(&self.generic()?.text) } else { self.input()?.text() }
     }
 
-    pub fn suits(&self, variant: &Variant) -> bool {
+    fn suits(&self, variant: &Variant) -> bool {
         match (&variant.kind, &self.input, &self.cpu) {
-            (Kind::Own(_), ..) => true,
-            (Kind::Llvm(rival), Ok(input), Ok(cpu)) => rival.can_compile(input, cpu),
-            (Kind::Llvm(_), ..) => false,
+            (VariantKind::Own(_), ..) => true,
+            (VariantKind::Llvm(rival), Ok(input), Ok(cpu)) => rival.can_compile(input, cpu),
+            (VariantKind::Llvm(_), ..) => false,
         }
     }
 
@@ -77,7 +107,7 @@ impl<'f> File<'f> {
     }
 
     /// Changes with anything that could change the rows. An error is a mistake in the variant's own files.
-    pub fn key(&self, variant: &Variant) -> Result<String> {
+    fn key(&self, variant: &Variant) -> Result<String> {
         static BUILD: LazyLock<String> = LazyLock::new(|| {
             let program = std::env::current_exe().and_then(std::fs::metadata);
             format!("{:?}", program.and_then(|program| Ok((program.len(), program.modified()?))).ok())
@@ -86,8 +116,8 @@ impl<'f> File<'f> {
         let Variant { name, options, kind, .. } = variant;
         digest.update(format!("{:?}", (&self.name, name, options, self.cpu.as_ref().ok())));
         digest.update(self.input.as_ref().map_or(&[][..], |input| &input.bytes));
-        if let (Kind::Own(selector), Ok(_)) = (kind, &self.cpu) {
-            digest.update(format!("{:?}", (&*BUILD, self.frontend.llc().is_ok(), selector)));
+        if let (VariantKind::Own(selector), Ok(_)) = (kind, &self.cpu) {
+            digest.update(format!("{:?}", (&*BUILD, self.driver.llc().is_ok(), selector)));
             let tables = self.tables(selector)?;
             let sources = tables.files.iter().filter_map(|file| Source::builtin(file));
             sources.for_each(|source| digest.update(source.text.as_bytes()));
@@ -96,8 +126,8 @@ impl<'f> File<'f> {
     }
 
     /// A row for each function.
-    pub fn rows(&self, variant: &Variant, key: &str) -> Vec<Row> {
-        let whole = surviving(|| self.measure(self.input()?, &self.generic, variant));
+    fn rows(&self, variant: &Variant, key: &str) -> Vec<Row> {
+        let whole = catching_panics(|| self.measure(self.input()?, &self.generic, variant));
         let outcomes: Vec<_> = match whole {
             Ok(all) => all.into_iter().map(|each| (each.0.function.clone(), Ok(each))).collect(),
             Err(error) => self.one_by_one(variant, &error),
@@ -129,47 +159,47 @@ impl<'f> File<'f> {
 
     /// After the whole file has failed with `error`, finds out which of its functions do.
     fn one_by_one(&self, variant: &Variant, error: &Error) -> Vec<(String, Result<(Measured, Usage)>)> {
-        let names = self.input().and_then(function_names).or_else(|_| {
+        let names = self.input().and_then(Input::function_names).or_else(|_| {
             self.generic().and_then(|own| Ok(GenericMir::outline(&own.name, &own.text)?.function_names()))
         });
         let names = names.ok().filter(|names| !names.is_empty()).unwrap_or(vec![String::new()]);
         let alone = |name: &str| {
             let input = self.input().ok().filter(|_| names.len() > 1).ok_or_else(|| error.clone())?;
             let input = match (input.is_bitcode(), &variant.kind) {
-                (true, Kind::Llvm(_)) => return Err(error.clone()),
-                (true, Kind::Own(_)) => {
-                    isolate(&Input { name: self.name.clone(), bytes: self.text()?.into() }, name)?
+                (true, VariantKind::Llvm(_)) => return Err(error.clone()),
+                (true, VariantKind::Own(_)) => {
+                    Input { name: self.name.clone(), bytes: self.text()?.into() }.isolate(name)?
                 }
-                (false, _) => isolate(input, name)?,
+                (false, _) => input.isolate(name)?,
             };
             let measured = self.measure(&input, &OnceCell::new(), variant)?;
             measured.into_iter().next().ok_or_else(|| error.clone())
         };
-        names.iter().map(|name| (name.clone(), surviving(|| alone(name)))).collect()
+        names.iter().map(|name| (name.clone(), catching_panics(|| alone(name)))).collect()
     }
 
     fn measure(
         &self,
         input: &Input,
-        generic: &OnceCell<Result<Generic>>,
+        generic: &OnceCell<Result<GenericFile>>,
         variant: &Variant,
     ) -> Result<Vec<(Measured, Usage)>> {
         match &variant.kind {
-            Kind::Llvm(rival) => {
+            VariantKind::Llvm(rival) => {
                 let tables = self.tables(&PLAIN)?;
-                let measured = rival.measure(input, self.text()?, &tables, self.frontend.llc()?)?;
+                let measured = rival.measure(input, self.text()?, &tables, self.driver.llc()?)?;
                 Ok(measured.into_iter().map(|each| (each, Usage::new())).collect())
             }
-            Kind::Own(selector) => {
+            VariantKind::Own(selector) => {
                 let selector = selector.clone().with_cpu(self.cpu.clone()?);
-                let Generic { name, text, .. } = self.translated(input, generic)?;
+                let GenericFile { name, text, .. } = self.translated(input, generic)?;
                 let (mut selection, usage) =
                     selector.inspect(name, text, |solved| explain::usage(solved.selected))?;
                 // Keeping a history takes time, which only the exact solver's dwarfs.
                 if selector.method.effort != Effort::Exact {
                     selection = selector.select(name, text)?;
                 }
-                Ok(measure(&selection, &selector, self.frontend)?.into_iter().zip(usage).collect())
+                Ok(self.driver.measure(&selection, &selector)?.into_iter().zip(usage).collect())
             }
         }
     }

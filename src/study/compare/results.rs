@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Table;
+use crate::compile::Measures;
 use crate::error::{Error, Result};
 use crate::study::explain::RuleName;
 
@@ -38,28 +39,6 @@ pub struct RuleUse {
     pub rule: RuleName,
     pub chosen: u64,
 }
-
-macro_rules! measures {
-    ($($name:ident),*) => {
-        /// Each is absent where the target or the selector has no such figure.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-        pub struct Measures {
-            $(#[serde(default, skip_serializing_if = "Option::is_none")] pub $name: Option<u64>,)*
-        }
-
-        impl Measures {
-            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
-
-            /// In the order of the names.
-            pub fn get(&self, index: usize) -> Option<u64> {
-                [$(self.$name),*][index]
-            }
-        }
-    };
-}
-
-// The first that two rows both have decides which of them wins.
-measures!(instructions, words, packets, cost, lower_bound, issue, bytes, sgprs, vgprs, scratch, occupancy);
 
 pub fn write_rows(rows: &[Row]) -> String {
     rows.iter().map(|row| serde_json::to_string(row).expect("plain data") + "\n").collect()

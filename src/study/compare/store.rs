@@ -3,24 +3,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::compile::input::Input;
-use crate::compile::output::{self, Outputs, cannot_write};
-use crate::cli::overlap::{FileUses, is_same_file};
+use sha2::{Digest, Sha256};
+
+use super::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
+use crate::compile::{Input, Outputs, cannot_write, write_file};
 use crate::error::{Error, Result};
-use crate::study::compare::{Comparison, Row, csv, read_rows, report, rows_as_table, write_rows};
 
 const JSONL: &str = "results.jsonl";
 const CSV: &str = "results.csv";
-pub const REPORT: &str = "report.html";
+const REPORT: &str = "report.html";
 
 /// The `I/N` of `--shard`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shard {
-    pub count: usize,
-    pub number: usize,
+    count: usize,
+    number: usize,
 }
 
 impl Shard {
@@ -33,7 +34,7 @@ impl Shard {
             .ok_or("write I/N, with I from 1 to N".into())
     }
 
-    pub fn folder(self) -> String {
+    fn folder(self) -> String {
         format!("shard-{}-of-{}", self.number, self.count)
     }
 
@@ -42,10 +43,50 @@ impl Shard {
     }
 }
 
-/// Makes the folder, and refuses if a file that goes in it is one of the `inputs`.
-pub fn prepare(folder: &Path, inputs: FileUses) -> Result<()> {
-    fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
-    inputs.writes("--out", [JSONL, CSV, REPORT].map(|name| folder.join(name))).prints().check()
+/// The `paths` that one run measures, sorted by name. A sample goes by a hash of the name, so it is always the same.
+pub fn choose_files(
+    mut paths: Vec<PathBuf>,
+    sample: Option<NonZeroUsize>,
+    shard: Option<Shard>,
+) -> Vec<PathBuf> {
+    let in_order = |paths: &mut Vec<PathBuf>| paths.sort_by_cached_key(|path| path.display().to_string());
+    in_order(&mut paths);
+    paths.dedup();
+    if let Some(sample) = sample {
+        let digest = |path: &PathBuf| Sha256::digest(path.file_name().unwrap_or_default().as_encoded_bytes());
+        paths.sort_by_cached_key(|path| digest(path).to_vec());
+        paths.truncate(sample.get());
+        in_order(&mut paths);
+    }
+    let Shard { count, number } = shard.unwrap_or(Shard { count: 1, number: 1 });
+    paths.into_iter().skip(number - 1).step_by(count).collect()
+}
+
+/// Where one run, or one shard of it, keeps its results.
+pub struct ResultsFolder(PathBuf);
+
+impl ResultsFolder {
+    pub fn new(out: &Path, shard: Option<Shard>) -> Self {
+        Self(shard.map_or(out.to_owned(), |shard| out.join(shard.folder())))
+    }
+
+    pub fn create(&self) -> Result<()> {
+        fs::create_dir_all(&self.0).map_err(|error| cannot_write(&self.0, &error))
+    }
+
+    /// The paths of the journal, the CSV file and the report.
+    pub fn files(&self) -> [PathBuf; 3] {
+        [JSONL, CSV, REPORT].map(|name| self.0.join(name))
+    }
+
+    /// Writes all three files, or none.
+    pub fn write(&self, rows: &[Row], comparisons: &[Comparison<'_>]) -> Result<()> {
+        let (paths, texts) =
+            (self.files(), [write_rows(rows), csv(&rows_as_table(rows)), report(comparisons)]);
+        let mut outputs = Outputs::default();
+        paths.iter().zip(&texts).try_for_each(|(path, text)| outputs.add(path, text.as_bytes()))?;
+        outputs.commit()
+    }
 }
 
 /// `results.jsonl`, open for more rows.
@@ -57,8 +98,8 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn open(folder: &Path) -> Result<Self> {
-        let path = folder.join(JSONL);
+    pub fn open(folder: &ResultsFolder) -> Result<Self> {
+        let [path, ..] = folder.files();
         let mut known = BTreeMap::<_, Vec<_>>::new();
         for row in if path.exists() { read(&path)? } else { Vec::new() } {
             known.entry(row.key.clone()).or_default().push(row);
@@ -66,7 +107,7 @@ impl Journal {
         known.retain(|_, rows| rows.len() == rows[0].functions_in_file);
         // Written again, so that no half of a line or of a file is left to append to.
         let whole: String = known.values().map(|rows| write_rows(rows)).collect();
-        output::write(&path, &whole)?;
+        write_file(&path, &whole)?;
         let file =
             fs::File::options().append(true).open(&path).map_err(|error| cannot_write(&path, &error))?;
         Ok(Self { path, file: Mutex::new(file), known })
@@ -85,17 +126,9 @@ fn read(path: &Path) -> Result<Vec<Row>> {
     read_rows(&input.name, &input.bytes)
 }
 
-pub fn write(folder: &Path, rows: &[Row], comparisons: &[Comparison<'_>]) -> Result<()> {
-    let files = [(JSONL, write_rows(rows)), (CSV, csv(&rows_as_table(rows))), (REPORT, report(comparisons))];
-    let files = files.map(|(name, text)| (folder.join(name), text));
-    let mut outputs = Outputs::default();
-    files.iter().try_for_each(|(path, text)| outputs.add(path, text.as_bytes()))?;
-    outputs.commit()
-}
-
-/// The rows of each of `inputs`: a file of results, a folder with one, or a folder of shards.
-/// Prepares `folder` for them.
-pub fn merge(inputs: &[PathBuf], folder: &Path) -> Result<Vec<Row>> {
+/// Joins the rows of `inputs`, and returns them with the files that were read. An input is a file of results, a folder
+/// with one, or a folder of shards.
+pub fn merge(inputs: &[PathBuf]) -> Result<(Vec<Row>, Vec<PathBuf>)> {
     let mut files = Vec::new();
     for input in inputs {
         let inside = fs::read_dir(input).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -127,11 +160,8 @@ pub fn merge(inputs: &[PathBuf], folder: &Path) -> Result<Vec<Row>> {
             Error::invalid("there are no results to merge").help("give the --out folder of each shard")
         );
     }
-    // The merged rows include those of each input, so they may replace one.
-    files.retain(|file| !is_same_file(file, &folder.join(JSONL)));
-    prepare(folder, FileUses::default().reads(files))?;
     rows.sort_by(|a, b| a.file.cmp(&b.file));
-    Ok(rows)
+    Ok((rows, files))
 }
 
 /// Means over part of a corpus must not pass for those over all of it.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{EGRAPH, GREEDY, Measures, Row, SELECTION_DAG, Table};
+use super::{EGRAPH, GREEDY, Row, SELECTION_DAG, Table};
+use crate::compile::Measures;
 use crate::study::explain::RuleName;
 
 pub struct Comparison<'r> {

@@ -4,36 +4,80 @@ use std::ffi::OsString;
 use std::fs;
 use std::process::{Command, Stdio};
 
-use crate::cli::corpus::surviving;
-use crate::compile::input::Input;
-use crate::compile::driver::Frontend;
-use crate::compile::measure::{Measured, Rival, measure};
+use super::{Reduced, Reducer};
+use crate::compile::{Driver, Input, LlvmSelector, Measured};
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;
+use crate::study::catching_panics;
+use crate::verify::shrink::{instruction_count, shrink};
 
 /// Those of llvm-reduce's passes that remove code, and leave the target's attributes alone.
 const PASSES: &str = "--delta-passes=basic-blocks,simplify-cfg,unreachable-basic-blocks,instructions,\
                       operands-skip,global-variables";
 
+impl Reducer<'_> {
+    /// The goal that the code is longer than GlobalISel's.
+    pub fn loss_to_global_isel(&self, input: &Input) -> Result<Option<Reduced>> {
+        let (generic, cpu) = self.selectable(input)?;
+        // Shrinking may remove the IR that names the processor.
+        let as_input =
+            |text: &str| Input { name: "reduced.mir".into(), bytes: format!("# cpu: {cpu}\n{text}").into() };
+        let still_loses = |text: &str| loses(&as_input(text), LlvmSelector::GlobalIsel, self.driver);
+        if !still_loses(&generic.text) {
+            return Ok(None);
+        }
+        let (text, instructions) = shrink(&generic.text, &still_loses)?;
+        let finding = describe_loss(&as_input(&text), LlvmSelector::GlobalIsel, self.driver)?;
+        Ok(Some(Reduced { text, instructions, finding }))
+    }
+
+    /// The goal that the code is longer than SelectionDAG's. The result is generic MIR unless the caller `wants_ir`.
+    pub fn loss_to_selection_dag(&self, input: &Input, wants_ir: bool) -> Result<Option<Reduced>> {
+        let (_, cpu) = self.selectable(input)?;
+        if !loses(input, LlvmSelector::SelectionDag, self.driver) {
+            return Ok(None);
+        }
+        let small = reduce_ir(input, &cpu)?;
+        let mir = self.driver.translate(&small)?.text;
+        let instructions = instruction_count(&mir)?;
+        let finding = describe_loss(&small, LlvmSelector::SelectionDag, self.driver)?;
+        Ok(Some(Reduced {
+            text: if wants_ir { small.text()?.to_owned() } else { mir },
+            instructions,
+            finding,
+        }))
+    }
+}
+
+/// Answers llvm-reduce: whether its `attempt` still loses to SelectionDAG.
+pub fn probe(attempt: &Input, cpu: &str, driver: &Driver) -> bool {
+    loses(&with_cpu_comment("the attempt", &attempt.bytes, cpu), LlvmSelector::SelectionDag, driver)
+}
+
+fn describe_loss(input: &Input, rival: LlvmSelector, driver: &Driver) -> Result<String> {
+    let (ours, theirs) = counts(input, rival, driver)?.unwrap_or_default();
+    Ok(format!("its code has {ours} instructions, and that of {} has {theirs}", rival.name()))
+}
+
 /// Our instructions and the rival's; `None` if it cannot compile such an input.
-pub fn counts(input: &Input, rival: Rival, frontend: &Frontend<'_>) -> Result<Option<(u64, u64)>> {
-    let generic = frontend.generic(input)?;
-    let selection = surviving(|| generic.selector.select(&generic.name, &generic.text))?;
+fn counts(input: &Input, rival: LlvmSelector, driver: &Driver) -> Result<Option<(u64, u64)>> {
+    let generic = driver.translate(input)?;
+    let selection = catching_panics(|| generic.selector.select(&generic.name, &generic.text))?;
     let tables = generic.selector.plain_tables(&IrModule::parse(&generic.text))?;
     if !rival.can_compile(input, &tables.processor) {
         return Ok(None);
     }
     let total = |measured: Vec<Measured>| measured.iter().filter_map(|each| each.measures.instructions).sum();
-    let Ok(theirs) = rival.measure(input, &generic.text, &tables, frontend.llc()?) else { return Ok(None) };
-    Ok(Some((total(measure(&selection, &generic.selector, frontend)?), total(theirs))))
+    let Ok(theirs) = rival.measure(input, &generic.text, &tables, driver.llc()?) else { return Ok(None) };
+    Ok(Some((total(driver.measure(&selection, &generic.selector)?), total(theirs))))
 }
 
-pub fn loses(input: &Input, rival: Rival, frontend: &Frontend<'_>) -> bool {
-    counts(input, rival, frontend).is_ok_and(|counts| counts.is_some_and(|(ours, theirs)| ours > theirs))
+fn loses(input: &Input, rival: LlvmSelector, driver: &Driver) -> bool {
+    counts(input, rival, driver).is_ok_and(|counts| counts.is_some_and(|(ours, theirs)| ours > theirs))
 }
 
 /// SelectionDAG takes only IR, so llvm-reduce shrinks that, and asks this same command about each attempt.
-pub fn reduce_ir(input: &Input, cpu: &str) -> Result<Input> {
+fn reduce_ir(input: &Input, cpu: &str) -> Result<Input> {
     let cannot = |error: std::io::Error| Error::invalid(format!("cannot run llvm-reduce: {error}"));
     let folder = tempfile::tempdir().map_err(cannot)?;
     let [before, after] = ["before.ll", "after.ll"].map(|name| folder.path().join(name));
@@ -64,10 +108,10 @@ pub fn reduce_ir(input: &Input, cpu: &str) -> Result<Input> {
         )));
     }
     // It writes nothing if nothing can go.
-    Ok(for_processor(&input.name, &fs::read(after).unwrap_or_else(|_| input.bytes.clone()), cpu))
+    Ok(with_cpu_comment(&input.name, &fs::read(after).unwrap_or_else(|_| input.bytes.clone()), cpu))
 }
 
 /// llvm-reduce drops comments, and a `; cpu:` line with them.
-pub fn for_processor(name: &str, ir: &[u8], cpu: &str) -> Input {
+fn with_cpu_comment(name: &str, ir: &[u8], cpu: &str) -> Input {
     Input { name: name.to_owned(), bytes: [format!("; cpu: {cpu}\n").as_bytes(), ir].concat() }
 }

@@ -2,39 +2,77 @@
 
 use std::time::Duration;
 
+use super::{Reduced, Reducer};
 use crate::Selector;
-use crate::cli::corpus::surviving;
-use crate::compile::driver::Frontend;
+use crate::compile::{Driver, Input};
 use crate::error::{ErrorKind, Result};
 use crate::llvm::mir::Module;
 use crate::rules::lang::Source;
+use crate::study::catching_panics;
 use crate::study::explain::{self, RuleName};
 use crate::verify::check::{self, Expectation, Function, Settings, Verdict};
 use crate::verify::prove::{self, Cache, Judge, Solvers};
+use crate::verify::shrink::shrink;
 
 /// The solvers only second what testing finds, so they get little time.
 const SOLVER_TIME: Duration = Duration::from_secs(1);
 
 /// What must stay the same while a function shrinks, so that one fault is not traded for another.
 #[derive(PartialEq, Eq)]
-pub enum Symptom {
+enum Symptom {
     Differs,
     /// By llc, with this complaint.
     TurnedDown(String),
 }
 
-pub struct Checker<'c> {
-    pub selector: &'c Selector,
-    pub settings: Settings,
+struct Checker<'c> {
+    selector: &'c Selector,
+    settings: Settings,
     /// Runs llc's passes on the selected code, if they are wanted.
-    pub after_llc: Option<&'c Frontend<'c>>,
+    after_llc: Option<&'c Driver>,
     /// Only their arguments count, since a smaller function has other results.
-    pub expectations: &'c [Expectation],
+    expectations: &'c [Expectation],
+}
+
+impl Reducer<'_> {
+    /// The goal that `check` finds a mismatch.
+    pub fn mismatch(&self, input: &Input) -> Result<Option<Reduced>> {
+        let (generic, _) = self.selectable(input)?;
+        let checker = Checker {
+            selector: &generic.selector,
+            settings: self.settings,
+            after_llc: self.after_llc.then_some(self.driver),
+            expectations: self.expectations,
+        };
+        let symptom = match checker.symptom(&generic.text) {
+            Ok(Some(symptom)) => symptom,
+            Err(error) if self.after_llc && error.kind() == ErrorKind::Invalid => return Err(error),
+            _ => return Ok(None),
+        };
+        let cure = checker.cure(&generic.text)?;
+        let has_same_fault = |text: &str| {
+            checker.symptom(text).is_ok_and(|now| now.as_ref() == Some(&symptom))
+                && cure.iter().all(|cure| checker.passes_with(cure, text))
+        };
+        let (text, instructions) = shrink(&generic.text, &has_same_fault)?;
+
+        let mut finding = checker.blame(&text)?;
+        if self.after_llc && (Checker { after_llc: None, ..checker }).passes_with(checker.selector, &text) {
+            finding += "the code passes as it is selected, and fails only after llc's passes\n";
+        }
+        if let Verdict::Mismatch(report) = checker.verdict(checker.selector, &text)? {
+            finding += &format!("the mismatch:\n{report}");
+        }
+        let restated =
+            checker.expectations_of(&text)?.into_iter().map(|line| format!("# expect: {}\n", line.text()));
+        let others = text.split_inclusive('\n').filter(|line| Expectation::find("", line).is_empty());
+        Ok(Some(Reduced { text: restated.chain(others.map(str::to_owned)).collect(), instructions, finding }))
+    }
 }
 
 impl Checker<'_> {
     /// The `expect:` lines, with the results that the only function in `text` has.
-    pub fn expectations_of(&self, text: &str) -> Result<Vec<Expectation>> {
+    fn expectations_of(&self, text: &str) -> Result<Vec<Expectation>> {
         let module = Module::parse(text)?;
         let Some(document) = module.functions.first().filter(|_| !self.expectations.is_empty()) else {
             return Ok(Vec::new());
@@ -45,10 +83,10 @@ impl Checker<'_> {
     }
 
     /// Of the only function in `text`.
-    pub fn verdict(&self, selector: &Selector, text: &str) -> Result<Verdict> {
-        surviving(|| {
+    fn verdict(&self, selector: &Selector, text: &str) -> Result<Verdict> {
+        catching_panics(|| {
             let selection = selector.select("the input", text)?;
-            let selected = match self.after_llc.map(|frontend| frontend.optimize(&selection)) {
+            let selected = match self.after_llc.map(|driver| driver.optimize(&selection)) {
                 None => selection.mir().to_owned(),
                 Some(Err(error)) if error.kind() == ErrorKind::Refuted => {
                     return Ok(Verdict::Mismatch(error.to_string()));
@@ -65,7 +103,7 @@ impl Checker<'_> {
     }
 
     /// `None` if there is no mismatch.
-    pub fn symptom(&self, text: &str) -> Result<Option<Symptom>> {
+    fn symptom(&self, text: &str) -> Result<Option<Symptom>> {
         let Verdict::Mismatch(report) = self.verdict(self.selector, text)? else { return Ok(None) };
         // The first line of an error is ours, and the second is llc's. Its numbers change as the function shrinks.
         let complaint = report.strip_prefix("error:").and_then(|error| error.lines().nth(1));
@@ -75,8 +113,8 @@ impl Checker<'_> {
         ))
     }
 
-    pub fn passes_without(&self, cure: &Selector, text: &str) -> bool {
-        matches!(self.verdict(cure, text), Ok(Verdict::Passed(_)))
+    fn passes_with(&self, selector: &Selector, text: &str) -> bool {
+        matches!(self.verdict(selector, text), Ok(Verdict::Passed(_)))
     }
 
     /// The rules that fire on `text`, the user's own first, and then those that the code came of.
@@ -92,9 +130,9 @@ impl Checker<'_> {
     }
 
     /// A selector without one rule, for which `text` passes. It tells this fault from any other.
-    pub fn cure(&self, text: &str) -> Result<Option<Selector>> {
+    fn cure(&self, text: &str) -> Result<Option<Selector>> {
         let mut cures = self.suspects(text)?.1.into_iter().map(|rule| self.without(&rule));
-        Ok(cures.find(|cure| self.passes_without(cure, text)))
+        Ok(cures.find(|cure| self.passes_with(cure, text)))
     }
 
     fn without(&self, rule: &RuleName) -> Selector {
@@ -102,10 +140,10 @@ impl Checker<'_> {
     }
 
     /// Turning off a sound rule can hide a fault too, so the prover has the last word.
-    pub fn blame(&self, text: &str) -> Result<String> {
+    fn blame(&self, text: &str) -> Result<String> {
         let (cpu, suspects) = self.suspects(text)?;
         let cures: Vec<_> =
-            suspects.iter().filter(|rule| self.passes_without(&self.without(rule), text)).collect();
+            suspects.iter().filter(|rule| self.passes_with(&self.without(rule), text)).collect();
         let judge = Judge { solvers: Solvers::find(SOLVER_TIME), cache: Cache::default() };
         let configurations = prove::configurations(&[cpu], self.selector.added_rules())?;
         let refuted = |rules: &[&RuleName], evidence: &str| {

@@ -1,4 +1,35 @@
-//! The work of `eggsel reduce`.
+//! The work of `eggsel reduce`: shrinks a function that is miscompiled, or whose code is longer than LLVM's.
 
-pub mod loss;
-pub mod mismatch;
+mod loss;
+mod mismatch;
+
+use crate::compile::{Driver, GenericFile, Input};
+use crate::error::Result;
+use crate::verify::check::{Expectation, Settings};
+
+pub use loss::probe;
+
+/// Each goal is a method. It takes a file of one function, and returns `None` if that does not meet the goal.
+pub struct Reducer<'r> {
+    pub driver: &'r Driver,
+    pub expectations: &'r [Expectation],
+    pub settings: Settings,
+    /// Whether llc optimizes the selected code before it is checked.
+    pub after_llc: bool,
+}
+
+pub struct Reduced {
+    pub text: String,
+    pub instructions: usize,
+    /// What is still wrong with it, for the user.
+    pub finding: String,
+}
+
+impl Reducer<'_> {
+    /// The generic MIR of `input` and its processor, or the error that selecting it gives.
+    fn selectable(&self, input: &Input) -> Result<(GenericFile, String)> {
+        let generic = self.driver.translate(input)?;
+        let cpu = generic.selector.select(&generic.name, &generic.text)?.stats().cpu.clone();
+        Ok((generic, cpu))
+    }
+}

@@ -44,14 +44,16 @@ impl Expectation {
         &self.text
     }
 
+    /// The text before the `->`.
+    pub fn arguments(&self) -> Option<&str> {
+        Some(self.text.split_once("->")?.0)
+    }
+
     /// The same arguments, with the result that `function` gives for them, if LLVM fixes that.
     pub fn restated(&self, function: &Function<'_>) -> Option<Self> {
-        let (given, _) = self.text.split_once("->")?;
-        let result = match function.is_hlx() {
-            true => crate::arch::hlx::check::result_for(function, given),
-            false => crate::arch::amdgpu::check::result_for(self, function),
-        };
-        Some(Self { text: format!("{given}-> {}", result?), ..self.clone() })
+        let given = self.arguments()?;
+        let result = function.harness().result_for(function, self)?;
+        Some(Self { text: format!("{given}-> {}", result), ..self.clone() })
     }
 
     /// `error`, at this line.

@@ -4,20 +4,46 @@
 //! testing, not proof: it finds only the faults that the inputs reach.
 
 mod expect;
-pub mod function;
-pub mod show;
-
-pub mod tally;
+mod file;
+mod function;
+mod run;
+mod show;
+mod tally;
 
 use rayon::prelude::*;
 
 pub use expect::Expectation;
+pub use file::{FileCheck, Finding};
 pub use function::Function;
-pub use show::show;
+pub use run::{Run, RunOptions, RunOutput, input_stopped, no_buffer, read_buffer, run, selected_stopped};
+pub use show::{first_difference, show};
+pub use tally::{Compared, Tally};
 
 use crate::Selector;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{Document, Module};
+
+/// Runs the functions of one target: generic MIR in the interpreter, and selected MIR in the target's simulator.
+///
+/// The calling convention, the choice of inputs and the shape of a launch are all the harness's.
+pub trait Harness: Sync {
+    /// Runs both forms of a function on its `expect:` lines and on random inputs, and compares them.
+    ///
+    /// An error is a mistake in the input, such as a malformed `expect:` line.
+    fn check(
+        &self,
+        input: &Function<'_>,
+        selected: &Function<'_>,
+        expectations: &[&Expectation],
+        settings: Settings,
+    ) -> Result<Verdict>;
+
+    /// What `input` returns for the arguments of `line`, written as in an `expect:` line. `None` if it is undefined.
+    fn result_for(&self, input: &Function<'_>, line: &Expectation) -> Option<String>;
+
+    /// Runs one function on the user's arguments.
+    fn run(&self, run: &Run<'_, '_>) -> Result<RunOutput>;
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -90,12 +116,8 @@ pub fn check(
             Function::parse(&selected, &selected.functions[position], selector).map_err(|error| {
                 Error::invalid(format!("cannot read the selected code:\n{error}")).in_function(&input.name)
             })?;
-        let output = output.placed_like(&input);
-        let own = expectations.iter().filter(|expectation| expectation.is_about(&input.name));
-        let verdict = match input.is_hlx() {
-            true => crate::arch::hlx::check::judge(&input, &output, own, settings)?,
-            false => crate::arch::amdgpu::check::judge(&input, &output, own, settings)?,
-        };
+        let own: Vec<_> = expectations.iter().filter(|line| line.is_about(&input.name)).collect();
+        let verdict = input.harness().check(&input, &output, &own, settings)?;
         Ok((input.name, verdict))
     };
     let results: Vec<Result<_>> = generic.functions.par_iter().map(check_one).collect();

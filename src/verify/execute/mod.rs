@@ -1,36 +1,16 @@
-//! What the interpreter and the simulator share: memory, registers, and the launch of a grid.
-//!
-//! A [`Program`] starts one [`Wave`] for each part of a work-group. [`run`] takes the groups in
-//! order and gives each wave its turn up to the next barrier, so two programs that mean the same
-//! see the same order of memory accesses between waves.
+//! What the interpreter and the simulators share: memory, registers, waves, and the reasons why a run stops.
 
 mod memory;
 mod registers;
 mod results;
+mod wave;
 
 use std::fmt;
 
-pub use crate::arch::amdgpu::launch::grid::{Launch, Start, run};
-pub use crate::arch::amdgpu::launch::layout::Layout;
 pub use memory::{Cell, Fill, MAX_MEMORY_BYTES, Memory, Place, Region};
 pub use registers::{Registers, Word};
 pub use results::FloatResults;
-
-/// A function that is ready to run.
-pub trait Program {
-    fn start(&self, start: Start) -> Box<dyn Wave + '_>;
-}
-
-pub trait Wave {
-    /// Runs on to the next barrier or to the end. Each instruction takes one unit of `fuel`.
-    fn run(&mut self, memory: &mut Memory, fuel: &mut u64) -> Result<Pause, Stop>;
-}
-
-pub enum Pause {
-    Barrier,
-    /// The physical registers that the return instruction reads; none for a kernel.
-    Returned(Registers),
-}
+pub use wave::{Denormals, Pause, Program, Start, Wave};
 
 /// Why a function did not reach its end.
 #[derive(Clone, Debug, PartialEq, Eq)]

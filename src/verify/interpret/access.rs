@@ -16,7 +16,7 @@ impl Decoder<'_, '_> {
             "G_STORE" => {
                 let ((access, bits), mut parts) = (self.access(instr, 1)?, self.elements(instr, 0)?);
                 // An address that gets out of the function depends on which objects llc lets share a place.
-                if access.bounds.is_none() && self.bounds(operand(instr, 0)?).is_some() {
+                if access.bounds.is_none() && self.dialect.stack_bounds(self, operand(instr, 0)?).is_some() {
                     parts = parts.iter().map(|&part| self.slots.undef(self.slots.width(part))).collect();
                 }
                 if parts.len() == 1 || !self.slots.width(parts[0]).is_multiple_of(8) {
@@ -48,22 +48,17 @@ impl Decoder<'_, '_> {
         else {
             return Err(malformed(instr));
         };
-        // GDS and 32-bit pointers to constants have no place in the model of memory.
-        if matches!(space.number, 2 | 6) {
-            return Err(Stop::unsupported(format!("the interpreter has no address space {}", space.number)));
-        }
-        let access = Access {
+        let mut access = Access {
             address: self.scalar(instr, pointer)?,
             space: space.number,
             align: written.align(),
             is_ordered: written.has("volatile")
                 || written.is_atomic()
                 || instr.opcode.starts_with("G_ATOMIC"),
-            is_unwritten: space.read_only
-                || written.has("invariant")
-                || written.has(super::amdgpu::UNCLOBBERED),
-            bounds: self.bounds(operand(instr, pointer)?),
+            is_unwritten: space.read_only || written.has("invariant"),
+            bounds: self.dialect.stack_bounds(self, operand(instr, pointer)?),
         };
+        self.dialect.amend_access(&mut access, &written)?;
         Ok((access, written.bits as Width))
     }
 

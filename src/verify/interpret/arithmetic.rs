@@ -1,9 +1,8 @@
 //! Decodes the instructions that compute on each element by itself.
 
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
-use crate::arch::amdgpu::launch::FLAT;
-use crate::machine::Instr;
-use crate::rules::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Width};
+use crate::machine::{Instr, Operand};
+use crate::rules::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Operator, Sort, Traits, Width};
 
 /// The opcodes with two results, and the operator of each.
 const PAIRS: [(&str, [Op; 2]); 12] = [
@@ -21,6 +20,11 @@ const PAIRS: [(&str, [Op; 2]); 12] = [
     ("G_FSINCOS", [Op::FSIN, Op::FCOS]),
 ];
 
+/// Whether a lane's own operands decide the result.
+fn is_per_lane(operator: &Operator) -> bool {
+    !operator.traits.has(Traits::ANCHORED.with(Traits::DIVERGENT))
+}
+
 impl Decoder<'_, '_> {
     /// Says whether `instr` was one of these.
     pub(super) fn arithmetic(&mut self, instr: &Instr<'_>) -> Decoded<bool> {
@@ -30,9 +34,9 @@ impl Decoder<'_, '_> {
         }
         for result in 0..instr.defs().len() {
             let op = operators.importing_result(instr.name(), result);
-            if let Some(op) = op.filter(|&op| {
-                operators[op].takes_whole_vectors() && super::amdgpu::is_per_lane(&operators[op])
-            }) {
+            if let Some(op) =
+                op.filter(|&op| operators[op].takes_whole_vectors() && is_per_lane(&operators[op]))
+            {
                 self.whole_values(instr, result, op)?;
                 continue;
             }
@@ -118,7 +122,7 @@ impl Decoder<'_, '_> {
         let pair =
             PAIRS.iter().find(|pair| pair.0 == instr.opcode).and_then(|pair| pair.1.get(result).copied());
         let op = pair
-            .or(super::amdgpu::operator(instr.name()))
+            .or(self.dialect.generic_operator(instr.name()))
             .or_else(|| slots.tables.operators.importing_result(instr.name(), result));
         let node = |op: Op, args: &[Id]| Node::new(op, width, args);
         Ok(Some(match (instr.opcode, op, args) {
@@ -157,8 +161,8 @@ impl Decoder<'_, '_> {
                 slots.apply_flagged(node(op, args), &format!("{} snan-may-win", instr.flags))
             }
             ("G_PTR_ADD", Some(op), _) if instr.flags.contains("inbounds") => {
-                let is_flat = self.source.body.type_of(&instr.defs()[0]).and_then(|ty| ty.address_space())
-                    == Some(FLAT);
+                let is_flat =
+                    self.source.body.type_of(&instr.defs()[0]).and_then(|ty| ty.address_space()) == Some(0);
                 let words = format!("{} nusw {}", instr.flags, if is_flat { "same-aperture" } else { "" });
                 self.slots.apply_flagged(node(op, args), &words)
             }
@@ -168,9 +172,7 @@ impl Decoder<'_, '_> {
                 slots.only_if(in_range, shifted)
             }
             ("G_FFREXP", Some(Op::FREXP_EXP), &[value]) => self.exponent(value, width),
-            (_, Some(op), _)
-                if op == Op::FREEZE || super::amdgpu::is_per_lane(&slots.tables.operators[op]) =>
-            {
+            (_, Some(op), _) if op == Op::FREEZE || is_per_lane(&slots.tables.operators[op]) => {
                 slots.apply_flagged(node(op, args), instr.flags)
             }
             _ => return Ok(None),
@@ -230,6 +232,13 @@ impl Decoder<'_, '_> {
         }
         let holds = self.slots.apply(Op::EQ, 1, &[value, expected]);
         Ok(self.slots.only_if(holds, value))
+    }
+
+    /// Whether `value` is an argument that was loaded from the stack.
+    fn is_stack_argument(&self, value: &Operand<'_>) -> bool {
+        let definition = value.register().and_then(|register| self.definitions[register as usize]);
+        definition
+            .is_some_and(|instr| instr.opcode == "G_LOAD" && instr.memory.contains(" from %fixed-stack."))
     }
 
     fn comparison(&mut self, instr: &Instr<'_>, a: Id, b: Id) -> Decoded<Id> {

@@ -35,13 +35,13 @@ pub enum Step {
         fusions: Vec<Fusion>,
     },
     /// Reads other lanes, or the lane's own number.
-    Lanes {
+    CrossLane {
         result: Id,
         op: LaneOp,
         args: Vec<Id>,
     },
-    /// A value that the launch gives each work item, by its key in the [`crate::arch::amdgpu::launch::Convention`].
-    Given {
+    /// A value that the launch gives each work item, such as its id. The [`super::Dialect`] knows the keys.
+    LaunchValue {
         result: Id,
         key: &'static str,
     },

@@ -50,7 +50,7 @@ impl<'a> Decoder<'_, 'a> {
                 "G_PHI" => {}
                 "G_BRCOND" => branch = Some((self.scalar(instr, 0)?, self.target(instr, 1)?)),
                 "G_BR" => next = Some(self.target(instr, 0)?),
-                _ if super::amdgpu::is_return(instr) || instr.opcode == "PS_jmpret" => {
+                _ if self.dialect.is_return(instr) => {
                     let words = instr.uses().iter().filter_map(Operand::physical).flat_map(Registers::parts);
                     return Ok(Exit::Return(words.map(str::to_owned).collect()));
                 }

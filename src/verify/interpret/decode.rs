@@ -1,37 +1,32 @@
 //! From MIR to [`Code`]: gives each register its slots, and hands each instruction to the module for its kind.
 
-use super::code::Code;
+use super::Dialect;
+use super::code::{Code, LaneOp, Step};
 use super::graph::Slots;
 use crate::machine::{Instr, Operand};
 use crate::rules::lang::{Modes, Tables};
 use crate::rules::term::{Id, MAX_CONSTANT_WIDTH, Width};
 use crate::select::target::Source;
-use crate::verify::execute::{Layout, Stop};
+use crate::verify::execute::Stop;
 
 pub type Decoded<T = ()> = Result<T, Stop>;
 
 pub struct Decoder<'d, 'a> {
     pub slots: Slots<'d>,
     pub source: Source<'d, 'a>,
-    pub layout: &'d Layout,
+    pub(super) dialect: &'d dyn Dialect,
     /// The instruction that defines each virtual register.
     pub definitions: Vec<Option<&'d Instr<'a>>>,
-    /// Whether there are several stack objects, and lifetimes for llc to go by.
-    pub shares_stack: bool,
     /// The slot of each element of each virtual register.
     registers: Vec<Option<Vec<Id>>>,
     /// The condition of the block's structured branch, and the side whose lanes wait.
     pub structured: Option<(Id, bool)>,
 }
 
-pub fn decode(source: Source<'_, '_>, layout: &Layout, tables: &Tables, modes: Modes) -> Decoded<Code> {
+pub fn decode(source: Source<'_, '_>, dialect: &dyn Dialect, tables: &Tables, modes: Modes) -> Decoded<Code> {
     let registers = vec![None; source.body.register_names.len()];
-    let shares_stack = !tables.has_feature("hlx")
-        && source.fields.records("stack").count() > 1
-        && source.body.instrs().any(|instr| instr.opcode == "LIFETIME_START");
     let (slots, definitions) = (Slots::new(tables, modes), source.body.definitions());
-    let mut decoder =
-        Decoder { slots, source, layout, definitions, shares_stack, registers, structured: None };
+    let mut decoder = Decoder { slots, source, dialect, definitions, registers, structured: None };
     decoder.blocks()?;
     decoder.slots.fault.map_or(Ok(decoder.slots.code), Err)
 }
@@ -98,9 +93,15 @@ impl<'a> Decoder<'_, 'a> {
         self.define(instr, 0, &[number])
     }
 
-    pub fn instruction(&mut self, instr: &Instr<'a>) -> Decoded {
-        let is_known = self.slots.tables.has_feature("hlx") && self.for_hlx(instr)?
-            || self.for_amdgpu(instr)?
+    /// The slot for the result of `op`, which looks beyond its own lane.
+    pub fn cross_lane(&mut self, op: LaneOp, width: Width, args: &[Id]) -> Id {
+        let result = self.slots.fresh(width);
+        self.slots.push(Step::CrossLane { result, op, args: args.to_vec() });
+        result
+    }
+
+    pub(super) fn instruction(&mut self, instr: &Instr<'a>) -> Decoded {
+        let is_known = self.dialect.decode(self, instr)?
             || self.moves(instr)?
             || self.memory(instr)?
             || self.arithmetic(instr)?;

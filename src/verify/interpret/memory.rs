@@ -3,21 +3,20 @@
 use super::code::Access;
 use super::value::Value;
 use super::wave::Running;
-use crate::arch::amdgpu::launch::exists;
 use crate::rules::term::Id;
-use crate::verify::execute::{Cell, Layout, Memory, Place, Region};
+use crate::verify::execute::{Cell, Memory, Place, Region};
 
 impl Running<'_> {
     fn place(&mut self, access: &Access, lane: usize) -> Option<Place> {
         let address = self.get(access.address, lane).exact().map(|address| address as u64);
-        let complaint = match address.map(|address| (address, self.start.place(access.space, address, lane)))
-        {
+        let place = |address| self.interpreter.dialect.place(&self.start, access.space, address, lane);
+        let complaint = match address.map(|address| (address, place(address))) {
             None => "an address is poison, or has bits that LLVM leaves open",
             Some((address, _)) if !address.is_multiple_of(access.align) => {
                 "an access is less aligned than it says"
             }
-            Some((_, place)) if !exists(place) => "an access is out of bounds",
-            Some((_, place)) => return Some(place),
+            Some((_, None)) => "an access is out of bounds",
+            Some((_, place)) => return place,
         };
         self.blame(lane, complaint);
         None
@@ -28,9 +27,11 @@ impl Running<'_> {
         let Some(((start, end), address)) = access.bounds.zip(self.get(access.address, lane).exact()) else {
             return false;
         };
-        let place = self.start.place(access.space, address as u64, lane);
+        let place = self.interpreter.dialect.place(&self.start, access.space, address as u64, lane);
         let bytes: u64 = parts.iter().map(|&part| u64::from(self.width(part) / 8)).sum();
-        place.region == Region::Global || place.address < start || place.address + bytes > end
+        place.is_none_or(|place| {
+            place.region == Region::Global || place.address < start || place.address + bytes > end
+        })
     }
 
     /// Whether another lane stored to `cell` with no fence since. Waves take turns, so they do not race.
@@ -56,8 +57,8 @@ impl Running<'_> {
                 if cell.is_written && access.is_unwritten {
                     return self.blame(lane, "a load that promises unwritten memory reads a store");
                 }
-                let is_open =
-                    self.races(&cell, access, lane) || !cell.is_written && Layout::is_in_frame(place);
+                let is_open = self.races(&cell, access, lane)
+                    || !cell.is_written && self.interpreter.dialect.starts_undefined(place);
                 value.bits |= u128::from(cell.bits) << shift;
                 value.unknown |= u128::from(if is_open { u8::MAX } else { cell.unknown }) << shift;
                 value.is_poison |= cell.is_poison;

@@ -14,6 +14,7 @@ mod code;
 mod contraction;
 mod control;
 mod decode;
+mod dialect;
 mod graph;
 mod memory;
 mod moves;
@@ -23,12 +24,14 @@ mod wave;
 
 use std::cell::{Cell, RefCell};
 
+pub use code::{Access, LaneOp, Step};
 pub use contraction::Search;
+pub use decode::{Decoded, Decoder, immediate, malformed, operand};
+pub use dialect::Dialect;
 
-use crate::arch::amdgpu::launch::Convention;
 use crate::rules::lang::{Modes, Tables};
 use crate::select::target::Source;
-use crate::verify::execute::{Layout, Program, Start, Stop, Wave};
+use crate::verify::execute::{Program, Start, Stop, Wave};
 use crate::verify::semantics::Semantics;
 
 /// The value of a step that LLVM allows to be approximate.
@@ -48,7 +51,7 @@ pub struct Interpreter<'t> {
     code: code::Code,
     tables: &'t Tables,
     arithmetic: value::Arithmetic<'t>,
-    convention: Convention,
+    dialect: Box<dyn Dialect + 't>,
     pub inexact: Inexact,
     /// While there is one here, it and not the rules decides which sums are contracted.
     pub search: RefCell<Option<Search>>,
@@ -59,15 +62,24 @@ pub struct Interpreter<'t> {
 }
 
 impl<'t> Interpreter<'t> {
-    pub fn new(source: Source<'_, '_>, tables: &'t Tables, modes: Modes) -> Result<Self, Stop> {
-        let code = decode::decode(source, &Layout::new(source), tables, modes)?;
+    pub fn new(
+        source: Source<'_, '_>,
+        tables: &'t Tables,
+        modes: Modes,
+        dialect: Box<dyn Dialect + 't>,
+    ) -> Result<Self, Stop> {
+        let code = decode::decode(source, &*dialect, tables, modes)?;
         Ok(Self {
             entered: RefCell::new(vec![false; code.blocks.len()]),
             code,
             tables,
             search: RefCell::default(),
-            arithmetic: value::Arithmetic { semantics: Semantics::new(tables), modes },
-            convention: Convention::new(source, tables.layout.lanes.into()),
+            arithmetic: value::Arithmetic {
+                semantics: Semantics::new(tables),
+                modes,
+                apertures: dialect.apertures(),
+            },
+            dialect,
             inexact: Inexact::ByRules,
             culprits: Cell::new(0),
         })

@@ -3,7 +3,6 @@
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::machine::{Instr, Operand, float_bits};
 use crate::rules::term::{Graph, Id, Op, Width};
-use crate::verify::execute::Stop;
 
 impl<'a> Decoder<'_, 'a> {
     /// Says whether `instr` was one of these.
@@ -12,7 +11,6 @@ impl<'a> Decoder<'_, 'a> {
         let parts = match instr.opcode {
             "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => return Ok(true),
             _ if matches!(instr.name(), "llvm.donothing" | "llvm.sideeffect") => return Ok(true),
-            "LIFETIME_START" | "LIFETIME_END" => return self.lifetime(instr).map(|()| true),
             "G_CONSTANT" => return self.define_number(instr, immediate(instr, 0)?).map(|()| true),
             "G_FCONSTANT" => {
                 let text = operand(instr, 0)?.literal();
@@ -21,13 +19,6 @@ impl<'a> Decoder<'_, 'a> {
                 let bits = quad.map(|bits| bits.rotate_left(64)).or_else(|| float_bits(text));
                 let bits = bits.ok_or_else(|| malformed(instr))?;
                 return self.define_number(instr, bits).map(|()| true);
-            }
-            "G_GLOBAL_VALUE" | "G_FRAME_INDEX" => {
-                let name = operand(instr, 0)?.symbol().map_err(|_| malformed(instr))?;
-                let address = self.layout.address(name);
-                let address = address
-                    .ok_or_else(|| Stop::unsupported(format!("{name} has no known address or contents")))?;
-                return self.define_number(instr, address.into()).map(|()| true);
             }
             "G_IMPLICIT_DEF" => {
                 self.shape(instr, 0).map(|(count, width)| vec![self.slots.undef(width); count])?

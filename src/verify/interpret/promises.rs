@@ -1,7 +1,6 @@
 //! Flags such as `nsw` and `nnan`: a broken promise makes the result poison.
 
 use super::value::{Arithmetic, Operand, Value};
-use crate::arch::amdgpu::launch::aperture;
 use crate::rules::term::{Op, Width, mask, sign_extend};
 use crate::verify::semantics::Format;
 
@@ -67,7 +66,7 @@ impl Promises {
         if self == Self::NONE || result.is_poison {
             return result;
         }
-        if self.has(Self::OF_INTEGERS) && !self.hold_for_integers(op, args, result.bits, width) {
+        if self.has(Self::OF_INTEGERS) && !self.hold_for_integers(arithmetic, op, args, result.bits, width) {
             return Value::poison(width);
         }
         let moves_floats = matches!(op, Op::SELECT | Op::FNEG | Op::FABS | Op::FCOPYSIGN);
@@ -107,7 +106,14 @@ impl Promises {
                     && value.bits & !value.unknown & fraction == 0)
     }
 
-    fn hold_for_integers(self, op: Op, args: &[Operand], result: u128, width: Width) -> bool {
+    fn hold_for_integers(
+        self,
+        arithmetic: &Arithmetic<'_>,
+        op: Op,
+        args: &[Operand],
+        result: u128,
+        width: Width,
+    ) -> bool {
         if args.iter().any(|arg| arg.0.unknown != 0) {
             return false;
         }
@@ -134,6 +140,6 @@ impl Promises {
             && (!self.has(Self::DISJOINT) || a & b == 0)
             && (!self.has(Self::NNEG) || signed_a >= 0)
             && (!self.has(Self::SAMESIGN) || (signed_a < 0) == (signed_b < 0))
-            && (!self.has(Self::SAME_APERTURE) || aperture(a as u64) == aperture(result as u64))
+            && (!self.has(Self::SAME_APERTURE) || arithmetic.aperture(a) == arithmetic.aperture(result))
     }
 }

@@ -66,6 +66,8 @@ impl Value {
 pub struct Arithmetic<'t> {
     pub semantics: Semantics<'t>,
     pub modes: Modes,
+    /// See [`super::Dialect::apertures`].
+    pub apertures: &'static [u64],
 }
 
 impl Arithmetic<'_> {
@@ -125,6 +127,11 @@ impl Arithmetic<'_> {
         let plain: SmallVec<[_; MAX_ARITY]> =
             args.iter().map(|&(value, width)| (value.bits, width)).collect();
         self.semantics.evaluate(op, width, &plain, self.semantics.keeping_denormals(width, self.modes))
+    }
+
+    /// The aperture that `address` lies in.
+    pub fn aperture(&self, address: u128) -> Option<u64> {
+        Some(address as u64 >> 32 << 32).filter(|base| self.apertures.contains(base))
     }
 
     pub fn gives_float(&self, op: Op, width: Width) -> bool {
@@ -227,8 +234,11 @@ mod tests {
     #[test]
     fn open_bits_cover_every_choice() {
         let tables = crate::rules::lang::load("amdgpu", "gfx1100", &[], &[]).unwrap();
-        let arithmetic =
-            Arithmetic { semantics: Semantics::new(&tables), modes: tables.modes_where(|_| true) };
+        let arithmetic = Arithmetic {
+            semantics: Semantics::new(&tables),
+            modes: tables.modes_where(|_| true),
+            apertures: &[],
+        };
         let same = "add sub mul and or xor shl lshr ashr umin umax smin smax fadd fmul fcopysign fmaxnum";
         let tests = "eq ne ult ule slt sle folt fune";
         let mut random = fastrand::Rng::with_seed(1);

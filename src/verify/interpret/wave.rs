@@ -8,7 +8,7 @@ use crate::rules::term::{Id, MAX_ARITY, Node, Op, Width, mask};
 use crate::verify::execute::{Memory, Pause, Region, Registers, Start, Stop, Wave, Word, each_lane};
 
 pub struct Running<'r> {
-    interpreter: &'r Interpreter<'r>,
+    pub interpreter: &'r Interpreter<'r>,
     pub start: Start,
     /// In the denormal mode that the wave started with.
     pub arithmetic: Arithmetic<'r>,
@@ -87,19 +87,15 @@ impl<'r> Running<'r> {
                     None => self.compute(*result, node, *promises, *by_rule, lanes),
                 }
             }
-            Step::Lanes { result, op, args } => {
+            Step::CrossLane { result, op, args } => {
                 let ballot = matches!(op, LaneOp::Ballot).then(|| self.ballot(args[0], self.width(*result)));
                 for lane in each_lane(lanes) {
                     self.set(*result, lane, ballot.unwrap_or_else(|| self.other_lane(*op, args, lane)));
                 }
             }
-            Step::Given { result, key } => {
+            Step::LaunchValue { result, key } => {
                 for lane in each_lane(lanes) {
-                    let value = self.interpreter.convention.value(
-                        key,
-                        self.start.group_id,
-                        self.start.item_ids[lane],
-                    );
+                    let value = self.interpreter.dialect.launch_value(&self.start, key, lane);
                     self.set(
                         *result,
                         lane,

@@ -121,7 +121,7 @@ impl Format {
         if bits == magnitude { 6 + from_zero } else { 5 - from_zero }
     }
 
-    pub(super) fn fma(self, [a, b, c]: [f64; 3]) -> u128 {
+    pub fn fma(self, [a, b, c]: [f64; 3]) -> u128 {
         self.round(match self.width {
             16 => {
                 let [a, b, c] = [a, b, c].map(|value| Half::from_bits(f16::from_f64(value).to_bits().into()));

@@ -1,7 +1,7 @@
 //! The value of each operator that is a function of one lane's operands.
 //!
 //! The generic operators are defined here. A target's operator has a `meaning` in its files, or, where no
-//! term can say what it does, a model in the file named after the target.
+//! term can say what it does, a model in Rust: see [`TargetOperators`].
 
 mod float;
 mod integer;
@@ -10,17 +10,42 @@ mod tests;
 
 use smallvec::SmallVec;
 
+use crate::registry;
 use crate::rules::lang::{Build, Modes, Tables};
 use crate::rules::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Traits, Width, mask};
 
-pub use float::{Format, Side};
+pub use float::{Format, Side, scale};
 pub use integer::evaluate as evaluate_integer;
 
-/// Bits, and how many.
+/// A bit pattern and its width.
 pub type Value = (u128, Width);
 
 /// Computes an operator from its operands, given the format of the first.
-type Model = fn(Format, &[Value]) -> Option<u128>;
+pub type Model = fn(Format, &[Value]) -> Option<u128>;
+
+/// What a target's files cannot say about its operators.
+pub struct TargetOperators {
+    /// The model of the operator with this name.
+    pub model: fn(&str) -> Option<Model>,
+    /// The operators that move a value between lanes, by name.
+    pub lane_moves: &'static [(&'static str, LaneMove)],
+    /// The register that holds the mask of the active lanes.
+    pub active_mask: Option<&'static str>,
+}
+
+impl TargetOperators {
+    pub const NONE: Self = Self { model: |_| None, lane_moves: &[], active_mask: None };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LaneMove {
+    /// `(value)`: every lane gets the value of the first active lane.
+    ReadFirst,
+    /// `(value lane)`: every lane gets the value of that lane.
+    Read,
+    /// `(value lane old)`: that lane gets the value, and the others keep `old`.
+    Write,
+}
 
 #[derive(Clone, Debug)]
 pub struct Semantics<'t> {
@@ -33,7 +58,8 @@ pub struct Semantics<'t> {
 
 impl<'t> Semantics<'t> {
     pub fn new(tables: &'t Tables) -> Self {
-        Self { tables, models: tables.operators.names().map(amdgpu::model).collect(), spared: Vec::new() }
+        let models = tables.operators.names().map(registry::for_tables(tables).operators.model).collect();
+        Self { tables, models, spared: Vec::new() }
     }
 
     /// The result of `op`, which is `width` bits wide. `anyext` extends by the sign, and a NaN whose

@@ -9,7 +9,7 @@ use crate::machine::text::find_outside;
 
 use code::Code;
 
-struct Reducer<'r> {
+struct Shrinker<'r> {
     /// The text before the function's fields.
     leader: String,
     fields: Fields<'r>,
@@ -19,22 +19,22 @@ struct Reducer<'r> {
 
 /// The smallest file found for which the property `holds`, and its number of instructions.
 /// `text` has one function, and the property holds for it.
-pub fn reduce(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize)> {
+pub fn shrink(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize)> {
     let module = Module::parse(text)?;
     let document = module.functions.first().ok_or_else(|| Error::invalid("there is no function"))?;
     let (_, fields, body) = document.read()?;
-    let mut reducer = Reducer { leader: document.leader.to_owned(), best: Code::new(&body), fields, holds };
-    reducer.drop_ir_body();
+    let mut shrinker = Shrinker { leader: document.leader.to_owned(), best: Code::new(&body), fields, holds };
+    shrinker.drop_ir_body();
     loop {
-        let before = reducer.best.size();
-        reducer.round();
-        if reducer.best.size() == before {
+        let before = shrinker.best.size();
+        shrinker.round();
+        if shrinker.best.size() == before {
             break;
         }
     }
-    let reduced = reducer.file(&reducer.leader, &reducer.best);
+    let reduced = shrinker.file(&shrinker.leader, &shrinker.best);
     Ok(if holds(&reduced) {
-        (reduced, reducer.best.size())
+        (reduced, shrinker.best.size())
     } else {
         (text.to_owned(), instruction_count(text)?)
     })
@@ -49,7 +49,7 @@ pub fn instruction_count(text: &str) -> Result<usize> {
     Module::parse(text)?.functions.iter().map(count).sum()
 }
 
-impl Reducer<'_> {
+impl Shrinker<'_> {
     /// The steps that can remove most come first.
     fn round(&mut self) {
         let straight: Vec<_> =

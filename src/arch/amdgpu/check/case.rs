@@ -1,14 +1,14 @@
 //! Runs one `expect:` line.
 
 use super::trials::Pair;
-use super::{Literal, Signature};
-use crate::arch::amdgpu::launch::places_of;
+use super::{Launcher, Literal, Signature};
+use crate::arch::amdgpu::launch::{Launch, places_of};
 use crate::error::{Error, Result};
 use crate::llvm::mir::Leaf;
 use crate::machine::text::split_outside;
 use crate::rules::term::Width;
-use crate::verify::check::{Expectation, Function, Verdict, show};
-use crate::verify::execute::{Fill, Launch, Memory, Stop, StopKind, first_lanes};
+use crate::verify::check::{Expectation, Verdict, show};
+use crate::verify::execute::{Fill, Memory, Stop, StopKind, first_lanes};
 use crate::verify::semantics::Format;
 
 const FORM: &str = "one reads `; expect: exec=0xf n=[0x0,0x3,_,0xe] k=0x100 mem32[0x20]=0x1234 -> 0x103`";
@@ -21,19 +21,20 @@ pub struct Case<'c> {
 }
 
 impl<'c> Case<'c> {
-    pub fn new(line: &'c Expectation, function: &Function<'_>, signature: &Signature) -> Result<Self> {
-        Self::read(line, function, signature).map_err(|error| line.blame(error).help(FORM))
+    pub fn new(line: &'c Expectation, launcher: &Launcher<'_>, signature: &Signature) -> Result<Self> {
+        Self::read(line, launcher, signature).map_err(|error| line.blame(error).help(FORM))
     }
 
-    fn read(line: &'c Expectation, function: &Function<'_>, signature: &Signature) -> Result<Self> {
+    fn read(line: &'c Expectation, launcher: &Launcher<'_>, signature: &Signature) -> Result<Self> {
         let (given, result) =
             line.text().split_once("->").ok_or_else(|| Error::invalid("this `expect:` line has no `->`"))?;
         let returned = signature.result.as_ref();
-        let returned = returned
-            .ok_or_else(|| Error::invalid(format!("`{}` declares no result in registers", function.name)))?;
-        let lanes = function.convention.lanes;
+        let returned = returned.ok_or_else(|| {
+            Error::invalid(format!("`{}` declares no result in registers", launcher.name()))
+        })?;
+        let lanes = launcher.convention.lanes;
         let (mut launch, mut memory) = (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Noise));
-        launch.block = function.convention.groups.nearest(lanes as u32);
+        launch.block = launcher.convention.groups.nearest(lanes as u32);
         launch.exec = first_lanes(lanes.min(launch.block.iter().product::<u32>() as usize));
         let mut missing: Vec<&str> =
             signature.arguments.iter().map(|argument| argument.name.as_str()).collect();
@@ -59,7 +60,7 @@ impl<'c> Case<'c> {
                     .into_iter()
                     .for_each(|place| memory.preset(place, &word.to_le_bytes()));
             } else {
-                let error = Error::invalid(format!("`{}` has no argument `{name}`", function.name));
+                let error = Error::invalid(format!("`{}` has no argument `{name}`", launcher.name()));
                 return Err(error.suggest(name, missing));
             }
         }
@@ -74,7 +75,7 @@ impl<'c> Case<'c> {
     }
 
     /// Both the input and the selected code must give the value.
-    pub fn check(&self, pair: &Pair<'_, '_>) -> Result<(), Verdict> {
+    pub fn check(&self, pair: &Pair<'_>) -> Result<(), Verdict> {
         let mismatch = |detail: String| self.expectation.mismatch(&detail);
         let stopped = |stop: Stop| match stop.kind {
             StopKind::Unsupported => Verdict::NotChecked(format!("in the selected code, {stop}")),
@@ -115,18 +116,18 @@ impl<'c> Case<'c> {
 }
 
 /// What `line` would say of `function` on its arguments, if LLVM fixes that.
-pub fn result_for(line: &Expectation, function: &Function<'_>) -> Option<String> {
-    let signature = Signature::of(function);
-    let Case { launch, memory, .. } = Case::read(line, function, &signature).ok()?;
-    let outcome = function.run(&function.interpreter().ok()?, &launch, &memory).ok()?;
+pub fn result_for(line: &Expectation, launcher: &Launcher<'_>) -> Option<String> {
+    let signature = Signature::of(launcher);
+    let Case { launch, memory, .. } = Case::read(line, launcher, &signature).ok()?;
+    let outcome = launcher.run(&launcher.interpreter().ok()?, &launch, &memory).ok()?;
     let result = signature.result.as_ref()?;
     let in_lane = |lane: usize| {
         let leaves = result.returned(&outcome.returned[0], lane);
         (launch.exec >> lane & 1 == 1 && leaves.iter().all(|leaf| leaf.1 == 0)).then(|| show(leaves))
     };
-    let mut lanes: Vec<_> = (0..function.convention.lanes).map(in_lane).collect();
+    let mut lanes: Vec<_> = (0..launcher.convention.lanes).map(in_lane).collect();
     lanes.truncate(lanes.iter().rposition(Option::is_some)? + 1);
-    if lanes.iter().all(|lane| *lane == lanes[0]) && lanes.len() == function.convention.lanes {
+    if lanes.iter().all(|lane| *lane == lanes[0]) && lanes.len() == launcher.convention.lanes {
         return lanes.swap_remove(0);
     }
     Some(format!(

@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use super::Signature;
 use super::inputs::Inputs;
-use crate::verify::check::function::Outcome;
-use crate::verify::check::show::{first_difference, show};
-use crate::verify::check::tally::Compared;
-use crate::verify::execute::{Layout, Place, first_lanes};
+use super::launcher::Outcome;
+use crate::arch::amdgpu::launch::Layout;
+use crate::verify::check::{Compared, first_difference, show};
+use crate::verify::execute::{Place, first_lanes};
 
 pub struct Difference {
     /// The lane whose inputs are worth showing.

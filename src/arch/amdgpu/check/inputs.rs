@@ -2,13 +2,12 @@
 
 use fastrand::Rng;
 
-use super::{Argument, Signature};
-use crate::arch::amdgpu::launch::{CONSTANT, Denormals, FLAT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE};
+use super::{Argument, Launcher, Signature};
+use crate::arch::amdgpu::launch::{CONSTANT, FLAT, LOCAL, Launch, PRIVATE, PRIVATE_BASE, SHARED_BASE};
 use crate::llvm::mir::Leaf;
 use crate::machine::float_bits;
 use crate::rules::term::{Width, mask};
-use crate::verify::check::Function;
-use crate::verify::execute::{Fill, Launch, Memory, Place};
+use crate::verify::execute::{Denormals, Fill, Memory, Place};
 use crate::verify::semantics::Format;
 
 /// Interpreter steps that one trial may take, and more for each instruction; a loop over a random count
@@ -50,8 +49,8 @@ pub struct Inputs {
     pub values: Vec<Vec<Vec<u128>>>,
 }
 
-pub struct Generator<'g, 'a> {
-    function: &'g Function<'a>,
+pub struct Generator<'g> {
+    launcher: &'g Launcher<'g>,
     signature: &'g Signature,
     constants: Vec<u128>,
     fuel: u64,
@@ -59,15 +58,15 @@ pub struct Generator<'g, 'a> {
     may_hide_floats: bool,
 }
 
-impl<'g, 'a> Generator<'g, 'a> {
-    pub fn new(function: &'g Function<'a>, signature: &'g Signature) -> Self {
-        let instrs = function.source().body.instrs();
+impl<'g> Generator<'g> {
+    pub fn new(launcher: &'g Launcher<'g>, signature: &'g Signature) -> Self {
+        let instrs = launcher.source().body.instrs();
         let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
         let is_float = |opcode: &str| {
             opcode.starts_with("G_F") && !opcode.starts_with("G_FSH") || opcode.starts_with("G_INTRINSIC")
         };
         let mut leaves = signature.arguments.iter().flat_map(|argument| &argument.leaves);
-        let may_hide_floats = !function.convention.is_kernel
+        let may_hide_floats = !launcher.convention.is_kernel
             && instrs.clone().any(|instr| is_float(instr.opcode))
             && !leaves.any(|(leaf, _)| matches!(leaf, Leaf::Float(_)));
         let literals = instrs
@@ -75,7 +74,7 @@ impl<'g, 'a> Generator<'g, 'a> {
             .filter_map(|instr| instr.uses().first());
         let constants =
             literals.filter_map(|literal| float_bits(literal.literal()).or(literal.integer_bits())).collect();
-        Self { function, signature, constants, fuel, may_hide_floats }
+        Self { launcher, signature, constants, fuel, may_hide_floats }
     }
 
     pub fn inputs(&self, seed: u64, trial: u32) -> Inputs {
@@ -92,12 +91,12 @@ impl<'g, 'a> Generator<'g, 'a> {
 
     fn in_style(&self, seed: u64, trial: u32, (style, fill): (Style, Fill)) -> Inputs {
         let (convention, random) = (
-            &self.function.convention,
+            &self.launcher.convention,
             &mut Rng::with_seed(crate::verify::execute::noise(seed, trial.into())),
         );
         let mut memory = Memory::new(random.u64(..), fill);
         let mut launch = Launch { fuel: self.fuel, ..Launch::one_wave(convention.lanes, random.u64(..)) };
-        (launch.grid, launch.block) = convention.typical_launch(self.function.source(), random);
+        (launch.grid, launch.block) = convention.typical_launch(self.launcher.source(), random);
         let items = launch.block.iter().product::<u32>().min(convention.lanes as u32);
         launch.exec = match trial % 4 {
             1 => random.u64(..) | 1 << random.u32(..items),

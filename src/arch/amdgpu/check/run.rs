@@ -1,15 +1,11 @@
 //! `eggsel run` on an AMDGPU function.
 
-use std::path::PathBuf;
-
-use crate::cli::run::{Arguments, input_stopped, no_buffer, on_selected, read_buffer, stopped};
-use crate::arch::amdgpu::check::{Argument, Literal, Signature};
-use crate::arch::amdgpu::launch::{LOCAL, PRIVATE};
-use crate::compile::driver::Generic;
+use super::{Argument, Launcher, Literal, Signature};
+use crate::arch::amdgpu::launch::{LOCAL, Launch, PRIVATE};
 use crate::error::{Error, Result};
 use crate::llvm::mir::Leaf;
-use crate::verify::check::{Function, show};
-use crate::verify::execute::{Fill, Launch, Memory, Place, first_lanes};
+use crate::verify::check::{Run, RunOutput, no_buffer, read_buffer, selected_stopped, show};
+use crate::verify::execute::{Fill, Memory, Place, first_lanes};
 use crate::verify::interpret::Inexact;
 
 /// Instructions that each wave may run; an endless loop ends after some seconds.
@@ -24,30 +20,27 @@ struct Buffer<'b> {
     length: u64,
 }
 
-/// The files to write, and what goes in each. `input` is the function at `position`.
-pub fn run(
-    arguments: &Arguments,
-    generic: &Generic,
-    input: &Function<'_>,
-    position: usize,
-) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
+    let input = &Launcher::new(run.input);
     let signature = Signature::of(input);
-    let (launch, memory, buffers) = set_up(arguments, input, &signature)?;
-    let saved = arguments.save.iter().map(|(name, path)| {
-        let missing = || no_buffer(name);
-        Ok((buffers.iter().find(|buffer| buffer.name == name).ok_or_else(missing)?, PathBuf::from(path)))
-    });
-    let saved: Vec<_> = saved.collect::<Result<_>>()?;
+    let (launch, memory, buffers) = set_up(run, input, &signature)?;
+    let buffer =
+        |&name: &&str| buffers.iter().find(|buffer| buffer.name == name).ok_or_else(|| no_buffer(name));
+    let saved: Vec<_> = run.options.saved.iter().map(buffer).collect::<Result<_>>()?;
 
-    let simulate = |function: &Function<'_>| function.run(&function.simulator()?, &launch, &memory);
-    let outcome = if arguments.generic {
+    let outcome = if run.options.interprets {
         let interpreted = input.interpreter().and_then(|mut interpreter| {
             interpreter.inexact = Inexact::Rounded;
             input.run(&interpreter, &launch, &memory)
         });
-        interpreted.map_err(|stop| input_stopped(stop).in_file(&generic.name, &generic.text))
+        interpreted.map_err(|stop| run.interpreter_stopped(stop))
     } else {
-        on_selected(generic, input, position, |function| simulate(function).map_err(stopped))
+        run.with_selected(|selected| {
+            let selected = Launcher::new(selected);
+            let simulated =
+                selected.simulator().and_then(|simulator| selected.run(&simulator, &launch, &memory));
+            simulated.map_err(selected_stopped)
+        })
     }?;
 
     let mut text = String::new();
@@ -70,20 +63,16 @@ pub fn run(
     let contents = |buffer: &Buffer<'_>| {
         (0..buffer.length).map(|at| outcome.memory.cell(Place::global(buffer.address + at)).bits).collect()
     };
-    let mut files: Vec<(PathBuf, Vec<u8>)> =
-        saved.into_iter().map(|(buffer, path)| (path, contents(buffer))).collect();
-    files.push(("-".into(), text.into()));
-    Ok(files)
+    Ok(RunOutput { text, buffers: saved.into_iter().map(contents).collect() })
 }
 
 fn set_up<'s>(
-    arguments: &Arguments,
-    function: &Function<'_>,
+    run: &Run<'_, '_>,
+    launcher: &Launcher<'_>,
     signature: &'s Signature,
 ) -> Result<(Launch, Memory, Vec<Buffer<'s>>)> {
-    let lanes = function.convention.lanes;
-    let values = arguments
-        .values_of(&function.name, signature.arguments.iter().map(|argument| argument.name.as_str()))?;
+    let lanes = launcher.convention.lanes;
+    let values = run.values_of(signature.arguments.iter().map(|argument| argument.name.as_str()))?;
     let (mut launch, mut memory, mut buffers) =
         (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Zero), Vec::new());
     let mut listed_lanes = 1;
@@ -103,9 +92,9 @@ fn set_up<'s>(
         launch.exec &= literal.exec();
         argument.pass(&literal.for_lanes(argument, lanes), &mut launch, &mut memory);
     }
-    let (groups, is_kernel) = (&function.convention.groups, function.convention.is_kernel);
+    let (groups, is_kernel) = (&launcher.convention.groups, launcher.convention.is_kernel);
     let default = if is_kernel { groups.nearest(1) } else { [listed_lanes, 1, 1] };
-    (launch.grid, launch.block) = (arguments.grid, arguments.block.unwrap_or(default));
+    (launch.grid, launch.block) = (run.options.grid, run.options.block.unwrap_or(default));
     let count =
         |sizes: [u32; 3]| sizes.into_iter().fold(1u64, |product, size| product.saturating_mul(size.into()));
     // The last group of a launch may be cut short. A row of work items then keeps the ids that it would have had.
@@ -114,8 +103,11 @@ fn set_up<'s>(
         && launch.block != required
         && !(is_row && launch.block[0] <= x)
     {
-        return Err(Error::invalid(format!("`{}` requires groups of {x},{y},{z} work items", function.name))
-            .help("leave out --block"));
+        return Err(Error::invalid(format!(
+            "`{}` requires groups of {x},{y},{z} work items",
+            launcher.name()
+        ))
+        .help("leave out --block"));
     }
     // Of any other function, one wave of the group is run, or a part of one.
     let (least, most) = (*groups.items.start(), *groups.items.end());
@@ -126,7 +118,7 @@ fn set_up<'s>(
     {
         return Err(Error::invalid(format!(
             "`{}` runs with {least} to {most} active work items in a group",
-            function.name
+            launcher.name()
         )));
     }
     if count(launch.grid).saturating_mul(count(launch.block).next_multiple_of(64)) > MAX_ITEMS {

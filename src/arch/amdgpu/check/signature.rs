@@ -1,12 +1,12 @@
 //! A function's arguments and result as its IR declares them, and where each number in them is passed.
 
-use crate::arch::amdgpu::launch::{Assigner, Home};
+use super::Launcher;
+use crate::arch::amdgpu::launch::{Assigner, Home, Launch};
 use crate::llvm::mir::{IrType, Leaf};
 use crate::machine::integer_bits;
 use crate::machine::text::{find_outside, split_outside, unquote_name};
 use crate::rules::term::{Width, mask, sign_extend};
-use crate::verify::check::Function;
-use crate::verify::execute::{Launch, Memory, Place, Region, Registers, Word};
+use crate::verify::execute::{Memory, Place, Region, Registers, Word};
 
 /// The work items that get arguments on their stacks: a whole wave. Any others find noise there.
 const STACKS: u32 = 64;
@@ -29,12 +29,12 @@ pub struct Argument {
 
 impl Signature {
     /// Without IR that can be read, each register that the function reads is an argument.
-    pub fn of(function: &Function<'_>) -> Self {
-        Self::declared(function).unwrap_or_else(|| Self::of_registers(function))
+    pub fn of(launcher: &Launcher<'_>) -> Self {
+        Self::declared(launcher).unwrap_or_else(|| Self::of_registers(launcher))
     }
 
-    fn declared(function: &Function<'_>) -> Option<Self> {
-        let source = function.source();
+    fn declared(launcher: &Launcher<'_>) -> Option<Self> {
+        let source = launcher.source();
         let header = &without_quads(source.ir?.header);
         let (front, back) = header.split_at(find_outside(header, |_, byte| byte == b'@')?);
         let list = &back[find_outside(back, |_, byte| byte == b'(')? + 1..];
@@ -44,7 +44,7 @@ impl Signature {
             .filter_map(|mut rest| IrType::parse(&mut rest, source.module).filter(|_| rest.trim().is_empty()))
             .next();
 
-        let mut assigner = Assigner::new(source, &function.convention);
+        let mut assigner = Assigner::new(source, &launcher.convention);
         let result = result.and_then(|ty| assigner.result(&ty));
         let mut arguments: Vec<_> = Vec::new();
         if assigner.returns_through_pointer {
@@ -55,7 +55,7 @@ impl Signature {
         for (position, mut text) in split_outside(list, b',').enumerate() {
             let ty = IrType::parse(&mut text, source.module)?;
             let name = split_outside(text, b' ').last().and_then(|word| word.strip_prefix('%'));
-            let is_kernel = function.convention.is_kernel;
+            let is_kernel = launcher.convention.is_kernel;
             let is_uniform = is_kernel || split_outside(text, b' ').any(|word| word == "inreg");
             // Here the argument is what the pointer points to.
             let leaves =
@@ -76,8 +76,8 @@ impl Signature {
         Some(Self { arguments, result: result.map(|leaves| Argument::new("result", leaves, false, "")) })
     }
 
-    fn of_registers(function: &Function<'_>) -> Self {
-        let body = function.source().body;
+    fn of_registers(launcher: &Launcher<'_>) -> Self {
+        let body = launcher.source().body;
         let copies = body.instrs().filter(|instr| instr.opcode == "COPY");
         let mut arguments: Vec<Argument> = Vec::new();
         for copy in copies {
@@ -91,7 +91,7 @@ impl Signature {
                 .and_then(|ty| ty.address_space())
                 .map_or(Leaf::Integer(32 * homes.len().min(4) as u32), Leaf::Pointer);
             let name = from.trim_start_matches('$');
-            if arguments.iter().all(|known| known.name != name) && !function.convention.is_preloaded(from) {
+            if arguments.iter().all(|known| known.name != name) && !launcher.convention.is_preloaded(from) {
                 arguments.push(Argument::new(name, vec![(leaf, homes)], name.starts_with('s'), ""));
             }
         }

@@ -1,15 +1,15 @@
 //! The trials of one function.
 
-use super::Signature;
 use super::case::Case;
 use super::compare::{Difference, compare, report};
 use super::inputs::{Generator, Inputs};
+use super::launcher::Outcome;
+use super::{Launcher, Signature};
+use crate::arch::amdgpu::launch::Launch;
 use crate::arch::amdgpu::simulator::Simulator;
 use crate::error::Result;
-use crate::verify::check::function::Outcome;
-use crate::verify::check::tally::{Compared, Tally};
-use crate::verify::check::{Expectation, Function, Settings, Verdict};
-use crate::verify::execute::{FloatResults, Launch, Memory, Stop, StopKind, first_lanes};
+use crate::verify::check::{Compared, Expectation, Settings, Tally, Verdict};
+use crate::verify::execute::{FloatResults, Memory, Stop, StopKind, first_lanes};
 use crate::verify::interpret::{Inexact, Interpreter, Search};
 
 /// How often a trial starts again with fewer lanes.
@@ -21,9 +21,9 @@ const MAX_EXPANSION: u64 = 1000;
 /// How many ways to contract are tried where the values that the selected code computes leave several.
 const MAX_CONTRACTIONS: u32 = 32;
 
-pub struct Pair<'p, 'a> {
-    pub input: &'p Function<'a>,
-    pub output: &'p Function<'a>,
+pub struct Pair<'p> {
+    pub input: &'p Launcher<'p>,
+    pub output: &'p Launcher<'p>,
     pub interpreter: Interpreter<'p>,
     pub simulator: Simulator<'p>,
     pub signature: &'p Signature,
@@ -36,15 +36,17 @@ enum Failure {
     Final(Verdict),
 }
 
-pub fn judge<'e, 'a>(
-    input: &Function<'a>,
-    output: &Function<'a>,
-    expectations: impl Iterator<Item = &'e Expectation>,
+pub fn check(
+    input: &Launcher<'_>,
+    output: &Launcher<'_>,
+    expectations: &[&Expectation],
     settings: Settings,
 ) -> Result<Verdict> {
     let signature = &Signature::of(input);
-    let cases: Vec<_> =
-        expectations.map(|expectation| Case::new(expectation, input, signature)).collect::<Result<_>>()?;
+    let cases: Vec<_> = expectations
+        .iter()
+        .map(|expectation| Case::new(expectation, input, signature))
+        .collect::<Result<_>>()?;
     let mut pair = match (input.interpreter(), output.simulator()) {
         (Ok(interpreter), Ok(simulator)) => Pair { input, output, interpreter, simulator, signature },
         (Err(stop), _) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
@@ -58,7 +60,7 @@ pub fn judge<'e, 'a>(
     Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
 }
 
-impl Pair<'_, '_> {
+impl Pair<'_> {
     fn trials(&mut self, settings: Settings, expectations: u32) -> Verdict {
         let generator = Generator::new(self.input, self.signature);
         let body = self.input.source().body;

@@ -1,36 +1,7 @@
-//! Whether a wave keeps or flushes denormals.
+//! The denormal mode in which a wave starts. [`Denormals`] has the layout of bits 7:4 of the MODE register.
 
-use crate::rules::lang::{Modes, Tables};
 use crate::select::target::Source;
-use crate::verify::semantics::{Semantics, Side};
-
-const KEEPS_OPERANDS: u8 = 1;
-const KEEPS_RESULTS: u8 = 2;
-
-/// Bits 7:4 of the MODE register: a pair for floats, then a pair for doubles and halves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Denormals(pub u8);
-
-impl Denormals {
-    pub const KEPT: Self = Self(0xf);
-    pub const FLUSHED: Self = Self(0);
-
-    /// Gives `semantics` these modes, and returns `modes` changed to match.
-    pub fn apply(self, tables: &Tables, semantics: &mut Semantics<'_>, mut modes: Modes) -> Modes {
-        semantics.spared.clear();
-        modes.unknown = 0;
-        for &(width, mode) in &tables.denormal_modes {
-            modes.on &= !(1 << mode);
-            match (if width == 32 { self.0 } else { self.0 >> 2 }) & 3 {
-                0 => {}
-                KEEPS_OPERANDS => semantics.spared.push((width, Side::Operands)),
-                KEEPS_RESULTS => semantics.spared.push((width, Side::Results)),
-                _ => modes.on |= 1 << mode,
-            }
-        }
-        modes
-    }
-}
+use crate::verify::execute::Denormals;
 
 /// The modes that a function may be entered with.
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +21,10 @@ impl EntryDenormals {
             // The attribute reads "results,operands", or one word for both. MIR's `mode` has no `dynamic`.
             let attribute = attribute.unwrap_or("ieee");
             let (results, operands) = attribute.split_once(',').unwrap_or((attribute, attribute));
-            for (bit, side, word) in [(KEEPS_OPERANDS, "input", operands), (KEEPS_RESULTS, "output", results)]
-            {
+            for (bit, side, word) in [
+                (Denormals::KEEPS_OPERANDS, "input", operands),
+                (Denormals::KEEPS_RESULTS, "output", results),
+            ] {
                 if mode.boolean(&format!("{floats}-{side}-denormals")).unwrap_or(true) {
                     entry.stated |= bit << shift;
                 }

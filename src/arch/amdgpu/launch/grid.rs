@@ -1,7 +1,10 @@
 //! Runs a program over a grid of work-groups.
+//!
+//! Groups run in order, and the waves of a group take turns, each up to its next barrier. The interpreter and the
+//! simulator therefore see the same order of memory accesses between waves.
 
-use crate::verify::execute::{Memory, Pause, Program, Registers, Stop, first_lanes};
-use crate::arch::amdgpu::launch::{Convention, Denormals};
+use super::Convention;
+use crate::verify::execute::{Denormals, Memory, Pause, Program, Registers, Start, Stop, first_lanes};
 
 #[derive(Clone, Debug)]
 pub struct Launch {
@@ -16,23 +19,6 @@ pub struct Launch {
     /// How many instructions the waves of one group may run together.
     pub fuel: u64,
     /// The caller's mode, which counts where the function's own is `dynamic`.
-    pub denormals: Denormals,
-}
-
-/// The state in which a wave starts.
-#[derive(Clone, Debug)]
-pub struct Start {
-    /// 32 or 64.
-    pub lanes: usize,
-    pub exec: u64,
-    /// The number of the wave's work-group.
-    pub group: u32,
-    /// The number of the work item in lane 0, counted over the whole grid.
-    pub first_item: u32,
-    pub registers: Registers,
-    /// The position of the group in the grid, and of each lane's work item in the group.
-    pub group_id: [u32; 3],
-    pub item_ids: Vec<[u32; 3]>,
     pub denormals: Denormals,
 }
 
@@ -57,7 +43,7 @@ pub fn position(index: u32, size: [u32; 3]) -> [u32; 3] {
 }
 
 /// The registers that each wave returned. The least fuel that a group left stays in `launch`.
-pub fn run(
+pub fn run_grid(
     program: &dyn Program,
     convention: &Convention,
     launch: &mut Launch,

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::verify::execute::{Memory, Place, Region};
-use crate::arch::amdgpu::launch::{LOCAL, STACK_POINTER};
+use super::{LOCAL, STACK_POINTER};
 use crate::llvm::mir::IrVariable;
 use crate::machine::text::{find_outside, without_object_name};
 use crate::select::target::Source;
+use crate::verify::execute::{Memory, Place, Region};
 
 /// The global offset table, which has a word of 64 bits for each symbol.
 const OFFSET_TABLE: u64 = 0x3f00_0000_0000;

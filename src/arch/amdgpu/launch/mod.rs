@@ -2,17 +2,20 @@
 
 mod arguments;
 mod denormals;
-pub mod grid;
+mod grid;
 mod groups;
-pub mod layout;
+mod layout;
 
 pub use arguments::{Assigner, Home};
-pub use denormals::{Denormals, EntryDenormals};
+pub use denormals::EntryDenormals;
+pub use grid::{Launch, run_grid};
 pub use groups::GroupLimits;
+pub use layout::Layout;
 
 use crate::select::target::Source;
-use crate::arch::amdgpu::launch::grid::position;
-use crate::verify::execute::{Launch, Memory, Place, Region, Registers, Start};
+use crate::verify::execute::{Memory, Place, Region, Registers, Start};
+
+use grid::position;
 
 pub const FLAT: u8 = 0;
 pub const LOCAL: u8 = 3;
@@ -39,7 +42,7 @@ const MAX_USER_SGPRS: u64 = 32;
 const SEGMENT_END: u64 = 1 << 20;
 
 /// The base of the window into LDS or scratch memory that a flat address lies in.
-pub fn aperture(address: u64) -> Option<u64> {
+fn aperture(address: u64) -> Option<u64> {
     Some(address >> 32 << 32).filter(|base| matches!(*base, SHARED_BASE | PRIVATE_BASE))
 }
 
@@ -57,17 +60,15 @@ pub fn places_of(address: u64, lanes: usize) -> Vec<Place> {
     in_segments.chain([Place::global(address)]).collect()
 }
 
-impl Start {
-    /// The byte that `lane` reaches through `address` of an address space.
-    pub fn place(&self, space: u8, address: u64, lane: usize) -> Place {
-        let (aperture, offset) = (address >> 32 << 32, address & 0xffff_ffff);
-        match (space, aperture) {
-            (LOCAL, _) | (FLAT, SHARED_BASE) => Place { region: Region::Group(self.group), address: offset },
-            (PRIVATE, _) | (FLAT, PRIVATE_BASE) => {
-                Place { region: Region::Item(self.first_item + lane as u32), address: offset }
-            }
-            _ => Place::global(address),
+/// The byte that `lane` reaches through `address` of an address space.
+pub fn place_of(start: &Start, space: u8, address: u64, lane: usize) -> Place {
+    let (aperture, offset) = (address >> 32 << 32, address & 0xffff_ffff);
+    match (space, aperture) {
+        (LOCAL, _) | (FLAT, SHARED_BASE) => Place { region: Region::Group(start.group), address: offset },
+        (PRIVATE, _) | (FLAT, PRIVATE_BASE) => {
+            Place { region: Region::Item(start.first_item + lane as u32), address: offset }
         }
+        _ => Place::global(address),
     }
 }
 

@@ -33,12 +33,10 @@ use crate::rules::lang::{LocationId, Modes, Tables};
 use crate::rules::term::Id;
 use crate::select::import::{Branch, Importer, Lowering};
 use crate::select::ssa::{self, Fixed, held_in};
-use crate::select::target::{LlcRun, Source, Target};
+use crate::select::target::Source;
 
 use super::raise;
 use features::feature;
-
-pub struct Amdgpu;
 
 /// The state of importing one function.
 struct Function<'s, 'a> {
@@ -72,74 +70,39 @@ struct Function<'s, 'a> {
     globals: Vec<String>,
 }
 
-impl Target for Amdgpu {
-    fn name(&self) -> &'static str {
-        "amdgpu"
-    }
-
-    fn default_triple(&self) -> &'static str {
-        "amdgcn-amd-amdhsa"
-    }
-
-    fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str> {
-        features::variants(source)
-    }
-
-    fn raise(
-        &self,
-        source: Source<'_, '_>,
-        tables: &Tables,
-    ) -> Result<Option<crate::machine::Listing<'static>>> {
-        raise::raise(source, tables)
-    }
-
-    fn llc_options(&self, run: LlcRun, tables: &Tables) -> Vec<String> {
-        let key = match run {
-            LlcRun::BeforeSelection => "llc.before-selection",
-            LlcRun::AfterSelection => "llc.after-selection",
-        };
-        tables.direct.list(key).unwrap_or_default().to_vec()
-    }
-
-    fn ends_block(&self, instr: &Instr<'_>) -> bool {
-        instr.opcode == "G_INTRINSIC_W_SIDE_EFFECTS"
-            && matches!(instr.name(), "llvm.amdgcn.kill" | "llvm.amdgcn.wqm.demote")
-    }
-
-    fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
-        signatures::refuse_bfloat_vectors(source)?;
-        features::refuse_unmodelled(source, tables)?;
-        modes::refuse_unmodelled(source)?;
-        let location = |name: &str| tables.location_named(name).expect("the built-in files declare it");
-        let (sgpr, vgpr, lane_mask) = (location("s"), location("v"), location("mask"));
-        let info = source.fields.nested("machineFunctionInfo");
-        let arguments = info.nested("argumentInfo");
-        let mut function = Function {
-            source,
-            info,
-            arguments,
-            tables,
-            sgpr,
-            vgpr,
-            lane_mask,
-            live_ins: Vec::new(),
-            preload: None,
-            pending: None,
-            outgoing: None,
-            written: Vec::new(),
-            has_calls: false,
-            scalar_loads: Vec::new(),
-            segments: None,
-            direct_tables: None,
-            temporaries: 0,
-            fence_scopes: None,
-            stack_objects: None,
-            globals: Vec::new(),
-        };
-        function.check_scratch_is_reachable()?;
-        function.preload = function.plan_preload();
-        Ok(Box::new(function))
-    }
+pub(super) fn lowering<'s>(source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
+    signatures::refuse_bfloat_vectors(source)?;
+    features::refuse_unmodelled(source, tables)?;
+    modes::refuse_unmodelled(source)?;
+    let location = |name: &str| tables.location_named(name).expect("the built-in files declare it");
+    let (sgpr, vgpr, lane_mask) = (location("s"), location("v"), location("mask"));
+    let info = source.fields.nested("machineFunctionInfo");
+    let arguments = info.nested("argumentInfo");
+    let mut function = Function {
+        source,
+        info,
+        arguments,
+        tables,
+        sgpr,
+        vgpr,
+        lane_mask,
+        live_ins: Vec::new(),
+        preload: None,
+        pending: None,
+        outgoing: None,
+        written: Vec::new(),
+        has_calls: false,
+        scalar_loads: Vec::new(),
+        segments: None,
+        direct_tables: None,
+        temporaries: 0,
+        fence_scopes: None,
+        stack_objects: None,
+        globals: Vec::new(),
+    };
+    function.check_scratch_is_reachable()?;
+    function.preload = function.plan_preload();
+    Ok(Box::new(function))
 }
 
 pub(super) fn is_kernel(ir: IrFunction<'_, '_>) -> bool {

@@ -10,10 +10,11 @@ use super::formula::{self, Formula};
 use super::moves::{self, Indexed, Move};
 use super::names::{EXEC, Input, Names, SCC, VCC};
 use super::registers::Field;
+use crate::arch::amdgpu::launch::Layout;
 use crate::machine::{Block, Instr, Operand, OperandKind};
 use crate::rules::lang::Tables;
 use crate::select::target::Source;
-use crate::verify::execute::{Layout, Registers, Stop};
+use crate::verify::execute::{Registers, Stop};
 use crate::verify::semantics::Semantics;
 
 /// These have no effect on a wave that has all memory to itself until its next barrier.

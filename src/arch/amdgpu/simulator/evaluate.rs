@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::formula::{Access, Formula, Lanes, Node};
 use super::names::SCC;
 use super::wave::State;
-use crate::arch::amdgpu::launch::{FLAT, PRIVATE};
+use crate::arch::amdgpu::launch::{FLAT, PRIVATE, place_of};
 use crate::rules::lang::Encoding;
 use crate::rules::term::{MAX_ARITY, Op, Width, mask, sign_extend};
 use crate::verify::execute::{Memory, Place, Stop, each_lane};
@@ -130,13 +130,13 @@ impl State<'_, '_> {
         let (address, base) = (values[access.address].0 as u64, values[access.base].0 as u64);
         let place = match access.space {
             // The base alone picks the memory.
-            FLAT => self.start.place(FLAT, base, lane).offset(address.wrapping_sub(base)),
+            FLAT => place_of(&self.start, FLAT, base, lane).offset(address.wrapping_sub(base)),
             PRIVATE if (base as i32) < 0 && address as i32 >= 0 => {
                 return Err(Stop::illegal(format!(
                     "a scratch access adds an offset to the negative base {base:#x}"
                 )));
             }
-            space => self.start.place(space, address, lane).offset(access.skipped),
+            space => place_of(&self.start, space, address, lane).offset(access.skipped),
         };
         if is_scalar && !address.is_multiple_of(access.bytes.min(4).into()) {
             return Err(Stop::illegal(format!("a scalar load has the unaligned address {address:#x}")));

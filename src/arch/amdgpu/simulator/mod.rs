@@ -19,10 +19,11 @@ mod wave;
 
 use std::cell::RefCell;
 
+use crate::arch::amdgpu::launch::Layout;
 use crate::error::Error;
 use crate::rules::lang::{Modes, Tables};
 use crate::select::target::{self, Source};
-use crate::verify::execute::{FloatResults, Layout, Program, Start, Stop, Wave};
+use crate::verify::execute::{FloatResults, Program, Start, Stop, Wave};
 use crate::verify::semantics::Semantics;
 
 /// The variant of the target's files that adds the instructions that only LLVM selects.

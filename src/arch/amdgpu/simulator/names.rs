@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::registers::Field;
-use crate::arch::amdgpu::launch::{PRIVATE_BASE, SHARED_BASE};
+use crate::arch::amdgpu::launch::{Layout, PRIVATE_BASE, SHARED_BASE};
 use crate::arch::amdgpu::register_class::RegisterClass;
 use crate::machine::{Operand, OperandKind};
 use crate::rules::term::Width;
 use crate::select::target::Source;
-use crate::verify::execute::{Layout, Stop};
+use crate::verify::execute::Stop;
 
 /// The physical registers come first in each file. The SGPRs follow the special registers.
 pub const EXEC: Field = Field::scalar(0, 64);

@@ -3,11 +3,11 @@
 use std::sync::OnceLock;
 
 use super::Simulator;
-use crate::arch::amdgpu::launch::{Convention, SHARED_BASE};
+use crate::arch::amdgpu::launch::{Convention, Launch, SHARED_BASE, run_grid};
 use crate::llvm::mir::Module;
 use crate::rules::lang::{self, Tables};
 use crate::select::target::Source;
-use crate::verify::execute::{self, Fill, Launch, Memory, Place, Region, Registers, Stop, StopKind};
+use crate::verify::execute::{Fill, Memory, Place, Region, Registers, Stop, StopKind};
 
 /// The selector's.
 pub fn tables(processor: &str) -> &'static Tables {
@@ -57,7 +57,7 @@ impl Run {
         let source = Source { module: &module.ir, ir: None, fields: &fields, body: &body };
         let simulator = Simulator::new(source, self.tables)?;
         let convention = Convention::new(source, self.tables.layout.lanes.into());
-        Ok(execute::run(&simulator, &convention, &mut self.launch, &mut self.memory)?.pop().unwrap())
+        Ok(run_grid(&simulator, &convention, &mut self.launch, &mut self.memory)?.pop().unwrap())
     }
 
     fn lanes<const N: usize>(mut self, register: &str, lanes: [usize; N]) -> [u32; N] {

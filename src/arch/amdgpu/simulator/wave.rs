@@ -5,9 +5,10 @@ use super::blocks::{Edge, Step};
 use super::moves::{Indexed, Move};
 use super::names::{EXEC, Input};
 use super::registers::{Field, RegisterFiles};
-use crate::arch::amdgpu::launch::Denormals;
 use crate::rules::lang::Modes;
-use crate::verify::execute::{Memory, Pause, Registers, Start, Stop, Wave, each_lane, first_lanes, noise};
+use crate::verify::execute::{
+    Denormals, Memory, Pause, Registers, Start, Stop, Wave, each_lane, first_lanes, noise,
+};
 use crate::verify::semantics::{Semantics, Value};
 
 pub struct State<'s, 't> {

@@ -1,21 +1,19 @@
 //! Calls an HLX function: as generic MIR in the interpreter, or as packets in the simulator.
 
-pub mod run;
+mod run;
 mod signature;
 mod trials;
 
-pub use signature::{Passed, Signature};
-pub use trials::{judge, result_for};
-
-use crate::arch::amdgpu::launch::Denormals;
 use crate::arch::hlx::isa::{File, Isa};
 use crate::arch::hlx::launch::Objects;
 use crate::arch::hlx::simulator::Machine;
-use crate::arch::hlx::{BLOCK, Physical, Word, compile, preserved};
+use crate::arch::hlx::{BLOCK, Hlx, Physical, Word, compile, preserved};
 use crate::error::{Error, Result};
-use crate::verify::check::Function;
-use crate::verify::execute::{Cell, Memory, Pause, Program, Registers, Start, Stop};
+use crate::verify::check::{Expectation, Function, Harness, Run, RunOutput, Settings, Verdict};
+use crate::verify::execute::{Cell, Denormals, Memory, Pause, Program, Registers, Start, Stop};
 use crate::verify::interpret::Interpreter;
+
+use signature::{Passed, Signature};
 
 /// The bytes of each argument, with its elements in LLVM's order, and the memory.
 #[derive(Clone)]
@@ -38,31 +36,45 @@ pub struct Packets<'i> {
     preserved: Vec<Physical>,
 }
 
-impl Function<'_> {
-    pub fn is_hlx(&self) -> bool {
-        self.tables.has_feature("hlx")
+impl Harness for Hlx {
+    fn check(
+        &self,
+        input: &Function<'_>,
+        selected: &Function<'_>,
+        expectations: &[&Expectation],
+        settings: Settings,
+    ) -> Result<Verdict> {
+        trials::check(input, selected, expectations, settings)
     }
 
-    pub fn isa(&self) -> Isa<'_> {
-        Isa::new(&self.tables)
+    fn result_for(&self, input: &Function<'_>, line: &Expectation) -> Option<String> {
+        trials::result_for(input, line.arguments()?)
     }
 
-    pub fn packets<'i>(&self, isa: &'i Isa<'i>) -> Result<Packets<'i>> {
-        let (source, mut missing) = (self.source(), None);
-        let unplaced = |stop: Stop| Error::unsupported(stop.reason).in_function(&self.name);
+    fn run(&self, run: &Run<'_, '_>) -> Result<RunOutput> {
+        run::run(run)
+    }
+}
+
+impl<'i> Packets<'i> {
+    pub fn of(function: &Function<'_>, isa: &'i Isa<'i>) -> Result<Self> {
+        let (source, mut missing) = (function.source(), None);
+        let unplaced = |stop: Stop| Error::unsupported(stop.reason).in_function(&function.name);
         let (code, objects) = (
-            compile(source, isa).map_err(|error| error.in_function(&self.name))?,
+            compile(source, isa).map_err(|error| error.in_function(&function.name))?,
             Objects::new(source).map_err(unplaced)?,
         );
         let words =
             code.words(|global, _| objects.address(global).map_err(|stop| missing = Some(stop)).unwrap_or(0));
-        missing.map_or(Ok(Packets { isa, words, preserved: preserved(source) }), |stop| Err(unplaced(stop)))
+        missing.map_or(Ok(Self { isa, words, preserved: preserved(source) }), |stop| Err(unplaced(stop)))
     }
+}
 
-    /// A call with no arguments yet, and with the globals in `memory`.
-    pub fn hlx_call(&self, mut memory: Memory, fuel: u64) -> Result<Call, Stop> {
-        Objects::new(self.source())?.initialize(&mut memory);
-        Ok(Call { arguments: Vec::new(), memory, fuel })
+impl Call {
+    /// A call of `function` with no arguments yet. Its globals are added to `memory`.
+    pub fn new(function: &Function<'_>, mut memory: Memory, fuel: u64) -> Result<Self, Stop> {
+        Objects::new(function.source())?.initialize(&mut memory);
+        Ok(Self { arguments: Vec::new(), memory, fuel })
     }
 }
 

@@ -1,12 +1,13 @@
 //! `eggsel run` on an HLX function.
 
-use std::path::PathBuf;
-
-use crate::cli::run::{Arguments, input_stopped, on_selected, read_buffer, stopped};
-use crate::arch::hlx::check::{Outcome, Passed, Signature};
-use crate::compile::driver::Generic;
+use super::{Call, Outcome, Packets, Passed, Signature};
+use crate::arch::hlx::dialect::HlxDialect;
+use crate::arch::hlx::isa::Isa;
 use crate::error::{Error, Result};
-use crate::verify::check::{Function, show};
+use crate::rules::term::mask;
+use crate::verify::check::{
+    Function, Run, RunOutput, input_stopped, no_buffer, read_buffer, selected_stopped, show,
+};
 use crate::verify::execute::{Cell, Fill, Memory, Place};
 
 /// An endless loop ends after some minutes at worst.
@@ -17,23 +18,18 @@ const STEPS: u64 = 1_000_000_000;
 const SPACING: u64 = 1 << 24;
 const BUFFERS_END: u64 = 0x5000_0000;
 
-/// The files to write, and what goes in each. `input` is the function at `position`.
-pub fn run(
-    arguments: &Arguments,
-    generic: &Generic,
-    input: &Function<'_>,
-    position: usize,
-) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    if arguments.grid != [1; 3] || arguments.block.is_some() {
+pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
+    let Run { options, input, .. } = *run;
+    if options.grid != [1; 3] || options.block.is_some() {
         return Err(Error::invalid("--grid and --block are for a GPU").help("an HLX function is called once"));
     }
     let signature = Signature::of(input)?;
     let names = || signature.arguments.iter().map(|argument| argument.name.as_str());
-    let fuel = if arguments.generic { STEPS } else { PACKETS };
-    let mut call = input.hlx_call(Memory::new(0, Fill::Zero), fuel).map_err(input_stopped)?;
+    let fuel = if options.interprets { STEPS } else { PACKETS };
+    let mut call = Call::new(input, Memory::new(0, Fill::Zero), fuel).map_err(input_stopped)?;
     // The name, the address and the length of each.
     let mut buffers: Vec<(&str, u64, u64)> = Vec::new();
-    for (argument, text) in signature.arguments.iter().zip(arguments.values_of(&input.name, names())?) {
+    for (argument, text) in signature.arguments.iter().zip(run.values_of(names())?) {
         let bytes = match (text.strip_prefix('@'), buffers.iter().find(|buffer| buffer.0 == text)) {
             (Some(path), _) if argument.is_pointer() => {
                 let contents = read_buffer(path)?;
@@ -59,21 +55,21 @@ pub fn run(
     }
     let buffer = |name: &str| buffers.iter().find(|buffer| buffer.0 == name);
     let is_result = |name: &str| name == "result" && signature.result.is_some();
-    if let Some((name, _)) =
-        arguments.save.iter().find(|(name, _)| buffer(name).is_none() && !is_result(name))
-    {
-        return Err(crate::cli::run::no_buffer(name));
+    if let Some(name) = options.saved.iter().find(|name| buffer(name).is_none() && !is_result(name)) {
+        return Err(no_buffer(name));
     }
 
     let simulate = |function: &Function<'_>| {
-        signature.simulate(&function.packets(&function.isa())?, &call).map_err(stopped)
+        signature
+            .simulate(&Packets::of(function, &Isa::new(&function.tables))?, &call)
+            .map_err(selected_stopped)
     };
-    let Outcome { result, memory, .. } = if arguments.generic {
+    let Outcome { result, memory, .. } = if options.interprets {
         let interpreted =
-            input.interpreter().and_then(|interpreter| signature.interpret(&interpreter, &call));
-        interpreted.map_err(|stop| input_stopped(stop).in_file(&generic.name, &generic.text))
+            input.interpreter(HlxDialect).and_then(|interpreter| signature.interpret(&interpreter, &call));
+        interpreted.map_err(|stop| run.interpreter_stopped(stop))
     } else {
-        on_selected(generic, input, position, simulate)
+        run.with_selected(simulate)
     }?;
 
     let contents = |name: &str| match buffer(name) {
@@ -82,14 +78,8 @@ pub fn run(
         }
         None => result.iter().map(|cell| cell.bits).collect(),
     };
-    let printed =
-        signature.result.as_ref().map_or(String::new(), |passed| show_result(passed, &result) + "\n");
-    Ok(arguments
-        .save
-        .iter()
-        .map(|(name, path)| (path.into(), contents(name)))
-        .chain([("-".into(), printed.into())])
-        .collect())
+    let text = signature.result.as_ref().map_or(String::new(), |passed| show_result(passed, &result) + "\n");
+    Ok(RunOutput { text, buffers: options.saved.iter().copied().map(contents).collect() })
 }
 
 fn vector_from(argument: &Passed, path: &str) -> Result<Vec<u8>> {
@@ -117,9 +107,7 @@ fn show_result(result: &Passed, cells: &[Cell]) -> String {
         })
     };
     let (count, bits) = result.shape();
-    let cut = |(value, open): (u128, u128)| {
-        (value & crate::rules::term::mask(bits), open & crate::rules::term::mask(bits))
-    };
+    let cut = |(value, open): (u128, u128)| (value & mask(bits), open & mask(bits));
     let elements: Vec<_> = cells.chunks(cells.len() / count).map(number).map(cut).collect();
     let is_splat = elements.iter().all(|element| *element == elements[0]);
     show(elements.into_iter().take(if is_splat { 1 } else { count }))

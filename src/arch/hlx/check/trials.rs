@@ -4,14 +4,14 @@ use fastrand::Rng;
 
 use super::{Call, Outcome, Packets, Passed, Signature};
 use crate::arch::hlx::BLOCK;
+use crate::arch::hlx::dialect::HlxDialect;
+use crate::arch::hlx::isa::Isa;
 use crate::arch::hlx::launch::PRIVATE;
 use crate::error::{Error, Result};
 use crate::llvm::translate::Home;
 use crate::machine::Body;
 use crate::rules::term::{Width, mask};
-use crate::verify::check::show::first_difference;
-use crate::verify::check::tally::{Compared, Tally};
-use crate::verify::check::{Expectation, Function, Settings, Verdict};
+use crate::verify::check::{Compared, Expectation, Function, Settings, Tally, Verdict, first_difference};
 use crate::verify::execute::{Cell, Fill, Memory, Place, Stop, StopKind, noise};
 use crate::verify::interpret::Interpreter;
 
@@ -31,15 +31,15 @@ struct Pair<'p, 'a> {
     packets: Packets<'p>,
 }
 
-pub fn judge<'e>(
+pub fn check(
     input: &Function<'_>,
     output: &Function<'_>,
-    expectations: impl Iterator<Item = &'e Expectation>,
+    expectations: &[&Expectation],
     settings: Settings,
 ) -> Result<Verdict> {
-    let isa = output.isa();
-    let (signature, packets) = (Signature::of(input)?, output.packets(&isa)?);
-    let pair = match input.interpreter() {
+    let isa = Isa::new(&output.tables);
+    let (signature, packets) = (Signature::of(input)?, Packets::of(output, &isa)?);
+    let pair = match input.interpreter(HlxDialect) {
         Ok(interpreter) => Pair { input, signature, interpreter, packets },
         Err(stop) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
     };
@@ -55,8 +55,8 @@ pub fn judge<'e>(
 
 /// `given` is the part of an `expect:` line before its `->`.
 fn call_with(input: &Function<'_>, signature: &Signature, given: &str) -> Result<Call> {
-    let mut call =
-        input.hlx_call(Memory::new(0, Fill::Noise), FUEL).map_err(|stop| Error::unsupported(stop.reason))?;
+    let mut call = Call::new(input, Memory::new(0, Fill::Noise), FUEL)
+        .map_err(|stop| Error::unsupported(stop.reason))?;
     for argument in &signature.arguments {
         let text = given.split(' ').find_map(|item| item.strip_prefix(&argument.name)?.strip_prefix('='));
         let missing =
@@ -69,8 +69,9 @@ fn call_with(input: &Function<'_>, signature: &Signature, given: &str) -> Result
 /// What an `expect:` line would say of `input` on the arguments `given`, if one number says it.
 pub fn result_for(input: &Function<'_>, given: &str) -> Option<String> {
     let signature = Signature::of(input).ok()?;
-    let outcome =
-        signature.interpret(&input.interpreter().ok()?, &call_with(input, &signature, given).ok()?).ok()?;
+    let outcome = signature
+        .interpret(&input.interpreter(HlxDialect).ok()?, &call_with(input, &signature, given).ok()?)
+        .ok()?;
     let bytes = usize::from(signature.result.as_ref()?.shape().1.div_ceil(8));
     let number = |cells: &[Cell]| {
         cells
@@ -156,7 +157,7 @@ impl Pair<'_, '_> {
     /// The call of one trial, and its scalars as text. In every other trial the pointers that may be are equal.
     fn choose(&self, counts: &[String], trial: u32, random: &mut Rng) -> Result<(Call, String), Stop> {
         let (mut call, mut shown) =
-            (self.input.hlx_call(Memory::new(random.u64(..), Fill::Noise), FUEL)?, String::new());
+            (Call::new(self.input, Memory::new(random.u64(..), Fill::Noise), FUEL)?, String::new());
         for (buffer, argument) in (1..).zip(&self.signature.arguments) {
             let (count, bits) = argument.shape();
             let is_count = match &argument.home {

@@ -4,7 +4,8 @@ mod plot;
 
 use std::fmt::{self, Write};
 
-use super::{Comparison, FORMAT_VERSION, Measures, Row, Table};
+use super::{Comparison, FORMAT_VERSION, Row, Table};
+use crate::compile::Measures;
 
 /// Text that stays text, in an element or in a quoted attribute.
 struct Text<'t>(&'t str);

@@ -2,8 +2,10 @@
 
 use super::operators::NO_MEANING;
 use super::{Bits, Builder, Built, Circuit, Lane, Stop, Value};
+use crate::registry;
 use crate::rules::term::{Op, Width};
 use crate::verify::prove::problem::Role;
+use crate::verify::semantics::LaneMove;
 
 impl<'c> Builder<'c> {
     pub(super) fn start_wave(&mut self) {
@@ -74,7 +76,7 @@ impl<'c> Builder<'c> {
         operands: &[Value<'c>],
     ) -> Built<Option<Value<'c>>> {
         if !matches!(op, Op::BALLOT | Op::LANES_LOOSE | Op::LANES_MERGE | Op::LANES_BIT) {
-            return self.across_amdgpu_lanes(op, operands);
+            return self.lane_move(op, operands);
         }
         let (first, count) = (&operands[0], self.tables.layout.lanes);
         if width.max(first.width) != count {
@@ -96,6 +98,32 @@ impl<'c> Builder<'c> {
                 .collect(),
         };
         Ok(Some(self.poisoned_by(operands, width, lanes)))
+    }
+
+    /// `None` if `op` is not one of the target's moves between lanes.
+    fn lane_move(&mut self, op: Op, operands: &[Value<'c>]) -> Built<Option<Value<'c>>> {
+        let mut moves = registry::for_tables(self.tables).operators.lane_moves.iter();
+        let Some(&(_, kind)) = moves.find(|(name, _)| *name == self.tables.operators[op].name) else {
+            return Ok(None);
+        };
+        self.need_wave()?;
+        let (data, count) = (&operands[0], self.active.len());
+        let index = operands.get(1).map(|index| self.first_of(index).resize(count.ilog2().max(1) as u16));
+        let first = self.first_of(data);
+        let lanes: Vec<_> = match (kind, index, operands.get(2)) {
+            (LaneMove::ReadFirst, ..) => vec![first; count],
+            (LaneMove::Read, Some(index), _) => {
+                let lanes = data.lanes.iter().zip(0..);
+                let read =
+                    lanes.fold(data.lanes[0].bits, |other, (lane, at)| index.is(at).select(lane.bits, other));
+                vec![read; count]
+            }
+            (LaneMove::Write, Some(index), Some(old)) => {
+                old.lanes.iter().zip(0..).map(|(lane, at)| index.is(at).select(first, lane.bits)).collect()
+            }
+            _ => return Err(NO_MEANING),
+        };
+        Ok(Some(self.poisoned_by(operands, data.width, lanes.into_iter().map(Lane::exact).collect())))
     }
 
     /// The value `lanes`, which is poison if any active lane of an operand is.

@@ -5,7 +5,6 @@
 //! *refines* the left if it is defined where the left is, and agrees with it outside the left's mask.
 //! An equality refines in both directions.
 
-mod amdgpu;
 mod guards;
 mod lanes;
 mod memory;

@@ -1,10 +1,10 @@
 //! Tiles and copies: each argument goes into a register by its location's encoding, the instruction's
 //! meaning acts on the registers, and the result must be the pattern's value in the tile's location.
 
-use super::amdgpu::ACTIVE_MASK;
 use super::operators::ILL_TYPED;
 use super::terms::Scope;
 use super::{Builder, Built, Lane, Stop, Value};
+use crate::registry;
 use crate::rules::lang::{Argument, Encoding, Holder, Instruction, LocationId, Tile, WidthTest};
 use crate::rules::term::Width;
 use crate::verify::prove::problem::Role;
@@ -54,10 +54,11 @@ impl<'c> Builder<'c> {
     /// An argument's value, in one of the seats that it may have. A form with a modifier has no seat of its own:
     /// it is defined to supply the value.
     fn argument(&mut self, argument: &Argument, scope: &Scope<'c>) -> Built<(Value<'c>, Seat)> {
+        let active_mask = registry::for_tables(self.tables).operators.active_mask;
         let (step, forms) = match argument {
             Argument::Value(step, forms) => (step, forms),
             Argument::Register(register)
-                if self.tables.registers[usize::from(*register)].0 == ACTIVE_MASK =>
+                if Some(&*self.tables.registers[usize::from(*register)].0) == active_mask =>
             {
                 self.need_wave()?;
                 return Ok((self.in_every_lane(self.active_mask()), NUMBER));

@@ -3,31 +3,33 @@
 use quickcheck::{Arbitrary, Gen};
 
 use crate::Selector;
+use crate::arch::amdgpu::{Launch, Launcher, generate};
 use crate::llvm::mir::Module;
 use crate::rules::term::{Facts, sign_extend};
+use crate::select::import::import;
 use crate::select::ssa::Step;
 use crate::select::target;
 use crate::testing::seeded;
 use crate::verify::check;
-use crate::verify::execute::{Fill, Launch, Memory};
+use crate::verify::execute::{Fill, Memory};
 
 #[test]
 fn known_bits_and_uniformity_hold_in_the_interpreter() {
     let (random, selector) = (&mut seeded(), Selector::new().with_cpu("gfx1100"));
     let (mut uniform_results, mut partly_known_results) = (0, 0);
     for seed in 0..600 {
-        let text = crate::arch::amdgpu::generate::program(&<[u8; 400]>::arbitrary(random), 32);
+        let text = generate::program(&<[u8; 400]>::arbitrary(random), 32);
         let module = Module::parse(&text).unwrap();
         let function = check::Function::parse(&module, &module.functions[0], &selector).unwrap();
         let exec = u64::from(u32::arbitrary(&mut Gen::from_size_and_seed(1, seed)) | 4);
         let launch = Launch { exec, ..Launch::one_wave(32, seed) };
+        let launcher = Launcher::new(&function);
         let outcome =
-            function.run(&function.interpreter().unwrap(), &launch, &Memory::new(seed, Fill::Noise)).unwrap();
+            launcher.run(&launcher.interpreter().unwrap(), &launch, &Memory::new(seed, Fill::Noise)).unwrap();
 
         let (source, (tables, _)) = (function.source(), selector.tables_for(function.source()).unwrap());
         let mut lowering = target::for_processor("gfx1100").unwrap().lowering(source, &tables).unwrap();
-        let (imported, _) =
-            super::import(source.body, source.module, &tables, &mut *lowering, false).unwrap();
+        let (imported, _) = import(source.body, source.module, &tables, &mut *lowering, false).unwrap();
         for step in imported.blocks.iter().flat_map(|block| &block.steps) {
             let Step::Fixed(fixed) = step else { continue };
             let Some(register) =
