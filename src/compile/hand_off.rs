@@ -31,7 +31,8 @@ impl LlcBackEnd {
 /// If `selector` falls back, a function that llc cannot translate gets `failedISel` and is no error.
 pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selector) -> Result<String> {
     let text = if input.is_bitcode() {
-        llc.print_module(&input.bytes).map_err(|failure| translation_error(input, &failure))?
+        llc.print_module(&input.bytes)
+            .map_err(|failure| translation_error(input, &IrModule::default(), &failure))?
     } else {
         input.text()?.to_owned()
     };
@@ -47,7 +48,8 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selecto
     machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));
     let abort = if selector.falls_back { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
     let arguments = [&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat();
-    let generic = llc.run(&arguments, &input.bytes).map_err(|failure| translation_error(input, &failure))?;
+    let generic =
+        llc.run(&arguments, &input.bytes).map_err(|failure| translation_error(input, &module, &failure))?;
     Ok(String::from_utf8_lossy(&generic).into_owned())
 }
 
@@ -69,33 +71,31 @@ pub fn as_strs(strings: &[String]) -> Vec<&str> {
     strings.iter().map(String::as_str).collect()
 }
 
-fn translation_error(input: &Input, failure: &LlcFailure) -> Error {
-    let (is_crash, failure) = (failure.is_crash, failure.text.replace("<stdin>", &input.name));
-    if is_crash {
+fn translation_error(input: &Input, module: &IrModule<'_>, failure: &LlcFailure) -> Error {
+    let message = failure.text.replace("<stdin>", &input.name);
+    if failure.is_crash {
         return Error::unsupported(format!(
-            "llc itself crashed on {}, before selection:\n{failure}",
+            "llc itself crashed on {}, before selection:\n{message}",
             input.name
         ))
         .help("this is a fault in LLVM; change what that pass trips over in the input");
     }
-    if failure.contains("LLVM ERROR") && !failure.contains("unable to ") {
+    if message.contains("LLVM ERROR") && !message.contains("unable to ") {
         return Error::unsupported(format!(
-            "llc itself gave up on {}, before selection:\n{failure}",
+            "llc itself gave up on {}, before selection:\n{message}",
             input.name
         ))
         .help("change what it names in the input");
     }
-    if !failure.contains("unable to ") {
-        return Error::invalid(format!("llc cannot read {}:\n{failure}", input.name))
+    if !message.contains("unable to ") {
+        return Error::invalid(format!("llc cannot read {}:\n{message}", input.name))
             .help("mend that line; if it is the last, the input may be cut short");
     }
-    let error = Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{failure}", input.name));
-    match memchr::memmem::find(&input.bytes, b"bfloat") {
-        Some(_) => error.help(
-            "LLVM 22's IR translator has no bfloat arithmetic; compute in float, and move the bits as i16",
-        ),
-        None => error,
+    let error = Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{message}", input.name));
+    if !module.uses_bfloat() {
+        return error;
     }
+    error.help("LLVM 22's IR translator has no bfloat arithmetic; compute in float, and move the bits as i16")
 }
 
 /// Has llc go on from `selection`.

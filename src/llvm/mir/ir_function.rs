@@ -1,6 +1,7 @@
 //! A function definition in LLVM IR: its attributes, its parameters and the lines of its body.
 
 use super::IrModule;
+use super::ir_token::{Token, tokens};
 use crate::machine::text::{find_outside, lines, split_outside, without_comment};
 
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +71,38 @@ impl<'a> IrFunction<'_, 'a> {
         code.filter(|line| !line.is_empty())
     }
 
+    /// The types of the values that go through a calling convention: the function's own parameters and result, and
+    /// those of its calls. An intrinsic is not called.
+    pub fn passed_types(&self) -> Vec<&'a str> {
+        let calls = self.body_lines().filter_map(|line| {
+            tokens(line).find(|token| token.text == "call").map(|call| &line[call.end()..])
+        });
+        [self.header].into_iter().chain(calls).filter_map(signature_types).flatten().collect()
+    }
+
     fn name_start(&self) -> usize {
         find_outside(self.header, |_, byte| byte == b'@').unwrap_or(0)
     }
+}
+
+/// The types in `RESULT CALLEE(ARGUMENTS)`. The first entry is all the text before the callee, keywords included.
+///
+/// An argument's attributes, such as `byval(TYPE)`, describe memory and are left out. `None` for an intrinsic.
+fn signature_types(text: &str) -> Option<Vec<&str>> {
+    let tokens: Vec<Token<'_>> = tokens(text).collect();
+    // Inline assembly has its string of constraints in the callee's place. A named result type may come before a
+    // bracket too, as in `%pair (i8, ...) @f(i8 0)`, so the last match counts.
+    let is_callee = |pair: &[Token<'_>]| {
+        pair[0].depth == 0 && pair[0].text.starts_with(['@', '%', '"']) && pair[1].text == "("
+    };
+    let at = tokens.windows(2).rposition(is_callee).filter(|&at| !tokens[at].text.starts_with("@llvm."))?;
+    let list = tokens[at + 2..].split(|token| token.depth == 0).next()?;
+    let type_of = |argument: &[Token<'_>]| {
+        let (first, rest) = argument.split_first()?;
+        let is_bracket = matches!(first.text, "<" | "[" | "{");
+        let last = if is_bracket { rest.iter().find(|token| token.depth == first.depth)? } else { first };
+        Some(&text[first.start..last.end()])
+    };
+    let arguments = list.split(|token| token.depth == 1 && token.text == ",").filter_map(type_of);
+    Some([&text[..tokens[at].start]].into_iter().chain(arguments).collect())
 }

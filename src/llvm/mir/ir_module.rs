@@ -1,8 +1,11 @@
 //! The little that selection needs from LLVM IR: attributes, globals and metadata.
 
-use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::IrFunction;
+use super::ir_token::tokens;
 use crate::machine::text::{find_outside, lines, split_outside, unquote_name, without_comment};
 
 const MAX_HEADER_LINES: usize = 100;
@@ -11,7 +14,6 @@ const MAX_HEADER_LINES: usize = 100;
 pub struct IrModule<'a> {
     pub text: &'a str,
     pub triple: Option<&'a str>,
-    pub has_bfloat_vectors: bool,
     /// The first `module asm` line.
     pub assembly: Option<&'a str>,
     definitions: Vec<(String, &'a str)>,
@@ -20,12 +22,13 @@ pub struct IrModule<'a> {
     headers: FxHashMap<&'a str, &'a str>,
     /// What follows the `=` of each `@global`, `$comdat`, `!7` and `attributes #0`, by that name.
     entities: FxHashMap<&'a str, &'a str>,
+    uses_bfloat: OnceLock<bool>,
 }
 
 impl<'a> IrModule<'a> {
     pub fn parse(text: &'a str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
-        let mut module = Self { text, has_bfloat_vectors: text.contains(" x bfloat>"), ..Self::default() };
+        let mut module = Self { text, ..Self::default() };
         for whole in lines(text, 0) {
             let mut line = whole.text.trim_ascii_start();
             if line.starts_with("define ") || line.starts_with("declare ") {
@@ -121,6 +124,31 @@ impl<'a> IrModule<'a> {
         self.entities.get(name)?.strip_prefix("type ")
     }
 
+    /// Whether the type `bfloat` occurs anywhere in the module.
+    pub fn uses_bfloat(&self) -> bool {
+        // Few modules have these letters at all, and a search for them is much faster than reading every token.
+        *self.uses_bfloat.get_or_init(|| {
+            memchr::memmem::find(self.text.as_bytes(), b"bfloat").is_some()
+                && tokens(self.text).any(|token| token.text == "bfloat")
+        })
+    }
+
+    /// Whether one of `types` is a vector of the scalar type `element`, or has one inside at any depth.
+    ///
+    /// This reads any type, also one that [`super::IrType`] cannot lay out.
+    pub fn has_vector_of(&self, element: &str, mut types: Vec<&'a str>) -> bool {
+        let mut expanded = FxHashSet::default();
+        while let Some(ty) = types.pop() {
+            let words: Vec<&str> = tokens(ty).map(|token| token.text).collect();
+            if words.windows(3).any(|three| three == ["x", element, ">"]) {
+                return true;
+            }
+            let names = words.into_iter().filter(|word| word.starts_with('%') && expanded.insert(*word));
+            types.extend(names.filter_map(|name| self.named_type(name)));
+        }
+        false
+    }
+
     /// The integers of the metadata that `line` attaches under `kind`, as in `!range !7`.
     pub fn attached_integers(&self, line: &str, kind: &str) -> Option<Vec<u128>> {
         let mut words = line.split(' ').skip_while(|word| word.strip_prefix('!') != Some(kind));
@@ -133,4 +161,63 @@ impl<'a> IrModule<'a> {
 
 fn is_entity(line: &str) -> bool {
     line.starts_with(['@', '$', '!']) || line.starts_with('%') && line.contains(" = type ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_type_counts_as_a_use_of_bfloat() {
+        for other in [
+            "; <2 x bfloat>",
+            "@\"<2 x bfloat>\" = global i8 0",
+            "@text = constant [8 x i8] c\" bfloat \"",
+            "define i8 @bfloat(i8 %bfloat) {\nbfloat:\n ret i8 %bfloat, !bfloat !0\n}",
+        ] {
+            assert!(!IrModule::parse(other).uses_bfloat(), "{other}");
+            assert!(
+                IrModule::parse(&format!("{other}\n@\";\" = global bfloat 0.0")).uses_bfloat(),
+                "{other}"
+            );
+        }
+    }
+
+    fn passes_bfloat_vector(header: &str, line: &str) -> bool {
+        let text = format!(
+            "%wide = type {{ fp128, i256, <2 x bfloat> }}\n%\"a b\" = type {{ [2 x %wide] }}\n\
+             %endless = type {{ %endless, [2 x bfloat] }}\ndefine {header} {{\n{line}\n}}"
+        );
+        let module = IrModule::parse(&text);
+        module.has_vector_of("bfloat", module.function("f").unwrap().passed_types())
+    }
+
+    #[test]
+    fn a_vector_is_found_in_any_type_that_is_passed() {
+        for (header, line) in [
+            ("void @f(i8 %a, <2 x bfloat> %b)", ""),
+            ("void @f(<{ <2 x i8>, <2  x  bfloat > }> %a)", ""),
+            ("{ i256, <2 x bfloat> } @f()", ""),
+            ("void @f(%\"a b\" %a)", ""),
+            ("void @f()", "%v = tail call %wide %pointer()"),
+            ("void @f()", "call void (i8, ...) @g(i8 0, %wide poison) [ \"deopt\"(i8 0) ]"),
+            ("void @f()", "call void asm \"\", \"v\"(<2 x bfloat> poison)"),
+        ] {
+            assert!(passes_bfloat_vector(header, line), "{header} {line}");
+        }
+    }
+
+    #[test]
+    fn a_vector_that_is_not_passed_is_not_found() {
+        for (header, line) in [
+            ("void @f(bfloat %wide, %endless %b, ptr byval(%wide) %c)", ""),
+            ("void @f(i8 %\"<2 x bfloat>\")", "; call void @g(<2 x bfloat> poison)"),
+            ("void @f()", "%call = load <2 x bfloat>, ptr null"),
+            ("void @f()", "%wide = call i8 %wide(i8 %wide)"),
+            ("void @f()", "call void asm \"; <2 x bfloat>\", \"\"()"),
+            ("void @f()", "%v = call <2 x bfloat> @llvm.fabs.v2bf16(<2 x bfloat> poison)"),
+        ] {
+            assert!(!passes_bfloat_vector(header, line), "{header} {line}");
+        }
+    }
 }

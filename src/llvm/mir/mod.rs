@@ -8,6 +8,7 @@ mod fields;
 mod ir_edit;
 mod ir_function;
 mod ir_module;
+mod ir_token;
 mod ir_type;
 mod ir_variable;
 mod module;
