@@ -1,6 +1,6 @@
 //! The machine IR: blocks of instructions with typed operands. As in LLVM, generic and selected code share it.
 //!
-//! There is one reader (`read`), one printer (`print`) and one validator (`validate`). A [`Template`] is an
+//! There is one reader (`read`), one printer (`print`) and one validator (`validate`). A [`MirTemplate`] is an
 //! instruction with placeholders: the form that a `mir` clause of a target file has once it is loaded.
 //!
 //! The types are generic over their strings, such as opcodes and the names of physical registers:
@@ -31,6 +31,6 @@ pub use literal::{float_bits, integer_bits};
 pub use memory::{MemoryOperand, ORDERINGS};
 pub use operand::{BuiltOperand, Operand, OperandKind, OperandOf, OwnedOperand, Placeholder, RegisterFlags};
 pub use print::print_body;
-pub use template::{Template, TemplateLine};
+pub use template::{MirTemplate, TemplateLine};
 pub use ty::Type;
 pub use validate::validate;

@@ -18,7 +18,7 @@ const STAND_IN: &str = "%?";
 const ANY_OPCODE: &str = "OPERANDS ";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Template {
+pub struct MirTemplate {
     pub lines: Vec<TemplateLine>,
     /// The name of each placeholder, with its sigil.
     pub names: Vec<String>,
@@ -32,7 +32,7 @@ pub enum TemplateLine {
     Spliced(Vec<(String, Option<Placeholder>)>),
 }
 
-impl Template {
+impl MirTemplate {
     /// A template with no lines, whose first placeholders are `names`.
     pub fn with_names(names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { lines: Vec::new(), names: names.into_iter().map(Into::into).collect() }

@@ -119,7 +119,7 @@ fn nothing_after_a_register_is_dropped_in_silence() {
 
 /// `?a` stands for a modifier and a register, `?a!` for its field, `#n` for 4, and `#at` for `sub1`.
 fn filled(line: &str) -> (bool, crate::error::Result<String>) {
-    let mut template = Template::with_names(["?a", "#n", "#at"]);
+    let mut template = MirTemplate::with_names(["?a", "#n", "#at"]);
     template.add_line(line);
     let instr = template.lines[0].fill(|placeholder: Placeholder, _, out: &mut Vec<_>| {
         out.extend(match (placeholder.index, placeholder.is_field) {

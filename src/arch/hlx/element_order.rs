@@ -92,8 +92,8 @@ impl<'b, 'a> Analysis<'b, 'a> {
         (elements > 1).then_some((data, elements * bits))
     }
 
-    /// By set of pointers: whether anything but whole pairs of the function's own can be seen through it.
-    /// Such a variable, or an argument on the stack, is kept as planes.
+    /// By alias set of pointers: whether the memory may be read in any way but as this function's own whole pairs.
+    /// Where it is not, as in a local variable or an argument on the stack, the order of the elements is free.
     fn shared_memory(&self) -> Vec<bool> {
         let mut is_shared = vec![false; self.definitions.len()];
         for &instr in &self.instrs {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::machine::{Body, Instr, OperandKind};
 
-/// Takes away the blocks that nothing enters, until only those in or after a loop are left.
+/// Tries a topological sort of the blocks, which fails exactly if there is a loop.
 pub fn has_loop(body: &Body<'_>) -> bool {
     let mut edges = edges(body);
     let mut entering = FxHashMap::<u32, u32>::default();
@@ -25,7 +25,7 @@ pub fn has_loop(body: &Body<'_>) -> bool {
     !entering.is_empty()
 }
 
-/// Between the numbers of blocks.
+/// The edges of the control-flow graph, as pairs of block numbers.
 fn edges(body: &Body<'_>) -> Vec<(u32, u32)> {
     let mut edges = Vec::new();
     for (index, block) in body.blocks.iter().enumerate() {

@@ -21,7 +21,7 @@ struct Place<'a> {
 }
 
 impl Function<'_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it loads or stores a vector. Returns false for anything else.
     pub(super) fn import_memory<'a>(
         &self,
         importer: &mut Importer<'_, 'a>,
@@ -88,7 +88,8 @@ impl Function<'_> {
         Ok(())
     }
 
-    /// The hardware rounds an address down without a word, so only its own intrinsics may be less aligned.
+    /// The hardware silently rounds an address down to a block. So an access must be aligned to one, unless it is an
+    /// HLX intrinsic, which asks for that rounding.
     fn place<'a>(
         &self,
         importer: &mut Importer<'_, 'a>,
@@ -122,7 +123,7 @@ impl Function<'_> {
         Ok(Place { address: importer.value(pointer)?, operand, width: shape.width() })
     }
 
-    /// The operands of a memory operator that say where it goes.
+    /// The address and the access, as operands of a load or a store.
     fn operands<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>) -> Vec<Id> {
         let mut block = |skipped: u16| {
             let access = Access {

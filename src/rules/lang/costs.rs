@@ -21,7 +21,7 @@ impl Tables {
             let text = name.atom()?;
             let glob =
                 Names::new([text]).map_err(|error| super::form::Mistake { place: name.place, error })?;
-            // What costs nothing is no machine instruction, so only its own name reaches it.
+            // A glob does not reprice what is free, such as a subregister copy. Its exact name does.
             let is_named =
                 |known: &str, old: u32| known == text || (old > 0 || word != "cost") && glob.matches(known);
             let mut is_known = false;

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
-use super::instruction::Output;
+use super::instruction::DeclaredResult;
 use super::{Instruction, InstructionId, LocationId, Place, Tables};
-use crate::machine::Template;
+use crate::machine::MirTemplate;
 use crate::rules::term::Width;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -108,13 +108,13 @@ impl Tables {
             [written, location] => {
                 let size = size(written, written.atom()?)?;
                 let width = if let Size::Bits(width) = size { Some(width) } else { None };
-                Ok((size, Output { location: self.location(location)?, width, meaning: None }))
+                Ok((size, DeclaredResult { location: self.location(location)?, width, meaning: None }))
             }
             _ => Err(result.expected("`(WIDTH LOCATION)`")),
         };
         let (result_sizes, results): (_, Vec<_>) =
             clauses.items("results").map(result).collect::<Parsed<_>>()?;
-        let mut mir = Template::default();
+        let mut mir = MirTemplate::default();
         for line in clauses.items("mir") {
             mir.add_line(line.atom()?);
         }

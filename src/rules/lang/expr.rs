@@ -6,7 +6,8 @@ use super::MAX_PATTERN_TERMS;
 use super::form::{Form, Parsed, Place, parse_integer};
 use crate::rules::term::{Flags, Graph, Id, Width, mask, sign_extend};
 
-/// A name stands for a copy of its expression, so a chain of names can double the size at each link.
+/// The most nodes in an expression. Each `where` name is replaced by its definition, so a chain of them can grow
+/// exponentially.
 const MAX_SIZE: usize = 2_000;
 
 /// Arithmetic wraps at 128 signed bits. A condition is 1 or 0.
@@ -33,7 +34,7 @@ impl Modes {
         Self { on, unknown: 0 }
     }
 
-    /// Every way to settle the unknown modes.
+    /// Each setting of the unknown modes, with the known ones as they are.
     pub fn possibilities(self) -> impl Iterator<Item = Self> {
         let fewer = move |&subset: &u32| Some(subset.checked_sub(1)? & self.unknown);
         let subsets = std::iter::successors(Some(self.unknown), fewer);

@@ -10,7 +10,7 @@ use super::term::Terms;
 use super::tile::{Argument, Tile};
 use super::{Build, LocationId, Pattern, Resources, Tables};
 use crate::index::index_type;
-use crate::machine::Template;
+use crate::machine::MirTemplate;
 use crate::rules::term::Width;
 
 index_type! {
@@ -22,10 +22,10 @@ index_type! {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Instruction {
     pub name: String,
-    pub operands: Vec<Operand>,
-    pub results: Vec<Output>,
+    pub operands: Vec<DeclaredOperand>,
+    pub results: Vec<DeclaredResult>,
     /// Its last line defines the results. An instruction that only joins effects has no line.
-    pub mir: Template,
+    pub mir: MirTemplate,
     pub cost: u32,
     /// The flag that it overwrites without giving it a meaning.
     pub clobbers: Option<LocationId>,
@@ -35,7 +35,7 @@ pub struct Instruction {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Operand {
+pub struct DeclaredOperand {
     /// Its variable, such as `?a`.
     pub name: String,
     /// `None` if the instruction takes any width.
@@ -45,7 +45,7 @@ pub struct Operand {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Output {
+pub struct DeclaredResult {
     pub location: LocationId,
     pub width: Option<Width>,
     /// `None` for a `direct` instruction, which no rule rewrites to and no simulator runs.
@@ -96,7 +96,7 @@ impl Instruction {
             operands: declared
                 .iter()
                 .zip(&names)
-                .map(|((_, forms), &name)| Operand {
+                .map(|((_, forms), &name)| DeclaredOperand {
                     name: name.to_owned(),
                     width: None,
                     forms: forms.clone(),
@@ -158,7 +158,7 @@ impl Instruction {
                     cost: 0,
                 });
             }
-            instruction.results.push(Output {
+            instruction.results.push(DeclaredResult {
                 location,
                 width: fixed(root),
                 meaning: Some(Meaning { pattern: meaning, operand_terms }),
@@ -180,8 +180,8 @@ fn note(form: &Form) -> Parsed<(String, Vec<String>)> {
 }
 
 /// Reads the `mir` clause, which may mention only `names`.
-fn template(clauses: &Clauses<'_>, names: &[&str]) -> Parsed<Template> {
-    let mut template = Template::with_names(names.iter().copied());
+fn template(clauses: &Clauses<'_>, names: &[&str]) -> Parsed<MirTemplate> {
+    let mut template = MirTemplate::with_names(names.iter().copied());
     for line in clauses.items("mir") {
         template.add_line(line.atom()?);
         if let Some(unknown) = template.names.get(names.len()) {

@@ -16,7 +16,7 @@ pub struct Expander {
     pub features: Vec<String>,
     /// What any processor has, so that a misspelt feature is a mistake and not just absent.
     pub known_features: Vec<String>,
-    definitions: FxHashMap<Rc<str>, Value>,
+    definitions: FxHashMap<Rc<str>, Binding>,
     macros: FxHashMap<Rc<str>, Rc<Macro>>,
     depth: usize,
     produced: usize,
@@ -30,12 +30,12 @@ struct Macro {
 
 /// What a `{name}` stands for.
 #[derive(Clone, Debug)]
-enum Value {
+enum Binding {
     One(Form),
     Many(Rc<[Form]>),
 }
 
-type Scope = Vec<(Rc<str>, Value)>;
+type Scope = Vec<(Rc<str>, Binding)>;
 
 impl Expander {
     pub fn expand_top(&mut self, form: &Form) -> Parsed<Vec<Form>> {
@@ -79,7 +79,7 @@ impl Expander {
         Ok(())
     }
 
-    /// A `value` is shared and not copied, but whatever reads it later walks all of it.
+    /// Counts every form in `value`. Sharing makes it cheap to substitute, but its later readers walk all of it.
     fn count_whole(&mut self, origin: &Form, value: &Form, depth: usize) -> Parsed<()> {
         self.count(origin, 1 + value.as_atom().map_or(0, |text| text.len() / size_of::<Form>()), depth)?;
         value.as_list().into_iter().flatten().try_for_each(|item| self.count_whole(origin, item, depth + 1))
@@ -113,7 +113,7 @@ impl Expander {
                 self.expand(picked, scope, out)
             }
             Some(("define", [name, value @ ..])) => {
-                let value = Value::of(self.expanded(value, scope)?);
+                let value = Binding::of(self.expanded(value, scope)?);
                 self.definitions.insert(name.atom()?.into(), value);
                 Ok(())
             }
@@ -160,7 +160,7 @@ impl Expander {
                 return Err(row.expected(&format!("a row of {} items", names.len())));
             }
             for (name, value) in names.iter().zip(values) {
-                scope.push((name.atom()?.into(), Value::One(value.clone())));
+                scope.push((name.atom()?.into(), Binding::One(value.clone())));
             }
             self.expand_each(body, scope, out)?;
             scope.truncate(outer);
@@ -183,8 +183,8 @@ impl Expander {
         let values = arguments[..fixed]
             .iter()
             .cloned()
-            .map(Value::One)
-            .chain([Value::Many(arguments[fixed..].into())]);
+            .map(Binding::One)
+            .chain([Binding::Many(arguments[fixed..].into())]);
         let mut scope = called.parameters.iter().cloned().zip(values).collect();
         let first = out.len();
         self.expand_each(&called.body, &mut scope, out)?;
@@ -212,7 +212,7 @@ impl Expander {
                     out.extend_from_slice(value.forms());
                     return Ok(());
                 }
-                Value::One(Form { kind: FormKind::Atom(value), .. }) => built.extend([before, value]),
+                Binding::One(Form { kind: FormKind::Atom(value), .. }) => built.extend([before, value]),
                 _ => {
                     return Err(form
                         .place
@@ -257,7 +257,7 @@ impl Expander {
     }
 }
 
-impl Value {
+impl Binding {
     fn of(mut forms: Vec<Form>) -> Self {
         if forms.len() == 1 { Self::One(forms.remove(0)) } else { Self::Many(forms.into()) }
     }

@@ -49,7 +49,7 @@ pub enum WidthTest {
 }
 
 impl Pattern {
-    /// Operators covered: the measure of "largest" for the greedy selector.
+    /// The number of operators. The greedy selector takes the pattern that has most.
     pub fn size(&self) -> usize {
         self.terms.iter().filter(|term| matches!(term.shape, Shape::Apply { .. })).count()
     }
@@ -67,8 +67,8 @@ impl Pattern {
         })
     }
 
-    /// Stops trying both orders of two operands where that can only find a mirror image.
-    /// `alike` says whether two terms play the same part in whatever uses the match.
+    /// Stops trying both orders of a commutative operator's operands where the second match would be equivalent to the
+    /// first, as in `(add ?a ?b)`. `alike` says whether two terms are interchangeable for whatever uses the match.
     pub(super) fn skip_mirror_images(&mut self, alike: impl Fn(u8, u8) -> bool) {
         let is_free = |pattern: &Self, term: u8| {
             let mentions = |expr: &Expr| matches!(expr, Expr::Fact(_, of) | Expr::Flag(_, of) if *of == term);

@@ -23,7 +23,7 @@ pub struct Rule {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bound {
     pub ulps: u32,
-    /// Ulps are those of this float, where it is the larger.
+    /// The error is measured in the ulps of this float, where that is larger than the result.
     pub scale: Option<Template>,
     /// Where this is false, nothing is promised.
     pub domain: Option<Template>,
@@ -33,7 +33,7 @@ pub struct Bound {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Exactness {
     Exact,
-    /// One of the values that the pattern allows: it settles poison or unspecified bits.
+    /// One of the values that the pattern allows: it picks a value for poison or for unspecified bits.
     Refines,
     /// A float result that may differ from the exact one.
     Inexact,

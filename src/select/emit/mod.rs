@@ -20,7 +20,7 @@ use crate::select::extract::{Cover, Slot, Standing};
 use crate::select::ssa::{BlockId, Cfg, Function, Note};
 use crate::select::tile::{BlockTiling, Candidate, Linked, Recipe};
 
-use output::{EntryId, Output};
+use output::{EntryId, InstrBuffer};
 
 /// All that is known of a selected function.
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ impl Emitted<'_> {
 struct Emitter<'s> {
     selected: Selected<'s>,
     block: BlockId,
-    output: Output<'s>,
+    output: InstrBuffer<'s>,
     /// By line of the input, for those that have one.
     debug_locations: FxHashMap<u32, &'s str>,
     /// By slot: whether its operands have been emitted, and it too unless it is a flag.
@@ -91,7 +91,7 @@ pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [Str
     let mut emitter = Emitter {
         selected,
         block: BlockId(0),
-        output: Output::default(),
+        output: InstrBuffer::default(),
         debug_locations: located.map(|instr| (instr.line, instr.location)).collect(),
         is_done: vec![false; slots],
         made_by: vec![None; slots],

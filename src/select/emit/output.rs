@@ -7,7 +7,7 @@ use crate::machine::{BuiltInstr, RegisterFlags};
 use crate::select::extract::Slot;
 
 #[derive(Debug, Default)]
-pub struct Output<'s> {
+pub struct InstrBuffer<'s> {
     /// The line of the input that new instructions come from.
     pub source_line: u32,
     /// Those of all blocks, in the order in which they were emitted.
@@ -34,7 +34,7 @@ pub struct Entry<'s> {
 #[derive(Clone, Copy, Debug)]
 pub struct EntryId(u32);
 
-impl<'s> Output<'s> {
+impl<'s> InstrBuffer<'s> {
     /// Adds `entry`, as coming from the current line of the input unless it names another.
     pub fn push(&mut self, mut entry: Entry<'s>) -> EntryId {
         if entry.instr.line == 0 {

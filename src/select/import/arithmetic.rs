@@ -10,7 +10,7 @@ use crate::rules::rewrite::Builder;
 use crate::rules::term::{Flags, Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Traits, Width};
 
 impl Importer<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is arithmetic. Returns false for any other opcode.
     pub(super) fn import_arithmetic(&mut self, instr: &Instr<'_>) -> Result<bool> {
         let operators = &self.builder.tables.operators;
         let operands = instr.arguments();
@@ -138,7 +138,8 @@ impl Importer<'_, '_> {
         }
     }
 
-    /// Cutting a funnel shift's amount short would change it modulo an odd width.
+    /// Resizes the amount of a shift. A funnel shift's is first reduced modulo the width, since truncating it
+    /// would change that remainder unless the width is a power of two.
     fn amount(&mut self, op: Op, mut amount: Id, shifted: Width) -> Id {
         let (own, kept) = (self.builder.facts(amount).width, shifted.min(MAX_AMOUNT_WIDTH));
         if matches!(op, Op::FSHL | Op::FSHR) && !shifted.is_power_of_two() && own > kept {
@@ -156,7 +157,8 @@ impl Importer<'_, '_> {
         self.resize(amount, kept, Op::ZEXT)
     }
 
-    /// If `op` has too few operands, its last takes the immediates, one bit each and the first lowest.
+    /// Imports `instr` as `op` on whole registers, not on their elements. If `op` has fewer operands than `instr`, the
+    /// extra immediates become the bits of its last, the first one lowest.
     fn whole_values(
         &mut self,
         instr: &Instr<'_>,
@@ -188,7 +190,7 @@ impl Importer<'_, '_> {
         self.define(def, &[value])
     }
 
-    /// Builds a node whose widths came from the input.
+    /// Builds `node`, or reports a mistake in the input if its widths do not fit its operator.
     pub fn checked(&mut self, instr: &Instr<'_>, node: Node, flags: Flags) -> Result<Id> {
         if !node.is_well_typed(&self.builder, &self.builder.tables.operators) {
             let widths: Vec<_> =

@@ -6,10 +6,10 @@ use crate::machine::Instr;
 use crate::rules::rewrite::Builder;
 use crate::rules::term::{Access, Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
 
-/// llc leaves at most 1,024 bytes, unless the program insists.
+/// llc itself expands any copy above 1,024 bytes, except `memcpy.inline`.
 const MAX_BYTES: u128 = 1 << 15;
 const PIECE_BYTES: u16 = MAX_CONSTANT_WIDTH / 8;
-/// Loads that are in flight at once; each holds registers.
+/// How many pieces are loaded before they are stored. More would raise the register pressure.
 const PIECES_AT_ONCE: usize = 4;
 
 impl<'a> Importer<'_, 'a> {
@@ -48,7 +48,7 @@ impl<'a> Importer<'_, 'a> {
         Ok(())
     }
 
-    /// Of the destination, which is side 0, or the source.
+    /// The address and the access of one piece, in the destination (side 0) or in the source (side 1).
     fn piece(
         &mut self,
         instr: &Instr<'a>,

@@ -7,11 +7,11 @@ use crate::rules::rewrite::Builder;
 use crate::rules::term::{Access, Facts, Flags, Id, Node, Op, Width, mask};
 use crate::select::ssa::Step;
 
-/// The time of an access that has no place yet.
+/// The time of an access until [`Importer::mark`] gives it one.
 const UNMARKED: u32 = u32::MAX;
 
 impl<'a> Importer<'_, 'a> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is a load, a store or an atomic. Returns false for any other opcode.
     pub(super) fn import_memory(&mut self, instr: &Instr<'a>, lowering: &dyn Lowering) -> Result<bool> {
         match instr.opcode {
             "G_LOAD" | "G_ZEXTLOAD" | "G_SEXTLOAD" => self.import_load(instr, lowering)?,
@@ -90,7 +90,7 @@ impl<'a> Importer<'_, 'a> {
         self.effect(Op::STORE, &args);
     }
 
-    /// Ties `access` to this place in the block.
+    /// Gives `access` the current time, which pins it to this place in the block.
     pub fn mark(&mut self, access: Access) -> Id {
         let (time, builder) = (self.builder.now(), &mut self.builder);
         if let Some(operand) = builder.function.accesses.remove(&access.time) {
@@ -130,7 +130,7 @@ impl<'a> Importer<'_, 'a> {
         Ok((address, access, bits))
     }
 
-    /// The pointer's type decides; a handwritten memory operand often leaves the space out.
+    /// The address space of a pointer, from its type. A handwritten memory operand often leaves it out.
     pub fn address_space(&self, pointer: &Operand<'_>) -> Result<u8> {
         let ty = self.body.type_of(pointer);
         let space = ty.filter(|ty| ty.elements == 1).and_then(|ty| ty.address_space());

@@ -32,17 +32,17 @@ pub use control::Branch;
 pub use spanning::between_lanes;
 pub use successors::remove_unreachable_blocks;
 
-/// These speak only to the optimizer.
+/// Hints to the optimizer, which need no code.
 const NO_OPERATIONS: [&str; 3] = ["llvm.donothing", "llvm.sideeffect", "FAKE_USE"];
 
 /// What a target does for one function that cannot be said in its files.
 pub trait Lowering {
     fn modes(&self) -> Modes;
 
-    /// Imports `instr` if it is the target's business, and says whether it was.
+    /// Is offered each instruction before the generic import is. Returns whether it imported `instr`.
     fn instruction<'a>(&mut self, importer: &mut Importer<'_, 'a>, instr: &Instr<'a>) -> Result<bool>;
 
-    /// Is offered what nothing else has imported, and says whether it did.
+    /// Is offered each instruction that nothing else has imported. Returns whether it imported `instr`.
     fn last_resort<'a>(&mut self, _importer: &mut Importer<'_, 'a>, _instr: &Instr<'a>) -> Result<bool> {
         Ok(false)
     }
@@ -57,7 +57,7 @@ pub trait Lowering {
         Ok(())
     }
 
-    /// Ends the block, and says so, if lanes may take different sides of `branch`.
+    /// Imports `branch` if lanes may take different sides of it. Returns false for a uniform branch.
     fn divergent_branch(&mut self, importer: &mut Importer<'_, '_>, branch: &Branch<'_, '_>) -> Result<bool>;
 
     /// Whether the input promises that lanes agree at each plain branch, even where that cannot be seen.
@@ -68,7 +68,7 @@ pub trait Lowering {
     /// The unconditional branch to `label`.
     fn jump(&self, label: OwnedOperand) -> Fixed;
 
-    /// A copy that only the active lanes make, and that later passes leave where it is.
+    /// A copy of `value` to `copy` that writes only the active lanes, and that llc's later passes neither move nor fold.
     fn pin(&self, copy: Id, value: Id) -> Fixed;
 
     /// Whether a flag of the target's own says that nothing wrote this memory before.

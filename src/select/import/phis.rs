@@ -1,4 +1,4 @@
-//! Phis: one of ours for each boolean, and otherwise one for each register's worth.
+//! Splits each `G_PHI` into SSA phis: one for each boolean, and otherwise one for each register's worth of bits.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::machine::{Instr, OperandKind};
 use crate::rules::term::{Facts, Graph, Op, Width};
 use crate::select::ssa::{BlockId, Cfg, Phi};
 
-/// The bits of a `G_PHI` that one of our phis carries.
+/// The bits of a `G_PHI` that one SSA phi carries.
 pub struct PhiPart<'i, 'a> {
     instr: &'i Instr<'a>,
     bits: Range<Width>,
@@ -81,7 +81,8 @@ impl<'i, 'a> Importer<'i, 'a> {
         Ok(())
     }
 
-    /// Outside a loop header all inputs are imported by now, and what holds of each holds of the phi.
+    /// Gives the phis of `block` the facts that all their inputs share. A loop header's gain none, since the inputs from
+    /// its back edges have not been imported yet.
     pub(super) fn learn_of_phis(&mut self, block: BlockId, cfg: &Cfg) {
         let function = &mut self.builder.function;
         for index in 0..function.blocks[block].phis.len() {

@@ -25,7 +25,7 @@ pub struct Registers {
     is_read: Vec<bool>,
 }
 
-/// A type with its pointers resolved.
+/// A type as a number of elements and their width, whether those are integers or pointers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub elements: u16,
@@ -175,7 +175,7 @@ impl Importer<'_, '_> {
         }
     }
 
-    /// Joins at the largest power of two inside, so that pairs and quads of registers stay aligned.
+    /// Concatenates `parts`, lowest first. The tree splits at powers of two, so that register pairs and quads stay aligned.
     pub fn join(&mut self, parts: &[Id]) -> Id {
         if let [only] = parts {
             return *only;

@@ -8,7 +8,7 @@ use crate::rules::rewrite::Builder;
 use crate::rules::term::{Facts, Id, MAX_CONSTANT_WIDTH, Op, Width};
 
 impl Importer<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Imports `instr` if it is a constant, or only moves bits. Returns false for any other opcode.
     pub(super) fn import_shuffle(&mut self, instr: &Instr<'_>) -> Result<bool> {
         let first = || instr.operand(0);
         let parts: Parts = match instr.opcode {
@@ -66,7 +66,7 @@ impl Importer<'_, '_> {
         Ok(self.builder.constant(width, bits as i128))
     }
 
-    /// The calling convention's promise about an argument's high bits.
+    /// Imports `G_ASSERT_ZEXT` or `G_ASSERT_SEXT`: the calling convention's promise about an argument's high bits.
     fn assert_extended(&mut self, instr: &Instr<'_>) -> Result<Parts> {
         let (parts, bits) = (Parts::from(self.parts(instr.operand(0)?)?), small(instr.operand(1)?)?);
         let block = self.builder.block();
@@ -94,7 +94,7 @@ impl Importer<'_, '_> {
         Ok(parts)
     }
 
-    /// An index out of range gives poison, so any element will do.
+    /// The element that `index` names, if it is a constant. One out of range gives poison, so any element will do.
     fn known_index(&self, index: Id, shape: Shape) -> Option<u16> {
         self.builder.function[index]
             .facts

@@ -115,7 +115,7 @@ impl Importer<'_, '_> {
         self.builder.function[value].node.op == Op::UNDEF
     }
 
-    /// The share of one lane, if `choices` is the same run for each; `None` among them is any value.
+    /// The elements of one lane, if `choices` repeats them for every lane. A `None` there is undefined, and matches anything.
     fn same_in_each_lane(&mut self, shape: Shape, choices: &[Option<Id>]) -> Option<Parts> {
         let mut run = vec![None; shape.elements.into()];
         for (position, &choice) in choices.iter().enumerate() {
@@ -147,7 +147,7 @@ impl Importer<'_, '_> {
         Ok(self.same_in_each_lane(shape, &choices.repeat(if is_splat { shape.elements.into() } else { 1 })))
     }
 
-    /// The value of every element of `vector` that has one, if they all have the same.
+    /// The value of a splat: of all the defined elements of `vector`, if those are the same.
     fn only_element(&mut self, vector: &Operand<'_>) -> Result<Option<Id>> {
         let shape = self.shape(vector)?;
         let run = (0..shape.elements)
@@ -157,7 +157,7 @@ impl Importer<'_, '_> {
         Ok(only.filter(|&only| self.builder.facts(only).uniform))
     }
 
-    /// The first step of a splat. The other elements are undefined, so they may as well be the new one.
+    /// Imports an insertion into `undef`, the first step of a splat. The undefined elements may as well be the new one.
     fn inserted(&mut self, instr: &Instr<'_>) -> Result<Option<Parts>> {
         let (vector, shape) = (instr.operand(0)?, self.shape(instr.def(0)?)?);
         let new = self.slice(instr.operand(1)?, 0, shape.bits)?;

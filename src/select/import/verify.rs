@@ -34,7 +34,7 @@ pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, Blo
     for (place, instr) in placed().filter(|(_, instr)| !instr.opcode.starts_with("DBG_")) {
         for (index, operand) in instr.uses().iter().enumerate().filter(|(_, operand)| !operand.is_output()) {
             let Some(register) = operand.register() else { continue };
-            // A phi reads at the end of the block that follows the value.
+            // A phi reads each input at the end of the predecessor that is named after it.
             let (block, position) = match instr.uses().get(index + 1).map(|from| from.kind) {
                 Some(OperandKind::Block(from)) if instr.opcode == "G_PHI" => match blocks.get(&from) {
                     Some(&from) => (from, usize::MAX),
@@ -68,11 +68,12 @@ pub fn check_definitions(body: &Body<'_>, cfg: &Cfg, blocks: &FxHashMap<u32, Blo
     Ok(())
 }
 
-/// Import reads only the bits that it needs, and takes a scalar for a whole vector.
+/// Refuses operands of mismatched types. Import would not notice them: it reads only the bits that it needs, and
+/// takes a scalar for a splat.
 pub fn check_types(body: &Body<'_>, instr: &Instr<'_>) -> Result<()> {
     let (result, uses) = (instr.defs().get(..1).unwrap_or(&[]), instr.uses());
     let from = |first: usize| uses.get(first..).unwrap_or(&[]);
-    // These must have one type, and those only as many elements.
+    // The operands in `same` must have one type. Those in `alike` need only have as many elements.
     let (same, alike): ([&[Operand<'_>]; 2], &[Operand<'_>]) = match instr.opcode.trim_start_matches("G_") {
         "ADD" | "SUB" | "MUL" | "UMULH" | "SMULH" | "AND" | "OR" | "XOR" | "UDIV" | "SDIV" | "UREM"
         | "SREM" | "SMIN" | "SMAX" | "UMIN" | "UMAX" | "ABS" | "UADDSAT" | "SADDSAT" | "USUBSAT"

@@ -1,7 +1,7 @@
 //! Adds values to a function, simplified and expanded as they come.
 //!
-//! A value here is one instruction's result and nothing is merged, so this is the one place where a
-//! rule may use flags, settle poison or give up exactness.
+//! A value here is still one instruction's result, and no equalities have merged it with others. So this is the only
+//! stage at which a rule may read flags such as `nsw`, pick a value for poison, or be inexact.
 
 use rustc_hash::FxHashMap;
 
@@ -42,7 +42,7 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         self.block
     }
 
-    /// A number greater than that of any value so far.
+    /// The current *time*: the number of values so far. Times order the loads, stores and fixed instructions of a block.
     pub fn now(&self) -> u32 {
         self.function.values.len() as u32
     }
@@ -73,6 +73,7 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         self.build(Node::new(op, width, args))
     }
 
+    /// Returns the value of `node`: a constant, an equal value of this block, what a rule makes of it, or a new one.
     pub fn build_flagged(&mut self, mut node: Node, flags: Flags) -> Id {
         let operators = &self.tables.operators;
         if node.args().is_empty() {
@@ -82,7 +83,7 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
                 value
             });
         }
-        if let Some(settled) = self.settle_undef(&mut node) {
+        if let Some(settled) = self.fold_undef(&mut node) {
             return settled;
         }
         let node = node.canonical(self, operators);
@@ -109,7 +110,7 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
 
     /// What a rule makes of `node`, if one matches.
     pub fn replacement(&mut self, mut node: Node) -> Option<Id> {
-        self.settle_undef(&mut node).or_else(|| {
+        self.fold_undef(&mut node).or_else(|| {
             let facts = Facts::of_node(&node, self, &self.tables.operators);
             self.rewritten(&node, &facts, None, Flags::NONE)
         })
@@ -136,9 +137,9 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         Some(value)
     }
 
-    /// Arithmetic reads an undefined operand as zero, so that no two uses of its result can disagree.
-    /// Only operators that move bits about pass it on.
-    fn settle_undef(&mut self, node: &mut Node) -> Option<Id> {
+    /// Replaces an `undef` operand of arithmetic by zero, so that no two uses of the result can disagree. For an
+    /// operator that only moves bits, such as `extract` or `select`, returns what the whole node folds to.
+    fn fold_undef(&mut self, node: &mut Node) -> Option<Id> {
         let is_undef = |builder: &Self, value: Id| builder.function[value].node.op == Op::UNDEF;
         let position = node.args().iter().position(|&arg| is_undef(self, arg))?;
         match (node.op, position) {

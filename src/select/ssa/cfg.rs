@@ -16,7 +16,7 @@ pub struct Cfg {
     enclosing: Vec<Option<BlockId>>,
 }
 
-/// A block that makes a graph unfit.
+/// Why a control-flow graph is refused, and at which block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Defect {
     Unreachable(BlockId),
@@ -52,7 +52,8 @@ impl Cfg {
         Ok(cfg)
     }
 
-    /// Inner loops are already found, and each is passed in one step.
+    /// Finds the loop that `header` heads, if any, by walking back from its back edges. Inner loops have been found
+    /// already, and the walk jumps over each.
     fn find_loop(&mut self, header: BlockId) -> Result<(), Defect> {
         let mut pending: Vec<_> = self.predecessors[header]
             .iter()

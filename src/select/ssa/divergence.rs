@@ -1,9 +1,9 @@
-//! Rewrites the two things that a plain register cannot do when lanes take different ways.
+//! Makes two effects of divergent control flow explicit.
 //!
-//! - A value read after a loop that lanes leave at different times is copied, inside the loop, to a
-//!   register that each lane keeps for itself.
-//! - A boolean that differs by lane shares one mask register with the other lanes, so a phi of it, or
-//!   such a read of it, merges the active lanes' bits into those that are already there.
+//! - Temporal divergence. Lanes leave a loop at different iterations, so a value that is read after the loop is copied,
+//!   inside it, to a vector register. Each lane then keeps the value of its own last iteration.
+//! - Divergent booleans. All lanes share one lane mask, so a block may write only its active lanes' bits. A phi of such a
+//!   boolean, or a read of it after a loop, becomes a mask into which each block merges those bits.
 
 use rustc_hash::FxHashMap;
 
@@ -12,31 +12,31 @@ use super::uniformity::Divergence;
 use super::{BlockId, Fixed, FunctionBuilder, Phi, Step};
 use crate::rules::term::{Facts, Graph, Id, Node, Op};
 
-/// `pin` makes the target's per-lane copy from its second value to its first.
+/// `pin(copy, value)` is the target's instruction that copies `value` to `copy` in the active lanes only.
 pub fn lower_divergence(
     builder: &mut FunctionBuilder<'_, '_>,
     divergence: &Divergence<'_>,
     pin: &dyn Fn(Id, Id) -> Fixed,
 ) {
-    let mut lowering = Lowering { builder, divergence, pin, kept: FxHashMap::default() };
+    let mut pass = DivergenceLowering { builder, divergence, pin, kept: FxHashMap::default() };
     for &block in &divergence.cfg.order {
-        lowering.replace_escaping_uses(block);
+        pass.replace_escaping_uses(block);
     }
     for &block in &divergence.cfg.order {
-        let function = &mut lowering.builder.function;
+        let function = &mut pass.builder.function;
         let phis = std::mem::take(&mut function.blocks[block].phis);
         let (masks, others): (Vec<_>, _) =
             phis.into_iter().partition(|phi| is_lane_mask(function.facts(phi.value)));
         function.blocks[block].phis = others;
-        masks.into_iter().for_each(|phi| lowering.merge_phi(block, &phi));
+        masks.into_iter().for_each(|phi| pass.merge_phi(block, &phi));
     }
 }
 
-struct Lowering<'l, 'a, 't> {
+struct DivergenceLowering<'l, 'a, 't> {
     builder: &'l mut FunctionBuilder<'a, 't>,
     divergence: &'l Divergence<'l>,
     pin: &'l dyn Fn(Id, Id) -> Fixed,
-    /// The copy or the mask that keeps a value for readers outside a loop.
+    /// By value and loop header: the copy or the mask that carries the value out of that loop.
     kept: FxHashMap<(Id, BlockId), Id>,
 }
 
@@ -44,7 +44,7 @@ fn is_lane_mask(facts: &Facts) -> bool {
     facts.width == 1 && !facts.uniform
 }
 
-impl Lowering<'_, '_, '_> {
+impl DivergenceLowering<'_, '_, '_> {
     fn replace_escaping_uses(&mut self, block: BlockId) {
         let mut readers = Vec::new();
         for phi in 0..self.builder.function.blocks[block].phis.len() {
@@ -102,6 +102,7 @@ impl Lowering<'_, '_, '_> {
         reader
     }
 
+    /// Makes the copy or the mask that carries `value`, from its block `home`, out of the loop at `header`.
     fn keep(&mut self, value: Id, home: BlockId, header: BlockId) -> Id {
         let facts = *self.builder.facts(value);
         self.builder.line = self.builder.function[value].line;

@@ -2,7 +2,7 @@
 
 use super::{BlockId, Cfg};
 
-/// The dominator tree, as nested intervals.
+/// The dominator tree, numbered in preorder: a block dominates the `size` blocks from its number `first` on.
 pub struct Dominators {
     parents: Vec<BlockId>,
     first: Vec<u32>,
@@ -37,7 +37,7 @@ impl Dominators {
         Self { parents, first, size }
     }
 
-    /// The nearest other block that dominates `block`.
+    /// The immediate dominator.
     pub fn parent(&self, block: BlockId) -> BlockId {
         self.parents[block]
     }

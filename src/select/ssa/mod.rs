@@ -1,7 +1,7 @@
 //! A function between import and the e-graphs: SSA over [`Node`]s, with its effects in order.
 //!
-//! The passes here need the whole control-flow graph. After them, each use may treat its operand as an
-//! ordinary value of the active lanes, wherever that was defined.
+//! The passes here need the whole control-flow graph. They make divergence explicit, so that afterwards each block can
+//! be selected by itself, without asking which lanes were active where an operand was defined.
 
 mod builder;
 mod cfg;
@@ -10,8 +10,10 @@ mod divergence;
 mod dominators;
 mod fixed;
 mod lane_mask;
+mod print;
 mod ranges;
 mod uniformity;
+mod validate;
 
 use crate::machine::{OwnedInstr, OwnedOperand};
 use rustc_hash::FxHashMap;
@@ -39,7 +41,7 @@ index_type! {
 pub struct Function<'a> {
     pub values: Vec<Value>,
     pub blocks: Vec<Block>,
-    /// By [`crate::rules::term::Access::time`].
+    /// The memory operand of each access, by its [`crate::rules::term::Access::time`].
     pub accesses: FxHashMap<u32, MemoryOperand<'a>>,
     /// The operand for each symbol leaf, by its payload: a global, a stack object or a block.
     pub symbols: Vec<OwnedOperand>,
@@ -55,13 +57,13 @@ pub struct Value {
     pub flags: Flags,
     /// `None` for a constant or another leaf that any block can make for itself.
     pub block: Option<BlockId>,
-    /// Of the instruction that it came from.
+    /// The line of the input that it came from.
     pub line: u32,
     /// See [`crate::rules::term::Traits::WAVE`].
     pub belongs_to_wave: bool,
 }
 
-/// The active lanes are the same from the end of `entry` to the start of `exit`.
+/// Only the steps in `entry` and `exit` may change which lanes are active.
 #[derive(Debug, Default)]
 pub struct Block {
     pub phis: Vec<Phi>,
@@ -81,7 +83,7 @@ pub struct Block {
 #[derive(Debug)]
 pub struct Note {
     pub line: u32,
-    /// Such as `!8`. A later note on it outdates this one.
+    /// The source variable, such as `!8`. A later note on the same variable outdates this one.
     pub variable: String,
     /// With a placeholder for each of `values`.
     pub instr: OwnedInstr,
@@ -93,7 +95,8 @@ pub struct Note {
 pub struct Phi {
     pub value: Id,
     pub inputs: Vec<(BlockId, Id)>,
-    /// Some active lanes may never have been given the value, so it must be kept once for the wave.
+    /// If the phi is uniform, it must be in a scalar register: in a vector one, lanes that came by a path with no
+    /// value would read garbage.
     pub needs_uniform_location: bool,
 }
 
@@ -120,7 +123,7 @@ impl Block {
 }
 
 impl Step {
-    /// Of the instruction that it came from.
+    /// The line of the input that it came from.
     pub fn line(&self, function: &Function<'_>) -> Option<u32> {
         match self {
             Self::Compute(value) | Self::Effect(value) => Some(function[*value].line),

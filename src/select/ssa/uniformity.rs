@@ -8,12 +8,12 @@ use super::{BlockId, Cfg, Fixed, Function, Phi, Step};
 use crate::rules::lang::Tables;
 use crate::rules::term::{Id, Op};
 
-/// Where lanes part and meet.
+/// Where lanes diverge and reconverge.
 #[derive(Debug)]
 pub struct Divergence<'c> {
     pub cfg: &'c Cfg,
     is_rejoin: Vec<bool>,
-    /// By header.
+    /// By loop header: whether lanes may leave the loop at different iterations.
     has_divergent_exit: Vec<bool>,
 }
 
@@ -48,7 +48,7 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
     let mut blocks = std::mem::take(&mut function.blocks);
     for block in &blocks {
         let following =
-            block.steps.iter().filter_map(follower).flat_map(|fixed| &fixed.defs).map(|def| def.0);
+            block.steps.iter().filter_map(inherits_uniformity).flat_map(|fixed| &fixed.defs).map(|def| def.0);
         let values = block.phis.iter().map(|phi| phi.value).chain(block.computed()).chain(following);
         values.for_each(|value| function[value].facts.uniform = true);
     }
@@ -74,7 +74,7 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
                     let operands = node.args().iter().all(|&arg| divergence.is_uniform_in(function, arg, id));
                     let uniform = tables.operators.is_uniform(node.op, operands);
                     changed |= std::mem::replace(&mut function[value].facts.uniform, uniform) != uniform;
-                } else if let Some(fixed) = follower(step) {
+                } else if let Some(fixed) = inherits_uniformity(step) {
                     let uniform =
                         fixed.uses.iter().all(|&(used, _)| divergence.is_uniform_in(function, used, id));
                     for &(value, _) in &fixed.defs {
@@ -90,11 +90,12 @@ pub fn find_uniform_values<'c>(function: &mut Function<'_>, cfg: &'c Cfg, tables
     divergence
 }
 
-fn follower(step: &Step) -> Option<&Fixed> {
+/// The step, if it is a fixed instruction whose results are uniform when its operands are.
+fn inherits_uniformity(step: &Step) -> Option<&Fixed> {
     if let Step::Fixed(fixed) = step { fixed.behaviour.uniform.is_none().then_some(fixed) } else { None }
 }
 
-/// A phi of a control-flow mask is one too.
+/// A phi with an input that belongs to the wave, such as a saved EXEC mask, belongs to the wave too.
 fn mark_wave_phis(function: &mut Function<'_>, mut unmarked: Vec<&Phi>) {
     loop {
         let before = unmarked.len();

@@ -52,7 +52,7 @@ impl<'s> Choice<'s> {
         self.selected.linked.problem.candidates[self.id].slot
     }
 
-    /// With its loops' weight.
+    /// Its cost, multiplied by the weight of the loops around it.
     fn cost(&self) -> u32 {
         self.selected.linked.problem.candidates[self.id].cost
     }
@@ -66,7 +66,7 @@ impl<'s> Choice<'s> {
         Some(&self.selected.tables.tiles[tile as usize])
     }
 
-    /// Such a tile has no line of its own.
+    /// Whether its tile emits no instruction, and only reuses an operand's register.
     fn only_reuses(&self) -> bool {
         self.tile().is_some_and(|tile| tile.instruction.is_none())
     }

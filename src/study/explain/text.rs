@@ -155,7 +155,7 @@ impl<'s> Explainer<'s, '_> {
         Some(format!("{}: {}", tables[here].name, reasons.join("; ")))
     }
 
-    /// The reader with the fewest ways around `slot`.
+    /// The name of the user of `slot` that has the fewest candidates without it: the likeliest reason for its location.
     fn insistent_reader(&self, slot: Slot) -> &'s str {
         let problem = &self.selected.linked.problem;
         let readers = self.trial.readers(slot);

@@ -33,7 +33,7 @@ struct Makers<'s> {
 struct BlockIndex<'s> {
     nodes: &'s [Application],
     makers: Makers<'s>,
-    /// Of the nodes that turned out to be one, the first.
+    /// For each group of nodes that congruence merged, the one that was added first.
     first_node: FxHashMap<&'s Application, Id>,
     /// By class, the imported values in it and their nodes.
     originals: Lists<Id, (Id, Application)>,
@@ -43,7 +43,7 @@ struct BlockIndex<'s> {
 
 #[derive(Default)]
 pub struct Trace<'s> {
-    /// Those of import have no block. A rule comes before those that it set off.
+    /// Keyed so that import's come first, and each firing before those that it triggered.
     firings: BTreeMap<(Option<BlockId>, u32, Reverse<usize>), &'s Firing>,
     pub lines: BTreeSet<u32>,
     seen: FxHashSet<Lead>,
@@ -67,7 +67,7 @@ impl<'s> Trace<'s> {
         firing
     }
 
-    /// The `outer` firing may have set off rules that made no node, and only picked one of `operands`.
+    /// Adds the firings that `outer` triggered and that made no node, but returned one of `operands`, as `x + 0 => x` does.
     fn credit_picks(&mut self, block: Option<BlockId>, makers: &Makers<'s>, outer: usize, operands: &[Id]) {
         for &inner in operands.iter().filter_map(|operand| makers.returned.get(operand)).flatten() {
             let Firing { made, root, line, .. } = &makers.firings[inner];
@@ -89,7 +89,7 @@ impl<'s> Makers<'s> {
         Self { firings, made, returned }
     }
 
-    /// Whether another firing set this one off.
+    /// Whether another firing triggered this one.
     fn is_nested(&self, index: usize) -> bool {
         let own = &self.firings[index];
         let mut around = self.made.get(&Id::from(own.made.start as usize)).into_iter().flatten();

@@ -24,7 +24,7 @@ pub const RESOURCE: u8 = 8;
 const MAX_FRAME_ADDRESS: u128 = (1 << 24) - 1;
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it makes or casts an address, or accesses memory that has no tiles. Returns false for anything else.
     pub(super) fn import_address(
         &mut self,
         importer: &mut Importer<'_, '_>,

@@ -26,11 +26,11 @@ const LAUNCH_SIZES: [&str; 9] = [
     "local.size.z",
 ];
 
-/// A register, the first of some bits in it, and their number.
-type Field = (&'static str, Width, Width);
+/// A register, the first bit of a field in it, and the number of bits.
+type BitField = (&'static str, Width, Width);
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it reads an id, or a pointer that the runtime provides. Returns false for anything else.
     pub(super) fn import_argument(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -76,7 +76,7 @@ impl Function<'_, '_> {
         Ok(importer.builder.define_fixed([load], 32, self.sgpr, Behaviour::PURE))
     }
 
-    fn work_group_id(&mut self, importer: &mut Importer<'_, '_>, key: &str, field: Field) -> Result<Id> {
+    fn work_group_id(&mut self, importer: &mut Importer<'_, '_>, key: &str, field: BitField) -> Result<Id> {
         if !self.tables.has_feature("architected-sgprs") {
             return self.argument(importer, key);
         }
@@ -95,7 +95,7 @@ impl Function<'_, '_> {
         Ok(value)
     }
 
-    fn field_of(&mut self, importer: &mut Importer<'_, '_>, (register, first, bits): Field) -> Result<Id> {
+    fn field_of(&mut self, importer: &mut Importer<'_, '_>, (register, first, bits): BitField) -> Result<Id> {
         let register = self.preloaded(importer, register)?;
         let field = importer.extract(register, first, bits);
         Ok(importer.resize(field, 32, Op::ZEXT))
@@ -153,7 +153,7 @@ impl Function<'_, '_> {
         Ok(builder.apply(Op::AND, 32, &[shifted, field]))
     }
 
-    /// A kernel finds them after its own arguments.
+    /// The pointer to the hidden arguments. A kernel finds those after its own.
     fn implicit_arguments(&mut self, importer: &mut Importer<'_, '_>) -> Result<Id> {
         if !self.is_kernel() {
             return self.argument(importer, "implicitArgPtr");

@@ -24,7 +24,7 @@ struct Address {
 }
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it calls a buffer intrinsic. Returns false for anything else.
     pub(super) fn import_buffer(
         &mut self,
         importer: &mut Importer<'_, '_>,

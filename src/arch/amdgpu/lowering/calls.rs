@@ -11,7 +11,7 @@ use crate::select::import::Importer;
 use crate::select::ssa::{Behaviour, Fixed, held_in};
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it is part of a call, or inline assembly. Returns false for anything else.
     pub(super) fn import_call(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
         match instr.opcode {
             "ADJCALLSTACKUP" => self.outgoing = Some(vec![instr.owned()]),

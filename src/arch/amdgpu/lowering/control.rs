@@ -24,7 +24,7 @@ pub struct Pending {
 }
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it calls an intrinsic of structured control flow. Returns false for anything else.
     pub(super) fn import_control(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -61,7 +61,8 @@ impl Function<'_, '_> {
         Ok(true)
     }
 
-    /// Each of the three falls into the taken side, and jumps to the other when no lane is left for it.
+    /// Imports `branch` if it tests the result of `amdgcn.if`, `else` or `loop`. Their pseudo-instructions go on to the
+    /// taken side, and jump to the other only when no lane is left for the taken one.
     pub(super) fn import_branch(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -82,7 +83,8 @@ impl Function<'_, '_> {
         Ok(true)
     }
 
-    /// The lanes come back before anything else in the block. Pure values lose nothing by that.
+    /// `end.cf` re-enables the waiting lanes, and is moved to the start of its block. That is harmless if only pure
+    /// values come before it: they are just computed in more lanes.
     fn import_end(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
         let mask = self.mask(importer, instr.operand(1)?)?;
         let (block, operators) = (importer.builder.block(), &self.tables.operators);

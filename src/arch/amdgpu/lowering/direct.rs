@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Function;
 use super::operands::physical;
 use crate::error::{Error, Result};
-use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand, Placeholder, Template};
+use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand, Placeholder, MirTemplate};
 use crate::rules::lang::{Direct, IfDivergent, Parameter, Size, Tables};
 use crate::rules::term::{Facts, Graph, Id, Width, mask, sign_extend};
 use crate::select::import::{Importer, cannot_select};
@@ -167,7 +167,7 @@ impl Function<'_, '_> {
     /// A placeholder that is written with a class defines a new temporary. `place` is where the declaration is.
     fn fill<'d>(
         &mut self,
-        mir: &'d Template,
+        mir: &'d MirTemplate,
         mut operands: Vec<(&'d str, OwnedOperand)>,
         place: &str,
     ) -> Result<Vec<OwnedInstr>> {

@@ -89,7 +89,7 @@ impl Image<'_> {
 }
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it calls an image intrinsic. Returns false for anything else.
     pub(super) fn import_image(
         &mut self,
         importer: &mut Importer<'_, '_>,

@@ -13,7 +13,7 @@ const FEWEST_WORDS: usize = 8;
 const MOST_WORDS: usize = 32;
 
 impl Function<'_, '_> {
-    /// Says whether `instr` was one of these, with an index that is known to be uniform.
+    /// Imports `instr` if it reads or writes an element of a long vector at a uniform index. Returns false otherwise.
     pub(super) fn import_indexing(
         &mut self,
         importer: &mut Importer<'_, '_>,

@@ -12,7 +12,7 @@ use crate::select::import::Importer;
 use crate::select::ssa::{self, Behaviour, BlockId, Fixed, held_in};
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it reads or writes a physical register. Returns false for anything else.
     pub(super) fn import_register(
         &mut self,
         importer: &mut Importer<'_, '_>,

@@ -8,7 +8,7 @@ use crate::llvm::mir::{Edits, IrModule, IrVariable};
 pub struct Segments {
     pub lds: Segment,
     pub gds: Segment,
-    /// Of the arrays whose size the launch decides. They all start after the rest.
+    /// The alignment of dynamic LDS: the arrays whose size the launch decides. They all start after the other variables.
     dynamic_align: Option<u64>,
 }
 

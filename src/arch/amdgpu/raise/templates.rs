@@ -3,7 +3,7 @@
 use super::{Raised, Raiser};
 use crate::error::Result;
 use crate::llvm::mir::IrFunction;
-use crate::machine::{Instr, OwnedOperand, Placeholder, Template};
+use crate::machine::{Instr, OwnedOperand, Placeholder, MirTemplate};
 
 impl<'a> Raiser<'_, 'a> {
     /// `None` if `instr` has no entry.
@@ -11,7 +11,7 @@ impl<'a> Raiser<'_, 'a> {
         let tables = crate::arch::amdgpu::lowering::direct::built_in(self.tables)?;
         let Some(lines) = tables.direct.list(&format!("raise.{}", instr.name())) else { return Ok(None) };
         let (def, prefix, mut template) =
-            (instr.def(0)?, format!("%{}", self.new_name()), Template::default());
+            (instr.def(0)?, format!("%{}", self.new_name()), MirTemplate::default());
         lines.iter().for_each(|line| template.add_line(&line.replace('~', &prefix)));
         let mut argument = |placeholder: Placeholder, _, out: &mut Vec<_>| {
             let name = &template.names[placeholder.index as usize][1..];

@@ -34,7 +34,7 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Compute,
-    /// Of this many bytes.
+    /// The number is the size of the access in bytes.
     Load(u32),
     Store(u32),
     Jump,
