@@ -1,11 +1,12 @@
-//! The strongly connected components of the slots, operands first.
+//! The strongly connected components of the graph in which a slot points at the operands of all its
+//! candidates. Only choices within one component can form a cycle, such as two banks copying from each other.
 
 use super::{CandidateId, Problem, Slot};
 use crate::index::Groups;
 
 #[derive(Debug)]
 pub struct Components {
-    /// The slots that a root can reach, grouped by component.
+    /// The slots that a root can reach, grouped by component. Operands' components come before their users'.
     pub order: Vec<Slot>,
     /// Where each component starts in `order`, and where the last one ends.
     starts: Vec<u32>,
@@ -22,10 +23,12 @@ struct Visit {
     slot: Slot,
     candidate: u32,
     operand: u32,
+    /// Tarjan's low-link.
     lowest: u32,
 }
 
 impl Components {
+    /// Finds the components that a root or any option of a phi can reach.
     pub fn new(problem: &Problem) -> Self {
         let of_phis = problem.phis.iter().flatten().flat_map(|option| {
             option.inputs.iter().copied().chain([problem.candidates[option.candidate].slot])
@@ -33,18 +36,19 @@ impl Components {
         Self::from_roots(problem, problem.roots.iter().copied().chain(of_phis))
     }
 
+    /// Finds the components of all slots, reachable or not.
     pub fn of_every_slot(problem: &Problem) -> Self {
         Self::from_roots(problem, (0..problem.slot_count()).map(Slot::new))
     }
 
-    /// Tarjan's algorithm, with its own stack: a chain of values can be very long.
+    /// Tarjan's algorithm. It does not recurse, since a long chain of values would overflow the stack.
     fn from_roots(problem: &Problem, roots: impl Iterator<Item = Slot>) -> Self {
         let slots = problem.slot_count();
         let ids = (0..problem.candidates.len()).map(CandidateId::new);
         let by_slot = Groups::new(slots, ids.clone().map(|id| (problem.candidates[id].slot.index(), id)));
         let (mut order, mut starts, mut component_of) =
             (Vec::with_capacity(slots), vec![0], vec![UNVISITED; slots]);
-        // The position of a slot in `open` serves as its number.
+        // `open` is Tarjan's stack, and a slot's position in it serves as its depth-first number.
         let (mut position, mut open, mut path) = (vec![UNVISITED; slots], Vec::new(), Vec::<Visit>::new());
         for root in roots {
             let mut next = Some(root).filter(|&root| position[root] == UNVISITED);
@@ -104,7 +108,7 @@ impl Components {
         self.by_slot.of(slot.index())
     }
 
-    /// The candidates that have `slot` as an operand, once for each time that they do.
+    /// Returns the candidates that have `slot` as an operand, once for each such operand.
     pub fn users(&self, slot: Slot) -> &[CandidateId] {
         self.by_operand.of(slot.index())
     }

@@ -1,37 +1,41 @@
-//! Picks the cheapest cover of a function: one candidate for each slot that is needed, without cycles,
-//! each paid for once however many users it has.
+//! Extraction: picks the cheapest cover of a function. A cover has one candidate for each slot that the roots
+//! need, has no cycle, and pays for a slot once however many users it has.
+//!
+//! `docs/extraction.md` explains the method on an example. Nothing here knows of instructions or targets.
 
 mod components;
+mod custom;
+mod estimate;
 mod exact;
-mod fusion;
-mod guess;
-mod moves;
-mod plain;
 mod problem;
+mod rivals;
+mod scratch;
 mod search;
-mod settle;
 #[cfg(test)]
 mod tests;
-mod trial;
+mod validate;
+mod working;
 
-pub use plain::{Candidate, CoverProblem, Extractor};
+pub use custom::{Candidate, CoverProblem, Extractor};
 pub use problem::{CandidateId, Cover, PhiOption, Problem, Slot, Standing};
-pub use trial::Trial;
+pub use scratch::Trial;
 
 use components::Components;
-use search::Search;
-use settle::{Policy, Settler};
+use estimate::{CostEstimates, Policy};
+use working::WorkingCover;
 
 /// How hard local search tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
-    /// Change one slot at a time.
+    /// Change one slot, or move one phi, at a time.
     Swaps,
     /// Also try the moves that pay only when several slots change together.
     GroupMoves,
 }
 
-/// A problem, with what every way of solving it needs.
+/// A problem and its strongly connected components, which every way of solving it needs.
+///
+/// The methods that return an `Option` return `None` if no cover exists with each phi in its first location.
 pub struct Solver<'p> {
     problem: &'p Problem,
     components: Components,
@@ -42,50 +46,55 @@ impl<'p> Solver<'p> {
         Self { problem, components: Components::new(problem) }
     }
 
-    /// The classical choice: the bank that uniformity suggests, and in it the largest pattern.
-    /// `None`, here and below, if no cover exists.
+    /// Returns the classical selector's cover: the bank that uniformity suggests, then the largest pattern.
     pub fn greedy(&self) -> Option<Cover> {
-        self.seed(Policy::Greedy).map(Search::finish)
+        self.seed(Policy::Greedy).map(WorkingCover::finish)
     }
 
-    /// The cheapest tree for each slot.
+    /// Returns the cover that has the cheapest tree for each slot, ignoring that operands may be shared.
     pub fn tree(&self) -> Option<Cover> {
-        self.seed(Policy::Tree).map(Search::finish)
+        self.seed(Policy::Tree).map(WorkingCover::finish)
     }
 
+    /// Returns the cover that is cheapest if each operand's cost is divided among its expected uses.
     pub fn area_flow(&self) -> Option<Cover> {
-        self.seed(Policy::AreaFlow).map(Search::finish)
+        self.seed(Policy::AreaFlow).map(WorkingCover::finish)
     }
 
-    /// Local search from the cover that area flow suggests.
+    /// Returns the cover that local search reaches from area flow's.
     pub fn search(&self, depth: Depth) -> Option<Cover> {
         self.seed(Policy::AreaFlow).map(|search| search.improve(depth))
     }
 
-    /// Local search from `cover`.
+    /// Returns the cover that local search reaches from `cover`. It costs no more than `cover`.
     pub fn improve(&self, cover: Cover, depth: Depth) -> Cover {
-        let settler = Settler::new(self.problem, &self.components, &cover.phi_options);
-        Search::new(settler, cover.choices, cover.phi_options).improve(depth)
+        let estimates = CostEstimates::new(self.problem, &self.components, &cover.phi_options);
+        WorkingCover::new(estimates, cover.choices, cover.phi_options).improve(depth)
     }
 
-    /// The cover in which the needed slots have these `choices`.
+    /// Builds a cover from `choices` for its live slots, and gives the dead slots a choice too.
     fn complete(&self, choices: Vec<CandidateId>, phi_options: Vec<u8>) -> Cover {
-        let settler = Settler::new(self.problem, &self.components, &phi_options);
-        let mut search = Search::new(settler, choices, phi_options);
-        search.rechoose_unused();
+        let estimates = CostEstimates::new(self.problem, &self.components, &phi_options);
+        let mut search = WorkingCover::new(estimates, choices, phi_options);
+        search.rechoose_dead();
         search.finish()
     }
 
-    fn seed(&self, policy: Policy) -> Option<Search<'_>> {
+    /// Chooses bottom-up by `policy`, with each phi in its first location.
+    fn seed(&self, policy: Policy) -> Option<WorkingCover<'_>> {
         let phi_options = vec![0; self.problem.phis.len()];
-        Search::seeded(Settler::new(self.problem, &self.components, &phi_options), policy, phi_options)
+        WorkingCover::seeded(
+            CostEstimates::new(self.problem, &self.components, &phi_options),
+            policy,
+            phi_options,
+        )
     }
 }
 
-/// For each slot, whether anything can compute it.
+/// Returns, for each slot, whether some acyclic choice of candidates computes it.
 pub fn feasible_slots(problem: &Problem) -> Vec<bool> {
     let components = Components::of_every_slot(problem);
     let choices =
-        Settler::new(problem, &components, &vec![0; problem.phis.len()]).settle_all(Policy::AreaFlow);
+        CostEstimates::new(problem, &components, &vec![0; problem.phis.len()]).choose_all(Policy::AreaFlow);
     choices.into_iter().map(|choice| choice != CandidateId::NONE).collect()
 }

@@ -16,10 +16,10 @@ impl CandidateId {
     pub const NONE: Self = Self(u32::MAX);
 }
 
-/// What kind of candidate this is, in the order in which the greedy selector prefers them.
+/// What a candidate does. The greedy selector prefers the earlier kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
-    /// The value is already there.
+    /// The value is already there: a phi, a live-in or the result of a fixed instruction.
     Given,
     /// Computes it once for the wave.
     Scalar,
@@ -27,47 +27,54 @@ pub enum Standing {
     Copy,
     /// Computes it in each lane.
     Vector,
-    /// Reads a location that the baseline's policy shuns.
+    /// Reads a location that the greedy selector uses only as a last resort.
     Avoided,
 }
 
+/// What a [`CandidateId`] stands for. [`Problem::operands`] has its operands.
 #[derive(Clone, Copy, Debug)]
-pub struct Candidate {
+pub struct CandidateData {
     pub slot: Slot,
     pub cost: u32,
     pub standing: Standing,
-    /// Operators covered.
+    /// How many operators its pattern covers.
     pub size: u8,
     operand_count: u8,
     first_operand: u32,
 }
 
-/// One location for a phi. Its inputs are then roots, and not operands, so loops make no cycles.
+/// One location that a phi may take. The inputs of the option taken count as roots and not as operands, so a
+/// loop in the program is no cycle in the cover.
 #[derive(Clone, Debug)]
 pub struct PhiOption {
-    /// May be chosen only with this option.
+    /// Puts the phi's value in that location. A cover may choose it only if it takes this option.
     pub candidate: CandidateId,
+    /// The phi's incoming values, in the same location.
     pub inputs: Vec<Slot>,
 }
 
+/// Slots, the candidates that can fill each, and the roots that must be filled.
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<CandidateData>,
     operands: Vec<Slot>,
     pub roots: Vec<Slot>,
     /// The options of each phi; the greedy selector takes the first.
     pub phis: Vec<Vec<PhiOption>>,
-    /// By slot, at least 1: a guess, for sharing out its cost before there is a cover.
+    /// By slot, at least 1: the use count that area flow assumes before there is a cover.
     pub expected_uses: Vec<u16>,
 }
 
+/// A solution of a [`Problem`]. A slot is *live* if the roots need it, and otherwise *dead*.
 #[derive(Clone, Debug)]
 pub struct Cover {
-    /// By slot. Slots that are not needed have a choice too, if anything can compute them.
+    /// By slot. A dead slot has a choice too, unless nothing can compute it or no root can reach it.
     pub choices: Vec<CandidateId>,
-    /// By slot: its users in the cover.
+    /// By slot: how often it is a root or an operand of a live slot's choice. 0 means dead.
     pub references: Vec<u32>,
+    /// By phi: the position of the option taken.
     pub phi_options: Vec<u8>,
+    /// The sum over the choices of the live slots.
     pub cost: u64,
 }
 
@@ -81,6 +88,7 @@ impl Problem {
         }
     }
 
+    /// Adds a candidate for `slot`. Candidates are numbered in the order in which they are added.
     pub fn add(
         &mut self,
         slot: Slot,
@@ -92,7 +100,7 @@ impl Problem {
         let first = self.operands.len();
         self.operands.extend(operands);
         let operand_count = (self.operands.len() - first) as u8;
-        self.candidates.push(Candidate {
+        self.candidates.push(CandidateData {
             slot,
             cost,
             standing,
@@ -111,7 +119,7 @@ impl Problem {
         &self.operands[candidate.first_operand as usize..][..candidate.operand_count.into()]
     }
 
-    /// The roots, with the inputs of the given option of each phi.
+    /// Returns the roots, then the inputs of the given option of each phi.
     pub fn all_roots(&self, phi_options: &[u8]) -> impl Iterator<Item = Slot> {
         let inputs = self
             .phis

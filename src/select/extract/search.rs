@@ -1,170 +1,250 @@
-//! A cover under change: reference counts, its cost, and a log to undo a move that did not pay.
-//!
-//! The choices of all slots, needed or not, stay free of cycles, so any slot can be taken into the cover.
+//! Local search. Each move is applied to the cover, and undone unless the total cost has fallen.
 
-use super::settle::{Policy, Settler};
-use super::{CandidateId, Cover, Slot};
+use smallvec::SmallVec;
 
-/// Slots that one swap may add to the cover or drop from it. This keeps a pass linear on long chains.
-const SWAP_REACH: u32 = 96;
-/// Slots that the test for a cycle visits before it gives up and assumes one.
-const CYCLE_REACH: u32 = 64;
+use super::estimate::Policy;
+use super::rivals::Assumption;
+use super::working::WorkingCover;
+use super::{CandidateId, Cover, Depth, Slot};
 
-pub struct Search<'p> {
-    pub settler: Settler<'p>,
-    pub choices: Vec<CandidateId>,
-    pub references: Vec<u32>,
-    pub phi_options: Vec<u8>,
-    pub cost: u64,
-    log: Vec<Change>,
-    stack: Vec<Slot>,
-}
+/// Search does not try to remove a slot with more uses than this: it seldom pays.
+const MAX_USES_TO_REMOVE: u32 = 8;
+/// The most slots that moving a phi, or sharing a dead slot, may make live or dead.
+const PHI_REACH: u32 = 256;
+/// The most slots that rematerializing a wide value may make live. Beyond that, joining its parts is cheaper.
+const REMATERIALIZE_REACH: u32 = 4;
 
-#[derive(Clone, Copy)]
-enum Change {
-    Referenced(Slot),
-    Released(Slot),
-    ChoiceWas(Slot, CandidateId),
-}
-
-/// A state to go back to.
-#[derive(Clone, Copy)]
-pub struct Mark {
-    changes: usize,
-    pub cost: u64,
-}
-
-impl<'p> Search<'p> {
-    pub fn new(settler: Settler<'p>, choices: Vec<CandidateId>, phi_options: Vec<u8>) -> Self {
-        let roots: Vec<_> = settler.problem.all_roots(&phi_options).collect();
-        let references = vec![0; choices.len()];
-        let mut search =
-            Self { settler, choices, references, phi_options, cost: 0, log: Vec::new(), stack: Vec::new() };
-        search.acquire(&roots, u32::MAX);
-        search.commit();
-        search
-    }
-
-    /// `None` if no cover exists with these options.
-    pub fn seeded(mut settler: Settler<'p>, policy: Policy<'_>, phi_options: Vec<u8>) -> Option<Self> {
-        let choices = settler.settle_all(policy);
-        let is_covered =
-            settler.problem.all_roots(&phi_options).all(|root| choices[root] != CandidateId::NONE);
-        is_covered.then(|| Self::new(settler, choices, phi_options))
-    }
-
-    pub fn finish(self) -> Cover {
-        Cover {
-            choices: self.choices,
-            references: self.references,
-            phi_options: self.phi_options,
-            cost: self.cost,
-        }
-    }
-
-    pub fn is_live(&self, slot: Slot) -> bool {
-        self.references[slot] > 0
-    }
-
-    pub fn mark(&self) -> Mark {
-        Mark { changes: self.log.len(), cost: self.cost }
-    }
-
-    /// Forgets every mark.
-    pub fn commit(&mut self) {
-        self.log.clear();
-    }
-
-    pub fn undo(&mut self, mark: Mark) {
-        for change in self.log.drain(mark.changes..).rev() {
-            match change {
-                Change::Referenced(slot) => self.references[slot] -= 1,
-                Change::Released(slot) => self.references[slot] += 1,
-                Change::ChoiceWas(slot, choice) => self.choices[slot] = choice,
-            }
-        }
-        self.cost = mark.cost;
-    }
-
-    /// Undoes what was done since `mark` unless it `succeeded` and lowered the cost. Says whether it stays.
-    pub fn keep_if_cheaper(&mut self, mark: Mark, succeeded: bool) -> bool {
-        let is_cheaper = succeeded && self.cost < mark.cost;
-        if !is_cheaper {
-            self.undo(mark);
-        }
-        is_cheaper
-    }
-
-    /// Adds a reference to each of `slots`. Like all that follow, it must be undone if it returns false.
-    pub fn acquire(&mut self, slots: &[Slot], reach: u32) -> bool {
-        self.adjust::<true>(slots, reach)
-    }
-
-    pub fn release(&mut self, slots: &[Slot], reach: u32) -> bool {
-        self.adjust::<false>(slots, reach)
-    }
-
-    fn adjust<const ADD: bool>(&mut self, slots: &[Slot], mut reach: u32) -> bool {
-        let problem = self.settler.problem;
-        self.stack.clear();
-        let mut next = slots;
-        loop {
-            for &slot in next {
-                let count = &mut self.references[slot];
-                *count = if ADD { *count + 1 } else { *count - 1 };
-                self.log.push(if ADD { Change::Referenced(slot) } else { Change::Released(slot) });
-                if *count == u32::from(ADD) {
-                    self.stack.push(slot);
+impl WorkingCover<'_> {
+    /// Runs the passes that `depth` asks for, and returns the cover that they leave.
+    pub fn improve(mut self, depth: Depth) -> Cover {
+        self.pass(Depth::Swaps);
+        if depth == Depth::GroupMoves {
+            for assumption in Assumption::ALL {
+                if let Some(rival) = self.rival(assumption) {
+                    self.take_patches(&rival);
                 }
             }
-            let Some(slot) = self.stack.pop() else { return true };
-            let choice = self.choices[slot];
-            if choice == CandidateId::NONE || reach == 0 {
-                return false;
+            self.pass(depth);
+        }
+        self.finish()
+    }
+
+    /// Tries each move once on each slot, operands first, and then on each phi.
+    fn pass(&mut self, depth: Depth) {
+        self.rechoose_dead();
+        self.swap_each();
+        if depth == Depth::GroupMoves {
+            for &slot in &self.components.order {
+                match self.references[slot] {
+                    0 => self.try_sharing(slot),
+                    2..=MAX_USES_TO_REMOVE => self.try_removing(slot),
+                    _ => {}
+                }
+                self.commit();
             }
-            let cost = u64::from(problem.candidates[choice].cost);
-            self.cost = if ADD { self.cost + cost } else { self.cost - cost };
-            (next, reach) = (problem.operands(choice), reach - 1);
+        }
+        (0..self.phi_options.len()).for_each(|phi| self.try_moving_phi(phi));
+    }
+
+    /// Tries every other candidate of every live slot, and keeps those that lower the cost.
+    pub fn swap_each(&mut self) {
+        for &slot in &self.components.order {
+            if self.is_live(slot) {
+                self.swap_if_cheaper(slot);
+                self.commit();
+            }
         }
     }
 
-    /// Makes `id` the choice of its slot, whatever that costs.
-    pub fn swap(&mut self, id: CandidateId) -> bool {
-        self.swap_within(id, SWAP_REACH)
+    /// Gives each dead slot the candidate that would add least to the cover if the slot became live.
+    pub fn rechoose_dead(&mut self) {
+        for component in 0..self.components.count() {
+            self.estimates.choose_in(component, Policy::Marginal(&self.references), |slot, choice| {
+                self.choices[slot] = choice
+            });
+        }
     }
 
-    pub fn swap_within(&mut self, id: CandidateId, reach: u32) -> bool {
-        let problem = self.settler.problem;
-        let slot = problem.candidates[id].slot;
-        let old = self.choices[slot];
-        if self.settler.disabled[id] || self.would_cycle(slot, id) {
+    fn swap_if_cheaper(&mut self, slot: Slot) {
+        for &id in self.components.candidates(slot) {
+            self.try_swap(id);
+        }
+    }
+
+    /// Swaps `id` in if that lowers the cost, and returns whether it did.
+    fn try_swap(&mut self, id: CandidateId) -> bool {
+        let problem = self.problem;
+        let old = self.choices[problem.candidates[id].slot];
+        // A candidate that costs no less can pay only by leaving an operand of the old one dead.
+        let frees =
+            |operand: &Slot| self.references[*operand] <= 2 && !problem.operands(id).contains(operand);
+        if id == old
+            || problem.candidates[id].cost >= problem.candidates[old].cost
+                && !problem.operands(old).iter().any(frees)
+        {
             return false;
         }
-        self.log.push(Change::ChoiceWas(slot, old));
-        self.choices[slot] = id;
-        if !self.is_live(slot) {
-            return true;
-        }
-        self.cost =
-            self.cost + u64::from(problem.candidates[id].cost) - u64::from(problem.candidates[old].cost);
-        // Acquiring first keeps what the two share in the cover, so neither walks through it.
-        self.acquire(problem.operands(id), reach) && self.release(problem.operands(old), reach)
+        let mark = self.mark();
+        let swapped = self.swap(id);
+        self.keep_if_cheaper(mark, swapped)
     }
 
-    fn would_cycle(&mut self, slot: Slot, id: CandidateId) -> bool {
-        let (problem, component_of) = (self.settler.problem, &self.settler.components.component_of);
-        let inside = |id: CandidateId| {
-            problem.operands(id).iter().filter(|&&operand| component_of[operand] == component_of[slot])
+    /// Returns the candidates, chosen or not, that read `slot` and belong to a live slot.
+    fn live_users(&self, slot: Slot) -> SmallVec<[CandidateId; 16]> {
+        let problem = self.problem;
+        self.components
+            .users(slot)
+            .iter()
+            .copied()
+            .filter(|&user| self.is_live(problem.candidates[user].slot))
+            .collect()
+    }
+
+    /// Makes a dead slot live and lets its possible users switch to it. This finds a value that is too costly
+    /// for one user and pays for several.
+    fn try_sharing(&mut self, slot: Slot) {
+        let (problem, users) = (self.problem, self.live_users(slot));
+        if users.windows(2).all(|pair| problem.candidates[pair[0]].slot == problem.candidates[pair[1]].slot) {
+            return;
+        }
+        let mark = self.mark();
+        let is_user = |operand: &Slot| users.iter().any(|&user| problem.candidates[user].slot == *operand);
+        let reads_its_users = self.choices[slot] != CandidateId::NONE
+            && problem.operands(self.choices[slot]).iter().any(is_user);
+        let mut succeeded =
+            (!reads_its_users || self.rematerialize(slot)) && self.acquire(&[slot], PHI_REACH);
+        if succeeded {
+            for user in users {
+                if self.is_live(problem.candidates[user].slot) {
+                    self.try_swap(user);
+                }
+            }
+            succeeded = self.release(&[slot], PHI_REACH);
+        }
+        self.keep_if_cheaper(mark, succeeded);
+    }
+
+    /// Gives the dead `slot` its cheapest candidate whose operands all lie in lower components. Returns false
+    /// if it has none.
+    ///
+    /// A 64-bit value is usually cheapest as a `REG_SEQUENCE` of its halves. The halves cannot then be
+    /// extracted from it: that would be a cycle. So it is first computed some other way.
+    fn rematerialize(&mut self, slot: Slot) -> bool {
+        let (problem, components) = (self.problem, self.components);
+        let is_below = |&operand: &Slot| components.component_of[operand] != components.component_of[slot];
+        let fresh =
+            components.candidates(slot).iter().filter(|&&id| problem.operands(id).iter().all(is_below));
+        let added_cost = |&id: &CandidateId| {
+            let before = self.mark();
+            let cost = self.acquire(problem.operands(id), REMATERIALIZE_REACH).then_some(self.cost);
+            self.undo(before);
+            Some((cost? + u64::from(problem.candidates[id].cost), id))
         };
-        self.stack.clear();
-        self.stack.extend(inside(id));
-        for _ in 0..CYCLE_REACH {
-            match self.stack.pop() {
-                None => return false,
-                Some(next) if next == slot || self.choices[next] == CandidateId::NONE => return true,
-                Some(next) => self.stack.extend(inside(self.choices[next])),
+        fresh.filter_map(added_cost).min().is_some_and(|(_, best)| self.swap(best))
+    }
+
+    /// Returns the chosen candidates of live slots that read `slot`, once for each such operand.
+    pub fn readers(&self, slot: Slot) -> SmallVec<[CandidateId; 16]> {
+        let mut users = self.live_users(slot);
+        users.retain(|user| self.choices[self.problem.candidates[*user].slot] == *user);
+        users
+    }
+
+    /// Tries to leave a shared slot dead. Single swaps miss this, since only the last one saves its cost.
+    fn try_removing(&mut self, slot: Slot) {
+        let mark = self.mark();
+        let succeeded = self.remove_uses(slot);
+        self.keep_if_cheaper(mark, succeeded);
+    }
+
+    /// Switches each user of `slot` to its cheapest candidate that does not need `slot`, even at a loss.
+    /// Returns false if `slot` is a root, or some user has no such candidate.
+    pub fn remove_uses(&mut self, slot: Slot) -> bool {
+        let (problem, components) = (self.problem, self.components);
+        let mut users = self.readers(slot);
+        let others = |user: CandidateId| {
+            components
+                .candidates(problem.candidates[user].slot)
+                .iter()
+                .copied()
+                .filter(move |&id| !problem.operands(id).contains(&slot))
+        };
+        if users.len() < self.references[slot] as usize
+            || users.iter().any(|&user| others(user).next().is_none())
+        {
+            return false;
+        }
+        users.dedup();
+        users.into_iter().all(|user| {
+            let cost_with = |id: CandidateId| {
+                let (before, sharers) = (self.mark(), self.references[slot]);
+                let cost = (self.swap(id) && self.references[slot] < sharers).then_some((self.cost, id));
+                self.undo(before);
+                cost
+            };
+            others(user).filter_map(cost_with).min().is_some_and(|(_, best)| self.swap(best))
+        })
+    }
+
+    /// Tries each other location of `phi`, and keeps those that lower the cost.
+    fn try_moving_phi(&mut self, phi: usize) {
+        let options = &self.problem.phis[phi];
+        for new in (0..options.len()).filter(|_| options.len() > 1) {
+            let old = usize::from(self.phi_options[phi]);
+            if new == old {
+                continue;
+            }
+            let mark = self.mark();
+            self.enable_option(phi, new);
+            let moved = self.move_phi(phi, old, new);
+            if !self.keep_if_cheaper(mark, moved) {
+                self.enable_option(phi, old);
+            }
+            self.commit();
+        }
+    }
+
+    /// Records that `phi` takes the option `taken`, and disables the candidates of its others. Choices and
+    /// use counts are left to the caller.
+    pub fn enable_option(&mut self, phi: usize, taken: usize) {
+        for (index, option) in self.problem.phis[phi].iter().enumerate() {
+            self.estimates.disabled[option.candidate] = index != taken;
+        }
+        self.phi_options[phi] = taken as u8;
+    }
+
+    /// Edits the cover for a phi whose option `new` has just been enabled in place of `old`, and lets its
+    /// users and inputs adapt. Returns false if the phi cannot move.
+    fn move_phi(&mut self, phi: usize, old: usize, new: usize) -> bool {
+        let (problem, components) = (self.problem, self.components);
+        let (old, new) = (&problem.phis[phi][old], &problem.phis[phi][new]);
+        let old_slot = problem.candidates[old.candidate].slot;
+        let component = components.component_of[old_slot];
+        if component != components.component_of[problem.candidates[new.candidate].slot] {
+            return false;
+        }
+        // The value's other locations must now be copied from the new one.
+        let mut rechosen = SmallVec::<[CandidateId; 8]>::new();
+        self.estimates.choose_in(component, Policy::AreaFlow, |_, choice| rechosen.push(choice));
+        let moved = rechosen.into_iter().all(|choice| self.swap(choice))
+            && self.choices[old_slot] != old.candidate
+            && self.acquire(&new.inputs, PHI_REACH)
+            && self.release(&old.inputs, PHI_REACH);
+        if moved {
+            let users = components.members(component).iter().flat_map(|&member| self.live_users(member));
+            let mut affected: Vec<_> =
+                users.map(|user| problem.candidates[user].slot).chain(new.inputs.iter().copied()).collect();
+            affected.dedup();
+            // The copy to the old location dies only with its last user, so move all of them at once.
+            if self.is_live(old_slot) {
+                self.try_removing(old_slot);
+            }
+            for slot in affected {
+                if self.is_live(slot) {
+                    self.swap_if_cheaper(slot);
+                }
             }
         }
-        true
+        moved
     }
 }

@@ -107,8 +107,10 @@ fn covers_are_valid_and_exist_whenever_one_does() {
             improved.map(|pair| pair.1),
         ];
         let exists = optimum(&problem, &[0]).is_some();
-        let is_valid =
-            |cover: &Cover| cost_of(&problem, &cover.choices, &cover.phi_options) == Some(cover.cost);
+        let is_valid = |cover: &Cover| {
+            cost_of(&problem, &cover.choices, &cover.phi_options) == Some(cover.cost)
+                && cover.validate(&problem).is_ok()
+        };
         never_worse
             && covers.iter().all(|cover| cover.is_some() == exists && cover.as_ref().is_none_or(is_valid))
     }
@@ -116,23 +118,24 @@ fn covers_are_valid_and_exist_whenever_one_does() {
 }
 
 #[test]
-fn fusion_keeps_a_cover_valid_with_many_phis() {
+fn patches_keep_a_cover_valid_with_many_phis() {
     let (mut random, mut gains) = (crate::testing::seeded(), 0);
     for _ in 0..5_000 {
         let problem = random_problem(&mut random, 40, 5);
         let solver = Solver::new(&problem);
         let Some(mut search) = solver.seed(Policy::Greedy) else { continue };
-        for guess in guess::Guess::ALL {
-            let (before, Some(rival)) = (search.cost, search.rival(guess)) else { continue };
-            search.fuse(&rival);
+        for assumption in rivals::Assumption::ALL {
+            let (before, Some(rival)) = (search.cost, search.rival(assumption)) else { continue };
+            search.take_patches(&rival);
             assert_eq!(cost_of(&problem, &search.choices, &search.phi_options), Some(search.cost));
             assert!(search.cost <= before);
             gains += u32::from(search.cost < before.min(rival.cost));
         }
         let cover = search.improve(Depth::GroupMoves);
         assert_eq!(cost_of(&problem, &cover.choices, &cover.phi_options), Some(cover.cost));
+        assert_eq!((problem.validate(), cover.validate(&problem)), (Ok(()), Ok(())));
     }
-    assert!(gains > 100, "fusion beat both of its covers only {gains} times");
+    assert!(gains > 100, "patching beat both of its covers only {gains} times");
 }
 
 #[test]
@@ -168,7 +171,7 @@ fn exact_equals_brute_force_and_its_bound_holds_at_any_limit() {
     check_property(3000, property as fn(Small) -> bool);
 }
 
-/// Three locations of one value that copy from each other for nothing, and a dear way in.
+/// Three locations of one value that copy from each other for nothing, and a costly way in.
 #[test]
 fn exact_is_not_fooled_by_a_long_cycle() {
     let mut problem = Problem::new(5, 0);
@@ -241,4 +244,98 @@ fn a_users_extractor_must_give_a_cover() {
     assert!(
         [None, Some(2)].into_iter().all(|pick| cost(pick).unwrap_err().to_string().contains("is needed"))
     );
+}
+
+/// Builds the problem from the page's first table, and checks each row of its second.
+#[test]
+fn the_manuals_example_is_true() {
+    const SLOTS: [&str; 9] = ["p", "x", "y", "q", "z", "w", "uv", "u", "v"];
+    let page = include_str!("../../../docs/extraction.md");
+    let slot = |name: &str| SLOTS.iter().position(|&known| known == name).map(Slot::new);
+    let mut problem = Problem::new(SLOTS.len(), 0);
+    for line in page.lines() {
+        let cells: Vec<_> = line.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+        let [_, name, uses, first, second, _] = cells[..] else { continue };
+        let Some(own) = slot(name) else { continue };
+        problem.expected_uses[own] = uses.parse().unwrap();
+        for (call, cost) in [first, second].into_iter().filter_map(|cell| cell.split_once("`: ")) {
+            let operands = call.split([' ', ',']).filter_map(slot);
+            problem.add(own, cost.parse().unwrap(), Standing::Vector, 1, operands);
+        }
+    }
+    problem.roots = ["x", "y", "z", "w", "u", "v"].into_iter().filter_map(slot).collect();
+
+    let solver = Solver::new(&problem);
+    let mut working = solver.seed(Policy::AreaFlow).unwrap();
+    working.swap_each();
+    let rival = working.rival(rivals::Assumption::UnusedShared).unwrap();
+    working.take_patches(&rival);
+    let (exact, bound) = solver.exact(solver.tree().unwrap(), 1000);
+    assert_eq!([bound, solver.search(Depth::GroupMoves).unwrap().cost], [exact.cost; 2]);
+    for (method, cover) in [
+        ("tree costs", solver.tree().unwrap()),
+        ("area flow", solver.area_flow().unwrap()),
+        ("swaps", solver.search(Depth::Swaps).unwrap()),
+        ("the third rival", rival),
+        ("swaps and its patch", working.finish()),
+        ("exact", exact),
+    ] {
+        let [first, second, third] = [0, 3, 6].map(|start| {
+            let live = (start..start + 3).filter(|&slot| cover.references[slot] > 0);
+            live.map(|slot| problem.candidates[cover.choices[slot]].cost).sum::<u32>()
+        });
+        let row = format!("| {method} | {first} | {second} | {third} | {} |", cover.cost);
+        assert!(page.contains(&row), "the page lacks {row}");
+    }
+}
+
+/// One phi in two locations, slots 0 and 1, with a copy each way. Slot 2 is its input and slot 3 the root.
+fn problem_with_a_phi() -> Problem {
+    let (mut problem, mut options) = (Problem::new(4, 0), Vec::new());
+    for here in 0..2 {
+        options.push(PhiOption { candidate: CandidateId(2 * here), inputs: vec![Slot(2)] });
+        problem.add(Slot(here), 0, Standing::Given, 0, []);
+        problem.add(Slot(here), 5, Standing::Copy, 0, [Slot(1 - here)]);
+    }
+    problem.add(Slot(2), 1, Standing::Scalar, 1, []);
+    problem.add(Slot(3), 2, Standing::Vector, 1, [Slot(1)]);
+    problem.phis.push(options);
+    problem.roots.push(Slot(3));
+    problem
+}
+
+#[test]
+fn a_broken_problem_is_reported() {
+    let fault = |damage: fn(&mut Problem)| {
+        let mut problem = problem_with_a_phi();
+        damage(&mut problem);
+        problem.validate().unwrap_err()
+    };
+    assert_eq!(problem_with_a_phi().validate(), Ok(()));
+    assert!(fault(|problem| problem.add(Slot(3), 0, Standing::Copy, 0, [Slot(4)])).contains("names slot 4"));
+    assert!(fault(|problem| problem.roots.push(Slot(4))).contains("root slot 4"));
+    assert!(fault(|problem| problem.expected_uses[1] = 0).contains("expects no use"));
+    assert!(fault(|problem| problem.phis[0].clear()).contains("has no option"));
+    assert!(fault(|problem| problem.phis[0][0].candidate = CandidateId(1)).contains("has operands"));
+    assert!(fault(|problem| problem.phis[0][1].inputs.push(Slot(4))).contains("reads slot 4"));
+}
+
+#[test]
+fn a_broken_cover_is_reported() {
+    let problem = problem_with_a_phi();
+    let cover = Solver::new(&problem).greedy().unwrap();
+    let fault = |damage: fn(&mut Cover)| {
+        let mut cover = cover.clone();
+        damage(&mut cover);
+        cover.validate(&problem).unwrap_err()
+    };
+    assert_eq!(cover.validate(&problem), Ok(()));
+    assert!(fault(|cover| cover.phi_options.clear()).contains("numbers of slots or phis"));
+    assert!(fault(|cover| cover.phi_options[0] = 2).contains("has no option 2"));
+    assert!(fault(|cover| cover.phi_options[0] = 1).contains("not taken"));
+    assert!(fault(|cover| cover.choices[2] = CandidateId::NONE).contains("none of its candidates"));
+    assert!(fault(|cover| cover.choices[2] = cover.choices[3]).contains("none of its candidates"));
+    assert!(fault(|cover| cover.choices[0] = CandidateId(1)).contains("depends on itself"));
+    assert!(fault(|cover| cover.references[1] = 2).contains("1 uses, but a use count of 2"));
+    assert!(fault(|cover| cover.cost = 7).contains("cost 8, but the cover says 7"));
 }

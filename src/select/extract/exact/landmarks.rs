@@ -1,34 +1,36 @@
-//! A lower bound by dual ascent, in integers and at any size.
+//! A lower bound on the cost of any cover, by dual ascent. It uses only integers, and works at any size.
 //!
-//! Take a set of goals that holds a root. Whichever of them a cover meets first, it meets by a way that
-//! needs none of the others, so those ways are a *landmark*: every cover has one. Charge the least of
-//! their costs to the bound, take it off each, and go on until every root can be had for nothing.
+//! Take any set of goals that holds a root. A cover has no cycle, so it meets one of them by a way that needs
+//! none of the others. Those ways into the set are thus a *landmark*: every cover takes at least one. Add the
+//! least of their costs to the bound, subtract it from each, and repeat until every root can be met at no
+//! cost.
 
-use super::goals::Goals;
+use super::and_or::AndOrGraph;
 
-pub struct Ascent {
+pub struct LowerBound {
     pub bound: u64,
-    /// By way, what is left of its cost. A cover that takes the way costs at least this above the bound.
+    /// By way: its reduced cost. A cover that takes the way costs at least this much above the bound.
     pub slack: Vec<u64>,
     pub landmarks: Vec<Vec<usize>>,
 }
 
-struct Climber<'g> {
-    goals: &'g Goals,
+/// The state of the ascent between two landmarks.
+struct DualAscent<'g> {
+    goals: &'g AndOrGraph,
     slack: Vec<u64>,
-    /// By goal: whether ways with no slack meet it.
+    /// By goal: whether it can be met by ways with no slack alone.
     is_free: Vec<bool>,
-    /// By way: its needs that are not free.
+    /// By way: how many of its needs are not free.
     missing: Vec<usize>,
-    /// By goal: the latest set that held it.
+    /// By goal: the number of the latest set that held it. `set` is that of the current one.
     set_of: Vec<u32>,
     set: u32,
     steps: u64,
 }
 
-/// Stops early, with a weaker bound, after looking at ways `most_steps` times.
-pub fn ascend(goals: &Goals, most_steps: u64) -> Ascent {
-    let mut climber = Climber {
+/// Returns a lower bound for `goals`. After `max_steps` visits to ways it stops, with a weaker bound.
+pub fn ascend(goals: &AndOrGraph, max_steps: u64) -> LowerBound {
+    let mut ascent = DualAscent {
         goals,
         slack: goals.ways.iter().map(|way| way.cost).collect(),
         is_free: vec![false; goals.count],
@@ -37,27 +39,29 @@ pub fn ascend(goals: &Goals, most_steps: u64) -> Ascent {
         set: 0,
         steps: 0,
     };
-    climber.spread((0..goals.ways.len()).collect());
+    ascent.propagate_free((0..goals.ways.len()).collect());
     let (mut bound, mut landmarks, mut depths, mut stale_at) = (0, Vec::new(), Vec::new(), 0);
     for &root in &goals.roots {
-        while !climber.is_free[root] && climber.steps < most_steps {
-            if climber.steps >= stale_at {
-                depths = goals.depths(|way| Some(climber.slack[way]));
-                stale_at = climber.steps + goals.ways.len() as u64;
+        while !ascent.is_free[root] && ascent.steps < max_steps {
+            // Depths only steer, so recompute them no more often than the other work can pay for.
+            if ascent.steps >= stale_at {
+                depths = goals.depths(|way| Some(ascent.slack[way]));
+                stale_at = ascent.steps + goals.ways.len() as u64;
             }
-            let landmark = climber.landmark(root, &depths);
-            let Some(least) = landmark.iter().map(|&way| climber.slack[way]).min() else { break };
+            let landmark = ascent.landmark(root, &depths);
+            let Some(least) = landmark.iter().map(|&way| ascent.slack[way]).min() else { break };
             bound += least;
-            landmark.iter().for_each(|&way| climber.slack[way] -= least);
-            climber.spread(landmark.clone());
+            landmark.iter().for_each(|&way| ascent.slack[way] -= least);
+            ascent.propagate_free(landmark.clone());
             landmarks.push(landmark);
         }
     }
-    Ascent { bound, slack: climber.slack, landmarks }
+    LowerBound { bound, slack: ascent.slack, landmarks }
 }
 
-impl Climber<'_> {
-    /// Grows a set from `root` until every way into it has some slack, always toward the dearest need.
+impl DualAscent<'_> {
+    /// Grows a set of goals from `root` until every way into it has slack, and returns those ways. A way with
+    /// no slack is shut out by adding its deepest need to the set.
     fn landmark(&mut self, root: usize, depths: &[Option<u64>]) -> Vec<usize> {
         self.set += 1;
         self.set_of[root] = self.set;
@@ -69,10 +73,10 @@ impl Climber<'_> {
                     entries.push(way);
                 } else if self.enters(way) {
                     let needs = self.goals.ways[way].needs.iter().filter(|&&need| !self.is_free[need]);
-                    let dearest =
+                    let deepest =
                         *needs.max_by_key(|&&need| depths[need]).expect("or the goal would be free");
-                    self.set_of[dearest] = self.set;
-                    pending.push(dearest);
+                    self.set_of[deepest] = self.set;
+                    pending.push(deepest);
                 }
             }
         }
@@ -80,12 +84,13 @@ impl Climber<'_> {
         entries
     }
 
+    /// Returns whether `way` needs no goal of the current set.
     fn enters(&self, way: usize) -> bool {
         self.goals.ways[way].needs.iter().all(|&need| self.set_of[need] != self.set)
     }
 
-    /// Frees the goals that the `changed` ways now meet for nothing, and those that follow.
-    fn spread(&mut self, mut changed: Vec<usize>) {
+    /// Marks as free the goals that the `changed` ways now meet at no cost, and so on through their users.
+    fn propagate_free(&mut self, mut changed: Vec<usize>) {
         while let Some(way) = changed.pop() {
             let goal = self.goals.ways[way].goal;
             if self.slack[way] == 0 && self.missing[way] == 0 && !self.is_free[goal] {

@@ -1,43 +1,46 @@
-//! The cheapest cover, or at a limit on work the best one found and a lower bound.
+//! The exact solver: finds the cheapest cover or, at a limit on its work, a good one and a lower bound.
 //!
-//! Starting from a good cover, it looks only for cheaper ones. Dual ascent gives a bound, and rules out
-//! the candidates that no cheaper cover can have. What is left goes to an integer program.
+//! It starts from a good cover and looks only for cheaper ones. Dual ascent gives a lower bound, and rules
+//! out the candidates that no cheaper cover can have. The rest go to an integer program.
 
-mod goals;
+mod and_or;
 mod landmarks;
 mod program;
 
 use super::{CandidateId, Cover, Solver};
 
-use goals::{Goals, Origin};
-use program::{Outcome, Program};
+use and_or::{AndOrGraph, Origin, Way};
+use program::{IntegerProgram, Outcome};
 
-/// One unit of work is a few pivots of the simplex method on this many candidates.
+/// The limit counts *units* of work. One is a batch of a few simplex pivots on this many candidates.
 const CANDIDATES_PER_UNIT: u64 = 1_000;
-/// The first relaxation needs those few pivots for each this many candidates,
+/// The first relaxation is charged one batch of pivots for each this many candidates.
 const CANDIDATES_PER_ROOT_PIVOTS: u64 = 8;
-/// and each node of branch and bound for each this many.
+/// A node of branch and bound is charged one batch of pivots for each this many candidates.
 const CANDIDATES_PER_NODE_PIVOTS: u64 = 128;
 /// Steps of dual ascent that take about as long as a unit.
 const STEPS_PER_UNIT: u64 = 20_000;
+/// Pruning raises the bound, which may prune more. This is how often that is repeated.
 const MAX_PRUNING_ROUNDS: u32 = 4;
 
 impl Solver<'_> {
-    /// Returns a cover no dearer than `best`, and a cost that no cover is below.
+    /// Returns a cover that costs no more than `best`, and a lower bound on the cost of any cover. They are
+    /// equal if `limit` units of work were enough.
     pub fn exact(&self, mut best: Cover, limit: u64) -> (Cover, u64) {
         let bound = self.bound_cheaper_covers(&mut best, limit);
         let bound = bound.map_or(best.cost, |bound| bound.min(best.cost));
         (best, bound)
     }
 
-    /// `None` if none is cheaper than what `best` has become.
+    /// Replaces `best` if it finds a cheaper cover. Returns a lower bound on the covers cheaper than the
+    /// original `best`, or `None` if there are none.
     fn bound_cheaper_covers(&self, best: &mut Cover, limit: u64) -> Option<u64> {
         let problem = self.problem;
-        let mut is_tied = vec![false; problem.candidates.len()];
-        problem.phis.iter().flatten().for_each(|option| is_tied[option.candidate] = true);
-        let is_free = |way: &goals::Way| matches!(way.origin, Origin::Candidate(id) if !is_tied[id]);
-        let all = Goals::of_problem(problem);
-        let mut goals = all.restricted(|way| !all.is_dominated(way, is_free))?;
+        let mut belongs_to_phi = vec![false; problem.candidates.len()];
+        problem.phis.iter().flatten().for_each(|option| belongs_to_phi[option.candidate] = true);
+        let is_unconditional = |way: &Way| matches!(way.origin, Origin::Candidate(id) if !belongs_to_phi[id]);
+        let all = AndOrGraph::of_problem(problem);
+        let mut goals = all.restricted(|way| !all.is_dominated(way, is_unconditional))?;
 
         let steps = limit.saturating_mul(STEPS_PER_UNIT);
         let mut ascent = landmarks::ascend(&goals, steps);
@@ -58,8 +61,8 @@ impl Solver<'_> {
         let mut program = None;
         while bound < best.cost {
             let Some(rest) = pivots.checked_sub(1 + size / CANDIDATES_PER_ROOT_PIVOTS) else { break };
-            let program =
-                program.get_or_insert_with(|| Program::new(problem, &goals, &ascent.landmarks, best.cost));
+            let program = program
+                .get_or_insert_with(|| IntegerProgram::new(problem, &goals, &ascent.landmarks, best.cost));
             let (Outcome::Bounded(better, taken), spent) = program.solve(rest / per_node) else {
                 return None;
             };
@@ -75,7 +78,7 @@ impl Solver<'_> {
         Some(bound)
     }
 
-    fn cover_of(&self, goals: &Goals, taken: &[bool]) -> Cover {
+    fn cover_of(&self, goals: &AndOrGraph, taken: &[bool]) -> Cover {
         let mut choices = vec![CandidateId::NONE; self.problem.slot_count()];
         let mut phi_options = vec![0; self.problem.phis.len()];
         for (way, _) in goals.ways.iter().zip(taken).filter(|(_, taken)| **taken) {
@@ -88,8 +91,8 @@ impl Solver<'_> {
     }
 }
 
-/// Some cycles among the `taken` ways, and none only if there is none.
-fn cycles(goals: &Goals, taken: &[bool]) -> Vec<Vec<usize>> {
+/// Returns some cycles of goals among the `taken` ways: at least one, if there is any.
+fn cycles(goals: &AndOrGraph, taken: &[bool]) -> Vec<Vec<usize>> {
     let depths = goals.depths(|way| taken[way].then_some(0));
     let unmet_need = |goal: usize| {
         let way = goals.ways_of(goal).iter().find(|&&way| taken[way])?;

@@ -1,4 +1,5 @@
-//! The cover problem as other extractors see it: plain numbers, with each phi's location already fixed.
+//! The public interface for a user's own extractor: the problem in plain numbers, with each phi's location
+//! already fixed.
 
 use std::panic::RefUnwindSafe;
 
@@ -69,13 +70,13 @@ impl CoverProblem {
         &self.roots
     }
 
-    /// The first slot that keeps `picks` from being a cover, and why.
+    /// Returns the first slot that keeps `picks` from being a cover, and why.
     fn fault(&self, picks: &[Option<usize>]) -> Option<(usize, &'static str)> {
         // A slot is visited on the way down, and again once its operands are done.
         let mut pending: Vec<_> = self.roots.iter().map(|&root| (root, false)).collect();
         let mut is_done = vec![None; self.slots.len()];
-        while let Some((slot, is_return)) = pending.pop() {
-            match (is_return, is_done[slot]) {
+        while let Some((slot, operands_are_done)) = pending.pop() {
+            match (operands_are_done, is_done[slot]) {
                 (true, _) | (_, Some(true)) => is_done[slot] = Some(true),
                 (_, Some(false)) => return Some((slot, "depends on itself")),
                 (_, None) => {
@@ -109,11 +110,12 @@ impl Candidate {
 }
 
 impl Solver<'_> {
-    /// The problem that is left when the phis are where `cover` has them.
+    /// Returns the problem that is left when the phis stay where `cover` has them. Slots that are unreachable
+    /// or cannot be computed are dropped, and the rest renumbered.
     pub fn plain(&self, cover: &Cover) -> CoverProblem {
         let problem = self.problem;
-        let mut settler = super::Settler::new(problem, &self.components, &cover.phi_options);
-        let feasible = settler.settle_all(super::Policy::AreaFlow);
+        let mut estimates = super::CostEstimates::new(problem, &self.components, &cover.phi_options);
+        let feasible = estimates.choose_all(super::Policy::AreaFlow);
         let (mut numbers, mut order) = (vec![None; problem.slot_count()], Vec::new());
         let mut number = |slot: Slot, order: &mut Vec<Slot>| {
             *numbers[slot].get_or_insert_with(|| {
@@ -128,7 +130,7 @@ impl Solver<'_> {
         let mut slots = Vec::new();
         while let Some(&slot) = order.get(slots.len()) {
             let usable = self.components.candidates(slot).iter().filter(|&&id| {
-                !settler.disabled[id]
+                !estimates.disabled[id]
                     && problem.operands(id).iter().all(|&operand| feasible[operand] != CandidateId::NONE)
             });
             let candidate = |&id: &CandidateId| {
@@ -140,7 +142,8 @@ impl Solver<'_> {
         CoverProblem { slots, roots }
     }
 
-    /// The cover that `extractor` chooses, with the phis where `cover` has them.
+    /// Returns the cover that `extractor` chooses with the phis where `cover` has them, or an error if its
+    /// choices are no cover.
     pub fn consult(&self, extractor: &dyn Extractor, cover: Cover) -> Result<Cover> {
         let plain = self.plain(&cover);
         let picks = extractor.extract(&plain);

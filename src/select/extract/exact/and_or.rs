@@ -1,4 +1,5 @@
-//! The cover problem as a plain and-or graph: a goal is met by one of its ways, and a way needs goals.
+//! The cover problem as an and-or graph, in which slots and phis look alike. A *goal* (an or-node) is met by
+//! any one of its *ways*; a way (an and-node) needs all of some other goals.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,8 +10,10 @@ use smallvec::SmallVec;
 use crate::index::{DisjointSets, Groups};
 use crate::select::extract::{CandidateId, Problem, Standing};
 
-/// The first goals are the slots. Each phi is one more, whose ways are its options.
-pub struct Goals {
+/// The first goals are the slots, whose ways are their candidates. Each phi is one more, whose ways are its
+/// options.
+pub struct AndOrGraph {
+    /// The number of goals.
     pub count: usize,
     pub ways: Vec<Way>,
     pub roots: Vec<usize>,
@@ -27,6 +30,7 @@ pub struct Way {
     pub origin: Origin,
 }
 
+/// What a way stands for in the cover problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     Candidate(CandidateId),
@@ -43,7 +47,7 @@ impl Way {
     }
 }
 
-impl Goals {
+impl AndOrGraph {
     pub fn new(count: usize, ways: Vec<Way>, roots: Vec<usize>) -> Self {
         let by_goal = Groups::new(count, ways.iter().enumerate().map(|(index, way)| (way.goal, index)));
         let needs =
@@ -73,12 +77,13 @@ impl Goals {
         self.by_goal.of(goal)
     }
 
+    /// Returns the ways that need `goal`.
     pub fn users_of(&self, goal: usize) -> &[usize] {
         self.by_need.of(goal)
     }
 
-    /// By goal, the cost of the dearest chain in the best way to meet it; `None` if nothing can.
-    /// `cost` prices a way, or leaves it out.
+    /// Returns, by goal, the least cost of the critical path to it, or `None` if it cannot be met. `cost`
+    /// gives the cost of a way, or `None` to leave it out.
     pub fn depths(&self, cost: impl Fn(usize) -> Option<u64>) -> Vec<Option<u64>> {
         let mut missing: Vec<usize> = self.ways.iter().map(|way| way.needs.len()).collect();
         let reached = |way: usize, below: u64| Some(Reverse((below + cost(way)?, self.ways[way].goal)));
@@ -97,7 +102,8 @@ impl Goals {
         depths
     }
 
-    /// With only the ways that are `kept`, can be met and serve a root. `None` if a root is then out of reach.
+    /// Returns the graph of the ways that are `kept`, whose needs can be met, and that a root can reach.
+    /// Returns `None` if a root can no longer be met.
     pub fn restricted(&self, kept: impl Fn(usize) -> bool) -> Option<Self> {
         let depths = self.depths(|way| kept(way).then_some(0));
         let can_meet = |goals: &[usize]| goals.iter().all(|&goal| depths[goal].is_some());
@@ -116,19 +122,20 @@ impl Goals {
         can_meet(&self.roots).then(|| Self::new(self.count, ways, self.roots.clone()))
     }
 
-    /// Whether another way to the same goal, which `is_free` to be taken, costs no more and needs no more.
-    pub fn is_dominated(&self, index: usize, is_free: impl Fn(&Way) -> bool) -> bool {
+    /// Returns whether another way to the same goal costs no more and needs no more. Only a way that
+    /// `is_unconditional` counts: a phi's candidates and options cannot be chosen independently.
+    pub fn is_dominated(&self, index: usize, is_unconditional: impl Fn(&Way) -> bool) -> bool {
         let way = &self.ways[index];
         self.ways_of(way.goal).iter().map(|&other| (other, &self.ways[other])).any(|(position, other)| {
             (other.cost, other.needs.len(), position) < (way.cost, way.needs.len(), index)
-                && is_free(other)
+                && is_unconditional(other)
                 && other.needs.iter().all(|need| way.needs.contains(need))
         })
     }
 
-    /// The graph of values, whatever their locations: goals that a copy joins become one. Returns it,
-    /// the value of each goal, and for each of its ways those that it stands for.
-    pub fn of_values(&self, problem: &Problem) -> (Self, Vec<usize>, Vec<Vec<usize>>) {
+    /// Merges the goals that a copy connects, which are one value in several locations. Returns the merged
+    /// graph, the merged goal for each goal, and for each merged way the ways that it stands for.
+    pub fn merge_locations(&self, problem: &Problem) -> (Self, Vec<usize>, Vec<Vec<usize>>) {
         let mut values = DisjointSets::new(self.count);
         for way in &self.ways {
             if let (Origin::Candidate(id), &[source]) = (way.origin, &way.needs[..])
