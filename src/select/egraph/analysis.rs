@@ -6,17 +6,17 @@ use crate::rules::term::{Facts, Graph, Id, Node, Op, Operators};
 
 pub type EGraph<'t> = egg::EGraph<Node, FactTable<'t>>;
 
-/// The facts live in one vector by class id: the matcher reads them far more often than egg's hash
-/// map of classes could afford.
+/// The facts of every class, in one vector by class id. egg would keep them in its hash map of classes, which
+/// is too slow for how often the matcher reads them.
 #[derive(Debug)]
 pub struct FactTable<'t> {
     operators: &'t Operators,
     by_class: Vec<Facts>,
-    /// Those of the node about to be added, or of the node just examined again.
+    /// The facts of the node about to be added, or of the node that egg has just re-analysed.
     pending: Facts,
 }
 
-/// Where a class's facts are; `None` for [`FactTable::pending`].
+/// What egg stores for a class: its index into the table, or `None` for [`FactTable::pending`].
 type Entry = Option<Id>;
 
 impl<'t> FactTable<'t> {
@@ -24,22 +24,22 @@ impl<'t> FactTable<'t> {
         Self { operators, by_class: Vec::new(), pending: Facts::default() }
     }
 
-    /// Must come before each `add`.
+    /// Sets the facts of the node that will be added next. Call it before each `add`.
     pub fn prepare(&mut self, facts: Facts) {
-        self.pending = settled(facts);
+        self.pending = mark_if_constant(facts);
     }
 
-    /// Returns whether users of the class could now learn more.
+    /// Adds `other` to the facts of `class`. Returns whether they changed.
     pub fn learn(&mut self, class: Id, other: &Facts) -> bool {
         let facts = &mut self.by_class[usize::from(class)];
-        let is_news = facts.learn(other);
-        *facts = settled(*facts);
-        is_news
+        let has_changed = facts.learn(other);
+        *facts = mark_if_constant(*facts);
+        has_changed
     }
 }
 
-/// A value whose bits are all known is a constant, whatever its nodes say.
-fn settled(facts: Facts) -> Facts {
+/// Marks a value whose bits are all known as a constant, available from the start, whatever its nodes are.
+fn mark_if_constant(facts: Facts) -> Facts {
     if facts.constant().is_some() {
         Facts { ops: facts.ops | Op::CONST.bit(), ready: 0, ..facts }
     } else {
@@ -64,10 +64,12 @@ impl Analysis<Node> for FactTable<'_> {
     fn merge(&mut self, into: &mut Entry, from: Entry) -> DidMerge {
         let class = into.expect("a class has its own entry");
         let mut other = from.map_or(self.pending, |from| self.by_class[usize::from(from)]);
-        let is_news = self.learn(class, &other);
+        let has_changed = self.learn(class, &other);
         let facts = &mut self.by_class[usize::from(class)];
-        let changed =
-            DidMerge(is_news || other.ready < facts.ready, other.learn(facts) || facts.ready < other.ready);
+        let changed = DidMerge(
+            has_changed || other.ready < facts.ready,
+            other.learn(facts) || facts.ready < other.ready,
+        );
         facts.ready = facts.ready.min(other.ready);
         facts.ops |= other.ops;
         changed
@@ -75,15 +77,15 @@ impl Analysis<Node> for FactTable<'_> {
 }
 
 impl Graph for EGraph<'_> {
-    fn nodes(&self, value: Id) -> &[Node] {
-        &self[value].nodes
+    fn nodes(&self, class: Id) -> &[Node] {
+        &self[class].nodes
     }
 
-    fn facts(&self, value: Id) -> &Facts {
-        &self.analysis.by_class[usize::from(egg::EGraph::find(self, value))]
+    fn facts(&self, class: Id) -> &Facts {
+        &self.analysis.by_class[usize::from(egg::EGraph::find(self, class))]
     }
 
-    fn find(&self, value: Id) -> Id {
-        egg::EGraph::find(self, value)
+    fn find(&self, class: Id) -> Id {
+        egg::EGraph::find(self, class)
     }
 }

@@ -1,21 +1,24 @@
-//! How an e-graph came to be: egg's justification of each union, and the rule that made each node.
+//! The history of an e-graph, for `eggsel explain`: the rule that made each node, and the one behind each
+//! union.
 
 use super::BlockGraph;
 use crate::rules::rewrite::{Application, Firing};
 use crate::rules::term::{Graph, Id};
 
-/// Classes are those of the snapshot; nodes are numbered in the order in which they were added.
+/// A graph's nodes, firings and unions. Classes are numbered as in the snapshot, and nodes in the order in
+/// which they were added.
 #[derive(Debug, Default)]
 pub struct Derivation {
     pub nodes: Vec<Application>,
-    /// Their `root`, `made` and `result` are nodes.
+    /// Their `root`, `made` and `result` are numbers of nodes, not of classes.
     pub firings: Vec<Firing>,
     /// Two nodes, and the firing that showed them equal.
     pub equalities: Vec<(Id, Id, usize)>,
 }
 
 impl BlockGraph<'_> {
-    /// Joins the node `root` with what the latest firing made of it. Returns whether that was news.
+    /// Merges the node `root` with `equal`, the result of the latest firing. Returns whether they were in
+    /// different classes. A firing that changed nothing is dropped from the history.
     pub(super) fn union(&mut self, root: Id, equal: Id) -> bool {
         let Some(history) = &mut self.history else { return self.egraph.union(root, equal) };
         let latest = history.len() - 1;
@@ -27,6 +30,7 @@ impl BlockGraph<'_> {
         self.egraph.union_trusted(root, equal, latest.to_string())
     }
 
+    /// Returns the history with its classes renumbered by `rename`, or `None` if none was kept.
     pub(super) fn derivation(&self, rename: impl Fn(Id) -> Id) -> Option<Derivation> {
         let mut firings = self.history.clone()?;
         for matched in firings.iter_mut().flat_map(|firing| &mut firing.matched) {

@@ -1,13 +1,17 @@
 //! One e-graph for each basic block.
 //!
-//! Building a graph legalizes it, outside any budget. [`BlockGraph::saturate`] then adds alternatives
-//! until its budget of matches is spent, so running out costs quality and never a result.
+//! Building a graph also legalizes it, with no budget. [`BlockGraph::saturate`] then adds optional
+//! alternatives until its budget of matches is spent, so running out can make the code worse but never makes
+//! selection fail.
 
 mod analysis;
 mod derivation;
-mod pairs;
+mod print;
 mod saturate;
 mod snapshot;
+#[cfg(test)]
+mod tests;
+mod validate;
 
 use std::ops::ControlFlow;
 
@@ -26,23 +30,26 @@ pub use snapshot::Snapshot;
 /// Levels of a live-in's definition that a block sees: enough for `base + (sext index << 2) + offset`.
 const LIVE_IN_DEPTH: u32 = 3;
 
+/// The e-graph of one block: the values that it defines, and the live-ins that it reads.
 pub struct BlockGraph<'t> {
     tables: &'t Tables,
     modes: Modes,
     egraph: EGraph<'t>,
-    /// The class of each of the function's values that this block defines or uses.
+    /// The class of each SSA value that this block defines or uses.
     classes: FxHashMap<Id, Id>,
-    /// The values of other blocks that this one may read.
+    /// The SSA values of other blocks that this one may read.
     pub live_ins: Vec<Id>,
     /// The classes of the block's [`crate::select::ssa::Block::pairs`].
     pairs: Vec<[Id; 2]>,
     fuel: Fuel,
+    /// How many rules have changed the graph, for the statistics.
     pub rewrites: u32,
-    /// Kept if the function has one.
+    /// The rules that fired, if the function records them.
     history: Option<Vec<Firing>>,
 }
 
 impl<'t> BlockGraph<'t> {
+    /// Builds the legalized graph of `block`. Fails if a rule builds an ill-typed term.
     pub fn new(function: &Function<'_>, cfg: &Cfg, block: BlockId, tables: &'t Tables) -> Result<Self> {
         let own = &function.blocks[block];
         let (egraph, history) = (EGraph::new(FactTable::new(&tables.operators)), function.history.as_ref());
@@ -84,7 +91,8 @@ impl<'t> BlockGraph<'t> {
         graph.fuel.fault.take().map_or(Ok(graph), Err)
     }
 
-    /// `depth` is how much of the value's definition to add, if another block defines it.
+    /// Adds an SSA value after its operands, and returns its class. A live-in is an `input` leaf, merged with
+    /// up to `depth` levels of its definition so that a tile can fold those.
     fn add_value(&mut self, function: &Function<'_>, block: BlockId, value: Id, depth: u32) -> Id {
         if let Some(&class) = self.classes.get(&value) {
             return class;
@@ -109,6 +117,7 @@ impl<'t> BlockGraph<'t> {
         *self.classes.entry(value).or_insert(class.unwrap_or_default())
     }
 
+    /// Returns whether the target lets another block recompute `value`, for example inside an address.
     fn is_foldable(&self, function: &Function<'_>, value: Id) -> bool {
         let root =
             Root { node: &function[value].node, value: Some(value), flags: Flags::NONE, modes: self.modes };
@@ -124,7 +133,7 @@ impl<'t> BlockGraph<'t> {
             .is_break()
     }
 
-    /// Adds a node that import has already simplified, with what import learnt of it.
+    /// Adds and legalizes a node that import has already simplified, with the facts `known` from there.
     fn add_original(&mut self, node: Node, known: &Facts) -> Id {
         let node = node.canonical(self, &self.tables.operators);
         let mut facts = Facts::of_node(&node, self, &self.tables.operators);
@@ -133,11 +142,12 @@ impl<'t> BlockGraph<'t> {
         if is_new && !node.args().is_empty() {
             let simpler =
                 self.has_alternatives(&node).then(|| self.first_match(&self.tables.simplify, &node, None));
-            self.complete(class, &node, simpler.flatten());
+            self.merge_with_rewrite(class, &node, simpler.flatten());
         }
         class
     }
 
+    /// Adds `node` and applies no rule. Returns its class, and whether it is new.
     fn insert(&mut self, node: Node, facts: Facts) -> (Id, bool) {
         // With explanations on, egg would give a known node another id, and the graph would differ.
         if let Some(known) = self.history.as_ref().and_then(|_| self.egraph.lookup(node)) {
@@ -149,14 +159,16 @@ impl<'t> BlockGraph<'t> {
         (class, self.egraph.nodes().len() > before)
     }
 
-    /// Joins a new node with its `simpler` form, or else with its legal one.
-    fn complete(&mut self, class: Id, node: &Node, simpler: Option<Match<'t>>) {
+    /// Merges a new node with its `simpler` form if it has one, or else with that of the first `legalize`
+    /// rule that matches.
+    fn merge_with_rewrite(&mut self, class: Id, node: &Node, simpler: Option<Match<'t>>) {
         let found = simpler.or_else(|| self.first_match(&self.tables.legalize, node, Some(class)));
         if let Some(equal) = found.and_then(|found| self.apply(&found)) {
             self.union(class, equal);
         }
     }
 
+    /// Returns whether an operand of `node`, other than a constant, has nodes with different operators.
     fn has_alternatives(&self, node: &Node) -> bool {
         node.args().iter().any(|&arg| {
             let ops = self.facts(arg).ops;
@@ -164,16 +176,19 @@ impl<'t> BlockGraph<'t> {
         })
     }
 
-    fn first_match(&self, rules: &'t RuleSet, node: &Node, value: Option<Id>) -> Option<Match<'t>> {
-        let root = Root { node, value, flags: Flags::NONE, modes: self.modes };
+    fn first_match(&self, rules: &'t RuleSet, node: &Node, class: Option<Id>) -> Option<Match<'t>> {
+        let root = Root { node, value: class, flags: Flags::NONE, modes: self.modes };
         first_match(rules, self, &root, false, &self.fuel)
     }
 
+    /// Like [`Self::fire`], and counts the rewrite.
     fn apply(&mut self, found: &Match<'_>) -> Option<Id> {
         self.rewrites += 1;
         self.fire(found)
     }
 
+    /// Builds the right side of a match and records the firing. Returns its class, which is not yet merged
+    /// with the matched one, or `None` if it cannot be built.
     fn fire(&mut self, (rule, bindings): &Match<'_>) -> Option<Id> {
         let first = self.node_count() as u32;
         let result = self.instantiate(rule, bindings)?;
@@ -184,7 +199,8 @@ impl<'t> BlockGraph<'t> {
         Some(result)
     }
 
-    /// egg times each rebuild for its log, by a clock that spins for up to 200 ms to calibrate itself on first use.
+    /// Restores congruence. The clock is a mock, because egg times each rebuild for its log and the real
+    /// clock spins for up to 200 ms to calibrate itself on first use.
     fn rebuild(&mut self) {
         quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
     }
@@ -199,16 +215,16 @@ impl<'t> BlockGraph<'t> {
 }
 
 impl Graph for BlockGraph<'_> {
-    fn nodes(&self, value: Id) -> &[Node] {
-        Graph::nodes(&self.egraph, value)
+    fn nodes(&self, class: Id) -> &[Node] {
+        Graph::nodes(&self.egraph, class)
     }
 
-    fn facts(&self, value: Id) -> &Facts {
-        self.egraph.facts(value)
+    fn facts(&self, class: Id) -> &Facts {
+        self.egraph.facts(class)
     }
 
-    fn find(&self, value: Id) -> Id {
-        self.egraph.find(value)
+    fn find(&self, class: Id) -> Id {
+        self.egraph.find(class)
     }
 }
 
@@ -217,6 +233,7 @@ impl Builder for BlockGraph<'_> {
         self.tables
     }
 
+    /// Returns a class equal to `node`, after constant folding, simplifying, expanding and legalizing.
     fn build(&mut self, node: Node) -> Id {
         let tables = self.tables;
         let node = node.canonical(self, &tables.operators);
@@ -230,7 +247,8 @@ impl Builder for BlockGraph<'_> {
         if let Some(constant) = facts.constant() {
             return self.build(Node::constant(node.width, constant));
         }
-        // A simpler form replaces the node, unless the node could use an operand's other forms.
+        // A simpler form replaces the node. But if an operand has other forms, a rule or a tile may still
+        // match the node through one of them, so both are kept.
         let simpler = self.first_match(&tables.simplify, &node, None);
         let replacing = match simpler {
             Some((rule, _)) if self.has_alternatives(&node) && !rule.yields_an_operand() => None,
@@ -242,7 +260,7 @@ impl Builder for BlockGraph<'_> {
             return class;
         }
         let class = self.insert(node, facts).0;
-        self.complete(class, &node, simpler);
+        self.merge_with_rewrite(class, &node, simpler);
         class
     }
 

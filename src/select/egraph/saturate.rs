@@ -1,14 +1,16 @@
-//! Adds alternatives in rounds. After the first, a round looks only at what the one before changed.
+//! Saturation: adds optional alternatives in rounds. After the first, a round visits only the new nodes and
+//! the users of classes that grew.
 
 use std::ops::ControlFlow;
 
 use super::BlockGraph;
 use crate::error::Result;
 use crate::rules::lang::{Exactness, RuleSet};
-use crate::rules::rewrite::{Match, Root, match_node};
-use crate::rules::term::{Flags, Graph, Id};
+use crate::rules::rewrite::{Builder, Match, Root, match_node};
+use crate::rules::term::{Flags, Graph, Id, Node, Op};
 
-/// The budget counts matches and not time, so that output is the same on every machine.
+/// A block's budget is this many matches, and `MATCHES_PER_NODE` more for each node. It counts matches and
+/// not time, so that output is the same on every machine.
 const BASE_MATCHES: usize = 64;
 const MATCHES_PER_NODE: usize = 2;
 const MAX_ROUNDS: u32 = 4;
@@ -16,7 +18,8 @@ const MAX_ROUNDS: u32 = 4;
 const MAX_MATCHES_AT_NODE: usize = 16;
 
 impl<'t> BlockGraph<'t> {
-    /// Returns whether the graph changed.
+    /// Applies the `combine` rules until nothing changes or the budget runs out. Returns whether the graph
+    /// changed.
     pub fn saturate(&mut self) -> Result<bool> {
         let (tables, mut has_changed) = (self.tables, self.add_pairs());
         let mut budget = BASE_MATCHES + MATCHES_PER_NODE * self.node_count();
@@ -26,6 +29,7 @@ impl<'t> BlockGraph<'t> {
             let (first_new, mut grown) = (self.node_count(), Vec::new());
             for &id in &pending {
                 self.collect(&tables.combine, id, &mut matches);
+                // Every node was simplified when it was added, but its operands may have gained forms since.
                 if round > 0 {
                     self.collect(&tables.simplify, id, &mut matches);
                 }
@@ -54,7 +58,27 @@ impl<'t> BlockGraph<'t> {
         self.fuel.fault.take().map_or(Ok(has_changed), Err)
     }
 
-    /// Finds the matches at the node that was added as `id`.
+    /// Adds the `concat` of each pair of neighbouring vector elements, even if nothing reads it, and the
+    /// `extract` of each half. If a rule finds a packed form of the pair, the elements can then be read from
+    /// that. Returns whether the graph grew.
+    fn add_pairs(&mut self) -> bool {
+        let before = self.node_count();
+        for [low, high] in std::mem::take(&mut self.pairs) {
+            let width = self.facts(low).width;
+            let pair = self.build(Node::new(Op::CONCAT, 2 * width, &[low, high]));
+            for offset in [0, width] {
+                let offset = self.constant(32, offset.into());
+                self.build(Node::new(Op::EXTRACT, width, &[pair, offset]));
+            }
+        }
+        let has_grown = self.node_count() > before;
+        if has_grown {
+            self.rebuild();
+        }
+        has_grown
+    }
+
+    /// Appends to `matches` those of the exact `rules` at the node that was added as `id`.
     fn collect(&self, rules: &'t RuleSet, id: Id, matches: &mut Vec<Match<'t>>) {
         let node = self.egraph.id_to_node(id);
         if rules.index.entries(node.op).is_empty() || self.facts(id).constant().is_some() {

@@ -1,4 +1,4 @@
-//! An e-graph that has stopped growing, in dense arrays.
+//! A frozen copy of an e-graph in dense arrays, for tiling.
 
 use std::ops::Range;
 
@@ -7,22 +7,26 @@ use rustc_hash::FxHashMap;
 use super::{BlockGraph, Derivation};
 use crate::rules::term::{Facts, Graph, Id, Node, Op, Width, mask};
 
-/// Room for those that tiles add.
+/// Capacity for the constants that tiles add.
 const SPARE_CONSTANTS: usize = 7;
 
+/// The classes of a block, numbered from 0. Only constants can still be added.
 #[derive(Debug, Default)]
 pub struct Snapshot {
     facts: Vec<Facts>,
+    /// By class: its range of `nodes`.
     spans: Vec<Range<u32>>,
     nodes: Vec<Node>,
     constants: FxHashMap<(Width, u128), Id>,
+    /// The class of each SSA value.
     classes: FxHashMap<Id, Id>,
     /// Empty unless the function has a history.
     pub derivation: Derivation,
 }
 
 impl BlockGraph<'_> {
-    /// Numbers the classes densely. A class that is known to be constant keeps only that constant.
+    /// Returns a copy with the classes numbered densely. A class known to be constant keeps only that
+    /// constant.
     pub fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot::default();
         snapshot.facts.reserve(self.class_count() + SPARE_CONSTANTS);
@@ -62,17 +66,18 @@ impl Snapshot {
         self.facts.len()
     }
 
-    /// The class of one of the function's values, if this block defines or uses it.
+    /// Returns the class of an SSA value, if this block defines or uses it.
     pub fn class_of(&self, value: Id) -> Option<Id> {
         self.classes.get(&value).copied()
     }
 
-    /// Each of the function's values that this block defines or uses, with its class, in no fixed order.
+    /// Returns each SSA value that this block defines or uses, with its class, in no fixed order.
     pub fn values(&self) -> impl Iterator<Item = (Id, Id)> {
         self.classes.iter().map(|(&value, &class)| (value, class))
     }
 
-    /// Tiles may need constants that the graph does not have.
+    /// Returns the class of a constant, and adds it if the graph has none: a tile may compute a new
+    /// immediate.
     pub fn constant(&mut self, width: Width, value: u128) -> Id {
         let value = value & mask(width);
         self.constants.get(&(width, value)).copied().unwrap_or_else(|| {
@@ -93,12 +98,12 @@ impl Snapshot {
 }
 
 impl Graph for Snapshot {
-    fn nodes(&self, value: Id) -> &[Node] {
-        let span = &self.spans[usize::from(value)];
+    fn nodes(&self, class: Id) -> &[Node] {
+        let span = &self.spans[usize::from(class)];
         &self.nodes[span.start as usize..span.end as usize]
     }
 
-    fn facts(&self, value: Id) -> &Facts {
-        &self.facts[usize::from(value)]
+    fn facts(&self, class: Id) -> &Facts {
+        &self.facts[usize::from(class)]
     }
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::operands::Choice;
+use super::operands::OperandChoice;
 use super::{Arg, BlockTiling, Candidate, NO_SLOT, Recipe, SlotKey};
 use crate::rules::lang::{Bindings, Holder, InstructionId, LocationId, Modes, Tables};
 use crate::rules::rewrite::{Root, match_node, match_value};
@@ -13,19 +13,24 @@ use crate::rules::term::{Facts, Flags, Graph, Id, Op};
 use crate::select::egraph::Snapshot;
 use crate::select::ssa::{BlockId, Function, Phi, Step};
 
-/// For a uniform value that reaches a block in the lanes' registers, and so holds them all the way.
+/// The cost of a uniform live-in in a per-lane location. It favours copying late, since an early copy ties up
+/// a vector register for the whole live range.
 const EARLY_COPY_COST: u32 = 6;
 
+/// A block's tiling under construction, with its work list.
 pub(super) struct Tiler<'t> {
     pub tables: &'t Tables,
     pub modes: Modes,
     pub tiling: BlockTiling,
-    /// For each constant class, the immediates that were tried on it and those that fit.
+    /// By class: a cache of [`Self::fits`]. The kinds of immediate that were tried and those that fit, a bit
+    /// each.
     pub immediates: Vec<(u64, u64)>,
-    pub choices: Vec<Choice>,
+    /// The ways to supply each operand of the current match.
+    pub choices: Vec<OperandChoice>,
+    /// The classes that are demanded and not yet tiled.
     pending: Vec<Id>,
     /// The locations in which the current class has a candidate, a bit each.
-    reached: u32,
+    filled: u32,
     shared: Vec<SharedResult>,
 }
 
@@ -36,7 +41,8 @@ struct SharedResult {
     candidates: std::ops::Range<usize>,
 }
 
-/// `exported` are the values that later blocks or phis may read from this one.
+/// Lists the candidates of `block`, from its roots down. `exported` are the SSA values that other blocks or
+/// phis may read from it.
 pub fn tile_block(
     graph: Snapshot,
     function: &Function<'_>,
@@ -54,12 +60,14 @@ pub fn tile_block(
         immediates: Vec::new(),
         choices: Vec::new(),
         pending: Vec::new(),
-        reached: 0,
+        filled: 0,
         shared: Vec::new(),
     };
     tiler.make_room();
 
     let own = &function.blocks[block];
+    // For each SSA value that a phi or a fixed instruction defines: the locations that it comes in, a bit
+    // each.
     let mut given = FxHashMap::default();
     for phi in &own.phis {
         given.insert(
@@ -79,8 +87,10 @@ pub fn tile_block(
             Step::Compute(_) | Step::Access(_) => {}
         }
     }
-    for class in roots {
-        tiler.tiling.graph.class_of(class).into_iter().for_each(|class| tiler.demand(class));
+    for value in roots {
+        if let Some(class) = tiler.tiling.graph.class_of(value) {
+            tiler.demand(class);
+        }
     }
     let mut matches = Vec::new();
     while let Some(class) = tiler.pending.pop() {
@@ -90,7 +100,7 @@ pub fn tile_block(
     tiler.tiling
 }
 
-/// The locations that `phi` may take, the one that its uniformity suggests first.
+/// Returns the locations that `phi` may take. The one that its uniformity suggests comes first.
 pub(super) fn phi_locations<'t>(
     phi: &Phi,
     facts: &Facts,
@@ -107,7 +117,7 @@ pub(super) fn phi_locations<'t>(
 }
 
 impl Tiler<'_> {
-    /// Sizes the tables by class, since tiles can add constants.
+    /// Grows the tables that are indexed by class, since a tile can add a constant to the graph.
     pub fn make_room(&mut self) {
         let classes = self.tiling.graph.class_count();
         if classes == self.immediates.len() {
@@ -118,12 +128,14 @@ impl Tiler<'_> {
         self.tiling.slot_numbers.resize(classes * self.tiling.location_count, NO_SLOT);
     }
 
+    /// Queues `class` to be tiled, unless it has been already.
     fn demand(&mut self, class: Id) {
         if !std::mem::replace(&mut self.tiling.is_demanded[usize::from(class)], true) {
             self.pending.push(class);
         }
     }
 
+    /// Returns the slot of `class` in `location`. Creating one demands the class.
     pub fn slot(&mut self, class: Id, location: LocationId) -> u32 {
         let at = usize::from(class) * self.tiling.location_count + usize::from(location.0);
         if self.tiling.slot_numbers[at] == NO_SLOT {
@@ -146,13 +158,14 @@ impl Tiler<'_> {
     ) {
         let (slot, args) = (self.slot(class, location), first_arg as u32..self.tiling.args.len() as u32);
         self.tiling.candidates.push(Candidate { slot, cost, recipe, size, args });
-        self.reached |= 1 << location.0;
+        self.filled |= 1 << location.0;
     }
 
+    /// Adds all candidates for `class`. `matches` is scratch space.
     fn tile_class(&mut self, class: Id, given: &FxHashMap<Id, u32>, matches: &mut Vec<(usize, Bindings)>) {
         let (tables, facts) = (self.tables, *self.tiling.graph.facts(class));
-        let able = tables.locations_for(&facts);
-        self.reached = 0;
+        let possible = tables.locations_for(&facts);
+        self.filled = 0;
         for index in 0..self.tiling.graph.nodes(class).len() {
             let node = self.tiling.graph.nodes(class)[index];
             if node.op == Op::INPUT {
@@ -162,7 +175,7 @@ impl Tiler<'_> {
             }
             let pattern = |number: usize| {
                 let tile = &tables.tiles[number];
-                able.contains(tile.location).then_some(&tile.pattern)
+                possible.contains(tile.location).then_some(&tile.pattern)
             };
             let root = Root { node: &node, value: Some(class), flags: Flags::NONE, modes: self.modes };
             _ = match_node(&tables.tile_index, pattern, &self.tiling.graph, &root, |number, bindings| {
@@ -176,6 +189,8 @@ impl Tiler<'_> {
         self.add_copies(class, &facts);
     }
 
+    /// Adds the candidates of an SSA value that no node of this block computes: a phi or a fixed result in
+    /// the `given` locations, or else a live-in.
     fn add_input(&mut self, class: Id, value: Id, given: Option<u32>) {
         let (tables, facts) = (self.tables, *self.tiling.graph.facts(class));
         for location in tables.location_ids() {
@@ -193,6 +208,8 @@ impl Tiler<'_> {
         }
     }
 
+    /// Adds the candidates of one match of the tile `number`, and notes them for [`Self::share_results`] if
+    /// its instruction has several results.
     fn add_match(&mut self, class: Id, number: usize, bindings: &Bindings) {
         let (tile, first) = (&self.tables.tiles[number], self.tiling.candidates.len());
         let operands = self.add_tile(class, number, bindings);
@@ -206,17 +223,17 @@ impl Tiler<'_> {
         }
     }
 
-    /// Adds each copy whose source has a candidate, until no more do.
+    /// Adds the copies from each location in which `class` has a candidate, then from those that they reach.
     fn add_copies(&mut self, class: Id, facts: &Facts) {
         let tables = self.tables;
-        let (able, mut done) = (tables.locations_for(facts), 0);
+        let (possible, mut done) = (tables.locations_for(facts), 0);
         let sources = tables.locations_for(&Facts { uniform: true, ..*facts });
-        while self.reached != done {
-            let fresh = self.reached & !std::mem::replace(&mut done, self.reached);
+        while self.filled != done {
+            let fresh = self.filled & !std::mem::replace(&mut done, self.filled);
             for &(number, source) in tables.copies.iter().filter(|(_, source)| fresh >> source.0 & 1 != 0) {
                 let copy = &tables.tiles[number as usize];
                 let mut matched = None;
-                if able.contains(copy.location) && sources.contains(source) {
+                if possible.contains(copy.location) && sources.contains(source) {
                     _ = match_value(&copy.pattern, &self.tiling.graph, class, self.modes, |bindings| {
                         matched = Some(*bindings);
                         ControlFlow::Break(())
@@ -229,8 +246,9 @@ impl Tiler<'_> {
         }
     }
 
-    /// Where several results of one instruction were matched on the same operands, makes the instruction
-    /// a tuple that is paid for once.
+    /// Where several results of one instruction were matched on the same operands, such as a sum and its
+    /// carry, gives the instruction a tuple slot. It is then paid for once, and each result is read from it
+    /// for free.
     fn share_results(&mut self) {
         let mut shared = std::mem::take(&mut self.shared);
         shared.sort_by(|a, b| (&a.key, a.result).cmp(&(&b.key, b.result)));

@@ -1,23 +1,25 @@
-//! Joins the blocks' candidates into one [`Problem`], through their live-ins and phis.
+//! Links the blocks' tilings into one [`Problem`], through their live-ins and phis.
+
+use rustc_hash::FxHashMap;
 
 use super::block::phi_locations;
+use super::cost::block_weight;
 use super::{BlockTiling, Candidate, Recipe, SlotKey};
-use crate::rules::lang::{LocationId, Shape, Tables};
+use crate::rules::lang::{LocationId, Tables};
 use crate::rules::term::{Graph, Id};
-use crate::select::extract::{CandidateId, PhiOption, Problem, Slot, Standing};
-use crate::select::ssa::{BlockId, Cfg, Function, Step};
+use crate::select::extract::{CandidateId, PhiOption, Problem, Slot};
+use crate::select::ssa::{BlockId, Cfg, Function};
 
-/// Deeper loops weigh no more than this one.
-const MAX_WEIGHTED_DEPTH: u32 = 3;
+/// A slot with no candidates. It stands for any value in a location that its block's tiling lacks.
+pub(super) const MISSING: Slot = Slot(0);
 
-/// The slot that has no candidates: it stands for whatever no tile offers.
-const MISSING: Slot = Slot(0);
-
+/// The cover problem of a function, and the way back from its slots and candidates to those of each block.
 pub struct Linked<'l> {
     pub blocks: &'l [BlockTiling],
     pub problem: Problem,
-    /// For each of the problem's phis: its block, its place there, and the location of each option.
+    /// For each of the problem's phis: its block, its position there, and the location of each option.
     pub phis: Vec<(BlockId, usize, Vec<LocationId>)>,
+    /// By block, with one more for the end: where its slots start in the problem. Likewise its candidates.
     first_slots: Vec<u32>,
     first_candidates: Vec<u32>,
 }
@@ -37,30 +39,31 @@ impl<'l> Linked<'l> {
             Problem::new(first_slots[blocks.len()] as usize, first_candidates[blocks.len()] as usize);
         let mut linked = Self { blocks, problem, phis: Vec::new(), first_slots, first_candidates };
         for block in function.block_ids() {
-            let weight =
-                tables.loop_weight.pow((cfg.loops_around(block).count() as u32).min(MAX_WEIGHTED_DEPTH));
-            linked.add_candidates(block, weight, function, tables);
-            linked.add_roots(block, function, tables);
+            linked.add_candidates(block, block_weight(block, cfg, tables), function, tables);
+            linked.add_roots(block, function);
+            linked.add_phis(block, function, tables);
         }
         linked.estimate_uses(function);
         linked
     }
 
+    /// Returns the problem's number for the slot `local` of `block`.
     pub fn slot(&self, block: BlockId, local: u32) -> Slot {
         Slot(self.first_slots[block] + local)
     }
 
-    /// Where `block` has one of the function's values.
+    /// Returns the slot in which `block` has an SSA value in `location`, or one that nothing can fill.
     pub fn slot_of(&self, block: BlockId, value: Id, location: LocationId) -> Slot {
         self.blocks[block.index()].slot_of(value, location).map_or(MISSING, |local| self.slot(block, local))
     }
 
-    /// The block that a slot belongs to, and what it holds there.
+    /// Returns the block that `slot` belongs to, and what it holds there. Only the empty slot has none.
     pub fn key(&self, slot: Slot) -> Option<(BlockId, SlotKey)> {
         let block = self.first_slots.partition_point(|&first| first <= slot.0).checked_sub(1)?;
         Some((BlockId::new(block), self.blocks[block].slots[(slot.0 - self.first_slots[block]) as usize]))
     }
 
+    /// Returns what the problem's candidate `id` is in `block`, which must be its own.
     pub fn candidate(&self, block: BlockId, id: CandidateId) -> &'l Candidate {
         &self.blocks[block.index()].candidates[(id.0 - self.first_candidates[block]) as usize]
     }
@@ -68,44 +71,35 @@ impl<'l> Linked<'l> {
     fn add_candidates(&mut self, block: BlockId, weight: u32, function: &Function<'_>, tables: &Tables) {
         let (tiling, first) = (&self.blocks[block.index()], self.first_slots[block]);
         for candidate in &tiling.candidates {
-            let SlotKey { location, class } = tiling.slots[candidate.slot as usize];
-            let is_uniform = |location: LocationId| tables[location].uniform;
-            let (standing, live_in) = match (candidate.recipe, location) {
+            // A live-in reads the slot that its defining block has for the same value and location.
+            let live_in = match (candidate.recipe, tiling.slots[candidate.slot as usize].location) {
                 (Recipe::LiveIn(value), Some(location)) => {
-                    (Standing::Given, function[value].block.map(|home| self.slot_of(home, value, location)))
+                    function[value].block.map(|home| self.slot_of(home, value, location))
                 }
-                (Recipe::Given(_) | Recipe::LiveIn(_), _) => (Standing::Given, None),
-                (Recipe::Tile(tile), _)
-                    if tables.tiles[tile as usize].pattern.terms[0].shape == Shape::Any =>
-                {
-                    (Standing::Copy, None)
-                }
-                _ if location.is_some_and(is_uniform) => (Standing::Scalar, None),
-                _ => (Standing::Vector, None),
+                _ => None,
             };
             let operands = tiling
                 .args(candidate)
                 .iter()
                 .filter_map(|arg| Some(Slot(first + arg.slot()?)))
                 .chain(live_in);
-            // What comes after selection hoists a constant out of its loops.
-            let is_constant = tiling.graph.facts(class).constant().is_some();
-            let cost = if standing == Standing::Given || is_constant {
-                candidate.cost
-            } else {
-                candidate.cost.saturating_mul(weight)
-            };
+            let (cost, standing) =
+                (tiling.weighted_cost(candidate, weight), tiling.kind_of(candidate, tables));
             self.problem.add(Slot(first + candidate.slot), cost, standing, candidate.size, operands);
         }
     }
 
-    fn add_roots(&mut self, block: BlockId, function: &Function<'_>, tables: &Tables) {
-        let (own, tiling) = (&function.blocks[block], &self.blocks[block.index()]);
-        for step in own.all_steps() {
+    fn add_roots(&mut self, block: BlockId, function: &Function<'_>) {
+        for step in function.blocks[block].all_steps() {
             for (value, location) in step.demands() {
                 self.problem.roots.push(self.slot_of(block, value, location));
             }
         }
+    }
+
+    /// Gives each phi of `block` an option for every location that it may take.
+    fn add_phis(&mut self, block: BlockId, function: &Function<'_>, tables: &Tables) {
+        let (own, tiling) = (&function.blocks[block], &self.blocks[block.index()]);
         if own.phis.is_empty() {
             return;
         }
@@ -117,7 +111,7 @@ impl<'l> Linked<'l> {
                 _ => None,
             }
         });
-        let given: rustc_hash::FxHashMap<_, _> = given.collect();
+        let given: FxHashMap<_, _> = given.collect();
         for (index, phi) in own.phis.iter().enumerate() {
             let option = |location: LocationId| {
                 let inputs =
@@ -130,33 +124,6 @@ impl<'l> Linked<'l> {
             if !options.is_empty() {
                 self.problem.phis.push(options);
                 self.phis.push((block, index, locations));
-            }
-        }
-    }
-
-    /// A value is expected to have as many users in the cover as it has in the input.
-    fn estimate_uses(&mut self, function: &Function<'_>) {
-        let mut uses = vec![0u16; function.values.len()];
-        let mut count = |value: Id| uses[usize::from(value)] = uses[usize::from(value)].saturating_add(1);
-        for block in &function.blocks {
-            block.phis.iter().flat_map(|phi| &phi.inputs).for_each(|&(_, input)| count(input));
-            for step in block.all_steps() {
-                if let Step::Compute(value) = step {
-                    function[*value].node.args().iter().copied().for_each(&mut count);
-                }
-                step.demands().for_each(|(value, _)| count(value));
-            }
-        }
-        for (block, tiling) in function.block_ids().zip(self.blocks) {
-            let mut by_class = vec![0u16; tiling.graph.class_count()];
-            for (value, class) in tiling.graph.values().filter(|&(value, _)| function[value].block.is_some())
-            {
-                by_class[usize::from(class)] = by_class[usize::from(class)].max(uses[usize::from(value)]);
-            }
-            for (local, key) in (0..).zip(&tiling.slots) {
-                let slot = self.slot(block, local);
-                self.problem.expected_uses[slot] =
-                    if key.location.is_some() { by_class[usize::from(key.class)].max(1) } else { 2 };
             }
         }
     }

@@ -10,21 +10,22 @@ use crate::rules::lang::{Argument, Bindings, Build, Holder, Resources};
 use crate::rules::rewrite::match_value;
 use crate::rules::term::{Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
 
-/// Three operands with every modifier in every location stay below this.
+/// The most candidates from one match. Three operands with every modifier in every location stay below it.
 const MAX_COMBINATIONS: usize = 128;
 
 /// One way to supply one operand.
 #[derive(Clone, Copy, Debug)]
-pub struct Choice {
+pub struct OperandChoice {
     class: Id,
     holder: Holder,
     form: u16,
-    /// Operators that the form absorbs.
+    /// How many operators the source modifier covers.
     size: u8,
 }
 
 impl Tiler<'_> {
-    /// Returns the classes of the operands.
+    /// Adds a candidate for each legal combination of operand choices in this match of the tile `number`.
+    /// Returns the classes of the operands, which are incomplete if it added none.
     pub fn add_tile(&mut self, class: Id, number: usize, bindings: &Bindings) -> SmallVec<[Id; 4]> {
         let tile = &self.tables.tiles[number];
         let ready = self.tiling.graph.facts(class).ready;
@@ -34,7 +35,7 @@ impl Tiler<'_> {
             let start = self.choices.len();
             match argument {
                 Argument::Register(register) => {
-                    self.choices.push(Choice {
+                    self.choices.push(OperandChoice {
                         class,
                         holder: Holder::Register(*register),
                         form: 0,
@@ -53,6 +54,7 @@ impl Tiler<'_> {
             ranges.push(start..self.choices.len());
         }
 
+        // Count through the combinations like an odometer, with a digit for each operand.
         let mut picks: SmallVec<[usize; 6]> = ranges.iter().map(|range| range.start).collect();
         for _ in 0..MAX_COMBINATIONS {
             self.add_combination(class, number, &picks);
@@ -66,6 +68,8 @@ impl Tiler<'_> {
         operands
     }
 
+    /// Returns the class of a tile's argument: one that the pattern matched, or a constant computed from
+    /// them.
     fn operand_class(&mut self, step: &Build, bindings: &Bindings) -> Option<Id> {
         let graph = &self.tiling.graph;
         match step {
@@ -82,6 +86,8 @@ impl Tiler<'_> {
         }
     }
 
+    /// Adds the ways to supply `operand` in `form`. For a modifier such as a negation, the instruction reads
+    /// the class below it.
     fn add_choices(&mut self, operand: Id, form: u16, ready: u32) {
         let declared = &self.tables.forms[usize::from(form)];
         let Some(pattern) = &declared.pattern else { return self.add_holders(operand, form, 0, ready) };
@@ -94,16 +100,18 @@ impl Tiler<'_> {
         inner.into_iter().for_each(|class| self.add_holders(class, form, pattern.size() as u8, ready));
     }
 
+    /// Adds a choice for each holder of `form` that can take `class`, or only for a free immediate if one
+    /// fits. `ready` is the time of the result.
     fn add_holders(&mut self, class: Id, form: u16, size: u8, ready: u32) {
         let (tables, facts, start) = (self.tables, *self.tiling.graph.facts(class), self.choices.len());
-        // An operand that needs a later load would pull that load above a store.
+        // Using an operand that needs a later load would pull that load above a store.
         if facts.ready > ready {
             return;
         }
-        let able = tables.locations_for(&facts);
+        let possible = tables.locations_for(&facts);
         for &holder in &tables.forms[usize::from(form)].holders {
             let fits = match holder {
-                Holder::Location(location) => able.contains(location),
+                Holder::Location(location) => possible.contains(location),
                 Holder::Immediate(immediate) => facts.ops == Op::CONST.bit() && self.fits(class, immediate),
                 Holder::Symbol => facts.ops == Op::SYMBOL.bit(),
                 Holder::Access => facts.ops == Op::ACCESS.bit(),
@@ -112,12 +120,13 @@ impl Tiler<'_> {
             let is_free = tables.immediate(holder).is_some_and(|immediate| immediate.free);
             if fits && is_free {
                 self.choices.truncate(start);
-                return self.choices.push(Choice { class, holder, form, size });
+                return self.choices.push(OperandChoice { class, holder, form, size });
             }
-            self.choices.extend(fits.then_some(Choice { class, holder, form, size }));
+            self.choices.extend(fits.then_some(OperandChoice { class, holder, form, size }));
         }
     }
 
+    /// Returns whether the class `constant` can be encoded as this kind of immediate.
     fn fits(&mut self, constant: Id, immediate: u8) -> bool {
         let (tried, fitting) = &mut self.immediates[usize::from(constant)];
         if *tried >> immediate & 1 == 0 {
@@ -131,6 +140,7 @@ impl Tiler<'_> {
         *fitting >> immediate & 1 != 0
     }
 
+    /// Adds the candidate with the operand choices `picks`, unless they exceed a limit of the instruction.
     fn add_combination(&mut self, class: Id, number: usize, picks: &[usize]) {
         let (tables, tile) = (self.tables, &self.tables.tiles[number]);
         let instruction = tile.instruction.map(|instruction| &tables.instructions[instruction]);
@@ -149,6 +159,7 @@ impl Tiler<'_> {
                 ),
                 _ => continue,
             };
+            // A register or a literal that is read twice counts once, as on the constant bus.
             let is_same = |&earlier: &usize| {
                 (self.choices[earlier].class, self.choices[earlier].holder) == (choice.class, choice.holder)
             };
@@ -164,7 +175,7 @@ impl Tiler<'_> {
         }
         let first_arg = self.tiling.args.len();
         for &pick in picks {
-            let Choice { class, holder, form, .. } = self.choices[pick];
+            let OperandChoice { class, holder, form, .. } = self.choices[pick];
             let source = if let Holder::Location(location) = holder {
                 self.slot(class, location)
             } else {

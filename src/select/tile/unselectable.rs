@@ -1,4 +1,4 @@
-//! Finds the value that keeps a function from being selected.
+//! Finds the value to report when a function has no cover.
 
 use super::Linked;
 use crate::rules::lang::{LocationId, Tables};
@@ -6,7 +6,8 @@ use crate::rules::term::Id;
 use crate::select::extract::feasible_slots;
 use crate::select::ssa::{BlockId, Cfg, Function, Step};
 
-/// The first value that is wanted and cannot be had, in any location or in the one that a step demands.
+/// Returns the first SSA value that is needed and cannot be computed: in any location, or in the one that a
+/// step demands. Returns `None` if the fault is in a phi's input.
 pub fn blame(linked: &Linked<'_>, function: &Function<'_>, cfg: &Cfg, tables: &Tables) -> Option<Id> {
     let feasible = feasible_slots(&linked.problem);
     let is_feasible =

@@ -1,12 +1,29 @@
-//! A baseline's policy for booleans: keep them all in lane masks, uniform or not.
+//! What the greedy selector goes by in place of cost: the kind of each candidate, and a policy for booleans.
 
-use super::{Linked, Recipe};
-use crate::rules::lang::{Encoding, Holder, LocationId, Tables};
+use super::{BlockTiling, Candidate, Linked, Recipe};
+use crate::rules::lang::{Encoding, Holder, LocationId, Shape, Tables};
 use crate::select::extract::{CandidateId, Standing};
 
+impl BlockTiling {
+    /// Classifies `candidate` by its recipe and its location.
+    pub(super) fn kind_of(&self, candidate: &Candidate, tables: &Tables) -> Standing {
+        let location = self.slots[candidate.slot as usize].location;
+        match candidate.recipe {
+            Recipe::Given(_) | Recipe::LiveIn(_) => Standing::Given,
+            // Only a copy has a bare variable for its pattern.
+            Recipe::Tile(tile) if tables.tiles[tile as usize].pattern.terms[0].shape == Shape::Any => {
+                Standing::Copy
+            }
+            _ if location.is_some_and(|location| tables[location].uniform) => Standing::Scalar,
+            _ => Standing::Vector,
+        }
+    }
+}
+
 impl Linked<'_> {
-    /// Has the greedy selector read a boolean from a scalar register only where nothing else will do.
-    /// A flag is no such register: a scalar comparison still feeds a select or a branch directly.
+    /// Makes the greedy selector keep all booleans in lane masks, uniform or not, and read one from a scalar
+    /// register only as a last resort. Flags are exempt: a scalar comparison still feeds a select or a branch
+    /// directly.
     pub fn prefer_lane_masks(&mut self, tables: &Tables) {
         let is_mask = |location: LocationId| tables[location].encoding == Encoding::LaneBit;
         if !tables.location_ids().any(is_mask) {

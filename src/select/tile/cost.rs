@@ -1,0 +1,55 @@
+//! What extraction is told about costs: the weight of loops, and how many uses each slot may expect.
+
+use super::{BlockTiling, Candidate, Linked, Recipe};
+use crate::rules::lang::Tables;
+use crate::rules::term::{Graph, Id};
+use crate::select::ssa::{BlockId, Cfg, Function, Step};
+
+/// Loops nested deeper than this add no more weight.
+const MAX_WEIGHTED_DEPTH: u32 = 3;
+/// A tuple exists because at least two results of its instruction were matched.
+const TUPLE_USES: u16 = 2;
+
+/// Returns how often `block` is assumed to run, relative to code outside any loop.
+pub(super) fn block_weight(block: BlockId, cfg: &Cfg, tables: &Tables) -> u32 {
+    tables.loop_weight.pow((cfg.loops_around(block).count() as u32).min(MAX_WEIGHTED_DEPTH))
+}
+
+impl BlockTiling {
+    /// Returns the cost of `candidate` in a block of this `weight`.
+    pub(super) fn weighted_cost(&self, candidate: &Candidate, weight: u32) -> u32 {
+        let is_given = matches!(candidate.recipe, Recipe::Given(_) | Recipe::LiveIn(_));
+        // Later passes hoist a constant out of its loops.
+        let is_constant = self.graph.facts(self.slots[candidate.slot as usize].class).constant().is_some();
+        if is_given || is_constant { candidate.cost } else { candidate.cost.saturating_mul(weight) }
+    }
+}
+
+impl Linked<'_> {
+    /// Sets each slot's expected uses to the use count of its value in the input.
+    pub(super) fn estimate_uses(&mut self, function: &Function<'_>) {
+        let mut uses = vec![0u16; function.values.len()];
+        let mut count = |value: Id| uses[usize::from(value)] = uses[usize::from(value)].saturating_add(1);
+        for block in &function.blocks {
+            block.phis.iter().flat_map(|phi| &phi.inputs).for_each(|&(_, input)| count(input));
+            for step in block.all_steps() {
+                if let Step::Compute(value) = step {
+                    function[*value].node.args().iter().copied().for_each(&mut count);
+                }
+                step.demands().for_each(|(value, _)| count(value));
+            }
+        }
+        for (block, tiling) in function.block_ids().zip(self.blocks) {
+            let mut by_class = vec![0u16; tiling.graph.class_count()];
+            for (value, class) in tiling.graph.values().filter(|&(value, _)| function[value].block.is_some())
+            {
+                by_class[usize::from(class)] = by_class[usize::from(class)].max(uses[usize::from(value)]);
+            }
+            for (local, key) in (0..).zip(&tiling.slots) {
+                let slot = self.slot(block, local);
+                self.problem.expected_uses[slot] =
+                    if key.location.is_some() { by_class[usize::from(key.class)].max(1) } else { TUPLE_USES };
+            }
+        }
+    }
+}
