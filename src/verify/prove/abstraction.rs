@@ -1,42 +1,43 @@
-//! Forgets what the costly operators compute, and keeps only that equal operands give equal results.
+//! Replaces the operators that solvers find hard by uninterpreted functions (Ackermann's reduction): all that
+//! is kept is that equal operands give equal results.
 //!
 //! Many rules only change how the operands of a product or a float operation are made. What holds for any
-//! function holds for the real one, and is far easier to show.
+//! function holds for the real one, and is far easier to prove.
 
-use super::circuit::{Bits, Circuit, Gate, Kind};
+use super::circuit::{Bits, Circuit, Gate, GateKind};
 use super::problem::{Problem, Role, Variable};
 use crate::rules::term::Op;
 
-/// Each pair of them adds an assumption.
-const MAX_FORGOTTEN: usize = 24;
+/// The most gates to replace, since each pair of them may add an assumption.
+const MAX_ABSTRACTED: usize = 24;
 
 impl Problem {
-    /// The result's counterexamples mean nothing. `None` if there is nothing to forget, or too much.
+    /// Returns a problem whose proof also proves this one, but whose counterexamples mean nothing. Returns
+    /// `None` if no two hard gates are alike, or there are too many.
     pub fn abstracted(&self) -> Option<Self> {
         let (circuit, mut problem) = (Circuit::default(), self.clone());
-        let (mut built, mut forgotten) =
-            (Vec::<Bits<'_>>::new(), Vec::<(Op, Vec<Bits<'_>>, Bits<'_>)>::new());
+        let (mut built, mut replaced) = (Vec::<Bits<'_>>::new(), Vec::<(Op, Vec<Bits<'_>>, Bits<'_>)>::new());
         let mut congruences = Vec::new();
         for &Gate { width, ref kind } in &self.gates {
             built.push(match *kind {
-                Kind::Variable(index) => circuit.variable(width, index),
-                Kind::Constant(value) => circuit.constant(width, value as i128),
-                Kind::Apply(op, ref args) => {
+                GateKind::Variable(index) => circuit.variable(width, index),
+                GateKind::Constant(value) => circuit.constant(width, value as i128),
+                GateKind::Apply(op, ref args) => {
                     let args: Vec<_> = args.iter().map(|&arg| built[arg]).collect();
                     if !is_costly(op) {
                         circuit.apply(op, width, &args)
                     } else {
                         problem.variables.push(Variable { width, role: Role::Garbage });
                         let result = circuit.variable(width, problem.variables.len() - 1);
-                        let alike = forgotten.iter().filter(|(other, earlier, value)| {
+                        let alike = replaced.iter().filter(|(other, earlier, value)| {
                             (*other, value.width) == (op, width)
                                 && earlier.iter().map(|arg| arg.width).eq(args.iter().map(|arg| arg.width))
                         });
                         congruences.extend(alike.map(|(_, earlier, value)| {
-                            agree(op, earlier, &args).implies(value.equals(result))
+                            operands_equal(op, earlier, &args).implies(value.equals(result))
                         }));
-                        forgotten.push((op, args, result));
-                        (forgotten.len() <= MAX_FORGOTTEN).then_some(result)?
+                        replaced.push((op, args, result));
+                        (replaced.len() <= MAX_ABSTRACTED).then_some(result)?
                     }
                 }
             });
@@ -51,7 +52,8 @@ fn is_costly(op: Op) -> bool {
     matches!(op, Op::MUL | Op::UDIV | Op::UREM) || op.is_float() || !op.is_builtin()
 }
 
-fn agree<'c>(op: Op, one: &[Bits<'c>], other: &[Bits<'c>]) -> Bits<'c> {
+/// Returns the condition that two lists of operands of `op` are equal, in either order if it commutes.
+fn operands_equal<'c>(op: Op, one: &[Bits<'c>], other: &[Bits<'c>]) -> Bits<'c> {
     let equal = |other: &[Bits<'c>]| one[0].circuit.all(one.iter().zip(other).map(|(a, &b)| a.equals(b)));
     if !matches!(op, Op::MUL | Op::FADD | Op::FMUL | Op::FMA) {
         return equal(other);

@@ -1,4 +1,4 @@
-//! Remembers the queries that have no solution, and those on which the solvers gave up.
+//! Remembers between runs which queries are unsatisfiable, and on which the solvers gave up.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -9,12 +9,12 @@ use sha2::{Digest, Sha256};
 
 const HEADER: &str = "eggsel proof cache, version 1";
 
-/// The digests of statements that are known to be true.
+/// A digest of each query together with its outcome.
 #[derive(Default)]
 pub struct Cache(Mutex<BTreeSet<String>>);
 
 impl Cache {
-    /// A file that is missing or has another version is an empty cache.
+    /// Reads the cache at `path`. A file that is missing or has another version gives an empty one.
     pub fn read(path: &Path) -> Self {
         let text = std::fs::read_to_string(path).unwrap_or_default();
         Self(Mutex::new(
@@ -22,6 +22,7 @@ impl Cache {
         ))
     }
 
+    /// Replaces the file at `path` atomically.
     pub fn write(&self, path: &Path) -> std::io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;

@@ -8,38 +8,41 @@ use super::claim::Claim;
 use super::coverage::{Coverage, Point};
 use super::problem::Problem;
 use super::sample::variable_bits;
-use super::sizes::{Classes, Sizes, Space};
+use super::sizes::{SizeClasses, SizeSpace, Sizes};
 use crate::rules::lang::Tables;
 use crate::verify::semantics::Semantics;
 
-/// A rule as one processor has it.
-pub type Form<'t> = (Claim<'t>, &'t Tables, &'t Semantics<'t>);
+/// A claim as it was loaded for one processor.
+pub type LoadedClaim<'t> = (Claim<'t>, &'t Tables, &'t Semantics<'t>);
 
+/// A problem, and what is needed to check it.
 pub struct Case<'t> {
     pub problem: Rc<Problem>,
     pub semantics: &'t Semantics<'t>,
+    /// False for sizes so large that they are only tested.
     pub suits_solvers: bool,
 }
 
-/// Hands out each problem once. An error says why the rule cannot be checked.
+/// The problems built so far for one rule. Processors and sizes often give the same problem, and it is
+/// returned only once. An error says why the rule cannot be checked.
 pub struct Cases<'t> {
-    forms: &'t [Form<'t>],
-    /// The forms that differ from all before them, each with its usual sizes.
-    distinct: Vec<(Form<'t>, Vec<Sizes>)>,
+    forms: &'t [LoadedClaim<'t>],
+    /// The forms with open sizes that differ from all before them, each with its usual sizes.
+    distinct: Vec<(LoadedClaim<'t>, Vec<Sizes>)>,
     /// Each problem, and the sizes that gave it.
     built: FxHashMap<Rc<Problem>, Vec<Point>>,
 }
 
 impl<'t> Cases<'t> {
-    pub fn new(forms: &'t [Form<'t>]) -> Self {
+    pub fn new(forms: &'t [LoadedClaim<'t>]) -> Self {
         Self { forms, distinct: Vec::new(), built: FxHashMap::default() }
     }
 
-    /// The cases at the usual sizes, the smallest first.
+    /// Returns the cases at the usual sizes, smallest first.
     pub fn usual(&mut self) -> Result<Vec<Case<'t>>, &'static str> {
         let (mut cases, mut statements) = (Vec::new(), FxHashSet::default());
         for &form @ (claim, tables, _) in self.forms {
-            let (space, before) = (Space::new(claim, tables), cases.len());
+            let (space, before) = (SizeSpace::new(claim, tables), cases.len());
             let usual = space.usual()?;
             for sizes in &usual {
                 cases.extend(self.build(form, &space, sizes)?);
@@ -51,16 +54,17 @@ impl<'t> Cases<'t> {
         Ok(smallest_first(cases))
     }
 
-    /// The cases that stand for the classes without a usual size, and those of the sweep.
+    /// Returns two lists: a case for each class of sizes that has no usual size, and the cases of the sweep.
+    /// Call [`Self::usual`] first.
     pub fn others(&mut self) -> Result<(Vec<Case<'t>>, Vec<Case<'t>>), &'static str> {
         let (mut representatives, mut swept) = (Vec::new(), Vec::new());
         for (form @ (claim, tables, _), usual) in std::mem::take(&mut self.distinct) {
-            let space = Space::new(claim, tables);
-            let mut classes = Classes::new(&space);
+            let space = SizeSpace::new(claim, tables);
+            let mut classes = SizeClasses::new(&space);
             let found = tracing::debug_span!("classes").in_scope(|| classes.representatives(&usual))?;
             tracing::debug!(usual = usual.len(), representatives = found.len());
             for sizes in &found {
-                // The sweep of an earlier form may have had it, and only tests that.
+                // The sweep of an earlier form may hold this problem, where it would only be tested. Move it.
                 let problems = claim.problems(sizes, tables, form.2)?;
                 representatives
                     .extend(swept.extract_if(.., |case: &mut Case<'_>| problems.contains(&case.problem)));
@@ -76,7 +80,7 @@ impl<'t> Cases<'t> {
         Ok((smallest_first(representatives), smallest_first(swept)))
     }
 
-    /// The verdict is about all sizes but those of the `open` cases.
+    /// Returns the sizes that were built: all as tested, and all but those of the `open` cases as judged.
     pub fn coverage(&self, open: &[&Case<'_>]) -> Coverage {
         let unsettled: FxHashSet<_> = open.iter().flat_map(|case| &self.built[&case.problem]).collect();
         let all = || self.built.values().flatten();
@@ -88,20 +92,20 @@ impl<'t> Cases<'t> {
 
     fn build(
         &mut self,
-        form: Form<'t>,
-        space: &Space<'_>,
+        form: LoadedClaim<'t>,
+        space: &SizeSpace<'_>,
         sizes: &Sizes,
     ) -> Result<Vec<Case<'t>>, &'static str> {
         let (claim, tables, semantics) = form;
         Ok(self.record(claim.problems(sizes, tables, semantics)?, form, space, sizes))
     }
 
-    /// Returns those that are new.
+    /// Notes that `sizes` gave `problems`, and returns those that were not built before.
     fn record(
         &mut self,
         problems: Vec<Problem>,
-        (.., semantics): Form<'t>,
-        space: &Space<'_>,
+        (.., semantics): LoadedClaim<'t>,
+        space: &SizeSpace<'_>,
         sizes: &Sizes,
     ) -> Vec<Case<'t>> {
         let new = problems.into_iter().map(Rc::new).filter(|problem| {

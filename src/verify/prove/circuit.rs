@@ -1,4 +1,4 @@
-//! A graph of operators on bit vectors, in which equal gates are one gate.
+//! A hash-consed graph of operators on bit vectors, which folds constants and simplifies as it is built.
 
 use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Sub};
@@ -15,11 +15,11 @@ pub type Wire = usize;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Gate {
     pub width: Width,
-    pub kind: Kind,
+    pub kind: GateKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum GateKind {
     Variable(usize),
     Constant(u128),
     /// Every operator is total here: a division that has no result gives 0.
@@ -30,10 +30,12 @@ pub enum Kind {
 pub struct Circuit {
     gates: RefCell<Vec<Gate>>,
     known: RefCell<FxHashMap<Gate, Wire>>,
-    /// Moves truncations towards the variables. Only solvers get this, so tests do not depend on it.
+    /// Whether to push an `extract` down towards the variables. Only the circuits for solvers do, so tests do
+    /// not rely on it being right.
     narrows: bool,
 }
 
+/// A wire with its circuit, so that expressions can be written with Rust's operators.
 #[derive(Clone, Copy)]
 pub struct Bits<'c> {
     pub circuit: &'c Circuit,
@@ -42,6 +44,7 @@ pub struct Bits<'c> {
 }
 
 impl Circuit {
+    /// Returns an empty circuit that pushes each `extract` down, which gives a solver narrower operators.
     pub fn narrowing() -> Self {
         Self { narrows: true, ..Self::default() }
     }
@@ -55,15 +58,15 @@ impl Circuit {
     }
 
     pub fn variable(&self, width: Width, index: usize) -> Bits<'_> {
-        self.intern(Gate { width, kind: Kind::Variable(index) }, || None)
+        self.intern(Gate { width, kind: GateKind::Variable(index) }, || None)
     }
 
-    /// Beyond 128 bits, `value` is extended by its sign.
+    /// Returns the constant `value`, sign-extended if `width` is above 128.
     pub fn constant(&self, width: Width, value: i128) -> Bits<'_> {
         if width > MAX_CONSTANT_WIDTH && value < 0 {
             return self.constant(MAX_CONSTANT_WIDTH, value).sext(width);
         }
-        self.intern(Gate { width, kind: Kind::Constant(value as u128 & mask(width)) }, || None)
+        self.intern(Gate { width, kind: GateKind::Constant(value as u128 & mask(width)) }, || None)
     }
 
     pub fn truth(&self, holds: bool) -> Bits<'_> {
@@ -74,7 +77,7 @@ impl Circuit {
         conditions.into_iter().fold(self.truth(true), BitAnd::bitand)
     }
 
-    /// The first of `parts` is the lowest.
+    /// Concatenates `parts`, lowest first.
     pub fn join<'c>(parts: &[Bits<'c>]) -> Bits<'c> {
         match parts.split_at(parts.len() / 2) {
             ([], [only]) => *only,
@@ -87,10 +90,11 @@ impl Circuit {
         if matches!(op, Op::ADD | Op::MUL | Op::AND | Op::OR | Op::XOR | Op::EQ) {
             args.sort_by_key(|arg| (arg.value().is_some(), arg.wire));
         }
-        let gate = Gate { width, kind: Kind::Apply(op, args.iter().map(|arg| arg.wire).collect()) };
+        let gate = Gate { width, kind: GateKind::Apply(op, args.iter().map(|arg| arg.wire).collect()) };
         self.intern(gate, || self.folded(op, width, &args).or_else(|| self.simplified(op, width, &args)))
     }
 
+    /// Returns the wire of `gate`. A new gate is added only if `simpler` gives no wire to use in its place.
     fn intern<'c>(&'c self, gate: Gate, simpler: impl FnOnce() -> Option<Bits<'c>>) -> Bits<'c> {
         if let Some(&wire) = self.known.borrow().get(&gate) {
             return self.at(wire);
@@ -159,21 +163,23 @@ impl Circuit {
 }
 
 impl<'c> Bits<'c> {
+    /// Returns its value, if it is a constant.
     pub fn value(self) -> Option<u128> {
-        if let Kind::Constant(value) = self.circuit.gates()[self.wire].kind { Some(value) } else { None }
+        if let GateKind::Constant(value) = self.circuit.gates()[self.wire].kind { Some(value) } else { None }
     }
 
     fn application(self) -> Option<(Op, SmallVec<[Self; MAX_ARITY]>)> {
-        let Kind::Apply(op, args) = &self.circuit.gates()[self.wire].kind else { return None };
+        let GateKind::Apply(op, args) = &self.circuit.gates()[self.wire].kind else { return None };
         Some((*op, args.iter().map(|&arg| self.circuit.at(arg)).collect()))
     }
 
+    /// Splits `x + constant` into the two. Anything else has the offset 0.
     fn base_and_offset(self) -> (Self, u128) {
         let sum = self.application().filter(|(op, _)| *op == Op::ADD);
         sum.and_then(|(_, args)| Some((args[0], args[1].value()?))).unwrap_or((self, 0))
     }
 
-    /// A constant as wide as this.
+    /// Returns a constant of the same width.
     pub fn number(self, value: i128) -> Self {
         self.circuit.constant(self.width, value)
     }
@@ -186,6 +192,7 @@ impl<'c> Bits<'c> {
         self.circuit.apply(op, self.width, &[self, other])
     }
 
+    /// Applies a comparison, whose result is one bit.
     pub fn test(self, op: Op, other: Self) -> Self {
         self.circuit.apply(op, 1, &[self, other])
     }
@@ -198,6 +205,7 @@ impl<'c> Bits<'c> {
         self.equals(self.number(value))
     }
 
+    /// Unsigned less-than.
     pub fn below(self, other: Self) -> Self {
         self.test(Op::ULT, other)
     }
@@ -235,7 +243,7 @@ impl<'c> Bits<'c> {
         if width < self.width { self.extract(0, width) } else { self.circuit.apply(Op::ZEXT, width, &[self]) }
     }
 
-    /// The sign bit alone, as wide as this.
+    /// Returns the constant of the same width that has only its sign bit set.
     pub fn least_signed(self) -> Self {
         self.number(1).shift(Op::SHL, self.circuit.constant(32, (self.width - 1).into()))
     }

@@ -1,4 +1,4 @@
-//! What there is to prove.
+//! A claim is what one rule or tile asserts: that its two sides have the same value.
 
 use super::instance::{self, Choices, Stop};
 use super::problem::Problem;
@@ -17,13 +17,14 @@ pub enum Claim<'t> {
 }
 
 impl<'t> Claim<'t> {
-    /// Every rule, copy and tile, but for the tiles that only restate an instruction's meaning.
+    /// Returns every rule, copy and tile, except the tiles that only restate an instruction's meaning.
     pub fn all(tables: &'t Tables) -> impl Iterator<Item = Self> {
         let sets = [&tables.simplify, &tables.expand, &tables.legalize, &tables.combine];
         let tiles = tables.tiles.iter().filter(|tile| !tile.restates_meaning).map(Self::Tile);
         sets.into_iter().flat_map(|set| &set.rules).map(Self::Rule).chain(tiles)
     }
 
+    /// Returns its name, where it is declared, and its left side.
     pub fn parts(self) -> (&'t str, Place, &'t Pattern) {
         match self {
             Self::Rule(rule) => (&rule.name, rule.place, &rule.pattern),
@@ -35,7 +36,7 @@ impl<'t> Claim<'t> {
         matches!(self, Self::Rule(rule) if rule.exactness == Exactness::Inexact)
     }
 
-    /// What it says, without its name, its kind or its place.
+    /// Returns a key that is equal for two claims that say the same, whatever their names, kinds and files.
     pub fn statement(self) -> String {
         let Pattern { terms, guards, .. } = self.parts().2;
         let result = match self {
@@ -45,8 +46,8 @@ impl<'t> Claim<'t> {
         format!("{terms:?} {guards:?} {result}")
     }
 
-    /// One problem for each choice of modes and registers that the guard does not plainly rule out.
-    /// The error says why the claim cannot be checked.
+    /// Returns a problem for each choice of modes and registers that the guard does not plainly rule out, or
+    /// why the claim cannot be checked.
     pub fn problems(
         self,
         sizes: &Sizes,
@@ -72,7 +73,8 @@ impl<'t> Claim<'t> {
     }
 }
 
-/// Leaves aside the constant operand of `extract` and `sext-inreg`. An address must be as wide as some pointer.
+/// Returns whether these widths suit `op`, whatever the constant operand of an `extract` or a `sext-inreg`
+/// is. An address must be as wide as some pointer of the target.
 pub fn is_well_typed(op: Op, width: Width, operands: &[Width], tables: &Tables) -> bool {
     struct Operands(Vec<Facts>);
     impl Graph for Operands {

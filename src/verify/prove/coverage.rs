@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::sizes::Kind;
+use super::sizes::AxisKind;
 
 /// Longer lists end in "and N more".
 const MAX_RANGES: usize = 20;
 
 /// The value of each open size in one case.
-pub type Point = Vec<(Kind, i128)>;
+pub type Point = Vec<(AxisKind, i128)>;
 
 #[derive(Debug, Default)]
 pub struct Coverage {
-    /// Where the verdict holds.
+    /// The sizes for which the verdict holds.
     pub(super) judged: BTreeSet<Point>,
-    /// Where edge and random values found no fault. It includes the others.
+    /// The sizes at which edge and random values found no fault. They include the judged ones.
     pub(super) tested: BTreeSet<Point>,
 }
 
@@ -38,9 +38,9 @@ fn describe(points: &BTreeSet<Point>) -> String {
     points.iter().flatten().for_each(|&(kind, value)| _ = values.entry(kind).or_default().insert(value));
     let lists = values.iter().map(|(kind, values)| {
         let (noun, step) = match kind {
-            Kind::Width => ("width", 1),
-            Kind::Offset => ("offset", 1),
-            Kind::Access => ("access size", 8),
+            AxisKind::Width => ("width", 1),
+            AxisKind::Offset => ("offset", 1),
+            AxisKind::Access => ("access size", 8),
         };
         format!("{noun}{} {}", if values.len() > 1 { "s" } else { "" }, ranges(values, step))
     });
@@ -51,6 +51,7 @@ fn describe(points: &BTreeSet<Point>) -> String {
     }
 }
 
+/// Writes `values` with runs abbreviated, as in `1-8, 16`.
 fn ranges(values: &BTreeSet<i128>, step: i128) -> String {
     let values = Vec::from_iter(values.iter().copied());
     let runs: Vec<_> = values.chunk_by(|value, next| next - value == step).collect();

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::claim::Claim;
 use super::problem::Problem;
-use super::sizes::Space;
+use super::sizes::SizeSpace;
 use super::{configurations, sample};
 use crate::rules::lang::Tables;
 use crate::verify::semantics::Semantics;
@@ -16,7 +16,8 @@ pub(super) static TABLES: LazyLock<Vec<Tables>> = LazyLock::new(|| {
     configurations(&crate::select::target::processors(), &[]).expect("the built-in files load")
 });
 
-pub(super) struct Subject {
+/// A built-in claim for one processor, with its problems once they are built.
+pub(super) struct BuiltinClaim {
     pub claim: Claim<'static>,
     pub tables: &'static Tables,
     pub semantics: Semantics<'static>,
@@ -24,25 +25,25 @@ pub(super) struct Subject {
 }
 
 /// Each built-in claim, for each processor.
-pub(super) static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
-    let subjects = |tables: &'static Tables| {
+pub(super) static BUILTIN_CLAIMS: LazyLock<Vec<BuiltinClaim>> = LazyLock::new(|| {
+    let builtins = |tables: &'static Tables| {
         let semantics = Semantics::new(tables);
-        Claim::all(tables).map(move |claim| Subject {
+        Claim::all(tables).map(move |claim| BuiltinClaim {
             claim,
             tables,
             semantics: semantics.clone(),
             problems: OnceLock::new(),
         })
     };
-    TABLES.iter().flat_map(subjects).collect()
+    TABLES.iter().flat_map(builtins).collect()
 });
 
-impl Subject {
-    /// At the usual sizes.
+impl BuiltinClaim {
+    /// Returns its problems at the usual sizes.
     pub fn problems(&self) -> &[Problem] {
         self.problems.get_or_init(|| {
             let at = |sizes| self.claim.problems(&sizes, self.tables, &self.semantics);
-            let usual = Space::new(self.claim, self.tables).usual();
+            let usual = SizeSpace::new(self.claim, self.tables).usual();
             let problems = usual.and_then(|usual| usual.into_iter().map(at).collect::<Result<Vec<_>, _>>());
             problems
                 .unwrap_or_else(|reason| panic!("{} cannot be checked: {reason}", self.describe()))
@@ -56,20 +57,21 @@ impl Subject {
     }
 }
 
-/// Two bytes choose a rule, two its widths and modes, four a seed, and the rest its values.
+/// Tests the rule that `data` picks: two bytes choose it, two its widths and modes, four a seed, and the rest
+/// its values.
 ///
 /// # Panics
 /// If the rule is unsound.
 pub fn fuzz_rule(data: &[u8]) {
     let mut bytes = data.iter().copied();
     let mut take = |count: usize| bytes.by_ref().take(count).fold(0, |all, byte| all << 8 | u128::from(byte));
-    let subject = &SUBJECTS[take(2) as usize % SUBJECTS.len()];
-    let problems = subject.problems();
+    let builtin = &BUILTIN_CLAIMS[take(2) as usize % BUILTIN_CLAIMS.len()];
+    let problems = builtin.problems();
     let Some(problem) = problems.get(take(2) as usize % problems.len().max(1)) else { return };
     let seed = take(4) as u64;
     let values: Vec<_> =
         problem.variables.iter().map(|variable| take(variable.width.div_ceil(8).into())).collect();
-    if let Err(counterexample) = sample::walk(problem, &subject.semantics, &values, STEPS, seed) {
-        panic!("{} is unsound: {counterexample}", subject.describe());
+    if let Err(counterexample) = sample::walk(problem, &builtin.semantics, &values, STEPS, seed) {
+        panic!("{} is unsound: {counterexample}", builtin.describe());
     }
 }

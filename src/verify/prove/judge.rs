@@ -1,24 +1,26 @@
-//! Decides how much work each problem gets, and what the results amount to.
+//! Decides how each problem of a rule is checked (exhaustively, by a solver, or by random tests), and sums up
+//! the results in a verdict.
 
-use super::cases::{Case, Cases, Form};
+use super::cases::{Case, Cases, LoadedClaim};
 use super::coverage::Coverage;
+use super::evaluation::Evaluation;
 use super::problem::Problem;
-use super::run::Run;
 use super::solver::{Answer, Patience};
 use super::{Cache, Solvers, sample, smt};
 use crate::verify::semantics::Semantics;
 
-/// Tests are budgeted in gates evaluated, so that they are the same on every machine.
-/// This many go to each problem before a solver sees it,
-const FIRST_LOOK: u64 = 5_000;
-/// this many at most to trying all of its values instead, or after the solvers have given up,
+/// The random test of each problem before a solver sees it. This and the budgets below count gates evaluated,
+/// so that tests are the same on every machine.
+const QUICK_TEST: u64 = 5_000;
+/// If trying all values of a problem takes no more than this, no solver is asked.
 const CHEAP_EXHAUSTION: u64 = 50_000;
+/// The most to spend on trying all values once the solvers have given up.
 const LAST_EXHAUSTION: u64 = 5_000_000;
-/// and this many to the problems of a rule that are still open then.
+/// The random tests of all of a rule's problems that stay open.
 const LONG_TEST: u64 = 30_000_000;
-/// Without a solver nearly every rule stays open, and few of them are hard.
+/// The same when no solver is installed: nearly every rule then stays open, and few of them are hard.
 const SHORT_TEST: u64 = 300_000;
-/// For values that meet a guard.
+/// The search for values that meet a rule's guard.
 const GUARD_SEARCH: u64 = 3_000_000;
 
 /// From best to worst.
@@ -35,12 +37,14 @@ pub enum Verdict {
     Refuted(String),
 }
 
+/// The solvers, and the answers that they have given before.
 #[derive(Default)]
 pub struct Judge {
     pub solvers: Solvers,
     pub cache: Cache,
 }
 
+/// Returns how many evaluations of `problem` a budget pays for.
 fn steps(problem: &Problem, budget: u64) -> u64 {
     (budget / (problem.gates.len() as u64 + 1)).max(20)
 }
@@ -49,12 +53,13 @@ fn can_exhaust(problem: &Problem, budget: u64) -> bool {
     steps(problem, budget).ilog2() >= sample::variable_bits(problem)
 }
 
-/// A short test of each case. Returns the first one in which some values met the guard.
-fn first_look(cases: &[Case<'_>]) -> Result<Option<usize>, Verdict> {
+/// Tests each case briefly. Returns the position of the first in which some values met the guard, or fails
+/// with a refutation.
+fn quick_test(cases: &[Case<'_>]) -> Result<Option<usize>, Verdict> {
     let mut first = None;
     for (position, Case { problem, semantics, .. }) in cases.iter().enumerate() {
         let met =
-            sample::walk(problem, semantics, &[], steps(problem, FIRST_LOOK), 0).map_err(Verdict::Refuted)?;
+            sample::walk(problem, semantics, &[], steps(problem, QUICK_TEST), 0).map_err(Verdict::Refuted)?;
         // A wide value is drawn in pieces, which are seldom all ones together.
         let ones = vec![u128::MAX; problem.variables.len()];
         let met = met + sample::walk(problem, semantics, &ones, 1, 0).map_err(Verdict::Refuted)?;
@@ -64,32 +69,33 @@ fn first_look(cases: &[Case<'_>]) -> Result<Option<usize>, Verdict> {
 }
 
 impl Judge {
-    /// `forms` are one rule as each processor has it.
-    pub(super) fn verdict(&self, forms: &[Form<'_>]) -> (Verdict, Coverage) {
+    /// Returns the verdict on one rule, given as each processor has it, and the sizes that it holds for.
+    pub(super) fn verdict(&self, forms: &[LoadedClaim<'_>]) -> (Verdict, Coverage) {
         self.judge(forms).unwrap_or_else(|failure| (failure, Coverage::default()))
     }
 
-    fn judge(&self, forms: &[Form<'_>]) -> Result<(Verdict, Coverage), Verdict> {
+    /// Fails with the verdicts that have no coverage.
+    fn judge(&self, forms: &[LoadedClaim<'_>]) -> Result<(Verdict, Coverage), Verdict> {
         let mut all = Cases::new(forms);
         let mut cases = all.usual().map_err(Verdict::Unchecked)?;
-        let mut applies = first_look(&cases)?.is_some();
+        let mut applies = quick_test(&cases)?.is_some();
         let (mut representatives, mut swept) = all.others().map_err(Verdict::Unchecked)?;
-        applies |= first_look(&representatives)?.is_some();
+        applies |= quick_test(&representatives)?.is_some();
         cases.append(&mut representatives);
         // A proof that covers only sizes at which the guard cannot hold would say nothing.
-        if let Some(position) = first_look(&swept)?.filter(|_| !applies) {
+        if let Some(position) = quick_test(&swept)?.filter(|_| !applies) {
             cases.push(swept.remove(position));
             applies = true;
         }
         cases.sort_by_cached_key(|case| sample::variable_bits(&case.problem));
 
-        let verdict = self.settle(&cases, applies).map_err(Verdict::Refuted)?;
+        let verdict = self.check_cases(&cases, applies).map_err(Verdict::Refuted)?;
         let is_settled = matches!(verdict, Verdict::Proved | Verdict::Exhausted);
-        // There are too many built-in rules to do this for each.
+        // Only a user's rule gets its swept sizes proved too: there are too many built-in rules.
         let (claim, tables, _) = forms[0];
-        let is_users = claim.parts().1.file >= tables.builtin_files;
-        let open = if is_users {
-            self.settle_more(&swept).map_err(Verdict::Refuted)?
+        let is_user_rule = claim.parts().1.file >= tables.builtin_files;
+        let open = if is_user_rule {
+            self.check_swept(&swept).map_err(Verdict::Refuted)?
         } else {
             Vec::from_iter(&swept)
         };
@@ -101,8 +107,9 @@ impl Judge {
         }
     }
 
-    /// Settles further cases from the smallest up, until a solver gives up. Returns those that stay open.
-    fn settle_more<'c>(&self, cases: &'c [Case<'c>]) -> Result<Vec<&'c Case<'c>>, String> {
+    /// Proves swept cases from the smallest up, until a solver gives up. Returns those that stay open, or
+    /// fails with a counterexample.
+    fn check_swept<'c>(&self, cases: &'c [Case<'c>]) -> Result<Vec<&'c Case<'c>>, String> {
         let (mut open, mut has_given_up) = (Vec::new(), false);
         for case @ Case { problem, semantics, suits_solvers } in cases {
             if can_exhaust(problem, CHEAP_EXHAUSTION) {
@@ -117,15 +124,16 @@ impl Judge {
         Ok(open)
     }
 
-    /// `applies` says that values are known that meet the guard. The error is a counterexample.
-    fn settle(&self, cases: &[Case<'_>], mut applies: bool) -> Result<Verdict, String> {
+    /// Exhausts, proves or tests each case, and returns the verdict on all, or fails with a counterexample.
+    /// `applies` says whether values that meet the guard are known already.
+    fn check_cases(&self, cases: &[Case<'_>], mut applies: bool) -> Result<Verdict, String> {
         let (small, mut large): (Vec<_>, Vec<_>) =
             cases.iter().partition(|case| can_exhaust(&case.problem, CHEAP_EXHAUSTION));
         for Case { problem, semantics, .. } in &small {
             applies |= sample::exhaust(problem, semantics)? > 0;
         }
-        // One case that stays open decides the verdict, so the largest goes first. After that a solver only
-        // looks for counterexamples, from the smallest case up, until it gives up again.
+        // One open case is enough to rule out a proof, so try the largest first. After a failure the solver
+        // only looks for counterexamples, from the smallest case up, until it gives up again.
         let count = large.len();
         large.rotate_right(count.min(1));
         let (mut open, mut solved_any, mut exhausted_any) = (Vec::new(), false, !small.is_empty());
@@ -147,7 +155,7 @@ impl Judge {
         }
         tracing::debug!(cases = cases.len(), open = open.len());
 
-        if !applies && let Some(verdict) = self.find_no_match(cases)? {
+        if !applies && let Some(verdict) = self.check_guard_can_hold(cases)? {
             return Ok(verdict);
         }
         Ok(match open.is_empty() {
@@ -157,8 +165,9 @@ impl Judge {
         })
     }
 
-    /// Looks harder for values that meet the guard. `None` if there are some.
-    fn find_no_match(&self, cases: &[Case<'_>]) -> Result<Option<Verdict>, String> {
+    /// Searches harder for values that meet the guard. Returns `None` if it finds some, and otherwise the
+    /// verdict for a rule that was never seen to apply.
+    fn check_guard_can_hold(&self, cases: &[Case<'_>]) -> Result<Option<Verdict>, String> {
         let mut verdict = Verdict::NeverApplies;
         for Case { problem, semantics, .. } in
             cases.iter().filter(|case| !can_exhaust(&case.problem, CHEAP_EXHAUSTION))
@@ -167,12 +176,12 @@ impl Judge {
                 Problem { goals: Vec::new(), tolerance: None, ..Problem::clone(problem) }.lowered(semantics);
             let steps = GUARD_SEARCH / (cases.len() * (problem.gates.len() + 1)) as u64;
             match self.ask(smt::query(&guard, false), Patience::Full) {
-                Answer::Impossible => {}
-                Answer::Possible(values) => {
+                Answer::Unsat => {}
+                Answer::Sat(values) => {
                     return sample::walk(
                         problem,
                         semantics,
-                        &spread(&guard, &values),
+                        &all_variables(&guard, &values),
                         steps.clamp(1, 10_000),
                         2,
                     )
@@ -185,6 +194,8 @@ impl Judge {
         Ok(Some(verdict))
     }
 
+    /// Returns whether a solver proves `problem`, or fails with a confirmed counterexample. The abstracted
+    /// problem is tried first, since it is often much easier.
     fn proves(
         &self,
         problem: &Problem,
@@ -198,16 +209,17 @@ impl Judge {
         if lowered.goals.is_empty() {
             return Ok(true);
         }
-        let rough = lowered.abstracted().and_then(|rough| smt::query(&rough, true));
-        if self.ask(rough, Patience::Shortcut) == Answer::Impossible {
+        let abstracted = lowered.abstracted().and_then(|abstracted| smt::query(&abstracted, true));
+        if self.ask(abstracted, Patience::Shortcut) == Answer::Unsat {
             return Ok(true);
         }
         match self.ask(smt::query(&lowered, true), patience) {
-            Answer::Impossible => Ok(true),
+            Answer::Unsat => Ok(true),
             Answer::Unknown => Ok(false),
-            Answer::Possible(values) => {
-                let mut run = Run::new(problem, semantics);
-                let fault = (run.evaluate(&spread(&lowered, &values)) == 0).then(|| run.fault()).flatten();
+            Answer::Sat(values) => {
+                let mut run = Evaluation::new(problem, semantics);
+                let fault =
+                    (run.evaluate(&all_variables(&lowered, &values)) == 0).then(|| run.fault()).flatten();
                 fault.map_or(Ok(()), Err)?;
                 tracing::warn!("a solver's counterexample is none when it is run");
                 Ok(false)
@@ -215,29 +227,30 @@ impl Judge {
         }
     }
 
+    /// Answers `query` from the cache, or else asks the solvers.
     fn ask(&self, query: Option<smt::Query>, patience: Patience) -> Answer {
         let Some(query) = query.filter(|_| !self.solvers.found.is_empty()) else { return Answer::Unknown };
         let gave_up =
             format!("{:?} gave up after {:?}, {patience:?}", self.solvers.found, self.solvers.time_limit);
         if self.cache.has("impossible", &query.text) {
-            return Answer::Impossible;
+            return Answer::Unsat;
         }
         if self.cache.has(&gave_up, &query.text) {
             return Answer::Unknown;
         }
         let answer = self.solvers.ask(&query, patience);
         match answer {
-            Answer::Impossible => self.cache.add("impossible", &query.text),
+            Answer::Unsat => self.cache.add("impossible", &query.text),
             Answer::Unknown => self.cache.add(&gave_up, &query.text),
-            Answer::Possible(_) if patience == Patience::Shortcut => self.cache.add(&gave_up, &query.text),
-            Answer::Possible(_) => {}
+            Answer::Sat(_) if patience == Patience::Shortcut => self.cache.add(&gave_up, &query.text),
+            Answer::Sat(_) => {}
         }
         answer
     }
 }
 
-/// A value for every variable, from those of the variables that `problem` uses.
-fn spread(problem: &Problem, values: &[u128]) -> Vec<u128> {
+/// Returns a value for every variable, given `values` for those that `problem` uses. The rest are 0.
+fn all_variables(problem: &Problem, values: &[u128]) -> Vec<u128> {
     let mut all = vec![0; problem.variables.len()];
     problem.used_variables().zip(values).for_each(|(index, &value)| all[index] = value);
     all

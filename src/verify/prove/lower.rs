@@ -1,10 +1,11 @@
-//! Each operator in terms of the few that SMT-LIB has.
+//! Expresses each operator in terms of the few that SMT-LIB has.
 
 use super::circuit::{Bits, Circuit};
 use crate::rules::term::{Op, Width};
 use crate::verify::semantics::Format;
 
-/// An integer operator, from addition, multiplication, unsigned division, logic, shifts and three comparisons.
+/// Returns an integer operator in terms of addition, multiplication, unsigned division, logic, shifts and
+/// three comparisons. Returns `None` if `op` is one of those already, or no integer operator.
 pub fn integer<'c>(op: Op, width: Width, args: &[Bits<'c>]) -> Option<Bits<'c>> {
     let [a, b, c] = [0, 1, 2].map(|index| *args.get(index).unwrap_or(&args[0]));
     let (circuit, from) = (a.circuit, a.width);
@@ -86,7 +87,8 @@ pub fn is_nan(x: Bits<'_>, format: Format) -> Bits<'_> {
     x.number(format.infinity() as i128).below(x & x.number(!format.sign() as i128))
 }
 
-/// A float operator, from bits and from operators that keep denormals.
+/// Returns a float operator in terms of bit operations and IEEE operators, with any flushing of denormals
+/// made explicit. Returns `None` if it has no such form, or needs none.
 pub fn float<'c>(
     op: Op,
     width: Width,
@@ -118,7 +120,7 @@ pub fn float<'c>(
         if matches!(op, Op::FMINNUM | Op::FMINIMUM) { before.select(a, b) } else { before.select(b, a) };
     Some(match op {
         Op::FSUB => flush(a.binary(Op::FADD, b ^ b.least_signed()))?,
-        // Each of these is exact, so the fma rounds once in either form.
+        // Adding -0 and multiplying by 1 are exact, so such an fma is a single multiply or add.
         Op::FMA if args[2].value() == Some(format(width)?.sign()) => flush(a.binary(Op::FMUL, b))?,
         Op::FMA if [a.value(), b.value()].contains(&Some(format(width)?.round(1.0))) => {
             let is_first = a.value() == Some(format(width)?.round(1.0));
@@ -146,6 +148,7 @@ pub fn float<'c>(
     })
 }
 
+/// Lowers `fclass`: whether `x` is in one of `classes`, a mask as in `llvm.is.fpclass`.
 fn class<'c>(x: Bits<'c>, classes: Bits<'c>, format: Format) -> Bits<'c> {
     let magnitude = x & !x.least_signed();
     let wanted = |bit: Width| classes.extract(bit, 1);

@@ -1,7 +1,15 @@
 //! Proves or tests each rule, copy and tile. `docs/soundness.md` says what the verdicts mean.
 //!
-//! A `claim` has one `problem` for each choice of `sizes` and modes, which `instance` builds. `sample`
-//! tests a problem; `lower` and `smt` put it to a `solver`. Every counterexample is `run` before it is believed.
+//! | Module | Job |
+//! |---|---|
+//! | `claim` | a rule or a tile, whose widths may be open |
+//! | `sizes` | chooses the widths at which to check it |
+//! | `instance`, `circuit`, `problem` | state it at fixed widths and modes, as a *problem* on bit vectors |
+//! | `sample`, `evaluation` | test a problem on concrete values |
+//! | `lower`, `abstraction`, `smt`, `solver`, `cache` | put a problem to an SMT solver |
+//! | `cases`, `judge`, `coverage` | divide the work among a claim's problems, and sum up the results |
+//!
+//! A solver's counterexample is believed only if evaluating it confirms the fault.
 
 mod abstraction;
 mod cache;
@@ -9,6 +17,7 @@ mod cases;
 mod circuit;
 mod claim;
 mod coverage;
+mod evaluation;
 #[cfg(any(test, feature = "fuzzing"))]
 mod fuzz;
 mod instance;
@@ -17,7 +26,6 @@ mod lower;
 #[cfg(test)]
 mod mutants;
 mod problem;
-mod run;
 mod sample;
 mod sizes;
 mod smt;
@@ -51,7 +59,7 @@ pub struct Finding {
     pub coverage: Coverage,
 }
 
-/// The tables of each of `processors`, as they are and with each variant that turns on a feature.
+/// Loads the tables of each of `processors`: once plain, and once for each variant that turns on a feature.
 pub fn configurations(processors: &[String], extra: &[Source]) -> Result<Vec<Tables>> {
     let mut all = Vec::new();
     for processor in processors {
@@ -68,7 +76,7 @@ pub fn configurations(processors: &[String], extra: &[Source]) -> Result<Vec<Tab
     Ok(all)
 }
 
-/// Judges the claims whose name and file are `wanted`, and returns them by file and line.
+/// Checks the claims for whose name and file `wanted` holds. Returns the findings, sorted by file and line.
 pub fn prove(configurations: &[Tables], judge: &Judge, wanted: impl Fn(&str, &str) -> bool) -> Vec<Finding> {
     let semantics: Vec<_> = configurations.iter().map(Semantics::new).collect();
     let mut rules = std::collections::BTreeMap::<_, Vec<_>>::new();
@@ -94,7 +102,7 @@ pub fn prove(configurations: &[Tables], judge: &Judge, wanted: impl Fn(&str, &st
     findings.collect()
 }
 
-/// The name of each claim in the files that are `wanted`.
+/// Returns the name of each claim in the files that are `wanted`.
 pub fn names(configurations: &[Tables], wanted: impl Fn(&str) -> bool) -> Vec<&str> {
     let claims =
         configurations.iter().flat_map(|tables| Claim::all(tables).map(move |claim| (claim.parts(), tables)));

@@ -63,8 +63,8 @@ fn changed<T: Clone>(original: &T, what: String, change: impl FnOnce(&mut T)) ->
     (what, copy)
 }
 
-/// The terms inside one that the `result` reuses whole and never looks into, as in `(as ?x (mul ?a ?b))`.
-/// Like a guard on widths, they only say where a rule is of use.
+/// Returns the terms inside any subpattern that `result` reuses whole and never looks into, as in `(as ?x
+/// (mul ?a ?b))`. They only say where a rule is useful, so changing them leaves it true.
 fn opaque_terms(pattern: &Pattern, result: &[Build]) -> Vec<usize> {
     let is_read = |term: usize| {
         let mentions =
@@ -91,7 +91,7 @@ fn opaque_terms(pattern: &Pattern, result: &[Build]) -> Vec<usize> {
             }
             next += 1;
         }
-        // With nothing beside it, the rule states a property of that very term.
+        // If the subpattern is the whole result, the rule is about its inside after all.
         if result.len() > 1 && inside.len() > 1 && !inside[1..].iter().any(|&term| is_read(term)) {
             opaque.extend(inside);
         }
@@ -118,7 +118,7 @@ fn of_pattern(pattern: &Pattern, opaque: &[usize], tables: &Tables) -> Vec<(Stri
             _ => {}
         }
     }
-    // A guard on widths, banks or the place of constants says where a rule is of use, not where it is true.
+    // A guard on widths, uniformity or constness says where a rule is useful, not where it is true.
     let is_about_values = |expr: &Expr| matches!(expr, Expr::Fact(fact, _) if !matches!(fact, Fact::Width | Fact::Uniform | Fact::IsConstant));
     for (at, _) in pattern.guards.iter().enumerate().filter(|(_, guard)| guard.any(&is_about_values)) {
         mutants.push(changed(pattern, format!("guard {at} dropped"), |it| _ = it.guards.remove(at)));
@@ -126,7 +126,7 @@ fn of_pattern(pattern: &Pattern, opaque: &[usize], tables: &Tables) -> Vec<(Stri
     mutants
 }
 
-/// A variable of the same width as `term`, to mistake for it.
+/// Returns another variable of the same width as `term`, to use in its place.
 fn another_variable(pattern: &Pattern, term: u8) -> Option<u8> {
     let width = |term: u8| match pattern.terms[usize::from(term)].width {
         WidthTest::Any => WidthTest::Like(term),
@@ -137,7 +137,7 @@ fn another_variable(pattern: &Pattern, term: u8) -> Option<u8> {
     })
 }
 
-/// Swapping a value with itself changes nothing.
+/// Returns whether two steps are the same value, so that swapping them would change nothing.
 fn is_same(steps: &[Build], one: u16, other: u16) -> bool {
     let [one_step, other_step] = [one, other].map(|step| &steps[usize::from(step)]);
     one == other || matches!((one_step, other_step), (Build::Matched(a), Build::Matched(b)) if a == b)
@@ -154,7 +154,7 @@ fn of_rule(rule: &Rule, tables: &Tables) -> Vec<(String, Rule)> {
                 .push(changed(rule, format!("result step {at}: {what}"), |it| it.template.steps[at] = step));
         };
         match step.clone() {
-            // The last bit of a float is within what an inexact rule allows, so there the first changes.
+            // An inexact rule may tolerate a change in a float's last bit, so flip the fraction's top bit.
             Build::Constant { width, value } if rule.exactness == Exactness::Inexact => {
                 let format = width.number().and_then(|width| Format::of(width as u16));
                 let bit = Expr::Number(format.map_or(1, Format::quiet_bit) as i128);

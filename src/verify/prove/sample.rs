@@ -1,26 +1,27 @@
-//! Tests a problem on every value, or on edge and random values that a walk keeps inside the guard.
+//! Tests a problem on concrete values: on all of them, or on edge and random values.
 
 use fastrand::Rng;
 
-use super::circuit::Kind;
+use super::circuit::GateKind;
+use super::evaluation::Evaluation;
 use super::problem::{Problem, Role, Variable};
-use super::run::Run;
 use crate::rules::term::{Width, mask};
 use crate::verify::semantics::{Format, Semantics};
 
-/// How many values met the assumptions, or a counterexample.
+/// How many of the values tried met the assumptions, or a counterexample.
 pub type Tested = Result<u64, String>;
 
-/// Steps after which a walk that is still outside the guard starts afresh.
-const PATIENCE: u64 = 200;
+/// A walk that has not met the assumptions takes a step for the worse this often, to leave a local minimum.
+const ESCAPE_INTERVAL: u64 = 200;
 
 pub fn variable_bits(problem: &Problem) -> u32 {
     problem.used_variables().map(|index| u32::from(problem.variables[index].width)).sum()
 }
 
-/// For a problem of less than 64 [`variable_bits`].
+/// Tries every value of the variables. The problem must have fewer than 64 [`variable_bits`].
 pub fn exhaust(problem: &Problem, semantics: &Semantics<'_>) -> Tested {
-    let (mut run, mut values, mut met) = (Run::new(problem, semantics), vec![0; problem.variables.len()], 0);
+    let (mut run, mut values, mut met) =
+        (Evaluation::new(problem, semantics), vec![0; problem.variables.len()], 0);
     let used: Vec<_> = problem.used_variables().collect();
     for mut rest in 0..1u128 << variable_bits(problem) {
         for &index in &used {
@@ -35,17 +36,18 @@ pub fn exhaust(problem: &Problem, semantics: &Semantics<'_>) -> Tested {
     Ok(met)
 }
 
-/// Takes `steps` steps from the values `start`, and keeps each step that fails no more assumptions than the last.
+/// Tests `steps` values on a random walk from `start`. Random values seldom meet a guard, so the walk climbs
+/// towards it: a step is kept only if it fails no more assumptions than the last.
 pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps: u64, seed: u64) -> Tested {
-    let constant = |kind: &Kind| if let Kind::Constant(value) = *kind { Some(value) } else { None };
+    let constant = |kind: &GateKind| if let GateKind::Constant(value) = *kind { Some(value) } else { None };
     let constants = problem.gates.iter().filter_map(|gate| constant(&gate.kind)).chain([0]).collect();
-    let mut source = Source::new(seed, constants);
+    let mut generator = ValueGenerator::new(seed, constants);
     let used: Vec<_> = problem.used_variables().collect();
     let initial = |(index, variable): (usize, &Variable)| {
         start.get(index).map_or(0, |bits| bits & mask(variable.width))
     };
     let mut current: Vec<_> = problem.variables.iter().enumerate().map(initial).collect();
-    let (mut run, mut next) = (Run::new(problem, semantics), current.clone());
+    let (mut run, mut next) = (Evaluation::new(problem, semantics), current.clone());
     let (mut fewest, mut met) = (usize::MAX, 0);
     for step in 1..=if used.is_empty() { 1 } else { steps } {
         let failed = run.evaluate(&next);
@@ -53,16 +55,17 @@ pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps:
             run.fault().map_or(Ok(()), Err)?;
             met += 1;
         }
-        if failed <= fewest || fewest > 0 && step % PATIENCE == 0 {
+        if failed <= fewest || fewest > 0 && step % ESCAPE_INTERVAL == 0 {
             fewest = failed;
             current.clone_from(&next);
         }
         next.clone_from(&current);
-        let (surely, one_in) = (source.rng.usize(..used.len().max(1)), [1, 2, 16][source.rng.usize(..3)]);
+        let (surely, one_in) =
+            (generator.rng.usize(..used.len().max(1)), [1, 2, 16][generator.rng.usize(..3)]);
         for (position, &index) in used.iter().enumerate() {
-            if position == surely || source.rng.u8(..one_in) == 0 {
-                let other = next[used[source.rng.usize(..used.len())]];
-                next[index] = source.draw(problem.variables[index], other);
+            if position == surely || generator.rng.u8(..one_in) == 0 {
+                let other = next[used[generator.rng.usize(..used.len())]];
+                next[index] = generator.draw(problem.variables[index], other);
             }
         }
     }
@@ -70,13 +73,13 @@ pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps:
 }
 
 /// Draws edge and random values.
-pub struct Source {
+pub struct ValueGenerator {
     rng: Rng,
-    /// Those that the problem mentions.
+    /// The constants that the problem mentions.
     constants: Vec<u128>,
 }
 
-impl Source {
+impl ValueGenerator {
     pub fn new(seed: u64, constants: Vec<u128>) -> Self {
         Self { rng: Rng::with_seed(seed), constants }
     }
@@ -90,7 +93,8 @@ impl Source {
         values
     }
 
-    /// `other` is the value of some variable, since rules often turn on how two values relate.
+    /// Returns a value for one variable. It may derive from `other`, the value of another variable, since
+    /// rules often depend on how two values relate.
     fn draw(&mut self, Variable { width, role }: Variable, other: u128) -> u128 {
         let random = self.rng.u128(..);
         let constant = self.constants[self.rng.usize(..self.constants.len())];
@@ -123,6 +127,8 @@ impl Source {
         varied & mask(width)
     }
 
+    /// Returns a float with a boundary exponent or fraction more often than chance would, if `width` has
+    /// floats.
     fn float(&mut self, width: Width) -> Option<u128> {
         let format = Format::of(width)?;
         let (top, bits, random) =

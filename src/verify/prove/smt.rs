@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::circuit::{Gate, Kind, Wire};
+use super::circuit::{Gate, GateKind, Wire};
 use super::problem::Problem;
 use crate::rules::term::{Op, Width};
 use crate::verify::semantics::Format;
@@ -11,12 +11,12 @@ pub struct Query {
     pub text: String,
     pub has_floats: bool,
     pub multiplies: bool,
-    /// Each is declared as `v` and its number.
+    /// The variables that it uses. Variable 3 is declared as `v3`.
     pub variables: Vec<usize>,
 }
 
-/// Asks for values that meet the assumptions and, if `refute` is set, fail a goal.
-/// `None` if the problem has an operator that SMT-LIB lacks.
+/// Returns a query for values that meet the assumptions and, if `refute` is set, fail a goal. Returns `None`
+/// if the problem has an operator that SMT-LIB lacks.
 pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
     let (mut declarations, mut bindings, mut conditions) = (String::new(), String::new(), String::new());
     let (mut has_floats, mut multiplies) = (false, false);
@@ -26,19 +26,20 @@ pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
             name
         };
         let term = match *kind {
-            Kind::Variable(index) => declare(format!("v{index}")),
-            Kind::Constant(value) => number(value, width),
-            Kind::Apply(op, ref args) if !op.is_float() => {
+            GateKind::Variable(index) => declare(format!("v{index}")),
+            GateKind::Constant(value) => number(value, width),
+            GateKind::Apply(op, ref args) if !op.is_float() => {
                 multiplies |= matches!(op, Op::MUL | Op::UDIV | Op::UREM);
                 integer(problem, op, width, args)?
             }
-            Kind::Apply(op @ (Op::FPTOSI_SAT | Op::FPTOUI_SAT), ref args) => {
+            GateKind::Apply(op @ (Op::FPTOSI_SAT | Op::FPTOUI_SAT), ref args) => {
                 has_floats = true;
                 saturated(op, width, args[0], Format::of(problem.gates[args[0]].width)?)
             }
-            Kind::Apply(op, ref args) => {
+            GateKind::Apply(op, ref args) => {
                 has_floats = true;
-                // SMT-LIB cannot turn a float into bits, only say which bits it has.
+                // SMT-LIB has no cast from a float to bits. So declare the bits, and assert that they read as
+                // it.
                 let (format, bits) = (Format::of(width)?, declare(format!("f{wire}")));
                 let (value, nan) = (float(problem, op, format, args)?, number(format.nan(), width));
                 let read = format!("({} {bits})", to_float(format));
@@ -94,19 +95,20 @@ fn integer(problem: &Problem, op: Op, width: Width, args: &[Wire]) -> Option<Str
         Op::SEXT => format!("((_ sign_extend {}) g{a})", width - from),
         Op::CONCAT => format!("(concat g{b} g{a})"),
         Op::EXTRACT => {
-            let Kind::Constant(at) = problem.gates[b].kind else { return None };
+            let GateKind::Constant(at) = problem.gates[b].kind else { return None };
             format!("((_ extract {} {at}) g{a})", at + u128::from(width) - 1)
         }
         _ => return None,
     })
 }
 
-fn sizes(format: Format) -> String {
+/// Returns the widths of the exponent and the significand, as SMT-LIB names a float format.
+fn format_widths(format: Format) -> String {
     format!("{} {}", format.width - format.fraction_bits - 1, format.fraction_bits + 1)
 }
 
 fn to_float(format: Format) -> String {
-    format!("(_ to_fp {})", sizes(format))
+    format!("(_ to_fp {})", format_widths(format))
 }
 
 fn float(problem: &Problem, op: Op, format: Format, args: &[Wire]) -> Option<String> {
@@ -128,8 +130,9 @@ fn float(problem: &Problem, op: Op, format: Format, args: &[Wire]) -> Option<Str
         Op::FROUND => call("fp.roundToIntegral RNA"),
         Op::FPEXT | Op::FPTRUNC => call(&format!("{convert} RNE")),
         Op::SITOFP => Some(format!("({convert} RNE g{})", args[0])),
-        Op::UITOFP => Some(format!("((_ to_fp_unsigned {}) RNE g{})", sizes(format), args[0])),
-        // With 14 bits of exponent the product is exact, and no number survives a factor beyond 2^4096.
+        Op::UITOFP => Some(format!("((_ to_fp_unsigned {}) RNE g{})", format_widths(format), args[0])),
+        // Multiply in a format with a 14-bit exponent, where the product is exact. Clamping the power to 4096
+        // changes nothing, since every result beyond that overflows or underflows.
         Op::FLDEXP => {
             let (bits, fraction) = (problem.gates[args[1]].width + 14, format.fraction_bits);
             let (exponent, most) = (format!("((_ sign_extend 14) g{})", args[1]), number(4096, bits));
@@ -145,6 +148,7 @@ fn float(problem: &Problem, op: Op, format: Format, args: &[Wire]) -> Option<Str
     }
 }
 
+/// Returns the term for a saturating conversion from float to integer.
 fn saturated(op: Op, width: Width, operand: Wire, format: Format) -> String {
     let (convert, signed) = (to_float(format), op == Op::FPTOSI_SAT);
     let limit = 2f64.powi(i32::from(width) - i32::from(signed));

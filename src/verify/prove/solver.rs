@@ -8,24 +8,26 @@ use std::time::{Duration, Instant};
 
 use super::smt::Query;
 
-/// A solver that gets less than this share of a processor is stopped by the clock.
+/// The time limit counts processor time, but a solver is also stopped after this many times as much real
+/// time.
 const MAX_SLOWDOWN: u32 = 8;
 
 #[derive(Debug, PartialEq)]
 pub enum Answer {
-    Impossible,
+    Unsat,
     /// A value for each of [`Query::variables`].
-    Possible(Vec<u128>),
+    Sat(Vec<u128>),
     Unknown,
 }
 
-/// How much an answer is worth.
+/// How much solver time a query gets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Patience {
+    /// Each solver in turn, with the full time limit.
     Full,
-    /// One solver, for a short time.
+    /// One solver, with a quarter of the time limit.
     Little,
-    /// Likewise, and the values of `Possible` are of no use.
+    /// Like `Little`, for an abstracted problem: a model would mean nothing, so none is asked for.
     Shortcut,
 }
 
@@ -35,7 +37,7 @@ pub struct Solvers {
     /// Each program's name and version.
     pub found: Vec<(&'static str, String)>,
     pub time_limit: Duration,
-    /// Starting z3 takes longer than most queries do.
+    /// Running z3 processes to reuse, since starting one takes longer than most queries.
     idle: Mutex<Vec<Process>>,
 }
 
@@ -50,7 +52,7 @@ impl Solvers {
         Self { found: ["z3", "cvc5"].into_iter().filter_map(probe).collect(), time_limit, ..Self::default() }
     }
 
-    /// The first answer that a solver gives.
+    /// Returns the first answer that a solver gives. cvc5 goes first on floats, and z3 otherwise.
     pub fn ask(&self, query: &Query, patience: Patience) -> Answer {
         let mut programs: Vec<_> = self.found.iter().map(|found| found.0).collect();
         if query.has_floats {
@@ -62,7 +64,7 @@ impl Solvers {
         let start = Instant::now();
         let answer = |program: &str| {
             let _span = tracing::debug_span!("solve", program, ?patience).entered();
-            // Where the solver that suits the query took its time, the other answers soon or not at all.
+            // If the better-suited solver timed out, the other answers soon or not at all.
             let is_short = patience != Patience::Full || start.elapsed() >= self.time_limit;
             let limit = self.time_limit / if is_short { 4 } else { 1 };
             match program {
@@ -85,7 +87,7 @@ impl Solvers {
     }
 }
 
-/// For cvc5.
+/// Returns the cvc5 option that suits `query`.
 fn strategy(query: &Query) -> &'static str {
     match query {
         Query { has_floats: true, .. } => "--fp-exp",
@@ -95,7 +97,7 @@ fn strategy(query: &Query) -> &'static str {
     }
 }
 
-/// A thread serves each pipe, so that a solver that neither reads nor writes cannot hold us up.
+/// A running solver. A thread serves each pipe, so a solver that hangs cannot block the caller.
 struct Process {
     child: Child,
     input: Sender<String>,
@@ -116,7 +118,7 @@ impl Process {
         Some(Self { child, input, lines })
     }
 
-    /// Where the system tells it. Linux counts in hundredths of a second.
+    /// Returns the processor time used so far, if `/proc` has it. Linux counts in hundredths of a second.
     fn processor_time(&self) -> Option<Duration> {
         let status = std::fs::read_to_string(format!("/proc/{}/stat", self.child.id())).ok()?;
         let user_and_system = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
@@ -124,7 +126,8 @@ impl Process {
         Some(Duration::from_millis(10 * ticks?))
     }
 
-    /// `None` for anything but an answer, after which this process is of no more use.
+    /// Sends a query, and reads the values of the `wanted` variables if it is satisfiable. Returns `None` on
+    /// a timeout or any other reply; the process must then be dropped.
     fn ask(&self, text: &str, wanted: &[usize], limit: Duration) -> Option<Answer> {
         let (start, used) = (Instant::now(), self.processor_time());
         // Counting processor time keeps the verdicts the same on a busy machine.
@@ -140,7 +143,7 @@ impl Process {
         };
         self.input.send(text.to_owned()).ok()?;
         match line()?.trim() {
-            "unsat" => return Some(Answer::Impossible),
+            "unsat" => return Some(Answer::Unsat),
             "sat" => {}
             other => {
                 tracing::debug!(other, "a solver gave no answer");
@@ -153,7 +156,7 @@ impl Process {
             let (base, digits) = line.split_once('#')?.1.trim_end_matches([')', ' ']).split_at_checked(1)?;
             u128::from_str_radix(digits, if base == "x" { 16 } else { 2 }).ok()
         };
-        wanted.iter().map(value).collect::<Option<_>>().map(Answer::Possible)
+        wanted.iter().map(value).collect::<Option<_>>().map(Answer::Sat)
     }
 }
 

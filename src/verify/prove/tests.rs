@@ -3,7 +3,7 @@ use quickcheck::{Arbitrary, Gen, QuickCheck};
 
 use super::circuit::Circuit;
 use super::claim::is_well_typed;
-use super::fuzz::{SUBJECTS, TABLES};
+use super::fuzz::{BUILTIN_CLAIMS, TABLES};
 use super::problem::{Problem, Role, Variable};
 use super::solver::Answer;
 use super::*;
@@ -25,11 +25,11 @@ fn each_rule_holds_on_random_values() {
     fn property(Seed(seed): Seed) -> Result<(), String> {
         let mut rng = Rng::with_seed(seed);
         // The processors share most rules, so each gets a third of its own in a round.
-        for subject in SUBJECTS.iter().skip(rng.usize(..3)).step_by(3) {
-            let Some(problem) = rng.choice(subject.problems()) else { continue };
+        for builtin in BUILTIN_CLAIMS.iter().skip(rng.usize(..3)).step_by(3) {
+            let Some(problem) = rng.choice(builtin.problems()) else { continue };
             let steps = 10 + 10_000 / (problem.gates.len() as u64 + 50);
-            sample::walk(problem, &subject.semantics, &[], steps, rng.u64(..))
-                .map_err(|fault| format!("{}: {fault}", subject.describe()))?;
+            sample::walk(problem, &builtin.semantics, &[], steps, rng.u64(..))
+                .map_err(|fault| format!("{}: {fault}", builtin.describe()))?;
         }
         Ok(())
     }
@@ -96,14 +96,14 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
 }
 
 fn value(problem: &Problem, semantics: &Semantics<'_>, values: &[u128]) -> u128 {
-    let mut run = run::Run::new(problem, semantics);
+    let mut run = evaluation::Evaluation::new(problem, semantics);
     run.evaluate(values);
     problem.goals.first().map_or(1, |goal| run.big(goal.0).try_into().unwrap())
 }
 
 #[test]
 fn lowering_keeps_the_value_of_each_operator() {
-    let (mut source, mut count) = (sample::Source::new(1, vec![0]), 0);
+    let (mut source, mut count) = (sample::ValueGenerator::new(1, vec![0]), 0);
     each_operator(|name, problem, semantics| {
         let lowered = problem.lowered(semantics);
         if smt::query(&lowered, false).is_none() {
@@ -126,13 +126,13 @@ fn lowering_keeps_the_value_of_each_operator() {
 #[ignore = "needs z3 or cvc5"]
 fn solvers_compute_each_operator_as_we_do() {
     let (solvers, mut source) =
-        (Solvers::find(std::time::Duration::from_secs(60)), sample::Source::new(1, vec![0]));
+        (Solvers::find(std::time::Duration::from_secs(60)), sample::ValueGenerator::new(1, vec![0]));
     each_operator(|name, problem, semantics| {
         let lowered = problem.lowered(semantics);
         let Some(&(result, _)) = lowered.goals.first() else { return };
         // Only an operator that is still there after lowering has an encoding to test.
         if !matches!((&lowered.gates[result].kind, &problem.gates[problem.goals[0].0].kind),
-            (circuit::Kind::Apply(new, _), circuit::Kind::Apply(old, _)) if new == old)
+            (circuit::GateKind::Apply(new, _), circuit::GateKind::Apply(old, _)) if new == old)
         {
             return;
         }
@@ -147,7 +147,7 @@ fn solvers_compute_each_operator_as_we_do() {
                 format!("(_ bv{} {})", value(problem, semantics, &values), lowered.gates[result].width);
             let conditions = format!("(and {} (distinct g{result} {expected})", given.collect::<String>());
             query.text = open.replace("(and true true", &conditions);
-            assert_eq!(solvers.ask(&query, solver::Patience::Full), Answer::Impossible, "{name} {values:x?}");
+            assert_eq!(solvers.ask(&query, solver::Patience::Full), Answer::Unsat, "{name} {values:x?}");
         }
     });
 }
@@ -155,7 +155,7 @@ fn solvers_compute_each_operator_as_we_do() {
 /// The matcher and the analyses rely on these traits, and no rule states them.
 #[test]
 fn operators_are_as_commutative_and_quiet_as_they_say() {
-    let (tables, mut source, mut count) = (&TABLES[0], sample::Source::new(1, vec![0]), 0);
+    let (tables, mut source, mut count) = (&TABLES[0], sample::ValueGenerator::new(1, vec![0]), 0);
     let (operators, semantics) = (&tables.operators, Semantics::new(tables));
     for (op, open) in
         operators.names().filter_map(|name| operators.named(name)).flat_map(|op| [(op, 32), (op, 64)])

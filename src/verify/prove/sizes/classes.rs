@@ -8,43 +8,46 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::probes::{Evaluator, Probes, Role};
-use super::{Sizes, Space, TOO_MANY};
+use super::probes::{Evaluator, ProbeRole, Probes};
+use super::{SizeSpace, Sizes, TOO_MANY};
 
 /// A bound on the probes evaluated for one claim.
 const MAX_EVALUATIONS: usize = 400_000_000;
 
-/// What some sizes may have and others lack. The solvers get sizes with each.
+/// A property of some sizes. For each one that occurs, the solvers get sizes that have it.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Trait {
-    /// Whether each probe is 0.
+enum Property {
+    /// For each probe, whether it is nonzero.
     Class(Vec<bool>),
-    /// One probe is below -1, -1, 0, 1 or above 1. This finds both sides of a boundary.
+    /// The value of one probe, clamped to -2..=2. This finds the sizes on both sides of a boundary.
     Reading(usize, i8),
 }
 
-pub struct Classes<'s> {
-    pub(super) space: &'s Space<'s>,
+/// The classes of sizes found so far for one claim.
+pub struct SizeClasses<'s> {
+    pub(super) space: &'s SizeSpace<'s>,
     pub(super) probes: Probes<'s>,
     pub(super) evaluator: Evaluator,
-    /// For each axis, the values that are not ruled out whatever the others are.
+    /// By axis: the values that no requirement on that axis alone rules out.
     pub(super) values: Vec<Vec<i128>>,
     seen: FxHashSet<Vec<bool>>,
-    /// The first sizes of each class, whether the claim applies to it or not.
+    /// The first sizes found in each class, still to be searched from, whether the claim applies there or
+    /// not.
     pending: VecDeque<Sizes>,
-    /// For each trait, the smallest sizes to which the claim applies; `None` if usual ones have it.
-    smallest: FxHashMap<Trait, Option<Sizes>>,
+    /// For each property, the smallest sizes with it at which the claim applies; `None` if usual sizes have
+    /// it.
+    smallest: FxHashMap<Property, Option<Sizes>>,
 }
 
-impl<'s> Classes<'s> {
-    pub fn new(space: &'s Space<'s>) -> Self {
+impl<'s> SizeClasses<'s> {
+    pub fn new(space: &'s SizeSpace<'s>) -> Self {
         let (probes, mut evaluator) = (Probes::new(space), Evaluator::new(space.origins.len()));
         let mut values = Vec::new();
         for (position, &axis) in space.axes.iter().enumerate() {
             let own = probes
                 .all
                 .iter()
-                .filter(|it| it.role == Role::Requirement && it.axes & !(1 << position) == 0);
+                .filter(|it| it.role == ProbeRole::Requirement && it.axes & !(1 << position) == 0);
             let (own, mut sizes, mut allowed) =
                 (Vec::from_iter(own), space.start(), axis.kind.values(&probes.numbers));
             allowed.retain(|&value| {
@@ -58,7 +61,7 @@ impl<'s> Classes<'s> {
         Self { space, probes, evaluator, values, seen, pending, smallest }
     }
 
-    /// The sizes that must join the `usual` ones for every trait to be there.
+    /// Returns the sizes to add to the `usual` ones so that every [`Property`] found is checked.
     pub fn representatives(&mut self, usual: &[Sizes]) -> Result<Vec<Sizes>, &'static str> {
         let (space, mut start) = (self.space, self.space.start());
         for (&axis, values) in space.axes.iter().zip(&self.values) {
@@ -87,7 +90,7 @@ impl<'s> Classes<'s> {
         Ok(self.smallest.values().flatten().cloned().collect::<BTreeSet<_>>().into_iter().collect())
     }
 
-    /// Moves one axis through its values. Returns how many probes that evaluated.
+    /// Moves one axis through its values, and notes each change. Returns how many probes that evaluated.
     fn follow(&mut self, mut sizes: Sizes, position: usize) -> usize {
         let all = self.probes.all.iter().enumerate();
         let moving: Vec<_> =
@@ -117,21 +120,23 @@ impl<'s> Classes<'s> {
         (0..self.probes.all.len()).map(|probe| self.reading(probe)).collect()
     }
 
+    /// Records the properties of `sizes`, whose probes have these `readings`, and queues them if their class
+    /// is new.
     fn note(&mut self, sizes: &Sizes, readings: &[i8], is_usual: bool) {
         let with_roles = || self.probes.all.iter().map(|probe| probe.role).zip(readings.iter().copied());
         let class: Vec<_> =
-            with_roles().map(|(role, reading)| role == Role::Distance || reading != 0).collect();
+            with_roles().map(|(role, reading)| role == ProbeRole::Distance || reading != 0).collect();
         if !self.seen.contains(&class) {
             self.seen.insert(class.clone());
             self.pending.push_back(sizes.clone());
         }
-        if with_roles().any(|(role, reading)| role == Role::Requirement && reading == 0) {
+        if with_roles().any(|(role, reading)| role == ProbeRole::Requirement && reading == 0) {
             return;
         }
         let total =
             |sizes: &Sizes| self.space.coordinates(sizes).fold(0i128, |sum, it| sum.saturating_add(it.1));
-        let each = readings.iter().enumerate().map(|(probe, &reading)| Trait::Reading(probe, reading));
-        for found in each.chain([Trait::Class(class)]) {
+        let each = readings.iter().enumerate().map(|(probe, &reading)| Property::Reading(probe, reading));
+        for found in each.chain([Property::Class(class)]) {
             let known = self.smallest.entry(found).or_insert_with(|| (!is_usual).then(|| sizes.clone()));
             if let Some(known) = known.as_mut().filter(|known| total(sizes) < total(known)) {
                 known.clone_from(sizes);

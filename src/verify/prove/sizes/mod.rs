@@ -1,13 +1,13 @@
-//! The widths, offsets and access sizes at which a claim is checked.
+//! Chooses the widths, offsets and access sizes at which a claim is checked.
 //!
-//! A problem has fixed sizes, and a claim may leave several open, each with thousands of values.
-//! So three sets are chosen:
+//! A solver needs fixed sizes, but a claim may leave several open, each with thousands of possible values.
+//! Each open size is an *axis*. Three sets of points are chosen:
 //!
-//! | Module | Set | Goes to |
+//! | Module | Set | Checked by |
 //! |---|---|---|
 //! | `usual` | the sizes that programs have most often | the solvers |
-//! | `classes` | the smallest of each other class that the claim's `probes` tell apart | the solvers |
-//! | `sweep` | every value up to 256 of each open size, and some above | the tests |
+//! | `classes` | the smallest in each other class of sizes that the claim's guards tell apart | the solvers |
+//! | `sweep` | every value up to 256 on each axis, and some above | the tests |
 
 mod classes;
 mod probes;
@@ -21,11 +21,11 @@ use super::instance::{self, MAX_WIDTH};
 use crate::rules::lang::{Pattern, Shape, Tables, WidthTest};
 use crate::rules::term::{Access, MAX_AMOUNT_WIDTH, Op, Sort, Width, mask};
 
-pub use classes::Classes;
+pub use classes::SizeClasses;
 
 pub const TOO_MANY: &str = "it leaves too many widths open";
 
-/// All that must be fixed before a claim is a problem, for each term of its pattern.
+/// The sizes that turn a claim into a problem, by term of its pattern.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Sizes {
     pub widths: Vec<Width>,
@@ -36,12 +36,12 @@ pub struct Sizes {
 /// One size that a pattern leaves open.
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
-    pub kind: Kind,
+    pub kind: AxisKind,
     term: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
+pub enum AxisKind {
     Width,
     /// A constant on which a width depends, such as the offset of an `extract`.
     Offset,
@@ -50,7 +50,7 @@ pub enum Kind {
 
 /// Where the width of a term comes from. The numbers are earlier terms.
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+enum WidthSource {
     Open,
     Fixed(Width),
     Like(usize),
@@ -65,14 +65,14 @@ enum Origin {
 }
 
 /// All the sizes that one claim can have.
-pub struct Space<'t> {
+pub struct SizeSpace<'t> {
     claim: Claim<'t>,
     tables: &'t Tables,
-    origins: Vec<Origin>,
+    origins: Vec<WidthSource>,
     pub axes: Vec<Axis>,
 }
 
-impl<'t> Space<'t> {
+impl<'t> SizeSpace<'t> {
     pub fn new(claim: Claim<'t>, tables: &'t Tables) -> Self {
         let pattern = claim.parts().2;
         let (mut origins, mut axes) = (Vec::new(), Vec::new());
@@ -81,9 +81,9 @@ impl<'t> Space<'t> {
             let is_access =
                 it.shape == Shape::Any && sort(pattern, term, tables) == Some(Sort::Fixed(Access::WIDTH));
             let kinds = [
-                (Kind::Width, origin == Origin::Open),
-                (Kind::Offset, instance::is_offset(claim, term)),
-                (Kind::Access, is_access),
+                (AxisKind::Width, origin == WidthSource::Open),
+                (AxisKind::Offset, instance::is_offset(claim, term)),
+                (AxisKind::Access, is_access),
             ];
             axes.extend(kinds.into_iter().filter(|kind| kind.1).map(|(kind, _)| Axis { kind, term }));
             origins.push(origin);
@@ -95,17 +95,17 @@ impl<'t> Space<'t> {
         self.claim.parts().2
     }
 
-    /// The value of each axis.
-    pub fn coordinates<'s>(&'s self, sizes: &'s Sizes) -> impl Iterator<Item = (Kind, i128)> + 's {
+    /// Returns the value that `sizes` has on each axis.
+    pub fn coordinates<'s>(&'s self, sizes: &'s Sizes) -> impl Iterator<Item = (AxisKind, i128)> + 's {
         self.axes.iter().map(|axis| match axis.kind {
-            Kind::Width => (axis.kind, sizes.widths[axis.term].into()),
+            AxisKind::Width => (axis.kind, sizes.widths[axis.term].into()),
             _ => (axis.kind, sizes.numbers[axis.term].unwrap_or(0)),
         })
     }
 
-    /// Changes one axis, and the widths that follow from it.
+    /// Sets one axis of `sizes`, and updates the widths that follow from it.
     fn set(&self, sizes: &mut Sizes, axis: Axis, value: i128) {
-        if axis.kind != Kind::Width {
+        if axis.kind != AxisKind::Width {
             sizes.numbers[axis.term] = Some(value);
             return;
         }
@@ -113,42 +113,44 @@ impl<'t> Space<'t> {
         widths[axis.term] = value as Width;
         for (term, origin) in self.origins.iter().enumerate() {
             widths[term] = match *origin {
-                Origin::Open => continue,
-                Origin::Fixed(width) => width,
-                Origin::Like(earlier) => widths[earlier],
-                Origin::Half(whole) => widths[whole] / 2,
-                Origin::Rest { whole, other } => widths[whole].saturating_sub(widths[other]),
-                Origin::Amount(shifted) => widths[shifted].min(MAX_AMOUNT_WIDTH),
+                WidthSource::Open => continue,
+                WidthSource::Fixed(width) => width,
+                WidthSource::Like(earlier) => widths[earlier],
+                WidthSource::Half(whole) => widths[whole] / 2,
+                WidthSource::Rest { whole, other } => widths[whole].saturating_sub(widths[other]),
+                WidthSource::Amount(shifted) => widths[shifted].min(MAX_AMOUNT_WIDTH),
             };
         }
     }
 
-    /// Sizes to start a search from. They need not suit the pattern.
+    /// Returns sizes to start a search from. They need not be well typed.
     fn start(&self) -> Sizes {
-        let width = |origin: &Origin| if let Origin::Fixed(width) = *origin { width } else { 1 };
+        let width = |origin: &WidthSource| if let WidthSource::Fixed(width) = *origin { width } else { 1 };
         let mut sizes = Sizes {
             widths: self.origins.iter().map(width).collect(),
             numbers: vec![None; self.origins.len()],
         };
         // A pattern may imply a width without leaving any open.
-        self.set(&mut sizes, Axis { kind: Kind::Width, term: 0 }, 8);
+        self.set(&mut sizes, Axis { kind: AxisKind::Width, term: 0 }, 8);
         self.axes.iter().for_each(|&axis| self.set(&mut sizes, axis, 8));
         sizes
     }
 
-    /// The axes on which the width of `term` depends, a bit for each.
+    /// Returns the axes on which the width of `term` depends, a bit each.
     fn axes_of_width(&self, term: usize) -> u64 {
         match self.origins[term] {
-            Origin::Open => self.axis_bit(|axis| axis.term == term && axis.kind == Kind::Width),
-            Origin::Fixed(_) => 0,
-            Origin::Like(other) | Origin::Half(other) | Origin::Amount(other) => self.axes_of_width(other),
-            Origin::Rest { whole, other } => self.axes_of_width(whole) | self.axes_of_width(other),
+            WidthSource::Open => self.axis_bit(|axis| axis.term == term && axis.kind == AxisKind::Width),
+            WidthSource::Fixed(_) => 0,
+            WidthSource::Like(other) | WidthSource::Half(other) | WidthSource::Amount(other) => {
+                self.axes_of_width(other)
+            }
+            WidthSource::Rest { whole, other } => self.axes_of_width(whole) | self.axes_of_width(other),
         }
     }
 
-    /// 0 if `term` is no offset and no access.
+    /// Returns the bit of the axis that is `term`'s offset or access size, or 0 if it has none.
     fn axis_of_number(&self, term: usize) -> u64 {
-        self.axis_bit(|axis| axis.term == term && axis.kind != Kind::Width)
+        self.axis_bit(|axis| axis.term == term && axis.kind != AxisKind::Width)
     }
 
     fn axis_bit(&self, is_wanted: impl Fn(&Axis) -> bool) -> u64 {
@@ -156,9 +158,9 @@ impl<'t> Space<'t> {
     }
 }
 
-impl Kind {
-    /// Every value of an axis, in order. An offset may be any constant: masks, powers of two and the numbers that the
-    /// claim has `named` stand for the large ones.
+impl AxisKind {
+    /// Returns the values of an axis, in order. An offset can be any constant, so above the widest width only
+    /// masks, powers of two and the neighbours of the numbers that the claim has `named` are listed.
     fn values(self, named: &BTreeSet<i128>) -> Vec<i128> {
         let most = i128::from(MAX_WIDTH);
         let large = || {
@@ -174,7 +176,8 @@ impl Kind {
     }
 }
 
-/// The operator above `term`: its position, what it is, and the position of its first operand.
+/// Returns the operator that has `term` as an operand: its position, its `Op`, and its first operand's
+/// position.
 fn parent(pattern: &Pattern, term: usize) -> Option<(usize, Op, usize)> {
     pattern.terms.iter().enumerate().find_map(|(position, it)| match it.shape {
         Shape::Apply { op, first, arity, .. } if (first..first + arity).contains(&(term as u8)) => {
@@ -188,21 +191,22 @@ fn sort(pattern: &Pattern, term: usize, tables: &Tables) -> Option<Sort> {
     parent(pattern, term).map(|(_, op, first)| tables.operators[op].operands[term - first])
 }
 
-fn origin(pattern: &Pattern, term: usize, tables: &Tables) -> Origin {
+/// Works out whether the width of `term` is open, or how it follows from other terms.
+fn origin(pattern: &Pattern, term: usize, tables: &Tables) -> WidthSource {
     match (pattern.terms[term].width, parent(pattern, term)) {
-        (WidthTest::Is(width), _) => Origin::Fixed(width),
-        (WidthTest::Like(earlier), _) => Origin::Like(earlier.into()),
-        (_, Some((whole, Op::UMUL_WIDE | Op::SMUL_WIDE, _))) => Origin::Half(whole),
-        (_, Some((whole, Op::CONCAT, first))) if term > first => Origin::Rest { whole, other: first },
+        (WidthTest::Is(width), _) => WidthSource::Fixed(width),
+        (WidthTest::Like(earlier), _) => WidthSource::Like(earlier.into()),
+        (_, Some((whole, Op::UMUL_WIDE | Op::SMUL_WIDE, _))) => WidthSource::Half(whole),
+        (_, Some((whole, Op::CONCAT, first))) if term > first => WidthSource::Rest { whole, other: first },
         (_, Some((whole, Op::CONCAT, _))) => match pattern.terms[term + 1].width {
-            WidthTest::Any => Origin::Open,
-            WidthTest::Is(_) => Origin::Rest { whole, other: term + 1 },
-            WidthTest::Like(other) if usize::from(other) == term => Origin::Half(whole),
-            WidthTest::Like(other) => Origin::Rest { whole, other: other.into() },
+            WidthTest::Any => WidthSource::Open,
+            WidthTest::Is(_) => WidthSource::Rest { whole, other: term + 1 },
+            WidthTest::Like(other) if usize::from(other) == term => WidthSource::Half(whole),
+            WidthTest::Like(other) => WidthSource::Rest { whole, other: other.into() },
         },
         (_, Some((shifted, ..))) if sort(pattern, term, tables) == Some(Sort::Amount) => {
-            Origin::Amount(shifted)
+            WidthSource::Amount(shifted)
         }
-        _ => Origin::Open,
+        _ => WidthSource::Open,
     }
 }

@@ -1,21 +1,23 @@
-//! The numbers in a claim that can be computed from its sizes alone.
+//! A *probe* is an expression in a claim that depends only on its sizes. Where a probe changes, the claim may
+//! behave differently, so both sides of the change need checking.
 //!
-//! In `(if (< 8 w 16) (< #n w))` those are `(< 8 w)` and `(< w 16)`.
-//! `(< #n w)` needs a value, and is left to the solvers.
+//! The guard `(if (< 8 w 16) (< #n w))` has the probes `(< 8 w)` and `(< w 16)`. `(< #n w)` depends on a
+//! value, and is left to the solvers.
 
 use std::collections::BTreeSet;
 
-use super::{Sizes, Space};
+use super::{SizeSpace, Sizes};
 use crate::rules::lang::{Argument, Bindings, Build, Expr, Fact, Function, Shape, WidthTest};
 use crate::rules::term::{Access, Facts, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Sort};
 use crate::verify::prove::claim::Claim;
 use crate::verify::prove::instance::{MAX_WIDTH, fixed_by_guard};
 
-/// How far meanings are followed into the meanings that they use. An expression may double at each level.
+/// How deep to follow a target operator's meaning into those that it uses. An expression may double at each
+/// level.
 const MAX_MEANING_DEPTH: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Role {
+pub enum ProbeRole {
     /// The claim applies only where this is not 0.
     Requirement,
     /// A condition or a computed number.
@@ -26,13 +28,13 @@ pub enum Role {
 
 pub struct Probe {
     pub expr: Expr,
-    pub role: Role,
-    /// Those that it depends on, a bit for each.
+    pub role: ProbeRole,
+    /// The axes that it depends on, a bit each.
     pub axes: u64,
 }
 
 pub struct Probes<'s> {
-    space: &'s Space<'s>,
+    space: &'s SizeSpace<'s>,
     pub all: Vec<Probe>,
     /// Each number that the claim mentions.
     pub numbers: BTreeSet<i128>,
@@ -46,12 +48,12 @@ fn width(term: usize) -> Expr {
     Expr::Fact(Fact::Width, term as u8)
 }
 
-/// In a probe, this is also the size of an access.
+/// The value of a constant term. In a probe, it is also the size of an access.
 fn number(term: usize) -> Expr {
     Expr::Fact(Fact::Unsigned, term as u8)
 }
 
-/// `expr` with each leaf replaced.
+/// Returns `expr` with each leaf replaced by what `leaf` gives for it.
 fn substituted(expr: &Expr, leaf: &impl Fn(&Expr) -> Expr) -> Expr {
     match expr {
         Expr::Apply(function, arguments) => {
@@ -62,7 +64,7 @@ fn substituted(expr: &Expr, leaf: &impl Fn(&Expr) -> Expr) -> Expr {
 }
 
 impl<'s> Probes<'s> {
-    pub fn new(space: &'s Space<'s>) -> Self {
+    pub fn new(space: &'s SizeSpace<'s>) -> Self {
         let mut probes = Self { space, all: Vec::new(), numbers: BTreeSet::new() };
         for term in 0..space.origins.len() {
             probes.add_typing(term);
@@ -89,7 +91,7 @@ impl<'s> Probes<'s> {
         probes
     }
 
-    /// `expr`, in terms of widths and of the numbers of axes as far as that goes.
+    /// Rewrites `expr` in terms of axes where it can: an access's size, or a constant that a guard fixes.
     fn resolved(&self, expr: &Expr) -> Expr {
         substituted(expr, &|leaf| match *leaf {
             Expr::Fact(Fact::Size, term) if self.space.axis_of_number(term.into()) != 0 => {
@@ -105,7 +107,7 @@ impl<'s> Probes<'s> {
         })
     }
 
-    /// `None` if `expr` depends on more than sizes.
+    /// Returns the axes that `expr` depends on, or `None` if it depends on anything but sizes.
     fn axes_of(&self, expr: &Expr) -> Option<u64> {
         match *expr {
             Expr::Number(_) => Some(0),
@@ -120,8 +122,9 @@ impl<'s> Probes<'s> {
         }
     }
 
-    fn push(&mut self, role: Role, expr: Expr) {
-        let Some(axes) = self.axes_of(&expr).filter(|&axes| axes != 0 || role == Role::Requirement) else {
+    fn push(&mut self, role: ProbeRole, expr: Expr) {
+        let Some(axes) = self.axes_of(&expr).filter(|&axes| axes != 0 || role == ProbeRole::Requirement)
+        else {
             return;
         };
         if !self.all.iter().any(|known| known.role == role && known.expr == expr) {
@@ -133,19 +136,19 @@ impl<'s> Probes<'s> {
         match guard {
             Expr::Apply(Function::And, parts) => parts.iter().for_each(|part| self.add_guard(part)),
             _ => {
-                self.push(Role::Requirement, guard.clone());
+                self.push(ProbeRole::Requirement, guard.clone());
                 self.add(guard);
             }
         }
     }
 
-    /// Adds `expr` and all that is in it.
+    /// Adds `expr` and its subexpressions, and for each comparison the distance between its sides.
     fn add(&mut self, expr: &Expr) {
         use Function::*;
 
         self.numbers.extend(expr.number());
         let Expr::Apply(function, arguments) = expr else { return };
-        self.push(Role::Value, expr.clone());
+        self.push(ProbeRole::Value, expr.clone());
         arguments.iter().for_each(|argument| self.add(argument));
         for later in 1..arguments.len() {
             let (test, earlier) = match *function {
@@ -156,13 +159,14 @@ impl<'s> Probes<'s> {
             };
             for earlier in earlier {
                 let pair = [arguments[earlier].clone(), arguments[later].clone()];
-                self.push(Role::Value, apply(test, pair.clone()));
-                self.push(Role::Distance, apply(Subtract, pair));
+                self.push(ProbeRole::Value, apply(test, pair.clone()));
+                self.push(ProbeRole::Distance, apply(Subtract, pair));
             }
         }
     }
 
-    /// `operands` are the widths of the terms of a meaning, if the steps are its template.
+    /// Adds the widths and constants that a template computes. If it is that of a meaning, `operands` are the
+    /// widths of the meaning's terms.
     fn add_steps(&mut self, steps: &[Build], operands: Option<&[Expr]>, depth: u32) {
         let mut widths: Vec<Expr> = Vec::new();
         for step in steps {
@@ -184,7 +188,7 @@ impl<'s> Probes<'s> {
         }
     }
 
-    /// `widths` are those of the result and of each operand.
+    /// Adds the probes in the meanings of `op`. `widths` are those of the result and of each operand.
     fn add_meanings(&mut self, op: Op, widths: &[Expr], depth: u32) {
         let meanings = &self.space.tables.meanings;
         if depth == MAX_MEANING_DEPTH || widths.iter().all(|width| self.axes_of(width) == Some(0)) {
@@ -202,8 +206,8 @@ impl<'s> Probes<'s> {
         }
     }
 
-    /// Requires what the sizes need for `term` to be well typed.
-    /// This only steers the search: building a problem checks it again.
+    /// Adds the requirements for `term` to be well typed. They only steer the search: building a problem
+    /// checks the types again.
     fn add_typing(&mut self, term: usize) {
         use Function::*;
 
@@ -252,7 +256,7 @@ impl<'s> Probes<'s> {
             }
             Shape::Any | Shape::Same(_) => {}
         }
-        needs.into_iter().for_each(|need| self.push(Role::Requirement, need));
+        needs.into_iter().for_each(|need| self.push(ProbeRole::Requirement, need));
     }
 
     fn constant(&self, term: usize) -> Expr {
@@ -263,7 +267,8 @@ impl<'s> Probes<'s> {
     }
 }
 
-/// An expression of a meaning, whose terms have these `widths`. What it asks of their values is unknown, as a mode is.
+/// Rewrites an expression of a meaning whose terms have these `widths`. Any other leaf becomes a mode, which
+/// marks it as depending on more than sizes.
 fn in_meaning(expr: &Expr, widths: &[Expr]) -> Expr {
     substituted(expr, &|leaf| match *leaf {
         Expr::Number(_) => leaf.clone(),

@@ -1,9 +1,9 @@
-//! The sizes that are tested beside those that the solvers get.
+//! The sweep: many more sizes than the solvers get, each tested briefly.
 
 use fastrand::Rng;
 
-use super::probes::Role;
-use super::{Classes, Kind, Sizes};
+use super::probes::ProbeRole;
+use super::{AxisKind, SizeClasses, Sizes};
 use crate::rules::term::MAX_CONSTANT_WIDTH;
 use crate::verify::prove::instance::MAX_WIDTH;
 
@@ -13,8 +13,9 @@ const WIDE_VALUES: [i128; 5] = [257, 512, 1024, 4096, MAX_WIDTH as i128];
 /// Attempts to find values of the other axes that suit one value of an axis.
 const ATTEMPTS: usize = 200;
 
-impl Classes<'_> {
-    /// Sizes with each tested value of each axis that the `known` ones lack. The other axes are drawn at random.
+impl SizeClasses<'_> {
+    /// Returns sizes that, with the `known` ones, have each tested value on each axis. The other axes are
+    /// drawn at random until the claim applies.
     pub fn sweep(&mut self, known: &[Sizes]) -> Vec<Sizes> {
         let space = self.space;
         let is_tested = |value: &i128| {
@@ -59,22 +60,25 @@ impl Classes<'_> {
         found.split_off(given)
     }
 
-    /// Whether a solver is likely to settle these sizes quickly, or the claim's own numbers point at them.
+    /// Returns whether `sizes` are worth a solver's time: no width is above 128, or the claim names a wide
+    /// one.
     pub fn suits_solvers(&self, sizes: &Sizes) -> bool {
         let beyond =
-            |&(kind, value): &(Kind, i128)| kind != Kind::Offset && value > MAX_CONSTANT_WIDTH.into();
+            |&(kind, value): &(AxisKind, i128)| kind != AxisKind::Offset && value > MAX_CONSTANT_WIDTH.into();
         let mut wide = self.space.coordinates(sizes).filter(beyond).peekable();
         wide.peek().is_none() || wide.any(|(_, value)| self.is_named(value))
     }
 
-    /// A number that is compared with a value can still matter to a width: `(< 300 #n w)` first holds at 302 bits.
+    /// Returns whether `value` is near a number that the claim mentions. Such a number can bound a width
+    /// indirectly: `(< 300 #n w)` first holds at 302 bits.
     fn is_named(&self, value: i128) -> bool {
         self.probes.numbers.range(value - 2..=value + 1).next().is_some()
     }
 
+    /// Returns whether `sizes` meet every requirement.
     fn applies(&mut self, sizes: &Sizes) -> bool {
         self.evaluator.move_to(sizes);
-        let mut required = self.probes.all.iter().filter(|probe| probe.role == Role::Requirement);
+        let mut required = self.probes.all.iter().filter(|probe| probe.role == ProbeRole::Requirement);
         required.all(|probe| self.evaluator.value(probe) != 0)
     }
 }

@@ -1,14 +1,14 @@
 //! The sizes that programs have most often.
 
-use super::{Kind, Sizes, Space, TOO_MANY};
+use super::{AxisKind, SizeSpace, Sizes, TOO_MANY};
 use crate::rules::lang::{Expr, Fact, Function, Pattern, Shape, Tables, WidthTest};
 use crate::rules::term::{MAX_CONSTANT_WIDTH, Op, Width, mask};
 use crate::verify::prove::claim::is_well_typed;
 use crate::verify::prove::instance::MAX_WIDTH;
 
-/// Where a pattern leaves a width open: each width that has registers, and one of each kind between them.
+/// The values of an open width: each that has registers, and a few odd ones between them.
 const WIDTHS: [Width; 13] = [1, 2, 5, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256];
-/// Where it leaves three or more open.
+/// The same, for a pattern that leaves three or more widths open.
 const FEWER_WIDTHS: [Width; 8] = [1, 8, 16, 24, 32, 64, 96, 128];
 const OFFSETS: [i128; 12] = [0, 1, 8, 16, 24, 31, 32, 40, 64, 72, 96, 128];
 const ACCESS_SIZES: [i128; 10] = [8, 16, 24, 32, 48, 64, 96, 128, 256, 512];
@@ -16,15 +16,15 @@ const ACCESS_SIZES: [i128; 10] = [8, 16, 24, 32, 48, 64, 96, 128, 256, 512];
 const MAX_TYPING_STEPS: usize = 1_000_000;
 const MAX_SIZES: usize = 100_000;
 
-impl Space<'_> {
-    /// Each combination of the usual sizes that suits the pattern's operators.
+impl SizeSpace<'_> {
+    /// Returns each well-typed combination of the usual sizes, or fails if there are too many.
     pub fn usual(&self) -> Result<Vec<Sizes>, &'static str> {
         let mut typings = Typings::new(self.pattern(), self.tables);
         typings.extend(&mut Vec::new()).ok_or(TOO_MANY)?;
         let bare = |widths: Vec<Width>| Sizes { numbers: vec![None; widths.len()], widths };
         let mut all: Vec<_> = typings.found.into_iter().map(bare).collect();
-        for &axis in self.axes.iter().filter(|axis| axis.kind != Kind::Width) {
-            let values = if axis.kind == Kind::Offset { &OFFSETS[..] } else { &ACCESS_SIZES };
+        for &axis in self.axes.iter().filter(|axis| axis.kind != AxisKind::Width) {
+            let values = if axis.kind == AxisKind::Offset { &OFFSETS[..] } else { &ACCESS_SIZES };
             if all.len() * values.len() > MAX_SIZES {
                 return Err(TOO_MANY);
             }
@@ -40,7 +40,7 @@ impl Space<'_> {
     }
 }
 
-/// Finds each way to give the terms of a pattern widths that suit its operators.
+/// The well-typed assignments of widths to a pattern's terms, found by backtracking.
 struct Typings<'t> {
     pattern: &'t Pattern,
     tables: &'t Tables,
@@ -59,6 +59,7 @@ impl<'t> Typings<'t> {
         Self { pattern, tables, open, found: Vec::new(), steps: 0..MAX_TYPING_STEPS }
     }
 
+    /// Finds every assignment that starts with `widths`. Returns `None` if it runs out of steps.
     fn extend(&mut self, widths: &mut Vec<Width>) -> Option<()> {
         self.steps.next()?;
         let Some(term) = self.pattern.terms.get(widths.len()) else {
@@ -81,7 +82,8 @@ impl<'t> Typings<'t> {
         Some(())
     }
 
-    /// The width of a `concat` of fixed parts, if that is an unusual one.
+    /// Returns the width of the next term if that is a `concat` of fixed parts, and the width is not a usual
+    /// one.
     fn implied_width(&self, widths: &[Width]) -> Option<Width> {
         let Shape::Apply { op: Op::CONCAT, first, .. } = self.pattern.terms[widths.len()].shape else {
             return None;
@@ -93,7 +95,7 @@ impl<'t> Typings<'t> {
         fixed(first)?.checked_add(fixed(first + 1)?).filter(|sum| !self.open.contains(sum))
     }
 
-    /// Whether the operator whose last operand was just given a width, if there is one, is well typed.
+    /// Returns false if the last of `widths` completes the operands of an operator, and they do not suit it.
     fn last_fits(&self, widths: &[Width]) -> bool {
         self.pattern.terms.iter().zip(widths).all(|(term, &width)| match term.shape {
             Shape::Apply { op, first, arity, .. }
@@ -106,7 +108,7 @@ impl<'t> Typings<'t> {
     }
 }
 
-/// Adds the numbers in each test such as `(= w 256 512)`.
+/// Adds to `widths` the numbers in each test such as `(= w 256 512)`.
 fn named_widths(guard: &Expr, widths: &mut Vec<Width>) {
     let Expr::Apply(function, arguments) = guard else { return };
     if *function == Function::Equal && arguments.iter().any(|side| matches!(side, Expr::Fact(Fact::Width, _)))

@@ -5,43 +5,45 @@ use std::fmt::Write;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
-use super::circuit::{Gate, Kind, Wire};
+use super::circuit::{Gate, GateKind, Wire};
 use super::problem::{Problem, Tolerance};
 use crate::rules::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Width, mask, sign_extend};
 use crate::verify::semantics::{Format, Semantics, Value};
 
 /// The value of each gate, for one value of each variable.
-pub struct Run<'p> {
+pub struct Evaluation<'p> {
     problem: &'p Problem,
     semantics: &'p Semantics<'p>,
+    /// By gate: its value, or 0 if that does not fit.
     narrow: Vec<u128>,
-    /// For the gates of more than 128 bits.
+    /// By gate: its value, if it or its first operand has more than 128 bits.
     wide: Vec<BigUint>,
 }
 
-impl<'p> Run<'p> {
+impl<'p> Evaluation<'p> {
     pub fn new(problem: &'p Problem, semantics: &'p Semantics<'p>) -> Self {
         let count = problem.gates.len();
         Self { problem, semantics, narrow: vec![0; count], wide: vec![BigUint::ZERO; count] }
     }
 
-    /// Returns how many of the assumptions fail.
+    /// Computes every gate from `variables`. Returns how many of the assumptions fail.
     pub fn evaluate(&mut self, variables: &[u128]) -> usize {
         let gates = &self.problem.gates;
         for (wire, &Gate { width, ref kind }) in gates.iter().enumerate() {
             let value = match *kind {
-                Kind::Variable(index) => variables[index],
-                Kind::Constant(value) => value,
-                // Counts and reversals take each bit alone, and must not copy the whole value for each.
-                Kind::Apply(Op::EXTRACT, ref args) if width == 1 && self.narrow[args[0]] == 0 => {
+                GateKind::Variable(index) => variables[index],
+                GateKind::Constant(value) => value,
+                // A lowered `ctpop` or `bitreverse` extracts every bit, so avoid a copy of the wide value for
+                // each.
+                GateKind::Apply(Op::EXTRACT, ref args) if width == 1 && self.narrow[args[0]] == 0 => {
                     self.wide[args[0]].bit(self.narrow[args[1]] as u64).into()
                 }
-                Kind::Apply(op, ref args) if width.max(gates[args[0]].width) > MAX_CONSTANT_WIDTH => {
+                GateKind::Apply(op, ref args) if width.max(gates[args[0]].width) > MAX_CONSTANT_WIDTH => {
                     self.wide[wire] = self.evaluate_wide(op, width, args);
                     self.narrow[wire] = u128::try_from(&self.wide[wire]).unwrap_or(0);
                     continue;
                 }
-                Kind::Apply(op, ref args) => {
+                GateKind::Apply(op, ref args) => {
                     let args: SmallVec<[Value; MAX_ARITY]> =
                         args.iter().map(|&arg| (self.narrow[arg], gates[arg].width)).collect();
                     self.semantics.evaluate(op, width, &args, self.problem.modes()).unwrap_or(0)
@@ -52,11 +54,12 @@ impl<'p> Run<'p> {
         self.problem.assumptions.iter().filter(|&&wire| self.narrow[wire] == 0).count()
     }
 
+    /// Returns the value of `wire`, whatever its width.
     pub fn big(&self, wire: Wire) -> BigUint {
         if self.narrow[wire] == 0 { self.wide[wire].clone() } else { self.narrow[wire].into() }
     }
 
-    /// Wide gates are lowered as they are built, so few operators come here.
+    /// Computes a gate of more than 128 bits. Those are lowered as they are built, so few operators occur.
     fn evaluate_wide(&self, op: Op, width: Width, args: &[Wire]) -> BigUint {
         let from = self.problem.gates[args[0]].width;
         let (a, b) = (self.big(args[0]), self.big(args[args.len().min(2) - 1]));
@@ -90,7 +93,7 @@ impl<'p> Run<'p> {
         value & (power(width) - 1u8)
     }
 
-    /// What is wrong, if a goal fails.
+    /// Returns the counterexample in words, if the last evaluation failed a goal or exceeded the tolerance.
     pub fn fault(&self) -> Option<String> {
         let failed = self.problem.goals.iter().find(|(wire, _)| self.narrow[*wire] == 0);
         let mut text = failed.map(|goal| goal.1.to_owned()).or_else(|| {
@@ -106,6 +109,8 @@ impl<'p> Run<'p> {
         Some(text + &self.problem.setting)
     }
 
+    /// Returns the distance between the two sides in ulps, or `None` if both are NaN or the scale is
+    /// infinite.
     fn error(&self, Tolerance { left, right, scale, .. }: Tolerance) -> Option<f64> {
         let format = self.semantics.format(self.problem.gates[left].width, self.problem.modes())?;
         let is_scaled = scale != left;
@@ -123,7 +128,8 @@ impl<'p> Run<'p> {
     }
 }
 
-/// The float `bits` in ulps of a number with the exponent `unit`. An infinity follows the largest number.
+/// Returns the float `bits` in ulps of a number whose exponent is `unit`. Infinity counts as the next number
+/// after the largest.
 fn in_units(format: Format, bits: u128, unit: i32) -> f64 {
     let exponent = format.exponent(bits);
     let mantissa = bits & mask(format.fraction_bits) | u128::from(exponent > 0) << format.fraction_bits;
