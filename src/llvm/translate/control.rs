@@ -2,24 +2,26 @@
 
 use super::Statement;
 use super::cursor::Cursor;
-use super::function::{Block, Function};
-use super::values::{BOOLEAN, Value};
+use super::function::{FunctionTranslator, MirBlock};
+use super::values::{BOOLEAN, TypedRegister};
 use crate::error::{Error, Result};
 
-/// A phi waits for the last block, since a block of the IR may become several.
-pub struct Phi {
+/// A phi that is written after all the blocks. Only then are its predecessors known, since a block of the IR
+/// may become several.
+pub struct PendingPhi {
     block: usize,
     line: u32,
-    result: Value,
+    result: TypedRegister,
     /// By the block of the IR that each comes from.
-    inputs: Vec<(usize, Value)>,
+    inputs: Vec<(usize, TypedRegister)>,
 }
 
 fn label_of(statement: &str) -> Option<&str> {
     statement.strip_suffix(':').filter(|label| label.starts_with('"') || !label.contains(' '))
 }
 
-impl<'f> Function<'f> {
+impl<'f> FunctionTranslator<'f> {
+    /// Translates the statements of the function's body.
     pub fn blocks(&mut self, body: &'f [Statement]) -> Result<()> {
         self.declare(body)?;
         self.block = 1;
@@ -48,7 +50,7 @@ impl<'f> Function<'f> {
         self.write_phis()
     }
 
-    /// Finds the labels and the names, which may be used before they are defined.
+    /// Records the labels and the names of values first, since they may be used before they are defined.
     fn declare(&mut self, body: &'f [Statement]) -> Result<()> {
         if body.first().is_none_or(|(_, first)| label_of(first).is_none()) {
             self.add_label(self.header.next_number());
@@ -70,19 +72,20 @@ impl<'f> Function<'f> {
         Ok(())
     }
 
+    /// Adds a block for `label`. Returns false if the label is taken.
     fn add_label(&mut self, label: String) -> bool {
         let number = self.blocks.len();
-        self.blocks.push(Block { label: number, ..Block::default() });
+        self.blocks.push(MirBlock { label: number, ..MirBlock::default() });
         self.labels.insert(label, number).is_none()
     }
 
-    /// One more block for the current block of the IR.
+    /// Adds another MIR block for the current IR block, and returns its number.
     pub fn add_block(&mut self) -> usize {
-        self.blocks.push(Block { label: self.blocks[self.block].label, ..Block::default() });
+        self.blocks.push(MirBlock { label: self.blocks[self.block].label, ..MirBlock::default() });
         self.blocks.len() - 1
     }
 
-    /// Returns whether the statement ends its block.
+    /// Translates one statement. Returns whether it ends its block.
     fn statement(&mut self, statement: &'f str) -> Result<bool> {
         let mut cursor = Cursor(statement);
         let name = cursor.starts_with("%").then(|| cursor.name("%")).transpose()?;
@@ -123,7 +126,7 @@ impl<'f> Function<'f> {
         self.emit(format!("G_BR %bb.{to}"));
     }
 
-    pub fn branch(&mut self, condition: &Value, taken: usize, other: usize) {
+    pub fn branch(&mut self, condition: &TypedRegister, taken: usize, other: usize) {
         if taken != other {
             self.blocks[self.block].successors.push(taken);
             self.emit(format!("G_BRCOND {condition}, %bb.{taken}"));
@@ -141,7 +144,7 @@ impl<'f> Function<'f> {
         Ok(())
     }
 
-    /// Tests the cases one after the other.
+    /// Lowers a `switch` to a chain of comparisons.
     fn switch(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
         let (value, default) = (self.typed_value(cursor)?, self.destination(cursor)?);
         cursor.expect("[")?;
@@ -156,7 +159,7 @@ impl<'f> Function<'f> {
         Ok(())
     }
 
-    pub fn phi(&mut self, cursor: &mut Cursor<'_>) -> Result<Value> {
+    pub fn phi(&mut self, cursor: &mut Cursor<'_>) -> Result<TypedRegister> {
         let (ty, mut inputs) = (cursor.ty(self.module)?, Vec::new());
         while cursor.eat("[") {
             let value = self.value(cursor, &ty)?;
@@ -166,7 +169,7 @@ impl<'f> Function<'f> {
             cursor.eat(",");
         }
         let result = self.fresh(&ty);
-        self.phis.push(Phi { block: self.block, line: self.line, result: result.clone(), inputs });
+        self.phis.push(PendingPhi { block: self.block, line: self.line, result: result.clone(), inputs });
         Ok(result)
     }
 
@@ -175,7 +178,7 @@ impl<'f> Function<'f> {
         for from in self.reachable_blocks() {
             self.blocks[from].successors.iter().for_each(|&to| predecessors[to].push(from));
         }
-        for Phi { block, line, result, inputs } in std::mem::take(&mut self.phis) {
+        for PendingPhi { block, line, result, inputs } in std::mem::take(&mut self.phis) {
             let input = |&from: &usize| {
                 let value = inputs.iter().find(|(label, _)| *label == self.blocks[from].label);
                 let missing =
@@ -183,13 +186,13 @@ impl<'f> Function<'f> {
                 Ok(format!("{}, %bb.{from}", value.ok_or_else(missing)?.1))
             };
             let inputs = predecessors[block].iter().map(input).collect::<Result<Vec<_>>>()?;
-            let ty = self.spelt(&result.ty).map_err(|error| error.at_line(line))?;
+            let ty = self.mir_type(&result.ty).map_err(|error| error.at_line(line))?;
             self.blocks[block].phis.push((line, format!("{result}:_({ty}) = G_PHI {}", inputs.join(", "))));
         }
         Ok(())
     }
 
-    /// In the order of their numbers.
+    /// Returns the blocks that the entry can reach, in the order of their numbers.
     pub fn reachable_blocks(&self) -> Vec<usize> {
         let (mut is_reached, mut pending) = (vec![false; self.blocks.len()], vec![0]);
         while let Some(block) = pending.pop() {

@@ -6,10 +6,12 @@ use crate::llvm::mir::{IrModule, IrType, find_outside, is_plain};
 /// Enough of the rest of a line to show where reading stopped.
 const SHOWN_CHARS: usize = 32;
 
+/// The text that is still to be read.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'s>(pub &'s str);
 
 impl<'s> Cursor<'s> {
+    /// Returns the error that `what` should have come next.
     pub fn expected(self, what: &str) -> Error {
         match self.0.trim().chars().take(SHOWN_CHARS).collect::<String>() {
             rest if rest.is_empty() => Error::invalid(format!("expected {what}, but the line ends")),
@@ -22,7 +24,7 @@ impl<'s> Cursor<'s> {
         self.0.trim_start().starts_with(token)
     }
 
-    /// Takes `token` if it comes next.
+    /// Takes `token` if it comes next, and returns whether it did.
     pub fn eat(&mut self, token: &str) -> bool {
         self.0.trim_start().strip_prefix(token).map(|rest| self.0 = rest).is_some()
     }
@@ -31,7 +33,7 @@ impl<'s> Cursor<'s> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
-    /// The next word, with any brackets that it opens.
+    /// Takes the next word. Brackets count as part of it, so `align(4, 8)` is one word.
     pub fn word(&mut self) -> &'s str {
         let rest = self.0.trim_start();
         let word;
@@ -49,7 +51,7 @@ impl<'s> Cursor<'s> {
         std::iter::from_fn(|| wanted.contains(&self.peek()).then(|| self.word())).collect()
     }
 
-    /// The name after `sigil`, as it is written: quotes stay.
+    /// Takes `sigil` and the name after it. Returns the name as it is written, with any quotes.
     pub fn name(&mut self, sigil: &str) -> Result<&'s str> {
         self.expect(sigil)?;
         let length = match self.0.strip_prefix('"') {
@@ -69,7 +71,7 @@ impl<'s> Cursor<'s> {
         Ok(ty)
     }
 
-    /// The type of a result, which is `None` for `void`, and the attributes before it.
+    /// Takes the attributes and the type of a result. The type is `None` for `void`.
     pub fn result_type(&mut self, module: &IrModule<'_>) -> Result<(Option<IrType>, Vec<&'s str>)> {
         let (start, mut attributes) = (*self, Vec::new());
         loop {
@@ -84,7 +86,7 @@ impl<'s> Cursor<'s> {
         }
     }
 
-    /// The words between the type of a parameter or an argument and its name or value.
+    /// Takes the words, such as `noundef align 4`, between an argument's type and its name or value.
     pub fn attributes(&mut self) -> Vec<&'s str> {
         const VALUES: [&str; 10] = [
             "true",
@@ -110,7 +112,7 @@ impl<'s> Cursor<'s> {
     }
 }
 
-/// The number after `align` among `words`.
+/// Returns the number after `align` among `words`, if it is a power of two.
 pub fn alignment<'w>(words: impl IntoIterator<Item = &'w str>) -> Option<u64> {
     let number = words.into_iter().skip_while(|&word| word != "align").nth(1)?;
     number.parse().ok().filter(|align: &u64| align.is_power_of_two())

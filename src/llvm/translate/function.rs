@@ -1,38 +1,45 @@
-//! The state of translating one function, its arguments and its result, and the document that is written.
+//! Translates one function: receives its arguments, returns its result, and writes its MIR document.
 
 use rustc_hash::FxHashMap;
 
-use super::control::Phi;
+use super::control::PendingPhi;
 use super::cursor::Cursor;
-use super::values::{Register, Value};
+use super::values::{Register, TypedRegister};
 use super::{Abi, Header, Home, Statement, Translation};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrModule, IrType, Leaf};
 
+/// A block of the output, as lines of MIR.
 #[derive(Default)]
-pub struct Block {
+pub struct MirBlock {
     pub phis: Vec<Statement>,
     pub lines: Vec<Statement>,
     pub successors: Vec<usize>,
-    /// The block of the IR that this is a part of.
+    /// The first MIR block of the IR block that this belongs to. A `switch` or a `memcpy` makes several of
+    /// one.
     pub label: usize,
 }
 
-pub struct Function<'f> {
+/// The MIR of one function so far, and the names that its IR has defined.
+pub struct FunctionTranslator<'f> {
     pub module: &'f IrModule<'f>,
     pub abi: &'f dyn Abi,
     pub header: &'f Header<'f>,
     /// Block 0 holds the arguments and the constants. The IR's blocks follow, and then any that are added.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<MirBlock>,
+    /// The block that is being written.
     pub block: usize,
+    /// The line of the IR that is being translated.
     pub line: u32,
     pub labels: FxHashMap<String, usize>,
-    /// What follows the `=` of each named value.
+    /// By the name of a value: the text after its `=`.
     pub definitions: FxHashMap<&'f str, &'f str>,
+    /// By the name of a value: its register, from its definition or from a use before that.
     pub registers: FxHashMap<String, Register>,
     pub register_count: u32,
+    /// By type and instruction: the register of each constant in block 0.
     pub constants: FxHashMap<String, Register>,
-    pub phis: Vec<Phi>,
+    pub phis: Vec<PendingPhi>,
     /// The name, the size and the alignment of each `alloca`.
     pub stack: Vec<(&'f str, u64, u64)>,
     fixed_stack: Vec<String>,
@@ -47,11 +54,11 @@ pub fn translate<'f>(
     abi: &'f dyn Abi,
     out: &mut Translation,
 ) -> Result<()> {
-    let mut function = Function {
+    let mut function = FunctionTranslator {
         module,
         abi,
         header,
-        blocks: vec![Block::default()],
+        blocks: vec![MirBlock::default()],
         block: 0,
         line,
         labels: FxHashMap::default(),
@@ -70,12 +77,13 @@ pub fn translate<'f>(
     Ok(())
 }
 
-impl Function<'_> {
+impl FunctionTranslator<'_> {
+    /// Appends a line of MIR to the current block.
     pub fn emit(&mut self, text: String) {
         self.blocks[self.block].lines.push((self.line, text));
     }
 
-    /// The type in which a register passes a value of type `ty`.
+    /// Returns the type in which a value of type `ty` is passed: an integer is widened to whole words.
     fn passed_type(&self, ty: &IrType) -> IrType {
         match *ty {
             IrType::Leaf(Leaf::Integer(bits)) => {
@@ -85,6 +93,7 @@ impl Function<'_> {
         }
     }
 
+    /// Copies or loads each argument from where the caller put it.
     fn arguments(&mut self) -> Result<()> {
         let header = self.header;
         for (parameter, home) in header.parameters.iter().zip(self.abi.arguments(header)?) {
@@ -104,7 +113,7 @@ impl Function<'_> {
                         format!("G_FRAME_INDEX %fixed-stack.{id}"),
                     )?;
                     let operand =
-                        format!("(load ({}) from %fixed-stack.{id}, align {align})", self.spelt(&passed)?);
+                        format!("(load ({}) from %fixed-stack.{id}, align {align})", self.mir_type(&passed)?);
                     self.compute(&passed, format!("G_LOAD {address} :: {operand}"))?
                 }
             };
@@ -138,10 +147,11 @@ impl Function<'_> {
         Ok(())
     }
 
-    /// Gives `value` the name that its statement defines.
-    pub fn name(&mut self, name: &str, value: &Value) -> Result<()> {
+    /// Binds `name` to `value`. If an earlier use has already given the name a register, copies the value
+    /// there.
+    pub fn name(&mut self, name: &str, value: &TypedRegister) -> Result<()> {
         if let Some(&earlier) = self.registers.get(name) {
-            self.emit(format!("{earlier}:_({}) = COPY {value}", self.spelt(&value.ty)?));
+            self.emit(format!("{earlier}:_({}) = COPY {value}", self.mir_type(&value.ty)?));
         } else {
             self.registers.insert(name.to_owned(), value.register);
         }
@@ -184,6 +194,7 @@ impl Function<'_> {
     }
 }
 
+/// Returns the extension that `signext` or `zeroext` among `attributes` asks for.
 fn extension(attributes: &[&str]) -> Option<&'static str> {
     attributes.iter().find_map(|&attribute| match attribute {
         "signext" => Some("SEXT"),

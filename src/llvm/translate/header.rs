@@ -46,7 +46,8 @@ impl<'s> Header<'s> {
         Ok(header)
     }
 
-    /// The name of the next thing that is given none.
+    /// Returns the implicit name of the next unnamed parameter, or of an unnamed entry block. LLVM numbers
+    /// those in sequence.
     pub(super) fn next_number(&self) -> String {
         let last =
             self.parameters.iter().filter_map(|parameter| parameter.name.parse::<u32>().ok()).next_back();

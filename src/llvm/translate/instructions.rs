@@ -1,8 +1,8 @@
 //! The instructions that compute a value, and calls of intrinsics.
 
 use super::cursor::{Cursor, alignment};
-use super::function::Function;
-use super::values::{BOOLEAN, Value};
+use super::function::FunctionTranslator;
+use super::values::{BOOLEAN, TypedRegister};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrType, Leaf};
 
@@ -14,7 +14,8 @@ const FLOATS: [&str; 13] = [
     "fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "fcmp", "fpext", "fptrunc", "fptosi", "fptoui", "sitofp",
     "uitofp",
 ];
-const OTHERS: [&str; 12] = [
+/// Valid instructions that cannot be translated.
+const UNSUPPORTED: [&str; 12] = [
     "extractvalue",
     "insertvalue",
     "atomicrmw",
@@ -29,7 +30,7 @@ const OTHERS: [&str; 12] = [
     "resume",
 ];
 
-/// The intrinsics that are a generic opcode, and how many of their arguments it takes.
+/// Each intrinsic that is a generic opcode, that opcode, and how many of the arguments it takes.
 const INTRINSICS: [(&str, &str, usize); 20] = [
     ("smin", "G_SMIN", 2),
     ("smax", "G_SMAX", 2),
@@ -52,26 +53,27 @@ const INTRINSICS: [(&str, &str, usize); 20] = [
     ("expect", "COPY", 1),
     ("ssa.copy", "COPY", 1),
 ];
-/// These tell the optimizer something, and do nothing.
+/// Intrinsics that only inform the optimizer, and are dropped.
 const HINTS: [&str; 6] =
     ["assume", "dbg", "lifetime", "experimental.noalias.scope.decl", "donothing", "prefetch"];
 
 /// An argument of a call.
-pub struct Argument<'s> {
-    pub value: Value,
-    /// Where its value is written.
+pub struct CallArgument<'s> {
+    pub value: TypedRegister,
+    /// Its text in the IR, from which a pointer is traced to its underlying object.
     pub text: Cursor<'s>,
     pub align: Option<u64>,
 }
 
-impl<'f> Function<'f> {
-    /// `name` is that of the result.
+impl<'f> FunctionTranslator<'f> {
+    /// Translates an instruction that is no terminator, and returns its result if it has one. `name` is that
+    /// of the result.
     pub fn instruction(
         &mut self,
         opcode: &str,
         name: Option<&'f str>,
         cursor: &mut Cursor<'f>,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Option<TypedRegister>> {
         match opcode {
             "phi" => self.phi(cursor).map(Some),
             "alloca" => self.alloca(name.unwrap_or(""), cursor).map(Some),
@@ -82,18 +84,20 @@ impl<'f> Function<'f> {
                 _ if FLOATS.contains(&opcode) => {
                     Error::unsupported("cannot translate floating point").help("compute in fixed point")
                 }
-                _ if OTHERS.contains(&opcode) => Error::unsupported(format!("cannot translate `{opcode}`")),
+                _ if UNSUPPORTED.contains(&opcode) => {
+                    Error::unsupported(format!("cannot translate `{opcode}`"))
+                }
                 _ => Cursor(opcode).expected("an instruction"),
             }),
         }
     }
 
-    /// `None` if `opcode` is not one that only computes.
-    pub fn operation(&mut self, opcode: &str, cursor: &mut Cursor<'_>) -> Result<Option<Value>> {
+    /// Translates an instruction without side effects. Returns `None` for any other opcode.
+    pub fn operation(&mut self, opcode: &str, cursor: &mut Cursor<'_>) -> Result<Option<TypedRegister>> {
         let flags: String = cursor.words_among(&FLAGS).iter().flat_map(|flag| [flag, " "]).collect();
         let generic = format!("{flags}G_{}", opcode.to_uppercase());
         let (ty, text) = match opcode {
-            "getelementptr" => return self.element_pointer(cursor).map(Some),
+            "getelementptr" => return self.getelementptr(cursor).map(Some),
             _ if BINARY.contains(&opcode) => {
                 let (left, right) = self.two_of_a_type(cursor)?;
                 (left.ty.clone(), format!("{generic} {left}, {right}"))
@@ -135,13 +139,13 @@ impl<'f> Function<'f> {
         self.compute(&ty, text).map(Some)
     }
 
-    fn two_of_a_type(&mut self, cursor: &mut Cursor<'_>) -> Result<(Value, Value)> {
+    fn two_of_a_type(&mut self, cursor: &mut Cursor<'_>) -> Result<(TypedRegister, TypedRegister)> {
         let left = self.typed_value(cursor)?;
         cursor.expect(",")?;
         self.value(cursor, &left.ty).map(|right| (left, right))
     }
 
-    /// The types of the next `count` operands, and their list.
+    /// Reads `count` typed operands. Returns their types, and their registers as a MIR list.
     fn operands(&mut self, cursor: &mut Cursor<'_>, count: usize) -> Result<(Vec<IrType>, String)> {
         let values = (0..count).map(|_| self.typed_value(cursor)).collect::<Result<Vec<_>>>()?;
         Ok((values.iter().map(|value| value.ty.clone()).collect(), list(&values)))
@@ -167,7 +171,8 @@ impl<'f> Function<'f> {
         (0..count).map(pick).collect()
     }
 
-    fn call(&mut self, cursor: &mut Cursor<'f>) -> Result<Option<Value>> {
+    /// Translates a call of an intrinsic, and refuses any other call.
+    fn call(&mut self, cursor: &mut Cursor<'f>) -> Result<Option<TypedRegister>> {
         let (result, _) = cursor.result_type(self.module)?;
         if cursor.starts_with("(") {
             cursor.word();
@@ -190,7 +195,7 @@ impl<'f> Function<'f> {
             return Ok(None);
         }
         let arguments = self.call_arguments(cursor)?;
-        let values: Vec<Value> = arguments.iter().map(|argument| argument.value.clone()).collect();
+        let values: Vec<TypedRegister> = arguments.iter().map(|argument| argument.value.clone()).collect();
         let reduction = name.strip_prefix("vector.reduce.").and_then(|rest| rest.split('.').next());
         let text = match (INTRINSICS.iter().find(|(family, ..)| is(family)), reduction) {
             (Some((_, opcode, count)), _) => {
@@ -198,9 +203,9 @@ impl<'f> Function<'f> {
             }
             (_, Some(operation)) => format!("G_VECREDUCE_{} {}", operation.to_uppercase(), list(&values)),
             _ if is("memcpy") || is("memset") => {
-                return self.fill_or_copy(is("memset"), &arguments).map(|()| None);
+                return self.memset_or_memcpy(is("memset"), &arguments).map(|()| None);
             }
-            _ => match self.accessed_by(&arguments, result.as_ref())? {
+            _ => match self.intrinsic_memory_operand(&arguments, result.as_ref())? {
                 Some(operand) => {
                     format!("G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@{callee}), {} :: {operand}", list(&values))
                 }
@@ -216,20 +221,20 @@ impl<'f> Function<'f> {
         }
     }
 
-    fn call_arguments(&mut self, cursor: &mut Cursor<'f>) -> Result<Vec<Argument<'f>>> {
+    fn call_arguments(&mut self, cursor: &mut Cursor<'f>) -> Result<Vec<CallArgument<'f>>> {
         let mut arguments = Vec::new();
         cursor.expect("(")?;
         while !cursor.eat(")") {
             cursor.eat(",");
             let (ty, align) = (cursor.ty(self.module)?, alignment(cursor.attributes()));
-            arguments.push(Argument { text: *cursor, value: self.value(cursor, &ty)?, align });
+            arguments.push(CallArgument { text: *cursor, value: self.value(cursor, &ty)?, align });
         }
         Ok(arguments)
     }
 }
 
-fn list(values: &[Value]) -> String {
-    values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+fn list(values: &[TypedRegister]) -> String {
+    values.iter().map(TypedRegister::to_string).collect::<Vec<_>>().join(", ")
 }
 
 fn element_of(vector: &IrType) -> Result<Leaf> {

@@ -1,19 +1,19 @@
-//! Addresses, loads and stores, and `memcpy` and `memset` as loops.
+//! Translates addresses, loads and stores, and expands `memcpy` and `memset` to loops.
 
 use rustc_hash::FxHashSet;
 
 use super::cursor::{Cursor, alignment};
-use super::function::Function;
-use super::instructions::Argument;
-use super::values::{BOOLEAN, POINTER, Value};
+use super::function::FunctionTranslator;
+use super::instructions::CallArgument;
+use super::values::{BOOLEAN, POINTER, TypedRegister};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrType, Leaf, ORDERINGS, split_outside};
 use crate::rules::term::{Width, sign_extend};
 
 const BYTE: Leaf = Leaf::Integer(8);
 
-impl<'f> Function<'f> {
-    pub fn alloca(&mut self, name: &'f str, cursor: &mut Cursor<'_>) -> Result<Value> {
+impl<'f> FunctionTranslator<'f> {
+    pub fn alloca(&mut self, name: &'f str, cursor: &mut Cursor<'_>) -> Result<TypedRegister> {
         let ty = cursor.ty(self.module)?.with_pointers_of(self.abi.word());
         if self.block != 1 || cursor.starts_with(", i") {
             return Err(Error::unsupported(
@@ -25,8 +25,10 @@ impl<'f> Function<'f> {
         self.compute(&POINTER, format!("G_FRAME_INDEX %stack.{}", self.stack.len() - 1))
     }
 
-    pub fn element_pointer(&mut self, cursor: &mut Cursor<'_>) -> Result<Value> {
+    /// Translates a `getelementptr`. Its constant indices are summed into one final offset.
+    pub fn getelementptr(&mut self, cursor: &mut Cursor<'_>) -> Result<TypedRegister> {
         cursor.words_among(&["inbounds", "nuw", "nusw"]);
+        // The first index steps over whole objects, as if they were in an array.
         let mut ty = IrType::Array(0, Box::new(cursor.ty(self.module)?.with_pointers_of(self.abi.word())));
         let (mut pointer, mut offset, word) = (self.typed_value(cursor)?, 0i128, self.word_type());
         while cursor.eat(",") && !cursor.starts_with("!") {
@@ -53,7 +55,7 @@ impl<'f> Function<'f> {
                     let (index, stride) =
                         (self.as_word(index, "G_SEXT")?, self.number(&word, ty.size().into())?);
                     let bytes = self.compute(&word, format!("G_MUL {index}, {stride}"))?;
-                    pointer = self.displaced(&pointer, &bytes)?;
+                    pointer = self.ptr_add(&pointer, &bytes)?;
                 }
             }
         }
@@ -61,14 +63,15 @@ impl<'f> Function<'f> {
             return Ok(pointer);
         }
         let offset = self.number(&word, sign_extend(offset as u128, self.abi.word() as Width))?;
-        self.displaced(&pointer, &offset)
+        self.ptr_add(&pointer, &offset)
     }
 
-    fn displaced(&mut self, pointer: &Value, bytes: &Value) -> Result<Value> {
+    fn ptr_add(&mut self, pointer: &TypedRegister, bytes: &TypedRegister) -> Result<TypedRegister> {
         self.compute(&POINTER, format!("G_PTR_ADD {pointer}, {bytes}"))
     }
 
-    fn as_word(&mut self, value: Value, extension: &str) -> Result<Value> {
+    /// Returns an integer at the width of a pointer, truncated or else widened by the opcode `extension`.
+    fn as_word(&mut self, value: TypedRegister, extension: &str) -> Result<TypedRegister> {
         match value.ty {
             IrType::Leaf(Leaf::Integer(bits)) if bits != self.abi.word() => {
                 let opcode = if bits < self.abi.word() { extension } else { "G_TRUNC" };
@@ -78,7 +81,7 @@ impl<'f> Function<'f> {
         }
     }
 
-    pub fn load(&mut self, cursor: &mut Cursor<'f>) -> Result<Value> {
+    pub fn load(&mut self, cursor: &mut Cursor<'f>) -> Result<TypedRegister> {
         let (flags, ty) = (cursor.words_among(&["atomic", "volatile"]), cursor.ty(self.module)?);
         let (pointer, operand) = self.access("load", &flags, &ty, cursor)?;
         self.compute(&ty, format!("G_LOAD {pointer} :: {operand}"))
@@ -91,14 +94,14 @@ impl<'f> Function<'f> {
         Ok(())
     }
 
-    /// The pointer and the memory operand of a load or a store.
+    /// Reads the rest of a load or a store. Returns its pointer and its memory operand.
     fn access(
         &mut self,
         kind: &str,
         flags: &[&str],
         ty: &IrType,
         cursor: &mut Cursor<'f>,
-    ) -> Result<(Value, String)> {
+    ) -> Result<(TypedRegister, String)> {
         cursor.expect(",")?;
         let (pointer_type, text) = (cursor.ty(self.module)?, *cursor);
         let value = self.value(cursor, &pointer_type)?;
@@ -106,19 +109,25 @@ impl<'f> Function<'f> {
         let words: Vec<&str> =
             flags.iter().copied().filter(|&flag| flag == "volatile").chain([kind]).chain(ordering).collect();
         let align = alignment(trailing_words(*cursor)).or(Some(self.size_of(ty).next_power_of_two()));
-        let pointer = Argument { value, text, align };
+        let pointer = CallArgument { value, text, align };
         self.memory_operand(&words.join(" "), ty, &pointer).map(|operand| (pointer.value, operand))
     }
 
-    fn memory_operand(&self, kind: &str, ty: &IrType, pointer: &Argument<'f>) -> Result<String> {
+    fn memory_operand(&self, kind: &str, ty: &IrType, pointer: &CallArgument<'f>) -> Result<String> {
         let preposition = if kind.contains("load") { "from" } else { "into" };
-        let object =
-            self.object(pointer.text).map_or(String::new(), |object| format!(" {preposition} {object}"));
-        Ok(format!("({kind} ({}){object}, align {})", self.spelt(ty)?, pointer.align.unwrap_or(1)))
+        let object = self
+            .underlying_object(pointer.text)
+            .map_or(String::new(), |object| format!(" {preposition} {object}"));
+        Ok(format!("({kind} ({}){object}, align {})", self.mir_type(ty)?, pointer.align.unwrap_or(1)))
     }
 
-    /// The memory operand of an intrinsic that takes a pointer, and loads its result or else stores a vector.
-    pub fn accessed_by(&self, arguments: &[Argument<'f>], result: Option<&IrType>) -> Result<Option<String>> {
+    /// Returns the memory operand of an intrinsic that takes a pointer. It is assumed to load its result, or
+    /// if it has none to store its vector argument. Returns `None` for any other intrinsic.
+    pub fn intrinsic_memory_operand(
+        &self,
+        arguments: &[CallArgument<'f>],
+        result: Option<&IrType>,
+    ) -> Result<Option<String>> {
         let vector =
             arguments.iter().map(|argument| &argument.value.ty).find(|ty| matches!(ty, IrType::Vector(..)));
         let pointer = arguments.iter().find(|argument| argument.value.ty == POINTER);
@@ -126,8 +135,9 @@ impl<'f> Function<'f> {
         pointer.zip(result.or(vector)).map(|(pointer, ty)| self.memory_operand(kind, ty, pointer)).transpose()
     }
 
-    /// The argument, the local or the global that the pointer at `start` is based on, if it is always one.
-    fn object(&self, start: Cursor<'f>) -> Option<String> {
+    /// Returns the argument, local or global that the pointer at `start` is based on, if that is the same on
+    /// every path.
+    fn underlying_object(&self, start: Cursor<'f>) -> Option<String> {
         let (mut pending, mut seen, mut found) = (vec![start], FxHashSet::default(), None);
         while let Some(mut cursor) = pending.pop() {
             let is_global = cursor.starts_with("@");
@@ -151,7 +161,7 @@ impl<'f> Function<'f> {
         found
     }
 
-    /// The pointers that the result of an instruction may be based on.
+    /// Returns the pointers that an instruction's result may be based on, or `None` if they are unknown.
     fn bases(&self, opcode: &str, mut operands: Cursor<'f>) -> Option<Vec<Cursor<'f>>> {
         let after_type = |operand: &'f str| operand.strip_prefix("ptr ").map(Cursor);
         match opcode {
@@ -170,8 +180,9 @@ impl<'f> Function<'f> {
         }
     }
 
-    /// Whether `length` is plainly a multiple of `unit`, which is a power of two.
-    fn is_multiple(&self, length: &Argument<'f>, unit: u64) -> bool {
+    /// Returns whether `length` is known to be a multiple of `unit`, a power of two: it is a constant, or is
+    /// shifted or multiplied by one.
+    fn is_multiple(&self, length: &CallArgument<'f>, unit: u64) -> bool {
         let factor = || {
             let mut definition = Cursor(self.definitions.get({ length.text }.name("%").ok()?)?);
             let (opcode, number) =
@@ -185,21 +196,23 @@ impl<'f> Function<'f> {
         length.value.number.or_else(factor).is_some_and(|factor| factor.is_multiple_of(unit.into()))
     }
 
-    /// A loop that moves a vector at a time if the pointers and the length allow it, and else a byte.
-    pub fn fill_or_copy(&mut self, is_fill: bool, arguments: &[Argument<'f>]) -> Result<()> {
-        let [to, from, length, Argument { value: Value { number: Some(0), .. }, .. }] = arguments else {
+    /// Expands `memset` or `memcpy` to a loop. It moves a vector at a time if the alignments and the length
+    /// allow that, and otherwise a byte.
+    pub fn memset_or_memcpy(&mut self, is_memset: bool, arguments: &[CallArgument<'f>]) -> Result<()> {
+        let [to, from, length, CallArgument { value: TypedRegister { number: Some(0), .. }, .. }] = arguments
+        else {
             return Err(Error::unsupported("cannot translate a volatile `memcpy` or `memset`"));
         };
         let vector = self.abi.vector_bytes();
-        let is_aligned = |pointer: &Argument<'_>| pointer.align >= Some(vector);
-        let is_wide = is_aligned(to) && (is_fill || is_aligned(from)) && self.is_multiple(length, vector);
+        let is_aligned = |pointer: &CallArgument<'_>| pointer.align >= Some(vector);
+        let is_wide = is_aligned(to) && (is_memset || is_aligned(from)) && self.is_multiple(length, vector);
         let (unit, ty) =
             if is_wide { (vector, IrType::Vector(vector, BYTE)) } else { (1, IrType::Leaf(BYTE)) };
-        let operand = |function: &Self, kind: &str, pointer: &Argument<'f>| {
+        let operand = |function: &Self, kind: &str, pointer: &CallArgument<'f>| {
             function.memory_operand(
                 kind,
                 &ty,
-                &Argument { value: pointer.value.clone(), text: pointer.text, align: Some(unit) },
+                &CallArgument { value: pointer.value.clone(), text: pointer.text, align: Some(unit) },
             )
         };
 
@@ -212,17 +225,17 @@ impl<'f> Function<'f> {
         self.block = body;
         let next = self.fresh(&word);
         let done = self.compute(&word, format!("G_PHI {zero}, %bb.{before}, {next}, %bb.{body}"))?;
-        let data = match (is_fill, is_wide) {
+        let data = match (is_memset, is_wide) {
             (true, true) => self.compute(&ty, format!("G_SPLAT_VECTOR {}", from.value))?,
             (true, false) => from.value.clone(),
             (false, _) => {
-                let source = self.displaced(&from.value, &done)?;
+                let source = self.ptr_add(&from.value, &done)?;
                 self.compute(&ty, format!("G_LOAD {source} :: {}", operand(self, "load", from)?))?
             }
         };
-        let destination = self.displaced(&to.value, &done)?;
+        let destination = self.ptr_add(&to.value, &done)?;
         self.emit(format!("G_STORE {data}, {destination} :: {}", operand(self, "store", to)?));
-        self.emit(format!("{next}:_({}) = G_ADD {done}, {step}", self.spelt(&word)?));
+        self.emit(format!("{next}:_({}) = G_ADD {done}, {step}", self.mir_type(&word)?));
         let is_done = self.compute(&BOOLEAN, format!("G_ICMP intpred(eq), {next}, {end}"))?;
         self.branch(&is_done, after, body);
         self.block = after;

@@ -1,8 +1,8 @@
-//! From the text of LLVM IR to generic MIR, for a target that LLVM has no IR translator for.
+//! Translates the text of LLVM IR to generic MIR, for a target that LLVM has no IR translator for.
 //!
-//! It reads what clang writes for integer code: one instruction a line, with or without debug
-//! information. The result is what LLVM's own translator would give, except that a splat constant is a
-//! `G_SPLAT_VECTOR`, and a memory operand names the whole object that its pointer is based on.
+//! It reads what clang writes for integer code: one instruction a line, with or without debug information.
+//! The result is what LLVM's own translator would give, except that a splat constant is a `G_SPLAT_VECTOR`,
+//! and a memory operand names the underlying object of its pointer.
 
 mod control;
 mod cursor;
@@ -36,6 +36,7 @@ pub trait Abi: Sync {
     /// Bytes in a vector register; `memcpy` and `memset` move that many at once where they can.
     fn vector_bytes(&self) -> u64;
 
+    /// Returns where each parameter of the function arrives.
     fn arguments(&self, header: &Header<'_>) -> Result<Vec<Home>>;
 
     /// The register that returns a value of type `ty`.
@@ -52,12 +53,12 @@ pub trait Abi: Sync {
 #[derive(Debug, Default)]
 pub struct Translation {
     pub mir: String,
-    /// The line of the IR, for each line of the MIR.
+    /// For each line of the MIR, the line of the IR that it came from.
     origins: Vec<u32>,
 }
 
 impl Translation {
-    /// The line of the IR that `line` of the MIR was made from.
+    /// Returns the line of the IR that `line` of the MIR was made from.
     pub fn origin(&self, line: u32) -> Option<u32> {
         self.origins.get((line as usize).checked_sub(1)?).copied()
     }
@@ -68,9 +69,10 @@ impl Translation {
     }
 }
 
-/// A statement and the number of its first line.
+/// The number of a line of the IR, and the text of the statement that starts there or was made from it.
 type Statement = (u32, String);
 
+/// Translates a module. Fails with the first error of every function that has one.
 pub fn translate(text: &str, abi: &dyn Abi) -> Result<Translation> {
     let text = text.trim_start_matches('\u{feff}');
     let (module, mut out) = (IrModule::parse(text), Translation::default());
@@ -118,7 +120,7 @@ fn is_declaration(line: &str) -> bool {
     line.starts_with(['@', '%', '!', '$', '^']) || keywords.iter().any(|keyword| line.starts_with(keyword))
 }
 
-/// The statements up to the closing brace. Only a `switch` has several lines.
+/// Takes the statements up to the closing brace. It joins the lines of a `switch`, and drops debug records.
 fn body(lines: &mut impl Iterator<Item = Statement>) -> Result<Vec<Statement>> {
     let mut statements: Vec<Statement> = Vec::new();
     for (number, line) in lines {

@@ -1,9 +1,9 @@
-//! Types, names and constants.
+//! Reads operands: named values and constants, with their types.
 
 use std::fmt;
 
 use super::cursor::Cursor;
-use super::function::Function;
+use super::function::FunctionTranslator;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrType, Leaf, integer_bits};
 
@@ -16,8 +16,9 @@ const MAX_NESTING: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Register(u32);
 
+/// The register that holds a value of the IR, and that value's type.
 #[derive(Clone, Debug)]
-pub struct Value {
+pub struct TypedRegister {
     pub register: Register,
     pub ty: IrType,
     /// Its bits, if it is an integer constant.
@@ -30,15 +31,15 @@ impl fmt::Display for Register {
     }
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for TypedRegister {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.register.fmt(f)
     }
 }
 
-impl Function<'_> {
-    /// `ty` as MIR writes it.
-    pub fn spelt(&self, ty: &IrType) -> Result<String> {
+impl FunctionTranslator<'_> {
+    /// Returns `ty` as MIR writes it, such as `<4 x s32>`. Fails for a type that cannot be translated.
+    pub fn mir_type(&self, ty: &IrType) -> Result<String> {
         let leaf = |leaf: Leaf| match leaf {
             Leaf::Integer(bits) => Ok(format!("s{bits}")),
             Leaf::Pointer(0) => Ok("p0".to_owned()),
@@ -63,29 +64,31 @@ impl Function<'_> {
         ty.with_pointers_of(self.abi.word()).size()
     }
 
-    pub fn fresh(&mut self, ty: &IrType) -> Value {
+    /// Returns a new register, which nothing defines yet.
+    pub fn fresh(&mut self, ty: &IrType) -> TypedRegister {
         self.register_count += 1;
-        Value { register: Register(self.register_count - 1), ty: ty.clone(), number: None }
+        TypedRegister { register: Register(self.register_count - 1), ty: ty.clone(), number: None }
     }
 
-    /// Writes an instruction that has one result.
-    pub fn compute(&mut self, ty: &IrType, instruction: String) -> Result<Value> {
+    /// Emits an instruction that has one result, and returns that.
+    pub fn compute(&mut self, ty: &IrType, instruction: String) -> Result<TypedRegister> {
         let value = self.fresh(ty);
-        self.emit(format!("{value}:_({}) = {instruction}", self.spelt(ty)?));
+        self.emit(format!("{value}:_({}) = {instruction}", self.mir_type(ty)?));
         Ok(value)
     }
 
-    /// Likewise, but once, at the start of the function.
-    pub fn constant(&mut self, ty: &IrType, instruction: String) -> Result<Value> {
-        let key = format!("{} {instruction}", self.spelt(ty)?);
+    /// Like [`Self::compute`], but in block 0, and only once for the same instruction.
+    pub fn constant(&mut self, ty: &IrType, instruction: String) -> Result<TypedRegister> {
+        let key = format!("{} {instruction}", self.mir_type(ty)?);
         if let Some(&register) = self.constants.get(&key) {
-            return Ok(Value { register, ty: ty.clone(), number: None });
+            return Ok(TypedRegister { register, ty: ty.clone(), number: None });
         }
         let value = self.at_start(|function| function.compute(ty, instruction))?;
         self.constants.insert(key, value.register);
         Ok(value)
     }
 
+    /// Runs `write` with block 0 as the current block.
     fn at_start<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let block = std::mem::take(&mut self.block);
         let result = write(self);
@@ -93,29 +96,30 @@ impl Function<'_> {
         result
     }
 
-    /// `number` in a scalar, or in each element of a vector.
-    pub fn number(&mut self, ty: &IrType, number: i128) -> Result<Value> {
+    /// Returns the constant `number`, splatted if `ty` is a vector.
+    pub fn number(&mut self, ty: &IrType, number: i128) -> Result<TypedRegister> {
         if let IrType::Vector(2.., element) = *ty {
             let element = self.number(&IrType::Leaf(element), number)?;
             return self.constant(ty, format!("G_SPLAT_VECTOR {element}"));
         }
         let bits = if let IrType::Leaf(Leaf::Integer(bits)) = *ty { bits } else { self.abi.word() };
         let value = self.constant(ty, format!("G_CONSTANT i{bits} {number}"))?;
-        Ok(Value { number: Some(number as u128), ..value })
+        Ok(TypedRegister { number: Some(number as u128), ..value })
     }
 
     pub fn word_type(&self) -> IrType {
         IrType::Leaf(Leaf::Integer(self.abi.word()))
     }
 
-    /// A type and a value, after a comma if there is one.
-    pub fn typed_value(&mut self, cursor: &mut Cursor<'_>) -> Result<Value> {
+    /// Reads an optional comma, a type and a value.
+    pub fn typed_value(&mut self, cursor: &mut Cursor<'_>) -> Result<TypedRegister> {
         cursor.eat(",");
         let ty = cursor.ty(self.module)?;
         self.value(cursor, &ty)
     }
 
-    pub fn value(&mut self, cursor: &mut Cursor<'_>, ty: &IrType) -> Result<Value> {
+    /// Reads a value of type `ty`: a name, a global, a constant or a constant expression.
+    pub fn value(&mut self, cursor: &mut Cursor<'_>, ty: &IrType) -> Result<TypedRegister> {
         if cursor.starts_with("%") {
             return self.named_value(cursor.name("%")?, ty);
         }
@@ -145,15 +149,16 @@ impl Function<'_> {
                 value.ok_or_else(|| start.expected("a constant expression"))
             }
             word => {
-                self.spelt(ty)?;
+                self.mir_type(ty)?;
                 self.number(ty, integer_bits(word).ok_or_else(|| start.expected("a value"))? as i128)
             }
         }
     }
 
-    fn named_value(&mut self, name: &str, ty: &IrType) -> Result<Value> {
+    /// Returns the register of `name`, and reserves one if its definition comes later.
+    fn named_value(&mut self, name: &str, ty: &IrType) -> Result<TypedRegister> {
         if let Some(&register) = self.registers.get(name) {
-            return Ok(Value { register, ty: ty.clone(), number: None });
+            return Ok(TypedRegister { register, ty: ty.clone(), number: None });
         }
         if !self.definitions.contains_key(name) {
             return Err(Error::invalid(format!("`%{name}` is never defined")));
@@ -163,8 +168,8 @@ impl Function<'_> {
         Ok(value)
     }
 
-    /// An element of a vector constant.
-    fn element(&mut self, cursor: &mut Cursor<'_>) -> Result<Value> {
+    /// Reads one element of a vector constant.
+    fn element(&mut self, cursor: &mut Cursor<'_>) -> Result<TypedRegister> {
         let (start, ty) = (*cursor, cursor.ty(self.module)?);
         if !matches!(ty, IrType::Leaf(_)) || cursor.starts_with("%") || cursor.starts_with("splat") {
             return Err(start.expected("a scalar constant"));
@@ -172,7 +177,7 @@ impl Function<'_> {
         self.value(cursor, &ty)
     }
 
-    fn vector(&mut self, cursor: &mut Cursor<'_>, ty: &IrType) -> Result<Value> {
+    fn vector(&mut self, cursor: &mut Cursor<'_>, ty: &IrType) -> Result<TypedRegister> {
         let mut elements = vec![self.element(cursor)?.to_string()];
         while cursor.eat(",") {
             elements.push(self.element(cursor)?.to_string());
