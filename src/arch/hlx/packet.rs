@@ -28,7 +28,8 @@ impl Violation {
     }
 }
 
-/// The positions of `forms` from the highest slot to the lowest.
+/// Assigns each of `forms` an issue slot. Returns their positions from the highest slot to the lowest, or the
+/// rule that they break.
 pub fn slot_order(forms: &[&Form<'_>]) -> Result<Vec<usize>, Violation> {
     fn fill(forms: &[&Form<'_>], slots: u8, order: &mut Vec<usize>) -> bool {
         let Some(slot) = slots.checked_sub(1) else { return order.len() == forms.len() };
@@ -56,7 +57,7 @@ pub fn slot_order(forms: &[&Form<'_>]) -> Result<Vec<usize>, Violation> {
     }
 }
 
-/// The positions of `instrs` in the order of their words, if they make a packet.
+/// Checks that `instrs` make a legal packet, and returns their positions in the order of their words.
 pub fn arrange(instrs: &[&Instr<'_>]) -> Result<Vec<usize>, Violation> {
     if !instrs.iter().all(|instr| instr.fits()) {
         return Err(Violation::Register);
@@ -70,14 +71,14 @@ pub fn arrange(instrs: &[&Instr<'_>]) -> Result<Vec<usize>, Violation> {
     if instrs.len() + extenders > MAX_WORDS { Err(Violation::Slots) } else { Ok(order) }
 }
 
-/// Whether each of `instrs` can have a lower slot than the one before.
+/// Returns whether each of `instrs` can have a lower slot than the one before.
 pub fn is_in_slot_order(instrs: &[Instr<'_>]) -> bool {
     let below =
         |slots: u32, instr: &Instr<'_>| (u32::from(instr.form.slots) & ((1 << slots) - 1)).checked_ilog2();
     instrs.iter().try_fold(SLOTS.into(), below).is_some()
 }
 
-/// The words of a packet that is in order. `None` if an encoding is unknown.
+/// Returns the words of a packet that is in slot order, or `None` if an encoding is unknown.
 pub fn encode(instrs: &[Instr<'_>]) -> Option<Vec<u32>> {
     let words = instrs.iter().map(Instr::encode).collect::<Option<Vec<_>>>()?;
     let mut words: Vec<u32> = words.into_iter().flatten().map(|word| word | NOT_LAST).collect();

@@ -1,6 +1,7 @@
-//! Adds up a chain of products from the oldest value of a delay line to the newest.
+//! Reorders a sum of products so that it reads a delay line from the oldest value to the newest.
 //!
-//! Each value is then done with before the next needs its register, so the line moves by one copy a stage.
+//! A delay line is a chain of phis, as in a filter whose loop ends with `x2 = x1; x1 = x0`. If `x2` is read
+//! first, it is dead before `x1` needs its register, and each stage of the line costs only one copy.
 
 use std::cmp::Reverse;
 
@@ -9,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::code::{Arg, Block, Function, Op, Var};
 use crate::arch::hlx::isa::{File, Isa};
 
-/// Each multiplication, and the one that adds the same product.
+/// Each multiply, and the multiply-accumulate of the same product.
 const PRODUCTS: [[&str; 2]; 6] = [
     ["LX_mpy_w_h", "LX_mpa_wh"],
     ["LX_mpy_w_huh", "LX_mpa_whuh"],
@@ -19,6 +20,7 @@ const PRODUCTS: [[&str; 2]; 6] = [
     ["LX_mpyr_uw_uh", "LX_mpar_wuh"],
 ];
 
+/// Sorts each chain of multiply-accumulates by the age of its factors, oldest first.
 pub fn order_chains(function: &mut Function<'_>) {
     let (counts, ages) = (function.use_counts(), ages(function));
     for block in &mut function.blocks {
@@ -31,7 +33,7 @@ pub fn order_chains(function: &mut Function<'_>) {
     }
 }
 
-/// For each vector phi, the number of phis that its value has come through.
+/// Returns the age of each vector phi: how many phis of its block its value has passed through.
 fn ages(function: &Function<'_>) -> FxHashMap<Var, u32> {
     let mut ages = FxHashMap::default();
     for block in &function.blocks {
@@ -46,6 +48,7 @@ fn ages(function: &Function<'_>) -> FxHashMap<Var, u32> {
     ages
 }
 
+/// Returns the row of [`PRODUCTS`] that has `op`.
 fn kind(op: &Op<'_>) -> Option<[&'static str; 2]> {
     PRODUCTS.into_iter().find(|kind| kind.contains(&op.form.name()))
 }
@@ -54,6 +57,7 @@ fn factors<'o>(op: &'o Op<'_>) -> &'o [Arg] {
     &op.inputs[op.inputs.len() - 2..]
 }
 
+/// Returns the sort key of the product at position `at`: the age of its oldest factor, reversed.
 fn age(block: &Block<'_>, at: usize, ages: &FxHashMap<Var, u32>) -> Reverse<Option<u32>> {
     Reverse(
         factors(&block.groups[at].0[0])
@@ -64,7 +68,8 @@ fn age(block: &Block<'_>, at: usize, ages: &FxHashMap<Var, u32>) -> Reverse<Opti
     )
 }
 
-/// The positions of the products whose sums only the next of them reads.
+/// Returns the positions of the products in each chain. In a chain, only the next product reads each partial
+/// sum.
 fn chains(block: &Block<'_>, counts: &[u32]) -> Vec<Vec<usize>> {
     let mut chains: Vec<Vec<usize>> = Vec::new();
     for (at, op) in
@@ -82,7 +87,8 @@ fn chains(block: &Block<'_>, counts: &[u32]) -> Vec<Vec<usize>> {
     chains
 }
 
-/// The whole chain moves to its last place, where every factor is ready.
+/// Sorts the products of `chain`, and moves them all to the position of the last, where every factor is
+/// defined.
 fn reorder<'i>(isa: &'i Isa<'i>, block: &mut Block<'i>, chain: &[usize], ages: &FxHashMap<Var, u32>) {
     let mut sorted = chain.to_vec();
     sorted.sort_by_key(|&at| age(block, at, ages));

@@ -1,4 +1,4 @@
-//! Gives the two sides of a copy one name, wherever they can have one register.
+//! Coalescing: merges the two sides of a copy into one variable wherever they do not interfere.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -8,17 +8,19 @@ use super::interference::interference;
 use crate::arch::hlx::isa::File;
 use crate::index::DisjointSets;
 
-struct Classes<'f, 'i> {
+/// The sets of variables merged so far.
+struct MergedVars<'f, 'i> {
     function: &'f mut Function<'i>,
     sets: DisjointSets,
-    /// Between the names of classes.
+    /// The interference graph, between the representatives of the sets.
     neighbours: Vec<BTreeSet<Var>>,
 }
 
+/// Coalesces the copies of `file`, those in the deepest loops first, and deletes them.
 pub fn coalesce(function: &mut Function<'_>, file: File) {
     let mut copies = Vec::new();
     for block in &function.blocks {
-        // In program order, which has the copies that start a block, and so define its phis, first.
+        // The sort below is stable, so among equals the copies that define a block's phis stay first.
         copies.extend(block.groups.iter().filter_map(|group| Some((block.weight, group.as_copy()?))));
     }
     let is_free = |var: Var| function.variables[var].file == file && function.variables[var].fixed.is_none();
@@ -27,9 +29,9 @@ pub fn coalesce(function: &mut Function<'_>, file: File) {
 
     let count = function.variables.len();
     let (sets, neighbours) = (DisjointSets::new(count), interference(function, file));
-    let mut classes = Classes { function, sets, neighbours };
-    copies.into_iter().for_each(|(_, (to, from))| classes.join(to, from));
-    let names: Vec<Var> = (0..count).map(|var| classes.find(Var::new(var))).collect();
+    let mut merged = MergedVars { function, sets, neighbours };
+    copies.into_iter().for_each(|(_, (to, from))| merged.join(to, from));
+    let names: Vec<Var> = (0..count).map(|var| merged.find(Var::new(var))).collect();
     for block in &mut function.blocks {
         block.groups.iter_mut().for_each(|group| group.rename(|var| names[var]));
         block.groups.retain(|group| group.as_copy().is_none_or(|(to, from)| to != from));
@@ -37,16 +39,17 @@ pub fn coalesce(function: &mut Function<'_>, file: File) {
     }
 }
 
-impl Classes<'_, '_> {
+impl MergedVars<'_, '_> {
     fn find(&self, var: Var) -> Var {
         Var::new(self.sets.find(var.index()))
     }
 
-    /// Two halves of pairs join only if they are the same half, and then their partners do too.
+    /// Merges `a` and `b` unless they interfere. Halves of two pairs merge only if both are low or both high,
+    /// and then their partners merge too.
     fn join(&mut self, a: Var, b: Var) {
         let (a, b) = (self.find(a), self.find(b));
         let joins = match (self.function.variables[a].partner, self.function.variables[b].partner) {
-            (Some((first, is_odd)), Some((second, is_also))) if is_odd == is_also => {
+            (Some((first, is_odd)), Some((second, second_is_odd))) if is_odd == second_is_odd => {
                 vec![(a, b), (first, second)]
             }
             (Some(_), Some(_)) => return,

@@ -1,4 +1,5 @@
-//! A function on its way to packets. A variable is one register, so a pair is two.
+//! The back end's form of a function, before registers are allocated. A *variable* is one virtual register,
+//! so a pair is two variables.
 
 use smallvec::SmallVec;
 
@@ -8,7 +9,7 @@ use crate::index::index_type;
 use crate::select::ssa::{BlockId, Cfg};
 
 index_type! {
-    /// The first few are the physical registers.
+    /// A variable, by its index. The first ones stand for the physical registers.
     Var
 }
 
@@ -18,7 +19,7 @@ const MAX_WEIGHTED_DEPTH: usize = 6;
 const FILES: [File; 3] = [File::Vector, File::Scalar, File::Predicate];
 
 impl Var {
-    /// Any bits will do.
+    /// An undefined operand, for which any register will do.
     pub const UNDEF: Self = Self(u32::MAX);
 
     pub fn physical(file: File, number: u8) -> Self {
@@ -26,45 +27,52 @@ impl Var {
         Self((before + number).into())
     }
 
-    /// The register that points to the frame for values of `file`. That for vectors is a copy of `vsp`.
+    /// Returns the register that points to the stack frame for values of `file`. That for vectors is a copy
+    /// of `vsp`.
     pub fn frame_pointer(file: File) -> Self {
         Self::physical(File::Scalar, if file == File::Vector { 28 } else { 29 })
     }
 }
 
+/// The constraints on a variable's register.
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub file: File,
+    /// The number of its register, if it stands for a physical one.
     pub fixed: Option<u8>,
     /// The other half of its pair, and whether this is the odd one.
     pub partner: Option<(Var, bool)>,
-    /// Spilling made it, so spilling it would gain nothing.
+    /// Made by spilling. Its live range is minimal, so spilling it would gain nothing.
     pub is_temporary: bool,
 }
 
 pub type Vars = SmallVec<[Var; 2]>;
 
+/// An input of an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Arg {
     Registers(Vars),
     Number(i32),
-    /// So many bytes above the frame for this file, whose size is not known yet.
+    /// The size of this file's frame plus so many bytes. The size is known only after spilling.
     AboveFrame(File, i32),
     Global(String),
 }
 
+/// One instruction, on variables.
 #[derive(Clone, Debug)]
 pub struct Op<'i> {
     pub form: &'i Form<'i>,
     pub result: Vars,
     pub inputs: Vec<Arg>,
+    /// The memory that it loads or stores.
     pub place: Option<Place>,
 }
 
-/// Instructions that must share a packet: an access to a block, and what computes beside it.
+/// Instructions that must share a packet: a vector load or store, and those that use or produce its data.
 #[derive(Clone, Debug)]
 pub struct Group<'i>(pub Vec<Op<'i>>);
 
+/// The terminator of a block.
 #[derive(Clone, Debug)]
 pub enum Exit {
     Jump(BlockId),
@@ -85,11 +93,11 @@ pub struct Block<'i> {
     pub phis: Vec<Phi>,
     pub groups: Vec<Group<'i>>,
     pub exit: Exit,
-    /// How often it is taken to run.
+    /// Its estimated execution count.
     pub weight: u64,
 }
 
-/// The bytes that the function takes from one stack.
+/// The bytes that the function takes from each of the two stacks.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frames {
     pub vector: i32,
@@ -101,7 +109,7 @@ pub struct Function<'i> {
     pub isa: &'i Isa<'i>,
     pub blocks: Vec<Block<'i>>,
     pub variables: Vec<Variable>,
-    /// Each variable that starts as a physical register, and that register.
+    /// Each variable that holds an argument, and the physical register that it arrives in.
     pub arguments: Vec<(Var, Var)>,
     pub frames: Frames,
 }
@@ -121,6 +129,7 @@ impl<'i> Op<'i> {
         Self { form, result: result.into(), inputs: inputs.into(), place: None }
     }
 
+    /// Returns the variables that it reads.
     pub fn read(&self) -> impl Iterator<Item = Var> {
         self.inputs.iter().flat_map(Arg::vars).copied().filter(|&var| var != Var::UNDEF)
     }
@@ -133,7 +142,7 @@ impl<'i> Op<'i> {
         }
     }
 
-    /// The destination and the source, if this moves one register.
+    /// Returns the destination and the source, if this copies one defined register.
     pub fn as_move(&self) -> Option<(Var, Var)> {
         let is_move = matches!(self.form.name(), "LX_assign" | "A2_tfr");
         is_move.then(|| (self.result[0], self.inputs[0].vars()[0])).filter(|&(_, from)| from != Var::UNDEF)
@@ -147,7 +156,8 @@ impl<'i> From<Op<'i>> for Group<'i> {
 }
 
 impl Group<'_> {
-    /// The name under which the group reads a block. That register keeps its value.
+    /// Returns the result of the group's vector load. It is no definition: within the packet that register
+    /// reads as the loaded data, and afterwards it has its old value.
     pub fn loaded(&self) -> Option<Var> {
         self.0.iter().find(|op| op.form.loads_block()).map(|op| op.result[0])
     }
@@ -156,7 +166,8 @@ impl Group<'_> {
         self.0.iter().filter(|op| !op.form.loads_block()).flat_map(|op| op.result.iter().copied())
     }
 
-    /// The variables whose values from before the group it needs.
+    /// Returns the variables that must be live before the group. Data that is loaded within it, or that it
+    /// computes and stores, is not among them.
     pub fn uses(&self) -> impl Iterator<Item = Var> {
         let (loaded, is_fused) = (self.loaded(), self.0.len() > 1);
         let read = self.0.iter().flat_map(move |op| {
@@ -165,7 +176,7 @@ impl Group<'_> {
         read.filter(move |&var| Some(var) != loaded)
     }
 
-    /// The destination and the source, if the group is a move that can be left out when they are one.
+    /// Returns the destination and the source, if the group is only a copy and so can be coalesced.
     pub fn as_copy(&self) -> Option<(Var, Var)> {
         if let [only] = &self.0[..] { only.as_move() } else { None }
     }
@@ -233,7 +244,7 @@ impl<'i> Function<'i> {
         Var::new(self.variables.len() - 1)
     }
 
-    /// One variable, or two that must be a pair.
+    /// Returns one new variable, or two that must be allocated as a pair.
     pub fn fresh_operand(&mut self, file: File, is_pair: bool) -> Vars {
         let vars: Vars = (0..=u8::from(is_pair)).map(|_| self.fresh(file)).collect();
         if let [low, high] = vars[..] {
@@ -243,7 +254,7 @@ impl<'i> Function<'i> {
         vars
     }
 
-    /// `var`, or the pair that it is in, lowest first.
+    /// Returns `var` alone, or both halves of its pair with the low one first.
     pub fn with_partner(&self, var: Var) -> Vars {
         match self.variables[var].partner {
             None => [var][..].into(),
@@ -264,7 +275,7 @@ impl<'i> Function<'i> {
         self.blocks.iter().flat_map(|block| &block.groups)
     }
 
-    /// How often each variable is read.
+    /// Returns how often each variable is read.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.variables.len()];
         for block in &self.blocks {

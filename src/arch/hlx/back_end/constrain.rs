@@ -1,9 +1,11 @@
-//! Leaves SSA. Whatever must be in a particular register is first copied to a variable that can be.
+//! Leaves SSA, and meets register constraints by copies. Phis, arguments, results, tied operands and pairs
+//! each get a variable of their own, and coalescing later removes the copies that it can.
 
 use super::code::{Arg, Exit, Function, Group, Phi, Var, Vars};
 use crate::arch::hlx::isa::Kind;
 use crate::select::ssa::BlockId;
 
+/// Replaces the phis of `function` by copies, and adds those that its operands need.
 pub fn constrain(function: &mut Function<'_>) {
     let cfg = function.cfg();
     // For each block: a phi of a successor, the variable that carries its input, and that input.
@@ -36,8 +38,10 @@ pub fn constrain(function: &mut Function<'_>) {
     }
 }
 
-/// In a loop each copy comes as soon as the old value of its phi is done with, so that the two can share a
-/// register. In a delay line that frees the register of the copy's source in turn.
+/// Inserts into `block` the copies for its successors' phis, each given as (phi, carrier, input).
+///
+/// They go at the end, or with `is_early`, for a loop, right after the last use of the phi's old value, so
+/// that the two can share a register. In a delay line that in turn ends the live range of the copy's source.
 fn feed_phis(function: &mut Function<'_>, block: BlockId, mut copies: Vec<(Var, Var, Var)>, is_early: bool) {
     while !copies.is_empty() {
         let is_unread = |&(phi, ..): &(Var, Var, Var)| {
@@ -53,7 +57,8 @@ fn feed_phis(function: &mut Function<'_>, block: BlockId, mut copies: Vec<(Var, 
     }
 }
 
-/// Returns the copies that must come before `group`.
+/// Renames each tied operand of `group` to its result, and gives a new pair to any two halves that are not
+/// one yet. Returns the copies, as (to, from), that must come before the group.
 fn bind_operands(function: &mut Function<'_>, group: &mut Group<'_>) -> Vec<(Var, Var)> {
     let mut copies = Vec::new();
     for index in 0..group.0.len() {

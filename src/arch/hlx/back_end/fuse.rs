@@ -1,7 +1,8 @@
-//! Joins each access to a block with an instruction that computes, and puts a block's groups in order.
+//! Groups each vector load and store with instructions that compute, and schedules each block's groups.
 //!
-//! A load is seen only inside its packet, and a store takes only what its packet writes to a single
-//! register. Where no instruction of the program can play that part, a move does, and costs a word.
+//! HLX forces this: loaded data is visible only inside the load's packet, and a store can take only a single
+//! register that its own packet writes. Where no instruction of the program can play that part, a move is
+//! added, which costs a word.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,62 +10,71 @@ use super::code::{Arg, Function, Group, Op, Var};
 use crate::arch::hlx::isa::{File, Role};
 use crate::arch::hlx::packet;
 
-/// Two slots compute, so no more can share a load.
+/// A packet has two slots that compute, so at most two instructions can read one load.
 const MAX_READERS: usize = 2;
 
+/// How the groups of a block are scheduled.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
     /// As in the input, but a load, a splat or a scalar waits for its first use.
     Input,
-    /// Everything waits for its first use, operands from the first to the last or the other way.
+    /// Everything is placed just before its first use, with operands from first to last.
     Operands,
+    /// The same, with operands from last to first.
     OperandsBackwards,
 }
 
-struct Fuser<'f, 'i> {
+/// The instructions of one block, their dependences, and the groups formed so far.
+struct Grouping<'f, 'i> {
     function: &'f mut Function<'i>,
     ops: Vec<Op<'i>>,
     /// By instruction: the accesses that must come before it.
     earlier: Vec<Vec<usize>>,
-    makers: FxHashMap<Var, usize>,
-    /// By instruction: the first one of its group. By that: all of them.
+    /// The instruction that defines each variable.
+    definitions: FxHashMap<Var, usize>,
+    /// By instruction: its leader, the first instruction of its group.
     leaders: Vec<usize>,
+    /// By leader: the instructions of its group.
     members: Vec<Vec<usize>>,
 }
 
+/// Groups and schedules the instructions of each block.
 pub fn fuse(function: &mut Function<'_>, order: Order) {
     let counts = function.use_counts();
     for block in 0..function.blocks.len() {
         let ops = std::mem::take(&mut function.blocks[block].groups).into_iter().flat_map(|group| group.0);
-        let (earlier, makers, leaders, members) = Default::default();
-        let mut fuser = Fuser { function, ops: Vec::new(), earlier, makers, leaders, members };
-        ops.for_each(|op| _ = fuser.add(op));
-        fuser.fuse_stores();
-        fuser.fuse_loads(&counts);
-        function.blocks[block].groups = fuser.ordered(order);
+        let (earlier, definitions, leaders, members) = Default::default();
+        let mut grouping = Grouping { function, ops: Vec::new(), earlier, definitions, leaders, members };
+        ops.for_each(|op| _ = grouping.add(op));
+        grouping.fuse_stores();
+        grouping.fuse_loads(&counts);
+        function.blocks[block].groups = grouping.ordered(order);
     }
 }
 
-impl<'i> Fuser<'_, 'i> {
+impl<'i> Grouping<'_, 'i> {
+    /// Adds `op` in a group of its own, and returns its index.
     fn add(&mut self, op: Op<'i>) -> usize {
         let index = self.ops.len();
         let conflicts = |other: &Op<'_>| {
             op.place.as_ref().zip(other.place.as_ref()).is_some_and(|(a, b)| a.conflicts_with(b))
         };
         self.earlier.push((0..index).filter(|&other| conflicts(&self.ops[other])).collect());
-        self.makers.extend(op.result.iter().map(|&var| (var, index)));
+        self.definitions.extend(op.result.iter().map(|&var| (var, index)));
         self.leaders.push(index);
         self.members.push(vec![index]);
         self.ops.push(op);
         index
     }
 
+    /// Returns the instructions that this one depends on, through a register or through memory.
     fn needs(&self, index: usize) -> impl Iterator<Item = usize> {
-        let makers = self.ops[index].read().filter_map(|var| self.makers.get(&var).copied());
-        makers.chain(self.earlier[index].iter().copied())
+        let definitions = self.ops[index].read().filter_map(|var| self.definitions.get(&var).copied());
+        definitions.chain(self.earlier[index].iter().copied())
     }
 
-    /// Puts the groups of `wanted` into one, if that is a packet and nothing has to come in between.
+    /// Merges the groups of `wanted`, if they fit one packet and no other group must come between them.
+    /// Returns whether it did.
     fn join(&mut self, wanted: &[usize]) -> bool {
         let mut all: Vec<usize> =
             wanted.iter().flat_map(|&index| &self.members[self.leaders[index]]).copied().collect();
@@ -106,11 +116,16 @@ impl<'i> Fuser<'_, 'i> {
         (0..self.ops.len()).filter(|&index| is_wanted(&self.ops[index])).collect()
     }
 
+    /// Groups each vector store with the instruction that defines its data, or else with a new move.
     fn fuse_stores(&mut self) {
         for store in self.accesses(|op| op.form.stores_block()) {
             let data = self.ops[store].inputs[1].vars()[0];
-            let maker = self.makers.get(&data).copied().filter(|&maker| self.ops[maker].result.len() == 1);
-            if !maker.is_some_and(|maker| self.join(&[maker, store])) {
+            let definition = self
+                .definitions
+                .get(&data)
+                .copied()
+                .filter(|&definition| self.ops[definition].result.len() == 1);
+            if !definition.is_some_and(|definition| self.join(&[definition, store])) {
                 let moved = self.function.fresh(File::Vector);
                 let mover = self.add(self.function.copy(moved, data));
                 self.ops[store].inputs[1] = Arg::one(moved);
@@ -119,7 +134,8 @@ impl<'i> Fuser<'_, 'i> {
         }
     }
 
-    /// `counts` are the uses of each variable in the whole function.
+    /// Groups each vector load with all its readers, or else with a new move. `counts` are the use counts in
+    /// the whole function.
     fn fuse_loads(&mut self, counts: &[u32]) {
         let mut readers = FxHashMap::<Var, Vec<usize>>::default();
         for (index, op) in self.ops.iter().enumerate() {
@@ -131,7 +147,7 @@ impl<'i> Fuser<'_, 'i> {
             .into_iter()
             .map(|load| (load, readers_of(&self.ops[load])))
             .collect();
-        // A load that has one reader can block only one other.
+        // Loads with few readers go first: each reader that a load takes is lost to another load.
         loads.sort_by_key(|(_, readers)| readers.len());
         loads.retain_mut(|(load, readers)| {
             let (value, is_local) = (
@@ -145,11 +161,12 @@ impl<'i> Fuser<'_, 'i> {
             !(may_join && self.join(&[&readers[..], &[*load]].concat()))
         });
         for (load, readers) in loads {
-            self.keep(load, &readers);
+            self.move_to_register(load, &readers);
         }
     }
 
-    /// How often `readers` need `value` in a particular register: as half of a pair, or in that of the result.
+    /// Counts the operands of `readers` that need `value` in a particular register: as half of a pair, or
+    /// tied to the result.
     fn bound_uses(&self, readers: &[usize], value: Var) -> usize {
         let in_op = |op: &Op<'_>| {
             let inputs = op.inputs.iter().zip(&op.form.inputs);
@@ -160,11 +177,12 @@ impl<'i> Fuser<'_, 'i> {
         readers.iter().map(|&reader| in_op(&self.ops[reader])).sum()
     }
 
-    /// Moves a loaded value into a register. Its first reader need not wait for that.
-    fn keep(&mut self, load: usize, readers: &[usize]) {
+    /// Groups `load` with a move that keeps its data in a register. If it fits, one reader joins them and
+    /// reads the load directly.
+    fn move_to_register(&mut self, load: usize, readers: &[usize]) {
         let (value, loaded) = (self.ops[load].result[0], self.function.fresh(File::Vector));
         self.ops[load].result[0] = loaded;
-        self.makers.insert(loaded, load);
+        self.definitions.insert(loaded, load);
         let mover = self.add(self.function.copy(value, loaded));
         assert!(self.join(&[load, mover]), "the move needs only the load");
         if let Some(&first) = readers.iter().find(|&&reader| self.bound_uses(&[reader], value) == 0) {
@@ -175,6 +193,8 @@ impl<'i> Fuser<'_, 'i> {
         }
     }
 
+    /// Returns the groups in a depth-first order of their dependences, from the stores and the values that
+    /// the block does not read.
     fn ordered(&self, order: Order) -> Vec<Group<'i>> {
         let is_vector = |var: Var| self.function.variables[var].file == File::Vector;
         let computes = |op: &Op<'_>| op.read().any(is_vector) && op.as_move().is_none();
@@ -192,7 +212,7 @@ impl<'i> Fuser<'_, 'i> {
                 let missing = needed
                     .map(|index| self.leaders[index])
                     .filter(|&other| other != leader && !is_done[other]);
-                // Loads, splats and scalars come last, and so stay in their registers for the shortest time.
+                // Loads, splats and scalars come last, which keeps their live ranges short.
                 let rank = |&other: &usize| {
                     let is_leaf = !self.members[other].iter().any(|&member| computes(&self.ops[member]));
                     (is_leaf, if order == Order::OperandsBackwards { usize::MAX - other } else { other })

@@ -1,4 +1,4 @@
-//! Moves what a loop does not change to before the loop, and computes it once there.
+//! Loop-invariant code motion, followed by common subexpression elimination within each block.
 
 use rustc_hash::FxHashMap;
 
@@ -6,6 +6,8 @@ use super::code::{Block, Exit, Function, Group, Var};
 use crate::arch::hlx::isa::Role;
 use crate::select::ssa::{BlockId, Cfg, Dominators};
 
+/// Moves each computing instruction out of all the loops in which its operands are invariant. Also sets the
+/// blocks' weights.
 pub fn hoist(function: &mut Function<'_>) {
     split_edges(function);
     let cfg = function.cfg();
@@ -28,11 +30,10 @@ pub fn hoist(function: &mut Function<'_>) {
             function.blocks[home].groups.push(group);
         }
     }
-    share(function, &cfg);
+    remove_duplicates(function, &cfg);
 }
 
-/// Gives a block of its own to each forward edge from a branch to a join, for the copies of its phis and
-/// for what is hoisted.
+/// Splits each critical edge that is no back edge, to make room for phi copies and hoisted code.
 fn split_edges(function: &mut Function<'_>) {
     let cfg = function.cfg();
     for &from in &cfg.order {
@@ -50,8 +51,8 @@ fn split_edges(function: &mut Function<'_>) {
     }
 }
 
-/// Drops each instruction that repeats an earlier one of its block.
-fn share(function: &mut Function<'_>, cfg: &Cfg) {
+/// Deletes each computing instruction that repeats an earlier one of its block, and renames its uses.
+fn remove_duplicates(function: &mut Function<'_>, cfg: &Cfg) {
     let mut names: Vec<Var> = (0..function.variables.len()).map(Var::new).collect();
     for &id in &cfg.order {
         let mut known = FxHashMap::default();

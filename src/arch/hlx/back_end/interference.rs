@@ -1,4 +1,4 @@
-//! Which variables of one file cannot share a register.
+//! Liveness, and the interference graph: which variables of one register file cannot share a register.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::arch::hlx::isa::File;
 
 type Set = BTreeSet<Var>;
 
-/// The neighbours of each variable.
+/// Returns, for each variable of `file`, those that interfere with it.
 pub fn interference(function: &Function<'_>, file: File) -> Vec<Set> {
     let is_own = |var: &Var| function.variables[*var].file == file;
     let mut neighbours = vec![Set::new(); function.variables.len()];
@@ -27,7 +27,8 @@ pub fn interference(function: &Function<'_>, file: File) -> Vec<Set> {
             }
             group.defs().for_each(|def| _ = live.remove(&def));
             live.extend(group.uses().filter(is_own));
-            // A load hides its register from its own packet only.
+            // A load shadows its register only within its packet, so it interferes only with the packet's
+            // inputs.
             for loaded in group.loaded().into_iter().filter(is_own) {
                 group.uses().filter(is_own).for_each(|other| separate(loaded, other));
             }
@@ -36,7 +37,8 @@ pub fn interference(function: &Function<'_>, file: File) -> Vec<Set> {
     neighbours
 }
 
-/// For each group that only moves a value: the variables that are known to hold it already.
+/// Returns, for each group that copies a value, the variables that hold that value already. The copy's result
+/// does not interfere with them.
 fn equal_values(block: &Block<'_>) -> Vec<Vec<Var>> {
     let (mut classes, mut class_of) = (Vec::<Vec<Var>>::new(), FxHashMap::<Var, usize>::default());
     let mut all = Vec::new();
@@ -60,6 +62,7 @@ fn equal_values(block: &Block<'_>) -> Vec<Vec<Var>> {
     all
 }
 
+/// Returns, for each block, the variables that are live at its end and for which `is_own` holds.
 fn live_outs(function: &Function<'_>, is_own: &impl Fn(&Var) -> bool) -> Vec<Set> {
     let (mut ins, mut outs) =
         (vec![Set::new(); function.blocks.len()], vec![Set::new(); function.blocks.len()]);

@@ -1,4 +1,4 @@
-//! Lays out the blocks, ends each with its jumps, and works out their distances.
+//! Lays out the blocks, ends each with its jumps, and computes the jumps' distances.
 
 use super::code::{Exit, Function};
 use super::pack::{Packed, append, instr};
@@ -13,13 +13,14 @@ const WORD_BYTES: usize = 4;
 /// A finished function.
 #[derive(Debug)]
 pub struct Code<'i> {
-    /// Each in the order of its words. The `symbol` of a jump is the number of the packet that it goes to.
+    /// Each packet's instructions, in the order of their words. The `symbol` of a jump is the number of its
+    /// target packet.
     pub packets: Vec<Vec<Instr<'i>>>,
-    /// Vector words and then packets, with loops weighted.
+    /// The vector instructions and, to break ties, the packets, both weighted by loops.
     pub cost: (u64, u64),
 }
 
-/// One place in the code.
+/// One word of encoded code.
 #[derive(Clone, Debug)]
 pub enum Word<'i> {
     Bits(u32),
@@ -27,9 +28,11 @@ pub enum Word<'i> {
     Symbolic(Instr<'i>),
 }
 
-pub fn link<'i>(function: &Function<'i>, mut blocks: Vec<Packed<'i>>) -> Result<Code<'i>> {
-    let order = layout(&function.cfg());
-    // A block that only jumps on is passed over, but the first must stay first, and a loop must keep one.
+/// Joins the packed `blocks` into the function's final code. Fails if a jump is out of range.
+pub fn lay_out<'i>(function: &Function<'i>, mut blocks: Vec<Packed<'i>>) -> Result<Code<'i>> {
+    let order = block_order(&function.cfg());
+    // Jumps bypass an empty block that only jumps on. The entry stays, and so does one block of an empty
+    // loop.
     let mut skips: Vec<Option<BlockId>> = vec![None; blocks.len()];
     let through = |skips: &Vec<Option<BlockId>>, block: BlockId| {
         std::iter::successors(Some(block), |&block| skips[block]).last().unwrap_or(block)
@@ -81,8 +84,8 @@ fn is_vector(instr: &Instr<'_>) -> bool {
     instr.form.fields.iter().any(|field| matches!(field.kind, Kind::Register { file: File::Vector, .. }))
 }
 
-/// Each block comes after those that lead to it, and a loop's blocks stay together.
-fn layout(cfg: &Cfg) -> Vec<BlockId> {
+/// Returns the order of the blocks: each after its forward predecessors, with a loop's blocks kept together.
+fn block_order(cfg: &Cfg) -> Vec<BlockId> {
     let forward =
         |to: BlockId| cfg.predecessors[to].iter().filter(|&&from| !cfg.is_back_edge(from, to)).count();
     let mut waiting: Vec<usize> = (0..cfg.order.len()).map(|block| forward(BlockId::new(block))).collect();
@@ -106,7 +109,8 @@ fn word_count(packet: &[Instr<'_>]) -> usize {
 }
 
 impl<'i> Code<'i> {
-    /// Turns each jump's block into a packet, by `starts`, and into a distance.
+    /// Replaces each jump's target block by its first packet, which `starts` gives, and fills in the
+    /// distance.
     fn resolve(&mut self, starts: &[usize]) -> Result<()> {
         let mut addresses = vec![0];
         for packet in &self.packets {
@@ -132,7 +136,8 @@ impl<'i> Code<'i> {
         self.packets.iter().map(|packet| word_count(packet)).sum()
     }
 
-    /// The encoded function. `place` gives the address of a global, and is told which word needs it.
+    /// Encodes the function. `place` is called with each global and the index of the word that refers to it,
+    /// and returns its address.
     pub fn words(&self, mut place: impl FnMut(&str, usize) -> u32) -> Vec<Word<'i>> {
         let mut words = Vec::new();
         for mut packet in self.packets.iter().cloned() {

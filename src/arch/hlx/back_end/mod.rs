@@ -1,14 +1,14 @@
-//! From selected MIR to packets.
+//! The HLX back end: from selected MIR to packets.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `read` | splits each pair into its planes, so that subregisters and joins vanish |
+//! | `read` | splits each register pair into single registers, so that subregisters vanish |
 //! | `hoist` | moves splats and other invariants out of loops |
-//! | `chains` | orders a sum of products to suit a delay line |
-//! | `fuse` | joins each load and store with an instruction that computes, and orders the groups |
-//! | `constrain` | leaves SSA, and writes phis, pairs and tied operands as copies |
-//! | `coalesce`, `colour`, `spill` | remove the copies that can go, and give out the registers |
-//! | `pack`, `link` | fill the packets, and lay out the blocks |
+//! | `chains` | reorders a sum of products so that a filter's delay line needs fewer copies |
+//! | `fuse` | groups each vector load and store with an instruction that computes, and schedules the groups |
+//! | `constrain` | leaves SSA, and turns phis, pairs and tied operands into copies |
+//! | `coalesce`, `colour`, `spill` | allocate registers by graph colouring |
+//! | `pack`, `layout` | fill the packets, order the blocks and add the jumps |
 //!
 //! regalloc2 has no registers that overlap, as a pair and its halves do, so the allocator is our own.
 
@@ -20,7 +20,7 @@ mod constrain;
 mod fuse;
 mod hoist;
 mod interference;
-mod link;
+mod layout;
 mod pack;
 mod place;
 mod read;
@@ -32,12 +32,13 @@ use crate::select::target::Source;
 
 use code::Function;
 use fuse::Order;
-pub use link::{Code, Word};
+pub use layout::{Code, Word};
 
-/// Each round spills something for good, so this is reached only if what is left cannot be coloured.
+/// A spilled variable never comes back, so this is reached only if the rest cannot be coloured at all.
 const MAX_SPILL_ROUNDS: usize = 256;
 
-/// The order of a block's instructions decides which copies remain, so each of a few is tried.
+/// Compiles one function. The schedule decides which copies can be coalesced, so this tries three and returns
+/// the cheapest code.
 pub fn compile<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Code<'i>> {
     let mut function = read::read(source, isa)?;
     hoist::hoist(&mut function);
@@ -47,16 +48,17 @@ pub fn compile<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Code<'i>>
         fuse::fuse(&mut function, order);
         constrain::constrain(&mut function);
         let mut registers = Vec::new();
-        // Spilling from each file needs more of the next.
+        // Spilling a vector or a predicate needs scalar registers, so those are allocated last.
         for file in [File::Vector, File::Predicate, File::Scalar] {
             allocate(&mut function, file, &mut registers)?;
         }
-        link::link(&function, pack::pack(&function, &registers)?)
+        layout::lay_out(&function, pack::pack(&function, &registers)?)
     });
     let codes = codes.into_iter().collect::<Result<Vec<_>>>()?;
     Ok(codes.into_iter().min_by_key(|code| code.cost).expect("there are several"))
 }
 
+/// Gives each variable of `file` a register, and spills until that succeeds.
 fn allocate(function: &mut Function<'_>, file: File, registers: &mut Vec<Option<u8>>) -> Result<()> {
     coalesce::coalesce(function, file);
     for _ in 0..MAX_SPILL_ROUNDS {

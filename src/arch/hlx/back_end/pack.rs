@@ -1,4 +1,5 @@
-//! Puts the registers in, adds the prologue and the epilogues, and fills each block's packets.
+//! Packetization: replaces variables by their registers, adds the prologue and the epilogues, and packs each
+//! block's instructions into packets.
 
 use super::code::{Arg, Exit, Function, Group, Op, Var};
 use super::place::Place;
@@ -9,7 +10,7 @@ use crate::error::{Error, Result};
 /// The scalar stack keeps this alignment.
 const STACK_ALIGN: i32 = 8;
 
-/// Instructions that go into one packet together, and then a packet.
+/// Instructions that share a packet: one group, or a whole packet as it fills.
 #[derive(Clone, Debug, Default)]
 pub struct Bundle<'i> {
     pub instrs: Vec<Instr<'i>>,
@@ -26,6 +27,7 @@ pub fn instr<'i>(isa: &'i Isa<'i>, opcode: &str, values: &[i32]) -> Instr<'i> {
     Instr { form: isa.form(opcode), values: values.into(), symbol: None }
 }
 
+/// Returns the packets of each block, without its jumps. `registers` are those of the variables.
 pub fn pack<'i>(function: &Function<'i>, registers: &[Option<u8>]) -> Result<Vec<Packed<'i>>> {
     let packer = Packer { function, registers };
     let (prologue, epilogue) = packer.frames();
@@ -64,7 +66,7 @@ impl<'i> Packer<'_, 'i> {
         if file == File::Vector { frames.vector } else { (frames.scalar + STACK_ALIGN - 1) & -STACK_ALIGN }
     }
 
-    /// The prologue and the epilogue.
+    /// Returns the prologue and the epilogue.
     fn frames(&self) -> (Vec<Instr<'i>>, Vec<Instr<'i>>) {
         let (isa, mut prologue, mut epilogue) = (self.function.isa, Vec::new(), Vec::new());
         let [vectors, scalars] =
@@ -83,7 +85,7 @@ impl<'i> Packer<'_, 'i> {
         (prologue, epilogue)
     }
 
-    /// An undefined operand may be anywhere.
+    /// Returns the register at which an operand starts. An undefined operand gets register 0.
     fn first_register(&self, vars: &[Var]) -> i32 {
         let known = (0..).zip(vars).find(|(_, var)| **var != Var::UNDEF);
         known
@@ -104,7 +106,8 @@ impl<'i> Packer<'_, 'i> {
         instr
     }
 
-    /// Leaves out the copies that do nothing, and makes one of two that fill a pair.
+    /// Returns a bundle for each group. A copy of a register to itself is dropped, and two adjacent copies
+    /// that fill a pair become one instruction.
     fn bundles(&self, groups: &[Group<'i>]) -> Vec<Bundle<'i>> {
         let (mut bundles, mut last_copy) = (Vec::<Bundle<'i>>::new(), None::<[i32; 2]>);
         for group in groups {
@@ -147,35 +150,38 @@ impl Bundle<'_> {
         self.instrs.iter().flat_map(Instr::writes)
     }
 
-    /// The register that a load stands in for.
-    fn hidden(&self) -> Option<(File, u8)> {
+    /// Returns the register that its vector load shadows: within the packet, that reads as the loaded data.
+    fn shadowed(&self) -> Option<(File, u8)> {
         let load = self.instrs.iter().find(|instr| instr.form.loads_block())?;
         load.registers(load.form.result?).next()
     }
 
-    /// The registers whose own values it needs.
+    /// Returns the registers that it reads, except a shadowed one.
     fn needs(&self) -> impl Iterator<Item = (File, u8)> {
-        self.reads().filter(|&register| Some(register) != self.hidden())
+        self.reads().filter(|&register| Some(register) != self.shadowed())
     }
 
-    /// Whether this must come in a later packet than `earlier`.
+    /// Returns whether this must come in a later packet than `earlier`.
     fn follows(&self, earlier: &Self) -> bool {
         earlier.writes().any(|written| self.needs().chain(self.writes()).any(|register| register == written))
             || earlier.places.iter().any(|place| self.places.iter().any(|own| own.conflicts_with(place)))
             || earlier.instrs.iter().any(|instr| !instr.form.is_encoded())
     }
 
+    /// Returns whether the two fit one packet, with neither shadowing a register that the other reads.
     fn can_join(&self, other: &Self) -> bool {
-        let hides = |a: &Self, b: &Self| b.reads().any(|register| Some(register) == a.hidden());
-        !hides(self, other)
-            && !hides(other, self)
+        let shadows = |a: &Self, b: &Self| b.reads().any(|register| Some(register) == a.shadowed());
+        !shadows(self, other)
+            && !shadows(other, self)
             && packet::arrange(&self.instrs.iter().chain(&other.instrs).collect::<Vec<_>>()).is_ok()
     }
 }
 
-/// Adds `bundle` to the first packet from `floor` on that it may be in.
+/// Adds `bundle` to the earliest packet from `floor` on that its dependences allow and that has room, or else
+/// to a new one.
 fn insert<'i>(packets: &mut Vec<Bundle<'i>>, bundle: Bundle<'i>, floor: usize) {
-    // A packet reads all its registers before it writes any.
+    // A packet reads all its registers before it writes any, so a write may share a packet with an earlier
+    // read.
     let bound = |(index, packet): (usize, &Bundle<'_>)| match bundle.follows(packet) {
         true => Some(index + 1),
         false => packet.needs().any(|read| bundle.writes().any(|written| written == read)).then_some(index),

@@ -1,13 +1,14 @@
-//! What is known of where an access goes, and so which accesses must stay in order.
+//! Alias analysis: what is known of the address of a load or a store, and so which must stay in order.
 
 use super::code::Var;
 use crate::arch::hlx::BLOCK;
 
+/// The underlying object of an address.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Object {
     Unknown,
-    /// By its name in a memory operand. No pointer that is not based on a `noalias` argument, or on a
-    /// local, reaches what is written through it.
+    /// By its name in a memory operand. It is exclusive if it is a `noalias` argument or a local, which no
+    /// pointer based on anything else can reach.
     Named {
         name: String,
         is_exclusive: bool,
@@ -15,10 +16,11 @@ pub enum Object {
     Spill,
 }
 
+/// The memory that one instruction loads or stores.
 #[derive(Clone, Debug)]
 pub struct Place {
     pub object: Object,
-    /// The address is what this variable held when the block was read, plus the offset.
+    /// The address is this variable, as it was named when the MIR was read, plus `offset`.
     pub base: Var,
     pub offset: i32,
     pub bytes: u32,
@@ -27,15 +29,15 @@ pub struct Place {
 }
 
 impl Place {
-    /// Whether the two, in one block, must keep their order. A load and a store that need not may share a
-    /// packet, which is not known to work for the same block of memory.
+    /// Returns whether two accesses of one basic block must keep their order. They are then in different
+    /// packets too, since a load and a store of the same vector are not known to work in one.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         self.is_volatile && other.is_volatile || (self.is_store || other.is_store) && self.may_overlap(other)
     }
 
     fn may_overlap(&self, other: &Self) -> bool {
         if self.base == other.base {
-            // The address of a block is rounded down, so it reaches back as far as it reaches on.
+            // A vector access rounds its address down, so it may reach almost `BLOCK` bytes either way.
             let (first, distance) = match other.offset.wrapping_sub(self.offset) {
                 distance @ 0.. => (self, distance.unsigned_abs()),
                 distance => (other, distance.unsigned_abs()),

@@ -1,4 +1,5 @@
-//! Keeps variables out of registers: each use fetches the value again, and each definition puts it away.
+//! Spilling: a spilled variable is saved after each definition, and reloaded or rematerialized before each
+//! use.
 
 use std::collections::BTreeMap;
 
@@ -9,69 +10,74 @@ use crate::arch::hlx::isa::{File, Role};
 
 /// Where a spilled variable is.
 #[derive(Clone)]
-enum Refuge<'i> {
+enum SpillLocation<'i> {
     /// At this offset in the frame of its file.
     Frame(i32),
-    /// A predicate waits in a scalar register.
-    Word(Var),
-    /// Nowhere: this instruction makes it again.
-    Recipe(Op<'i>),
+    /// A predicate, in this scalar register.
+    Scalar(Var),
+    /// Nowhere: this instruction computes it again.
+    Rematerialized(Op<'i>),
 }
 
 struct Spiller<'f, 'i> {
     function: &'f mut Function<'i>,
-    refuges: BTreeMap<Var, Refuge<'i>>,
+    locations: BTreeMap<Var, SpillLocation<'i>>,
     use_counts: Vec<u32>,
+    /// The rewritten groups of the current block.
     out: Vec<Group<'i>>,
 }
 
-/// For each splat and each constant, the instruction that is its only definition. The scalar of a splat
-/// still has one definition too, since vectors are allocated first.
-pub fn recipes<'f, 'i>(function: &'f Function<'i>) -> Vec<Option<&'f Op<'i>>> {
-    let (mut recipes, mut is_defined) =
+/// Returns, for each variable that can be rematerialized, its only definition: a constant, a frame address or
+/// a splat. A splat's scalar is still in SSA form and can be read anywhere, since vectors are allocated
+/// first.
+pub fn rematerializable<'f, 'i>(function: &'f Function<'i>) -> Vec<Option<&'f Op<'i>>> {
+    let (mut rematerializable, mut is_defined) =
         (vec![None; function.variables.len()], vec![false; function.variables.len()]);
     for group in function.groups() {
         for def in group.defs() {
             let (op, file) = (&group.0[0], function.variables[def].file);
-            let is_steady = |var: Var| {
+            let is_always_available = |var: Var| {
                 file == File::Vector && function.variables[var].file == File::Scalar
                     || [File::Vector, File::Scalar].map(Var::frame_pointer).contains(&var)
             };
-            let is_recipe = group.0.len() == 1 && op.form.role == Role::Compute && op.read().all(is_steady);
-            recipes[def] = Some(op).filter(|_| !std::mem::replace(&mut is_defined[def], true) && is_recipe);
+            let can_repeat =
+                group.0.len() == 1 && op.form.role == Role::Compute && op.read().all(is_always_available);
+            rematerializable[def] =
+                Some(op).filter(|_| !std::mem::replace(&mut is_defined[def], true) && can_repeat);
         }
     }
-    recipes
+    rematerializable
 }
 
+/// Gives each of `evicted` a spill location, and rewrites its definitions and uses.
 pub fn spill(function: &mut Function<'_>, evicted: &[Var]) {
-    let recipes: Vec<Option<Op<'_>>> = {
-        let all = recipes(function);
+    let rematerializable: Vec<Option<Op<'_>>> = {
+        let all = rematerializable(function);
         let is_whole = |op: &&Op<'_>| op.result.iter().all(|&half| all[half].is_some());
         evicted.iter().map(|&var| all[var].filter(is_whole).cloned()).collect()
     };
-    let mut refuges = BTreeMap::new();
-    for (&var, recipe) in evicted.iter().zip(recipes) {
-        let refuge = match (recipe, function.variables[var].file) {
-            (Some(recipe), _) => Refuge::Recipe(recipe),
-            (_, File::Predicate) => Refuge::Word(function.fresh(File::Scalar)),
+    let mut locations = BTreeMap::new();
+    for (&var, definition) in evicted.iter().zip(rematerializable) {
+        let location = match (definition, function.variables[var].file) {
+            (Some(definition), _) => SpillLocation::Rematerialized(definition),
+            (_, File::Predicate) => SpillLocation::Scalar(function.fresh(File::Scalar)),
             (_, file) => {
                 *function.frames.of(file) += bytes(file) as i32;
-                Refuge::Frame(*function.frames.of(file) - bytes(file) as i32)
+                SpillLocation::Frame(*function.frames.of(file) - bytes(file) as i32)
             }
         };
-        refuges.insert(var, refuge);
+        locations.insert(var, location);
     }
     let use_counts = function.use_counts();
-    let mut spiller = Spiller { function, refuges, use_counts, out: Vec::new() };
+    let mut spiller = Spiller { function, locations, use_counts, out: Vec::new() };
     for block in 0..spiller.function.blocks.len() {
         std::mem::take(&mut spiller.function.blocks[block].groups)
             .into_iter()
             .for_each(|group| spiller.rewrite(group));
         let mut exit = spiller.function.blocks[block].exit.clone();
         for var in exit.uses_mut().into_iter().filter(|var| evicted.contains(var)) {
-            let fetched = spiller.temporary(*var, false)[0];
-            spiller.fetch(std::mem::replace(var, fetched), fetched, &mut Group(Vec::new()));
+            let reloaded = spiller.temporary(*var, false)[0];
+            spiller.reload(std::mem::replace(var, reloaded), reloaded, &mut Group(Vec::new()));
         }
         let block = &mut spiller.function.blocks[block];
         (block.groups, block.exit) = (std::mem::take(&mut spiller.out), exit);
@@ -83,6 +89,7 @@ fn bytes(file: File) -> u32 {
 }
 
 impl<'i> Spiller<'_, 'i> {
+    /// Returns one new unspillable variable, or a pair, in the file of `like`.
     fn temporary(&mut self, like: Var, is_pair: bool) -> Vec<Var> {
         let vars = self.function.fresh_operand(self.function.variables[like].file, is_pair);
         vars.iter().for_each(|&var| self.function.variables[var].is_temporary = true);
@@ -93,12 +100,14 @@ impl<'i> Spiller<'_, 'i> {
         Op::new(self.function.isa.form(opcode), result, inputs)
     }
 
+    /// Emits `group` with temporaries for its spilled variables, and the reloads and saves around it. The
+    /// definition of a rematerialized variable is dropped.
     fn rewrite(&mut self, mut group: Group<'i>) {
         let spilled = |vars: &mut dyn Iterator<Item = Var>| {
-            vars.filter(|var| self.refuges.contains_key(var)).collect::<std::collections::BTreeSet<_>>()
+            vars.filter(|var| self.locations.contains_key(var)).collect::<std::collections::BTreeSet<_>>()
         };
         let (uses, defs) = (spilled(&mut group.uses()), spilled(&mut group.defs()));
-        if defs.iter().any(|def| matches!(self.refuges[def], Refuge::Recipe(_))) {
+        if defs.iter().any(|def| matches!(self.locations[def], SpillLocation::Rematerialized(_))) {
             return;
         }
         let operands = group.0.iter().flat_map(|op| op.inputs.iter().map(Arg::vars).chain([&op.result[..]]));
@@ -115,33 +124,36 @@ impl<'i> Spiller<'_, 'i> {
         }
         group.rename(|var| names.get(&var).copied().unwrap_or(var));
         for &var in &uses {
-            match self.refuges[&var].clone() {
-                Refuge::Recipe(recipe) if recipe.result.len() == 2 => {
-                    self.repeat_pair(recipe, var, names[&var])
+            match self.locations[&var].clone() {
+                SpillLocation::Rematerialized(definition) if definition.result.len() == 2 => {
+                    self.rematerialize_pair(definition, var, names[&var])
                 }
-                _ => self.fetch(var, names[&var], &mut group),
+                _ => self.reload(var, names[&var], &mut group),
             }
         }
         let read: Vec<Var> = defs.into_iter().filter(|&def| self.use_counts[def] > 0).collect();
         let after: Vec<_> =
-            read.into_iter().flat_map(|def| self.put_away(def, names[&def], &mut group)).collect();
+            read.into_iter().flat_map(|def| self.save(def, names[&def], &mut group)).collect();
         self.out.extend([group].into_iter().chain(after));
     }
 
-    /// Splats a pair again for the sake of its half `var`, which is wanted as `name`.
-    fn repeat_pair(&mut self, recipe: Op<'i>, var: Var, name: Var) {
+    /// Rematerializes the pair that `var` is half of, so that `name` holds that half.
+    fn rematerialize_pair(&mut self, definition: Op<'i>, var: Var, name: Var) {
         let result = self.function.with_partner(name);
         if result.len() == 1 {
             let pair = self.temporary(name, true);
-            let half = pair[usize::from(recipe.result[1] == var)];
-            self.out
-                .extend([Op { result: pair.into(), ..recipe }.into(), self.function.copy(name, half).into()]);
+            let half = pair[usize::from(definition.result[1] == var)];
+            self.out.extend([
+                Op { result: pair.into(), ..definition }.into(),
+                self.function.copy(name, half).into(),
+            ]);
         } else if self.out.last().is_none_or(|last| last.0[0].result != result) {
-            self.out.push(Op { result, ..recipe }.into());
+            self.out.push(Op { result, ..definition }.into());
         }
     }
 
-    /// An access to the frame, of which `var` is the result or the data.
+    /// Returns a load of `var` from `offset` in its frame, or a store to there. For a vector, it first emits
+    /// the instruction that computes the address.
     fn access(&mut self, var: Var, offset: i32, is_store: bool) -> Op<'i> {
         let file = self.function.variables[var].file;
         let (base, displacement) = (Var::frame_pointer(file), Arg::Number(offset));
@@ -165,36 +177,42 @@ impl<'i> Spiller<'_, 'i> {
         Op { place: Some(place), ..op }
     }
 
-    /// Gives `user` the value of `var` as `name`: in its own packet, if that has room.
-    fn fetch(&mut self, var: Var, name: Var, user: &mut Group<'i>) {
-        let fetching = match self.refuges[&var].clone() {
-            Refuge::Recipe(recipe) => Op { result: [name][..].into(), ..recipe }.into(),
-            Refuge::Word(word) => self.op("C2_cmpgtui", &[name], [Arg::one(word), Arg::Number(0)]).into(),
-            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => {
+    /// Reloads `var` into `name` for `user`: within `user`'s own packet if that has room, and otherwise
+    /// before it.
+    fn reload(&mut self, var: Var, name: Var, user: &mut Group<'i>) {
+        let reloading = match self.locations[&var].clone() {
+            SpillLocation::Rematerialized(definition) => {
+                Op { result: [name][..].into(), ..definition }.into()
+            }
+            SpillLocation::Scalar(word) => {
+                self.op("C2_cmpgtui", &[name], [Arg::one(word), Arg::Number(0)]).into()
+            }
+            SpillLocation::Frame(offset) if self.function.variables[var].file == File::Scalar => {
                 self.access(name, offset, false).into()
             }
-            Refuge::Frame(offset) if has_room(user, false, offset) => {
+            SpillLocation::Frame(offset) if has_room(user, false, offset) => {
                 return user.0.push(self.access(name, offset, false));
             }
-            Refuge::Frame(offset) => {
+            SpillLocation::Frame(offset) => {
                 let loaded = self.temporary(var, false)[0];
                 Group(vec![self.function.copy(name, loaded), self.access(loaded, offset, false)])
             }
         };
-        self.out.push(fetching);
+        self.out.push(reloading);
     }
 
-    /// Saves `name`, which `maker` defines, as `var`. Returns what must follow `maker`.
-    fn put_away(&mut self, var: Var, name: Var, maker: &mut Group<'i>) -> Option<Group<'i>> {
-        Some(match self.refuges[&var].clone() {
-            Refuge::Recipe(_) => return None,
-            Refuge::Word(word) => {
+    /// Saves `name`, which `maker` defines, to the spill location of `var`. Returns the group that must
+    /// follow `maker`, unless the store fits into `maker` itself.
+    fn save(&mut self, var: Var, name: Var, maker: &mut Group<'i>) -> Option<Group<'i>> {
+        Some(match self.locations[&var].clone() {
+            SpillLocation::Rematerialized(_) => return None,
+            SpillLocation::Scalar(word) => {
                 self.op("C2_muxii", &[word], [Arg::one(name), Arg::Number(1), Arg::Number(0)]).into()
             }
-            Refuge::Frame(offset) if self.function.variables[var].file == File::Scalar => {
+            SpillLocation::Frame(offset) if self.function.variables[var].file == File::Scalar => {
                 self.access(name, offset, true).into()
             }
-            Refuge::Frame(offset) => {
+            SpillLocation::Frame(offset) => {
                 let is_single = maker.0.iter().any(|op| op.result[..] == [name] && !op.form.loads_block());
                 if is_single && has_room(maker, true, offset) {
                     maker.0.push(self.access(name, offset, true));
@@ -207,7 +225,8 @@ impl<'i> Spiller<'_, 'i> {
     }
 }
 
-/// Whether `group` has no such access yet, and none to the spill slot at `offset`.
+/// Returns whether `group` can take a load, or a store, of the spill slot at `offset`: it has no other access
+/// of that kind, and none to that slot.
 fn has_room(group: &Group<'_>, is_store: bool, offset: i32) -> bool {
     let mut places = group.0.iter().filter_map(|op| op.place.as_ref());
     places

@@ -1,4 +1,4 @@
-//! Assembly text.
+//! Writes a module as assembly text.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -14,7 +14,7 @@ use crate::select::target::{Assembly, FunctionSize, TablesFor};
 
 const BYTES_IN_LINE: usize = 16;
 
-struct Writer<'w> {
+struct AssemblyWriter<'w> {
     symbols: &'w Symbols,
     text: String,
     /// The directive that opened the current section.
@@ -23,7 +23,7 @@ struct Writer<'w> {
 
 pub fn assembly(module: &Module<'_>, tables: TablesFor<'_>) -> Result<Assembly> {
     let (symbols, mut sizes) = (&Symbols::of(module)?, Vec::new());
-    let mut writer = Writer { symbols, text: "\t.text\n".into(), section: ".text".into() };
+    let mut writer = AssemblyWriter { symbols, text: "\t.text\n".into(), section: ".text".into() };
     each_function(module, symbols, tables, |name, symbol, placed, code| {
         writer.label(symbol, placed, "function");
         let (text, label) = (&mut writer.text, quoted(&symbol.name));
@@ -53,7 +53,7 @@ pub fn assembly(module: &Module<'_>, tables: TablesFor<'_>) -> Result<Assembly> 
     Ok(Assembly { text: writer.text, sizes })
 }
 
-impl Writer<'_> {
+impl AssemblyWriter<'_> {
     fn variable(&mut self, symbol: &Symbol, placed: Placed, bytes: &[u8]) {
         self.label(symbol, placed, "object");
         if bytes.iter().all(|&byte| byte == 0) {
@@ -67,6 +67,7 @@ impl Writer<'_> {
         _ = writeln!(self.text, "\t.size\t{}, {}", quoted(&symbol.name), bytes.len());
     }
 
+    /// Starts a definition: switches section if necessary, and writes its linkage, alignment, type and label.
     fn label(&mut self, symbol: &Symbol, placed: Placed, kind: &str) {
         let sections = &self.symbols.sections;
         let directive = section_directive(&sections[placed.section], sections.unique_id(placed.section));
@@ -124,7 +125,7 @@ fn section_directive(section: &Section, unique_id: Option<usize>) -> String {
     format!(".section\t{},\"{flags}\",@{kind}{group}{unique}", quoted(&section.name))
 }
 
-/// A name as the assembler reads it.
+/// Returns `name`, in quotes if the assembler needs them.
 fn quoted(name: &str) -> String {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.$".contains(letter);
     if name.chars().all(is_plain) && name.starts_with(|first: char| !first.is_ascii_digit()) {

@@ -1,4 +1,4 @@
-//! An ELF object.
+//! Writes a module as an ELF object.
 
 use std::collections::BTreeMap;
 
@@ -16,23 +16,24 @@ use crate::error::{Error, Result};
 use crate::llvm::mir::{Module, unquote_name};
 use crate::select::target::TablesFor;
 
-/// The processor's version, which is written so for all the others.
+/// `e_flags` for this processor, by analogy with the earlier Hexagon versions.
 const MACHINE_V85: u32 = 0x85;
-/// The upper 26 bits of an address in an extender, and the other six in the 16-bit field after it.
+/// The relocation for the upper 26 bits of an address, in a constant extender.
 const R_HEX_32_6_X: u32 = 17;
+/// The relocation for the other six, in the 16-bit field of the instruction after it.
 const R_HEX_16_X: u32 = 23;
 
-struct Writer<'w> {
+struct ObjectWriter<'w> {
     symbols: &'w Symbols,
     file: Object<'static>,
-    /// Those that are in use, by their position in `symbols`.
+    /// The sections in use, by their position in [`Symbols::sections`].
     sections: BTreeMap<usize, SectionId>,
     /// By the names in the IR.
     extents: BTreeMap<String, Extent>,
     ids: BTreeMap<String, SymbolId>,
 }
 
-/// The bytes of a function or a variable.
+/// Where the bytes of a function or a variable are.
 #[derive(Clone, Copy)]
 struct Extent {
     section: SectionId,
@@ -45,7 +46,7 @@ pub fn object(module: &Module<'_>, tables: TablesFor<'_>) -> Result<Vec<u8>> {
     let symbols = &Symbols::of(module)?;
     let file = Object::new(BinaryFormat::Elf, Architecture::Hexagon, Endianness::Little);
     let (sections, extents, ids) = Default::default();
-    let mut writer = Writer { symbols, file, sections, extents, ids };
+    let mut writer = ObjectWriter { symbols, file, sections, extents, ids };
 
     let mut references = Vec::new();
     each_function(module, symbols, tables, |name, _, placed, code| {
@@ -80,7 +81,7 @@ pub fn object(module: &Module<'_>, tables: TablesFor<'_>) -> Result<Vec<u8>> {
     writer.finish()
 }
 
-impl Writer<'_> {
+impl ObjectWriter<'_> {
     fn append(&mut self, name: &str, placed: Placed, bytes: &[u8], kind: elf::SymbolType) -> Extent {
         let (section, size) = (self.section(placed.section), bytes.len() as u64);
         let offset = match self.file.section(section).is_bss() {
@@ -123,7 +124,7 @@ impl Writer<'_> {
         self.extents.get(name).copied()
     }
 
-    /// Adds `symbol` to the symbol table, unless it is there.
+    /// Returns the id of `symbol`, and adds it to the symbol table if it is new.
     fn symbol(&mut self, name: &str, symbol: &Symbol) -> SymbolId {
         let (section, value, size, kind) = match (self.extent(name, symbol), &symbol.contents) {
             (Some(it), _) => (SymbolSection::Section(it.section), it.offset, it.size, it.kind),
@@ -147,7 +148,7 @@ impl Writer<'_> {
         *self.ids.entry(name.to_owned()).or_insert_with(|| self.file.add_symbol(entry))
     }
 
-    /// Has the linker put the address of `global` in the two words at `at`.
+    /// Adds the relocations that put the address of `global` in the two words at `at`.
     fn relocate(&mut self, global: &str, section: SectionId, at: u64) -> Result<()> {
         let unknown =
             || Error::unsupported(format!("cannot take the address of `{global}`")).help("declare it");

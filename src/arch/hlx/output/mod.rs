@@ -14,7 +14,8 @@ use crate::select::target::{Assembly, BackEnd, Source, TablesFor};
 
 use symbols::{Contents, Placed, Symbol, Symbols};
 
-/// Calls `write` with each function that this file defines: its name in the IR, its symbol and its code.
+/// Compiles each function that the module defines, and calls `write` with its name in the IR, its symbol, its
+/// placement and its code.
 fn each_function(
     module: &Module<'_>,
     symbols: &Symbols,

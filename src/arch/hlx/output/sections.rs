@@ -26,7 +26,7 @@ pub enum SectionType {
 }
 
 impl Section {
-    /// With the type and the flags that an assembler gives to a section of this name, whatever else it is told.
+    /// Returns a section with the type and the flags that an assembler forces on one of this name.
     pub fn named(name: &str) -> Self {
         let is = |families: &[&str]| is_among(name, families);
         let kind = match () {
@@ -52,7 +52,8 @@ impl Section {
     }
 }
 
-/// `.bss` and `.bss.x` are of the family `.bss`, and `.bssx` is not.
+/// Returns whether `name` is in one of `families`. `.bss` and `.bss.x` are in the family `.bss`; `.bssx` is
+/// not.
 fn is_among(name: &str, families: &[&str]) -> bool {
     let mut rests = families.iter().filter_map(|family| name.strip_prefix(family));
     rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -62,12 +63,12 @@ fn is_among(name: &str, families: &[&str]) -> bool {
 pub struct Sections(Vec<Section>);
 
 impl Sections {
-    /// An assembler starts with the standard ones, and lets no one change their flags.
+    /// Starts with the standard sections, as an assembler does. Their flags cannot be changed.
     pub fn new() -> Self {
         Self([".text", ".data", ".rodata", ".bss"].map(Section::named).into())
     }
 
-    /// The position of `section`, which is added if it is new.
+    /// Returns the position of `section`, and adds it if it is new.
     pub fn add(&mut self, section: Section) -> usize {
         self.0.iter().position(|known| *known == section).unwrap_or_else(|| {
             self.0.push(section);
@@ -75,7 +76,8 @@ impl Sections {
         })
     }
 
-    /// A number that tells a section from an earlier one that differs only in its flags, if there is such a one.
+    /// Returns the `unique` id that a section needs if an earlier one has the same name and group but other
+    /// flags.
     pub fn unique_id(&self, position: usize) -> Option<usize> {
         let Section { name, group, .. } = &self.0[position];
         self.0[..position]

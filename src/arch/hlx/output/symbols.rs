@@ -1,4 +1,4 @@
-//! The symbols of a module, as both assembly and objects need them: binding, visibility and place.
+//! The symbols of a module, as both assembly and objects need them: binding, visibility and section.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,7 +43,7 @@ pub enum Visibility {
 
 pub enum Contents {
     Undefined,
-    /// Zeros that the linker places, once for all the files that have them.
+    /// Zeros that the linker allocates, once for all the files that declare them.
     Common {
         size: u64,
         align: u64,
@@ -54,6 +54,7 @@ pub enum Contents {
     Alias(String),
 }
 
+/// The section and the alignment of a definition.
 #[derive(Clone, Copy)]
 pub struct Placed {
     /// A position in [`Symbols::sections`].
@@ -63,7 +64,7 @@ pub struct Placed {
 
 /// What a symbol holds, which decides its section unless it names one.
 #[derive(Clone, Copy, PartialEq)]
-enum Class {
+enum ContentKind {
     Code,
     Constant,
     Data,
@@ -78,6 +79,7 @@ struct Entry<'a> {
     declaration: Declaration<'a>,
 }
 
+/// The symbols read so far from a module's IR.
 struct Reader<'r, 'a> {
     ir: &'r IrModule<'a>,
     /// The names in `llvm.used`.
@@ -86,6 +88,7 @@ struct Reader<'r, 'a> {
 }
 
 impl Symbols {
+    /// Reads the symbols of `module`. Fails for one that cannot be written.
     pub fn of(module: &Module<'_>) -> Result<Self> {
         let ir = &module.ir;
         ir.assembly.map_or(Ok(()), check_line)?;
@@ -118,7 +121,7 @@ impl Symbols {
         reader.symbols.with_aliases_resolved()
     }
 
-    /// Follows each alias of an alias to its end.
+    /// Points each alias straight at the code or data at the end of its chain, or fails if there is none.
     fn with_aliases_resolved(mut self) -> Result<Self> {
         let contents = |name: &str| self.by_name.get(name).map(|symbol| &symbol.contents);
         let target =
@@ -144,6 +147,7 @@ impl Symbols {
     }
 }
 
+/// Returns the names in `llvm.used`.
 fn retained(ir: &IrModule<'_>) -> BTreeSet<String> {
     let lists = split_outside(ir.global("@llvm.used").unwrap_or(""), b' ');
     let lists = lists.filter_map(|word| word.trim_end_matches(',').strip_prefix('[')?.strip_suffix(']'));
@@ -204,7 +208,7 @@ impl<'a> Reader<'_, 'a> {
         let align = align
             .ok_or_else(|| entry.refusal("has a bad alignment").help("give a power of two up to 16 MiB"))?;
         Ok(Contents::Code(Placed {
-            section: self.section(entry, Class::Code, false)?,
+            section: self.section(entry, ContentKind::Code, false)?,
             align: align.max(CODE_ALIGN),
         }))
     }
@@ -223,35 +227,36 @@ impl<'a> Reader<'_, 'a> {
             return Ok(Contents::Undefined);
         };
         let is_zero = bytes.iter().all(|&byte| byte == 0);
-        let class = match () {
-            () if is_constant => Class::Constant,
-            () if is_zero => Class::Zeros,
-            () => Class::Data,
+        let content_kind = match () {
+            () if is_constant => ContentKind::Constant,
+            () if is_zero => ContentKind::Zeros,
+            () => ContentKind::Data,
         };
         if has("common") {
-            if class != Class::Zeros || has("section") || has("comdat") {
+            if content_kind != ContentKind::Zeros || has("section") || has("comdat") {
                 let error = entry.refusal("is `common`, but has a value, a section or a comdat");
                 return Err(error.help("make it `weak`"));
             }
             return Ok(Contents::Common { size: bytes.len().max(1) as u64, align });
         }
-        Ok(Contents::Data(Placed { section: self.section(entry, class, is_zero)?, align }, bytes))
+        Ok(Contents::Data(Placed { section: self.section(entry, content_kind, is_zero)?, align }, bytes))
     }
 
-    fn section(&mut self, entry: &Entry<'a>, class: Class, is_zero: bool) -> Result<usize> {
+    /// Returns the position of the section for `entry`, and adds that section if it is new.
+    fn section(&mut self, entry: &Entry<'a>, content_kind: ContentKind, is_zero: bool) -> Result<usize> {
         // `#pragma clang section` gives a name for each class, as an attribute.
-        let (standard, pragma) = match class {
-            Class::Code => (".text", "implicit-section-name"),
-            Class::Constant => (".rodata", "rodata-section"),
-            Class::Data => (".data", "data-section"),
-            Class::Zeros => (".bss", "bss-section"),
+        let (standard, pragma) = match content_kind {
+            ContentKind::Code => (".text", "implicit-section-name"),
+            ContentKind::Constant => (".rodata", "rodata-section"),
+            ContentKind::Data => (".data", "data-section"),
+            ContentKind::Zeros => (".bss", "bss-section"),
         };
         let (group, is_retained) = (self.group(entry)?, self.retained.contains(&entry.name));
         let stated = entry.declaration.argument("section").map(unquote_name).filter(|name| !name.is_empty());
         let by_pragma = entry.declaration.attribute(pragma, self.ir).filter(|name| !name.is_empty());
         let mut section = match (stated, by_pragma) {
             (Some(name), _) => Section::named(&name),
-            (None, Some(name)) if class == Class::Zeros => {
+            (None, Some(name)) if content_kind == ContentKind::Zeros => {
                 Section { kind: SectionType::Zeros, ..Section::named(&name) }
             }
             (None, Some(name)) => Section::named(&name),
@@ -261,8 +266,8 @@ impl<'a> Reader<'_, 'a> {
             }
             (None, None) => Section::named(standard),
         };
-        section.is_writable |= matches!(class, Class::Data | Class::Zeros);
-        section.is_executable |= class == Class::Code;
+        section.is_writable |= matches!(content_kind, ContentKind::Data | ContentKind::Zeros);
+        section.is_executable |= content_kind == ContentKind::Code;
         let fault = match () {
             () if section.name.contains('\0') => "whose name has a NUL",
             () if section.is_thread_local() => "which is for `thread_local` variables",
@@ -273,6 +278,7 @@ impl<'a> Reader<'_, 'a> {
         Err(Error::unsupported(message).help("name another section"))
     }
 
+    /// Returns the name of the comdat that `entry` is in.
     fn group(&self, entry: &Entry<'a>) -> Result<Option<String>> {
         let Some(written) = entry.declaration.comdat(&entry.written[1..]) else { return Ok(None) };
         let name = unquote_name(written);
