@@ -1,4 +1,4 @@
-//! The record of one application of a rule. None is made unless someone asks why.
+//! A *firing* is the record of one application of a rule. Only commands that explain a result record them.
 
 use std::ops::Range;
 
@@ -11,11 +11,11 @@ use crate::rules::term::{Id, MAX_ARITY, Op};
 pub struct Firing {
     pub name: String,
     pub place: Place,
-    /// The node that it rewrote, unless it replaced that node before there was one.
+    /// The node that it rewrote; `None` if that was replaced before it entered the graph.
     pub root: Option<Id>,
     /// The operators that the pattern matched below its root.
     pub matched: Vec<Application>,
-    /// The ids of the nodes that it added, those of the rules that it set off included.
+    /// The ids of the nodes that it added, including those of the rules that it triggered.
     pub made: Range<u32>,
     pub result: Id,
     /// The line of the input that was being imported; 0 in an e-graph.
@@ -27,7 +27,7 @@ pub struct Firing {
 pub struct Application {
     pub value: Id,
     pub op: Op,
-    /// In the order of their ids, since a commutative operator matches both ways.
+    /// Sorted by id, since a commutative operator matches both ways.
     operands: SmallVec<[Id; MAX_ARITY]>,
 }
 
@@ -45,7 +45,7 @@ impl Application {
         Self { value, op, operands }
     }
 
-    /// The operators of a match, the root first.
+    /// Returns the operators of a match, the root first.
     pub fn all(pattern: &Pattern, bindings: &Bindings) -> impl Iterator<Item = Self> {
         pattern.terms.iter().zip(bindings.values).filter_map(|(term, value)| {
             let Shape::Apply { op, first, arity, .. } = term.shape else { return None };

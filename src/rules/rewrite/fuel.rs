@@ -1,27 +1,30 @@
-//! Bounds the work that eager rules do for one node.
+//! Bounds the rewriting that building one node can set off, since rules may undo each other.
 //!
-//! At the outer limits every rule stops, and what is left may be unselectable. A user's rule that feeds
-//! itself is turned off well before them, so the built-in rules can still finish the job.
+//! At the overall limits every rule stops, and what is left may be unselectable. A user's rule that keeps
+//! matching its own result is turned off well before that, so the built-in rules can still finish the job.
 
 use crate::error::Error;
 use crate::rules::lang::{Place, Rule};
 
-/// Rules may call on rules this deeply while one node is built. A rule that undoes another stops here.
+/// How deeply rule applications may nest while one node is built. Two rules that undo each other stop here.
 const MAX_DEPTH: u32 = 48;
 /// Rules that may fire while one node is built; a 128-bit division needs a few thousand.
 const MAX_REWRITES: u32 = 20_000;
-/// The same for a user's rule that fires within its own result. Cutting 1,024 bits into words stays inside both.
+/// The depth at which a user's rule that fires within its own result is turned off.
 const MAX_USERS_DEPTH: u32 = 24;
+/// How often users' rules may do that for one node. Splitting 1,024 bits into words stays within both limits.
 const MAX_REPEATS: u32 = 64;
 
+/// The rewriting done so far for the node that is being built.
 #[derive(Debug, Default)]
 pub struct Fuel {
     depth: u32,
     spent: u32,
     /// The user's rules whose results are being built, outermost first.
     open: Vec<Place>,
-    /// Times that one of those fired again.
+    /// How often one of those fired again.
     repeats: u32,
+    /// The user's rules that have been turned off.
     stopped: Vec<Place>,
     /// The first rule that was found to be ill typed.
     pub fault: Option<Error>,
@@ -32,6 +35,7 @@ impl Fuel {
         self.remains() && !self.stopped.contains(&rule.place)
     }
 
+    /// Whether the overall limits allow another rewrite.
     pub fn remains(&self) -> bool {
         self.depth == 0 || self.depth < MAX_DEPTH && self.spent < MAX_REWRITES
     }

@@ -9,13 +9,14 @@ use crate::rules::term::{Flags, Graph, Id, MAX_ARITY, Node, mask};
 #[derive(Clone, Copy, Debug)]
 pub struct Root<'n> {
     pub node: &'n Node,
+    /// The value that the node computes, if it is in the graph.
     pub value: Option<Id>,
     pub flags: Flags,
     pub modes: Modes,
 }
 
-/// Calls `found` with each match at `root` of each indexed pattern, in the patterns' order.
-/// `pattern` looks one up by its number, or turns it off.
+/// Calls `found` with each match at `root` of each pattern in `index`, in the patterns' order. `pattern`
+/// returns the pattern with a given number, or `None` to skip it.
 pub fn match_node<'p>(
     index: &PatternIndex,
     pattern: impl Fn(usize) -> Option<&'p Pattern>,
@@ -83,7 +84,8 @@ fn bind_operands(bindings: &mut Bindings, first: usize, args: &[Id], swapped: bo
     }
 }
 
-/// Tests the terms from `start` on; those before it have matched, and have bound their operands.
+/// Matches the terms of `pattern` from `start` on, and calls `found` with each complete match. The terms
+/// before `start` have matched, and their operands are in `bindings`.
 fn match_from(
     pattern: &Pattern,
     start: usize,

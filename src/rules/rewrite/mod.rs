@@ -1,4 +1,4 @@
-//! Matches patterns and builds templates, on any [`Graph`]: the imported function, an e-graph or its snapshot.
+//! Matches patterns and builds templates on any [`Graph`]: the imported function, an e-graph or its snapshot.
 
 mod firing;
 mod fuel;
@@ -20,16 +20,16 @@ pub use matcher::{Root, match_node, match_value};
 
 pub type Match<'t> = (&'t Rule, Bindings);
 
-/// A graph that applies its eager rules to each node as it is added.
+/// A graph that rewrites each node as it is added, by its *eager* rules: `simplify`, `expand` or `legalize`.
 pub trait Builder: Graph + Sized {
     fn tables(&self) -> &Tables;
 
-    /// Adds a well-typed node, and returns a value that may stand for it.
+    /// Adds a well-typed node, and returns its value or that of what the rules replaced it with.
     fn build(&mut self, node: Node) -> Id;
 
     fn fuel(&mut self) -> &mut Fuel;
 
-    /// The constant `value`, extended by its sign if it is wider than a constant can be.
+    /// Builds the constant `value`. Above 128 bits it is sign-extended, as a `concat` of constants.
     fn constant(&mut self, width: Width, value: i128) -> Id {
         let low = self.build(Node::constant(width.min(MAX_CONSTANT_WIDTH), value as u128));
         if width <= MAX_CONSTANT_WIDTH {
@@ -39,7 +39,8 @@ pub trait Builder: Graph + Sized {
         self.build(Node::new(Op::CONCAT, width, &[low, high]))
     }
 
-    /// Builds the right side of `rule`. `None` if the rule is ill typed here, which [`Fuel`] then reports.
+    /// Builds the right side of `rule`. Returns `None` if that is ill typed here, and leaves the error in
+    /// [`Fuel::fault`].
     fn instantiate(&mut self, rule: &Rule, bindings: &Bindings) -> Option<Id> {
         let is_users = rule.place.file >= self.tables().builtin_files;
         self.fuel().enter(rule, is_users);
@@ -56,6 +57,7 @@ pub trait Builder: Graph + Sized {
     }
 }
 
+/// Builds each step of a template, and returns the last. Returns `None` if one is ill typed.
 fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings) -> Option<Id> {
     let mut built: SmallVec<[Id; 16]> = SmallVec::new();
     for step in steps {
@@ -83,7 +85,8 @@ fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings)
     built.last().copied()
 }
 
-/// The first rule of `rules` that matches `root` and has `fuel`. One-way rules count only if `one_way` is set.
+/// Returns the first of `rules` that matches `root` and that `fuel` allows. A rule that is no exact equality
+/// counts only if `one_way` is set.
 pub fn first_match<'t>(
     rules: &'t RuleSet,
     graph: &impl Graph,

@@ -2,40 +2,42 @@
 
 use super::{Node, Op, Width};
 
-/// The last operand of every memory operator. It ties the operator to one place in the block's order
-/// of effects, so loads of the same address at different places are different values.
+/// The last operand of every memory operator. It ties the operator to one position in the block's order of
+/// side effects, so two loads of one address at different positions are different values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
-    /// When the source instruction runs; it also names that instruction's memory operand.
+    /// The position of the source instruction in program order. It is also the key of that instruction's
+    /// memory operand.
     pub time: u32,
     /// Bytes from the start of the source access to this part of it.
     pub skipped: u16,
     pub bits: u16,
     pub space: u8,
-    /// Of the source access.
+    /// The alignment of the whole source access; [`Self::align`] gives that of this part.
     pub log2_align: u8,
     pub volatile: bool,
     pub atomic: bool,
-    /// Nothing writes this memory before the access, so a cache that misses stores may serve it.
+    /// Nothing writes this memory before the access, so a cache that does not see stores may serve it.
     pub read_only: bool,
     /// One address can name different memory in different lanes.
     pub per_lane: bool,
 }
 
 impl Access {
-    /// An access is not data; this is the width that signatures give it.
+    /// An access is not data, but a signature needs a width for it.
     pub const WIDTH: Width = 127;
 
-    /// In bytes.
+    /// Returns the alignment of this part, in bytes.
     pub fn align(self) -> u64 {
         1 << u32::from(self.log2_align).min(u64::from(self.skipped).trailing_zeros())
     }
 
-    /// May be narrowed, widened, repeated or dropped.
+    /// Whether the access may be narrowed, widened, repeated or dropped.
     pub fn is_plain(self) -> bool {
         !self.volatile && !self.atomic
     }
 
+    /// Returns the leaf that has this access as its payload.
     pub fn node(self) -> Node {
         let flags = [self.volatile, self.atomic, self.read_only, self.per_lane];
         let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u128::from(flag));

@@ -10,7 +10,8 @@ pub struct Facts {
     pub ones: u128,
     /// The [`Op::bit`]s of the operators that compute the value: a quick test before matching.
     pub ops: u64,
-    /// The time of the latest load or opaque input without which the value cannot be computed.
+    /// When the value can first be computed: the time of the latest load or opaque input that it needs. Times
+    /// number the source instructions in order.
     pub ready: u32,
     pub width: Width,
     /// How many of the top bits equal the sign bit, that bit included.
@@ -30,17 +31,19 @@ impl Facts {
         Self { zeros: !value & mask(width), ones: value, ..Self::unknown(width) }.completed()
     }
 
-    /// A value no greater than `bound`.
+    /// Returns the facts of an unsigned value no greater than `bound`.
     pub fn at_most(width: Width, bound: u128) -> Self {
         let zeros = if width > MAX_CONSTANT_WIDTH { 0 } else { mask(width) & !mask(bit_length(bound)) };
         Self { zeros, ..Self::unknown(width) }.completed()
     }
 
+    /// Returns the value, if all its bits are known.
     pub fn constant(&self) -> Option<u128> {
         let has_bits = (1..=MAX_CONSTANT_WIDTH).contains(&self.width);
         (self.zeros | self.ones == mask(self.width) && has_bits).then_some(self.ones)
     }
 
+    /// Returns the memory access that the value describes, if it is one.
     pub fn access(&self) -> Option<Access> {
         (self.ops == Op::ACCESS.bit()).then(|| Access::from_payload(self.ones))
     }
@@ -71,7 +74,7 @@ impl Facts {
         self.width.saturating_sub(self.sign_bits).min(MAX_CONSTANT_WIDTH - 1)
     }
 
-    /// Adds what `other` knows of the same value. Returns whether that was news.
+    /// Adds what `other` knows of the same value. Returns whether anything changed.
     pub fn learn(&mut self, other: &Self) -> bool {
         let old = *self;
         self.zeros |= other.zeros;
@@ -86,7 +89,8 @@ impl Facts {
         *self != old
     }
 
-    /// What holds of a value that is either of the two. Which one may differ by lane.
+    /// Returns what holds of a value that is one of the two. It is not uniform, since lanes may pick
+    /// differently.
     pub fn either(&self, other: &Self) -> Self {
         Self {
             zeros: self.zeros & other.zeros,
@@ -97,7 +101,8 @@ impl Facts {
         }
     }
 
-    /// Draws what follows from the known bits.
+    /// Derives what the facts imply of each other: known bits and sign bits, uniformity, and not being a
+    /// signalling NaN.
     pub fn completed(mut self) -> Self {
         if !(1..=MAX_CONSTANT_WIDTH).contains(&self.width) {
             return self;
@@ -126,12 +131,12 @@ pub fn bit_length(value: u128) -> Width {
     (128 - value.leading_zeros()) as Width
 }
 
-/// The bits below the sign that any number from `least` to `most` needs.
+/// Returns how many bits below the sign it takes to hold every number from `least` to `most`.
 pub fn magnitude_bits(least: i128, most: i128) -> Width {
     bit_length((least ^ least >> 127 | most ^ most >> 127) as u128)
 }
 
-/// Of a float of this width.
+/// Returns the bits of fraction in a float of this width, if there is such a float.
 pub fn fraction_bits(width: Width) -> Option<Width> {
     match width {
         16 => Some(10),

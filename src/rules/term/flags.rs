@@ -16,7 +16,8 @@ impl Flags {
         Self::NAMES.iter().position(|&known| known == name).map(|index| Self(1 << index))
     }
 
-    /// The flags among `words`. Ignoring one that we do not know only forgoes a promise.
+    /// Returns the flags among `words`. Unknown words are ignored, which is safe: a flag only permits more
+    /// rewrites.
     pub fn parse(words: &str) -> Self {
         Self(words.split_ascii_whitespace().filter_map(Self::named).fold(0, |all, flag| all | flag.0))
     }

@@ -1,8 +1,8 @@
-//! The value of an integer operator on constants.
+//! Constant folding of the integer operators.
 
 use super::{Op, Width};
 
-/// The low `width` bits set.
+/// Returns a number with the low `width` bits set.
 pub fn mask(width: Width) -> u128 {
     if width >= 128 { u128::MAX } else { (1 << width) - 1 }
 }
@@ -12,7 +12,7 @@ pub fn sign_extend(value: u128, width: Width) -> i128 {
     (value << unused) as i128 >> unused
 }
 
-/// The bits of `value` as a float of `width` bits, rounded to nearest.
+/// Returns the bits of `value` as a float of `width` bits, rounded to nearest.
 pub fn float_literal(value: f64, width: Width) -> Option<u128> {
     match width {
         16 => Some(half::f16::from_f64(value).to_bits().into()),
@@ -22,13 +22,13 @@ pub fn float_literal(value: f64, width: Width) -> Option<u128> {
     }
 }
 
-/// A shift takes its amount modulo the power of two at or above the width.
+/// Returns the amount by which a shift really shifts: `amount` modulo the power of two at or above `width`.
 pub fn shift_amount(amount: u128, width: Width) -> u32 {
     amount as u32 & (u32::from(width).next_power_of_two() - 1)
 }
 
-/// The result of `op` on `args`, the first of which is `from` bits wide; no width exceeds 128.
-/// `None` for an operator that is not total, or is not integer arithmetic.
+/// Returns the result of `op` on `args`, the first of which is `from` bits wide. No width may exceed 128.
+/// Returns `None` for an operator that is not integer arithmetic or, like division, can be undefined.
 pub fn fold(op: Op, width: Width, from: Width, args: [u128; 3]) -> Option<u128> {
     let [a, b, c] = args;
     let (signed_a, signed_b) = (sign_extend(a, from), sign_extend(b, from));

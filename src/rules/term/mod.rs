@@ -1,7 +1,7 @@
 //! The terms that every stage shares: operators on bit vectors, and what is known of their values.
 //!
-//! A type is only a width. Floats and pointers are bit patterns, vectors are cut into elements at
-//! import, and a value that differs from lane to lane is simply not *uniform*.
+//! A type is only a width. Floats and pointers are bit patterns, and vectors are split into elements at
+//! import. Whether a value is *uniform*, the same in all lanes, is a fact about it and not part of its type.
 
 mod access;
 mod facts;
@@ -26,25 +26,26 @@ pub use operators::{Operator, Operators, Sort, Traits};
 /// Bits in a value. An effect has none.
 pub type Width = u16;
 
-/// The widest value that has constants and known bits. Wider ones are only cut up and joined.
+/// The widest value that has constants and known bits. Wider ones are only split and concatenated.
 pub const MAX_CONSTANT_WIDTH: Width = 128;
 
-/// Amounts of shifts are no wider than this, whatever is shifted.
+/// A shift amount is no wider than this, however wide the shifted value is.
 pub const MAX_AMOUNT_WIDTH: Width = 32;
 
 /// A store of terms that patterns can be matched against.
 pub trait Graph {
-    /// The ways to compute `value`.
+    /// Returns the ways to compute `value`: one node in SSA, and all those of the class in an e-graph.
     fn nodes(&self, value: Id) -> &[Node];
 
     fn facts(&self, value: Id) -> &Facts;
 
-    /// The one id that stands for `value` and all that is known to equal it.
+    /// Returns the canonical id of `value`, which all values known to equal it share.
     fn find(&self, value: Id) -> Id {
         value
     }
 
-    /// Flags describe one instruction, so a store that merges values has none.
+    /// Returns the flags, such as `nsw`, of the instruction that defines `value`. An e-graph has none, since
+    /// a class may merge instructions whose flags differ.
     fn flags(&self, _value: Id) -> Flags {
         Flags::NONE
     }

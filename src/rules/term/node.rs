@@ -38,11 +38,12 @@ impl Node {
         &mut self.words[..self.arity.into()]
     }
 
+    /// Returns the data of a leaf, such as a constant's bits.
     pub fn payload(&self) -> u128 {
         self.words.iter().rev().fold(0, |payload, &word| payload << 32 | usize::from(word) as u128)
     }
 
-    /// Names each operand by its representative, and puts commutative ones in a fixed order.
+    /// Returns the node with canonical operands. Commutative ones are sorted, with a constant last.
     pub fn canonical(mut self, graph: &impl Graph, operators: &Operators) -> Self {
         self.args_mut().iter_mut().for_each(|arg| *arg = graph.find(*arg));
         let rank = |arg: Id| (graph.facts(arg).constant().is_some(), arg);
@@ -52,7 +53,7 @@ impl Node {
         self
     }
 
-    /// Whether the widths of the operands and the result suit the operator.
+    /// Returns whether the widths of the operands and the result suit the operator.
     pub fn is_well_typed(&self, graph: &impl Graph, operators: &Operators) -> bool {
         let operator = &operators[self.op];
         let width = |index: usize| graph.facts(self.words[index]).width;
@@ -96,7 +97,8 @@ impl Hash for Node {
 }
 
 impl egg::Language for Node {
-    /// egg indexes classes by this at every rebuild, for its own matcher. Ours has no use for that index.
+    /// egg indexes classes by this at every rebuild, for its own matcher. Ours does not use that index, so it
+    /// is left trivial.
     type Discriminant = ();
 
     fn discriminant(&self) {}

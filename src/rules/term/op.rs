@@ -7,8 +7,9 @@ use super::Traits;
 )]
 pub struct Op(pub(super) u16);
 
-/// Each row: constant, name, operand and result sorts, traits, and the generic opcode that it imports.
-/// In a signature, `a` to `c` are any width, `n` an amount, `i` 32 bits and `m` a memory access.
+/// Each row has a constant, a name, a signature, traits, and the generic opcodes that are imported as it. A
+/// signature is the operands, `>`, and the result: `a` to `c` are any width, `n` is a shift amount, `i` is 32
+/// bits, `m` is a memory access, and `0` and `1` are those widths.
 macro_rules! builtin_operators {
     ($($constant:ident $name:literal $signature:literal [$($trait:ident)*] $($opcode:ident)*;)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
@@ -180,13 +181,14 @@ impl Op {
         self.index() < BUILTIN.len()
     }
 
-    /// Whether this is a generic operator that does float arithmetic, and not only sets a sign.
+    /// Whether this is a generic operator that does float arithmetic. `fneg`, `fabs` and `fcopysign` do not.
     pub fn is_float(self) -> bool {
         (Self::FADD..=Self::FPTRUNC).contains(&self)
             || (Self::FSUB..=Self::FULE).contains(&self) && self != Self::FCOPYSIGN
     }
 
-    /// This operator's bit in a set. The commonest 46 have one each, and the others share the rest.
+    /// Returns this operator's bit in a set of operators. The commonest 46 have a bit each and the others
+    /// share, so a set can only prove that an operator is absent.
     pub fn bit(self) -> u64 {
         1 << if self.0 < 64 { self.0 } else { 46 + self.0 % 18 }
     }

@@ -62,7 +62,8 @@ pub struct Operator {
 }
 
 impl Operator {
-    /// With every width fixed, a vector is one operand and is not cut into elements, as in a dot product.
+    /// Whether every width is fixed. A vector is then one operand and is not split into elements, as in a dot
+    /// product.
     pub fn takes_whole_vectors(&self) -> bool {
         self.operands.iter().chain([&self.result]).all(|sort| matches!(sort, Sort::Fixed(_)))
     }
@@ -100,7 +101,7 @@ impl Operators {
         operators
     }
 
-    /// `sources` are the generic opcodes and the intrinsics that are imported as this operator.
+    /// Declares an operator. `sources` are the generic opcodes and the intrinsics that are imported as it.
     pub fn add(&mut self, operator: Operator, sources: &[&str]) -> Op {
         let op = Op(self.list.len() as u16);
         self.by_name.insert(operator.name.clone(), op);
@@ -113,11 +114,13 @@ impl Operators {
         self.by_name.get(name).copied()
     }
 
+    /// Returns the operator that a generic opcode or an intrinsic is imported as.
     pub fn importing(&self, opcode_or_intrinsic: &str) -> Option<Op> {
         self.by_source.get(opcode_or_intrinsic).copied()
     }
 
-    /// The operator for one result of an instruction. That of the second is declared as `NAME/1`.
+    /// Returns the operator for one result of an instruction. The source of the second is declared as
+    /// `NAME/1`.
     pub fn importing_result(&self, opcode_or_intrinsic: &str, result: usize) -> Option<Op> {
         match result {
             0 => self.importing(opcode_or_intrinsic),
@@ -125,7 +128,7 @@ impl Operators {
         }
     }
 
-    /// The operator that `G_VECREDUCE_` and `kind` folds a vector with.
+    /// Returns the binary operator of a reduction: `add` for the `kind` of `G_VECREDUCE_ADD`.
     pub fn reducing(&self, kind: &str) -> Option<Op> {
         let kind = kind.trim_start_matches("SEQ_");
         self.importing(&format!("G_{kind}{}", if matches!(kind, "FMIN" | "FMAX") { "NUM" } else { "" }))

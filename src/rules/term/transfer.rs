@@ -1,4 +1,4 @@
-//! The facts of a node, from the facts of its operands.
+//! The transfer functions: the facts of a node, from the facts of its operands.
 
 use super::facts::{bit_length, magnitude_bits};
 use super::fold::{fold, shift_amount};
@@ -6,6 +6,7 @@ use super::{
     Access, Facts, Graph, MAX_CONSTANT_WIDTH, Node, Op, Operators, Traits, Width, mask, sign_extend,
 };
 
+/// Stands in for the operands that a node does not have.
 static NOTHING: Facts =
     Facts { zeros: 0, ones: 0, ops: 0, ready: 0, width: 1, sign_bits: 1, uniform: true, quiet: false };
 
@@ -49,6 +50,7 @@ fn of_leaf(node: &Node) -> Facts {
     }
 }
 
+/// Returns the known bits and sign bits of `node`, given the facts of its operands.
 fn of_bits(node: &Node, args: [&Facts; 3]) -> Facts {
     let (op, width) = (node.op, node.width);
     let [a, b, c] = args;
@@ -128,6 +130,7 @@ fn inverted(facts: &Facts) -> Facts {
     Facts { zeros: facts.ones, ones: facts.zeros, ..*facts }
 }
 
+/// Adds the knowledge that the unsigned value is at most `most`.
 fn bounded(facts: Facts, most: u128) -> Facts {
     let zeros = facts.zeros | mask(facts.width) & !mask(bit_length(most));
     Facts { zeros, ones: facts.ones & !zeros, ..facts }
@@ -140,7 +143,8 @@ fn within(facts: Facts, least: i128, most: i128) -> Facts {
     if least >= 0 { bounded(facts, most as u128) } else { facts }
 }
 
-/// A bit of a sum is known where both operands' bits are, and the least and the greatest sum agree on its carry.
+/// Returns the facts of `a + b + carry`. A bit is known where both operands' bits are, and the least and the
+/// greatest possible sum have the same carry into it.
 fn sum(a: &Facts, b: &Facts, least_carry: u128, most_carry: u128) -> Facts {
     let least = a.umin().wrapping_add(b.umin()).wrapping_add(least_carry);
     let most = a.umax().wrapping_add(b.umax()).wrapping_add(most_carry);
