@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::files::Input;
 use super::sniff::header;
 use crate::error::{Error, Result};
-use crate::select::pipeline::Extraction;
+use crate::select::pipeline::{Extraction, Stage};
 use crate::select::target;
 use crate::{Effort, Objective, Selector, Strategy};
 
@@ -22,6 +22,9 @@ pub struct Selecting {
     /// Threads to use; the output is the same with any number [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Print each function to standard error as this stage leaves it; uses one thread, to keep them in order
+    #[arg(long, value_enum, value_name = "STAGE")]
+    print_after: Option<StageChoice>,
 }
 
 /// Those that a variant of `compare` may change.
@@ -103,6 +106,38 @@ pub enum BooleansChoice {
     PerLane,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum StageChoice {
+    /// The generic MIR, raised if it came from a later stage of llc
+    Read,
+    /// The SSA form, simplified and with divergence made explicit
+    Import,
+    /// The e-graph of each block, with the forms that legalization adds
+    Legalize,
+    /// The e-graph of each block, with all its alternatives
+    Saturate,
+    /// The candidates for each value in each location, and their costs
+    Tile,
+    /// The chosen candidates
+    Extract,
+    /// The selected MIR
+    Emit,
+}
+
+impl From<StageChoice> for Stage {
+    fn from(choice: StageChoice) -> Self {
+        match choice {
+            StageChoice::Read => Self::Read,
+            StageChoice::Import => Self::Import,
+            StageChoice::Legalize => Self::Legalize,
+            StageChoice::Saturate => Self::Saturate,
+            StageChoice::Tile => Self::Tile,
+            StageChoice::Extract => Self::Extract,
+            StageChoice::Emit => Self::Emit,
+        }
+    }
+}
+
 impl From<SelectorChoice> for Strategy {
     fn from(choice: SelectorChoice) -> Self {
         match choice {
@@ -125,9 +160,11 @@ impl From<EffortChoice> for Effort {
 impl Selecting {
     /// Starts the threads, and returns the selector.
     pub fn start(&self) -> Result<Selector> {
-        super::start_threads(self.jobs)?;
+        super::start_threads(self.print_after.map_or(self.jobs, |_| Some(NonZeroUsize::MIN)))?;
         self.cpu.as_deref().map(target::for_processor).transpose()?;
-        Ok(self.cpu.iter().fold(self.settings.selector()?, Selector::with_cpu))
+        let mut selector = self.settings.selector()?;
+        selector.method.print_after = self.print_after.map(|stage| (stage.into(), super::note as _));
+        Ok(self.cpu.iter().fold(selector, Selector::with_cpu))
     }
 
     /// `None` leaves it to the `target-cpu` of the input.

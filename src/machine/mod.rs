@@ -30,7 +30,7 @@ pub use instr::{BuiltInstr, Instr, InstrOf, OwnedInstr};
 pub use literal::{float_bits, integer_bits};
 pub use memory::{MemoryOperand, ORDERINGS};
 pub use operand::{BuiltOperand, Operand, OperandKind, OperandOf, OwnedOperand, Placeholder, RegisterFlags};
-pub use print::print_body;
+pub use print::{print_blocks, print_body};
 pub use template::{MirTemplate, TemplateLine};
 pub use ty::Type;
 pub use validate::validate;

@@ -39,6 +39,15 @@ pub fn print_body<S: AsRef<str>>(blocks: &[BlockOf<S>]) -> String {
     out
 }
 
+/// [`print_body`] without what only YAML needs: its first line, its indentation and its blank lines.
+pub fn print_blocks<S: AsRef<str>>(blocks: &[BlockOf<S>]) -> String {
+    let text = print_body(blocks);
+    text.lines()
+        .filter_map(|line| line.strip_prefix("  ").filter(|rest| !rest.is_empty()))
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}
+
 /// What comes before the item at `position` of a list that follows a word.
 fn separator(position: usize) -> &'static str {
     if position == 0 { " " } else { ", " }

@@ -5,9 +5,9 @@ use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::{Holder, Instruction, Tables};
 use crate::rules::rewrite::{Builder, match_value};
-use crate::rules::term::{Graph, Id, Op, sign_extend};
+use crate::rules::term::{Graph, Op, sign_extend};
 use crate::select::import::Importer;
-use crate::select::ssa::{Behaviour, held_in};
+use crate::select::ssa::{Behaviour, ValueId, held_in};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic<'t> {
@@ -68,7 +68,7 @@ impl Function<'_> {
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
         instruction: &Instruction,
-    ) -> Result<Id> {
+    ) -> Result<ValueId> {
         let given = &instr.uses()[1..];
         if given.len() != instruction.operands.len() {
             return Err(Error::invalid(format!(
@@ -127,7 +127,12 @@ impl Function<'_> {
     }
 
     /// MIR may write a constant argument as a bare number.
-    fn argument(&self, importer: &mut Importer<'_, '_>, argument: &Operand<'_>, width: u16) -> Result<Id> {
+    fn argument(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        argument: &Operand<'_>,
+        width: u16,
+    ) -> Result<ValueId> {
         match argument.register() {
             Some(_) => importer.value(argument),
             None => Ok(importer.builder.constant(width.max(32), argument.integer()? as i128)),

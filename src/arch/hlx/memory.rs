@@ -3,8 +3,9 @@
 use super::{BLOCK, Function, Intrinsic, intrinsic, memory_operand};
 use crate::error::{Error, Result};
 use crate::machine::{Instr, MemoryOperand, Operand};
-use crate::rules::term::{Access, Flags, Graph, Id, Node, Op};
+use crate::rules::term::{Access, Flags, Graph, Node, Op};
 use crate::select::import::Importer;
+use crate::select::ssa::ValueId;
 
 /// The address space that `targets/hlx/` keeps for blocks.
 const BLOCKS: u8 = 1;
@@ -14,7 +15,7 @@ const SOME_STORE: &str = "(store (s16384), align 2048)";
 
 /// An address, and what is known of the access there.
 struct Place<'a> {
-    address: Id,
+    address: ValueId,
     operand: MemoryOperand<'a>,
     /// The bits of each lane: those of one block, or of two.
     width: u16,
@@ -124,7 +125,7 @@ impl Function<'_> {
     }
 
     /// The address and the access, as operands of a load or a store.
-    fn operands<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>) -> Vec<Id> {
+    fn operands<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>) -> Vec<ValueId> {
         let mut block = |skipped: u16| {
             let access = Access {
                 time: importer.builder.now(),
@@ -148,7 +149,7 @@ impl Function<'_> {
         }
     }
 
-    fn load<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>) -> Id {
+    fn load<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>) -> ValueId {
         let op = if place.width == 16 { Op::LOAD } else { self.operator("load.pair") };
         let operands = self.operands(importer, place);
         let value = importer.builder.apply(op, place.width, &operands);
@@ -158,7 +159,7 @@ impl Function<'_> {
         value
     }
 
-    fn store<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>, value: Id) {
+    fn store<'a>(&self, importer: &mut Importer<'_, 'a>, place: &Place<'a>, value: ValueId) {
         let op = if place.width == 16 { Op::STORE } else { self.operator("store.pair") };
         let operands = [vec![value], self.operands(importer, place)].concat();
         importer.effect(op, &operands);
@@ -170,9 +171,9 @@ fn blend(
     importer: &mut Importer<'_, '_>,
     instr: &Instr<'_>,
     mask: &Operand<'_>,
-    chosen: Id,
-    other: Id,
-) -> Result<Id> {
+    chosen: ValueId,
+    other: ValueId,
+) -> Result<ValueId> {
     let (count, width) = (importer.shape(mask)?.elements, importer.builder.facts(chosen).width);
     if importer.builder.facts(other).width != width || !width.is_multiple_of(count) {
         return Err(Error::invalid(format!("the operands of {} differ in their types", instr.name())));

@@ -23,9 +23,9 @@ use crate::error::Result;
 use crate::llvm::mir::Edits;
 use crate::machine::{Instr, MemoryOperand, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::lang::{LocationId, Modes, Tables};
-use crate::rules::term::{Graph, Id, Op};
+use crate::rules::term::{Graph, Op};
 use crate::select::import::{Branch, Importer, Lowering};
-use crate::select::ssa::Fixed;
+use crate::select::ssa::{Fixed, ValueId};
 use crate::select::target::{BackEnd, Source, Target};
 
 pub use back_end::{Code, Word, compile};
@@ -44,7 +44,7 @@ pub struct Hlx;
 struct Function<'s> {
     tables: &'s Tables,
     /// The physical registers that are read on entry, and their values.
-    arguments: Vec<(String, Id)>,
+    arguments: Vec<(String, ValueId)>,
 }
 
 impl Target for Hlx {
@@ -139,7 +139,7 @@ impl Lowering for Function<'_> {
         Fixed::new([OwnedInstr::new("J2_jump").with(label).clobbering("$pc")])
     }
 
-    fn pin(&self, _copy: Id, _value: Id) -> Fixed {
+    fn pin(&self, _copy: ValueId, _value: ValueId) -> Fixed {
         unreachable!("all lanes leave a loop together")
     }
 

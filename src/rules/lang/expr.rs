@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_PATTERN_TERMS;
 use super::form::{Form, Parsed, Place, parse_integer};
-use crate::rules::term::{Flags, Graph, Id, Width, mask, sign_extend};
+use crate::rules::term::{ClassId, Flags, Graph, GraphId, Width, mask, sign_extend};
 
 /// The most nodes in an expression. Each `where` name is replaced by its definition, so a chain of them can grow
 /// exponentially.
@@ -44,9 +44,9 @@ impl Modes {
 
 /// What a pattern matched.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Bindings {
+pub struct Bindings<I = ClassId> {
     /// The value under each term. The root may not be in the graph yet; then only its width and flags are known.
-    pub values: [Id; MAX_PATTERN_TERMS],
+    pub values: [I; MAX_PATTERN_TERMS],
     pub root_width: Width,
     pub root_flags: Flags,
     pub modes: Modes,
@@ -165,19 +165,19 @@ impl Expr {
             || matches!(self, Self::Apply(_, arguments) if arguments.iter().any(|argument| argument.any(test)))
     }
 
-    pub fn holds(&self, graph: &impl Graph, bindings: &Bindings) -> bool {
+    pub fn holds<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> bool {
         self.eval(graph, bindings) != 0
     }
 
     #[inline]
-    pub fn eval(&self, graph: &impl Graph, bindings: &Bindings) -> i128 {
+    pub fn eval<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> i128 {
         match self {
             Self::Number(number) => *number,
             _ => self.eval_compound(graph, bindings),
         }
     }
 
-    fn eval_compound(&self, graph: &impl Graph, bindings: &Bindings) -> i128 {
+    fn eval_compound<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> i128 {
         match *self {
             Self::Number(number) => number,
             Self::Fact(Fact::Width, 0) => bindings.root_width.into(),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Bindings, Expr};
-use crate::rules::term::{Graph, MAX_ARITY, Op, Operators, Traits, Width};
+use crate::rules::term::{Graph, GraphId, MAX_ARITY, Op, Operators, Traits, Width};
 
 pub const MAX_PATTERN_TERMS: usize = 32;
 
@@ -56,7 +56,7 @@ impl Pattern {
 
     /// Whether every guard holds, however the unknown modes are set.
     #[inline]
-    pub fn guards_hold(&self, graph: &impl Graph, bindings: &Bindings) -> bool {
+    pub fn guards_hold<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> bool {
         if bindings.modes.unknown == 0 {
             return self.guards.iter().all(|guard| guard.holds(graph, bindings));
         }

@@ -3,26 +3,26 @@
 use std::ops::ControlFlow;
 
 use crate::rules::lang::{Bindings, Modes, Pattern, PatternIndex, Shape, WidthTest};
-use crate::rules::term::{Flags, Graph, Id, MAX_ARITY, Node, mask};
+use crate::rules::term::{ClassId, Flags, Graph, GraphId, MAX_ARITY, Node, mask};
 
 /// The node that patterns are tried on. It need not be in the graph yet.
 #[derive(Clone, Copy, Debug)]
-pub struct Root<'n> {
-    pub node: &'n Node,
+pub struct Root<'n, I = ClassId> {
+    pub node: &'n Node<I>,
     /// The value that the node computes, if it is in the graph.
-    pub value: Option<Id>,
+    pub value: Option<I>,
     pub flags: Flags,
     pub modes: Modes,
 }
 
 /// Calls `found` with each match at `root` of each pattern in `index`, in the patterns' order. `pattern`
 /// returns the pattern with a given number, or `None` to skip it.
-pub fn match_node<'p>(
+pub fn match_node<'p, I: GraphId>(
     index: &PatternIndex,
     pattern: impl Fn(usize) -> Option<&'p Pattern>,
-    graph: &impl Graph,
-    root: &Root<'_>,
-    mut found: impl FnMut(usize, &Bindings) -> ControlFlow<()>,
+    graph: &impl Graph<I>,
+    root: &Root<'_, I>,
+    mut found: impl FnMut(usize, &Bindings<I>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let entries = index.entries(root.node.op);
     if entries.is_empty() {
@@ -59,12 +59,12 @@ pub fn match_node<'p>(
 
 /// Calls `found` with each match of `pattern` at any node of `value`.
 #[inline]
-pub fn match_value(
+pub fn match_value<I: GraphId>(
     pattern: &Pattern,
-    graph: &impl Graph,
-    value: Id,
+    graph: &impl Graph<I>,
+    value: I,
     modes: Modes,
-    mut found: impl FnMut(&Bindings) -> ControlFlow<()>,
+    mut found: impl FnMut(&Bindings<I>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let facts = graph.facts(value);
     let root = &pattern.terms[0];
@@ -78,7 +78,7 @@ pub fn match_value(
     match_from(pattern, 0, graph, &mut bindings, &mut found)
 }
 
-fn bind_operands(bindings: &mut Bindings, first: usize, args: &[Id], swapped: bool) {
+fn bind_operands<I: GraphId>(bindings: &mut Bindings<I>, first: usize, args: &[I], swapped: bool) {
     for (index, &arg) in args.iter().enumerate() {
         bindings.values[first + if swapped && index < 2 { 1 - index } else { index }] = arg;
     }
@@ -86,12 +86,12 @@ fn bind_operands(bindings: &mut Bindings, first: usize, args: &[Id], swapped: bo
 
 /// Matches the terms of `pattern` from `start` on, and calls `found` with each complete match. The terms
 /// before `start` have matched, and their operands are in `bindings`.
-fn match_from(
+fn match_from<I: GraphId>(
     pattern: &Pattern,
     start: usize,
-    graph: &impl Graph,
-    bindings: &mut Bindings,
-    found: &mut dyn FnMut(&Bindings) -> ControlFlow<()>,
+    graph: &impl Graph<I>,
+    bindings: &mut Bindings<I>,
+    found: &mut dyn FnMut(&Bindings<I>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     for (position, term) in pattern.terms.iter().enumerate().skip(start) {
         let value = bindings.values[position];

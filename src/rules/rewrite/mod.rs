@@ -12,25 +12,25 @@ use smallvec::SmallVec;
 
 use crate::error::Error;
 use crate::rules::lang::{Bindings, Build, Exactness, Rule, RuleSet, Tables};
-use crate::rules::term::{Access, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Width};
+use crate::rules::term::{Access, ClassId, Graph, GraphId, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Width};
 
 pub use firing::{Application, Firing};
 pub use fuel::Fuel;
 pub use matcher::{Root, match_node, match_value};
 
-pub type Match<'t> = (&'t Rule, Bindings);
+pub type Match<'t, I = ClassId> = (&'t Rule, Bindings<I>);
 
 /// A graph that rewrites each node as it is added, by its *eager* rules: `simplify`, `expand` or `legalize`.
-pub trait Builder: Graph + Sized {
+pub trait Builder<I: GraphId = ClassId>: Graph<I> + Sized {
     fn tables(&self) -> &Tables;
 
     /// Adds a well-typed node, and returns its value or that of what the rules replaced it with.
-    fn build(&mut self, node: Node) -> Id;
+    fn build(&mut self, node: Node<I>) -> I;
 
     fn fuel(&mut self) -> &mut Fuel;
 
     /// Builds the constant `value`. Above 128 bits it is sign-extended, as a `concat` of constants.
-    fn constant(&mut self, width: Width, value: i128) -> Id {
+    fn constant(&mut self, width: Width, value: i128) -> I {
         let low = self.build(Node::constant(width.min(MAX_CONSTANT_WIDTH), value as u128));
         if width <= MAX_CONSTANT_WIDTH {
             return low;
@@ -41,7 +41,7 @@ pub trait Builder: Graph + Sized {
 
     /// Builds the right side of `rule`. Returns `None` if that is ill typed here, and leaves the error in
     /// [`Fuel::fault`].
-    fn instantiate(&mut self, rule: &Rule, bindings: &Bindings) -> Option<Id> {
+    fn instantiate(&mut self, rule: &Rule, bindings: &Bindings<I>) -> Option<I> {
         let is_users = rule.place.file >= self.tables().builtin_files;
         self.fuel().enter(rule, is_users);
         let built = build_steps(self, &rule.template.steps, bindings);
@@ -58,8 +58,12 @@ pub trait Builder: Graph + Sized {
 }
 
 /// Builds each step of a template, and returns the last. Returns `None` if one is ill typed.
-fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings) -> Option<Id> {
-    let mut built: SmallVec<[Id; 16]> = SmallVec::new();
+fn build_steps<I: GraphId>(
+    builder: &mut impl Builder<I>,
+    steps: &[Build],
+    bindings: &Bindings<I>,
+) -> Option<I> {
+    let mut built: SmallVec<[I; 16]> = SmallVec::new();
     for step in steps {
         built.push(match step {
             Build::Matched(term) => bindings.values[usize::from(*term)],
@@ -75,7 +79,7 @@ fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings)
                 )
             }
             Build::Apply { op, width, operands } => {
-                let args: SmallVec<[Id; MAX_ARITY]> =
+                let args: SmallVec<[I; MAX_ARITY]> =
                     operands.iter().map(|&step| built[usize::from(step)]).collect();
                 let node = Node::new(*op, width.eval(builder, bindings).try_into().ok()?, &args);
                 node.is_well_typed(builder, &builder.tables().operators).then(|| builder.build(node))?
@@ -87,13 +91,13 @@ fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings)
 
 /// Returns the first of `rules` that matches `root` and that `fuel` allows. A rule that is no exact equality
 /// counts only if `one_way` is set.
-pub fn first_match<'t>(
+pub fn first_match<'t, I: GraphId>(
     rules: &'t RuleSet,
-    graph: &impl Graph,
-    root: &Root<'_>,
+    graph: &impl Graph<I>,
+    root: &Root<'_, I>,
     one_way: bool,
     fuel: &Fuel,
-) -> Option<Match<'t>> {
+) -> Option<Match<'t, I>> {
     let pattern = |number: usize| {
         Some(&rules.rules[number])
             .filter(|rule| (one_way || rule.exactness == Exactness::Exact) && fuel.allows(rule))

@@ -8,7 +8,7 @@ use quickcheck::{Arbitrary, Gen};
 
 use super::{Root, match_node};
 use crate::rules::lang::{self, Modes, Pattern, Shape, Source, Tables};
-use crate::rules::term::{Facts, Flags, Graph, Id, Node, Op};
+use crate::rules::term::{ClassId, Facts, Flags, Graph, Node, Op};
 use crate::testing::seeded;
 
 const OPERATORS: [(&str, Op); 4] = [("add", Op::ADD), ("sub", Op::SUB), ("and", Op::AND), ("shl", Op::SHL)];
@@ -20,15 +20,15 @@ struct Plain {
 }
 
 impl Graph for Plain {
-    fn nodes(&self, value: Id) -> &[Node] {
+    fn nodes(&self, value: ClassId) -> &[Node] {
         &self.egraph[value].nodes
     }
 
-    fn facts(&self, value: Id) -> &Facts {
+    fn facts(&self, value: ClassId) -> &Facts {
         &self.facts[usize::from(self.find(value))]
     }
 
-    fn find(&self, value: Id) -> Id {
+    fn find(&self, value: ClassId) -> ClassId {
         self.egraph.find(value)
     }
 }
@@ -64,7 +64,7 @@ fn random_graph(random: &mut Gen) -> Plain {
     }
     egraph.rebuild();
     let facts_of = |id: usize| {
-        let ops = egraph[Id::from(id)].iter().fold(0, |ops, node| ops | node.op.bit());
+        let ops = egraph[ClassId::from(id)].iter().fold(0, |ops, node| ops | node.op.bit());
         Facts {
             ops,
             ..if ops & Op::CONST.bit() != 0 { Facts::of_constant(32, 1) } else { Facts::unknown(32) }
@@ -74,7 +74,7 @@ fn random_graph(random: &mut Gen) -> Plain {
 }
 
 /// egg knows nothing of commutativity, so it gets a pattern for each choice of `swapped` terms.
-fn for_egg(pattern: &Pattern, term: usize, swapped: u32, ast: &mut PatternAst<Node>) -> Id {
+fn for_egg(pattern: &Pattern, term: usize, swapped: u32, ast: &mut PatternAst<Node>) -> ClassId {
     let node = match pattern.terms[term].shape {
         Shape::Apply { op, first, .. } => {
             let mut args = [0, 1].map(|index| for_egg(pattern, usize::from(first) + index, swapped, ast));
@@ -98,7 +98,7 @@ fn free_terms(pattern: &Pattern) -> impl Iterator<Item = usize> {
     (0..pattern.terms.len()).filter(|&term| pattern.terms[term].shape == Shape::Any)
 }
 
-type Matches = BTreeSet<(usize, Id, Vec<Id>)>;
+type Matches = BTreeSet<(usize, ClassId, Vec<ClassId>)>;
 
 fn eggs_matches(tables: &Tables, first: usize, graph: &Plain) -> Matches {
     let mut matches = Matches::new();

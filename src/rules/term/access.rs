@@ -1,6 +1,6 @@
 //! What a load, a store or an atomic knows about the memory it touches.
 
-use super::{Node, Op, Width};
+use super::{GraphId, Node, Op, Width};
 
 /// The last operand of every memory operator. It ties the operator to one position in the block's order of
 /// side effects, so two loads of one address at different positions are different values.
@@ -38,7 +38,7 @@ impl Access {
     }
 
     /// Returns the leaf that has this access as its payload.
-    pub fn node(self) -> Node {
+    pub fn node<I: GraphId>(self) -> Node<I> {
         let flags = [self.volatile, self.atomic, self.read_only, self.per_lane];
         let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u128::from(flag));
         let payload = u128::from(self.time)

@@ -14,8 +14,13 @@ mod operators;
 mod tests;
 mod transfer;
 
+use std::fmt::Debug;
+use std::hash::Hash;
+
 pub use access::Access;
 pub use egg::Id;
+/// The index of an e-class.
+pub use egg::Id as ClassId;
 pub use facts::{Facts, fraction_bits, magnitude_bits};
 pub use flags::Flags;
 pub use fold::{float_literal, fold, mask, sign_extend};
@@ -32,21 +37,27 @@ pub const MAX_CONSTANT_WIDTH: Width = 128;
 /// A shift amount is no wider than this, however wide the shifted value is.
 pub const MAX_AMOUNT_WIDTH: Width = 32;
 
-/// A store of terms that patterns can be matched against.
-pub trait Graph {
-    /// Returns the ways to compute `value`: one node in SSA, and all those of the class in an e-graph.
-    fn nodes(&self, value: Id) -> &[Node];
+/// The type by which a [`Graph`] numbers its values. SSA values and e-classes have different ones, so that neither can
+/// be taken for the other.
+pub trait GraphId: Copy + Default + Debug + Ord + Hash + From<usize> + Into<usize> {}
 
-    fn facts(&self, value: Id) -> &Facts;
+impl<I: Copy + Default + Debug + Ord + Hash + From<usize> + Into<usize>> GraphId for I {}
+
+/// A store of terms that patterns can be matched against.
+pub trait Graph<I: GraphId = ClassId> {
+    /// Returns the ways to compute `value`: one node in SSA, and all those of the class in an e-graph.
+    fn nodes(&self, value: I) -> &[Node<I>];
+
+    fn facts(&self, value: I) -> &Facts;
 
     /// Returns the canonical id of `value`, which all values known to equal it share.
-    fn find(&self, value: Id) -> Id {
+    fn find(&self, value: I) -> I {
         value
     }
 
     /// Returns the flags, such as `nsw`, of the instruction that defines `value`. An e-graph has none, since
     /// a class may merge instructions whose flags differ.
-    fn flags(&self, _value: Id) -> Flags {
+    fn flags(&self, _value: I) -> Flags {
         Flags::NONE
     }
 }

@@ -20,11 +20,11 @@ struct Application {
 }
 
 impl Graph for Application {
-    fn nodes(&self, _: Id) -> &[Node] {
+    fn nodes(&self, _: ClassId) -> &[Node] {
         &[]
     }
 
-    fn facts(&self, value: Id) -> &Facts {
+    fn facts(&self, value: ClassId) -> &Facts {
         &self.args[usize::from(value)].facts
     }
 }
@@ -94,7 +94,7 @@ impl Arbitrary for Application {
             let value = u128::from(u16::arbitrary(random) % letters[0]);
             args[1] = Known { value, facts: Facts::of_constant(32, value) };
         }
-        let ids: Vec<_> = (0..args.len()).map(Id::from).collect();
+        let ids: Vec<_> = (0..args.len()).map(ClassId::from).collect();
         Self { node: Node::new(op, width_of(operators[op].result), &ids), args }
     }
 }
@@ -124,7 +124,7 @@ fn an_access_survives_its_encoding() {
     ) -> bool {
         let (volatile, atomic, read_only, per_lane) = flags;
         let access = Access { time, skipped, bits, space, log2_align, volatile, atomic, read_only, per_lane };
-        Access::from_payload(access.node().payload()) == access
+        Access::from_payload(access.node::<ClassId>().payload()) == access
     }
     check_property(200, property as fn(_, _) -> bool);
 }

@@ -3,7 +3,7 @@
 use super::facts::{bit_length, magnitude_bits};
 use super::fold::{fold, shift_amount};
 use super::{
-    Access, Facts, Graph, MAX_CONSTANT_WIDTH, Node, Op, Operators, Traits, Width, mask, sign_extend,
+    Access, Facts, Graph, GraphId, MAX_CONSTANT_WIDTH, Node, Op, Operators, Traits, Width, mask, sign_extend,
 };
 
 /// Stands in for the operands that a node does not have.
@@ -11,7 +11,7 @@ static NOTHING: Facts =
     Facts { zeros: 0, ones: 0, ops: 0, ready: 0, width: 1, sign_bits: 1, uniform: true, quiet: false };
 
 impl Facts {
-    pub fn of_node(node: &Node, graph: &impl Graph, operators: &Operators) -> Self {
+    pub fn of_node<I: GraphId>(node: &Node<I>, graph: &impl Graph<I>, operators: &Operators) -> Self {
         let traits = operators[node.op].traits;
         if node.args().is_empty() {
             return Self { ops: node.op.bit(), ..of_leaf(node) };
@@ -36,7 +36,7 @@ impl Operators {
     }
 }
 
-fn of_leaf(node: &Node) -> Facts {
+fn of_leaf<I: GraphId>(node: &Node<I>) -> Facts {
     let unknown = Facts::unknown(node.width);
     match node.op {
         Op::CONST => Facts::of_constant(node.width, node.payload()),
@@ -51,7 +51,7 @@ fn of_leaf(node: &Node) -> Facts {
 }
 
 /// Returns the known bits and sign bits of `node`, given the facts of its operands.
-fn of_bits(node: &Node, args: [&Facts; 3]) -> Facts {
+fn of_bits<I: GraphId>(node: &Node<I>, args: [&Facts; 3]) -> Facts {
     let (op, width) = (node.op, node.width);
     let [a, b, c] = args;
     let unknown = Facts::unknown(width);

@@ -2,7 +2,7 @@
 
 use egg::{Analysis, DidMerge};
 
-use crate::rules::term::{Facts, Graph, Id, Node, Op, Operators};
+use crate::rules::term::{ClassId, Facts, Graph, Node, Op, Operators};
 
 pub type EGraph<'t> = egg::EGraph<Node, FactTable<'t>>;
 
@@ -17,7 +17,7 @@ pub struct FactTable<'t> {
 }
 
 /// What egg stores for a class: its index into the table, or `None` for [`FactTable::pending`].
-type Entry = Option<Id>;
+type Entry = Option<ClassId>;
 
 impl<'t> FactTable<'t> {
     pub fn new(operators: &'t Operators) -> Self {
@@ -30,7 +30,7 @@ impl<'t> FactTable<'t> {
     }
 
     /// Adds `other` to the facts of `class`. Returns whether they changed.
-    pub fn learn(&mut self, class: Id, other: &Facts) -> bool {
+    pub fn learn(&mut self, class: ClassId, other: &Facts) -> bool {
         let facts = &mut self.by_class[usize::from(class)];
         let has_changed = facts.learn(other);
         *facts = mark_if_constant(*facts);
@@ -50,13 +50,13 @@ fn mark_if_constant(facts: Facts) -> Facts {
 impl Analysis<Node> for FactTable<'_> {
     type Data = Entry;
 
-    fn make(egraph: &mut egg::EGraph<Node, Self>, _node: &Node, id: Id) -> Entry {
+    fn make(egraph: &mut egg::EGraph<Node, Self>, _node: &Node, id: ClassId) -> Entry {
         let table = &mut egraph.analysis;
         table.by_class.push(table.pending);
         Some(id)
     }
 
-    fn remake(egraph: &mut egg::EGraph<Node, Self>, node: &Node, _id: Id) -> Entry {
+    fn remake(egraph: &mut egg::EGraph<Node, Self>, node: &Node, _id: ClassId) -> Entry {
         egraph.analysis.pending = Facts::of_node(node, egraph, egraph.analysis.operators);
         None
     }
@@ -77,15 +77,15 @@ impl Analysis<Node> for FactTable<'_> {
 }
 
 impl Graph for EGraph<'_> {
-    fn nodes(&self, class: Id) -> &[Node] {
+    fn nodes(&self, class: ClassId) -> &[Node] {
         &self[class].nodes
     }
 
-    fn facts(&self, class: Id) -> &Facts {
+    fn facts(&self, class: ClassId) -> &Facts {
         &self.analysis.by_class[usize::from(egg::EGraph::find(self, class))]
     }
 
-    fn find(&self, class: Id) -> Id {
+    fn find(&self, class: ClassId) -> ClassId {
         egg::EGraph::find(self, class)
     }
 }

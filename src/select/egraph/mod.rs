@@ -13,6 +13,7 @@ mod snapshot;
 mod tests;
 mod validate;
 
+use crate::select::ssa::ValueId;
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
@@ -20,7 +21,7 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::rules::lang::{Modes, RuleSet, Tables};
 use crate::rules::rewrite::{Builder, Firing, Fuel, Match, Root, first_match, match_node};
-use crate::rules::term::{Facts, Flags, Graph, Id, Node, Op, Traits};
+use crate::rules::term::{ClassId, Facts, Flags, Graph, Node, Op, Traits};
 use crate::select::ssa::{BlockId, Cfg, Function, Step};
 
 use analysis::{EGraph, FactTable};
@@ -36,11 +37,11 @@ pub struct BlockGraph<'t> {
     modes: Modes,
     egraph: EGraph<'t>,
     /// The class of each SSA value that this block defines or uses.
-    classes: FxHashMap<Id, Id>,
+    classes: FxHashMap<ValueId, ClassId>,
     /// The SSA values of other blocks that this one may read.
-    pub live_ins: Vec<Id>,
+    pub live_ins: Vec<ValueId>,
     /// The classes of the block's [`crate::select::ssa::Block::pairs`].
-    pairs: Vec<[Id; 2]>,
+    pairs: Vec<[ClassId; 2]>,
     fuel: Fuel,
     /// How many rules have changed the graph, for the statistics.
     pub rewrites: u32,
@@ -85,7 +86,7 @@ impl<'t> BlockGraph<'t> {
                 graph.add_value(function, block, input, 0);
             }
         }
-        let class = |value: &Id| graph.classes.get(value).copied();
+        let class = |value: &ValueId| graph.classes.get(value).copied();
         graph.pairs = own.pairs.iter().filter_map(|[low, high]| Some([class(low)?, class(high)?])).collect();
         graph.rebuild();
         graph.fuel.fault.take().map_or(Ok(graph), Err)
@@ -93,7 +94,7 @@ impl<'t> BlockGraph<'t> {
 
     /// Adds an SSA value after its operands, and returns its class. A live-in is an `input` leaf, merged with
     /// up to `depth` levels of its definition so that a tile can fold those.
-    fn add_value(&mut self, function: &Function<'_>, block: BlockId, value: Id, depth: u32) -> Id {
+    fn add_value(&mut self, function: &Function<'_>, block: BlockId, value: ValueId, depth: u32) -> ClassId {
         if let Some(&class) = self.classes.get(&value) {
             return class;
         }
@@ -101,9 +102,8 @@ impl<'t> BlockGraph<'t> {
         let is_live_in = source.block.is_some_and(|home| home != block);
         let mut class = None;
         if !is_live_in || depth > 0 && self.is_foldable(function, value) {
-            let mut node = source.node;
             let depth = if is_live_in { depth - 1 } else { LIVE_IN_DEPTH };
-            node.args_mut().iter_mut().for_each(|arg| *arg = self.add_value(function, block, *arg, depth));
+            let node = source.node.map(|arg| self.add_value(function, block, arg, depth));
             class = Some(self.add_original(node, &source.facts));
         }
         if is_live_in {
@@ -118,7 +118,7 @@ impl<'t> BlockGraph<'t> {
     }
 
     /// Returns whether the target lets another block recompute `value`, for example inside an address.
-    fn is_foldable(&self, function: &Function<'_>, value: Id) -> bool {
+    fn is_foldable(&self, function: &Function<'_>, value: ValueId) -> bool {
         let root =
             Root { node: &function[value].node, value: Some(value), flags: Flags::NONE, modes: self.modes };
         let pattern = |number: usize| self.tables.foldable.get(number);
@@ -134,7 +134,7 @@ impl<'t> BlockGraph<'t> {
     }
 
     /// Adds and legalizes a node that import has already simplified, with the facts `known` from there.
-    fn add_original(&mut self, node: Node, known: &Facts) -> Id {
+    fn add_original(&mut self, node: Node, known: &Facts) -> ClassId {
         let node = node.canonical(self, &self.tables.operators);
         let mut facts = Facts::of_node(&node, self, &self.tables.operators);
         facts.learn(known);
@@ -148,7 +148,7 @@ impl<'t> BlockGraph<'t> {
     }
 
     /// Adds `node` and applies no rule. Returns its class, and whether it is new.
-    fn insert(&mut self, node: Node, facts: Facts) -> (Id, bool) {
+    fn insert(&mut self, node: Node, facts: Facts) -> (ClassId, bool) {
         // With explanations on, egg would give a known node another id, and the graph would differ.
         if let Some(known) = self.history.as_ref().and_then(|_| self.egraph.lookup(node)) {
             return (known, false);
@@ -161,7 +161,7 @@ impl<'t> BlockGraph<'t> {
 
     /// Merges a new node with its `simpler` form if it has one, or else with that of the first `legalize`
     /// rule that matches.
-    fn merge_with_rewrite(&mut self, class: Id, node: &Node, simpler: Option<Match<'t>>) {
+    fn merge_with_rewrite(&mut self, class: ClassId, node: &Node, simpler: Option<Match<'t>>) {
         let found = simpler.or_else(|| self.first_match(&self.tables.legalize, node, Some(class)));
         if let Some(equal) = found.and_then(|found| self.apply(&found)) {
             self.union(class, equal);
@@ -176,20 +176,20 @@ impl<'t> BlockGraph<'t> {
         })
     }
 
-    fn first_match(&self, rules: &'t RuleSet, node: &Node, class: Option<Id>) -> Option<Match<'t>> {
+    fn first_match(&self, rules: &'t RuleSet, node: &Node, class: Option<ClassId>) -> Option<Match<'t>> {
         let root = Root { node, value: class, flags: Flags::NONE, modes: self.modes };
         first_match(rules, self, &root, false, &self.fuel)
     }
 
     /// Like [`Self::fire`], and counts the rewrite.
-    fn apply(&mut self, found: &Match<'_>) -> Option<Id> {
+    fn apply(&mut self, found: &Match<'_>) -> Option<ClassId> {
         self.rewrites += 1;
         self.fire(found)
     }
 
     /// Builds the right side of a match and records the firing. Returns its class, which is not yet merged
     /// with the matched one, or `None` if it cannot be built.
-    fn fire(&mut self, (rule, bindings): &Match<'_>) -> Option<Id> {
+    fn fire(&mut self, (rule, bindings): &Match<'_>) -> Option<ClassId> {
         let first = self.node_count() as u32;
         let result = self.instantiate(rule, bindings)?;
         let made = first..self.node_count() as u32;
@@ -215,15 +215,15 @@ impl<'t> BlockGraph<'t> {
 }
 
 impl Graph for BlockGraph<'_> {
-    fn nodes(&self, class: Id) -> &[Node] {
+    fn nodes(&self, class: ClassId) -> &[Node] {
         Graph::nodes(&self.egraph, class)
     }
 
-    fn facts(&self, class: Id) -> &Facts {
+    fn facts(&self, class: ClassId) -> &Facts {
         self.egraph.facts(class)
     }
 
-    fn find(&self, class: Id) -> Id {
+    fn find(&self, class: ClassId) -> ClassId {
         self.egraph.find(class)
     }
 }
@@ -234,7 +234,7 @@ impl Builder for BlockGraph<'_> {
     }
 
     /// Returns a class equal to `node`, after constant folding, simplifying, expanding and legalizing.
-    fn build(&mut self, node: Node) -> Id {
+    fn build(&mut self, node: Node) -> ClassId {
         let tables = self.tables;
         let node = node.canonical(self, &tables.operators);
         if let Some(known) = self.egraph.lookup(node) {

@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use super::{BlockGraph, Snapshot};
-use crate::rules::term::{Graph, Id, Node, Op, Operators, sign_extend};
+use crate::rules::term::{ClassId, Graph, Node, Op, Operators, sign_extend};
 
 impl BlockGraph<'_> {
     /// Returns a line for each class, with its width and its nodes: `c4:32 uniform = (mul c1 2) | (shl c1 1)`.
     /// Constants are written where they are used. Classes are numbered as in the [`Snapshot`] that is tiled.
     pub fn print(&self) -> String {
         let (graph, mut text) = (self.snapshot(), String::new());
-        for class in (0..graph.class_count()).map(Id::from) {
+        for class in (0..graph.class_count()).map(ClassId::from) {
             let facts = graph.facts(class);
             if facts.constant().is_none() && facts.access().is_none() {
                 let nodes =
@@ -31,7 +31,7 @@ impl BlockGraph<'_> {
 impl Snapshot {
     /// Returns `c` and the number of `class`; but for a constant its value, and for a memory access `mem`
     /// and its time.
-    pub fn class_name(&self, class: Id) -> String {
+    pub fn class_name(&self, class: ClassId) -> String {
         let facts = self.facts(class);
         match (facts.constant(), facts.access()) {
             (Some(bits), _) if facts.width == 1 => (bits == 1).to_string(),

@@ -7,7 +7,7 @@ use super::BlockGraph;
 use crate::error::Result;
 use crate::rules::lang::{Exactness, RuleSet};
 use crate::rules::rewrite::{Builder, Match, Root, match_node};
-use crate::rules::term::{Flags, Graph, Id, Node, Op};
+use crate::rules::term::{ClassId, Flags, Graph, Node, Op};
 
 /// A block's budget is this many matches, and `MATCHES_PER_NODE` more for each node. It counts matches and
 /// not time, so that output is the same on every machine.
@@ -23,7 +23,7 @@ impl<'t> BlockGraph<'t> {
     pub fn saturate(&mut self) -> Result<bool> {
         let (tables, mut has_changed) = (self.tables, self.add_pairs());
         let mut budget = BASE_MATCHES + MATCHES_PER_NODE * self.node_count();
-        let mut pending: Vec<Id> = (0..self.node_count()).map(Id::from).collect();
+        let mut pending: Vec<ClassId> = (0..self.node_count()).map(ClassId::from).collect();
         let mut matches = Vec::new();
         for round in 0..MAX_ROUNDS {
             let (first_new, mut grown) = (self.node_count(), Vec::new());
@@ -51,7 +51,7 @@ impl<'t> BlockGraph<'t> {
             grown.sort_unstable();
             grown.dedup();
             pending = grown.iter().flat_map(|&class| self.egraph[class].parents()).collect();
-            pending.extend((first_new..self.node_count()).map(Id::from));
+            pending.extend((first_new..self.node_count()).map(ClassId::from));
             pending.sort_unstable();
             pending.dedup();
         }
@@ -79,7 +79,7 @@ impl<'t> BlockGraph<'t> {
     }
 
     /// Appends to `matches` those of the exact `rules` at the node that was added as `id`.
-    fn collect(&self, rules: &'t RuleSet, id: Id, matches: &mut Vec<Match<'t>>) {
+    fn collect(&self, rules: &'t RuleSet, id: ClassId, matches: &mut Vec<Match<'t>>) {
         let node = self.egraph.id_to_node(id);
         if rules.index.entries(node.op).is_empty() || self.facts(id).constant().is_some() {
             return;

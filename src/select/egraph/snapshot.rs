@@ -1,11 +1,12 @@
 //! A frozen copy of an e-graph in dense arrays, for tiling.
 
+use crate::select::ssa::ValueId;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::{BlockGraph, Derivation};
-use crate::rules::term::{Facts, Graph, Id, Node, Op, Width, mask};
+use crate::rules::term::{ClassId, Facts, Graph, Node, Op, Width, mask};
 
 /// Capacity for the constants that tiles add.
 const SPARE_CONSTANTS: usize = 7;
@@ -17,9 +18,9 @@ pub struct Snapshot {
     /// By class: its range of `nodes`.
     spans: Vec<Range<u32>>,
     nodes: Vec<Node>,
-    constants: FxHashMap<(Width, u128), Id>,
+    constants: FxHashMap<(Width, u128), ClassId>,
     /// The class of each SSA value.
-    classes: FxHashMap<Id, Id>,
+    classes: FxHashMap<ValueId, ClassId>,
     /// Empty unless the function has a history.
     pub derivation: Derivation,
 }
@@ -33,8 +34,8 @@ impl BlockGraph<'_> {
         snapshot.spans.reserve(self.class_count() + SPARE_CONSTANTS);
         snapshot.nodes.reserve(self.node_count() + SPARE_CONSTANTS);
         snapshot.constants.reserve(SPARE_CONSTANTS);
-        let roots = || (0..self.node_count()).map(Id::from).filter(|&id| self.find(id) == id);
-        let mut renamed = vec![Id::default(); self.node_count()];
+        let roots = || (0..self.node_count()).map(ClassId::from).filter(|&id| self.find(id) == id);
+        let mut renamed = vec![ClassId::default(); self.node_count()];
         for root in roots() {
             let facts = self.facts(root);
             renamed[usize::from(root)] = match facts.constant() {
@@ -42,7 +43,7 @@ impl BlockGraph<'_> {
                 None => snapshot.add_class(*facts, 0..0),
             };
         }
-        let rename = |id: Id| renamed[usize::from(self.find(id))];
+        let rename = |id: ClassId| renamed[usize::from(self.find(id))];
         for root in roots().filter(|&root| self.facts(root).constant().is_none()) {
             let start = snapshot.nodes.len();
             for mut node in Graph::nodes(self, root).iter().copied() {
@@ -67,18 +68,18 @@ impl Snapshot {
     }
 
     /// Returns the class of an SSA value, if this block defines or uses it.
-    pub fn class_of(&self, value: Id) -> Option<Id> {
+    pub fn class_of(&self, value: ValueId) -> Option<ClassId> {
         self.classes.get(&value).copied()
     }
 
     /// Returns each SSA value that this block defines or uses, with its class, in no fixed order.
-    pub fn values(&self) -> impl Iterator<Item = (Id, Id)> {
+    pub fn values(&self) -> impl Iterator<Item = (ValueId, ClassId)> {
         self.classes.iter().map(|(&value, &class)| (value, class))
     }
 
     /// Returns the class of a constant, and adds it if the graph has none: a tile may compute a new
     /// immediate.
-    pub fn constant(&mut self, width: Width, value: u128) -> Id {
+    pub fn constant(&mut self, width: Width, value: u128) -> ClassId {
         let value = value & mask(width);
         self.constants.get(&(width, value)).copied().unwrap_or_else(|| {
             let at = self.nodes.len() as u32;
@@ -90,20 +91,20 @@ impl Snapshot {
         })
     }
 
-    fn add_class(&mut self, facts: Facts, span: Range<u32>) -> Id {
+    fn add_class(&mut self, facts: Facts, span: Range<u32>) -> ClassId {
         self.facts.push(facts);
         self.spans.push(span);
-        Id::from(self.facts.len() - 1)
+        ClassId::from(self.facts.len() - 1)
     }
 }
 
 impl Graph for Snapshot {
-    fn nodes(&self, class: Id) -> &[Node] {
+    fn nodes(&self, class: ClassId) -> &[Node] {
         let span = &self.spans[usize::from(class)];
         &self.nodes[span.start as usize..span.end as usize]
     }
 
-    fn facts(&self, class: Id) -> &Facts {
+    fn facts(&self, class: ClassId) -> &Facts {
         &self.facts[usize::from(class)]
     }
 }

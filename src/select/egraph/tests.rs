@@ -19,18 +19,18 @@ fn empty() -> BlockGraph<'static> {
 }
 
 /// Adds `node` with its true facts as `damage` leaves them, and applies no rule.
-fn add_damaged(graph: &mut BlockGraph<'_>, node: Node, damage: fn(&mut Facts)) -> Id {
+fn add_damaged(graph: &mut BlockGraph<'_>, node: Node, damage: fn(&mut Facts)) -> ClassId {
     let mut facts = Facts::of_node(&node, graph, &tables().operators);
     damage(&mut facts);
     graph.insert(node, facts).0
 }
 
-fn add(graph: &mut BlockGraph<'_>, op: Op, width: Width, args: &[Id]) -> Id {
+fn add(graph: &mut BlockGraph<'_>, op: Op, width: Width, args: &[ClassId]) -> ClassId {
     add_damaged(graph, Node::new(op, width, args), |_| {})
 }
 
 /// Adds the SSA value `number`, defined at time 5.
-fn input(graph: &mut BlockGraph<'_>, width: Width, number: u128) -> Id {
+fn input(graph: &mut BlockGraph<'_>, width: Width, number: u128) -> ClassId {
     graph.build(Node::leaf(Op::INPUT, width, 5 << 32 | number))
 }
 
@@ -47,7 +47,7 @@ fn a_class_is_printed_with_all_its_nodes() {
 
 #[test]
 fn a_broken_graph_is_reported() {
-    let fault = |damage: fn(&mut BlockGraph<'_>, [Id; 3])| {
+    let fault = |damage: fn(&mut BlockGraph<'_>, [ClassId; 3])| {
         let graph = &mut empty();
         let inputs = [(32, 0), (32, 1), (64, 2)].map(|(width, number)| input(graph, width, number));
         damage(graph, inputs);

@@ -3,8 +3,8 @@
 use super::Emitter;
 use super::output::Entry;
 use crate::machine::{BuiltOperand, OwnedOperand, Placeholder};
-use crate::rules::term::{Graph, Id, Op, Width, sign_extend};
-use crate::select::ssa::{BlockId, Note};
+use crate::rules::term::{ClassId, Graph, Op, Width, sign_extend};
+use crate::select::ssa::{BlockId, Note, ValueId};
 
 const NOWHERE: &str = "$noreg";
 const PLAIN: &str = "!DIExpression()";
@@ -40,7 +40,7 @@ impl<'s> Emitter<'s> {
     }
 
     /// Gives the halves of a split value the debug location of the value's own line, wherever they are computed.
-    pub(super) fn credit_halves(&mut self, class: Id) {
+    pub(super) fn credit_halves(&mut self, class: ClassId) {
         for half in self.halves(self.block, class).into_iter().flatten() {
             if !self.credited_lines.contains_key(&half) {
                 self.credited_lines.insert(half, self.output.source_line);
@@ -49,7 +49,7 @@ impl<'s> Emitter<'s> {
         }
     }
 
-    fn halves(&self, block: BlockId, class: Id) -> Option<[Id; 2]> {
+    fn halves(&self, block: BlockId, class: ClassId) -> Option<[ClassId; 2]> {
         let nodes = self.selected.linked.blocks[block.index()].graph.nodes(class);
         nodes.iter().find(|node| node.op == Op::CONCAT).and_then(|node| node.args().try_into().ok())
     }
@@ -84,7 +84,7 @@ impl<'s> Emitter<'s> {
     }
 
     fn find_all(&self, note: &Note) -> Vec<Found> {
-        let find = |parts: &Vec<Id>| {
+        let find = |parts: &Vec<ValueId>| {
             let mut found = Found::default();
             for &part in parts {
                 self.find_value(part, found.width, &mut found);
@@ -95,7 +95,7 @@ impl<'s> Emitter<'s> {
         note.values.iter().map(find).collect()
     }
 
-    fn find_value(&self, value: Id, first_bit: Width, found: &mut Found) {
+    fn find_value(&self, value: ValueId, first_bit: Width, found: &mut Found) {
         let (function, linked) = (self.selected.function, self.selected.linked);
         let (source, width) = (&function[value], function.facts(value).width);
         let home = source.block.unwrap_or(self.block);
@@ -117,7 +117,7 @@ impl<'s> Emitter<'s> {
         }
     }
 
-    fn find_class(&self, home: BlockId, class: Id, first_bit: Width, found: &mut Found) {
+    fn find_class(&self, home: BlockId, class: ClassId, first_bit: Width, found: &mut Found) {
         let (tables, linked) = (self.selected.tables, self.selected.linked);
         let tiling = &linked.blocks[home.index()];
         let plain = tables.location_ids().filter(|&location| tables[location].shows_value());

@@ -11,11 +11,12 @@ mod schedule;
 
 use crate::error::Result;
 use crate::machine::{BuiltOperand, Listing};
+use crate::select::ssa::ValueId;
 use rustc_hash::FxHashMap;
 
 use crate::machine::Body;
 use crate::rules::lang::{LocationId, Tables, Tile};
-use crate::rules::term::{Id, Width};
+use crate::rules::term::{ClassId, Width};
 use crate::select::extract::{Cover, Slot, Standing};
 use crate::select::ssa::{BlockId, Cfg, Function, Note};
 use crate::select::tile::{BlockTiling, Candidate, Linked, Recipe};
@@ -73,13 +74,13 @@ struct Emitter<'s> {
     /// The slot whose instruction last set the flag, if nothing has clobbered it since.
     flag_holder: Option<Slot>,
     /// The registers of the values that phis and fixed instructions define.
-    given: FxHashMap<Id, Register>,
+    given: FxHashMap<ValueId, Register>,
     /// How many of the current block's debug notes have been emitted.
     notes_written: usize,
     /// The notes that came before their values were computed, and are repeated after that.
     early_notes: Vec<&'s Note>,
     /// By class, if there is debug information: the line of the input that it is part of.
-    credited_lines: FxHashMap<Id, u32>,
+    credited_lines: FxHashMap<ClassId, u32>,
 }
 
 /// `source` is the generic body, and `live_ins` the physical registers that its entry block now reads.
@@ -153,7 +154,7 @@ impl<'s> Emitter<'s> {
     }
 
     /// The register of a value that a phi or a fixed instruction defines.
-    fn given_register(&mut self, value: Id) -> Register {
+    fn given_register(&mut self, value: ValueId) -> Register {
         *self.given.entry(value).or_insert_with(|| self.output.new_register())
     }
 }

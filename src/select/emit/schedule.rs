@@ -3,12 +3,13 @@
 //! A flag, such as SCC, is one physical bit that many instructions overwrite. Where a use finds it overwritten, it is
 //! rematerialized: the instruction that sets it is repeated. That is always valid, since its operands are SSA.
 
+use crate::select::ssa::ValueId;
 use smallvec::SmallVec;
 
 use super::{Emitter, Register};
 use crate::error::Result;
 use crate::rules::lang::{Holder, Tile};
-use crate::rules::term::{Graph, Id};
+use crate::rules::term::Graph;
 use crate::select::extract::Standing;
 use crate::select::ssa::{BlockId, Step};
 use crate::select::tile::{Arg, Recipe};
@@ -17,7 +18,7 @@ use crate::select::tile::{Arg, Recipe};
 enum Origin {
     /// This result of the instruction that fills this slot of the block.
     Result(u32, u8),
-    Given(Id),
+    Given(ValueId),
     Register(Register),
 }
 

@@ -1,5 +1,6 @@
 //! Instructions that compute on each element by itself.
 
+use crate::select::ssa::ValueId;
 use smallvec::SmallVec;
 
 use super::Importer;
@@ -7,7 +8,7 @@ use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Flags, Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Traits, Width};
+use crate::rules::term::{Flags, Graph, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Sort, Traits, Width};
 
 impl Importer<'_, '_> {
     /// Imports `instr` if it is arithmetic. Returns false for any other opcode.
@@ -77,7 +78,7 @@ impl Importer<'_, '_> {
         }
         let mut parts = Parts::new();
         for index in 0..shape.elements {
-            let mut args = SmallVec::<[Id; MAX_ARITY]>::new();
+            let mut args = SmallVec::<[ValueId; MAX_ARITY]>::new();
             for (operand, &sort) in operands.iter().zip(sorts) {
                 let arg = match (operand.register(), sort) {
                     (None, Sort::Fixed(width)) => self.builder.constant(width, operand.integer()? as i128),
@@ -126,7 +127,7 @@ impl Importer<'_, '_> {
         Ok(Some(words))
     }
 
-    fn note_pairs(&mut self, op: Op, width: Width, elements: &[Id]) {
+    fn note_pairs(&mut self, op: Op, width: Width, elements: &[ValueId]) {
         let (tables, block) = (self.builder.tables, self.builder.block());
         let is_float = tables.operators.has(op, Traits::QUIET);
         if elements.len() > 1
@@ -140,7 +141,7 @@ impl Importer<'_, '_> {
 
     /// Resizes the amount of a shift. A funnel shift's is first reduced modulo the width, since truncating it
     /// would change that remainder unless the width is a power of two.
-    fn amount(&mut self, op: Op, mut amount: Id, shifted: Width) -> Id {
+    fn amount(&mut self, op: Op, mut amount: ValueId, shifted: Width) -> ValueId {
         let (own, kept) = (self.builder.facts(amount).width, shifted.min(MAX_AMOUNT_WIDTH));
         if matches!(op, Op::FSHL | Op::FSHR) && !shifted.is_power_of_two() && own > kept {
             let (modulus, mut rest) =
@@ -168,7 +169,7 @@ impl Importer<'_, '_> {
     ) -> Result<()> {
         let sorts = &self.builder.tables.operators[op].operands;
         let gathers = operands.len() > sorts.len();
-        let (mut args, mut bits) = (SmallVec::<[Id; MAX_ARITY]>::new(), Vec::new());
+        let (mut args, mut bits) = (SmallVec::<[ValueId; MAX_ARITY]>::new(), Vec::new());
         for operand in operands {
             match (operand.register(), sorts.get(args.len())) {
                 (Some(_), _) => args.push(self.value(operand)?),
@@ -191,7 +192,7 @@ impl Importer<'_, '_> {
     }
 
     /// Builds `node`, or reports a mistake in the input if its widths do not fit its operator.
-    pub fn checked(&mut self, instr: &Instr<'_>, node: Node, flags: Flags) -> Result<Id> {
+    pub fn checked(&mut self, instr: &Instr<'_>, node: Node<ValueId>, flags: Flags) -> Result<ValueId> {
         if !node.is_well_typed(&self.builder, &self.builder.tables.operators) {
             let widths: Vec<_> =
                 node.args().iter().map(|&arg| format!("s{}", self.builder.facts(arg).width)).collect();

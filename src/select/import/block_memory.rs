@@ -4,7 +4,8 @@ use super::{Importer, Lowering, cannot_select};
 use crate::error::Result;
 use crate::machine::Instr;
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Access, Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::rules::term::{Access, Graph, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::select::ssa::ValueId;
 
 /// llc itself expands any copy above 1,024 bytes, except `memcpy.inline`.
 const MAX_BYTES: u128 = 1 << 15;
@@ -56,14 +57,14 @@ impl<'a> Importer<'_, 'a> {
         start: u16,
         bits: Width,
         lowering: &dyn Lowering,
-    ) -> Result<(Id, Access)> {
+    ) -> Result<(ValueId, Access)> {
         let (base, access, _) = self.access(instr, side, side, lowering)?;
         let width = self.builder.facts(base).width;
         let offset = self.builder.constant(width, start.into());
         Ok((self.builder.apply(Op::ADD, width, &[base, offset]), Access { skipped: start, bits, ..access }))
     }
 
-    fn repeated_byte(&mut self, instr: &Instr<'_>, bits: Width) -> Result<Id> {
+    fn repeated_byte(&mut self, instr: &Instr<'_>, bits: Width) -> Result<ValueId> {
         let byte = self.slice(instr.operand(1)?, 0, 8)?;
         let factors = [self.resize(byte, 32, Op::ZEXT), self.builder.constant(32, 0x0101_0101)];
         let word = self.builder.apply(Op::MUL, 32, &factors);

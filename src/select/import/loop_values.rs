@@ -4,14 +4,13 @@
 //! whether they do, and that runs after import, whose rules and `direct` instructions read the fact too. So the
 //! fact is hidden from the end of the loop until the analysis.
 
-use crate::rules::term::Id;
-use crate::select::ssa::{BlockId, Cfg, Function};
+use crate::select::ssa::{BlockId, Cfg, Function, ValueId};
 
 #[derive(Default)]
 pub struct LoopValues {
     /// The uniform values of the loops that import is still in, each with its block.
-    inside: Vec<(Id, BlockId)>,
-    hidden: Vec<Id>,
+    inside: Vec<(ValueId, BlockId)>,
+    hidden: Vec<ValueId>,
     /// The block that was entered last, and the number of values before it.
     last: Option<(BlockId, usize)>,
 }
@@ -21,7 +20,7 @@ impl LoopValues {
     pub fn enter(&mut self, block: BlockId, cfg: &Cfg, function: &mut Function<'_>) {
         let Some((last, first_value)) = self.last.replace((block, function.values.len())) else { return };
         if cfg.loops_around(last).next().is_some() {
-            let values = (first_value..function.values.len()).map(Id::from);
+            let values = (first_value..function.values.len()).map(ValueId::from);
             let uniform =
                 values.filter(|&value| function[value].facts.uniform && function[value].block == Some(last));
             self.inside.extend(uniform.map(|value| (value, last)));

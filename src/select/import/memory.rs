@@ -4,8 +4,8 @@ use super::{Importer, Lowering, cannot_select};
 use crate::error::{Error, Result};
 use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Access, Facts, Flags, Id, Node, Op, Width, mask};
-use crate::select::ssa::Step;
+use crate::rules::term::{Access, Facts, Flags, Node, Op, Width, mask};
+use crate::select::ssa::{Step, ValueId};
 
 /// The time of an access until [`Importer::mark`] gives it one.
 const UNMARKED: u32 = u32::MAX;
@@ -76,7 +76,7 @@ impl<'a> Importer<'_, 'a> {
         Ok(())
     }
 
-    pub(super) fn load(&mut self, width: Width, address: Id, access: Access) -> Id {
+    pub(super) fn load(&mut self, width: Width, address: ValueId, access: Access) -> ValueId {
         let args = [address, self.mark(access)];
         let value = self.builder.apply(Op::LOAD, width, &args);
         if !access.is_plain() {
@@ -85,13 +85,13 @@ impl<'a> Importer<'_, 'a> {
         value
     }
 
-    pub(super) fn store(&mut self, data: Id, address: Id, access: Access) {
+    pub(super) fn store(&mut self, data: ValueId, address: ValueId, access: Access) {
         let args = [data, address, self.mark(access)];
         self.effect(Op::STORE, &args);
     }
 
     /// Gives `access` the current time, which pins it to this place in the block.
-    pub fn mark(&mut self, access: Access) -> Id {
+    pub fn mark(&mut self, access: Access) -> ValueId {
         let (time, builder) = (self.builder.now(), &mut self.builder);
         if let Some(operand) = builder.function.accesses.remove(&access.time) {
             builder.function.accesses.insert(time, operand);
@@ -100,7 +100,7 @@ impl<'a> Importer<'_, 'a> {
         builder.build(Access { time, ..access }.node())
     }
 
-    pub fn effect(&mut self, op: Op, args: &[Id]) {
+    pub fn effect(&mut self, op: Op, args: &[ValueId]) {
         let effect = self.builder.apply(op, 0, args);
         self.builder.push_step(Step::Effect(effect));
     }
@@ -112,7 +112,7 @@ impl<'a> Importer<'_, 'a> {
         data: &Operand<'_>,
         pointer: usize,
         lowering: &dyn Lowering,
-    ) -> Result<(Id, Access, Width)> {
+    ) -> Result<(ValueId, Access, Width)> {
         let (address, access, bits) = self.access(instr, pointer, 0, lowering)?;
         let (register, object) = (self.width(data)?, self.builder.function.accesses[&access.time].object());
         // llc passes a wide pointer on the stack in words, and gives each the memory type of the whole.
@@ -145,7 +145,7 @@ impl<'a> Importer<'_, 'a> {
         pointer: usize,
         written: usize,
         lowering: &dyn Lowering,
-    ) -> Result<(Id, Access, Width)> {
+    ) -> Result<(ValueId, Access, Width)> {
         let layout = &self.builder.tables.layout;
         let operand = MemoryOperand::parse_all(instr.memory, |space| layout.pointer_bits(space)).nth(written);
         let operand = operand.ok_or_else(|| {

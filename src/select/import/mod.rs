@@ -18,6 +18,7 @@ mod successors;
 mod tests;
 mod verify;
 
+use crate::select::ssa::ValueId;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -25,7 +26,6 @@ use crate::llvm::mir::{Edits, IrEdits, IrModule};
 use crate::machine::{Body, Instr, MemoryOperand, OwnedOperand};
 use crate::rules::lang::{Modes, Tables};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::Id;
 use crate::select::ssa::{self, BlockId, Cfg, Fixed, Function, FunctionBuilder};
 
 pub use control::Branch;
@@ -48,7 +48,12 @@ pub trait Lowering {
     }
 
     /// The address space and the address by which the hardware reaches `pointer`.
-    fn resolve_pointer(&self, _importer: &mut Importer<'_, '_>, space: u8, pointer: Id) -> (u8, Id) {
+    fn resolve_pointer(
+        &self,
+        _importer: &mut Importer<'_, '_>,
+        space: u8,
+        pointer: ValueId,
+    ) -> (u8, ValueId) {
         (space, pointer)
     }
 
@@ -69,7 +74,7 @@ pub trait Lowering {
     fn jump(&self, label: OwnedOperand) -> Fixed;
 
     /// A copy of `value` to `copy` that writes only the active lanes, and that llc's later passes neither move nor fold.
-    fn pin(&self, copy: Id, value: Id) -> Fixed;
+    fn pin(&self, copy: ValueId, value: ValueId) -> Fixed;
 
     /// Whether a flag of the target's own says that nothing wrote this memory before.
     fn is_unclobbered(&self, operand: &MemoryOperand<'_>) -> bool;

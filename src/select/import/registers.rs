@@ -2,6 +2,7 @@
 //!
 //! So a bitcast costs nothing, and a vector that is loaded and then stored is never taken apart.
 
+use crate::select::ssa::ValueId;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -10,10 +11,10 @@ use super::Importer;
 use crate::error::{Error, Result};
 use crate::machine::{Body, Operand};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
 
 /// Values that lie side by side, lowest bits first.
-pub type Parts = SmallVec<[Id; 4]>;
+pub type Parts = SmallVec<[ValueId; 4]>;
 
 /// Far above any register tuple, and low enough that sums of widths cannot overflow.
 const MAX_TYPE_BITS: u32 = 16_384;
@@ -21,7 +22,7 @@ const MAX_TYPE_BITS: u32 = 16_384;
 #[derive(Debug)]
 pub struct Registers {
     contents: Vec<Option<Range<u32>>>,
-    pool: Vec<Id>,
+    pool: Vec<ValueId>,
     is_read: Vec<bool>,
 }
 
@@ -94,7 +95,7 @@ impl Importer<'_, '_> {
         self.shape(operand).map(Shape::width)
     }
 
-    pub(super) fn parts(&self, operand: &Operand<'_>) -> Result<&[Id]> {
+    pub(super) fn parts(&self, operand: &Operand<'_>) -> Result<&[ValueId]> {
         let register = register_of(operand)?;
         let range = self.registers.contents[register].clone().ok_or_else(|| {
             Error::invalid(format!("%{} is read before it is defined", self.body.register_names[register]))
@@ -102,11 +103,11 @@ impl Importer<'_, '_> {
         Ok(&self.registers.pool[range.start as usize..range.end as usize])
     }
 
-    fn total_width(&self, parts: &[Id]) -> Width {
+    fn total_width(&self, parts: &[ValueId]) -> Width {
         parts.iter().fold(0, |total, &part| total.saturating_add(self.builder.facts(part).width))
     }
 
-    pub fn define(&mut self, operand: &Operand<'_>, parts: &[Id]) -> Result<()> {
+    pub fn define(&mut self, operand: &Operand<'_>, parts: &[ValueId]) -> Result<()> {
         let register = register_of(operand)?;
         let (name, given) = (self.body.register_names[register], self.total_width(parts));
         if self.has_type(operand) && self.width(operand)? != given {
@@ -123,7 +124,7 @@ impl Importer<'_, '_> {
 
     /// The parts that hold `width` bits of a register, from bit `offset` on.
     pub(super) fn cut(&mut self, operand: &Operand<'_>, offset: Width, width: Width) -> Result<Parts> {
-        let (mut pieces, mut start) = (SmallVec::<[(Id, Width, Width); 4]>::new(), 0);
+        let (mut pieces, mut start) = (SmallVec::<[(ValueId, Width, Width); 4]>::new(), 0);
         let end = offset.saturating_add(width);
         for &part in self.parts(operand)? {
             let next = start + self.builder.facts(part).width;
@@ -142,23 +143,23 @@ impl Importer<'_, '_> {
         Ok(pieces.into_iter().map(|(part, offset, width)| self.extract(part, offset, width)).collect())
     }
 
-    pub fn slice(&mut self, operand: &Operand<'_>, offset: Width, width: Width) -> Result<Id> {
+    pub fn slice(&mut self, operand: &Operand<'_>, offset: Width, width: Width) -> Result<ValueId> {
         let parts = self.cut(operand, offset, width)?;
         Ok(self.join(&parts))
     }
 
     /// A whole register as one value.
-    pub fn value(&mut self, operand: &Operand<'_>) -> Result<Id> {
+    pub fn value(&mut self, operand: &Operand<'_>) -> Result<ValueId> {
         self.slice(operand, 0, self.width(operand)?)
     }
 
     /// Element `index` of a vector. A scalar stands for every element.
-    pub fn element(&mut self, operand: &Operand<'_>, index: u16) -> Result<Id> {
+    pub fn element(&mut self, operand: &Operand<'_>, index: u16) -> Result<ValueId> {
         let Shape { elements, bits } = self.shape(operand)?;
         self.slice(operand, if elements == 1 { 0 } else { index.saturating_mul(bits) }, bits)
     }
 
-    pub fn extract(&mut self, value: Id, offset: Width, width: Width) -> Id {
+    pub fn extract(&mut self, value: ValueId, offset: Width, width: Width) -> ValueId {
         if width == self.builder.facts(value).width {
             return value;
         }
@@ -167,7 +168,7 @@ impl Importer<'_, '_> {
     }
 
     /// Truncates `value`, or extends it with `extension`.
-    pub fn resize(&mut self, value: Id, width: Width, extension: Op) -> Id {
+    pub fn resize(&mut self, value: ValueId, width: Width, extension: Op) -> ValueId {
         if width > self.builder.facts(value).width {
             self.builder.apply(extension, width, &[value])
         } else {
@@ -176,7 +177,7 @@ impl Importer<'_, '_> {
     }
 
     /// Concatenates `parts`, lowest first. The tree splits at powers of two, so that register pairs and quads stay aligned.
-    pub fn join(&mut self, parts: &[Id]) -> Id {
+    pub fn join(&mut self, parts: &[ValueId]) -> ValueId {
         if let [only] = parts {
             return *only;
         }

@@ -5,7 +5,8 @@ use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, float_bits};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Facts, Id, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::rules::term::{Facts, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::select::ssa::ValueId;
 
 impl Importer<'_, '_> {
     /// Imports `instr` if it is a constant, or only moves bits. Returns false for any other opcode.
@@ -52,7 +53,7 @@ impl Importer<'_, '_> {
         self.define(instr.def(0)?, &parts).map(|()| true)
     }
 
-    fn constant_of(&mut self, instr: &Instr<'_>) -> Result<Id> {
+    fn constant_of(&mut self, instr: &Instr<'_>) -> Result<ValueId> {
         let (width, operand) = (self.width(instr.def(0)?)?, instr.operand(0)?);
         let unreadable = || Error::unsupported(format!("cannot select the constant `{operand}`"));
         let bits = if instr.opcode == "G_FCONSTANT" {
@@ -95,14 +96,14 @@ impl Importer<'_, '_> {
     }
 
     /// The element that `index` names, if it is a constant. One out of range gives poison, so any element will do.
-    fn known_index(&self, index: Id, shape: Shape) -> Option<u16> {
+    fn known_index(&self, index: ValueId, shape: Shape) -> Option<u16> {
         self.builder.function[index]
             .facts
             .constant()
             .map(|index| index.min(u128::from(shape.elements) - 1) as u16)
     }
 
-    fn is_index(&mut self, index: Id, wanted: u16) -> Id {
+    fn is_index(&mut self, index: ValueId, wanted: u16) -> ValueId {
         let (index, wanted) = (self.resize(index, 32, Op::ZEXT), self.builder.constant(32, wanted.into()));
         self.builder.apply(Op::EQ, 1, &[index, wanted])
     }
@@ -135,7 +136,7 @@ impl Importer<'_, '_> {
         }
         while left.len() > 1 {
             let is_odd = self.extract(index, bit, 1);
-            let choose = |two: &[Id]| match *two {
+            let choose = |two: &[ValueId]| match *two {
                 [even, odd] => self.builder.apply(Op::SELECT, stride, &[is_odd, odd, even]),
                 _ => two[0],
             };

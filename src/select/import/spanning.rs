@@ -8,7 +8,8 @@ use super::registers::{Parts, Shape};
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, Type};
 use crate::rules::lang::Tables;
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
+use crate::select::ssa::ValueId;
 
 /// More would need more registers than any machine has.
 const MAX_BITS_IN_LANE: u32 = 256;
@@ -111,12 +112,12 @@ impl Importer<'_, '_> {
         self.define(instr.def(0)?, &parts).map(|()| true)
     }
 
-    fn is_undef(&self, value: Id) -> bool {
+    fn is_undef(&self, value: ValueId) -> bool {
         self.builder.function[value].node.op == Op::UNDEF
     }
 
     /// The elements of one lane, if `choices` repeats them for every lane. A `None` there is undefined, and matches anything.
-    fn same_in_each_lane(&mut self, shape: Shape, choices: &[Option<Id>]) -> Option<Parts> {
+    fn same_in_each_lane(&mut self, shape: Shape, choices: &[Option<ValueId>]) -> Option<Parts> {
         let mut run = vec![None; shape.elements.into()];
         for (position, &choice) in choices.iter().enumerate() {
             if let Some(value) = choice.filter(|&value| !self.is_undef(value))
@@ -148,7 +149,7 @@ impl Importer<'_, '_> {
     }
 
     /// The value of a splat: of all the defined elements of `vector`, if those are the same.
-    fn only_element(&mut self, vector: &Operand<'_>) -> Result<Option<Id>> {
+    fn only_element(&mut self, vector: &Operand<'_>) -> Result<Option<ValueId>> {
         let shape = self.shape(vector)?;
         let run = (0..shape.elements)
             .map(|index| self.element(vector, index).map(Some))

@@ -1,10 +1,10 @@
 //! The stages that take each block by itself, and so run in parallel.
 
+use crate::select::ssa::ValueId;
 use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::rules::lang::Tables;
-use crate::rules::term::Id;
 use crate::select::egraph::BlockGraph;
 use crate::select::ssa::{BlockId, Cfg, Function};
 use crate::select::tile::{BlockTiling, tile_block};
@@ -18,7 +18,7 @@ pub struct BlockGraphs<'g> {
     tables: &'g Tables,
     pub graphs: Vec<BlockGraph<'g>>,
     /// For each block, the values that another block or a phi may read from it.
-    live_outs: Vec<Vec<Id>>,
+    live_outs: Vec<Vec<ValueId>>,
     blocks_per_task: usize,
 }
 
@@ -49,10 +49,22 @@ impl<'g> BlockGraphs<'g> {
         changes.into_iter().try_fold(false, |any, changed| Ok(any | changed?))
     }
 
+    pub fn print(&self) -> String {
+        self.graphs
+            .iter()
+            .enumerate()
+            .map(|(block, graph)| format!("block{block}:\n{}", graph.print()))
+            .collect()
+    }
+
+    pub fn validate(&self) -> Result<(), String> {
+        self.graphs.iter().try_for_each(BlockGraph::validate)
+    }
+
     pub fn tile(&self) -> Vec<BlockTiling> {
         let blocks =
             self.graphs.par_iter().zip(&self.live_outs).enumerate().with_min_len(self.blocks_per_task);
-        let tile = |(block, (graph, live_outs)): (usize, (&BlockGraph<'_>, &Vec<Id>))| {
+        let tile = |(block, (graph, live_outs)): (usize, (&BlockGraph<'_>, &Vec<ValueId>))| {
             tile_block(graph.snapshot(), self.function, BlockId::new(block), live_outs, self.tables)
         };
         blocks.map(tile).collect()

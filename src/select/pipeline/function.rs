@@ -1,10 +1,11 @@
 //! Takes one function through the stages, from its generic body to its selected one.
 
 use super::blocks::BlockGraphs;
+use super::checkpoint::Checkpoint;
 use super::method::{Effort, Method, Strategy};
 use super::stats::{FunctionStats, Stage};
 use crate::error::{Error, Result};
-use crate::machine::{self, Body};
+use crate::machine::{self, Body, print_blocks};
 use crate::rules::lang::Tables;
 use crate::select::emit::{Emitted, Selected, emit};
 use crate::select::extract::{Cover, Solver};
@@ -33,6 +34,7 @@ struct Pipeline<'p> {
     tables: &'p Tables,
     method: &'p Method,
     live_ins: &'p [String],
+    checkpoint: Checkpoint<'p>,
 }
 
 /// Returns the text of the selected body.
@@ -44,13 +46,17 @@ pub fn select(
     stats: &mut FunctionStats,
     observer: Observer<'_>,
 ) -> Result<String> {
-    let (body, module) = (source.body, source.module);
+    let (body, module, name) = (source.body, source.module, stats.name.clone());
+    let checkpoint = Checkpoint { function_name: &name, print_after: method.print_after };
+    // The input is the user's, so import checks it in every build.
+    checkpoint.after(Stage::Read, || print_blocks(&body.blocks), || Ok(()))?;
     let (function, cfg) =
         stats.times.measure(Stage::Import, || import(body, module, tables, lowering, observer.is_some()))?;
+    checkpoint.after(Stage::Import, || function.print(tables), || function.validate(&cfg, tables))?;
     stats.figures.blocks = function.blocks.len();
     stats.figures.generic_instructions = body.instrs().count();
     let live_ins = lowering.live_ins();
-    Pipeline { function: &function, cfg: &cfg, body, tables, method, live_ins: &live_ins }
+    Pipeline { function: &function, cfg: &cfg, body, tables, method, live_ins: &live_ins, checkpoint }
         .run(stats, observer)
 }
 
@@ -60,6 +66,7 @@ impl Pipeline<'_> {
         let mut blocks = stats
             .times
             .measure(Stage::Legalize, || BlockGraphs::legalize(self.function, self.cfg, self.tables))?;
+        self.checkpoint.after(Stage::Legalize, || blocks.print(), || blocks.validate())?;
         let tilings = stats.times.measure(Stage::Tile, || blocks.tile());
         let legalized = stats.times.measure(Stage::Tile, || self.link(&tilings));
         let solver = stats.times.measure(Stage::Extract, || Solver::new(&legalized.problem));
@@ -69,11 +76,16 @@ impl Pipeline<'_> {
             .ok_or_else(|| self.refusal(&legalized))?;
         stats.figures.greedy_cost = greedy.cost;
         if method.strategy == Strategy::Greedy {
+            // It never saturates, so the graphs are as they were.
+            self.checkpoint.after(Stage::Saturate, || blocks.print(), || Ok(()))?;
             return self.finish(&blocks, &legalized, &greedy, stats, observer);
         }
 
         let without_saturation = || method.extract_from_greedy(&solver, &greedy);
-        if method.effort != Effort::Fast && stats.times.measure(Stage::Saturate, || blocks.saturate())? {
+        let has_changed =
+            method.effort != Effort::Fast && stats.times.measure(Stage::Saturate, || blocks.saturate())?;
+        self.checkpoint.after(Stage::Saturate, || blocks.print(), || blocks.validate())?;
+        if has_changed {
             let tilings = stats.times.measure(Stage::Tile, || blocks.tile());
             let saturated = stats.times.measure(Stage::Tile, || self.link(&tilings));
             let solver = stats.times.measure(Stage::Extract, || Solver::new(&saturated.problem));
@@ -110,9 +122,21 @@ impl Pipeline<'_> {
         stats: &mut FunctionStats,
         observer: Observer<'_>,
     ) -> Result<String> {
+        let (checkpoint, tables) = (self.checkpoint, self.tables);
+        checkpoint.after(Stage::Tile, || linked.print(tables), || linked.validate(tables))?;
+        checkpoint.after(
+            Stage::Extract,
+            || linked.print_cover(cover, tables),
+            || cover.validate(&linked.problem),
+        )?;
         let selected =
             Selected { function: self.function, cfg: self.cfg, linked, cover, tables: self.tables };
         let emitted = stats.times.measure(Stage::Emit, || emit(selected, self.body, self.live_ins))?;
+        checkpoint.after(
+            Stage::Emit,
+            || print_blocks(&emitted.code.blocks),
+            || machine::validate(&emitted.code.blocks),
+        )?;
         let text = stats.times.measure(Stage::Emit, || machine::print_body(&emitted.code.blocks));
 
         let figures = &mut stats.figures;

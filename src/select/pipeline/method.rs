@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::checkpoint::PrintAfter;
 use super::stats::{FunctionStats, Stage};
 use crate::error::Result;
 use crate::select::extract::{Cover, Depth, Extractor, Solver};
@@ -45,6 +46,7 @@ pub struct Method {
     /// The greedy selector keeps even uniform booleans in lane masks.
     pub has_per_lane_booleans: bool,
     pub exact_limit: Option<u64>,
+    pub print_after: PrintAfter,
 }
 
 #[derive(Clone, Default)]

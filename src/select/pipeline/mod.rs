@@ -1,6 +1,7 @@
 //! Selects a whole MIR file: the library's entry point.
 
 mod blocks;
+mod checkpoint;
 mod document;
 mod fields;
 mod function;
@@ -25,13 +26,13 @@ use crate::select::target::{self, LlcRun, Source};
 pub use function::Solved;
 pub use input::GenericMir;
 pub use method::{Effort, Extraction, Strategy};
-pub use stats::{Figures, FunctionStats};
+pub use stats::{Figures, FunctionStats, Stage};
 pub use tuning::{CostModel, Objective};
 
 use document::Written;
 use function::Observer;
 use method::Method;
-use stats::{Stage, Stats, Times};
+use stats::{Stats, Times};
 use tuning::{Machine, Tuning};
 
 /// Turns generic MIR into selected MIR. It loads each processor's rules once, so reuse or clone it.

@@ -78,7 +78,7 @@ impl Figures {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Load,
     Read,
@@ -94,6 +94,12 @@ pub enum Stage {
 const STAGE_NAMES: [&str; 9] =
     ["load", "read", "import", "legalize", "saturate", "tile", "extract", "emit", "write"];
 
+impl Stage {
+    pub fn name(self) -> &'static str {
+        STAGE_NAMES[self as usize]
+    }
+}
+
 /// The time spent in each stage.
 #[derive(Debug, Default)]
 pub struct Times([Duration; STAGE_NAMES.len()]);
@@ -101,7 +107,7 @@ pub struct Times([Duration; STAGE_NAMES.len()]);
 impl Times {
     /// Runs `work` in a tracing span, and counts its time.
     pub fn measure<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
-        let _span = tracing::debug_span!("stage", name = STAGE_NAMES[stage as usize]).entered();
+        let _span = tracing::debug_span!("stage", name = stage.name()).entered();
         let start = Instant::now();
         let result = work();
         self.0[stage as usize] += start.elapsed();

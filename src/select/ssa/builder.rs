@@ -3,6 +3,7 @@
 //! A value here is still one instruction's result, and no equalities have merged it with others. So this is the only
 //! stage at which a rule may read flags such as `nsw`, pick a value for poison, or be inexact.
 
+use super::ValueId;
 use rustc_hash::FxHashMap;
 
 use super::ranges::{Range, Ranges};
@@ -10,7 +11,7 @@ use super::{BlockId, Function, Step, Value};
 use crate::machine::OwnedOperand;
 use crate::rules::lang::{Exactness, Tables};
 use crate::rules::rewrite::{Builder, Firing, Fuel, Root, first_match};
-use crate::rules::term::{Facts, Flags, Graph, Id, Node, Op, Traits, Width};
+use crate::rules::term::{Facts, Flags, Graph, Node, Op, Traits, Width};
 
 pub struct FunctionBuilder<'a, 't> {
     pub function: Function<'a>,
@@ -18,8 +19,8 @@ pub struct FunctionBuilder<'a, 't> {
     /// The source line of what is being built.
     pub line: u32,
     block: BlockId,
-    built_in_block: FxHashMap<(Node, Flags), Id>,
-    leaves: FxHashMap<Node, Id>,
+    built_in_block: FxHashMap<(Node<ValueId>, Flags), ValueId>,
+    leaves: FxHashMap<Node<ValueId>, ValueId>,
     fuel: Fuel,
     /// Kept if the target has the feature `ranges`.
     ranges: Option<Ranges<'t>>,
@@ -55,26 +56,26 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
     }
 
     /// A value that a phi or a fixed instruction defines in `block`, at the given time there.
-    pub fn opaque(&mut self, width: Width, block: BlockId, time: u32) -> Id {
+    pub fn opaque(&mut self, width: Width, block: BlockId, time: u32) -> ValueId {
         let node = Node::leaf(Op::INPUT, width, u128::from(time) << 32 | u128::from(self.now()));
         self.push(node, Facts::of_node(&node, self, &self.tables.operators), Flags::NONE, Some(block))
     }
 
-    pub fn undef(&mut self, width: Width) -> Id {
+    pub fn undef(&mut self, width: Width) -> ValueId {
         self.build(Node::leaf(Op::UNDEF, width, self.now().into()))
     }
 
-    pub fn symbol(&mut self, operand: OwnedOperand) -> Id {
+    pub fn symbol(&mut self, operand: OwnedOperand) -> ValueId {
         self.function.symbols.push(operand);
         self.build(Node::leaf(Op::SYMBOL, 32, self.function.symbols.len() as u128 - 1))
     }
 
-    pub fn apply(&mut self, op: Op, width: Width, args: &[Id]) -> Id {
+    pub fn apply(&mut self, op: Op, width: Width, args: &[ValueId]) -> ValueId {
         self.build(Node::new(op, width, args))
     }
 
     /// Returns the value of `node`: a constant, an equal value of this block, what a rule makes of it, or a new one.
-    pub fn build_flagged(&mut self, mut node: Node, flags: Flags) -> Id {
+    pub fn build_flagged(&mut self, mut node: Node<ValueId>, flags: Flags) -> ValueId {
         let operators = &self.tables.operators;
         if node.args().is_empty() {
             return self.leaves.get(&node).copied().unwrap_or_else(|| {
@@ -109,18 +110,24 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
     }
 
     /// What a rule makes of `node`, if one matches.
-    pub fn replacement(&mut self, mut node: Node) -> Option<Id> {
+    pub fn replacement(&mut self, mut node: Node<ValueId>) -> Option<ValueId> {
         self.fold_undef(&mut node).or_else(|| {
             let facts = Facts::of_node(&node, self, &self.tables.operators);
             self.rewritten(&node, &facts, None, Flags::NONE)
         })
     }
 
-    fn record(&mut self, value: Id, range: Option<Range>) {
+    fn record(&mut self, value: ValueId, range: Option<Range>) {
         self.ranges.iter_mut().zip(range).for_each(|(ranges, range)| ranges.record(value, range));
     }
 
-    fn rewritten(&mut self, node: &Node, facts: &Facts, range: Option<Range>, flags: Flags) -> Option<Id> {
+    fn rewritten(
+        &mut self,
+        node: &Node<ValueId>,
+        facts: &Facts,
+        range: Option<Range>,
+        flags: Flags,
+    ) -> Option<ValueId> {
         let (tables, root) = (self.tables, Root { node, value: None, flags, modes: self.function.modes });
         let (rule, bindings) = first_match(&tables.simplify, self, &root, true, &self.fuel)
             .or_else(|| first_match(&tables.expand, self, &root, true, &self.fuel))?;
@@ -139,8 +146,8 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
 
     /// Replaces an `undef` operand of arithmetic by zero, so that no two uses of the result can disagree. For an
     /// operator that only moves bits, such as `extract` or `select`, returns what the whole node folds to.
-    fn fold_undef(&mut self, node: &mut Node) -> Option<Id> {
-        let is_undef = |builder: &Self, value: Id| builder.function[value].node.op == Op::UNDEF;
+    fn fold_undef(&mut self, node: &mut Node<ValueId>) -> Option<ValueId> {
+        let is_undef = |builder: &Self, value: ValueId| builder.function[value].node.op == Op::UNDEF;
         let position = node.args().iter().position(|&arg| is_undef(self, arg))?;
         match (node.op, position) {
             (Op::CONCAT, _) if !node.args().iter().all(|&arg| is_undef(self, arg)) => None,
@@ -158,36 +165,36 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         }
     }
 
-    fn push(&mut self, node: Node, facts: Facts, flags: Flags, block: Option<BlockId>) -> Id {
+    fn push(&mut self, node: Node<ValueId>, facts: Facts, flags: Flags, block: Option<BlockId>) -> ValueId {
         let belongs_to_wave = self.tables.operators.has(node.op, Traits::WAVE);
         self.function.values.push(Value { node, facts, flags, block, line: self.line, belongs_to_wave });
-        Id::from(self.function.values.len() - 1)
+        ValueId::from(self.function.values.len() - 1)
     }
 }
 
-impl Graph for FunctionBuilder<'_, '_> {
-    fn nodes(&self, value: Id) -> &[Node] {
+impl Graph<ValueId> for FunctionBuilder<'_, '_> {
+    fn nodes(&self, value: ValueId) -> &[Node<ValueId>] {
         let value = &self.function[value];
         let is_hidden =
             value.block != Some(self.block) && self.tables.operators.has(value.node.op, Traits::ANCHORED);
         if is_hidden { &[] } else { std::slice::from_ref(&value.node) }
     }
 
-    fn facts(&self, value: Id) -> &Facts {
+    fn facts(&self, value: ValueId) -> &Facts {
         &self.function[value].facts
     }
 
-    fn flags(&self, value: Id) -> Flags {
+    fn flags(&self, value: ValueId) -> Flags {
         self.function[value].flags
     }
 }
 
-impl Builder for FunctionBuilder<'_, '_> {
+impl Builder<ValueId> for FunctionBuilder<'_, '_> {
     fn tables(&self) -> &Tables {
         self.tables
     }
 
-    fn build(&mut self, node: Node) -> Id {
+    fn build(&mut self, node: Node<ValueId>) -> ValueId {
         self.build_flagged(node, Flags::NONE)
     }
 

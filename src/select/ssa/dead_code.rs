@@ -1,7 +1,6 @@
 //! Drops the values that no effect depends on.
 
-use super::{Function, Step};
-use crate::rules::term::Id;
+use super::{Function, Step, ValueId};
 
 pub fn remove_dead_code(function: &mut Function<'_>) {
     let mut phi_inputs = vec![&[][..]; function.values.len()];
@@ -9,12 +8,12 @@ pub fn remove_dead_code(function: &mut Function<'_>) {
     let mut pending = Vec::new();
     for block in &function.blocks {
         for phi in &block.phis {
-            phi_inputs[usize::from(phi.value)] = &phi.inputs;
+            phi_inputs[phi.value.index()] = &phi.inputs;
         }
         for step in block.all_steps() {
             match step {
                 Step::Fixed(fixed) if fixed.behaviour.is_pure => {
-                    fixed.defs.iter().for_each(|&(value, _)| pure_uses[usize::from(value)] = &fixed.uses);
+                    fixed.defs.iter().for_each(|&(value, _)| pure_uses[value.index()] = &fixed.uses);
                 }
                 _ => pending.extend(step.demands().map(|(value, _)| value)),
             }
@@ -22,14 +21,14 @@ pub fn remove_dead_code(function: &mut Function<'_>) {
     }
     let mut live = vec![false; function.values.len()];
     while let Some(value) = pending.pop() {
-        if !std::mem::replace(&mut live[usize::from(value)], true) {
+        if !std::mem::replace(&mut live[value.index()], true) {
             pending.extend(function[value].node.args());
-            pending.extend(phi_inputs[usize::from(value)].iter().map(|&(_, input)| input));
-            pending.extend(pure_uses[usize::from(value)].iter().map(|&(used, _)| used));
+            pending.extend(phi_inputs[value.index()].iter().map(|&(_, input)| input));
+            pending.extend(pure_uses[value.index()].iter().map(|&(used, _)| used));
         }
     }
 
-    let is_live = |value: Id| live[usize::from(value)];
+    let is_live = |value: ValueId| live[value.index()];
     for block in &mut function.blocks {
         block.phis.retain(|phi| is_live(phi.value));
         for steps in [&mut block.entry, &mut block.steps] {

@@ -5,18 +5,19 @@
 //! - Divergent booleans. All lanes share one lane mask, so a block may write only its active lanes' bits. A phi of such a
 //!   boolean, or a read of it after a loop, becomes a mask into which each block merges those bits.
 
+use super::ValueId;
 use rustc_hash::FxHashMap;
 
 use super::lane_mask::LaneMask;
 use super::uniformity::Divergence;
 use super::{BlockId, Fixed, FunctionBuilder, Phi, Step};
-use crate::rules::term::{Facts, Graph, Id, Node, Op};
+use crate::rules::term::{Facts, Graph, Node, Op};
 
 /// `pin(copy, value)` is the target's instruction that copies `value` to `copy` in the active lanes only.
 pub fn lower_divergence(
     builder: &mut FunctionBuilder<'_, '_>,
     divergence: &Divergence<'_>,
-    pin: &dyn Fn(Id, Id) -> Fixed,
+    pin: &dyn Fn(ValueId, ValueId) -> Fixed,
 ) {
     let mut pass = DivergenceLowering { builder, divergence, pin, kept: FxHashMap::default() };
     for &block in &divergence.cfg.order {
@@ -35,9 +36,9 @@ pub fn lower_divergence(
 struct DivergenceLowering<'l, 'a, 't> {
     builder: &'l mut FunctionBuilder<'a, 't>,
     divergence: &'l Divergence<'l>,
-    pin: &'l dyn Fn(Id, Id) -> Fixed,
+    pin: &'l dyn Fn(ValueId, ValueId) -> Fixed,
     /// By value and loop header: the copy or the mask that carries the value out of that loop.
-    kept: FxHashMap<(Id, BlockId), Id>,
+    kept: FxHashMap<(ValueId, BlockId), ValueId>,
 }
 
 fn is_lane_mask(facts: &Facts) -> bool {
@@ -84,7 +85,7 @@ impl DivergenceLowering<'_, '_, '_> {
     }
 
     /// What `user` must read in place of `value`. Steps that `user` needs first go to `readers`.
-    fn readable(&mut self, value: Id, user: BlockId, readers: &mut Vec<Step>) -> Id {
+    fn readable(&mut self, value: ValueId, user: BlockId, readers: &mut Vec<Step>) -> ValueId {
         let function = &self.builder.function;
         let (Some(header), Some(home)) =
             (self.divergence.escaped_loop(function, value, user), function[value].block)
@@ -103,7 +104,7 @@ impl DivergenceLowering<'_, '_, '_> {
     }
 
     /// Makes the copy or the mask that carries `value`, from its block `home`, out of the loop at `header`.
-    fn keep(&mut self, value: Id, home: BlockId, header: BlockId) -> Id {
+    fn keep(&mut self, value: ValueId, home: BlockId, header: BlockId) -> ValueId {
         let facts = *self.builder.facts(value);
         self.builder.line = self.builder.function[value].line;
         if facts.width == 1 {
@@ -135,7 +136,7 @@ impl DivergenceLowering<'_, '_, '_> {
     }
 
     /// Redefines `value` as each lane's bit of `mask`.
-    fn read_mask(&mut self, value: Id, mask: Id) {
+    fn read_mask(&mut self, value: ValueId, mask: ValueId) {
         let value = &mut self.builder.function[value];
         value.node = Node::new(Op::LANES_BIT, 1, &[mask]);
         value.facts = Facts { ops: Op::LANES_BIT.bit(), ..Facts::unknown(1) };

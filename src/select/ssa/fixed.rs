@@ -1,19 +1,20 @@
 //! Fixed instructions: those that the target chooses itself, such as calls. Extraction chooses only their operands.
 
+use super::ValueId;
 use smallvec::SmallVec;
 
 use super::{FunctionBuilder, Step};
 use crate::machine::{Instr, OperandKind, OwnedInstr, OwnedOperand, Placeholder};
 use crate::rules::lang::LocationId;
-use crate::rules::term::{Graph, Id, Width};
+use crate::rules::term::{Graph, Width};
 
 /// Machine instructions that stay together and in their place.
 #[derive(Debug, Default)]
 pub struct Fixed {
     /// The results, which the last instruction defines.
-    pub defs: SmallVec<[(Id, LocationId); 1]>,
+    pub defs: SmallVec<[(ValueId, LocationId); 1]>,
     /// What each placeholder of `instrs` stands for.
-    pub uses: SmallVec<[(Id, LocationId); 1]>,
+    pub uses: SmallVec<[(ValueId, LocationId); 1]>,
     pub instrs: Vec<OwnedInstr>,
     /// The position of each instruction that starts a new block, and the number of that block.
     pub block_starts: Vec<(usize, u32)>,
@@ -50,14 +51,14 @@ impl Default for Behaviour {
 }
 
 /// The operand by which a fixed instruction reads `value` from `location`.
-pub fn held_in(value: Id, location: LocationId) -> OwnedOperand {
-    OperandKind::Value { value: usize::from(value) as u32, location: location.0 }.into()
+pub fn held_in(value: ValueId, location: LocationId) -> OwnedOperand {
+    OperandKind::Value { value: value.index() as u32, location: location.0 }.into()
 }
 
 /// The opposite of [`held_in`].
-pub fn value_of(operand: &OwnedOperand) -> Option<(Id, LocationId)> {
+pub fn value_of(operand: &OwnedOperand) -> Option<(ValueId, LocationId)> {
     let OperandKind::Value { value, location } = operand.kind else { return None };
-    Some((Id::from(value as usize), LocationId(location)))
+    Some((ValueId::from(value as usize), LocationId(location)))
 }
 
 impl Fixed {
@@ -73,7 +74,7 @@ impl Fixed {
         fixed
     }
 
-    pub fn defining(self, value: Id, location: LocationId) -> Self {
+    pub fn defining(self, value: ValueId, location: LocationId) -> Self {
         Self { defs: [(value, location)].into(), ..self }
     }
 }
@@ -91,7 +92,7 @@ impl FunctionBuilder<'_, '_> {
         instrs: impl Into<Vec<OwnedInstr>>,
         results: &[(Width, LocationId)],
         behaviour: Behaviour,
-    ) -> Vec<Id> {
+    ) -> Vec<ValueId> {
         let mut fixed = Fixed { behaviour, ..Fixed::new(instrs) };
         let operands_are_uniform = fixed.uses.iter().all(|&(value, _)| self.facts(value).uniform);
         let time = self.now();
@@ -112,7 +113,7 @@ impl FunctionBuilder<'_, '_> {
         width: Width,
         location: LocationId,
         behaviour: Behaviour,
-    ) -> Id {
+    ) -> ValueId {
         self.push_fixed(instrs, &[(width, location)], behaviour)[0]
     }
 

@@ -1,16 +1,17 @@
 //! SSA construction for one lane mask that several blocks write, each for its own active lanes.
 
+use super::ValueId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BlockId, Cfg, FunctionBuilder, Phi};
-use crate::rules::term::{Id, Op};
+use crate::rules::term::Op;
 
 pub struct LaneMask<'c> {
     cfg: &'c Cfg,
     /// The blocks that may be entered with bits in the mask that inactive lanes still need.
     carrying: FxHashSet<BlockId>,
     /// A block is missing if no bit matters at its end.
-    at_end: FxHashMap<BlockId, Id>,
+    at_end: FxHashMap<BlockId, ValueId>,
 }
 
 impl<'c> LaneMask<'c> {
@@ -30,7 +31,7 @@ impl<'c> LaneMask<'c> {
     }
 
     /// Merges each boolean of `writes` into the mask at the end of its block.
-    pub fn write(&mut self, builder: &mut FunctionBuilder<'_, '_>, writes: &[(BlockId, Id)]) {
+    pub fn write(&mut self, builder: &mut FunctionBuilder<'_, '_>, writes: &[(BlockId, ValueId)]) {
         let lanes = builder.tables.layout.lanes;
         let mut blocks: Vec<_> =
             self.carrying.iter().copied().chain(writes.iter().map(|&(block, _)| block)).collect();
@@ -63,25 +64,25 @@ impl<'c> LaneMask<'c> {
         phis.into_iter().for_each(|(block, value)| self.add_phi(builder, block, value));
     }
 
-    pub fn at_end(&self, builder: &mut FunctionBuilder<'_, '_>, block: BlockId) -> Id {
+    pub fn at_end(&self, builder: &mut FunctionBuilder<'_, '_>, block: BlockId) -> ValueId {
         self.at_end.get(&block).copied().unwrap_or_else(|| builder.undef(builder.tables.layout.lanes))
     }
 
     /// The mask at the start of `block`.
-    pub fn join(&self, builder: &mut FunctionBuilder<'_, '_>, block: BlockId) -> Id {
+    pub fn join(&self, builder: &mut FunctionBuilder<'_, '_>, block: BlockId) -> ValueId {
         let value = wave_value(builder, block);
         self.add_phi(builder, block, value);
         value
     }
 
-    fn add_phi(&self, builder: &mut FunctionBuilder<'_, '_>, block: BlockId, value: Id) {
+    fn add_phi(&self, builder: &mut FunctionBuilder<'_, '_>, block: BlockId, value: ValueId) {
         let inputs =
             self.cfg.predecessors[block].iter().map(|&from| (from, self.at_end(builder, from))).collect();
         builder.function.blocks[block].phis.push(Phi { value, inputs, needs_uniform_location: true });
     }
 }
 
-fn wave_value(builder: &mut FunctionBuilder<'_, '_>, block: BlockId) -> Id {
+fn wave_value(builder: &mut FunctionBuilder<'_, '_>, block: BlockId) -> ValueId {
     let value = builder.opaque(builder.tables.layout.lanes, block, 0);
     builder.function[value].belongs_to_wave = true;
     builder.function[value].facts.uniform = true;

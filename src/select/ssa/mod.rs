@@ -22,7 +22,7 @@ use crate::index::index_type;
 use crate::machine::MemoryOperand;
 use crate::rules::lang::{LocationId, Modes};
 use crate::rules::rewrite::Firing;
-use crate::rules::term::{Facts, Flags, Graph, Id, Node};
+use crate::rules::term::{Facts, Flags, Graph, Node};
 
 pub use builder::FunctionBuilder;
 pub use cfg::{Cfg, Defect};
@@ -37,6 +37,23 @@ index_type! {
     BlockId
 }
 
+index_type! {
+    /// An SSA value, by its position in [`Function::values`].
+    ValueId
+}
+
+impl From<usize> for ValueId {
+    fn from(index: usize) -> Self {
+        Self::new(index)
+    }
+}
+
+impl From<ValueId> for usize {
+    fn from(value: ValueId) -> Self {
+        value.index()
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Function<'a> {
     pub values: Vec<Value>,
@@ -47,12 +64,12 @@ pub struct Function<'a> {
     pub symbols: Vec<OwnedOperand>,
     pub modes: Modes,
     /// The rules that import applied, if they are being recorded.
-    pub history: Option<Vec<Firing>>,
+    pub history: Option<Vec<Firing<ValueId>>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Value {
-    pub node: Node,
+    pub node: Node<ValueId>,
     pub facts: Facts,
     pub flags: Flags,
     /// `None` for a constant or another leaf that any block can make for itself.
@@ -76,7 +93,7 @@ pub struct Block {
     pub last_part: Option<u32>,
     pub notes: Vec<Note>,
     /// Neighbouring elements of a vector that one instruction might compute together. They may be dead.
-    pub pairs: Vec<[Id; 2]>,
+    pub pairs: Vec<[ValueId; 2]>,
 }
 
 /// A line of debug information.
@@ -88,13 +105,13 @@ pub struct Note {
     /// With a placeholder for each of `values`.
     pub instr: OwnedInstr,
     /// The parts of each register that it names. They may be dead.
-    pub values: Vec<Vec<Id>>,
+    pub values: Vec<Vec<ValueId>>,
 }
 
 #[derive(Debug)]
 pub struct Phi {
-    pub value: Id,
-    pub inputs: Vec<(BlockId, Id)>,
+    pub value: ValueId,
+    pub inputs: Vec<(BlockId, ValueId)>,
     /// If the phi is uniform, it must be in a scalar register: in a vector one, lanes that came by a path with no
     /// value would read garbage.
     pub needs_uniform_location: bool,
@@ -103,11 +120,11 @@ pub struct Phi {
 #[derive(Debug)]
 pub enum Step {
     /// Where the input computed this value. The order is only a hint.
-    Compute(Id),
+    Compute(ValueId),
     /// Where the loads with this [`crate::rules::term::Access::time`] happen.
     Access(u32),
     /// A value of no width, which must be computed here.
-    Effect(Id),
+    Effect(ValueId),
     Fixed(Box<Fixed>),
 }
 
@@ -117,7 +134,7 @@ impl Block {
     }
 
     /// The values of the [`Step::Compute`]s.
-    pub fn computed(&self) -> impl Iterator<Item = Id> {
+    pub fn computed(&self) -> impl Iterator<Item = ValueId> {
         self.steps.iter().filter_map(|step| if let Step::Compute(value) = step { Some(*value) } else { None })
     }
 }
@@ -133,7 +150,7 @@ impl Step {
     }
 
     /// The values that this step needs, and where.
-    pub fn demands(&self) -> impl Iterator<Item = (Id, LocationId)> {
+    pub fn demands(&self) -> impl Iterator<Item = (ValueId, LocationId)> {
         let (effect, uses) = match self {
             Self::Effect(value) => (Some((*value, LocationId::EFFECT)), &[][..]),
             Self::Fixed(fixed) => (None, &fixed.uses[..]),
@@ -149,26 +166,26 @@ impl Function<'_> {
     }
 }
 
-impl std::ops::Index<Id> for Function<'_> {
+impl std::ops::Index<ValueId> for Function<'_> {
     type Output = Value;
 
-    fn index(&self, value: Id) -> &Value {
-        &self.values[usize::from(value)]
+    fn index(&self, value: ValueId) -> &Value {
+        &self.values[value.index()]
     }
 }
 
-impl std::ops::IndexMut<Id> for Function<'_> {
-    fn index_mut(&mut self, value: Id) -> &mut Value {
-        &mut self.values[usize::from(value)]
+impl std::ops::IndexMut<ValueId> for Function<'_> {
+    fn index_mut(&mut self, value: ValueId) -> &mut Value {
+        &mut self.values[value.index()]
     }
 }
 
-impl Graph for Function<'_> {
-    fn nodes(&self, value: Id) -> &[Node] {
+impl Graph<ValueId> for Function<'_> {
+    fn nodes(&self, value: ValueId) -> &[Node<ValueId>] {
         std::slice::from_ref(&self[value].node)
     }
 
-    fn facts(&self, value: Id) -> &Facts {
+    fn facts(&self, value: ValueId) -> &Facts {
         &self[value].facts
     }
 }

@@ -3,11 +3,12 @@
 //! Known bits lose a bit at every sum. Ranges do not, so they can show that a long sum of products never
 //! wraps, or that a clamp is the only one needed. They rely on no flag of the input.
 
+use super::ValueId;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::rules::lang::{Build, Modes, Tables};
-use crate::rules::term::{Facts, Flags, Graph, Id, Node, Op, Traits, Width, magnitude_bits, mask};
+use crate::rules::term::{Facts, Flags, Graph, Node, Op, Traits, Width, magnitude_bits, mask};
 
 /// The product of two wider values might not fit the numbers that hold the bounds.
 const MAX_WIDTH: Width = 64;
@@ -25,7 +26,7 @@ pub struct Range {
 
 pub struct Ranges<'t> {
     tables: &'t Tables,
-    known: FxHashMap<Id, Range>,
+    known: FxHashMap<ValueId, Range>,
 }
 
 impl<'t> Ranges<'t> {
@@ -33,7 +34,7 @@ impl<'t> Ranges<'t> {
         Self { tables, known: FxHashMap::default() }
     }
 
-    pub fn record(&mut self, value: Id, range: Range) {
+    pub fn record(&mut self, value: ValueId, range: Range) {
         if range != Range::whole(range.width) {
             self.known.entry(value).and_modify(|known| *known = known.meet(range)).or_insert(range);
         }
@@ -42,12 +43,12 @@ impl<'t> Ranges<'t> {
     /// The range of `node`. Adds what follows from it to its `facts` and its `flags`.
     pub fn refine(
         &self,
-        node: &Node,
-        graph: &impl Graph,
+        node: &Node<ValueId>,
+        graph: &impl Graph<ValueId>,
         facts: &mut Facts,
         flags: &mut Flags,
     ) -> Option<Range> {
-        let operand = |arg: &Id| {
+        let operand = |arg: &ValueId| {
             let range = Range::of_facts(graph.facts(*arg))?;
             Some(self.known.get(arg).map_or(range, |known| range.meet(*known)))
         };

@@ -4,9 +4,9 @@
 //! meet again, or if it is read after a loop that lanes leave at different times. Control flow is
 //! structured, so lanes that part at a branch meet only at its [`super::Block::rejoin`].
 
-use super::{BlockId, Cfg, Fixed, Function, Phi, Step};
+use super::{BlockId, Cfg, Fixed, Function, Phi, Step, ValueId};
 use crate::rules::lang::Tables;
-use crate::rules::term::{Id, Op};
+use crate::rules::term::Op;
 
 /// Where lanes diverge and reconverge.
 #[derive(Debug)]
@@ -31,13 +31,13 @@ impl<'c> Divergence<'c> {
     }
 
     /// The outermost loop that lanes leave at different times, on the way from `value` to a use in `user`.
-    pub fn escaped_loop(&self, function: &Function<'_>, value: Id, user: BlockId) -> Option<BlockId> {
+    pub fn escaped_loop(&self, function: &Function<'_>, value: ValueId, user: BlockId) -> Option<BlockId> {
         let defined =
             function[value].block.filter(|&block| block != user && !function[value].belongs_to_wave)?;
         self.cfg.loops_left(defined, user).filter(|&header| self.has_divergent_exit[header]).last()
     }
 
-    fn is_uniform_in(&self, function: &Function<'_>, value: Id, user: BlockId) -> bool {
+    fn is_uniform_in(&self, function: &Function<'_>, value: ValueId, user: BlockId) -> bool {
         function[value].facts.uniform && self.escaped_loop(function, value, user).is_none()
     }
 }

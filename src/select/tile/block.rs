@@ -1,5 +1,6 @@
 //! Matches tiles and copies against the classes that a block's roots can reach.
 
+use crate::select::ssa::ValueId;
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +10,7 @@ use super::operands::OperandChoice;
 use super::{Arg, BlockTiling, Candidate, NO_SLOT, Recipe, SlotKey};
 use crate::rules::lang::{Bindings, Holder, InstructionId, LocationId, Modes, Tables};
 use crate::rules::rewrite::{Root, match_node, match_value};
-use crate::rules::term::{Facts, Flags, Graph, Id, Op};
+use crate::rules::term::{ClassId, Facts, Flags, Graph, Op};
 use crate::select::egraph::Snapshot;
 use crate::select::ssa::{BlockId, Function, Phi, Step};
 
@@ -28,7 +29,7 @@ pub(super) struct Tiler<'t> {
     /// The ways to supply each operand of the current match.
     pub choices: Vec<OperandChoice>,
     /// The classes that are demanded and not yet tiled.
-    pending: Vec<Id>,
+    pending: Vec<ClassId>,
     /// The locations in which the current class has a candidate, a bit each.
     filled: u32,
     shared: Vec<SharedResult>,
@@ -36,7 +37,7 @@ pub(super) struct Tiler<'t> {
 
 /// A match of one result of an instruction that has several.
 struct SharedResult {
-    key: (InstructionId, SmallVec<[Id; 4]>),
+    key: (InstructionId, SmallVec<[ClassId; 4]>),
     result: u8,
     candidates: std::ops::Range<usize>,
 }
@@ -47,7 +48,7 @@ pub fn tile_block(
     graph: Snapshot,
     function: &Function<'_>,
     block: BlockId,
-    exported: &[Id],
+    exported: &[ValueId],
     tables: &Tables,
 ) -> BlockTiling {
     let (classes, location_count) = (graph.class_count(), tables.locations.len());
@@ -76,7 +77,8 @@ pub fn tile_block(
                 .fold(0, |set, location| set | 1 << location.0),
         );
     }
-    let mut roots: Vec<Id> = own.phis.iter().map(|phi| phi.value).chain(exported.iter().copied()).collect();
+    let mut roots: Vec<ValueId> =
+        own.phis.iter().map(|phi| phi.value).chain(exported.iter().copied()).collect();
     for step in own.all_steps() {
         match step {
             Step::Effect(value) => roots.push(*value),
@@ -129,14 +131,14 @@ impl Tiler<'_> {
     }
 
     /// Queues `class` to be tiled, unless it has been already.
-    fn demand(&mut self, class: Id) {
+    fn demand(&mut self, class: ClassId) {
         if !std::mem::replace(&mut self.tiling.is_demanded[usize::from(class)], true) {
             self.pending.push(class);
         }
     }
 
     /// Returns the slot of `class` in `location`. Creating one demands the class.
-    pub fn slot(&mut self, class: Id, location: LocationId) -> u32 {
+    pub fn slot(&mut self, class: ClassId, location: LocationId) -> u32 {
         let at = usize::from(class) * self.tiling.location_count + usize::from(location.0);
         if self.tiling.slot_numbers[at] == NO_SLOT {
             self.tiling.slot_numbers[at] = self.tiling.slots.len() as u32;
@@ -149,7 +151,7 @@ impl Tiler<'_> {
     /// Adds a candidate whose arguments are those from `first_arg` on.
     pub fn add(
         &mut self,
-        class: Id,
+        class: ClassId,
         location: LocationId,
         recipe: Recipe,
         cost: u32,
@@ -162,14 +164,19 @@ impl Tiler<'_> {
     }
 
     /// Adds all candidates for `class`. `matches` is scratch space.
-    fn tile_class(&mut self, class: Id, given: &FxHashMap<Id, u32>, matches: &mut Vec<(usize, Bindings)>) {
+    fn tile_class(
+        &mut self,
+        class: ClassId,
+        given: &FxHashMap<ValueId, u32>,
+        matches: &mut Vec<(usize, Bindings)>,
+    ) {
         let (tables, facts) = (self.tables, *self.tiling.graph.facts(class));
         let possible = tables.locations_for(&facts);
         self.filled = 0;
         for index in 0..self.tiling.graph.nodes(class).len() {
             let node = self.tiling.graph.nodes(class)[index];
             if node.op == Op::INPUT {
-                let value = Id::from(node.payload() as u32 as usize);
+                let value = ValueId::from(node.payload() as u32 as usize);
                 self.add_input(class, value, given.get(&value).copied());
                 continue;
             }
@@ -191,7 +198,7 @@ impl Tiler<'_> {
 
     /// Adds the candidates of an SSA value that no node of this block computes: a phi or a fixed result in
     /// the `given` locations, or else a live-in.
-    fn add_input(&mut self, class: Id, value: Id, given: Option<u32>) {
+    fn add_input(&mut self, class: ClassId, value: ValueId, given: Option<u32>) {
         let (tables, facts) = (self.tables, *self.tiling.graph.facts(class));
         for location in tables.location_ids() {
             let first_arg = self.tiling.args.len();
@@ -210,7 +217,7 @@ impl Tiler<'_> {
 
     /// Adds the candidates of one match of the tile `number`, and notes them for [`Self::share_results`] if
     /// its instruction has several results.
-    fn add_match(&mut self, class: Id, number: usize, bindings: &Bindings) {
+    fn add_match(&mut self, class: ClassId, number: usize, bindings: &Bindings) {
         let (tile, first) = (&self.tables.tiles[number], self.tiling.candidates.len());
         let operands = self.add_tile(class, number, bindings);
         if let Some(instruction) = tile.instruction
@@ -224,7 +231,7 @@ impl Tiler<'_> {
     }
 
     /// Adds the copies from each location in which `class` has a candidate, then from those that they reach.
-    fn add_copies(&mut self, class: Id, facts: &Facts) {
+    fn add_copies(&mut self, class: ClassId, facts: &Facts) {
         let tables = self.tables;
         let (possible, mut done) = (tables.locations_for(facts), 0);
         let sources = tables.locations_for(&Facts { uniform: true, ..*facts });

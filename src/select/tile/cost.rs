@@ -2,8 +2,8 @@
 
 use super::{BlockTiling, Candidate, Linked, Recipe};
 use crate::rules::lang::Tables;
-use crate::rules::term::{Graph, Id};
-use crate::select::ssa::{BlockId, Cfg, Function, Step};
+use crate::rules::term::Graph;
+use crate::select::ssa::{BlockId, Cfg, Function, Step, ValueId};
 
 /// Loops nested deeper than this add no more weight.
 const MAX_WEIGHTED_DEPTH: u32 = 3;
@@ -29,7 +29,8 @@ impl Linked<'_> {
     /// Sets each slot's expected uses to the use count of its value in the input.
     pub(super) fn estimate_uses(&mut self, function: &Function<'_>) {
         let mut uses = vec![0u16; function.values.len()];
-        let mut count = |value: Id| uses[usize::from(value)] = uses[usize::from(value)].saturating_add(1);
+        let mut count =
+            |value: ValueId| uses[usize::from(value)] = uses[usize::from(value)].saturating_add(1);
         for block in &function.blocks {
             block.phis.iter().flat_map(|phi| &phi.inputs).for_each(|&(_, input)| count(input));
             for step in block.all_steps() {

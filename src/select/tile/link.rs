@@ -1,12 +1,13 @@
 //! Links the blocks' tilings into one [`Problem`], through their live-ins and phis.
 
+use crate::select::ssa::ValueId;
 use rustc_hash::FxHashMap;
 
 use super::block::phi_locations;
 use super::cost::block_weight;
 use super::{BlockTiling, Candidate, Recipe, SlotKey};
 use crate::rules::lang::{LocationId, Tables};
-use crate::rules::term::{Graph, Id};
+use crate::rules::term::Graph;
 use crate::select::extract::{CandidateId, PhiOption, Problem, Slot};
 use crate::select::ssa::{BlockId, Cfg, Function};
 
@@ -53,7 +54,7 @@ impl<'l> Linked<'l> {
     }
 
     /// Returns the slot in which `block` has an SSA value in `location`, or one that nothing can fill.
-    pub fn slot_of(&self, block: BlockId, value: Id, location: LocationId) -> Slot {
+    pub fn slot_of(&self, block: BlockId, value: ValueId, location: LocationId) -> Slot {
         self.blocks[block.index()].slot_of(value, location).map_or(MISSING, |local| self.slot(block, local))
     }
 

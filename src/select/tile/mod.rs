@@ -15,10 +15,11 @@ mod tests;
 mod unselectable;
 mod validate;
 
+use crate::select::ssa::ValueId;
 use std::ops::Range;
 
 use crate::rules::lang::{Holder, LocationId};
-use crate::rules::term::Id;
+use crate::rules::term::ClassId;
 use crate::select::egraph::Snapshot;
 
 pub use block::tile_block;
@@ -44,7 +45,7 @@ pub struct BlockTiling {
 /// What a slot holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SlotKey {
-    pub class: Id,
+    pub class: ClassId,
     /// `None` for a *tuple*: all results of one instruction, such as a sum and its carry. `class` is the
     /// first.
     pub location: Option<LocationId>,
@@ -71,9 +72,9 @@ pub enum Recipe {
     /// As this result of the tuple that is its only argument.
     Result(u8),
     /// A phi or a fixed instruction of this block defines this SSA value.
-    Given(Id),
+    Given(ValueId),
     /// Another block defines this SSA value.
-    LiveIn(Id),
+    LiveIn(ValueId),
 }
 
 /// One operand of a candidate: where it is held, and with which source modifier.
@@ -95,8 +96,8 @@ impl Arg {
     }
 
     /// Returns the class of an immediate, a symbol or an access. For a location, use [`Self::slot`].
-    pub fn class(&self) -> Id {
-        Id::from(self.source as usize)
+    pub fn class(&self) -> ClassId {
+        ClassId::from(self.source as usize)
     }
 }
 
@@ -106,14 +107,14 @@ impl BlockTiling {
     }
 
     /// Returns the slot of `class` in `location`, if any candidate fills or reads it.
-    pub fn slot_at(&self, class: Id, location: LocationId) -> Option<u32> {
+    pub fn slot_at(&self, class: ClassId, location: LocationId) -> Option<u32> {
         let number =
             self.slot_numbers.get(usize::from(class) * self.location_count + usize::from(location.0));
         number.copied().filter(|&number| number != NO_SLOT)
     }
 
     /// Like [`Self::slot_at`], for an SSA value.
-    pub fn slot_of(&self, value: Id, location: LocationId) -> Option<u32> {
+    pub fn slot_of(&self, value: ValueId, location: LocationId) -> Option<u32> {
         self.slot_at(self.graph.class_of(value)?, location)
     }
 }

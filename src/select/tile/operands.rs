@@ -8,7 +8,7 @@ use super::block::Tiler;
 use super::{Arg, Recipe};
 use crate::rules::lang::{Argument, Bindings, Build, Holder, Resources};
 use crate::rules::rewrite::match_value;
-use crate::rules::term::{Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::rules::term::{ClassId, Graph, MAX_CONSTANT_WIDTH, Op, Width};
 
 /// The most candidates from one match. Three operands with every modifier in every location stay below it.
 const MAX_COMBINATIONS: usize = 128;
@@ -16,7 +16,7 @@ const MAX_COMBINATIONS: usize = 128;
 /// One way to supply one operand.
 #[derive(Clone, Copy, Debug)]
 pub struct OperandChoice {
-    class: Id,
+    class: ClassId,
     holder: Holder,
     form: u16,
     /// How many operators the source modifier covers.
@@ -26,7 +26,7 @@ pub struct OperandChoice {
 impl Tiler<'_> {
     /// Adds a candidate for each legal combination of operand choices in this match of the tile `number`.
     /// Returns the classes of the operands, which are incomplete if it added none.
-    pub fn add_tile(&mut self, class: Id, number: usize, bindings: &Bindings) -> SmallVec<[Id; 4]> {
+    pub fn add_tile(&mut self, class: ClassId, number: usize, bindings: &Bindings) -> SmallVec<[ClassId; 4]> {
         let tile = &self.tables.tiles[number];
         let ready = self.tiling.graph.facts(class).ready;
         let (mut operands, mut ranges) = (SmallVec::new(), SmallVec::<[Range<usize>; 6]>::new());
@@ -70,7 +70,7 @@ impl Tiler<'_> {
 
     /// Returns the class of a tile's argument: one that the pattern matched, or a constant computed from
     /// them.
-    fn operand_class(&mut self, step: &Build, bindings: &Bindings) -> Option<Id> {
+    fn operand_class(&mut self, step: &Build, bindings: &Bindings) -> Option<ClassId> {
         let graph = &self.tiling.graph;
         match step {
             Build::Matched(term) => Some(bindings.values[usize::from(*term)]),
@@ -88,10 +88,10 @@ impl Tiler<'_> {
 
     /// Adds the ways to supply `operand` in `form`. For a modifier such as a negation, the instruction reads
     /// the class below it.
-    fn add_choices(&mut self, operand: Id, form: u16, ready: u32) {
+    fn add_choices(&mut self, operand: ClassId, form: u16, ready: u32) {
         let declared = &self.tables.forms[usize::from(form)];
         let Some(pattern) = &declared.pattern else { return self.add_holders(operand, form, 0, ready) };
-        let mut inner = SmallVec::<[Id; 2]>::new();
+        let mut inner = SmallVec::<[ClassId; 2]>::new();
         _ = match_value(pattern, &self.tiling.graph, operand, self.modes, |bindings| {
             inner.push(bindings.values[usize::from(declared.inner)]);
             ControlFlow::Continue(())
@@ -102,7 +102,7 @@ impl Tiler<'_> {
 
     /// Adds a choice for each holder of `form` that can take `class`, or only for a free immediate if one
     /// fits. `ready` is the time of the result.
-    fn add_holders(&mut self, class: Id, form: u16, size: u8, ready: u32) {
+    fn add_holders(&mut self, class: ClassId, form: u16, size: u8, ready: u32) {
         let (tables, facts, start) = (self.tables, *self.tiling.graph.facts(class), self.choices.len());
         // Using an operand that needs a later load would pull that load above a store.
         if facts.ready > ready {
@@ -127,7 +127,7 @@ impl Tiler<'_> {
     }
 
     /// Returns whether the class `constant` can be encoded as this kind of immediate.
-    fn fits(&mut self, constant: Id, immediate: u8) -> bool {
+    fn fits(&mut self, constant: ClassId, immediate: u8) -> bool {
         let (tried, fitting) = &mut self.immediates[usize::from(constant)];
         if *tried >> immediate & 1 == 0 {
             let pattern = &self.tables.immediates[usize::from(immediate)].pattern;
@@ -141,7 +141,7 @@ impl Tiler<'_> {
     }
 
     /// Adds the candidate with the operand choices `picks`, unless they exceed a limit of the instruction.
-    fn add_combination(&mut self, class: Id, number: usize, picks: &[usize]) {
+    fn add_combination(&mut self, class: ClassId, number: usize, picks: &[usize]) {
         let (tables, tile) = (self.tables, &self.tables.tiles[number]);
         let instruction = tile.instruction.map(|instruction| &tables.instructions[instruction]);
         let (mut cost, mut size) =

@@ -3,10 +3,11 @@
 //! A class is a cluster of its nodes and its slots. A slot has the colour of its location, and those of
 //! the cover are bold, name their instructions, and point at their operands.
 
+use crate::select::ssa::ValueId;
 use dot_writer::{Attributes, DotWriter, Scope};
 
 use super::Choice;
-use crate::rules::term::{Graph, Id, Node, Op, sign_extend};
+use crate::rules::term::{ClassId, Graph, Node, Op, sign_extend};
 use crate::select::emit::Selected;
 use crate::select::extract::{CandidateId, Slot};
 use crate::select::pipeline::Solved;
@@ -61,8 +62,8 @@ fn escape(text: &str) -> String {
 }
 
 impl Drawing<'_> {
-    fn classes(&self) -> impl Iterator<Item = Id> {
-        (0..self.slots.len()).map(Id::from).filter(|&class| self.inline_text(class).is_none())
+    fn classes(&self) -> impl Iterator<Item = ClassId> {
+        (0..self.slots.len()).map(ClassId::from).filter(|&class| self.inline_text(class).is_none())
     }
 
     fn is_live(&self, slot: Slot) -> bool {
@@ -70,7 +71,7 @@ impl Drawing<'_> {
     }
 
     /// A constant, an access or a symbol that needs no register is written in the nodes that use it.
-    fn inline_text(&self, class: Id) -> Option<String> {
+    fn inline_text(&self, class: ClassId) -> Option<String> {
         let is_held = self.slots[usize::from(class)].iter().any(|&slot| self.is_live(slot));
         match self.tiling.graph.nodes(class) {
             [node] if !is_held && [Op::CONST, Op::ACCESS, Op::SYMBOL].contains(&node.op) => {
@@ -89,7 +90,7 @@ impl Drawing<'_> {
             Op::SYMBOL => self.selected.function.symbols[node.payload() as usize].to_string(),
             Op::ACCESS => "mem".into(),
             Op::INPUT => {
-                let value = &self.selected.function[Id::from(node.payload() as u32 as usize)];
+                let value = &self.selected.function[ValueId::from(node.payload() as u32 as usize)];
                 let kind = if value.block == Some(self.block) { "input" } else { "live-in" };
                 format!("{kind}, line {}", value.line)
             }
@@ -97,7 +98,7 @@ impl Drawing<'_> {
         }
     }
 
-    fn draw_class(&self, class: Id, graph: &mut Scope<'_, '_>) {
+    fn draw_class(&self, class: ClassId, graph: &mut Scope<'_, '_>) {
         let (tables, facts) = (self.selected.tables, self.tiling.graph.facts(class));
         let mut cluster = graph.cluster();
         let is_uniform = facts.uniform && tables.locations.iter().any(|location| location.uniform);
@@ -128,7 +129,7 @@ impl Drawing<'_> {
         }
     }
 
-    fn draw_edges(&self, class: Id, graph: &mut Scope<'_, '_>) {
+    fn draw_edges(&self, class: ClassId, graph: &mut Scope<'_, '_>) {
         for (index, node) in self.tiling.graph.nodes(class).iter().enumerate() {
             for &arg in node.args().iter().filter(|&&arg| self.inline_text(arg).is_none()) {
                 graph

@@ -102,7 +102,7 @@ impl<'s> Explainer<'s, '_> {
         }
         self.field("covers", covered);
 
-        let rules = trace.firings().map(|firing| (&*firing.name, firing.place));
+        let rules = trace.firings();
         let mut seen = FxHashSet::default();
         let chain = rules.chain(tiles.iter().rev().map(|tile| (&*tile.name, tile.place)));
         let chain = chain.filter(|rule| seen.insert(*rule));

@@ -1,5 +1,6 @@
 //! Follows a chosen candidate back through the rules that led to it, to lines of the input.
 
+use crate::select::ssa::ValueId;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::ControlFlow;
@@ -7,9 +8,9 @@ use std::ops::ControlFlow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Choice;
-use crate::rules::lang::{Argument, Bindings, Build, Pattern};
+use crate::rules::lang::{Argument, Bindings, Build, Pattern, Place};
 use crate::rules::rewrite::{Application, Firing, match_value};
-use crate::rules::term::{Graph, Id, Op};
+use crate::rules::term::{ClassId, Graph, GraphId, Op};
 use crate::select::egraph::Snapshot;
 use crate::select::emit::Selected;
 use crate::select::ssa::{BlockId, Function};
@@ -19,24 +20,24 @@ type Lists<K, V> = FxHashMap<K, Vec<V>>;
 
 pub struct Tracer<'s> {
     function: &'s Function<'s>,
-    import: Makers<'s>,
+    import: Makers<'s, ValueId>,
     blocks: Vec<BlockIndex<'s>>,
 }
 
 /// Firings, and which of them made or returned each id.
-struct Makers<'s> {
-    firings: &'s [Firing],
-    made: Lists<Id, usize>,
-    returned: Lists<Id, usize>,
+struct Makers<'s, I = ClassId> {
+    firings: &'s [Firing<I>],
+    made: Lists<I, usize>,
+    returned: Lists<I, usize>,
 }
 
 struct BlockIndex<'s> {
     nodes: &'s [Application],
     makers: Makers<'s>,
     /// For each group of nodes that congruence merged, the one that was added first.
-    first_node: FxHashMap<&'s Application, Id>,
+    first_node: FxHashMap<&'s Application, ClassId>,
     /// By class, the imported values in it and their nodes.
-    originals: Lists<Id, (Id, Application)>,
+    originals: Lists<ClassId, (ValueId, Application)>,
     /// What egg knows each node to equal directly, and by which firing.
     neighbours: Lists<&'s Application, (&'s Application, usize)>,
 }
@@ -44,7 +45,7 @@ struct BlockIndex<'s> {
 #[derive(Default)]
 pub struct Trace<'s> {
     /// Keyed so that import's come first, and each firing before those that it triggered.
-    firings: BTreeMap<(Option<BlockId>, u32, Reverse<usize>), &'s Firing>,
+    firings: BTreeMap<(Option<BlockId>, u32, Reverse<usize>), (&'s str, Place)>,
     pub lines: BTreeSet<u32>,
     seen: FxHashSet<Lead>,
     pending: Vec<Lead>,
@@ -53,22 +54,29 @@ pub struct Trace<'s> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Lead {
     Node(BlockId, Application),
-    Value(Id),
+    Value(ValueId),
 }
 
 impl<'s> Trace<'s> {
-    pub fn firings(&self) -> impl Iterator<Item = &'s Firing> {
+    /// The name and the place of the rule of each firing.
+    pub fn firings(&self) -> impl Iterator<Item = (&'s str, Place)> {
         self.firings.values().copied()
     }
 
-    fn credit(&mut self, block: Option<BlockId>, makers: &Makers<'s>, index: usize) -> &'s Firing {
+    fn credit<I>(&mut self, block: Option<BlockId>, makers: &Makers<'s, I>, index: usize) -> &'s Firing<I> {
         let firing = &makers.firings[index];
-        self.firings.insert((block, firing.made.start, Reverse(index)), firing);
+        self.firings.insert((block, firing.made.start, Reverse(index)), (&firing.name, firing.place));
         firing
     }
 
     /// Adds the firings that `outer` triggered and that made no node, but returned one of `operands`, as `x + 0 => x` does.
-    fn credit_picks(&mut self, block: Option<BlockId>, makers: &Makers<'s>, outer: usize, operands: &[Id]) {
+    fn credit_picks<I: GraphId>(
+        &mut self,
+        block: Option<BlockId>,
+        makers: &Makers<'s, I>,
+        outer: usize,
+        operands: &[I],
+    ) {
         for &inner in operands.iter().filter_map(|operand| makers.returned.get(operand)).flatten() {
             let Firing { made, root, line, .. } = &makers.firings[inner];
             let around = &makers.firings[outer];
@@ -79,11 +87,11 @@ impl<'s> Trace<'s> {
     }
 }
 
-impl<'s> Makers<'s> {
-    fn new(firings: &'s [Firing], returned_as: impl Fn(Id) -> Id) -> Self {
+impl<'s, I: GraphId> Makers<'s, I> {
+    fn new(firings: &'s [Firing<I>], returned_as: impl Fn(I) -> I) -> Self {
         let (mut made, mut returned) = (Lists::default(), Lists::default());
         for (index, firing) in firings.iter().enumerate() {
-            firing.made.clone().for_each(|id| made.entry(Id::from(id as usize)).or_default().push(index));
+            firing.made.clone().for_each(|id| made.entry(I::from(id as usize)).or_default().push(index));
             returned.entry(returned_as(firing.result)).or_default().push(index);
         }
         Self { firings, made, returned }
@@ -92,7 +100,7 @@ impl<'s> Makers<'s> {
     /// Whether another firing triggered this one.
     fn is_nested(&self, index: usize) -> bool {
         let own = &self.firings[index];
-        let mut around = self.made.get(&Id::from(own.made.start as usize)).into_iter().flatten();
+        let mut around = self.made.get(&I::from(own.made.start as usize)).into_iter().flatten();
         around.any(|&outer| outer > index && self.firings[outer].line == own.line)
     }
 }
@@ -101,7 +109,7 @@ impl<'s> BlockIndex<'s> {
     fn new(graph: &'s Snapshot, function: &Function<'_>) -> Self {
         let nodes = &graph.derivation.nodes[..];
         let makers = Makers::new(&graph.derivation.firings, |node| nodes[usize::from(node)].value);
-        let first_node = nodes.iter().enumerate().rev().map(|(id, node)| (node, Id::from(id))).collect();
+        let first_node = nodes.iter().enumerate().rev().map(|(id, node)| (node, ClassId::from(id))).collect();
         let (mut originals, mut neighbours) = (Lists::default(), Lists::default());
         for (value, class) in graph.values() {
             let node = &function[value].node;
@@ -175,7 +183,7 @@ impl<'s> Tracer<'s> {
         }
     }
 
-    fn follow_value(&self, value: Id, trace: &mut Trace<'s>) {
+    fn follow_value(&self, value: ValueId, trace: &mut Trace<'s>) {
         let (import, own) = (&self.import, &self.function[value]);
         trace.lines.insert(own.line);
         let returned = import.returned.get(&value).into_iter().flatten();
@@ -192,7 +200,7 @@ impl<'s> Tracer<'s> {
 /// The nodes that `choice` computes. A candidate keeps only its operands, so its tile is matched again.
 fn matched_nodes(choice: Choice<'_>) -> Vec<Application> {
     let (tables, graph, class) = (choice.selected.tables, &choice.tiling.graph, choice.key.class);
-    let find = |pattern: &Pattern, class: Id, fits: &dyn Fn(&Bindings) -> Option<Vec<Application>>| {
+    let find = |pattern: &Pattern, class: ClassId, fits: &dyn Fn(&Bindings) -> Option<Vec<Application>>| {
         let mut found = None;
         _ = match_value(pattern, graph, class, choice.selected.function.modes, |bindings| {
             found = fits(bindings).map(|more| Application::all(pattern, bindings).chain(more).collect());
@@ -201,7 +209,7 @@ fn matched_nodes(choice: Choice<'_>) -> Vec<Application> {
         found
     };
     // The operators that a source modifier absorbs between `outer` and what the instruction reads.
-    let absorbed = |outer: Id, arg: &Arg| {
+    let absorbed = |outer: ClassId, arg: &Arg| {
         let read = arg.slot().map_or(arg.class(), |slot| choice.tiling.slots[slot as usize].class);
         let form = &tables.forms[usize::from(arg.form)];
         match &form.pattern {

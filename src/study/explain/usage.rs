@@ -45,8 +45,9 @@ pub fn usage(selected: Selected<'_>) -> Usage {
     let Selected { function, linked, tables, .. } = selected;
     let mut counts = FxHashMap::<(Place, &str), Counts>::default();
     let in_graphs = linked.blocks.iter().flat_map(|block| &block.graph.derivation.firings);
-    for firing in function.history.iter().flatten().chain(in_graphs) {
-        counts.entry((firing.place, &firing.name)).or_default().fired += 1;
+    let imported = function.history.iter().flatten().map(|firing| (firing.place, firing.name.as_str()));
+    for rule in imported.chain(in_graphs.map(|firing| (firing.place, firing.name.as_str()))) {
+        counts.entry(rule).or_default().fired += 1;
     }
     for block in linked.blocks {
         let matches = block.candidates.iter().filter_map(|candidate| match candidate.recipe {
@@ -66,7 +67,7 @@ pub fn usage(selected: Selected<'_>) -> Usage {
             counts.entry((tile.place, &tile.name)).or_default().chosen += 1;
         }
     }
-    trace.firings().for_each(|firing| counts.entry((firing.place, &firing.name)).or_default().chosen += 1);
+    trace.firings().for_each(|(name, place)| counts.entry((place, name)).or_default().chosen += 1);
     let named = |entry: Entry<'_>| {
         let counts = *counts.get(&(entry.place, entry.name))?;
         Some((RuleName::new(entry, tables), counts))

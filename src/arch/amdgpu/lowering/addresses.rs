@@ -6,9 +6,9 @@ use crate::error::Result;
 use crate::machine::text::is_plain;
 use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Facts, Flags, Id, Node, Op, Width};
+use crate::rules::term::{Facts, Flags, Node, Op, Width};
 use crate::select::import::{Importer, cannot_select};
-use crate::select::ssa::Behaviour;
+use crate::select::ssa::{Behaviour, ValueId};
 
 const FLAT: u8 = 0;
 pub const GLOBAL: u8 = 1;
@@ -85,7 +85,7 @@ impl Function<'_, '_> {
         importer.define(instr.def(0)?, &[value]).map(|()| true)
     }
 
-    fn global_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<Id> {
+    fn global_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<ValueId> {
         let (name, module, space) =
             (instr.operand(0)?.symbol()?, self.source.module, importer.address_space(instr.def(0)?)?);
         if space == LOCAL && self.is_placed_by_linker(name) {
@@ -122,7 +122,7 @@ impl Function<'_, '_> {
     }
 
     /// For a runtime that writes addresses into the code when it loads that.
-    fn absolute_address(&self, importer: &mut Importer<'_, '_>, symbol: &str, width: Width) -> Id {
+    fn absolute_address(&self, importer: &mut Importer<'_, '_>, symbol: &str, width: Width) -> ValueId {
         let word = |half: &str| {
             let half =
                 OwnedOperand::address_of(symbol.to_owned()).with_target_flags(format!("amdgpu-abs32-{half}"));
@@ -133,13 +133,13 @@ impl Function<'_, '_> {
                 Behaviour::PURE,
             )
         };
-        let words: Vec<Id> =
+        let words: Vec<ValueId> =
             ["lo", "hi"].into_iter().take(if width > 32 { 2 } else { 1 }).map(word).collect();
         importer.join(&words)
     }
 
     /// From the global offset table.
-    fn address_from_table(&mut self, importer: &mut Importer<'_, '_>, symbol: &str) -> Result<Id> {
+    fn address_from_table(&mut self, importer: &mut Importer<'_, '_>, symbol: &str) -> Result<ValueId> {
         let entry = self.temporary_in("entry", self.sgpr, 64)?;
         let halves = ["amdgpu-gotprel32-lo", "amdgpu-gotprel32-hi"]
             .map(|half| OwnedOperand::address_of(symbol.to_owned()).with_target_flags(half));
@@ -154,8 +154,8 @@ impl Function<'_, '_> {
         &self,
         importer: &mut Importer<'_, '_>,
         space: u8,
-        pointer: Id,
-    ) -> (u8, Id) {
+        pointer: ValueId,
+    ) -> (u8, ValueId) {
         if space != SHORT_CONSTANT {
             return (space, pointer);
         }
@@ -173,9 +173,10 @@ impl Function<'_, '_> {
         for index in 0..shape.elements {
             let pointer = importer.slice(source, index * shape.bits, shape.bits)?;
             let (from, pointer) = self.widen_short_pointer(importer, from, pointer);
-            let checked = |importer: &mut Importer<'_, '_>, op: Result<Op>, width: Width, args: &[Id]| {
-                importer.checked(instr, Node::new(op?, width, args), Flags::NONE)
-            };
+            let checked =
+                |importer: &mut Importer<'_, '_>, op: Result<Op>, width: Width, args: &[ValueId]| {
+                    importer.checked(instr, Node::new(op?, width, args), Flags::NONE)
+                };
             parts.push(match (from, to) {
                 (FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT) => pointer,
                 (FLAT, LOCAL | PRIVATE) if may_be_null => {
@@ -198,7 +199,7 @@ impl Function<'_, '_> {
     }
 
     /// The high word of the flat addresses that reach `space`.
-    pub(super) fn aperture(&mut self, importer: &mut Importer<'_, '_>, space: u8) -> Result<Id> {
+    pub(super) fn aperture(&mut self, importer: &mut Importer<'_, '_>, space: u8) -> Result<ValueId> {
         let register = if space == LOCAL { "$src_shared_base" } else { "$src_private_base" };
         // Only the high word becomes a value. A copy of both to VGPRs would name a half that has no encoding.
         let both = self.temporary_in("aperture", self.sgpr, 64)?;

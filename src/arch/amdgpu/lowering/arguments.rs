@@ -4,9 +4,9 @@ use super::Function;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, OwnedInstr};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Facts, Id, Op, Width};
+use crate::rules::term::{Facts, Op, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::{Behaviour, held_in};
+use crate::select::ssa::{Behaviour, ValueId, held_in};
 
 /// The most work items in one dimension of a group.
 const MAX_GROUP_SIZE: u128 = 1024;
@@ -65,7 +65,12 @@ impl Function<'_, '_> {
         importer.define(instr.def(0)?, &[value]).map(|()| true)
     }
 
-    fn launch_size(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>, word: usize) -> Result<Id> {
+    fn launch_size(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+        word: usize,
+    ) -> Result<ValueId> {
         if self.is_hsa() {
             return Err(Error::unsupported(format!("cannot select {} for HSA", instr.name()))
                 .help("HSA gives the sizes of a launch through llvm.amdgcn.dispatch.ptr"));
@@ -76,7 +81,12 @@ impl Function<'_, '_> {
         Ok(importer.builder.define_fixed([load], 32, self.sgpr, Behaviour::PURE))
     }
 
-    fn work_group_id(&mut self, importer: &mut Importer<'_, '_>, key: &str, field: BitField) -> Result<Id> {
+    fn work_group_id(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        key: &str,
+        field: BitField,
+    ) -> Result<ValueId> {
         if !self.tables.has_feature("architected-sgprs") {
             return self.argument(importer, key);
         }
@@ -95,13 +105,17 @@ impl Function<'_, '_> {
         Ok(value)
     }
 
-    fn field_of(&mut self, importer: &mut Importer<'_, '_>, (register, first, bits): BitField) -> Result<Id> {
+    fn field_of(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        (register, first, bits): BitField,
+    ) -> Result<ValueId> {
         let register = self.preloaded(importer, register)?;
         let field = importer.extract(register, first, bits);
         Ok(importer.resize(field, 32, Op::ZEXT))
     }
 
-    fn lds_kernel_id(&mut self, importer: &mut Importer<'_, '_>) -> Result<Id> {
+    fn lds_kernel_id(&mut self, importer: &mut Importer<'_, '_>) -> Result<ValueId> {
         match self.source.ir.and_then(|ir| ir.attached_integers("llvm.amdgcn.lds.kernel.id")).as_deref() {
             Some(&[own]) => Ok(importer.builder.constant(32, own as i128)),
             _ => self.argument(importer, "LDSKernelId"),
@@ -109,7 +123,7 @@ impl Function<'_, '_> {
     }
 
     /// The register that `argumentInfo` gives for `key`, and the mask of the bits that hold it.
-    fn register_of(&mut self, importer: &mut Importer<'_, '_>, key: &str) -> Result<(Id, Option<u64>)> {
+    fn register_of(&mut self, importer: &mut Importer<'_, '_>, key: &str) -> Result<(ValueId, Option<u64>)> {
         let record = self.arguments.records(key).next();
         let register = record
             .and_then(|record| record.value("reg"))
@@ -123,11 +137,16 @@ impl Function<'_, '_> {
         Ok((self.preloaded(importer, register)?, record.and_then(|record| record.number("mask"))))
     }
 
-    pub(super) fn argument(&mut self, importer: &mut Importer<'_, '_>, key: &str) -> Result<Id> {
+    pub(super) fn argument(&mut self, importer: &mut Importer<'_, '_>, key: &str) -> Result<ValueId> {
         Ok(self.register_of(importer, key)?.0)
     }
 
-    fn work_item_id(&mut self, importer: &mut Importer<'_, '_>, key: &str, dimension: usize) -> Result<Id> {
+    fn work_item_id(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        key: &str,
+        dimension: usize,
+    ) -> Result<ValueId> {
         let required = self
             .source
             .ir
@@ -154,7 +173,7 @@ impl Function<'_, '_> {
     }
 
     /// The pointer to the hidden arguments. A kernel finds those after its own.
-    fn implicit_arguments(&mut self, importer: &mut Importer<'_, '_>) -> Result<Id> {
+    fn implicit_arguments(&mut self, importer: &mut Importer<'_, '_>) -> Result<ValueId> {
         if !self.is_kernel() {
             return self.argument(importer, "implicitArgPtr");
         }

@@ -7,9 +7,9 @@ use super::lds_loads::LdsLoad;
 use crate::error::Result;
 use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::{Behaviour, held_in};
+use crate::select::ssa::{Behaviour, ValueId, held_in};
 
 /// The bit of the cache policy that makes an atomic return the old value.
 pub const RETURNS: i128 = 1;
@@ -176,7 +176,7 @@ impl Function<'_, '_> {
             (Some(_), None) => "_IDXEN",
             (Some(_), Some(_)) => "_BOTHEN",
         };
-        let words: Vec<Id> = index.into_iter().chain(lane_offset).collect();
+        let words: Vec<ValueId> = index.into_iter().chain(lane_offset).collect();
         let mut fields = Vec::new();
         fields.extend((!words.is_empty()).then(|| held_in(importer.join(&words), self.vgpr)));
         fields.push(held_in(importer.slice(resource, 0, 128)?, self.sgpr));
@@ -216,9 +216,9 @@ impl Function<'_, '_> {
 }
 
 /// Cuts an offset into what a VGPR must hold, if anything, and a constant of at most `largest`.
-fn split_offset(importer: &mut Importer<'_, '_>, offset: Id, largest: i128) -> (Option<Id>, i128) {
+fn split_offset(importer: &mut Importer<'_, '_>, offset: ValueId, largest: i128) -> (Option<ValueId>, i128) {
     let builder = &mut importer.builder;
-    let (node, constant) = (builder.function[offset].node, |value: Id| builder.facts(value).constant());
+    let (node, constant) = (builder.function[offset].node, |value: ValueId| builder.facts(value).constant());
     let (base, whole) = match (constant(offset), node.args()) {
         (Some(whole), _) => (None, whole as i128),
         (_, &[base, added]) if node.op == Op::ADD && constant(added).is_some() => {

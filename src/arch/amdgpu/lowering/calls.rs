@@ -6,9 +6,9 @@ use crate::arch::amdgpu::register_class::RegisterClass;
 use crate::error::{Error, Result};
 use crate::machine::{Block, Instr, Operand, OwnedInstr, OwnedOperand, RegisterFlags};
 use crate::rules::lang::LocationId;
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::{Behaviour, Fixed, held_in};
+use crate::select::ssa::{Behaviour, Fixed, ValueId, held_in};
 
 impl Function<'_, '_> {
     /// Imports `instr` if it is part of a call, or inline assembly. Returns false for anything else.
@@ -100,7 +100,7 @@ impl Function<'_, '_> {
         register: OwnedOperand,
         width: Width,
         location: LocationId,
-    ) -> Id {
+    ) -> ValueId {
         let behaviour = Behaviour::pure_and_uniform_if(location == self.sgpr);
         importer.builder.define_fixed([OwnedInstr::copy_of(register)], width, location, behaviour)
     }

@@ -4,9 +4,9 @@ use super::Function;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::LocationId;
-use crate::rules::term::{Id, Op, Traits};
+use crate::rules::term::{Op, Traits};
 use crate::select::import::{Branch, Importer, Lowering};
-use crate::select::ssa::{Fixed, Step, held_in};
+use crate::select::ssa::{Fixed, Step, ValueId, held_in};
 
 /// A pseudo-instruction of structured control flow, which llc expands to changes of EXEC.
 fn changing_exec(instr: OwnedInstr) -> Fixed {
@@ -18,9 +18,9 @@ pub struct Pending {
     /// The virtual register that the branch must test.
     condition: Option<u32>,
     opcode: &'static str,
-    operand: (Id, LocationId),
+    operand: (ValueId, LocationId),
     /// The lanes to bring back later.
-    saved: Option<Id>,
+    saved: Option<ValueId>,
 }
 
 impl Function<'_, '_> {
@@ -105,7 +105,7 @@ impl Function<'_, '_> {
         Ok(())
     }
 
-    fn mask(&self, importer: &mut Importer<'_, '_>, operand: &Operand<'_>) -> Result<Id> {
+    fn mask(&self, importer: &mut Importer<'_, '_>, operand: &Operand<'_>) -> Result<ValueId> {
         self.check_wave_size(importer, operand)?;
         importer.value(operand)
     }

@@ -1,13 +1,14 @@
 //! Selects the instructions that the files declare `direct`.
 
+use crate::select::ssa::ValueId;
 use std::sync::Arc;
 
 use super::Function;
 use super::operands::physical;
 use crate::error::{Error, Result};
-use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand, Placeholder, MirTemplate};
+use crate::machine::{Instr, MirTemplate, Operand, OwnedInstr, OwnedOperand, Placeholder};
 use crate::rules::lang::{Direct, IfDivergent, Parameter, Size, Tables};
-use crate::rules::term::{Facts, Graph, Id, Width, mask, sign_extend};
+use crate::rules::term::{Facts, Graph, Width, mask, sign_extend};
 use crate::select::import::{Importer, cannot_select};
 use crate::select::ssa::{Behaviour, held_in};
 
@@ -158,7 +159,7 @@ impl Function<'_, '_> {
             let piece = |&(source, first, bits): &(usize, Width, Width)| {
                 importer.slice(&operands[source], first, bits)
             };
-            let pieces = join.pieces.iter().map(piece).collect::<Result<Vec<Id>>>()?;
+            let pieces = join.pieces.iter().map(piece).collect::<Result<Vec<ValueId>>>()?;
             fields.push((&join.name, held_in(importer.join(&pieces), join.location)));
         }
         Ok(fields)

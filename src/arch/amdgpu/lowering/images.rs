@@ -4,9 +4,9 @@ use super::Function;
 use super::buffers::RETURNS;
 use crate::error::Result;
 use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
-use crate::rules::term::{Id, Op, Width};
+use crate::rules::term::{Op, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::held_in;
+use crate::select::ssa::{ValueId, held_in};
 
 /// Addresses in one tuple may have this many words, or else [`WIDEST_ADDRESS`].
 const LONGEST_EXACT_ADDRESS: usize = 12;
@@ -42,7 +42,7 @@ struct Call<'i, 'a> {
 }
 
 struct Address {
-    words: Vec<Id>,
+    words: Vec<ValueId>,
     has_half_coordinates: bool,
     has_half_gradients: bool,
 }
@@ -213,7 +213,7 @@ impl Function<'_, '_> {
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
         image: &Image<'_>,
-        mut words: Vec<Id>,
+        mut words: Vec<ValueId>,
     ) -> Result<(Vec<OwnedOperand>, usize, String)> {
         let is_sampling = image.has("sampler") || image.has("four");
         let most: usize =

@@ -4,9 +4,9 @@ use super::Function;
 use crate::error::Result;
 use crate::machine::{Instr, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Graph, Id, Op};
+use crate::rules::term::{Graph, Op};
 use crate::select::import::Importer;
-use crate::select::ssa::{Behaviour, held_in};
+use crate::select::ssa::{Behaviour, ValueId, held_in};
 
 /// A chain of selects costs two instructions for each word; this is about where it starts to lose.
 const FEWEST_WORDS: usize = 8;
@@ -49,7 +49,7 @@ impl Function<'_, '_> {
         let scaled = builder.apply(Op::MUL, 32, &[index, scale]);
         let first_word = builder.apply(Op::AND, 32, &[scaled, last]);
 
-        let mut parts: Vec<Id> = Vec::new();
+        let mut parts: Vec<ValueId> = Vec::new();
         for word in 0..per_element {
             let mut access =
                 OwnedInstr::new(format!("SI_INDIRECT_{}_V{padded}", if inserts { "DST" } else { "SRC" }))

@@ -22,6 +22,7 @@ mod segments;
 mod signatures;
 mod waterfall;
 
+use crate::select::ssa::ValueId;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -30,7 +31,6 @@ use crate::error::Result;
 use crate::llvm::mir::{Edits, Fields, IrEdits, IrFunction};
 use crate::machine::{Instr, MemoryOperand, OwnedInstr, OwnedOperand};
 use crate::rules::lang::{LocationId, Modes, Tables};
-use crate::rules::term::Id;
 use crate::select::import::{Branch, Importer, Lowering};
 use crate::select::ssa::{self, Fixed, held_in};
 use crate::select::target::{LlcRun, Source, Target};
@@ -51,14 +51,14 @@ struct Function<'s, 'a> {
     vgpr: LocationId,
     lane_mask: LocationId,
     /// The physical registers that are read on entry, and their values.
-    live_ins: Vec<(String, Id)>,
+    live_ins: Vec<(String, ValueId)>,
     preload: Option<preloading::Preload>,
     /// The control-flow intrinsic that waits for its branch.
     pending: Option<control::Pending>,
     /// The start of a call, and the copies of its arguments so far. They wait here, so that a waterfall loop can repeat them.
     outgoing: Option<Vec<OwnedInstr>>,
     /// The physical registers that the last call or inline assembly wrote, and their values.
-    written: Vec<(String, Id)>,
+    written: Vec<(String, ValueId)>,
     has_calls: bool,
     scalar_loads: Vec<scalar_buffers::ScalarLoad>,
     segments: Option<segments::Segments>,
@@ -198,7 +198,7 @@ impl Lowering for Function<'_, '_> {
         Ok(is_known)
     }
 
-    fn resolve_pointer(&self, importer: &mut Importer<'_, '_>, space: u8, pointer: Id) -> (u8, Id) {
+    fn resolve_pointer(&self, importer: &mut Importer<'_, '_>, space: u8, pointer: ValueId) -> (u8, ValueId) {
         self.widen_short_pointer(importer, space, pointer)
     }
 
@@ -226,7 +226,7 @@ impl Lowering for Function<'_, '_> {
         Fixed::new([OwnedInstr::new("S_BRANCH").with(label)])
     }
 
-    fn pin(&self, copy: Id, value: Id) -> Fixed {
+    fn pin(&self, copy: ValueId, value: ValueId) -> Fixed {
         // llc may fold this copy between VGPRs. It leaves alone the one that brought the value from an SGPR.
         Fixed::new([OwnedInstr::copy_of(held_in(value, self.vgpr)).reading("$exec")])
             .defining(copy, self.vgpr)

@@ -1,5 +1,6 @@
 //! Brings the operands of fixed instructions into shape: whole words, tuples of registers, and scalars.
 
+use crate::select::ssa::ValueId;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use super::Function;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, OwnedInstr, OwnedOperand};
 use crate::rules::lang::LocationId;
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
 use crate::select::import::Importer;
 use crate::select::ssa::{Behaviour, held_in};
 
@@ -55,7 +56,7 @@ impl Function<'_, '_> {
     }
 
     /// `value` in words, the last of them padded. A boolean becomes 0 or 1.
-    pub(super) fn words(importer: &mut Importer<'_, '_>, value: Id) -> Vec<Id> {
+    pub(super) fn words(importer: &mut Importer<'_, '_>, value: ValueId) -> Vec<ValueId> {
         let width = importer.builder.facts(value).width;
         let word = |start: Width| {
             let part = importer.extract(value, start, 32.min(width - start));
@@ -65,11 +66,16 @@ impl Function<'_, '_> {
     }
 
     /// `words` as one value that can be had in VGPRs.
-    pub(super) fn tuple(&self, importer: &mut Importer<'_, '_>, words: &[Id]) -> Result<Id> {
+    pub(super) fn tuple(&self, importer: &mut Importer<'_, '_>, words: &[ValueId]) -> Result<ValueId> {
         self.tuple_in(importer, words, self.vgpr)
     }
 
-    fn tuple_in(&self, importer: &mut Importer<'_, '_>, words: &[Id], location: LocationId) -> Result<Id> {
+    fn tuple_in(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        words: &[ValueId],
+        location: LocationId,
+    ) -> Result<ValueId> {
         let width = 32 * words.len().min(64) as Width;
         if TILED_WIDTHS.contains(&width) {
             return Ok(importer.join(words));
@@ -80,7 +86,7 @@ impl Function<'_, '_> {
     }
 
     /// `value`, padded to whole VGPRs.
-    pub(super) fn in_vgprs(&self, importer: &mut Importer<'_, '_>, mut value: Id) -> Result<Id> {
+    pub(super) fn in_vgprs(&self, importer: &mut Importer<'_, '_>, mut value: ValueId) -> Result<ValueId> {
         if !TILED_WIDTHS.contains(&importer.builder.facts(value).width) {
             let words = Self::words(importer, value);
             value = self.tuple(importer, &words)?;
@@ -89,7 +95,7 @@ impl Function<'_, '_> {
     }
 
     /// What the first active lane has, in whole words: for an operand that the program promises is uniform.
-    pub(super) fn first_lane(&self, importer: &mut Importer<'_, '_>, value: Id) -> Result<Id> {
+    pub(super) fn first_lane(&self, importer: &mut Importer<'_, '_>, value: ValueId) -> Result<ValueId> {
         let facts = *importer.builder.facts(value);
         if facts.constant().is_some() && TILED_WIDTHS.contains(&facts.width) {
             return Ok(value);
@@ -97,7 +103,7 @@ impl Function<'_, '_> {
         let read = self.operator("amdgcn.readfirstlane")?;
         // Even a value that is uniform so far may turn out to come from a loop that lanes left one by one.
         let words = Self::words(importer, value).into_iter();
-        let words: Vec<Id> = words.map(|word| importer.builder.apply(read, 32, &[word])).collect();
+        let words: Vec<ValueId> = words.map(|word| importer.builder.apply(read, 32, &[word])).collect();
         self.tuple_in(importer, &words, self.sgpr)
     }
 
@@ -110,7 +116,7 @@ impl Function<'_, '_> {
         importer: &mut Importer<'_, '_>,
         instr: &Instr<'_>,
         index: usize,
-        value: Id,
+        value: ValueId,
         available: Width,
     ) -> Result<()> {
         let def = instr.def(index)?;

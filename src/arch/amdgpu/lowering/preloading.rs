@@ -9,8 +9,9 @@ use crate::error::Result;
 use crate::llvm::mir::{Edits, IrType};
 use crate::machine::text::split_outside;
 use crate::machine::{Instr, MemoryOperand, Operand};
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
 use crate::select::import::Importer;
+use crate::select::ssa::ValueId;
 use crate::select::target::Source;
 
 const MAX_USER_SGPRS: u64 = 16;
@@ -125,7 +126,7 @@ impl Function<'_, '_> {
     }
 }
 
-fn base_and_offset(importer: &Importer<'_, '_>, mut address: Id) -> (Id, u64) {
+fn base_and_offset(importer: &Importer<'_, '_>, mut address: ValueId) -> (ValueId, u64) {
     let (function, mut offset) = (&importer.builder.function, 0u64);
     while let (Op::ADD, &[base, added]) = (function[address].node.op, function[address].node.args())
         && let Some(added) = function.facts(added).constant()

@@ -7,9 +7,9 @@ use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::lang::LocationId;
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Id, Op, Width};
+use crate::rules::term::{Op, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::{self, Behaviour, BlockId, Fixed, held_in};
+use crate::select::ssa::{self, Behaviour, BlockId, Fixed, ValueId, held_in};
 
 impl Function<'_, '_> {
     /// Imports `instr` if it reads or writes a physical register. Returns false for anything else.
@@ -116,12 +116,12 @@ impl Function<'_, '_> {
     }
 
     /// What the input expects in `register` when the function starts.
-    pub(super) fn preloaded(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<Id> {
+    pub(super) fn preloaded(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<ValueId> {
         self.live_in(importer, &self.after_preload(register))
     }
 
     /// What `register` holds when the selected function starts.
-    pub(super) fn live_in(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<Id> {
+    pub(super) fn live_in(&mut self, importer: &mut Importer<'_, '_>, register: &str) -> Result<ValueId> {
         let (location, width) = self.physical(register)?;
         Ok(self.read_on_entry(
             importer,
@@ -140,7 +140,7 @@ impl Function<'_, '_> {
         instrs: Vec<OwnedInstr>,
         width: Width,
         location: LocationId,
-    ) -> Id {
+    ) -> ValueId {
         if let Some(&(_, value)) = self.live_ins.iter().find(|(name, _)| name == register) {
             return value;
         }

@@ -5,15 +5,15 @@ use super::direct::constant_of;
 use super::operands::reg_sequence;
 use crate::error::Result;
 use crate::machine::{Instr, OwnedInstr, OwnedOperand};
-use crate::rules::term::{Graph, Id, Width};
+use crate::rules::term::{Graph, Width};
 use crate::select::import::Importer;
-use crate::select::ssa::{self, Behaviour, Fixed, Step, held_in};
+use crate::select::ssa::{self, Behaviour, Fixed, Step, ValueId, held_in};
 
 /// A scalar load, with what it takes to do it in the lanes instead.
 pub struct ScalarLoad {
-    result: Id,
+    result: ValueId,
     /// The offset, if that is a constant and so no operand.
-    constant: Option<Id>,
+    constant: Option<ValueId>,
     opcode: String,
     policy: i128,
     no_offset: OwnedOperand,

@@ -13,8 +13,8 @@ use super::operands::{physical, reg_sequence, subregister};
 use crate::error::{Error, Result};
 use crate::machine::{Block, OwnedInstr, OwnedOperand};
 use crate::rules::lang::LocationId;
-use crate::rules::term::{Graph, Id, Width};
-use crate::select::ssa::{self, BlockId, Fixed, Step, held_in};
+use crate::rules::term::{Graph, Width};
+use crate::select::ssa::{self, BlockId, Fixed, Step, ValueId, held_in};
 
 impl Function<'_, '_> {
     pub(super) fn add_waterfalls(&mut self, function: &mut ssa::Function<'_>) -> Result<()> {
@@ -35,7 +35,11 @@ impl Function<'_, '_> {
         Ok(())
     }
 
-    fn is_divergent_scalar(&self, function: &ssa::Function<'_>, (value, location): (Id, LocationId)) -> bool {
+    fn is_divergent_scalar(
+        &self,
+        function: &ssa::Function<'_>,
+        (value, location): (ValueId, LocationId),
+    ) -> bool {
         location == self.sgpr && !function.facts(value).uniform
     }
 
@@ -102,7 +106,7 @@ impl Function<'_, '_> {
     /// `tests`, for each two words, the mask of the lanes that have the same.
     fn test_first_lane(
         &mut self,
-        value: Id,
+        value: ValueId,
         width: Width,
         instrs: &mut Vec<OwnedInstr>,
         tests: &mut Vec<OwnedOperand>,

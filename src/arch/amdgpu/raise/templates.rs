@@ -3,7 +3,7 @@
 use super::{Raised, Raiser};
 use crate::error::Result;
 use crate::llvm::mir::IrFunction;
-use crate::machine::{Instr, OwnedOperand, Placeholder, MirTemplate};
+use crate::machine::{Instr, MirTemplate, OwnedOperand, Placeholder};
 
 impl<'a> Raiser<'_, 'a> {
     /// `None` if `instr` has no entry.
