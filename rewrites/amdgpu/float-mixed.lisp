@@ -2,11 +2,11 @@
 
 ;;; Multiply-adds that round twice, and those that convert halves on the way in or out.
 
-(for (w mode) ((when gfx900 (32 f32-denormals)) (unless gfx10-plus (16 f64-f16-denormals)))
+(for (w mode) ((when mad-mac-f32-insts (32 f32-denormals)) (unless gfx10-plus (16 f64-f16-denormals)))
   (tile unfused-mad (fadd:{w} (fmul ?x ?y) ?z) => (V_MAD_F{w} ?x ?y ?z) (if (not (mode {mode})))))
 
 ;; A product is an fma with -0, which leaves the sign of a zero alone; a sum is one with a factor of 1.
-(when fused
+(when fma-mix-insts
   (for half ((as ?x (fpext:32 ?half:16)))
     (for (term a b c) (((fma {half} ?y ?z) ?x ?y ?z) ((fma ?y ?z {half}) ?y ?z ?x)
                        ((fma (as ?x (fneg (fpext:32 ?half:16))) ?y ?z) ?x ?y ?z)

@@ -2,7 +2,7 @@
 
 ;;; Scratch memory, as a buffer that interleaves the lanes' words. So no access is wider than a word.
 ;;; The last operand tells llc that the buffer is swizzled, or it would merge neighbours into wider ones.
-;;; src/target/amdgpu/registers.rs defines %scratch.
+;;; src/arch/amdgpu/lowering/registers.rs defines %scratch.
 
 (immediate scratch-offset #c:32 (if (<= #c 4095)))
 (operand scratch-base (?x "?x" v) ((frame ?x) "?x" symbol))

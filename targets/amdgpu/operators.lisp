@@ -1,7 +1,7 @@
 (version 1)
 
 ;; Operators that the generic ones cannot express, or that stand for an intrinsic.
-;; Those with no `meaning` here read other lanes or memory, or have a model in src/semantics/amdgpu.rs.
+;; Those with no `meaning` here read other lanes or memory, or have a model in src/arch/amdgpu/models.rs.
 
 (denormals f32-denormals 32)
 (denormals f64-f16-denormals 16 64)

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; The scalar unit's floats, from gfx12 on. It has no source modifiers and no doubles.
+;;; The scalar unit's float instructions. They have no source modifiers and no doubles.
 
 (macro (salu-float opcode operands text term)
   (instruction {opcode} {operands} (result s {term}) (mir "nofpexcept {opcode} {text}, implicit $mode")
@@ -13,13 +13,13 @@
 (define FLOAT_COMPARISONS
   (EQ foeq) (LG fone) (LT folt) (LE fole) (O ford) (U funo) (NLG fueq) (NEQ fune) (NGE fult) (NGT fule))
 
-(when gfx12-plus
+(when salu-float
   (operand scalar-float (?x "0, ?x" s) ((fneg ?x) "1, ?x" s) ((fabs ?x) "2, ?x" s))
   (for w (16 32)
     (for (name term) ((ADD (fadd ?a ?b)) (SUB (fadd ?a (fneg ?b))) (MUL (fmul ?a ?b))
                       (MIN (amdgcn.fmin ?a ?b)) (MAX (amdgcn.fmax ?a ?b)))
       (salu-float S_{name}_F{w} (operands (?a:{w} ssrc) (?b:{w} ssrc)) "?a, ?b" {term}))
-    (for (name op) ((MINIMUM fminimum) (MAXIMUM fmaximum))
+    (for (name op) ((when gfx12-plus (MINIMUM fminimum) (MAXIMUM fmaximum)))
       (salu S_{name}_F{w} (operands (?a:{w} ssrc) (?b:{w} ssrc)) "?a, ?b" ({op} ?a ?b)))
     (for (name op) ((FLOOR ffloor) (CEIL fceil) (TRUNC ftrunc) (RNDNE frint))
       (salu-float S_{name}_F{w} (operands (?a:{w} ssrc)) "?a" ({op} ?a)))
@@ -28,7 +28,7 @@
       (scalar-float-compare S_CMP_{name}_F{w} {w} ({op} ?a ?b)))
 
     ;; The vector unit computes these, once for the wave.
-    (for (name op) ((RCP rcp) (RSQ rsq) (SQRT sqrt) (EXP exp2) (LOG log2))
+    (for (name op) ((when gfx12-plus (RCP rcp) (RSQ rsq) (SQRT sqrt) (EXP exp2) (LOG log2)))
       (instruction V_S_{name}_F{w} (operands (?a:{w} scalar-float)) (result s (amdgcn.{op} ?a)) (cost {TRANSCENDENTAL})
         (mir "nofpexcept V_S_{name}_F{w}_e64 ?a, 0, 0, implicit $mode, implicit $exec"))))
 

@@ -1,37 +1,87 @@
 (version 1)
 
-;; A processor is a name and its features; the other files test the features.
+;;; Processors. A processor is a name and its features. The other files test only features, so that a new
+;;; processor takes the right arm of each test.
+;;;
+;;; These features are eggsel's own. The rest have LLVM's names, which `llc -march=amdgcn -mattr=help` explains.
+;;;
+;;;   gfx10-plus ...     this generation or a later one; gfx10 starts at 10.3
+;;;   replayed-loads     a scalar load may be replayed (XNACK), so its result must not overwrite its address
+;;;   aligned-vgprs      VGPR tuples start at even registers
+;;;   full-rate          64-bit and multiply instructions issue as fast as any other
+;;;   lshl-add-u64, mov-b64, fmac-f64
+;;;                      V_LSHL_ADD_U64, V_MOV_B64 and V_FMAC_F64 exist
+;;;   has-packed-f32     V_PK_ADD_F32, V_PK_MUL_F32 and V_PK_FMA_F32 exist
+;;;   true16             each half of a VGPR is a register; LLVM's `real-true16`
+;;;   fake16             16-bit opcodes have the fields of true16, but use whole registers
+;;;   padded-user-sgprs  a kernel's user SGPRs are padded; see src/arch/amdgpu/lowering/fields.rs
+
 (processor gfx900
-  replayed-loads)    ; a scalar load may run twice, so it must not overwrite its address
-(processor gfx942
   replayed-loads
-  aligned-vgprs      ; VGPR tuples start at even registers
-  full-rate          ; 64-bit and multiply instructions issue like any other
-  lshl-add-u64 mov-b64 fmac-f64 has-packed-f32
-  kernarg-preload)   ; the first kernel arguments can arrive in SGPRs
+  mad-mac-f32-insts mad-mix-insts
+  gds image-insts extended-image-insts image-gather4-d16-bug)
+
+(processor gfx942
+  gfx90a-insts gfx940-insts
+  replayed-loads aligned-vgprs full-rate architected-flat-scratch kernarg-preload packed-tid
+  lshl-add-u64 mov-b64 fmac-f64 has-packed-f32 dl-insts fma-mix-insts pk-fmac-f16-inst
+  dot1-insts dot2-insts dot3-insts dot4-insts dot5-insts dot6-insts mai-insts fp8-insts xf32-insts
+  atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst flat-buffer-global-fadd-f64-inst
+  atomic-buffer-global-pk-add-f16-insts atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts
+  atomic-fmin-fmax-flat-f64 atomic-fmin-fmax-global-f64)
+
 (processor gfx1030
-  gfx10-plus)
+  gfx10-plus
+  dl-insts fma-mix-insts pk-fmac-f16-inst dot1-insts dot2-insts dot5-insts dot6-insts
+  atomic-fmin-fmax-flat-f64 atomic-fmin-fmax-global-f64
+  gds image-insts extended-image-insts shader-cycles-register)
+
 (processor gfx1100
   gfx10-plus gfx11-plus
-  true16             ; each half of a VGPR is a register
-  padded-user-sgprs) ; see src/target/amdgpu/fields.rs
+  true16 architected-flat-scratch packed-tid
+  dl-insts fma-mix-insts pk-fmac-f16-inst dot5-insts
+  atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst
+  gds image-insts extended-image-insts shader-cycles-register
+  padded-user-sgprs mad-intra-fwd-bug priv-enabled-trap2-nop-bug)
+
 (processor gfx1200
   gfx10-plus gfx11-plus gfx12-plus
-  architected-sgprs  ; the ids of the group and the wave are in trap registers
-  fake16)            ; 16-bit opcodes have the fields of true16, but use whole registers
+  fake16 architected-flat-scratch architected-sgprs packed-tid
+  dl-insts fma-mix-insts pk-fmac-f16-inst salu-float
+  atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst
+  atomic-buffer-global-pk-add-f16-insts atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts
+  image-insts extended-image-insts)
 
-;; With `simulation` the files describe more of the hardware than the selector uses, and no rules.
-;; With `direct` they describe only the instructions that have no meaning.
+;;; Features that follow from those.
+
+;; For the encodings and instructions that one generation has and the next drops.
+(feature gfx10-only (and gfx10-plus (not gfx11-plus)))
+(feature gfx11-only (and gfx11-plus (not gfx12-plus)))
+;; V_FMAC_F32, V_XNOR_B32 and the first dot products.
+(feature fused dl-insts)
+;; V_FMAAK_F32 and V_FMAMK_F32: an fma whose addend or factor is a literal.
+(feature fmaak-fmamk (or gfx940-insts gfx10-plus))
+;; An operand or a result may be a byte or a half of its register.
+(feature sdwa (not gfx11-plus))
+;; The signed offset of a global, flat or scratch access has 12 bits, not 13.
+(feature flat-offset-12-bits gfx10-only)
+;; BUFFER_WBINVL1 invalidates the L1 cache.
+(feature wbinvl1 (not (or gfx940-insts gfx10-plus)))
+
+;; A function's `target-features` turn on the `wants-` variants.
+;; With `simulation` the files declare no rules, and also the instructions that only LLVM selects.
+;; With `direct` they declare only the instructions that have no meaning.
 (variants wants-wave64 wants-flat-scratch wants-no-packed-f32 simulation direct)
 ;; Scratch memory is reached through a buffer resource.
-(feature buffer-scratch (and (or gfx900 gfx1030) (not wants-flat-scratch)))
-(feature fused (not gfx900))  ; fmac, fma_mix, xnor and dot products; gfx900 has the unfused mad
-(feature sdwa (not gfx11-plus))  ; an operand or a result may be a byte or a half of its register
+(feature buffer-scratch (not (or architected-flat-scratch wants-flat-scratch)))
 (feature packed-f32 (and has-packed-f32 (not wants-no-packed-f32)))
+(feature wave64 (or wants-wave64 (not gfx10-plus)))
+;; The engine reads these; see targets/README.md.
 (feature ranges (not simulation))
 (feature pairs-of-halves (not simulation))
 (feature pairs-of-floats packed-f32)
-(feature wave64 (or wants-wave64 (not gfx10-plus)))
+
+;;; The machine.
 
 (define WAVE (pick wave64 64 32))
 (define WORD 32)
@@ -60,11 +110,21 @@
 (address-space 6 32 read-only)  ; constants, by the low word of their address
 (address-space 8 128)           ; a buffer resource
 
+;;; The files.
+
 (include "targets/amdgpu/locations.lisp")
 
 (when direct (include
-  (for name (shapes features scalar lanes memory buffers shaders matrices raise (unless gfx942 images))
-    "targets/amdgpu/direct/{name}.lisp")))
+  "targets/amdgpu/direct/shapes.lisp"
+  "targets/amdgpu/direct/features.lisp"
+  "targets/amdgpu/direct/scalar.lisp"
+  "targets/amdgpu/direct/lanes.lisp"
+  "targets/amdgpu/direct/memory.lisp"
+  "targets/amdgpu/direct/buffers.lisp"
+  "targets/amdgpu/direct/shaders.lisp"
+  "targets/amdgpu/direct/matrices.lisp"
+  "targets/amdgpu/direct/raise.lisp"
+  (when image-insts "targets/amdgpu/direct/images.lisp")))
 
 ;; Within each kind of rule the first match wins, so the particular comes before the general.
 (unless direct (include

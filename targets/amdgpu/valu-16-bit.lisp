@@ -24,7 +24,8 @@
                         (when true16 (V_AND_B16 and) (V_OR_B16 or) (V_XOR_B16 xor)))
         ({opcode} {op} "?a, ?b"))
       (V_LSHLREV_B16 shl "?b, ?a") (V_LSHRREV_B16 lshr "?b, ?a") (V_ASHRREV_I16 ashr "?b, ?a"))
-  (pick gfx1030
+  ;; gfx10 has these only in the 8-byte encoding, with an op_sel field.
+  (pick gfx10-only
     (valu16-with-op-sel {opcode} {opcode}_opsel {H2_EITHER} "{sources}, 0" ({op} ?a ?b) (cost {VALU}))
     (valu16 {opcode} {opcode} {H2} {sources} ({op} ?a ?b))))
 

@@ -60,7 +60,7 @@
 (for w ((when fused 32) (when fmac-f64 64))
   (valu-float V_FMAC_F{w} V_FMAC_F{w}_e64 (operands (?a:{w} plain-float) (?b:{w} plain-float) (?c:{w} v0))
     "?a, ?b, ?c, 0, 0" (result v (fma ?a ?b ?c)) {ONE_LITERAL}))
-(when fused
+(when fmaak-fmamk
   (valu-float V_FMAAK_F32 V_FMAAK_F32 (operands (?a:32 unmodified) (?b:32 v) (#k:32 literal)) "?a, ?b, #k"
     (result v (fma ?a ?b #k)))
   (valu-float V_FMAMK_F32 V_FMAMK_F32 (operands (?a:32 v) (#k:32 literal) (?c:32 v)) "?a, #k, ?c"

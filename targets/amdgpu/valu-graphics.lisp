@@ -8,7 +8,7 @@
 (define F2 (operands (?a:32 fsrc) (?b:32 fsrc)))
 (for (opcode op) ((V_MUL_LEGACY_F32 fmul.legacy) (V_CVT_PKRTZ_F16_F32 cvt.pkrtz))
   (valu-float {opcode} {opcode}_e64 {F2} "?a, ?b, 0, 0" (result v (amdgcn.{op} ?a ?b))))
-(when gfx12-plus
+(when salu-float
   (salu-float S_CVT_PK_RTZ_F16_F32 {S2} "?a, ?b" (amdgcn.cvt.pkrtz ?a ?b)))
 
 (for (type from name) ((U16 U32 u16) (I16 I32 i16))
@@ -38,9 +38,8 @@
 (operand dot-signed (?x "9, ?x" small v s {LITERAL}))
 (for (opcode count first second wrapping saturating)
      ((when fused (V_DOT4_U32_U8 4 dot dot 0 4) (V_DOT8_U32_U4 8 dot dot 0 4))
-      (when (or gfx942 gfx1030)
-        (V_DOT2_U32_U16 2 dot-pair dot-pair 0 4) (V_DOT2_I32_I16 2 dot-pair dot-pair 3 7)
-        (V_DOT4_I32_I8 4 dot dot 3 7) (V_DOT8_I32_I4 8 dot dot 3 7))
+      (when dot2-insts (V_DOT2_U32_U16 2 dot-pair dot-pair 0 4) (V_DOT2_I32_I16 2 dot-pair dot-pair 3 7))
+      (when dot1-insts (V_DOT4_I32_I8 4 dot dot 3 7) (V_DOT8_I32_I4 8 dot dot 3 7))
       (for (opcode count) ((when gfx11-plus (V_DOT4_I32_IU8 4) (V_DOT8_I32_IU4 8)))
         ({opcode} {count} dot-signed dot 1 5)
         ({opcode} {count} dot dot-signed 2 6)

@@ -82,7 +82,7 @@
 (valu V_MUL_HI_I32_I24 {V2} "?a, ?b" (smulh (sext-inreg ?a 24) (sext-inreg ?b 24)))
 
 ;; These also write a lane mask, which nothing here reads.
-(define MAD64 (pick gfx1100 _gfx11_e64 _e64))
+(define MAD64 (pick mad-intra-fwd-bug _gfx11_e64 _e64))
 (for (opcode op) ((V_MAD_U64_U32 umul.wide) (V_MAD_I64_I32 smul.wide))
   (valu-named {opcode} {opcode}{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
     (result v (add ({op} ?a ?b) ?c)) (result mask (undef:1)) (cost {QUARTER_RATE})))

@@ -2,7 +2,7 @@
 
 ;;; Multiply-adds that differ from fma: unfused ones, and those whose sources may be halves.
 
-(for (w source place) ((when gfx900 (32 fsrc v)) (unless gfx10-plus (16 fsrc16 {V16_OP_SEL})))
+(for (w source place) ((when mad-mac-f32-insts (32 fsrc v)) (unless gfx10-plus (16 fsrc16 {V16_OP_SEL})))
   (three-floats V_MAD_F{w} V_MAD_F{w} {w} {source} {place} "0, 0" (amdgcn.fmad ?a ?b ?c) {VOP3}))
 
 ;; In the modifiers, 8 makes the source a half, and then 4 picks the high one. An inline constant is a half.
@@ -22,8 +22,9 @@
 
 ;; Each row: the end of the name, the clamp field, and the result as a float and as a half.
 (for (variant clamp whole half)
-     ((when fused ("" 0 {MIXED_FLOAT} {MIXED_HALF})
-                  (unless simulation (.clamp 1 (amdgcn.clamp {MIXED_FLOAT}) (amdgcn.clamp {MIXED_HALF})))))
+     ((when fma-mix-insts
+        ("" 0 {MIXED_FLOAT} {MIXED_HALF})
+        (unless simulation (.clamp 1 (amdgcn.clamp {MIXED_FLOAT}) (amdgcn.clamp {MIXED_HALF})))))
   (valu-float V_FMA_MIX_F32{variant} V_FMA_MIX_F32 {MIXED} "?a, ?b, ?c, {clamp}, 0, 0" (result v {whole}) (cost 18))
   (pick true16
     (valu-float V_FMA_MIX_F16{variant} V_FMA_MIX_F16_t16 {MIXED} "?a, ?b, ?c, {clamp}, 0, 0" (result {V16} {half}) (cost 18))

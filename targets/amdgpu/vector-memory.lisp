@@ -6,7 +6,7 @@
 ;;; an operator around the access; `op`; the width of the data, or `none`; the bits accessed; where the
 ;;; result goes; and the cache policy, 1 for an atomic that returns the old value.
 
-(define REACH (pick gfx12-plus 0x800000 (pick gfx1030 2048 4096)))
+(define REACH (pick gfx12-plus 0x800000 (pick flat-offset-12-bits 2048 4096)))
 (immediate global-offset #c:64 (if (<= (- {REACH}) (signed #c)) (< (signed #c) {REACH})))
 (immediate lds-offset #c:32 (if (<= #c 65535)))
 
@@ -92,10 +92,11 @@
     (result v (atomic.cmpxchg ?expected ?new ?p ?m)) (if (= (space ?m) {LDS})) (cost {MEMORY})))
 
 ;; llc leaves a float atomic in the IR only where these do what the program asked.
-(when (or gfx942 gfx11-plus)
-  (for space (global flat)
-    ({space} ATOMIC_ADD_F32 _RTN itself atomic.fadd 32 32 v 1)
-    ({space} ATOMIC_ADD_F32 "" discard atomic.fadd 32 32 effect 0)))
+(when atomic-fadd-rtn-insts (global ATOMIC_ADD_F32 _RTN itself atomic.fadd 32 32 v 1))
+(when atomic-fadd-no-rtn-insts (global ATOMIC_ADD_F32 "" discard atomic.fadd 32 32 effect 0))
+(when flat-atomic-fadd-f32-inst
+  (flat ATOMIC_ADD_F32 _RTN itself atomic.fadd 32 32 v 1)
+  (flat ATOMIC_ADD_F32 "" discard atomic.fadd 32 32 effect 0))
 (lds ADD_F32 discard atomic.fadd 32 32 effect)
 (lds ADD_RTN_F32 itself atomic.fadd 32 32 v)
 

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; The opcodes of the buffer intrinsics, by operation and type. src/target/amdgpu/buffers.rs adds the addressing mode.
+;;; The opcodes of the buffer intrinsics, by operation and type. src/arch/amdgpu/lowering/buffers.rs adds the addressing mode.
 
 (table buffer.encoding (pick gfx12-plus _VBUFFER ""))
 (table buffer.no-offset (pick gfx12-plus "$sgpr_null" 0))
@@ -28,12 +28,12 @@
                        (or OR) (xor XOR) (inc INC) (dec DEC) (cmpswap CMPSWAP))
   (buffer-atomic {operation} 1x32 {name})
   (buffer-atomic {operation} 1x64 {name}_X2))
-(when (or gfx942 gfx11-plus) (buffer-atomic fadd 1x32 ADD_F32))
-(when (or gfx942 gfx12-plus) (buffer-atomic fadd 2x16 PK_ADD_F16))
-(when gfx942 (buffer-atomic fadd 1x64 ADD_F64))
+(when atomic-fadd-rtn-insts (buffer-atomic fadd 1x32 ADD_F32))
+(when atomic-buffer-global-pk-add-f16-insts (buffer-atomic fadd 2x16 PK_ADD_F16))
+(when flat-buffer-global-fadd-f64-inst (buffer-atomic fadd 1x64 ADD_F64))
 (for (operation name) ((fmin MIN) (fmax MAX))
   (when gfx10-plus (buffer-atomic {operation} 1x32 F{name}))
-  (when (or gfx942 gfx1030) (buffer-atomic {operation} 1x64 {name}_F64)))
+  (when atomic-fmin-fmax-global-f64 (buffer-atomic {operation} 1x64 {name}_F64)))
 (when gfx10-plus (buffer-atomic sub.clamp.u32 1x32 CSUB))
 (when gfx12-plus (buffer-atomic cond.sub.u32 1x32 COND_SUB_U32))
 

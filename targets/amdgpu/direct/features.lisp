@@ -2,8 +2,11 @@
 
 ;;; LLVM 22's subtarget features, for judging a function's `target-features`.
 ;;;
-;;; A feature in neither list may be set either way. It is honoured (src/target/amdgpu/features.rs, `trap-handler` and
+;;; A feature in neither list may be set either way. It is honoured (src/arch/amdgpu/lowering/features.rs, `trap-handler` and
 ;;; `unaligned-access-mode`), or it only adds instructions, tunes, or concerns llc's later passes, as `xnack` does.
+
+;; Those of these features that the processor's line in target.lisp lists.
+(macro (those-present names...) (for name ({names...}) (when {name} {name})))
 
 ;; What the processor has, and the other files take for granted. Turning one off is refused.
 (table features.assumed
@@ -16,31 +19,36 @@
   (unless gfx11-plus
     s-memrealtime s-memtime-inst sdwa sdwa-omod sdwa-scalar sdwa-sdst vmem-to-lds-load-insts)
   (unless gfx12-plus gws)
-  (when fused dl-insts dot10-insts dot7-insts fma-mix-insts pk-fmac-f16-inst)
+  (when dl-insts dl-insts dot10-insts dot7-insts)
+  (those-present fma-mix-insts pk-fmac-f16-inst)
   (when gfx10-plus
     atomic-fmin-fmax-flat-f32 atomic-fmin-fmax-global-f32 dpp8 g16 gfx10-3-insts gfx10-insts gfx10_a-encoding
     gfx10_b-encoding mimg-r128 movrel no-sdst-cmpx nsa-encoding vop3-literal vscnt)
   (when gfx11-plus dot12-insts dot8-insts dot9-insts gfx11-insts partial-nsa-encoding true16)
   (when gfx12-plus
     architected-sgprs bvh-dual-bvh-8-insts dot11-insts gfx12 gfx12-insts ieee-minimum-maximum-insts
-    minimum3-maximum3-f16 minimum3-maximum3-f32 pseudo-scalar-trans restricted-soffset salu-float scalar-dwordx3-loads
-    shader-cycles-hi-lo-registers)
-  (when (or gfx942 gfx11-plus)
-    architected-flat-scratch atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst packed-tid)
-  (when (or gfx942 gfx12-plus)
-    atomic-buffer-global-pk-add-f16-insts atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts)
-  (when (or gfx942 gfx1030) atomic-fmin-fmax-flat-f64 atomic-fmin-fmax-global-f64 dot1-insts dot2-insts dot6-insts)
-  (when (or gfx942 gfx1030 gfx1100) dot5-insts)
-  (when (or gfx1030 gfx1100) shader-cycles-register)
-  (unless gfx942 extended-image-insts image-insts)
-  (unless (or gfx942 gfx12-plus) gds)
+    minimum3-maximum3-f16 minimum3-maximum3-f32 pseudo-scalar-trans restricted-soffset)
+  (those-present salu-float)
+  (when gfx12-plus scalar-dwordx3-loads shader-cycles-hi-lo-registers)
+  (those-present
+    architected-flat-scratch atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst packed-tid
+    atomic-buffer-global-pk-add-f16-insts atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts
+    atomic-fmin-fmax-flat-f64 atomic-fmin-fmax-global-f64 dot1-insts dot2-insts dot6-insts dot5-insts
+    shader-cycles-register extended-image-insts image-insts gds)
   (unless gfx10-plus negative-scratch-offset-bug)
-  (when gfx900 image-gather4-d16-bug mad-mac-f32-insts mad-mix-insts)
-  (when gfx942
-    dot3-insts dot4-insts flat-buffer-global-fadd-f64-inst fmacf64-inst fp8-insts gfx90a-insts gfx940-insts
-    kernarg-preload lshl-add-u64-inst mai-insts vgpr-align2 xf32-insts)
-  (when gfx1030 gfx10)
-  (when gfx1100 gfx11 mad-intra-fwd-bug priv-enabled-trap2-nop-bug real-true16 user-sgpr-init16-bug))
+  (those-present
+    image-gather4-d16-bug mad-mac-f32-insts mad-mix-insts dot3-insts dot4-insts flat-buffer-global-fadd-f64-inst)
+  (when fmac-f64 fmacf64-inst)
+  (those-present fp8-insts gfx90a-insts gfx940-insts kernarg-preload)
+  (when lshl-add-u64 lshl-add-u64-inst)
+  (those-present mai-insts)
+  (when aligned-vgprs vgpr-align2)
+  (those-present xf32-insts)
+  (when gfx10-only gfx10)
+  (when gfx11-only gfx11)
+  (those-present mad-intra-fwd-bug priv-enabled-trap2-nop-bug)
+  (when true16 real-true16)
+  (when padded-user-sgprs user-sgpr-init16-bug))
 
 ;; These change the encodings, the registers, the calling convention or the rules for addresses. Turning one on is
 ;; refused, unless the processor has it anyway.

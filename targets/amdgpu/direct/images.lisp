@@ -1,6 +1,6 @@
 (version 1)
 
-;;; How image instructions are written. src/target/amdgpu/images.rs puts them together.
+;;; How image instructions are written. src/arch/amdgpu/lowering/images.rs puts them together.
 
 ;; The number, the gradients in each direction, and whether it counts as an array.
 (for (name number gradients array) ((1d 0 1 0) (2d 1 2 0) (3d 2 3 0) (cube 3 2 1) (1darray 4 1 1) (2darray 5 2 1)
@@ -16,11 +16,11 @@
 (table image.load.mip LOAD_MIP halves)
 (table image.store STORE store halves)
 (table image.store.mip STORE_MIP store halves)
-(when gfx1030 (table image.msaa.load.x MSAA_LOAD_X halves))
+(when gfx10-only (table image.msaa.load.x MSAA_LOAD_X halves))
 (when gfx11-plus (table image.msaa.load MSAA_LOAD halves four))
 (table image.atomic.cmpswap ATOMIC_CMPSWAP atomic pair)
 (for (operation name) ((swap SWAP) (add ADD) (sub SUB) (smin SMIN) (umin UMIN) (smax SMAX) (umax UMAX) (and AND)
-                       (or OR) (xor XOR) (inc INC) (dec DEC) (when gfx1030 (fmin FMIN) (fmax FMAX))
+                       (or OR) (xor XOR) (inc INC) (dec DEC) (when gfx10-only (fmin FMIN) (fmax FMAX))
                        (when gfx12-plus (add.flt ADD_FLT) (min.flt MIN_FLT) (max.flt MAX_FLT) (pk.add.f16 PK_ADD_F16)))
   (table image.atomic.{operation} ATOMIC_{name} atomic))
 (when gfx11-plus
@@ -28,8 +28,8 @@
   (for modifiers (cd cd.o cd.cl cd.cl.o c.cd c.cd.o c.cd.cl c.cd.cl.o) (table image.lacks.sample.{modifiers} yes)))
 (when gfx10-plus (table image.silent-atomics yes))
 
-;; A gather of halves fills two registers, but gfx900 reckons with four.
-(when gfx900 (table image.gathers-reserve-four yes))
+;; A gather of halves fills two registers, but hardware with this bug tracks four as written.
+(when image-gather4-d16-bug (table image.gathers-reserve-four yes))
 (table image.half-gradients (pick gfx10-plus _G16 ""))
 
 ;; The most operands that an address may be scattered over, and the suffixes of the encodings.
@@ -57,7 +57,7 @@
     (mir (for halves ((pick (= {direction} 48) -1 0)) "IMAGE_{opcode} {address}, ?tree, {halves}, {EXEC}"))))
 
 (for (bits name node) ((32 BVH "?node") (64 BVH64 "?node.sub0, ?node.sub1"))
-  (when gfx1030
+  (when gfx10-only
     (for start ("{node}, ?extent, ?origin.sub0, ?origin.sub1, ?origin.sub2")
       (ray {bits} {name}_INTERSECT_RAY_nsa_gfx10 96
         "{start}, ?to.sub0, ?to.sub1, ?to.sub2, ?inverse.sub0, ?inverse.sub1, ?inverse.sub2")

@@ -32,7 +32,7 @@
 (when (or (not wave64) (not gfx10-plus) gfx12-plus)
   (amdgcn wave.shuffle pure (operands (?x:word v) (?lane:32 v)) (results (word v))
     (mir {BYTE_OF_LANE} "DS_BPERMUTE_B32 ?from, ?x, 0, {EXEC}")))
-(when (and wave64 gfx1100)
+(when (and wave64 gfx11-only)
   (amdgcn wave.shuffle pure (operands (?x:word v) (?lane:32 v)) (results (word v))
     (mir {BYTE_OF_LANE} "?active:{MASK_CLASS} = IMPLICIT_DEF"
          (for value (?x ?from) "{value}s:vgpr_32 = V_SET_INACTIVE_B32 0, {value}, 0, 0, ?active, {EXEC}")

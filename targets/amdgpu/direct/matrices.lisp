@@ -5,26 +5,33 @@
 (macro (matrix name operands text) (amdgcn {name} pure divergent {operands} (results (any v)) (mir "{text}, {EXEC}")))
 (define SMALL_FLOATS (bf8.bf8 BF8_BF8) (bf8.fp8 BF8_FP8) (fp8.bf8 FP8_BF8) (fp8.fp8 FP8_FP8))
 
-(when gfx942
-  ;; A result of more than four registers may not overlap its accumulator in part, so the two are tied.
+;; Without gfx90a-insts the accumulators must be in AGPRs, which have no location here.
+(when (and mai-insts gfx90a-insts)
+  ;; A result of more than four registers may not partly overlap its accumulator, so the `_mac` forms tie the two.
   (for (name opcode tied)
-       ((for (shape size tied) ((32x32x1 32X32X1 _mac) (16x16x1 16X16X1 _mac) (4x4x1 4X4X1 "") (32x32x2 32X32X2 _mac) (16x16x4 16X16X4 ""))
+       ((for (shape size tied) ((32x32x1 32X32X1 _mac) (16x16x1 16X16X1 _mac) (4x4x1 4X4X1 "")
+                                (32x32x2 32X32X2 _mac) (16x16x4 16X16X4 ""))
           (f32.{shape}f32 F32_{size}F32 {tied}))
-        (for (shape size tied) ((32x32x4 32X32X4 _mac) (16x16x4 16X16X4 _mac) (4x4x4 4X4X4 "") (32x32x8 32X32X8 _mac) (16x16x16 16X16X16 ""))
+        (for (shape size tied) ((32x32x4 32X32X4 _mac) (16x16x4 16X16X4 _mac) (4x4x4 4X4X4 "")
+                                (32x32x8 32X32X8 _mac) (16x16x16 16X16X16 ""))
           (f32.{shape}f16 F32_{size}F16 {tied}) (f32.{shape}bf16.1k F32_{size}BF16_1K {tied}))
         (i32.32x32x4i8 I32_32X32X4I8 _mac) (i32.16x16x4i8 I32_16X16X4I8 _mac) (i32.4x4x4i8 I32_4X4X4I8 "")
-        (i32.32x32x16.i8 I32_32X32X16I8 _mac) (i32.16x16x32.i8 I32_16X16X32I8 "")
-        (f32.32x32x4.xf32 F32_32X32X4XF32 _mac) (f32.16x16x8.xf32 F32_16X16X8XF32 "")
+        (when gfx940-insts (i32.32x32x16.i8 I32_32X32X16I8 _mac) (i32.16x16x32.i8 I32_16X16X32I8 ""))
+        (when xf32-insts (f32.32x32x4.xf32 F32_32X32X4XF32 _mac) (f32.16x16x8.xf32 F32_16X16X8XF32 ""))
         (f64.16x16x4f64 F64_16X16X4F64 _mac) (f64.4x4x4f64 F64_4X4X4F64 "")
-        (for (types names) ({SMALL_FLOATS})
+        (for (types names) ((when fp8-insts {SMALL_FLOATS}))
           (f32.32x32x16.{types} F32_32X32X16_{names} _mac) (f32.16x16x32.{types} F32_16X16X32_{names} "")))
     (matrix mfma.{name} (operands (?a v) (?b v) (?c v) #blocks #block #lanes)
-      "V_MFMA_{opcode}{tied}_vgprcd_e64 ?a, ?b, ?c, #blocks, #block, #lanes, implicit $mode"))
+      "V_MFMA_{opcode}{tied}_vgprcd_e64 ?a, ?b, ?c, #blocks, #block, #lanes, implicit $mode")))
 
+;; The same with a sparse first matrix.
+(when gfx940-insts
   (for (name opcode)
-       ((for (type names) ((f16 F16) (bf16 BF16)) (f32.16x16x32.{type} F32_16X16X32_{names}) (f32.32x32x16.{type} F32_32X32X16_{names}))
+       ((for (type names) ((f16 F16) (bf16 BF16))
+          (f32.16x16x32.{type} F32_16X16X32_{names}) (f32.32x32x16.{type} F32_32X32X16_{names}))
         (i32.16x16x64.i8 I32_16X16X64_I8) (i32.32x32x32.i8 I32_32X32X32_I8)
-        (for (types names) ({SMALL_FLOATS}) (f32.16x16x64.{types} F32_16X16X64_{names}) (f32.32x32x32.{types} F32_32X32X32_{names})))
+        (for (types names) ((when fp8-insts {SMALL_FLOATS}))
+          (f32.16x16x64.{types} F32_16X16X64_{names}) (f32.32x32x32.{types} F32_32X32X32_{names})))
     (matrix smfmac.{name} (operands (?a v) (?b v) (?c v) (?index:32 v) #blocks #block)
       "V_SMFMAC_{opcode}_e64 ?a, ?b, ?index, #blocks, #block, ?c, implicit $mode")))
 
@@ -32,7 +39,7 @@
 (define ABC (?a v) (?b v) (?c v))
 (macro (integers first second rest...) (operands {first} (?a v) {second} (?b v) (?c v) {rest...} #clamp))
 
-(when gfx1100
+(when gfx11-only
   (for (type names) ((f16 F16) (bf16 BF16))
     (matrix wmma.f32.16x16x16.{type} (operands {ABC}) "V_WMMA_F32_16X16X16_{names}_twoaddr_w{WAVE} 8, ?a, 8, ?b, 8, ?c, 0, 0")
     (for (tied suffix) (("" "") (.tied _TIED))

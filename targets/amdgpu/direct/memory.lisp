@@ -13,17 +13,17 @@
 (for (op name) ((fmin MIN) (fmax MAX))
   (for w (32 64) (lds-atomic G_ATOMICRMW_F{name} {w} {name}_RTN_F{w}_gfx9))
   (when gfx10-plus (far-atomic G_ATOMICRMW_F{name} 32 F{name}))
-  (when (or gfx942 gfx1030) (far-atomic G_ATOMICRMW_F{name} 64 {name}_F64))
+  (when atomic-fmin-fmax-global-f64 (global-atomic G_ATOMICRMW_F{name} 64 {name}_F64))
+  (when atomic-fmin-fmax-flat-f64 (flat-atomic G_ATOMICRMW_F{name} 64 {name}_F64))
   (when gfx12-plus
     (global-atomic llvm.amdgcn.global.atomic.{op}.num 32 F{name})
     (flat-atomic llvm.amdgcn.flat.atomic.{op}.num 32 F{name})))
-(when gfx942
-  (far-atomic G_ATOMICRMW_FADD 64 ADD_F64)
-  (lds-atomic G_ATOMICRMW_FADD 64 ADD_RTN_F64))
+(when flat-buffer-global-fadd-f64-inst (far-atomic G_ATOMICRMW_FADD 64 ADD_F64))
+(when gfx90a-insts (lds-atomic G_ATOMICRMW_FADD 64 ADD_RTN_F64))
 ;; A sum of one float never comes here, so 32 bits are two halves.
-(when (or gfx942 gfx12-plus)
-  (far-atomic G_ATOMICRMW_FADD 32 PK_ADD_F16)
-  (lds-atomic G_ATOMICRMW_FADD 32 PK_ADD_RTN_F16))
+(when atomic-buffer-global-pk-add-f16-insts (global-atomic G_ATOMICRMW_FADD 32 PK_ADD_F16))
+(when atomic-flat-pk-add-16-insts (flat-atomic G_ATOMICRMW_FADD 32 PK_ADD_F16))
+(when atomic-ds-pk-add-16-insts (lds-atomic G_ATOMICRMW_FADD 32 PK_ADD_RTN_F16))
 (when gfx10-plus (global-atomic G_ATOMICRMW_USUB_SAT 32 CSUB))
 (when gfx12-plus
   (flat-atomic G_ATOMICRMW_USUB_SAT 32 CSUB_U32)
@@ -37,7 +37,7 @@
 (macro (gds source operands text clauses...)
   (direct {source} {operands} {clauses...} (mir "$m0 = S_MOV_B32 ?gds" "DS_{text}, 0, -1, implicit $m0, {EXEC}")))
 
-(unless (or gfx942 gfx12-plus)
+(when gds
   (for (w load) ((8 U8) (16 U16) (32 B32) (64 B64) (96 B96) (128 B128))
     (gds G_LOAD (operands (?p:p2 v)) "READ_{load} ?p" pure (results ({w} v)))
     (gds G_STORE (operands (?x:{w} v) (?p:p2 v)) "WRITE_B{w} ?p, ?x"))
@@ -48,7 +48,7 @@
       (gds G_ATOMICRMW_{op} (operands (?p:p2 v) (?x:{w} v)) "{name}_RTN_{type}{w} ?p, ?x" divergent (results ({w} v))))))
 
 (for (name opcode) ((append APPEND) (consume CONSUME))
-  (for (space in-gds) ((p3 0) (unless (or gfx942 gfx12-plus) (p2 -1)))
+  (for (space in-gds) ((p3 0) (when gds (p2 -1)))
     (amdgcn ds.{name} (operands (?p:{space} s) _) (results (32 v))
       (mir "$m0 = COPY ?p" "DS_{opcode} 0, {in-gds}, implicit $m0, {EXEC}"))))
 
@@ -61,7 +61,7 @@
       (mir "?shifted:{SGPR32} = S_LSHL_B32 ?resource, 16, {SCC}" "$m0 = COPY ?shifted"
            (for data ((pick (= {has-data} yes) "?count, " "")) "DS_GWS_{opcode} {data}0, implicit $m0, {EXEC}")))))
 
-(when gfx1100
+(when (and gds gfx11-plus)
   (for (name opcode) ((add ADD) (sub SUB))
     (for (w part) ((32 ".sub0") (64 ""))
       (amdgcn ds.{name}.gs.reg.rtn divergent (operands (?x:32 v) #offset) (results ({w} v))

@@ -5,7 +5,7 @@
 (for (name text) ((wave.barrier WAVE_BARRIER) (s.dcache.inv S_DCACHE_INV) (endpgm ENDPGM_TRAP) (unreachable SI_MASKED_UNREACHABLE)
                   (unless gfx12-plus (s.barrier S_BARRIER))
                   (unless gfx10-plus (s.dcache.inv.vol S_DCACHE_INV_VOL) (s.dcache.wb S_DCACHE_WB) (s.dcache.wb.vol S_DCACHE_WB_VOL))
-                  (when gfx900 (buffer.wbinvl1 "BUFFER_WBINVL1 {EXEC}") (buffer.wbinvl1.vol "BUFFER_WBINVL1_VOL {EXEC}")))
+                  (when wbinvl1 (buffer.wbinvl1 "BUFFER_WBINVL1 {EXEC}") (buffer.wbinvl1.vol "BUFFER_WBINVL1_VOL {EXEC}")))
   (amdgcn {name} (mir {text})))
 
 (for (name opcode) ((s.sleep S_SLEEP) (s.sethalt S_SETHALT) (s.incperflevel S_INCPERFLEVEL) (s.decperflevel S_DECPERFLEVEL)
@@ -61,15 +61,16 @@
                         (llvm.amdgcn.s.memrealtime S_MEMREALTIME) (G_READSTEADYCOUNTER S_MEMREALTIME))
     (clock {source} {opcode})))
 (when gfx11-plus (clock G_READSTEADYCOUNTER "S_SENDMSG_RTN_B64 131"))
-(when gfx1100
+(when (and gfx11-plus shader-cycles-register)
   (clock G_READCYCLECOUNTER "?low:{SGPR32} = S_GETREG_B32 38941, implicit $mode" "?high:{SGPR32} = S_MOV_B32 0"
     "REG_SEQUENCE ?low, %subreg.sub0, ?high, %subreg.sub1"))
 (when gfx12-plus (clock G_READCYCLECOUNTER "GET_SHADERCYCLESHILO {SCC}"))
 
-;;; Traps. Without HSA's handler the wave just ends. gfx1100 ignores `s_trap 2` in privileged mode.
+;;; Traps. Without HSA's trap handler the wave just ends.
+;;; Some processors ignore `s_trap 2` in privileged mode, so there llc simulates the trap.
 
 (for (source operands) ((G_TRAP (operands)) (G_UBSANTRAP (operands _)))
-  (direct {source}.hsa {operands} (mir (pick gfx1100 "SIMULATED_TRAP" "S_TRAP 2")))
+  (direct {source}.hsa {operands} (mir (pick priv-enabled-trap2-nop-bug "SIMULATED_TRAP" "S_TRAP 2")))
   (direct {source} {operands} (mir "ENDPGM_TRAP")))
 (direct G_DEBUGTRAP.hsa (mir "S_TRAP 3"))
 (direct G_DEBUGTRAP)

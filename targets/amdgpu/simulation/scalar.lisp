@@ -12,7 +12,7 @@
                     (GT ({less} ({extend} ?k) ?a)) (GE ({at-most} ({extend} ?k) ?a)))
     (instruction S_CMPK_{name}_{type}32 (operands (?a:32 s) (?k:16 any)) (result scc {term})
       (mir "S_CMPK_{name}_{type}32 ?a, ?k") (cost {SALU}))))
-(when gfx12-plus
+(when salu-float
   (for (name op) ((GT folt) (GE fole) (NLE fult) (NLT fule))
     (for w (16 32) (scalar-float-compare S_CMP_{name}_F{w} {w} ({op} ?b ?a))))
   (salu-float S_FMAMK_F32 (operands (?a:32 ssrc) (?k:32 any) (?c:32 ssrc)) "?a, ?k, ?c" (fma ?a ?k ?c)))

@@ -40,7 +40,7 @@
 (valu-named V_MAD_U64_U32.carry V_MAD_U64_U32{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
   (result v (add (umul.wide ?a ?b) ?c)) (result maskz (carry (umul.wide ?a ?b) ?c)))
 
-(for type (I16 (when gfx942 U16))
+(for type (I16 (when gfx90a-insts U16))
   (valu16-with-op-sel V_MAD_{type}.op_sel V_MAD_{type}_gfx9{T16} {H3_EITHER} "?a, ?b, ?c, 0" (add (mul ?a ?b) ?c)))
 (when true16
   (valu16 V_NOT_B16 V_NOT_B16 (operands (?a:16 isrc16)) "?a" (not ?a)))
@@ -63,15 +63,15 @@
     (result maskz (amdgcn.div.scale.flag ?d ?n))))
 
 ;; The other forms of the unfused multiply-add.
-(for (w place) ((when gfx900 (32 v)) (unless gfx10-plus (16 {V16_OP_SEL})))
+(for (w place) ((when mad-mac-f32-insts (32 v)) (unless gfx10-plus (16 {V16_OP_SEL})))
   (three-floats V_MAC_F{w} V_MAC_F{w} {w} fsrc {place} "0, 0" (amdgcn.fmad ?a ?b ?c) {VALU})
   (valu-float V_MADAK_F{w} V_MADAK_F{w} (operands (?a:{w} v) (?b:{w} v) (?k:{w} any)) "?a, ?b, ?k"
     (result {place} (amdgcn.fmad ?a ?b ?k)))
   (valu-float V_MADMK_F{w} V_MADMK_F{w} (operands (?a:{w} v) (?k:{w} any) (?c:{w} v)) "?a, ?k, ?c"
     (result {place} (amdgcn.fmad ?a ?k ?c))))
-(when gfx900
+(when mad-mix-insts
   (valu-float V_MAD_MIX_F32 V_MAD_MIX_F32 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result v (amdgcn.fmad ?a ?b ?c))))
-(for (kind sum) ((pick gfx900 (MAD (amdgcn.fmad ?a ?b ?c)) (FMA (fma ?a ?b ?c))))
+(for (kind sum) ((pick mad-mix-insts (MAD (amdgcn.fmad ?a ?b ?c)) (FMA (fma ?a ?b ?c))))
   (for (clamp half) ((0 (fptrunc:16 {sum})) (1 (amdgcn.clamp (fptrunc:16 {sum}))))
     (for (name word) ((MIXLO (concat {half} (hi ?old))) (MIXHI (concat (lo ?old) {half})))
       (valu-float V_{kind}_{name}_F16.{clamp} V_{kind}_{name}_F16 {MIXED} "?a, ?b, ?c, {clamp}, ?old, 0, 0"
