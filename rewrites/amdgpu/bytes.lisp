@@ -1,7 +1,7 @@
 (version 1)
 
-;;; Moving bytes. A permute starts from two values that share no byte, and then takes in the shifts and
-;;; masks behind them.
+;;; Byte permutes (V_PERM_B32). An `or` of two values that have no nonzero byte in common becomes a permute, which
+;;; then absorbs the shifts and masks that made its operands. operators.lisp explains the selector of `amdgcn.perm`.
 
 (define EACH_BYTE 0x01010101)
 ;; 1 in each byte of x that is known to be 0.
@@ -12,33 +12,43 @@
 (rule copies-of-byte (mul:32 ?x #c) => (amdgcn.perm 0 ?x (* (^ #c {EACH_BYTE}) 12))
   (if (fits-unsigned ?x 8) (= (& #c (~ {EACH_BYTE})) 0)))
 
-;; `picked` has 1 in each byte that comes from this operand. No byte may copy a sign.
+;; Each byte of the selector s picks a byte or is 12, for zero. None copies a sign or gives all ones.
 (macro (only-bytes s) (= (| (& {s} 0xf0f0f0f0) (& (>> {s} 3) (~ (>> {s} 2)) {EACH_BYTE})) 0))
+
+;; These rules apply to either operand. `picked` has 1 in each byte that comes from that operand.
 (macro (permuting-high x s) (amdgcn.perm {x} ?other {s}))
 (macro (permuting-low x s) (amdgcn.perm ?other {x} {s}))
-(for (side bit) ((high #s) (low (~ #s)))
-  (for picked ((& (>> {bit} 2) (~ (>> #s 3)) {EACH_BYTE}))
-    (for (shift step) ((shl -) (lshr +) (ashr +))
-      (simplify permute-of-{shift} (permuting-{side} ({shift} ?x #n) #s) => (permuting-{side} ?x moved)
-        (where (moved ({step} #s (* {picked} (/ #n 8)))))
-        (if (= #n 8 16 24) (only-bytes #s) (= (& (^ moved #s) 0xfcfcfcfc) 0))))
-    (for (half skipped) ((lo 0) (hi 2))
-      (simplify permute-of-half (permuting-{side} (anyext ({half} ?x:32)) #s) => (permuting-{side} ?x (+ #s (* {picked} {skipped})))
-        (if (only-bytes #s) (= (& #s (* {picked} 2)) 0))))
-    (for (op kept) ((and #m) (sext-inreg (mask #m)))
-      (simplify permute-of-{op} (permuting-{side} ({op} ?x #m) #s) => (permuting-{side} ?x #s)
-        (if (only-bytes #s)
-            (for at (0 8 16 24)
-              (or (= (& (>> {picked} {at}) 1) 0) (= (& (>> {kept} (* 8 (& (>> #s {at}) 3))) 255) 255))))))))
+(for (picked permuting) (((& (>> #s 2) (~ (>> #s 3)) {EACH_BYTE}) permuting-high)
+                         ((& (>> (~ #s) 2) (~ (>> #s 3)) {EACH_BYTE}) permuting-low))
+  (for (name shift step) ((permute-of-shl shl -) (permute-of-lshr lshr +) (permute-of-ashr ashr +))
+    (simplify {name} ({permuting} ({shift} ?x #n) #s) => ({permuting} ?x moved)
+      (where (moved ({step} #s (* {picked} (/ #n 8)))))
+      (if (= #n 8 16 24) (only-bytes #s) (= (& (^ moved #s) 0xfcfcfcfc) 0))))
+  (for (half skipped) ((lo 0) (hi 2))
+    (simplify permute-of-half ({permuting} (anyext ({half} ?x:32)) #s)
+      => ({permuting} ?x (+ #s (* {picked} {skipped})))
+      (if (only-bytes #s) (= (& #s (* {picked} 2)) 0))))
+  ;; The operation leaves alone every byte that is picked.
+  (for (name op kept) ((permute-of-and and #m) (permute-of-sext-inreg sext-inreg (mask #m)))
+    (simplify {name} ({permuting} ({op} ?x #m) #s) => ({permuting} ?x #s)
+      (if (only-bytes #s)
+          (for at (0 8 16 24)
+            (or (= (& (>> {picked} {at}) 1) 0) (= (& (>> {kept} (* 8 (& (>> #s {at}) 3))) 255) 255)))))))
 
-;; Each byte of the selector s, where it picks from a permute, becomes that permute's choice.
+;; Composes selectors: s picks from two words that the selectors `high` and `low` have made.
 (macro (routed s high low)
   (| (for at (0 8 16 24)
-       (<< (? (& (>> {s} {at}) 8) (& (>> {s} {at}) 255) (& (>> (| {low} (<< {high} 32)) (* 8 (& (>> {s} {at}) 7))) 255)) {at}))))
+       (<< (? (& (>> {s} {at}) 8)
+              (& (>> {s} {at}) 255)
+              (& (>> (| {low} (<< {high} 32)) (* 8 (& (>> {s} {at}) 7))) 255))
+           {at}))))
 ;; 4 in each byte of s that picks a byte.
 (macro (side-bits s) (& (>> (~ {s}) 1) 0x04040404))
+;; The selectors that pass one operand through.
 (define HIGH_WORD 0x07060504)
 (define LOW_WORD 0x03020100)
+;; A permute of permutes that reads only two values in all is one permute. Each row: the outer operands; the two
+;; values; the selectors that make each outer operand from those; and a guard.
 (for (high low first second from-high from-low guard)
      (((amdgcn.perm ?a ?a #s) ?b ?a ?b (| #s 0x04040404) {LOW_WORD} 1)
       (?a (amdgcn.perm ?b ?b #s) ?a ?b {HIGH_WORD} (& #s (~ (side-bits #s))) 1)
@@ -54,7 +64,7 @@
 
 (tile byte-swap (bswap:32 ?x) => (V_PERM_B32 0 ?x 0x00010203))
 (expand byte-swap-of-half (bswap:16 ?x) => (lo (amdgcn.perm 0 (anyext ?x) 0x0c0c0001)))
-;; One permute does the work of two that each make a half.
+;; Two permutes that each make one half of a word are one permute.
 (simplify two-half-permutes (concat (lo (amdgcn.perm 0 ?x #s)) (lo (amdgcn.perm 0 ?y #t)))
   => (amdgcn.perm ?y ?x (| (& #s 0xffff) (<< (| (& #t 0xffff) 0x0404) 16))) (if (= (& (| #s #t) 0xfcfc) 0)))
 (when true16

@@ -1,9 +1,9 @@
 (version 1)
 
-;;; Cuts accesses to the sizes and alignments that the instructions have.
+;;; Splits and widens accesses to the sizes and alignments that the instructions have.
 
 ;; Wide LDS accesses need their natural alignment; llc pairs the halves up again as read2 and write2.
-;; Where even the words would be misaligned, the whole is no slower.
+;; If even the words would be misaligned, splitting gains nothing.
 (macro (needed-alignment m)
   (? (and (= (space {m}) {LDS}) (> (size {m}) 32) (not (and (mode unaligned-access) (< (align {m}) 4))))
      (/ (round-up (size {m})) 8)
@@ -13,7 +13,9 @@
        (when buffer-scratch
          (or (!= (space {m}) {SCRATCH}) (and (<= (size {m}) 32) (>= (align {m}) (/ (size {m}) 8)))))))
 
-;; The flags of the address, or the access itself, show that base and sum are in one object.
+;; Flat and scratch instructions check the base before they add their offset, so the offset can fold only if the base
+;; and the sum point into one object. `amdgcn.inside` records that. It follows from `inbounds` or `nuw` on the add,
+;; or from both addresses being parts of one access.
 (macro (looks-at-base m) (and (= (space {m}) {FLAT} {SCRATCH}) (not (atomic {m}))))
 (macro (is-near offset) (< 0 {offset} 1024))
 (for (before after) (((load:w (as ?sum (add ?p #c)) ?m) (load:w (amdgcn.inside ?p #c) ?m))
@@ -25,9 +27,11 @@
 (simplify inside-object (amdgcn.inside:32 ?p #c) => (add ?p #c) (if (non-negative ?p)))
 (expand far-inside (amdgcn.inside ?p #c) => (add ?p #c) (if (>= #c {REACH})))
 
+;; Split at the largest power of two below the width.
 (define CUT (where (first (/ (round-up w) 2)) (rest (- w first)) (bytes (/ first 8))))
-(macro (load-in-parts sum) (concat (load:first ?p (part ?m 0 first)) (load:rest ({sum} ?p bytes) (part ?m bytes rest))))
-(define LOAD_IN_PARTS (load-in-parts add))
+;; `sum` is the operator that adds the offset of the second part.
+(macro (load-in-parts sum)
+  (concat (load:first ?p (part ?m 0 first)) (load:rest ({sum} ?p bytes) (part ?m bytes rest))))
 
 (for (sum guard) ((amdgcn.inside (looks-at-base ?m)) (add (not (atomic ?m))))
   (expand split-load (load:w ?p ?m) => (load-in-parts {sum}) {CUT}
@@ -36,15 +40,15 @@
     => (seq (store (trunc:first ?x) ?p (part ?m 0 first)) (store (extract:rest ?x first) ({sum} ?p bytes) (part ?m bytes rest)))
     {CUT} (if (= w (size ?m)) (not (has-vector-access ?m)) {guard})))
 ;; Only the scalar unit loads more than 128 bits, and only the vector unit 96.
-(legalize split-scalar-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}
+(legalize split-scalar-load (load:w ?p ?m) => (load-in-parts add) {CUT}
   (if (= w 256 512) (= w (size ?m)) (not (atomic ?m)) (not (uniform ?p))))
 (legalize widen-96-bit-load (load:96 ?p ?m) => (trunc (load:128 ?p (part ?m 0 128)))
   (if (= (size ?m) 96) (uniform ?p) (scalar-loadable ?m) (>= (align ?m) 16)))
-(legalize split-96-bit-load (load:w ?p ?m) => {LOAD_IN_PARTS} {CUT}
+(legalize split-96-bit-load (load:w ?p ?m) => (load-in-parts add) {CUT}
   (if (= w 96) (= w (size ?m)) (uniform ?p) (scalar-loadable ?m)))
 
 (expand load-into-word (load:w ?p ?m) => (trunc:w (load:32 ?p ?m)) (if (= w 8 16)))
-;; An aligned word cannot cross into an unmapped page.
+;; Load the whole word and mask it. An aligned word cannot cross into an unmapped page.
 (legalize widen-narrow-load (load:32 ?p ?m) => (and (load ?p (part ?m 0 32)) (mask (size ?m)))
   (if (< (size ?m) 32) (uniform ?p) (scalar-loadable ?m)))
 

@@ -1,37 +1,44 @@
 (version 1)
 
-;;; The same operation on both halves of a register is one packed operation. Its operands are pairs in
-;;; turn, so this climbs up whole chains. That takes more steps than saturation has rounds.
+;;; The same operation on both halves of a register is one packed operation. Its operands are then pairs too, so a
+;;; whole chain of operations gets packed. These are `legalize` rules, which run as each node is added, since a long
+;;; chain needs more steps than saturation has rounds.
 
-;; Taking the pair apart and joining it again shows that each half can be read from it.
+;; `(concat low high)`. It also adds `lo` and `hi` of the pair to the e-graph, so that other users can read each
+;; half from the pair.
 (macro (pair low high) (let ((?pair (concat {low} {high}))) (concat (lo ?pair) (hi ?pair))))
-(macro (pack name op w packed)
-  (legalize pack-{name} (concat ({op}:{w} ?a ?b) ({op}:{w} ?c ?d)) => ({packed} (pair ?a ?c) (pair ?b ?d))))
 
-(for op (add sub mul smin smax umin umax shl lshr ashr uaddsat usubsat saddsat ssubsat fadd fmul
-         (when gfx12-plus fminimum fmaximum))
-  (pack {op} {op} 16 packed.{op}))
-(for op (fmin fmax)
-  (pack {op} amdgcn.{op} 16 packed.{op}))
-(when packed-f32
-  (for op (fadd fmul) (pack {op} {op} 32 packed.{op})))
+(for (name op) ((pack-add add) (pack-sub sub) (pack-mul mul)
+                (pack-smin smin) (pack-smax smax) (pack-umin umin) (pack-umax umax)
+                (pack-shl shl) (pack-lshr lshr) (pack-ashr ashr)
+                (pack-uaddsat uaddsat) (pack-usubsat usubsat) (pack-saddsat saddsat) (pack-ssubsat ssubsat)
+                (pack-fadd fadd) (pack-fmul fmul)
+                (when gfx12-plus (pack-fminimum fminimum) (pack-fmaximum fmaximum)))
+  (legalize {name} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (packed.{op} (pair ?a ?c) (pair ?b ?d))))
+(for (name op packed) ((pack-fmin amdgcn.fmin packed.fmin) (pack-fmax amdgcn.fmax packed.fmax))
+  (legalize {name} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => ({packed} (pair ?a ?c) (pair ?b ?d))))
+(for (name op) ((when packed-f32 (pack-fadd fadd) (pack-fmul fmul)))
+  (legalize {name} (concat ({op}:32 ?a ?b) ({op}:32 ?c ?d)) => (packed.{op} (pair ?a ?c) (pair ?b ?d))))
 (for w (16 (when packed-f32 32))
-  (legalize pack-fma (concat (fma:{w} ?a ?b ?c) (fma:{w} ?d ?e ?f)) => (packed.fma (pair ?a ?d) (pair ?b ?e) (pair ?c ?f))))
+  (legalize pack-fma (concat (fma:{w} ?a ?b ?c) (fma:{w} ?d ?e ?f))
+    => (packed.fma (pair ?a ?d) (pair ?b ?e) (pair ?c ?f))))
 (for w (16 (when packed-f32 32))
   (legalize pack-fneg (concat (fneg:{w} ?a) (fneg:{w} ?b)) => (packed.fneg (pair ?a ?b))))
 (legalize pack-fabs (concat (fabs:16 ?a) (fabs:16 ?b)) => (and (pair ?a ?b) 0x7fff7fff))
 (legalize fneg-of-halves (packed.fneg:32 ?x) => (xor ?x 0x80008000))
-(legalize pack-fcanonicalize (concat (fcanonicalize:16 ?a) (fcanonicalize:16 ?b)) => (packed.fmul (pair ?a ?b) 0x3c003c00))
+(legalize pack-fcanonicalize (concat (fcanonicalize:16 ?a) (fcanonicalize:16 ?b))
+  => (packed.fmul (pair ?a ?b) 0x3c003c00))
 
-;; Bits do not care where the halves meet.
-(for op (and or xor)
-  (pack {op} {op} 16 {op}))
+;; A bitwise operation on both halves is the ordinary one on the word.
+(for (name op) ((pack-and and) (pack-or or) (pack-xor xor))
+  (legalize {name} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => ({op} (pair ?a ?c) (pair ?b ?d))))
 (for op (and or xor)
   (legalize pack-{op}-of-words (concat (lo ({op}:32 ?a ?b)) (lo ({op}:32 ?c ?d)))
     => ({op} (pair (lo ?a) (lo ?c)) (pair (lo ?b) (lo ?d)))))
 (legalize pack-select (concat (select:16 ?if ?a ?b) (select:16 ?if ?c ?d)) => (select ?if (pair ?a ?c) (pair ?b ?d)))
 
-;; There is no packed comparison, but arithmetic can fill each half with the answer.
+;; There is no packed comparison, but arithmetic can set each half to all ones or to 0, as a mask for a bitwise select.
+;; All ones in each half of x that is not 0.
 (macro (unless-zero x) (packed.sub 0 (packed.umin {x} 0x00010001)))
 (for (op swapped answer)
      ((slt sle (packed.ashr (packed.ssubsat ?left ?right) 0x000f000f))
@@ -53,7 +60,7 @@
 (tile packed-shift-and-add (packed.add (packed.shl ?x #n) ?y)
   => (V_PK_MAD_U16 ?x (| (<< 1 (& #n 15)) (<< 0x10000 (& (>> #n 16) 15))) ?y))
 
-;; One register holds a constant for both words.
+;; A constant that is the same in both words needs one register, not a pair. Inline constants need none.
 (when packed-f32
   (macro (repeats-literal c)
     (and (= (>> {c} 32) (& {c} (mask 32))) (> (& {c} (mask 32)) 64)

@@ -2,7 +2,7 @@
 
 ;;; Integer operators in terms of simpler ones.
 
-;; The sign alone decides.
+;; max(x, 0) needs only the sign bit of x, not a whole comparison.
 (expand non-negative-part (smax:w ?x 0) => (select (slt ?x 0) 0 ?x) (if (multiword w)))
 (for (op less) ((smin (slt ?x ?y)) (smax (slt ?y ?x)) (umin (ult ?x ?y)) (umax (ult ?y ?x)))
   (expand {op}-by-select ({op}:w ?x ?y) => (select {less} ?x ?y) (if (multiword w))))
@@ -10,10 +10,11 @@
 (legalize abs-by-max (abs:{WORD} ?x) => (smax ?x (neg ?x)))
 (expand abs-by-sign (abs:w ?x) => (let ((?sign (sign-of ?x w))) (sub (xor ?x ?sign) ?sign)) (if (multiword w)))
 
-;; A sum is less than x just where y is negative, unless it overflows.
+;; Without overflow, x + y < x exactly when y < 0.
 (expand saddo-by-order (saddo ?x:w ?y) => (xor (slt (add ?x ?y) ?x) (slt ?y 0)) (if (double-word w)))
 (expand ssubo-by-order (ssubo ?x:w ?y) => (xor (slt (sub ?x ?y) 0) (slt ?x ?y)) (if (double-word w)))
-;; The sum overflows when its sign differs from that of both operands. An instruction may give this for a word.
+;; The sum overflows when its sign differs from that of both operands. For a word, an instruction may give
+;; this flag, so there the rules are `legalize`; at any other width they are `expand`.
 (for (kind test) ((legalize =) (expand !=))
   ({kind} saddo (saddo ?x:w ?y) => (let ((?sum (add ?x ?y))) (slt (and (xor ?sum ?x) (xor ?sum ?y)) 0)) (if ({test} w {WORD})))
   ({kind} ssubo (ssubo ?x:w ?y) => (slt (and (xor ?x ?y) (xor ?x (sub ?x ?y))) 0) (if ({test} w {WORD}))))

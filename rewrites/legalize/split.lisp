@@ -1,7 +1,7 @@
 (version 1)
 
-;;; A value of two or more words is computed in halves. Two words have some instructions of their own,
-;;; so there both forms stay for the operators that have.
+;;; A value of two or more words is computed in halves. Some operators have two-word instructions, so at that width
+;;; their rules are `legalize` and keep the whole form too.
 
 (macro (double-word w) (= {w} (* 2 {WORD})))
 (macro (beyond-double w) (and (> {w} (* 2 {WORD})) (power-of-2 {w})))
@@ -24,6 +24,7 @@
                 (ashr (concat (ashr (hi ?x) (- #n half)) (sign-of (hi ?x) half))))
   (expand split-long-{op} ({op}:w ?x #n) => {term} {HALF} (if (multiword w) (<= half #n) (< #n w))))
 
+;; Each rule is declared twice: as a `legalize` for two words, and as an `expand` for more.
 (for (kind wide) ((legalize double-word) (expand beyond-double))
   (for op (and or xor)
     ({kind} split-{op} ({op}:w ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y))) (if ({wide} w))))
@@ -44,7 +45,7 @@
 
   ({kind} split-bitreverse (bitreverse:w ?x) => (concat (bitreverse (hi ?x)) (bitreverse (lo ?x))) (if ({wide} w))))
 
-;; The bit of the amount that stands for half the width says which half moves where.
+;; A shift by a variable: compute the halves both for n < w/2 and for n >= w/2, and select on that bit of n.
 (for (op moved other far)
      ((shl (shl (lo ?x) ?n) (fshl (hi ?x) (lo ?x) ?n) 0)
       (lshr (lshr (hi ?x) ?n) (fshr (hi ?x) (lo ?x) ?n) 0)

@@ -1,13 +1,14 @@
 (version 1)
 
-;;; A width that has no instructions is computed in the next one that has. Half a word has some, in some
-;;; banks, so there both forms stay.
+;;; An operation at a width that has no instructions is done at the next width that has them, and truncated.
+;;; Half a word has some instructions in some banks, so there the rules are `legalize` and keep the narrow form too.
 
 (macro (odd w) (and (> {w} 1) (or (< {w} (/ {WORD} 2)) (not (power-of-2 {w})))))
 (macro (half-word w) (= (* 2 {w}) {WORD}))
 (macro (odd-or-half w) (or (odd {w}) (half-word {w})))
 (define WIDE (where (wide (max {WORD} (round-up w)))))
 
+;; Each rule is declared twice: as an `expand` for odd widths, and as a `legalize` for half a word.
 (for (kind narrow) ((expand odd) (legalize half-word))
   ;; The low bits of these results depend only on the low bits of the operands.
   (for op (add sub mul and or xor)
@@ -34,7 +35,7 @@
     (where (double (round-up (* 2 w)))) (if (odd-or-half w))))
 
 (expand widen-usubsat (usubsat:w ?x ?y) => (trunc:w (usubsat (zext:wide ?x) (zext ?y))) {WIDE} (if (odd w)))
-;; At the top of the register, the wide operation saturates where the narrow one does.
+;; With the operands shifted to the top of the register, the wide operation saturates where the narrow one does.
 (for (op back) ((uaddsat lshr) (saddsat ashr) (ssubsat ashr))
   (expand widen-{op} ({op}:w ?x ?y)
     => (trunc:w ({back} ({op} (shl (anyext:wide ?x) (- wide w)) (shl (anyext ?y) (- wide w))) (- wide w)))

@@ -1,8 +1,9 @@
 (version 1)
 
-;;; Costs. An instruction is about 16, and each 4 bytes beyond the first add 1. A slower one costs
-;;; more, but less than two: the count of instructions matters most. The scalar unit is a little
-;;; cheaper, since it spares VGPRs.
+;;; Costs, and the macros that declare most instructions.
+;;;
+;;; A 4-byte instruction costs about 16, and each further 4 bytes add 1. A slow instruction costs more, but less
+;;; than two fast ones: the number of instructions matters most. Scalar ones are a little cheaper, as they save VGPRs.
 
 (define SALU 15)
 (define VALU 16)
@@ -11,40 +12,47 @@
 (define QUARTER_RATE (pick full-rate 17 29))
 (define TRANSCENDENTAL 30)
 (define MEMORY 40)
-;; Joining registers is free unless the allocator has to move one.
+;; A REG_SEQUENCE is free unless the register allocator has to move a part.
 (define JOIN 2)
 
+;; How many SGPRs and literals one VALU instruction may read over the constant bus.
 (define BUS (pick gfx10-plus 2 1))
+(define VALU_LIMITS (limit bus {BUS}) (limit literal 1))
 
-;;; The shapes that most instructions have.
+;;; Each macro declares one instruction. `name` is what cost files and --disable call it, `opcode` is LLVM's opcode,
+;;; and `text` is the MIR operands. The clauses at the end of a call add to the macro's, or override its cost.
 
 (macro (salu opcode operands text result clauses...)
   (instruction {opcode} {operands} (result s {result}) (mir "{opcode} {text}")
     (cost {SALU}) (limit literal 1) {clauses...}))
 
-(macro (valu-line name line operands clauses...)
-  (instruction {name} {operands} (mir {line}) (cost {VALU}) (limit bus {BUS}) (limit literal 1) {clauses...}))
-
-(macro (valu-named name opcode operands text clauses...)
-  (valu-line {name} "{opcode} {text}, implicit $exec" {operands} {clauses...}))
-
-;; For an instruction that writes a lane mask, whose bits depend on which lanes are active. llc merges, hoists and
-;; sinks a VALU instruction across changes of EXEC, since it overlooks the usual operand, but not past this second one.
-(macro (valu-masking name opcode operands text clauses...)
-  (valu-line {name} "{opcode} {text}, implicit $exec, implicit $exec_lo" {operands} {clauses...}))
-
+;; The VOP3 (_e64) form of `opcode`, with its result in a VGPR. llc shrinks it to 4 bytes where it can.
 (macro (valu opcode operands text result clauses...)
-  (valu-named {opcode} {opcode}_e64 {operands} {text} (result v {result}) {clauses...}))
+  (instruction {opcode} {operands} (result v {result}) (mir "{opcode}_e64 {text}, implicit $exec")
+    (cost {VALU}) {VALU_LIMITS} {clauses...}))
 
-;; Reads the rounding and denormal modes.
+;; Any VALU instruction. The call gives the whole opcode and the results.
+(macro (valu-named name opcode operands text clauses...)
+  (instruction {name} {operands} (mir "{opcode} {text}, implicit $exec")
+    (cost {VALU}) {VALU_LIMITS} {clauses...}))
+
+;; The same for one that reads the rounding and denormal modes.
 (macro (valu-float name opcode operands text clauses...)
-  (valu-named {name} "nofpexcept {opcode}" {operands} "{text}, implicit $mode" {clauses...}))
+  (instruction {name} {operands} (mir "nofpexcept {opcode} {text}, implicit $mode, implicit $exec")
+    (cost {VALU}) {VALU_LIMITS} {clauses...}))
 
-;; The 4-byte encoding, where only that one takes a literal.
+;; The same for one that writes a lane mask, whose bits depend on which lanes are active. llc ignores the usual
+;; `implicit $exec` when it merges, hoists or sinks a VALU instruction. The second use of EXEC stops it from moving
+;; this one across a change of EXEC.
+(macro (valu-masking name opcode operands text clauses...)
+  (instruction {name} {operands} (mir "{opcode} {text}, implicit $exec, implicit $exec_lo")
+    (cost {VALU}) {VALU_LIMITS} {clauses...}))
+
+;; Before gfx10 only the 4-byte (_e32) form takes a literal, so it is an instruction of its own.
 (macro (with-literal opcode tail result)
   (unless gfx10-plus
-    (valu-named {opcode}.literal {opcode}_e32 (operands (?a:32 literal) (?b:32 v)) "?a, ?b{tail}"
-      (result v {result}))))
+    (instruction {opcode}.literal (operands (?a:32 literal) (?b:32 v)) (result v {result})
+      (mir "{opcode}_e32 ?a, ?b{tail}, implicit $exec") (cost {VALU}) {VALU_LIMITS})))
 
 ;; The suffix of a 16-bit opcode, and the op_sel field that comes with it.
 (define T16 (pick true16 _t16 (pick fake16 _fake16 "")))

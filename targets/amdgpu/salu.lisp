@@ -5,9 +5,10 @@
 (define S1 (operands (?a:32 ssrc)))
 (define S2 (operands (?a:32 ssrc) (?b:32 ssrc)))
 
-;; SCC says whether the result is not 0. Only llc makes use of that.
+;; These also set SCC if the result is not 0. The selector treats that as a clobber; LLVM's own code reads it.
 (macro (salu-testing opcode operands text result)
-  (salu {opcode} {operands} {text} {result} (pick simulation (result scc (ne {result} 0)) (clobbers scc))))
+  (instruction {opcode} {operands} (result s {result}) (pick simulation (result scc (ne {result} 0)) (clobbers scc))
+    (mir "{opcode} {text}") (cost {SALU}) (limit literal 1)))
 
 ;; SCC is the signed overflow of the I32 forms, and the carry or borrow of the U32 forms.
 (salu S_ADD_I32 {S2} "?a, ?b" (add ?a ?b) (result scc (saddo ?a ?b)))
@@ -70,7 +71,7 @@
 (for (opcode condition) ((S_CBRANCH_SCC1 ?c) (S_CBRANCH_SCC0 (not ?c)))
   (instruction {opcode} (operands (?c scc) (?label symbol)) (result effect (branch {condition} ?label))
     (mir "{opcode} ?label") (cost {SALU})))
-;; llc's parser wants $vcc here in either wave size.
+;; llc's MIR parser requires `implicit $vcc` here, even in wave32.
 (for (opcode condition) ((S_CBRANCH_VCCNZ ?c) (S_CBRANCH_VCCZ (not ?c)))
   (instruction {opcode} (operands (?c maskz) (?label symbol)) (result effect (branch {condition} ?label))
     (mir "{VCC} = COPY ?c" "{opcode} ?label, implicit $vcc") (cost {VALU})))

@@ -151,6 +151,7 @@
   (when (and sdwa (not simulation)) "targets/amdgpu/sdwa.lisp")
   "targets/amdgpu/lanes.lisp"
   "targets/amdgpu/scalar-memory.lisp"
+  "targets/amdgpu/addressing.lisp"
   "targets/amdgpu/vector-memory.lisp"
   (pick buffer-scratch "targets/amdgpu/buffer-scratch.lisp" "targets/amdgpu/flat-scratch.lisp")))
 

@@ -3,11 +3,15 @@
 ;;; The vector unit's 16-bit integer instructions.
 
 (define H2 (operands (?a:16 isrc16) (?b:16 isrc16)))
+;; `opcode` gets the processor's suffix for 16-bit opcodes, and an op_sel field if that comes with one.
 (macro (valu16 name opcode operands text term clauses...)
-  (valu-named {name} {opcode}{T16}_e64 {operands} "{text}{OP_SEL}" (result {V16} {term}) {clauses...}))
+  (instruction {name} {operands} (result {V16} {term}) (mir "{opcode}{T16}_e64 {text}{OP_SEL}, implicit $exec")
+    (cost {VALU}) {VALU_LIMITS} {clauses...}))
 
+;; For an opcode that always has op_sel, so that each source can be either half of its register.
 (macro (valu16-with-op-sel name opcode operands text term clauses...)
-  (valu-named {name} {opcode}_e64 {operands} "{text}, 0" (result {V16_OP_SEL} {term}) (cost {VOP3}) {clauses...}))
+  (instruction {name} {operands} (result {V16_OP_SEL} {term}) (mir "{opcode}_e64 {text}, 0, implicit $exec")
+    (cost {VOP3}) {VALU_LIMITS} {clauses...}))
 (define H2_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either)))
 (define H3_EITHER (operands (?a:16 isrc16-either) (?b:16 isrc16-either) (?c:16 isrc16-either)))
 

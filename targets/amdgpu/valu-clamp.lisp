@@ -2,8 +2,8 @@
 
 ;;; Float instructions with the clamp bit set, which limits the result to [0, 1].
 
-;; On two equal operands, these are a clamp by itself. llc would fold that into whatever makes the operand, even an
-;; instruction of another width, and overlooks a modifier on one operand. It leaves alone what lacks `nofpexcept`.
+;; max(x, x) with the clamp bit is a plain clamp. llc would fold it into the instruction that defines x, even one of
+;; another width, and even if only one operand has a modifier. Leaving out `nofpexcept` stops that.
 (for (w opcode source place fields) ((16 F16{T16} fsrc16 {V16} "1, 0{OP_SEL}") (32 F32 fsrc v "1, 0")
                                      (64 (pick gfx12-plus NUM_F64 F64) fsrc v "1, 0"))
   (valu-named V_MAX_F{w}.clamp V_MAX_{opcode}_e64 (operands (?a:{w} {source}) (?b:{w} {source}))
@@ -12,11 +12,13 @@
 (valu-named V_PK_MAX_F16.clamp V_PK_MAX_F16 (operands (?a:32 packed-float) (?b:32 packed-float))
   "?a, ?b, 1, 0, 0, 0, 0, implicit $mode" (result v (packed.clamp (packed.fmax ?a ?b))) (cost {VOP3}))
 
-;; The simulator derives the rest from the instructions without a clamp, and so tests these declarations.
-(macro (clamping name opcode operands sources fields place term cost clauses...)
+;; The simulator does not read the declarations below. It applies the clamp bit to the plain instruction, and so
+;; checks them independently.
+(macro (clamping name opcode operands sources fields place term cost)
   (unless simulation
-    (valu-float {name}.clamp {opcode}_e64 {operands} "{sources}, 1, {fields}"
-      (result {place} (amdgcn.clamp {term})) (cost {cost}) {clauses...})))
+    (instruction {name}.clamp {operands} (result {place} (amdgcn.clamp {term}))
+      (mir "nofpexcept {opcode}_e64 {sources}, 1, {fields}, implicit $mode, implicit $exec")
+      (cost {cost}) {VALU_LIMITS})))
 
 (for (w type source place fields cost)
      ((16 F16{T16} fsrc16 {V16} "0{OP_SEL}" {VOP3}) (32 F32 fsrc v "0" {VOP3}) (64 F64 fsrc v "0" {QUARTER_RATE}))

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; The vector unit's float arithmetic. After the sources come clamp and omod.
+;;; The vector unit's float arithmetic. In the MIR, the clamp and omod fields follow the sources.
 
 (for (w type source place fields cost) ({F16} {F32} {F64})
   (for (name renamed term) ((ADD ADD_F64_pseudo (fadd ?a ?b)) (MUL MUL_F64_pseudo (fmul ?a ?b))
@@ -21,11 +21,14 @@
 (valu-float V_RCP_IFLAG_F32 V_RCP_IFLAG_F32_e64 (operands (?a:32 fsrc)) "?a, 0, 0"
   (result v (amdgcn.rcp.iflag ?a)) (cost {TRANSCENDENTAL}))
 
+;; A VOP3 instruction with three float sources of width `w`, each of the operand kind `source`.
 (macro (three-floats name opcode w source place fields term cost clauses...)
-  (valu-float {name} {opcode}_e64 (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source}))
-    "?a, ?b, ?c, {fields}" (result {place} {term}) (cost {cost}) {clauses...}))
+  (instruction {name} (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source})) (result {place} {term})
+    (mir "nofpexcept {opcode}_e64 ?a, ?b, ?c, {fields}, implicit $mode, implicit $exec")
+    (cost {cost}) {VALU_LIMITS} {clauses...}))
 
-;; llc folds a constant addend into a 32-bit fma as a literal, even if a factor is a literal already.
+;; llc folds a constant addend into a 32-bit fma as a literal, even if a factor is a literal already, and two
+;; literals are illegal. So an fma with both is a separate instruction, whose factors cannot be literals.
 (define ONE_LITERAL (when gfx10-plus (if (not (and (constant ?c) (or (constant ?a) (constant ?b)))))))
 (when gfx10-plus
   (operand factor (?x "0, ?x" inline v s) ((fneg ?x) "1, ?x" v s (cost 1)) ((fabs ?x) "2, ?x" v s (cost 1)))
@@ -45,7 +48,7 @@
   (three-floats V_{name}_F16 V_{name}_F16{T16} 16 fsrc16-either {V16_OP_SEL} "0, 0, 0" {term} {VOP3})
   (three-floats V_{name}_F32 V_{name}_F32 32 fsrc v "0, 0" {term} {VOP3}))
 
-;; These let a NaN win, and read no mode.
+;; IEEE 754's minimum and maximum: a NaN operand gives a NaN. They do not read the mode register.
 (when gfx12-plus
   (for (w type source fields) ((16 F16{T16} fsrc16-either "0, 0, 0") (32 F32 fsrc "0, 0") (64 F64 fsrc "0, 0"))
     (for (name op other-name other) ((MINIMUM fminimum MAXIMUM fmaximum) (MAXIMUM fmaximum MINIMUM fminimum))
@@ -55,7 +58,7 @@
         (valu-named V_{opcode}_F{w} V_{opcode}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source}))
           "?a, ?b, ?c, {fields}" (result v ({outer} ({op} ?a ?b) ?c)) (cost {VOP3}))))))
 
-;; The 4-byte forms of fma. FMAC overwrites its addend; llc turns it back into FMA if that is still needed.
+;; The 4-byte forms of fma. FMAC overwrites its addend; llc turns it back into FMA if the addend is still live.
 (operand plain-float (?x "0, ?x" inline v s {FLOAT_LITERAL}))
 (for w ((when fused 32) (when fmac-f64 64))
   (valu-float V_FMAC_F{w} V_FMAC_F{w}_e64 (operands (?a:{w} plain-float) (?b:{w} plain-float) (?c:{w} v0))
@@ -86,7 +89,8 @@
 (valu-float V_TRIG_PREOP_F64 V_TRIG_PREOP_F64_e64 (operands (?a:64 fsrc) (?n:32 vsrc0)) "?a, ?n, 0, 0"
   (result v (amdgcn.trig.preop ?a ?n)) (cost {QUARTER_RATE}))
 
-;; The remainders of a division may be denormal, so these run with denormals on.
+;; The Newton steps of a 32-bit division. Their remainders may be denormal, so the sequence turns denormals on with
+;; the instruction `on`, and restores the mode with `off`. It is one declaration so that nothing comes in between.
 (macro (refining name on off clauses...)
   (instruction {name} (operands (?n:32 v) (?d:32 v) (?estimate:32 v) (?flag mask))
     (temporaries ?error ?r ?first ?rest ?q ?last) (result v (amdgcn.div.refine ?n ?d ?estimate ?flag)) (cost 150) {clauses...}
@@ -99,7 +103,7 @@
          "{off}, implicit-def $mode, implicit $mode"
          "{VCC} = COPY ?flag"
          "nofpexcept V_DIV_FMAS_F32_e64 0, ?last, 0, ?r, 0, ?q, 0, 0, implicit $mode, implicit $vcc, implicit $exec")))
-;; 2305 names the two bits of MODE that govern floats.
+;; 2305 is hwreg(MODE, 4, 2): the two bits that control 32-bit denormals.
 (define KEEP_DENORMALS "S_SETREG_IMM32_B32_mode 3, 2305")
 (unless gfx10-plus
   (refining V_DIV_REFINE_F32 {KEEP_DENORMALS} "S_SETREG_IMM32_B32_mode 0, 2305" (if (not (mode f32-denormals)))))

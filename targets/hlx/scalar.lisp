@@ -3,14 +3,19 @@
 ;;; The scalar instructions that loops, addresses and conditions need.
 
 (define SCALAR 2)
-;; An extender word before it supplies the upper 26 bits of an immediate that does not fit.
+;; If the immediate does not fit, a constant extender word before the instruction supplies its upper 26 bits.
 (define EXTENDABLE (notes (extendable)))
 
 (macro (scalar opcode inputs text location meaning clauses...)
   (instruction {opcode} {inputs} (result {location} {meaning})
     (mir "{opcode} {text}") (cost {SCALAR}) {clauses...}))
-(macro (alu32 parts...) (scalar {parts...} (notes (slots 0 1 2 3))))
-(macro (xtype parts...) (scalar {parts...} (notes (slots 2 3))))
+;; The same for Hexagon's two classes of ALU instruction: ALU32 runs in any slot, and XTYPE in slot 2 or 3.
+(macro (alu32 opcode inputs text location meaning clauses...)
+  (instruction {opcode} {inputs} (result {location} {meaning})
+    (mir "{opcode} {text}") (cost {SCALAR}) {clauses...} (notes (slots 0 1 2 3))))
+(macro (xtype opcode inputs text location meaning clauses...)
+  (instruction {opcode} {inputs} (result {location} {meaning})
+    (mir "{opcode} {text}") (cost {SCALAR}) {clauses...} (notes (slots 2 3))))
 
 (alu32 A2_tfrsi (operands (#i:32 any)) "#i" r #i {EXTENDABLE}
   (written "Rd = #s16" 01111000ii0iiiiiPPiiiiiiiiiddddd))

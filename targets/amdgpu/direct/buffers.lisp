@@ -23,22 +23,22 @@
   (for (bytes name) ((1 UBYTE) (2 USHORT) (4 DWORD))
     (table buffer.load.lds.{bytes} BUFFER_LOAD_{name}_LDS)))
 
-(macro (buffer-atomic operation type name) (table buffer.atomic.{operation}.{type} BUFFER_ATOMIC_{name}))
+;; The key ends in the type of the data: 2x16 is two elements of 16 bits.
 (for (operation name) ((swap SWAP) (add ADD) (sub SUB) (smin SMIN) (umin UMIN) (smax SMAX) (umax UMAX) (and AND)
                        (or OR) (xor XOR) (inc INC) (dec DEC) (cmpswap CMPSWAP))
-  (buffer-atomic {operation} 1x32 {name})
-  (buffer-atomic {operation} 1x64 {name}_X2))
-(when atomic-fadd-rtn-insts (buffer-atomic fadd 1x32 ADD_F32))
-(when atomic-buffer-global-pk-add-f16-insts (buffer-atomic fadd 2x16 PK_ADD_F16))
-(when flat-buffer-global-fadd-f64-inst (buffer-atomic fadd 1x64 ADD_F64))
+  (table buffer.atomic.{operation}.1x32 BUFFER_ATOMIC_{name})
+  (table buffer.atomic.{operation}.1x64 BUFFER_ATOMIC_{name}_X2))
+(when atomic-fadd-rtn-insts (table buffer.atomic.fadd.1x32 BUFFER_ATOMIC_ADD_F32))
+(when atomic-buffer-global-pk-add-f16-insts (table buffer.atomic.fadd.2x16 BUFFER_ATOMIC_PK_ADD_F16))
+(when flat-buffer-global-fadd-f64-inst (table buffer.atomic.fadd.1x64 BUFFER_ATOMIC_ADD_F64))
 (for (operation name) ((fmin MIN) (fmax MAX))
-  (when gfx10-plus (buffer-atomic {operation} 1x32 F{name}))
-  (when atomic-fmin-fmax-global-f64 (buffer-atomic {operation} 1x64 {name}_F64)))
-(when gfx10-plus (buffer-atomic sub.clamp.u32 1x32 CSUB))
-(when gfx12-plus (buffer-atomic cond.sub.u32 1x32 COND_SUB_U32))
+  (when gfx10-plus (table buffer.atomic.{operation}.1x32 BUFFER_ATOMIC_F{name}))
+  (when atomic-fmin-fmax-global-f64 (table buffer.atomic.{operation}.1x64 BUFFER_ATOMIC_{name}_F64)))
+(when gfx10-plus (table buffer.atomic.sub.clamp.u32.1x32 BUFFER_ATOMIC_CSUB))
+(when gfx12-plus (table buffer.atomic.cond.sub.u32.1x32 BUFFER_ATOMIC_COND_SUB_U32))
 
-;; By the bits wanted: the scalar opcode, the one for an address that differs by lane, and the bits that they load.
 (table scalar-buffer.largest-offset (pick gfx12-plus 8388607 1048575))
+;; For each result width: the scalar opcode, the opcode for a divergent offset, and the bits that are really loaded.
 (for (wanted scalar vector bits)
      ((32 DWORD DWORD 32) (64 DWORDX2 DWORDX2 64) (128 DWORDX4 DWORDX4 128) (256 DWORDX8 DWORDX4 256)
       (512 DWORDX16 DWORDX4 512) (pick gfx12-plus (96 DWORDX3 DWORDX3 96) (96 DWORDX4 DWORDX4 128))
@@ -46,5 +46,5 @@
   (table scalar-buffer.{wanted} S_BUFFER_LOAD_{scalar} BUFFER_LOAD_{vector} {bits}))
 
 (when gfx12-plus
-  (amdgcn s.buffer.prefetch.data (operands (?resource:128 s) #offset (?length:32 s))
+  (direct llvm.amdgcn.s.buffer.prefetch.data (operands (?resource:128 s) #offset (?length:32 s))
     (mir "S_BUFFER_PREFETCH_DATA ?resource, #offset, ?length, 0")))

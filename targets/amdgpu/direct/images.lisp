@@ -52,7 +52,7 @@
 ;;; Ray tracing.
 
 (macro (ray bits opcode direction address clauses...)
-  (amdgcn image.bvh.intersect.ray pure (results (128 v)) {clauses...}
+  (direct llvm.amdgcn.image.bvh.intersect.ray pure (results (128 v)) {clauses...}
     (operands (?node:{bits} v) (?extent:32 v) (?origin:96 v) (?to:{direction} v) (?inverse:{direction} v) (?tree:128 s waterfall))
     (mir (for halves ((pick (= {direction} 48) -1 0)) "IMAGE_{opcode} {address}, ?tree, {halves}, {EXEC}"))))
 
@@ -71,7 +71,7 @@
 
 (when gfx12-plus
   (for (name opcode bits) ((bvh8 BVH8 32) (bvh.dual BVH_DUAL 64))
-    (amdgcn image.{name}.intersect.ray pure (results (320 v) (96 v) (96 v))
+    (direct llvm.amdgcn.image.{name}.intersect.ray pure (results (320 v) (96 v) (96 v))
       (operands (?node:64 v) (?extent:32 v) (?instances:8 v) (?origin:96 v) (?to:96 v) (?offsets:{bits} v) (?tree:128 s waterfall))
       (mir "?pair:vreg_64 = REG_SEQUENCE ?extent, %subreg.sub0, ?instances, %subreg.sub1"
            "IMAGE_{opcode}_INTERSECT_RAY_gfx12 ?node, ?pair, ?origin, ?to, ?offsets, ?tree, {EXEC}"))))
@@ -80,5 +80,5 @@
      ((when gfx11-plus (rtn RTN_B32 32 128))
       (when gfx12-plus (push4.pop1.rtn RTN_B32 32 128) (push8.pop1.rtn PUSH8_POP1_RTN_B32 32 256)
                        (push8.pop2.rtn PUSH8_POP2_RTN_B64 64 256)))
-  (amdgcn ds.bvh.stack.{name} divergent (operands (?top:32 v) (?last:32 v) (?nodes:{pushed} v) #size)
+  (direct llvm.amdgcn.ds.bvh.stack.{name} divergent (operands (?top:32 v) (?last:32 v) (?nodes:{pushed} v) #size)
     (results ({popped} v) (32 v)) (mir "DS_BVH_STACK_{opcode} ?top, ?last, ?nodes, #size, implicit $m0, {EXEC}")))

@@ -2,38 +2,39 @@
 
 ;;; Moving values between lanes, and changing which lanes run.
 
-(macro (per-word name operands text clauses...)
-  (amdgcn {name} pure (results (word v)) {operands} (mir "{text}, {EXEC}") {clauses...}))
+;; An instruction that is repeated for each word of a wider value.
+(macro (per-word intrinsic operands text clauses...)
+  (direct {intrinsic} pure (results (word v)) {operands} (mir "{text}, {EXEC}") {clauses...}))
 
 (define DPP #control #rows #banks #bound)
-(per-word update.dpp (operands (?old:word v) (?x:word v) {DPP}) "V_MOV_B32_dpp ?old, ?x, #control, #rows, #banks, #bound" divergent)
-(per-word mov.dpp (operands (?x:word v) {DPP}) "V_MOV_B32_dpp ?x, ?x, #control, #rows, #banks, #bound" divergent)
+(per-word llvm.amdgcn.update.dpp (operands (?old:word v) (?x:word v) {DPP}) "V_MOV_B32_dpp ?old, ?x, #control, #rows, #banks, #bound" divergent)
+(per-word llvm.amdgcn.mov.dpp (operands (?x:word v) {DPP}) "V_MOV_B32_dpp ?x, ?x, #control, #rows, #banks, #bound" divergent)
 
 (when gfx10-plus
-  (per-word mov.dpp8 (operands (?x:word v) #lanes) "V_MOV_B32_dpp8_{GFX} ?x, ?x, #lanes, 233" divergent)
+  (per-word llvm.amdgcn.mov.dpp8 (operands (?x:word v) #lanes) "V_MOV_B32_dpp8_{GFX} ?x, ?x, #lanes, 233" divergent)
   (for (name opcode) ((permlane16 PERMLANE16) (permlanex16 PERMLANEX16))
     (for (inactive first) ({OP_SEL_BITS})
       (for (bound second) ({OP_SEL_BITS})
-        (per-word {name} (operands (?old:word v) (?x:word v) (?low:32 s) (?high:32 s) {inactive} {bound})
+        (per-word llvm.amdgcn.{name} (operands (?old:word v) (?x:word v) (?low:32 s) (?high:32 s) {inactive} {bound})
           "V_{opcode}_B32_e64 {first}, ?x, {second}, ?low, 0, ?high, ?old, 0" divergent)
         (when gfx12-plus
-          (per-word {name}.var (operands (?old:word v) (?x:word v) (?lane:32 v) {inactive} {bound})
+          (per-word llvm.amdgcn.{name}.var (operands (?old:word v) (?x:word v) (?lane:32 v) {inactive} {bound})
             "V_{opcode}_VAR_B32_e64 {first}, ?x, {second}, ?lane, ?old, 0" divergent))))))
-(when gfx11-plus (per-word permlane64 (operands (?x:word v)) "V_PERMLANE64_B32 ?x"))
+(when gfx11-plus (per-word llvm.amdgcn.permlane64 (operands (?x:word v)) "V_PERMLANE64_B32 ?x"))
 
-(per-word ds.swizzle (operands (?x:word v) #pattern) "DS_SWIZZLE_B32 ?x, #pattern, 0" divergent)
-(per-word ds.permute (operands (?to:32 v) (?x:word v)) "DS_PERMUTE_B32 ?to, ?x, 0" divergent)
-(per-word ds.bpermute (operands (?from:32 v) (?x:word v)) "DS_BPERMUTE_B32 ?from, ?x, 0")
+(per-word llvm.amdgcn.ds.swizzle (operands (?x:word v) #pattern) "DS_SWIZZLE_B32 ?x, #pattern, 0" divergent)
+(per-word llvm.amdgcn.ds.permute (operands (?to:32 v) (?x:word v)) "DS_PERMUTE_B32 ?to, ?x, 0" divergent)
+(per-word llvm.amdgcn.ds.bpermute (operands (?from:32 v) (?x:word v)) "DS_BPERMUTE_B32 ?from, ?x, 0")
 (when gfx12-plus
-  (per-word ds.bpermute.fi.b32 (operands (?from:32 v) (?x:word v)) "DS_BPERMUTE_FI_B32 ?from, ?x, 0, implicit $m0"))
+  (per-word llvm.amdgcn.ds.bpermute.fi.b32 (operands (?from:32 v) (?x:word v)) "DS_BPERMUTE_FI_B32 ?from, ?x, 0, implicit $m0"))
 
 ;; On gfx10 and gfx11, bpermute stays within each half of a wave of 64.
 (define BYTE_OF_LANE "?from:vgpr_32 = V_LSHLREV_B32_e64 2, ?lane, {EXEC}")
 (when (or (not wave64) (not gfx10-plus) gfx12-plus)
-  (amdgcn wave.shuffle pure (operands (?x:word v) (?lane:32 v)) (results (word v))
+  (direct llvm.amdgcn.wave.shuffle pure (operands (?x:word v) (?lane:32 v)) (results (word v))
     (mir {BYTE_OF_LANE} "DS_BPERMUTE_B32 ?from, ?x, 0, {EXEC}")))
 (when (and wave64 gfx11-only)
-  (amdgcn wave.shuffle pure (operands (?x:word v) (?lane:32 v)) (results (word v))
+  (direct llvm.amdgcn.wave.shuffle pure (operands (?x:word v) (?lane:32 v)) (results (word v))
     (mir {BYTE_OF_LANE} "?active:{MASK_CLASS} = IMPLICIT_DEF"
          (for value (?x ?from) "{value}s:vgpr_32 = V_SET_INACTIVE_B32 0, {value}, 0, 0, ?active, {EXEC}")
          "?swapped:vgpr_32 = V_PERMLANE64_B32 ?xs, {EXEC}"
@@ -50,10 +51,10 @@
 
 (for w (32 64)
   (for (name opcode) ((s.wqm S_WQM) (s.quadmask S_QUADMASK))
-    (amdgcn {name} pure uniform (operands (?x:{w} s)) (results ({w} s)) (mir "{opcode}_B{w} ?x, {SCC}"))))
-(amdgcn s.bitreplicate pure uniform (operands (?x:32 s)) (results (64 s)) (mir "S_BITREPLICATE_B64_B32 ?x"))
-(amdgcn wqm.vote pure (operands (?c:1 maskz)) (results (1 mask)) (mir "S_WQM_B{WAVE} ?c, {SCC}"))
-(amdgcn inverse.ballot pure divergent (operands (?bits:{WAVE} s)) (results (1 mask)) (mir "COPY ?bits"))
+    (direct llvm.amdgcn.{name} pure uniform (operands (?x:{w} s)) (results ({w} s)) (mir "{opcode}_B{w} ?x, {SCC}"))))
+(direct llvm.amdgcn.s.bitreplicate pure uniform (operands (?x:32 s)) (results (64 s)) (mir "S_BITREPLICATE_B64_B32 ?x"))
+(direct llvm.amdgcn.wqm.vote pure (operands (?c:1 maskz)) (results (1 mask)) (mir "S_WQM_B{WAVE} ?c, {SCC}"))
+(direct llvm.amdgcn.inverse.ballot pure divergent (operands (?bits:{WAVE} s)) (results (1 mask)) (mir "COPY ?bits"))
 
 ;;; Reductions. llc makes a loop over the lanes, or for a uniform value a few scalar instructions.
 
@@ -62,24 +63,24 @@
                                 (fadd FADD F32 none) (fsub FSUB F32 none) (fmin FMIN F32 none) (fmax FMAX F32 none))
   (for (w type) ((32 {narrow}) (unless (= {wide} none) (64 {wide})))
     (for source ((?x:{w} s if-uniform) (?x:{w} v))
-      (amdgcn wave.reduce.{name} pure uniform (operands {source} #strategy) (results ({w} s))
+      (direct llvm.amdgcn.wave.reduce.{name} pure uniform (operands {source} #strategy) (results ({w} s))
         (mir "?total:sgpr_{w} = WAVE_REDUCE_{opcode}_PSEUDO_{type} ?x, #strategy, {EXEC}" "COPY ?total")))))
 
-;;; Whole quads and the whole wave. llc turns the lanes on for all that these values depend on.
+;;; Whole-quad and whole-wave modes. llc enables the extra lanes for every instruction that these values depend on.
 
 (for (name opcode) ((wqm WQM) (softwqm SOFT_WQM) (strict.wqm STRICT_WQM) (strict.wwm STRICT_WWM) (wwm STRICT_WWM))
-  (per-word {name} (operands (?x:word v)) "{opcode} ?x"))
+  (per-word llvm.amdgcn.{name} (operands (?x:word v)) "{opcode} ?x"))
 (for name (set.inactive set.inactive.chain.arg)
-  (amdgcn {name} pure divergent (operands (?x:word v) (?inactive:word v)) (results (word v))
+  (direct llvm.amdgcn.{name} pure divergent (operands (?x:word v) (?inactive:word v)) (results (word v))
     (mir "?active:{MASK_CLASS} = IMPLICIT_DEF" "V_SET_INACTIVE_B32 0, ?x, 0, ?inactive, ?active, {EXEC}")))
 
 (for (name opcode) ((kill SI_KILL_I1_PSEUDO) (wqm.demote SI_DEMOTE_I1))
-  (amdgcn {name} (operands (?lives:1 mask)) (mir "{opcode} ?lives, 0, implicit-def dead $exec, {SCC}, {EXEC}")))
-(amdgcn ps.live pure divergent (results (1 mask)) (mir "SI_PS_LIVE"))
-(amdgcn live.mask pure divergent (results (1 mask)) (mir "SI_LIVE_MASK {EXEC}"))
+  (direct llvm.amdgcn.{name} (operands (?lives:1 mask)) (mir "{opcode} ?lives, 0, implicit-def dead $exec, {SCC}, {EXEC}")))
+(direct llvm.amdgcn.ps.live pure divergent (results (1 mask)) (mir "SI_PS_LIVE"))
+(direct llvm.amdgcn.live.mask pure divergent (results (1 mask)) (mir "SI_LIVE_MASK {EXEC}"))
 
 ;; llc moves these to the start of the function.
-(amdgcn init.exec (operands #lanes) (mir "SI_INIT_EXEC #lanes, implicit-def dead $exec"))
-(amdgcn init.exec.from.input (operands (?counts:32 s) #at) (mir "SI_INIT_EXEC_FROM_INPUT ?counts, #at, implicit-def dead $exec"))
-(amdgcn init.whole.wave divergent (results (1 mask)) (mir "SI_INIT_WHOLE_WAVE implicit-def dead $exec, {EXEC}"))
-(amdgcn dead pure divergent (results (any v)) (mir "IMPLICIT_DEF"))
+(direct llvm.amdgcn.init.exec (operands #lanes) (mir "SI_INIT_EXEC #lanes, implicit-def dead $exec"))
+(direct llvm.amdgcn.init.exec.from.input (operands (?counts:32 s) #at) (mir "SI_INIT_EXEC_FROM_INPUT ?counts, #at, implicit-def dead $exec"))
+(direct llvm.amdgcn.init.whole.wave divergent (results (1 mask)) (mir "SI_INIT_WHOLE_WAVE implicit-def dead $exec, {EXEC}"))
+(direct llvm.amdgcn.dead pure divergent (results (any v)) (mir "IMPLICIT_DEF"))

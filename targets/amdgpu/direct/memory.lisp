@@ -1,36 +1,45 @@
 (version 1)
 
-;;; The accesses that have no tiles: rarer atomics, GDS, and moves straight into LDS.
+;;; The accesses that have no tiles: the rarer atomics, GDS, and loads that write straight into LDS.
 
-(macro (atomic source w space text)
-  (direct {source} divergent (operands (?p:p{space} v) (?x:{w} v)) (results ({w} v)) (mir {text})))
-(macro (global-atomic source w name) (atomic {source} {w} {GLOBAL} "GLOBAL_ATOMIC_{name}_RTN ?p, ?x, 0, 1, {EXEC}"))
-(macro (flat-atomic source w name) (atomic {source} {w} {FLAT} "FLAT_ATOMIC_{name}_RTN ?p, ?x, 0, 1, {EXEC}, implicit $flat_scr"))
-(macro (far-atomic source w name) (global-atomic {source} {w} {name}) (flat-atomic {source} {w} {name}))
-(macro (lds-atomic source w opcode) (atomic {source} {w} {LDS} "DS_{opcode} ?p, ?x, 0, 0, {EXEC}"))
+;; `source` is the generic opcode or the intrinsic, and `w` the width of its data.
+(macro (global-atomic source w opcode)
+  (direct {source} divergent (operands (?p:p{GLOBAL} v) (?x:{w} v)) (results ({w} v))
+    (mir "{opcode} ?p, ?x, 0, 1, {EXEC}")))
+(macro (flat-atomic source w opcode)
+  (direct {source} divergent (operands (?p:p{FLAT} v) (?x:{w} v)) (results ({w} v))
+    (mir "{opcode} ?p, ?x, 0, 1, {EXEC}, implicit $flat_scr")))
+(macro (lds-atomic source w opcode)
+  (direct {source} divergent (operands (?p:p{LDS} v) (?x:{w} v)) (results ({w} v))
+    (mir "{opcode} ?p, ?x, 0, 0, {EXEC}")))
 
-;; llc leaves one of these in the IR only where the instruction does what the program asked.
+;; llc has already expanded each atomic for which these instructions would be wrong, so they need no guard.
 (for (op name) ((fmin MIN) (fmax MAX))
-  (for w (32 64) (lds-atomic G_ATOMICRMW_F{name} {w} {name}_RTN_F{w}_gfx9))
-  (when gfx10-plus (far-atomic G_ATOMICRMW_F{name} 32 F{name}))
-  (when atomic-fmin-fmax-global-f64 (global-atomic G_ATOMICRMW_F{name} 64 {name}_F64))
-  (when atomic-fmin-fmax-flat-f64 (flat-atomic G_ATOMICRMW_F{name} 64 {name}_F64))
+  (for w (32 64) (lds-atomic G_ATOMICRMW_F{name} {w} DS_{name}_RTN_F{w}_gfx9))
+  (when gfx10-plus
+    (global-atomic G_ATOMICRMW_F{name} 32 GLOBAL_ATOMIC_F{name}_RTN)
+    (flat-atomic G_ATOMICRMW_F{name} 32 FLAT_ATOMIC_F{name}_RTN))
+  (when atomic-fmin-fmax-global-f64 (global-atomic G_ATOMICRMW_F{name} 64 GLOBAL_ATOMIC_{name}_F64_RTN))
+  (when atomic-fmin-fmax-flat-f64 (flat-atomic G_ATOMICRMW_F{name} 64 FLAT_ATOMIC_{name}_F64_RTN))
   (when gfx12-plus
-    (global-atomic llvm.amdgcn.global.atomic.{op}.num 32 F{name})
-    (flat-atomic llvm.amdgcn.flat.atomic.{op}.num 32 F{name})))
-(when flat-buffer-global-fadd-f64-inst (far-atomic G_ATOMICRMW_FADD 64 ADD_F64))
-(when gfx90a-insts (lds-atomic G_ATOMICRMW_FADD 64 ADD_RTN_F64))
-;; A sum of one float never comes here, so 32 bits are two halves.
-(when atomic-buffer-global-pk-add-f16-insts (global-atomic G_ATOMICRMW_FADD 32 PK_ADD_F16))
-(when atomic-flat-pk-add-16-insts (flat-atomic G_ATOMICRMW_FADD 32 PK_ADD_F16))
-(when atomic-ds-pk-add-16-insts (lds-atomic G_ATOMICRMW_FADD 32 PK_ADD_RTN_F16))
-(when gfx10-plus (global-atomic G_ATOMICRMW_USUB_SAT 32 CSUB))
+    (global-atomic llvm.amdgcn.global.atomic.{op}.num 32 GLOBAL_ATOMIC_F{name}_RTN)
+    (flat-atomic llvm.amdgcn.flat.atomic.{op}.num 32 FLAT_ATOMIC_F{name}_RTN)))
+(when flat-buffer-global-fadd-f64-inst
+  (global-atomic G_ATOMICRMW_FADD 64 GLOBAL_ATOMIC_ADD_F64_RTN)
+  (flat-atomic G_ATOMICRMW_FADD 64 FLAT_ATOMIC_ADD_F64_RTN))
+(when gfx90a-insts (lds-atomic G_ATOMICRMW_FADD 64 DS_ADD_RTN_F64))
+;; An atomic add of one 32-bit float has a tile, so here 32 bits are a pair of 16-bit floats.
+(when atomic-buffer-global-pk-add-f16-insts (global-atomic G_ATOMICRMW_FADD 32 GLOBAL_ATOMIC_PK_ADD_F16_RTN))
+(when atomic-flat-pk-add-16-insts (flat-atomic G_ATOMICRMW_FADD 32 FLAT_ATOMIC_PK_ADD_F16_RTN))
+(when atomic-ds-pk-add-16-insts (lds-atomic G_ATOMICRMW_FADD 32 DS_PK_ADD_RTN_F16))
+(when gfx10-plus (global-atomic G_ATOMICRMW_USUB_SAT 32 GLOBAL_ATOMIC_CSUB_RTN))
 (when gfx12-plus
-  (flat-atomic G_ATOMICRMW_USUB_SAT 32 CSUB_U32)
-  (lds-atomic G_ATOMICRMW_USUB_SAT 32 SUB_CLAMP_RTN_U32)
-  (far-atomic G_ATOMICRMW_USUB_COND 32 COND_SUB_U32)
-  (lds-atomic G_ATOMICRMW_USUB_COND 32 COND_SUB_RTN_U32)
-  (global-atomic llvm.amdgcn.global.atomic.ordered.add.b64 64 ORDERED_ADD_B64))
+  (flat-atomic G_ATOMICRMW_USUB_SAT 32 FLAT_ATOMIC_CSUB_U32_RTN)
+  (lds-atomic G_ATOMICRMW_USUB_SAT 32 DS_SUB_CLAMP_RTN_U32)
+  (global-atomic G_ATOMICRMW_USUB_COND 32 GLOBAL_ATOMIC_COND_SUB_U32_RTN)
+  (flat-atomic G_ATOMICRMW_USUB_COND 32 FLAT_ATOMIC_COND_SUB_U32_RTN)
+  (lds-atomic G_ATOMICRMW_USUB_COND 32 DS_COND_SUB_RTN_U32)
+  (global-atomic llvm.amdgcn.global.atomic.ordered.add.b64 64 GLOBAL_ATOMIC_ORDERED_ADD_B64_RTN))
 
 ;;; GDS. M0 holds its size.
 
@@ -49,14 +58,14 @@
 
 (for (name opcode) ((append APPEND) (consume CONSUME))
   (for (space in-gds) ((p3 0) (when gds (p2 -1)))
-    (amdgcn ds.{name} (operands (?p:{space} s) _) (results (32 v))
+    (direct llvm.amdgcn.ds.{name} (operands (?p:{space} s) _) (results (32 v))
       (mir "$m0 = COPY ?p" "DS_{opcode} 0, {in-gds}, implicit $m0, {EXEC}"))))
 
 ;; The global wave sync unit takes its resource from bits 21:16 of M0.
 (unless gfx12-plus
   (for (name opcode has-data) ((init INIT yes) (barrier BARRIER yes) (sema.br SEMA_BR yes) (sema.p SEMA_P no)
                                (sema.v SEMA_V no) (sema.release.all SEMA_RELEASE_ALL no))
-    (amdgcn ds.gws.{name} (operands (when (= {has-data} yes) (?count:32 v)) (?resource:32 s))
+    (direct llvm.amdgcn.ds.gws.{name} (operands (when (= {has-data} yes) (?count:32 v)) (?resource:32 s))
       (when (and aligned-vgprs (= {has-data} yes)) (join ?count v (?count 0 32) (?count 0 32)))
       (mir "?shifted:{SGPR32} = S_LSHL_B32 ?resource, 16, {SCC}" "$m0 = COPY ?shifted"
            (for data ((pick (= {has-data} yes) "?count, " "")) "DS_GWS_{opcode} {data}0, implicit $m0, {EXEC}")))))
@@ -64,7 +73,7 @@
 (when (and gds gfx11-plus)
   (for (name opcode) ((add ADD) (sub SUB))
     (for (w part) ((32 ".sub0") (64 ""))
-      (amdgcn ds.{name}.gs.reg.rtn divergent (operands (?x:32 v) #offset) (results ({w} v))
+      (direct llvm.amdgcn.ds.{name}.gs.reg.rtn divergent (operands (?x:32 v) #offset) (results ({w} v))
         (mir "?old:vreg_64 = DS_{opcode}_GS_REG_RTN ?x, #offset, implicit $m0, {EXEC}" "COPY ?old{part}")))))
 
 (unless gfx11-plus
@@ -73,5 +82,5 @@
 
 (when gfx12-plus
   (for w (64 128)
-    (amdgcn global.load.tr.b{w} pure divergent (operands (?p:p1 v)) (results (any v))
+    (direct llvm.amdgcn.global.load.tr.b{w} pure divergent (operands (?p:p1 v)) (results (any v))
       (mir "GLOBAL_LOAD_TR_B{w}_w{WAVE} ?p, 0, 0, {EXEC}"))))

@@ -6,7 +6,7 @@
                   (unless gfx12-plus (s.barrier S_BARRIER))
                   (unless gfx10-plus (s.dcache.inv.vol S_DCACHE_INV_VOL) (s.dcache.wb S_DCACHE_WB) (s.dcache.wb.vol S_DCACHE_WB_VOL))
                   (when wbinvl1 (buffer.wbinvl1 "BUFFER_WBINVL1 {EXEC}") (buffer.wbinvl1.vol "BUFFER_WBINVL1_VOL {EXEC}")))
-  (amdgcn {name} (mir {text})))
+  (direct llvm.amdgcn.{name} (mir {text})))
 
 (for (name opcode) ((s.sleep S_SLEEP) (s.sethalt S_SETHALT) (s.incperflevel S_INCPERFLEVEL) (s.decperflevel S_DECPERFLEVEL)
                     (s.setprio S_SETPRIO) (s.nop S_NOP) (sched.barrier SCHED_BARRIER) (iglp.opt IGLP_OPT)
@@ -16,37 +16,37 @@
                       (s.barrier.signal S_BARRIER_SIGNAL_IMM) (s.barrier.wait S_BARRIER_WAIT)
                       (for (counter name) ((bvh BVH) (ds DS) (exp EXP) (km KM) (load LOAD) (sample SAMPLE) (store STORE))
                         (s.wait.{counter}cnt S_WAIT_{name}CNT))))
-  (amdgcn {name} (operands #n) (mir "{opcode} #n")))
+  (direct llvm.amdgcn.{name} (operands #n) (mir "{opcode} #n")))
 ;; In the order in which llc numbers those that a module does not mention.
 (table sync-scopes agent workgroup wavefront cluster
   one-as agent-one-as workgroup-one-as wavefront-one-as singlethread-one-as cluster-one-as)
-(amdgcn sched.group.barrier (operands #kinds #size #id) (mir "SCHED_GROUP_BARRIER #kinds, #size, #id"))
+(direct llvm.amdgcn.sched.group.barrier (operands #kinds #size #id) (mir "SCHED_GROUP_BARRIER #kinds, #size, #id"))
 
 (when gfx12-plus
-  (amdgcn s.barrier (mir "S_BARRIER_SIGNAL_IMM -1" "S_BARRIER_WAIT -1"))
+  (direct llvm.amdgcn.s.barrier (mir "S_BARRIER_SIGNAL_IMM -1" "S_BARRIER_WAIT -1"))
   ;; A wave that is alone in its group leaves SCC as it was.
-  (amdgcn s.barrier.signal.isfirst uniform (operands #id) (results (1 sbool))
+  (direct llvm.amdgcn.s.barrier.signal.isfirst uniform (operands #id) (results (1 sbool))
     (mir "S_CMP_EQ_U32 0, 0, implicit-def $scc" "S_BARRIER_SIGNAL_ISFIRST_IMM #id, implicit-def $scc, implicit $scc"
          "S_CSELECT_B32 1, 0, implicit $scc"))
-  (amdgcn s.get.barrier.state uniform (operands #id) (results (32 s)) (mir "S_GET_BARRIER_STATE_IMM #id"))
-  (amdgcn s.sleep.var (operands (?n:32 s)) (mir "S_SLEEP_VAR ?n"))
-  (amdgcn s.prefetch.data (operands (?p:64 s) (?length:32 s)) (mir "S_PREFETCH_DATA ?p, 0, ?length, 0"))
+  (direct llvm.amdgcn.s.get.barrier.state uniform (operands #id) (results (32 s)) (mir "S_GET_BARRIER_STATE_IMM #id"))
+  (direct llvm.amdgcn.s.sleep.var (operands (?n:32 s)) (mir "S_SLEEP_VAR ?n"))
+  (direct llvm.amdgcn.s.prefetch.data (operands (?p:64 s) (?length:32 s)) (mir "S_PREFETCH_DATA ?p, 0, ?length, 0"))
   (direct G_PREFETCH (operands (?p:p4 s if-uniform) _ _ 1) (mir "S_PREFETCH_DATA ?p, 0, $sgpr_null, 0")))
 ;; A hint may be ignored.
 (direct G_PREFETCH (operands _ _ _ _))
 
 (for (name opcode) ((s.sendmsg S_SENDMSG) (s.sendmsghalt S_SENDMSGHALT))
-  (amdgcn {name} (operands #message (?data:32 s)) (mir "$m0 = COPY ?data" "{opcode} #message, {EXEC}, implicit $m0")))
-(amdgcn s.ttracedata (operands (?data:32 s)) (mir "$m0 = COPY ?data" "S_TTRACEDATA implicit $m0"))
+  (direct llvm.amdgcn.{name} (operands #message (?data:32 s)) (mir "$m0 = COPY ?data" "{opcode} #message, {EXEC}, implicit $m0")))
+(direct llvm.amdgcn.s.ttracedata (operands (?data:32 s)) (mir "$m0 = COPY ?data" "S_TTRACEDATA implicit $m0"))
 (when gfx11-plus
-  (for w (32 64) (amdgcn s.sendmsg.rtn uniform (operands #message) (results ({w} s)) (mir "S_SENDMSG_RTN_B{w} #message"))))
+  (for w (32 64) (direct llvm.amdgcn.s.sendmsg.rtn uniform (operands #message) (results ({w} s)) (mir "S_SENDMSG_RTN_B{w} #message"))))
 
 ;;; Hardware registers. A number names the register, the first bit and the bits less one, in 6, 5 and 5 bits.
 
 (define SETS_MODE "implicit-def $mode, implicit $mode")
-(amdgcn s.getreg uniform (operands #field) (results (32 s)) (mir "S_GETREG_B32 #field, implicit $mode"))
-(amdgcn s.setreg (operands #field:16 (?x:32 s)) (mir "S_SETREG_B32 ?x, #field, {SETS_MODE}"))
-(amdgcn s.getpc pure uniform (results (64 s)) (mir "S_GETPC_B64_pseudo"))
+(direct llvm.amdgcn.s.getreg uniform (operands #field) (results (32 s)) (mir "S_GETREG_B32 #field, implicit $mode"))
+(direct llvm.amdgcn.s.setreg (operands #field:16 (?x:32 s)) (mir "S_SETREG_B32 ?x, #field, {SETS_MODE}"))
+(direct llvm.amdgcn.s.getpc pure uniform (results (64 s)) (mir "S_GETPC_B64_pseudo"))
 
 ;; The float environment is 23 bits of MODE and 5 of TRAPSTS.
 (direct G_GET_FPENV uniform (results (64 s))

@@ -6,13 +6,13 @@
   (instruction {opcode}.any (operands (?m access)) (mir "{opcode} {text}") (cost {MEMORY})
     (if (= (space ?m) {space}) (= (size ?m) {bits})) {clauses...}))
 
-;; For each mode: the two parts of the opcode, the space, the operands, their text in a load and in a
-;; store, and the address.
 (define ADDRESS64 (operands (?p:64 v) (#offset:64 any)))
 (define ADDRESS32 (operands (?p:32 v) (#offset:32 any)))
-(define FLAT_MODE (FLAT "" {FLAT} {ADDRESS64} "?p" "?p, ?x" (add ?p #offset)))
+
+;; Each row is an addressing mode: the opcode's prefix and suffix, the address space, the operands, their MIR in a
+;; load and in a store, and the address. First come the modes that the selector does not use in full.
 (define NEW_MODES
-  {FLAT_MODE}
+  (FLAT "" {FLAT} {ADDRESS64} "?p" "?p, ?x" (add ?p #offset))
   (SCRATCH _SVS {SCRATCH} (operands (?p:32 v) (?q:32 s) (#offset:32 any)) "?p, ?q" "?x, ?p, ?q" (add (add ?p ?q) #offset)))
 (define MODES
   {NEW_MODES}
@@ -30,7 +30,7 @@
     (memory {prefix}_STORE_{name}{mode} {space} {bits} "{store-text}, #offset, 0" {operands} (operands (?x:{data} v))
       (result effect (store ?x {address} ?m)))))
 
-;;; Halves of a register.
+;;; D16: loads into one half of a register, which keep the other half, and stores from the high half.
 
 (macro (load-half before after space bits text operands value)
   (memory {before}_D16{after} {space} {bits} "{text}, #offset, 0, ?old" {operands} (operands (?old:32 v))
@@ -59,33 +59,35 @@
     (store-half {prefix}_STORE_{name} {mode} {space} {bits} {store-text} {operands} {address}))
   (store-half DS_WRITE_B{bits} "" {LDS} {bits} "?p, ?x" {ADDRESS32} (add ?p #offset)))
 
-;;; Scratch memory as a buffer. The resource and the swizzle bit say nothing new. No access may be wider than a word.
+;;; Scratch memory as a buffer. The meanings ignore the resource and the swizzle bit, which are always the same.
+;;; No access may be wider than a word.
 
-(when buffer-scratch
-  (for (mode operands text address) ((OFFEN {ADDRESS32} "?p, ?resource, 0, #offset, 0, #swizzled" (add ?p #offset))
-                                     (OFFSET (operands (#offset:32 any)) "?resource, 0, #offset, 0, #swizzled" #offset))
-    (for resource ((operands (?resource:128 s) (#swizzled:32 any)))
-      (for (op bits name lds-name) ({NARROW_LOADS})
-        (memory BUFFER_LOAD_{name}_{mode} {SCRATCH} {bits} {text} {operands} {resource} (result v ({op} {address} ?m))))
-      (for (data bits name) ({NARROW_STORES})
-        (memory BUFFER_STORE_{name}_{mode} {SCRATCH} {bits} "?x, {text}" {operands} {resource} (operands (?x:32 v))
-          (result effect (store ?x {address} ?m))))
-      (for (bits name) ((8 BYTE) (16 SHORT))
-        (memory BUFFER_STORE_{name}_D16_HI_{mode} {SCRATCH} {bits} "?x, {text}" {operands} {resource} (operands (?x:32 v))
-          (result effect (store (hi ?x) {address} ?m))))
-      (for (op bits name) ((load:16 8 UBYTE) (sload:16 8 SBYTE) (load:16 16 SHORT))
-        (for (half value) (("" (concat ({op} {address} ?m) (hi ?old))) (_HI (concat (lo ?old) ({op} {address} ?m))))
-          (memory BUFFER_LOAD_{name}_D16{half}_{mode} {SCRATCH} {bits} "{text}, ?old" {operands} {resource} (operands (?old:32 v))
-            (result v {value})))))))
+(define RESOURCE (operands (?resource:128 s) (#swizzled:32 any)))
+(for (mode operands text address)
+     ((when buffer-scratch
+        (OFFEN {ADDRESS32} "?p, ?resource, 0, #offset, 0, #swizzled" (add ?p #offset))
+        (OFFSET (operands (#offset:32 any)) "?resource, 0, #offset, 0, #swizzled" #offset)))
+  (for (op bits name) ((load:32 8 UBYTE) (sload:32 8 SBYTE) (load:32 16 USHORT) (sload:32 16 SSHORT) (load:32 32 DWORD))
+    (memory BUFFER_LOAD_{name}_{mode} {SCRATCH} {bits} {text} {operands} {RESOURCE} (result v ({op} {address} ?m))))
+  (for (bits name) ((8 BYTE) (16 SHORT) (32 DWORD))
+    (memory BUFFER_STORE_{name}_{mode} {SCRATCH} {bits} "?x, {text}" {operands} {RESOURCE} (operands (?x:32 v))
+      (result effect (store ?x {address} ?m))))
+  (for (bits name) ((8 BYTE) (16 SHORT))
+    (memory BUFFER_STORE_{name}_D16_HI_{mode} {SCRATCH} {bits} "?x, {text}" {operands} {RESOURCE} (operands (?x:32 v))
+      (result effect (store (hi ?x) {address} ?m))))
+  (for (op bits name) ((load:16 8 UBYTE) (sload:16 8 SBYTE) (load:16 16 SHORT))
+    (for (half value) (("" (concat ({op} {address} ?m) (hi ?old))) (_HI (concat (lo ?old) ({op} {address} ?m))))
+      (memory BUFFER_LOAD_{name}_D16{half}_{mode} {SCRATCH} {bits} "{text}, ?old" {operands} {RESOURCE}
+        (operands (?old:32 v)) (result v {value})))))
 
-;;; Two places in LDS at once. The offsets count elements, or 64 of them.
+;;; DS_READ2 and DS_WRITE2 access two places in LDS. Their offsets count elements, or with ST64, runs of 64 elements.
 
 (for (w name stride) ((32 2 4) (64 2 8) (32 2ST64 256) (64 2ST64 512))
-  (for (operands first second) (((operands (?p:32 v) (#i:32 any) (#j:32 any)) (add ?p (mul #i {stride})) (add ?p (mul #j {stride}))))
-    (memory DS_READ{name}_B{w}_gfx9 {LDS} {w} "?p, #i, #j, 0" {operands}
-      (result v (concat (load:{w} {first} ?m) (load:{w} {second} ?m))))
-    (memory DS_WRITE{name}_B{w}_gfx9 {LDS} {w} "?p, ?x, ?y, #i, #j, 0" {operands} (operands (?x:{w} v) (?y:{w} v))
-      (result effect (seq (store ?x {first} ?m) (store ?y {second} ?m))))))
+  (memory DS_READ{name}_B{w}_gfx9 {LDS} {w} "?p, #i, #j, 0" (operands (?p:32 v) (#i:32 any) (#j:32 any))
+    (result v (concat (load:{w} (add ?p (mul #i {stride})) ?m) (load:{w} (add ?p (mul #j {stride})) ?m))))
+  (memory DS_WRITE{name}_B{w}_gfx9 {LDS} {w} "?p, ?x, ?y, #i, #j, 0"
+    (operands (?p:32 v) (#i:32 any) (#j:32 any) (?x:{w} v) (?y:{w} v))
+    (result effect (seq (store ?x (add ?p (mul #i {stride})) ?m) (store ?y (add ?p (mul #j {stride})) ?m)))))
 
 ;;; Atomics.
 
@@ -100,7 +102,7 @@
                   (umax UMAX) (inc INC) (dec DEC))
     (flat-atomic {name}{x2} atomic.{op} {w} {w}))
   (flat-atomic CMPSWAP{x2} amdgcn.cmpswap:{w} {pair} {w})
-  (global ATOMIC_CMPSWAP{x2} "" discard amdgcn.cmpswap:{w} {pair} {w} effect 0)
+  (global-write GLOBAL_ATOMIC_CMPSWAP{x2} "" discard amdgcn.cmpswap:{w} {pair} {w} effect 0)
   (for (name text) ((pick gfx11-plus (CMPSTORE "?p, ?new, ?expected, #offset, 0") (CMPST "?p, ?expected, ?new, #offset, 0")))
     (for (returns place wrap) ((_RTN v itself) ("" effect discard))
       (memory DS_{name}{returns}_B{w}_gfx9 {LDS} {w} {text} {ADDRESS32} (operands (?expected:{w} v) (?new:{w} v))
