@@ -1,8 +1,8 @@
 (version 1)
 
-;;; Generic operators that are short for a term of the built-in ones.
+;;; Generic operators that are defined in terms of the built-in ones.
 
-;; The term is both what the operator means and what replaces it.
+;; Declares the term both as the operator's meaning, and as an `expand` rule that replaces the operator.
 (macro (derived name pattern term clauses...)
   (meaning {name} {pattern} => {term} {clauses...})
   (unless simulation (expand {name} {pattern} => {term} {clauses...})))
@@ -11,7 +11,7 @@
   (operator {name} (a a) b (intrinsic {opcode}))
   (derived {name} ({name}:w ?x ?y) (select ({less} ?x ?y) -1 (select ({less} ?y ?x) 1 0))))
 
-;; The amount is below the width. Shifting back shows whether a bit was lost.
+;; Saturating shifts, by less than the width. Shifting back shows whether a bit was lost.
 (for (name opcode back limit) ((ushlsat G_USHLSAT lshr -1) (sshlsat G_SSHLSAT ashr (xor (ashr ?x (- w 1)) (lshr -1 1))))
   (operator {name} (a b) a (intrinsic {opcode}))
   (derived {name} ({name}:w ?x ?n:w)
@@ -40,14 +40,14 @@
 (derived modf.fraction (modf.fraction ?x) (fcopysign (select (fclass ?x 0x204) 0 (fsub ?x (ftrunc ?x))) ?x))
 (derived modf.whole (modf.whole ?x) (ftrunc ?x))
 
-;; An odd power keeps the sign.
+;; x^n as |x|^n, with the sign of x if n is odd.
 (operator fpowi (a b) a (floats 1) (intrinsic G_FPOWI))
 (macro (signed-power x n) (fcopysign (fpow (fabs {x}) (sitofp {n})) (select (trunc:1 {n}) {x} 0)))
 (meaning fpowi (fpowi:16 ?x ?n) => (let ((?wide (fpext:32 ?x))) (fptrunc (signed-power ?wide ?n))))
 (meaning fpowi (fpowi ?x ?n) => (signed-power ?x ?n))
 
-;; Rounds towards zero (0), to the nearest (1), up (2) or down (3): to the nearest, and then one step if that
-;; went the wrong way.
+;; Truncates with a rounding mode: towards zero (0), to the nearest (1), up (2) or down (3). The meaning rounds to the
+;; nearest, and then steps by one ulp if that went the wrong way.
 (operator fptrunc.round (a 32) b quiet (intrinsic G_INTRINSIC_FPTRUNC_ROUND))
 (meaning fptrunc.round (fptrunc.round:w ?x:from ?way)
   => (let ((?near (fptrunc:w ?x))

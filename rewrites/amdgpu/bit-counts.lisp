@@ -17,7 +17,7 @@
     (simplify nothing-found (select (eq ?x 0) #none (as ?found {found})) => ?found (if (= #none (& {none} (mask 32)))))
     (simplify nothing-found (select (ne ?x 0) (as ?found {found}) #none) => ?found (if (= #none (& {none} (mask 32)))))))
 
-;; A 1 below the value stops the count.
+;; Shift x to the top of a word, and set the bit below it so that the count stops at w.
 (expand narrow-ctlz (ctlz:w ?x) => (trunc:w (ctlz (or (shl (anyext:32 ?x) (- 32 w)) (<< 1 (- 31 w))))) (if (< 1 w 32)))
 
 (rule count-sign-bits (amdgcn.ffbh (xor ?x (ashr ?x 31))) => (amdgcn.sffbh ?x))

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Fields and masks. A field of width 32 has no encoding.
+;;; Bit-field extracts and inserts, and masks. The instructions cannot encode a field of width 32.
 
 (tile field (and:32 (lshr ?x ?at) #m) => (V_BFE_U32 ?x ?at (popcount #m)) (if (low-mask #m) (< #m 0xffffffff)))
 (tile field (and:32 (lshr ?x #at) #m) => (S_BFE_U32 ?x (| #at (<< (popcount #m) 16)))

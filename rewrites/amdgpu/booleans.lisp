@@ -1,15 +1,16 @@
 (version 1)
 
-;;; Logic on booleans, in each place that one can live.
+;;; Logic on booleans, in each location that can hold one; see targets/amdgpu/locations.lisp.
 
 (instruction S_MOV.mask (operands (?x:{WAVE} ssrc)) (result s ?x) (mir "S_MOV_B{WAVE} ?x") (cost {SALU}))
-;; llc removes a branch on a constant mask, and not one on a constant 0 or 1.
+;; llc folds a branch on a constant mask, but not one on a constant 0 or 1, so the latter costs more.
 (tile constant-in-sgpr #c:1 => (in sbool (S_MOV_B32 #c)) (cost 4))
 (tile constant-mask #c:1 => (in mask (S_MOV_B{WAVE} (- #c))))
 (tile no-lanes 0:1 => (in maskz (S_MOV_B{WAVE} 0)))
 (tile active-lanes 1:1 => (in maskz (S_MOV.mask exec)))
 
-;; A mask keeps its inactive lanes at 0 only if the operation gives 0 there.
+;; Each row ends in the locations of the result and of the two operands. The result is in `maskz` only if the operation
+;; gives 0 for the inactive lanes.
 (for (opcode term result first second)
      ((AND (and ?a ?b) mask mask mask) (AND (and ?a ?b) maskz maskz mask)
       (OR (or ?a ?b) mask mask mask) (OR (or ?a ?b) maskz maskz maskz)
@@ -21,7 +22,7 @@
   (tile mask-logic {term} => (in {result} (S_{opcode}_B{WAVE} (in {first} ?a:1) (in {second} ?b)))))
 (tile mask-not (not:1 ?a) => (in maskz (S_ANDN2_B{WAVE} exec (in mask ?a))))
 
-;; On 0 and 1 these give 0 or 1, and SCC says which.
+;; On operands that are 0 or 1 these give 0 or 1, and leave the same boolean in SCC.
 (for (opcode term) ((AND (and ?a ?b)) (OR (or ?a ?b)) (XOR (xor ?a ?b)) (ANDN2 (and ?a (not ?b))))
   (for result (sbool scc)
     (tile scalar-logic {term} => (in {result} (S_{opcode}_B32 (in sbool ?a:1) (in sbool ?b))))))
@@ -39,6 +40,6 @@
 (for (opcode op) ((S_BITCMP0_B32 eq) (S_BITCMP1_B32 ne))
   (tile test-one-bit ({op} (and:32 ?x #bit) 0) => ({opcode} ?x (log2 #bit)) (if (power-of-2 #bit))))
 
-;; These leave in SCC whether their result is not 0.
+;; These set SCC if their result is not 0, so x == 0 as not (x != 0) needs no comparison.
 (for op (and or xor)
   (rule zero-by-flag (eq (as ?x ({op}:w ?a ?b)) 0) => (not (ne ?x 0)) (if (uniform ?x) (= w 32 64))))

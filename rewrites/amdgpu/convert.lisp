@@ -13,7 +13,7 @@
        (fptrunc (select (fone ?x ?back) (or ?towards-zero 1) ?near))))
 
 (expand round-to-nearest (fptrunc.round:w ?x:from 1) => (fptrunc:w ?x) (if (< w from)))
-;; Two steps the same way make one.
+;; Rounding twice in the same direction equals rounding once.
 (for way (0 2 3)
   (expand round-double-to-half (fptrunc.round:16 ?x:64 {way}) => (fptrunc.round (fptrunc.round:32 ?x {way}) {way})
     (if (or (and (mode f32-denormals) (mode f64-f16-denormals)) (= {way} 0)))))
@@ -26,12 +26,12 @@
   (expand small-64-to-float ({op}:w ?x:64) => ({op}:w (lo ?x)) (if ({fits} ?x 32)))
   (expand byte-to-half ({op}:16 ?x:n) => ({op} ({extend}:16 ?x)) (if (< 1 n 16)))
   (expand narrow-to-float ({op}:w ?x:n) => ({op}:w ({extend}:32 ?x)) (if (< 1 n 32) (> w 16)))
-  ;; An integer that a float must round is already too large for a half.
+  ;; This does not round twice: an integer that an f32 cannot hold exactly overflows an f16 anyway.
   (expand wide-to-half ({op}:16 ?x:n) => (fptrunc ({op}:32 ?x)) (if (> n 16)))
   (expand odd-to-float ({op}:w ?x:n) => ({op}:w ({extend}:64 ?x)) (if (< 32 n 64)))
   (expand 64-to-double ({op}:64 ?x:64) => (fadd (fldexp ({op} (hi ?x)) 32:32) (uitofp (lo ?x)))))
 
-;; Shift the significant bits into the high word; all that is left of the low word is whether it is 0.
+;; Shift the significant bits into the high word, and convert that. The low word matters only as a sticky bit.
 (macro (normalized-to-float op x shift)
   (let ((?shift {shift}) (?moved (shl {x} ?shift)))
     (fldexp ({op} (or (hi ?moved) (umin (lo ?moved) 1))) (sub 32 ?shift))))
@@ -68,7 +68,7 @@
 (expand double-to-signed-64 (fptosi:64 ?x:64) => (in-two-words (ftrunc ?x) fptosi.sat) refines)
 (for w (32 64)
   (expand to-unsigned-64 (fptoui:64 ?x:{w}) => (in-two-words (ftrunc ?x) fptoui.sat) refines))
-;; A float has too few bits for the remainder of a negative number.
+;; For a negative f32 that low word would not be exact, so convert the magnitude and then negate.
 (expand float-to-signed-64 (fptosi:64 ?x:32)
   => (let ((?sign (sext:64 (ashr ?x 31)))) (sub (xor (fptoui (fabs ?x)) ?sign) ?sign)) refines)
 

@@ -1,7 +1,7 @@
 (version 1)
 
-;;; The same value in another bank. A location marked `uniform` takes only uniform values, which is all
-;;; the guard that the copies into one need.
+;;; Copies between register banks. A location marked `uniform` accepts only uniform values, so a copy into one needs
+;;; no other guard.
 
 (for w (32 64 96 128 256 512)
   (copy sgpr-to-vgpr ?x:{w} => (COPY_TO_VGPR{w} ?x)))
@@ -28,7 +28,7 @@
 
 (copy COPY_VCC_SCC ?c:1 => (in maskz (S_CSELECT_B{WAVE} exec 0 ?c)))
 (copy COPY_VCC_SCC.any-inactive ?c:1 => (in mask (S_CSELECT_B{WAVE} -1 0 ?c)))
-;; Inactive lanes must not count.
+;; The `and` with EXEC drops the bits of inactive lanes, which are unspecified.
 (copy COPY_SCC_VCC ?c:1 => (in scc (S_AND_B{WAVE} (in mask ?c) exec)) (if (uniform ?c)))
 
 (copy scc-to-sgpr ?c:1 => (in sbool (S_CSELECT_B32 1 0 ?c)))

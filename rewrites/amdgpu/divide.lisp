@@ -2,8 +2,8 @@
 
 ;;; Division by a variable, after Rodeheffer, "Software integer division" (2008).
 ;;;
-;;; z underestimates 2^w / d: a float reciprocal, scaled by just under 2^w, and a step of Newton's method
-;;; for each word. The quotient that it gives is at most two too small.
+;;; RECIPROCAL32 and RECIPROCAL64 underestimate 2^w / d: a float reciprocal, scaled by just under 2^w, then one step
+;;; of Newton's method for each word. The quotient that they give is at most 2 too small, and is then corrected.
 
 (macro (closer z) (let ((?rough {z})) (add ?rough (umulh ?rough (mul (neg ?d) ?rough)))))
 (define RECIPROCAL32 (closer (fptoui.sat:32 (fmul (amdgcn.rcp.iflag (uitofp ?d)) 0x4f7ffffe))))

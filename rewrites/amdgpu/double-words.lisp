@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Moves work between a pair of words and its parts.
+;;; 64-bit operations that can be done on single words, and 32-bit operations that are part of a 64-bit one.
 
 (simplify add-to-high-word (add:64 ?x ?y) => (concat (lo ?x) (add (hi ?x) (hi ?y)))
   (if (multiple-of ?y (<< 1 32)) (not (constant ?y))))
@@ -12,12 +12,12 @@
 
 (rule word-of-pair (lo (lshr:64 ?x ?n)) => (fshr (hi ?x) (lo ?x) ?n) (if (fits-unsigned ?n 5) (not (constant ?n))))
 
-;; The carry is the top bit of the mean.
+;; The average of x and y is their 33-bit sum shifted right, with the carry as its top bit.
 (rule mean-by-carry (add:32 (and ?x ?y) (lshr (xor ?x ?y) 1)) => (fshr (select (carry ?x ?y) 1 0) (add ?x ?y) 1))
 
-;;; The multiply-add takes a whole addend.
+;;; V_MAD_U64_U32 has a 64-bit addend, so it can absorb an add with its carry.
 
-;; A step of long multiplication. Joining the parts again shows that both can be read from the sum.
+;; A step of long multiplication. The `concat` adds both halves of the sum to the e-graph, for other users.
 (rule product-with-carry (addc (umulh:32 ?x ?y) 0 (carry (mul ?x ?y) ?z))
   => (let ((?sum (add (umul.wide ?x ?y) (zext ?z)))) (hi (concat (lo ?sum) (hi ?sum)))))
 (for (high more) (((add (hi ?product) ?a) (add (hi ?sum) ?a)) ((add (add (hi ?product) ?a) ?b) (add (add (hi ?sum) ?a) ?b)))

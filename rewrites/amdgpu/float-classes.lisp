@@ -9,6 +9,6 @@
 (for (op join) ((or |) (and &))
   (rule joined-classes ({op} (fclass ?x #a) (fclass ?x #b)) => (fclass ?x ({join} #a #b))))
 
-;; Only the 4-byte encodings can read a high half, and they have no constant there.
+;; A NaN test can compare x with itself. The short encodings that read a high half allow no constant operand there.
 (for op (ford funo)
   (rule {op}-with-itself ({op} ?x:16 0) => ({op} ?x ?x)))

@@ -7,16 +7,16 @@
 (simplify extended-constant (fpext:32 #c:16)
   => (const:32 (| (<< (& #c 0x8000) 16) (+ (<< (& #c 0x7fff) 13) (<< 112 23)))) (if (< 0 (exponent-field #c 10 16) 31)))
 
-;; The instruction promises 1 ulp, and this is the nearest float.
+;; Folds to the nearest float, which is within the instruction's error of 1 ulp.
 (simplify reciprocal-of-constant (amdgcn.rcp:32 #c)
   => (const:32 (| (& #c 0x80000000) (+ (<< (- 252 e) 23) (>> (+ (/ (<< 1 48) (| (& #c (mask 23)) (<< 1 23))) 1) 1))))
   (where (e (exponent-field #c 23 32))) (if (<= 1 e 252)) (inexact 1))
 
-;; The 4-byte encodings have a literal, and no modifiers.
+;; The 4-byte encodings take a literal but no source modifiers, so move the negation into the constant.
 (rule negation-into-factor (fmul:32 (fneg ?x) #c) => (fmul ?x (^ #c 0x80000000)))
 (rule negation-into-factor (fma:32 (fneg ?x) #c ?z) => (fma ?x (^ #c 0x80000000) ?z))
 
-;; An exponent is a smaller constant than its power of two.
+;; x 2^n is ldexp(x, n), and n is more often an inline constant than 2^n is.
 (macro (is-power c fraction w) (and (= (& {c} (mask {fraction})) 0) (< 0 (>> {c} {fraction}) (mask (- {w} {fraction} 1)))))
 (macro (exponent c fraction w) (- (>> {c} {fraction}) (mask (- {w} {fraction} 2))))
 (unless gfx10-plus
@@ -26,8 +26,8 @@
     => (fldexp ?x (select:32 ?c (exponent #yes {fraction} {w}) (exponent #no {fraction} {w})))
     (if (is-power #yes {fraction} {w}) (is-power #no {fraction} {w}))))
 
-;;; A choice between x and the bound that it was compared with, where a NaN gives the bound. The bound must not be
-;;; the zero that x could equal and beat.
+;;; `x > c ? x : c` and its like are a maximum or a minimum, if a NaN in x gives c. A zero is not allowed as c where
+;;; x could be the zero of the other sign, since the select and the instruction might then pick differently.
 
 (macro (is-number c fraction w) (<= (& {c} (mask (- {w} 1))) (<< (mask (- {w} {fraction} 1)) {fraction})))
 (for (w fraction) ((32 23) (64 52))

@@ -8,7 +8,7 @@
   (expand approximate-reciprocal-root (fdiv:{w} 1.0 (amdgcn.sqrt ?x)) => (amdgcn.rsq ?x) (if (flag afn))
     (inexact 3) (bounded-if (fole {least} ?x))))
 
-;; These are good only where d and its reciprocal are both normal.
+;; These meet their error bounds only where d and its reciprocal are both normal.
 (for (w least most allowed) ((16 0x0400 0x7400 (or (flag afn) (flag arcp))) (32 0x00800000 0x7e800000 (flag afn)))
   (for moderate ((bounded-if (and (fole {least} (fabs ?d)) (fole (fabs ?d) {most}))))
     (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if {allowed}) (inexact 1) {moderate})
@@ -60,7 +60,8 @@
        (quotient-64 ?larger-n ?larger-d))
   refines)
 
-;; In 32 bits nothing overflows. The last correction keeps only its sign and exponent, enough to break a tie.
+;; An f16 division is done in f32, where nothing overflows.
+;; The last correction keeps only its sign and exponent, enough to break a tie.
 (expand divide-16 (fdiv:16 ?n ?d)
   => (let ((?wide-n (fpext:32 ?n))
            (?wide-d (fpext:32 ?d))
@@ -73,9 +74,9 @@
 
 (expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) (inexact 1))
 
-;; The estimate is within 1 ulp, so the root is it or a neighbour; the signs of two remainders say which.
+;; The estimate is within 1 ulp, so the root is the estimate or a neighbour; the signs of two remainders say which.
 ;; A tiny x is scaled up first, so that no remainder is flushed.
-;; In an unknown mode, x may be denormal and yet a remainder be flushed.
+;; The last row is for an unknown mode, in which x may be denormal and a remainder may still be flushed.
 (for (keeps least up down)
      (((mode f32-denormals) 0x0f800000 32 -16) ((not (mode f32-denormals)) 0x1f800000 64 -32) (1 0x1f800000 96 -48))
   (expand root-32 (fsqrt:32 ?x)
@@ -89,7 +90,7 @@
          (fldexp ?root (select:32 ?tiny {down} 0)))
     (if {keeps}) refines))
 
-;; Zeros and +infinity.
+;; The classes that are their own square root: both zeros and +infinity.
 (define OWN_ROOT 0x260)
 ;; Goldschmidt's iteration: g tends to the root, and h to half its reciprocal.
 (expand root-64 (fsqrt:64 ?x)

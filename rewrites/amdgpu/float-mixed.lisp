@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Multiply-adds that round twice, and those that convert halves on the way in or out.
+;;; Multiply-adds that round twice, and those that convert a source from f16 or the result to it.
 
 (for (w mode) ((when mad-mac-f32-insts (32 f32-denormals)) (unless gfx10-plus (16 f64-f16-denormals)))
   (tile unfused-mad (fadd:{w} (fmul ?x ?y) ?z) => (V_MAD_F{w} ?x ?y ?z) (if (not (mode {mode})))))

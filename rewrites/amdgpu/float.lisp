@@ -8,7 +8,7 @@
 (for w (16 32 64)
   (tile canonicalize (fcanonicalize:{w} ?x) => (V_MUL_F{w} 1.0 ?x)))
 
-;; In IEEE mode a signalling NaN would win, so it is made quiet first.
+;; In IEEE mode the instruction gives a NaN for a signalling NaN, so the operands are quieted first.
 (for (op instruction) ((fminnum amdgcn.fmin) (fmaxnum amdgcn.fmax))
   (unless gfx12-plus
     (expand {op}-of-signalling ({op} ?x ?y) => ({instruction} (fcanonicalize ?x) (fcanonicalize ?y))
@@ -19,7 +19,7 @@
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
     (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)) refines)))
 
-;; Without NaNs, a choice by order is a minimum or a maximum, unless it is between zeros of both signs.
+;; Without NaNs, a select on x < y is a minimum or a maximum, unless it is between +0 and -0.
 (for (op term) ((fmin (select (as ?c (folt ?x ?y)) ?x ?y)) (fmax (select (as ?c (folt ?y ?x)) ?x ?y)))
   (simplify choice-is-{op} {term} => (amdgcn.{op} ?x ?y) (where (w (width ?x)))
     (if (flag nnan ?c) (keeps-denormals w) (non-negative ?x) (non-negative ?y)) refines))
@@ -29,21 +29,22 @@
 
 (for op ((unless gfx12-plus amdgcn.fmin amdgcn.fmax))
   (rule quiet-operand ({op}:w (fcanonicalize ?x) ?y) => ({op} ?x ?y) (if (quiet ?x) (mode ieee) (keeps-denormals w)))
-  ;; Where an operand is a NaN, the result is not used.
+  ;; The select discards the result if an operand is a NaN, so there is no need to quiet them.
   (for term ((select (ford ?x ?y) ({op}:w (fcanonicalize ?x) (fcanonicalize ?y)) ?z)
              (select (funo ?x ?y) ?z ({op}:w (fcanonicalize ?x) (fcanonicalize ?y))))
     (rule ordered-operands {term} => (select (ford ?x ?y) ({op} ?x ?y) ?z))))
 
-;; The first step of a minimum of three makes x quiet.
+;; min3(x, x, y) quiets x in its first step, so it needs no separate canonicalize.
 (for (opcode op) ((unless gfx12-plus (V_MIN3 amdgcn.fmin) (V_MAX3 amdgcn.fmax)))
   (for w (16 32)
     (tile quiet-on-the-way ({op}:{w} (fcanonicalize ?x) ?y) => ({opcode}_F{w} ?x ?x ?y))))
+;; Maps the bits of an f32 to an integer with the same order.
 (macro (float-order c) (? (< (signed {c}) 0) (- -1 (& {c} 0x7fffffff)) {c}))
 (tile clamp-by-median (amdgcn.fmin:32 (amdgcn.fmax ?x #low) #high) => (V_MED3_F32 ?x #low #high)
   (if (mode f32-denormals) (< -0x7f800001 (float-order #low) (float-order #high) 0x7f800000)
       (!= (& #low 0x7fffffff) 0) (!= (& #high 0x7fffffff) 0)))
 
-;; A quiet NaN loses to the 0, and the clamp makes it 0 too.
+;; For a quiet NaN, max(x, 0) is 0, and in the mode dx10-clamp so is the clamp.
 (for w (16 32 64)
   (for term ((amdgcn.fmin:{w} (amdgcn.fmax ?x 0) 1.0) (unless (= {w} 64) (amdgcn.fmed3:{w} ?x 0 1.0)))
     (rule clamp-to-unit {term} => (amdgcn.clamp ?x) (if (quiet ?x) (mode dx10-clamp) (mode ieee))))
@@ -56,7 +57,7 @@
   (expand wider-exponent (frexp.exp:w ?x:{from}) => (sext (frexp.exp:{own} ?x)) (if (> w {own})))
   (expand narrower-exponent (frexp.exp:w ?x:{from}) => (trunc (frexp.exp:{own} ?x)) (if (< w {own}))))
 
-;; Any exponent beyond 16 bits overflows or underflows a half all the same.
+;; Saturating the exponent to 16 bits changes nothing: at that size, the result has already overflowed or underflowed.
 (expand ldexp-of-half (fldexp:16 ?x ?n:32) => (fldexp ?x (trunc:16 (smin (smax ?n -0x8000) 0x7fff))))
 (expand ldexp-by-narrow (fldexp:w ?x ?n:bits) => (fldexp ?x (sext:32 ?n)) (if (< bits 32) (or (!= w 16) (!= bits 16))))
 (expand ldexp-by-wide (fldexp ?x ?n:bits) => (fldexp ?x (trunc:32 (smin (smax ?n -0x8000) 0x7fff))) (if (< 32 bits 129)))

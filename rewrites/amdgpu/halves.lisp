@@ -32,7 +32,7 @@
 (when gfx10-plus
   (tile extend-by-zeros (zext:32 ?x:16) => (V_AND_B32 (in v ?x) 0xffff)))
 
-;; Computed in the words that the halves came from, these join their neighbours.
+;; An operation on halves of words is a half of the operation on the words, which the other half can then share.
 (for op (and or xor)
   (for half (lo hi)
     (simplify {op}-of-halves ({op} ({half} ?x:32) ({half} ?y:32)) => ({half} ({op} ?x ?y)))))
@@ -42,7 +42,7 @@
                     ((select ?c ?x (lo ?y:32)) (anyext ?x) ?y))
   (legalize select-in-word {term} => (lo (select ?c {yes} {no}))))
 
-;; What C computes in a word, and a packed instruction can do in its halves.
+;; C promotes 16-bit averages and absolute differences to int. In 16 bits, packed instructions can do them.
 (for (shift fits least most) ((lshr fits-unsigned umin umax) (ashr fits-signed smin smax))
   (for guard ((if ({fits} ?x 16) ({fits} ?y 16) (not (constant ?y))))
     (legalize mean-of-halves (trunc:16 (lshr (add:32 ?x ?y) 1))

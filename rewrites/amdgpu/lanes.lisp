@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Lane masks as numbers, and reading other lanes.
+;;; Conversions between booleans and lane masks as integers, and reading other lanes.
 
 (expand ballot (amdgcn.ballot:w ?c) => (zext:w (ballot:{WAVE} ?c)) (if (>= w {WAVE})))
 (simplify ballot-of-false (ballot 0) => 0)

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Integer clamps, medians and distances.
+;;; Integer clamps, medians and absolute differences.
 
 (for (opcode min max read) ((V_MED3_I32 smin smax signed) (V_MED3_U32 umin umax unsigned))
   (for term (({min} ({max} ?x #low) #high) ({max} ({min} ?x #high) #low))
@@ -10,7 +10,8 @@
   (for w (16 32)
     (tile median ({min}:{w} ({max} ?x ?y) ({max} ({min} ?x ?y) ?z)) => (V_MED3_{type}{w} ?x ?y ?z)))
   (for term (({min}:16 ({max} ?x #low) #high) ({max}:16 ({min} ?x #high) #low))
-    (tile clamp-of-half {term} => (V_MED3_{type}16 ?x #low #high) (if (pick (= {type} I) (<= (signed #low) (signed #high)) (<= #low #high))))))
+    (tile clamp-of-half {term} => (V_MED3_{type}16 ?x #low #high)
+      (if (pick (= {type} I) (<= (signed #low) (signed #high)) (<= #low #high))))))
 
 (for (less least most) ((slt smin smax) (sle smin smax) (ult umin umax) (ule umin umax))
   (simplify distance-by-order (select:w ({less} ?y ?x) (sub ?x ?y) (sub ?y ?x)) => (sub ({most} ?x ?y) ({least} ?x ?y))
@@ -24,14 +25,14 @@
 (rule is-positive (select:32 (slt 0 ?x:32) 1 0) => (smin (smax ?x 0) 1))
 (rule is-zero (select:32 (eq ?x:32 0) 1 0) => (usubsat 1 ?x))
 
-;; A difference that wraps is greater than x.
+;; If x - y wraps, it is greater than x, so the unsigned minimum picks x.
 (rule subtract-if-it-fits (select:32 (ule ?y ?x) (sub ?x ?y) ?x) => (umin ?x (sub ?x ?y)))
 (rule subtract-if-it-fits (select:32 (ult ?x ?y) ?x (sub ?x ?y)) => (umin ?x (sub ?x ?y)))
 (for less (ult ule)
   (rule difference-or-zero (select:32 ({less} ?y ?x) (sub ?x ?y) 0) => (usubsat ?x ?y))
   (rule difference-or-zero (select:32 ({less} ?x ?y) 0 (sub ?x ?y)) => (usubsat ?x ?y)))
 
-;; Two comparisons with one bound.
+;; Two comparisons with the same bound: x < n and y < n is max(x, y) < n.
 (for (less least most) ((slt smin smax) (sle smin smax) (ult umin umax) (ule umin umax))
   (for (join below above) ((and {most} {least}) (or {least} {most}))
     (rule both-below ({join} ({less} ?x:32 ?n) ({less} ?y ?n)) => ({less} ({below} ?x ?y) ?n))

@@ -7,7 +7,7 @@
     (expand {intrinsic} (amdgcn.{intrinsic}:32 ?x ?y) => (mul ({cut} ?x {bits}) ({cut} ?y {bits})))
     (expand {intrinsic}-wide (amdgcn.{intrinsic}:64 ?x ?y) => ({op} ({cut} ?x {bits}) ({cut} ?y {bits})))))
 
-;; Both operands must fit in the same way.
+;; The operands must both fit 24 bits as unsigned numbers, or both as signed ones.
 (legalize unsigned-24-bit-product (mul:32 ?x ?y) => (amdgcn.umul24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
 (legalize signed-24-bit-product (mul:32 ?x ?y) => (amdgcn.smul24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
 (for op (umul24 smul24)
@@ -19,19 +19,19 @@
 (tile high-24-bit-product (umulh:32 ?x ?y) => (V_MUL_HI_U32_U24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
 (tile high-24-bit-product (smulh:32 ?x ?y) => (V_MUL_HI_I32_I24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
 
-;; These read either half of a register.
+;; The 16-bit multiply-adds can read either half of a register, which saves the extension.
 (for (product fits opcode) ((umul16 fits-unsigned V_MAD_U32_U16) (smul16 fits-signed V_MAD_I32_I16))
   (rule product-of-halves (mul:32 ?x ?y) => (amdgcn.{product} (lo ?x) (lo ?y))
     (if ({fits} ?x 16) ({fits} ?y 16) (not (and (uniform ?x) (uniform ?y)))))
   (tile product-of-halves (amdgcn.{product} ?x ?y) => ({opcode} ?x ?y 0)))
 
-;; Before gfx11, llc folds the extension into the addition itself.
+;; ext(half) + y as a multiply-add by 1, which extends for free. Before gfx11, an SDWA add does that.
 (when gfx11-plus
   (for (product half extended) ((umul16 lo (and ?x 0xffff)) (umul16 hi (lshr ?x 16))
                                 (smul16 lo (sext-inreg ?x 16)) (smul16 hi (ashr ?x 16)))
     (rule add-half (add:32 {extended} ?y) => (add (amdgcn.{product} ({half} ?x) 1) ?y) (if (not (uniform ?x))))))
 
-;; Each of these has an addend of its own.
+;; The instruction for each of these terms has a free addend, so a + (b + z) needs no separate add.
 (for (first second) (((ctpop:32 ?a) (ctpop ?c)) (for op (mul:32 shl:32 umul.wide:64) (({op} ?a ?b) ({op} ?c ?d))))
   (rule chain-of-addends (add (add (as ?first {first}) (as ?second {second})) ?z) => (add ?first (add ?second ?z))
     (if (not (constant ?z)))))

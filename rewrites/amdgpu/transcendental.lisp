@@ -14,7 +14,7 @@
        (fldexp (amdgcn.exp2 (fadd ?x (select ?tiny 64.0 0))) (select:32 ?tiny -64 0)))
   (inexact 1))
 
-;; Every half is a normal float.
+;; An f16 is never denormal once it is extended to f32, so it needs no scaling.
 (for wide ((fpext:32 ?half:16) (fabs (fpext:32 ?half:16)))
   (expand log2-of-half (flog2 (as ?x {wide})) => (amdgcn.log2 ?x) (inexact 1)))
 
@@ -23,10 +23,11 @@
   => (let ((?tiny (folt ?x {LEAST_NORMAL}))) (fsub (log2-of-scaled ?x ?tiny) (select ?tiny 32.0 0)))
   (inexact 1))
 
+;; y (head + tail), for a constant that needs more precision than one float has. An infinity or a NaN passes through.
 (macro (times-two-floats y head tail)
   (let ((?y {y}) (?product (fmul ?y {head})))
     (select (folt (fabs ?y) +inf) (fadd ?product (fma ?y {tail} (fma ?y {head} (fneg ?product)))) ?y)))
-;; Each row: log 2 in that base; the same as the sum of two floats; and 32 times it.
+;; Each row: the logarithm of 2 in that base; the same as head + tail; and 32 times it, which undoes the scaling.
 (for (op factor head tail shift) ((flog 0.6931471805599453 0x3f317217 0x3377d1cf 0x41b17218)
                                   (flog10 0.3010299956639812 0x3e9a209a 0x3284fbcf 0x411a209b))
   (expand {op}-16 ({op}:16 ?x) => (fmul (amdgcn.log2 ?x) {factor}) (inexact 3))
@@ -41,7 +42,7 @@
 (define LOG2_E 0x3fb8aa3b)
 (expand approximate-exp-16 (fexp:16 ?x) => (amdgcn.exp2 (fmul ?x 0x3dc5)) (if (flag afn)) (inexact 16))
 (expand approximate-exp (fexp:32 ?x) => (fexp2 (fmul ?x {LOG2_E})) (if (flag afn)) (inexact 128))
-;; The first factor of log2 10 is short, so that it loses less in the product.
+;; log2 10 is split in two. The first part has few significant bits, so its product with x rounds less.
 (expand approximate-exp10 (fexp10:32 ?x) => (fmul (fexp2 (fmul ?x 0x40549000)) (amdgcn.exp2 (fmul ?x 0x3a2784bc)))
   (if (flag afn)) (inexact 128))
 
@@ -64,7 +65,7 @@
 (for (w power ulps nan) ((16 half-power 1 0x7e00) (32 float-power 200 0x7fc00000))
   (expand pow-of-positive (fpow:{w} ?x ?y) => ({power} ?x ?y) (if (non-negative ?x)) (inexact {ulps}))
   (expand approximate-pow (fpow:{w} ?x ?y) => ({power} ?x ?y) (if (flag afn)) (inexact {ulps}) (bounded-if (sle 0 ?x)))
-  ;; An odd power keeps the sign. A negative number has no power that is not whole.
+  ;; An odd power keeps the sign. A negative base with a fractional exponent gives a NaN.
   (expand pow (fpow:{w} ?x ?y)
     => (let ((?has-fraction (fone (ftrunc ?y) ?y))
              (?is-odd (foeq (amdgcn.fract (fmul (fabs ?y) 0.5)) 0.5))
@@ -72,7 +73,7 @@
          (select (and ?has-fraction (and (folt ?x 0) (fone ?x -inf))) {nan} ?signed))
     (inexact {ulps})))
 
-;; The conversion to turns rounds, so the error grows with x.
+;; The instructions take turns, not radians. That conversion rounds, so the error grows with x.
 (for (w turns-per-radian) ((16 0x3118) (32 0x3e22f983))
   (for op (sin cos)
     (expand {op} (f{op}:{w} ?x) => (amdgcn.{op} (fmul ?x {turns-per-radian}))

@@ -35,7 +35,7 @@
 
 ;;; Alternatives.
 
-;; No carry can occur, and an add folds into more addresses and multiply-adds.
+;; With no bit in common, x | y = x + y, and an add folds into more addresses and multiply-adds.
 (rule disjoint-or-is-add (or:{WORD} ?x ?y) => (add ?x ?y) (if (disjoint ?x ?y)))
 
 (rule mul-by-power-of-2-plus-1 (mul:{WORD} ?x #c) => (add (shl ?x (log2 (- #c 1))) ?x) (if (power-of-2 (- #c 1))))

@@ -29,6 +29,6 @@
 (rule or-of-complements (or (not ?x) (not ?y)) => (not (and ?x ?y)))
 (rule xor-of-complement (xor (not ?x) ?y) => (not (xor ?x ?y)) (if (not (constant ?y))))
 
-;; Set in at least two of the three: where x and y differ, z decides.
+;; The majority of three bits: z where x and y differ, and otherwise y. That is one bitwise select.
 (for term ((for join (or xor) ({join} (and ?x ?y) (and (xor ?x ?y) ?z))) (or (and ?x ?y) (and (or ?x ?y) ?z)))
   (rule majority {term} => (xor (and (xor ?z ?y) (xor ?x ?y)) ?y)))

@@ -5,7 +5,7 @@
 (for (op result) ((eq 1) (ne 0) (ult 0) (ule 1) (slt 0) (sle 1))
   (simplify {op}-self ({op} ?x ?x) => {result}))
 
-;; A comparison of a choice between two constants is the condition, or its opposite.
+;; A comparison of a select between two constants is the select's condition, or its negation.
 (for (op same opposite) ((eq ?c (not ?c)) (ne (not ?c) ?c))
   (simplify {op}-of-first-choice ({op} (select ?c #yes #no) #yes) => {same} (if (!= #yes #no)))
   (simplify {op}-of-second-choice ({op} (select ?c #yes #no) #no) => {opposite} (if (!= #yes #no))))
@@ -16,7 +16,7 @@
 (for (op opposite) ((ult ule) (ule ult) (slt sle) (sle slt) (folt fule) (fule folt) (fole fult) (fult fole))
   (legalize not-{op} (not ({op} ?x ?y)) => ({opposite} ?y ?x)))
 
-;; One half decides.
+;; 64-bit comparisons whose result depends on only one word of each operand.
 (for (op half) ((eq eq) (ne ne) (ult ult) (ule ule) (slt ult) (sle ule))
   (simplify {op}-of-small-values ({op} ?x:64 ?y) => ({half} (lo ?x) (lo ?y))
     (if (fits-unsigned ?x 32) (fits-unsigned ?y 32))))

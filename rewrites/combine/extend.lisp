@@ -7,14 +7,14 @@
   (simplify {extend}-twice ({extend}:w ({extend} ?x)) => ({extend}:w ?x))
   (simplify extract-inside-{extend} (extract:w ({extend} ?x:n) #at) => (extract:w ?x #at) (if (<= (+ #at w) n)))
   (simplify trunc-of-{extend} (trunc:w ({extend} ?x:n)) => ({extend}:w ?x) (if (> w n) (>= w {WORD}) (power-of-2 w)))
-  ;; An odd width made of parts: extend the top part.
+  ;; To extend a `concat` whose width is not a power of two, extend its high part.
   (simplify {extend}-of-parts ({extend}:w (concat:n ?low:l ?high)) => (concat ?low ({extend}:rest ?high))
     (where (rest (- w l))) (if (not (power-of-2 n)))))
 
 (simplify sext-of-zext (sext:w (zext:m ?x:n)) => (zext:w ?x) (if (> m n)))
 (simplify sext-of-non-negative (sext:w ?x) => (zext:w ?x) (if (non-negative ?x)))
 
-;; The bits that were cut off are as good as any.
+;; The new bits of an `anyext` are unspecified, so they may be those that the truncation dropped.
 (simplify anyext-of-trunc (anyext:w (trunc ?x:w)) => ?x refines)
 (simplify anyext-of-wider (anyext:w (trunc ?x:n)) => (trunc:w ?x) (if (> n w)) refines)
 (simplify anyext-of-narrower (anyext:w (trunc ?x:n)) => (anyext:w ?x) (if (< n w)) refines)
@@ -35,6 +35,6 @@
 (simplify sext-inreg-of-top-field (sext-inreg:w (lshr ?x #k) #n) => (ashr ?x #k) (if (= (+ #k #n) w)))
 (simplify mask-of-sext-inreg (and (sext-inreg ?x #n) #m) => (and ?x #m) (if (<= 0 #m (mask #n))))
 
-;; What only changes the bits that are cut off.
+;; These operations change only bits that the truncation drops.
 (simplify trunc-of-masked (trunc:w (and ?x #m)) => (trunc:w ?x) (if (= (& #m (mask w)) (mask w))))
 (simplify trunc-of-sext-inreg (trunc:w (sext-inreg ?x #n)) => (trunc:w ?x) (if (<= w #n)))

@@ -31,7 +31,7 @@
   (rule or-is-negative-fabs (or:{w} ?x {sign}) => (fneg (fabs ?x))))
 
 ;; The sign of a product or a conversion is exact, even for zero. That of a sum is not.
-;; `fabs` cannot move in like this: the product could then be a negative NaN.
+;; `fabs` cannot move into a product like this: the product could then be a negative NaN.
 (rule fneg-into-product (fneg (fmul ?x ?y)) => (fmul (fneg ?x) ?y))
 (for op (fpext fptrunc)
   (rule fneg-into-{op} (fneg ({op}:w ?x)) => ({op}:w (fneg ?x))))

@@ -17,7 +17,7 @@
 (simplify concat-of-neighbours (concat:w (extract:l ?x #at) (extract:l ?x (+ #at l))) => (extract:w ?x #at)
   (if (>= w {WORD}) (power-of-2 w) (= (% #at w) 0)))
 
-;; Whatever the unspecified half of a register holds will do.
+;; The high half is undefined, so it may be that of x.
 (simplify concat-of-low-and-undef (concat:w (lo ?x:w) (undef)) => ?x refines)
 
 (simplify freeze-parts (freeze (concat ?low ?high)) => (concat (freeze ?low) (freeze ?high)) refines)

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Choices.
+;;; Selects.
 
 (simplify select-true (select 1 ?x ?y) => ?x)
 (simplify select-false (select 0 ?x ?y) => ?y)
@@ -9,7 +9,7 @@
 (simplify select-again-if-true (select ?c (select ?c ?x ?y) ?z) => (select ?c ?x ?z))
 (simplify select-again-if-false (select ?c ?x (select ?c ?y ?z)) => (select ?c ?x ?z))
 
-;; An operation on a choice of constants is a choice of results.
+;; An operation on a select of constants folds into both arms.
 (for op (add and or xor mul shl)
   (simplify {op}-of-choice ({op}:w (select ?c #yes #no) #k) => (select ?c ({op}:w #yes #k) ({op}:w #no #k))))
 (simplify sub-of-choice (sub #k (select ?c #yes #no)) => (select ?c (- #k #yes) (- #k #no)))
@@ -35,9 +35,9 @@
 (rule add-into-carry (add (addc:{WORD} ?x 0 ?c) ?y) => (addc ?x ?y ?c))
 
 (rule is-nonzero (select:{WORD} (ne ?x:{WORD} 0) 1 0) => (umin ?x 1))
-;; No uniform boolean then has to outlive the next comparison.
+;; Each select can then read its condition from the flag, and neither condition is live across the other's comparison.
 (rule select-on-both (select:{WORD} (and ?a ?b) ?x ?y) => (select ?a (select ?b ?x ?y) ?y) (if (uniform ?a) (uniform ?b)))
 (rule select-on-either (select:{WORD} (or ?a ?b) ?x ?y) => (select ?a ?x (select ?b ?x ?y)) (if (uniform ?a) (uniform ?b)))
-;; A wide choice takes several instructions, and joining the conditions takes one.
+;; A wide select takes several instructions, and combining the conditions takes one.
 (rule either-picks-first (select:w ?a ?x (select ?b ?x ?y)) => (select (or ?a ?b) ?x ?y) (if (> w {WORD})))
 (rule both-pick-first (select:w ?a (select ?b ?x ?y) ?y) => (select (and ?a ?b) ?x ?y) (if (> w {WORD})))

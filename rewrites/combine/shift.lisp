@@ -45,13 +45,13 @@
   (if (< #left #right {WORD})))
 (rule shl-of-sum (shl:w (add ?x #c) #n) => (add (shl ?x #n) (<< #c #n)) (if (< #n w) (<= w 64)))
 (rule shl-of-product (shl:w (mul ?x #c) #n) => (mul ?x (<< #c #n)) (if (< #n w) (<= w 64)))
-;; The uniform term can then join others.
+;; Distributing the shift lets the uniform term be added to other uniform terms.
 (rule shl-of-mixed-sum (shl:w (add ?x ?y) #n) => (add (shl ?x #n) (shl ?y #n))
   (if (= w (* 2 {WORD})) (uniform ?x) (not (uniform ?y)) (not (constant ?x))))
 (rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left) => (and (lshr ?x (- #right #left)) (<< -1 #left)) (if (< #left #right {WORD})))
 (rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left) => (and (shl ?x (- #left #right)) (<< -1 #left)) (if (< #right #left {WORD})))
 
-;; The mean of two numbers, without overflow: the bits that both have, and half of the rest.
+;; The average of two numbers without overflow: (x & y) + ((x ^ y) >> 1), or rounded up, (x | y) - ((x ^ y) >> 1).
 (for shift (lshr ashr)
   (for (odd mean) (((and (and ?x 1) ?y) (add (and ?x ?y) ({shift} (xor ?x ?y) 1)))
                    ((and (or ?x ?y) 1) (sub (or ?x ?y) ({shift} (xor ?x ?y) 1))))

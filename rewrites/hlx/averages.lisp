@@ -1,11 +1,12 @@
 (version 1)
 
-;;; Averages, absolute differences and rounding shifts. Their inner sums do not wrap, so these rules ask
-;;; for a flag: the input's, or one that import's ranges have proved.
+;;; Averages, absolute differences and rounding shifts. The instructions' inner sums do not wrap, so these rules need
+;;; `nsw` or `nuw`: from the input, or proved by the range analysis at import.
 
 (macro (varies x) (not (uniform {x})))
 
-;; Clang adds a rounding constant first. Bring it to the outside, next to its shift. Only halves round a halfword.
+;; Clang adds a rounding constant first. Reassociate it to the outside, next to its shift. Only words have a rounding
+;; shift; at the other widths only an average rounds, so the constant must be 1.
 (for (w rounds) ((16 (= #c 1)) (32 (power-of-2 #c)) (64 (= #c 1)))
   (for (name pattern rest) ((sum (add:{w} (add ?x #c) ?y) (add ?x ?y)) (minuend (sub:{w} (add ?x #c) ?y) (sub ?x ?y))
                             (difference (add:{w} (sub #c ?x) ?y) (sub ?y ?x)))
@@ -31,13 +32,13 @@
   (simplify abs-of-difference (abs:{w} (as ?difference (sub ?x ?y))) => (absdiff.s ?x ?y)
     (if (flag nsw ?difference) (varies ?difference)) refines))
 
-;; Where the sign is cut off, clang makes a shift logical. The rules above want it as it was written.
+;; If the sign bits are truncated away, clang turns `ashr` into `lshr`. Turn it back, so that the rules above match.
 (for (w n) ((16 8) (32 16) (64 32))
   (for op (add sub)
     (simplify signed-shift-of-{op} (lo (lshr:{w} (as ?x ({op} ?a ?b)) #k)) => (lo (ashr ?x #k))
       (if (< #k {n}) (flag nsw ?x) (not (flag nuw ?x)) (not (non-negative ?x)) (varies ?x)) refines)))
 
-;;; Operands that were widened only to make room.
+;;; Operands that were widened only so that their sum would not overflow.
 
 (for (w n) ((32 16) (64 32))
   (for (op signed unsigned) ((avg.s (sext (avg.s (lo ?x) (lo ?y))) (zext (avg.u (lo ?x) (lo ?y))))
@@ -50,7 +51,7 @@
     (simplify {op}-of-halves ({op}:{w} ?x ?y) => (zext ({op} (lo ?x) (lo ?y)))
       (if (fits-unsigned ?x {n}) (fits-unsigned ?y {n})))))
 
-;;; The same, written without widening.
+;;; The idioms that compute the same without widening.
 
 (for (sign right least most less) ((s ashr smin smax slt) (u lshr umin umax ult))
   (for w (16 32)

@@ -1,8 +1,8 @@
 (version 1)
 
-;;; Counts and orders of bits.
+;;; Counting and reversing bits.
 
-;; `ilog2` gives minus the leading zeros, if 15 or 31 is taken from it.
+;; ilog2(x) - 15 = -ctlz(x), or with 31 for a word. So ctlz(x) is the absolute value of one instruction's result.
 (legalize ctlz-by-log (ctlz:16 ?x) => (abs (neg (ctlz ?x))))
 (legalize word-ctlz-by-log (ctlz:32 ?x) => (zext (abs (neg (lo (ctlz ?x))))) (if (varies ?x)))
 (tile log (sub:16 #c (ctlz ?x)) => (LX_sub_ilog2_uh ?x (- 15 #c)) (if (< #c 16)))

@@ -25,7 +25,7 @@
   (for (op kept) ((shl (& (<< 0xff #n) 0xff)) (lshr (>> 0xff #n)))
     (expand {op}-both-bytes ({op}:8 ({half} ?x:16) #n) => ({half} (and ({op} ?x #n) (* {kept} 0x101))) (if (< #n 8))))
   (expand select-both-bytes (select:8 ?c ({half} ?x:16) ({half} ?y:16)) => ({half} (select ?c ?x ?y)) (if (uniform ?c)))
-  ;; So this is how an average that is written without widening arrives.
+  ;; An average that is written without widening has this form after the rules above.
   (for (op common average) ((add and avg.u) (sub or avg.u.round))
     (simplify byte-{average}-by-bits ({op}:8 ({half} ({common}:16 ?x ?y)) ({half} (and (lshr (xor ?x ?y) 1) 0x7f7f)))
       => ({average} ({half} ?x) ({half} ?y)))))

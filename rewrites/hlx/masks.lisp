@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Comparisons, all from greater-than, and the masks that they make.
+;;; Comparisons and their masks. The hardware has only greater-than, so the others are built from it.
 
 (for w (16 32 64)
   (for (or-equal less top bottom) ((ule ult (mask {w}) 0) (sle slt (mask (- {w} 1)) (sign-bit {w})))
@@ -22,7 +22,7 @@
 (for (less sign unsigned) ((slt s "") (ult u u))
   (tile compare.{sign} ({less} ?x:16 ?y) => (in mask (LX_cmp_gt_{unsigned}h ?y ?x)))
   (tile word-mask.{sign} (select:32 ({less} ?x:32 ?y) -1 0) => (LX_cmp_gt_{unsigned}w ?y ?x))
-  ;; A word compare fills both planes alike.
+  ;; A word compare writes the same mask to both registers of its result, so the low one will do.
   (legalize compare-words.{sign} ({less} ?x:32 ?y) => (slt (lo (greater.{sign} ?y ?x)) 0) (if (not (scalars ?x ?y))))
   (for plane ((lo (greater.{sign}:32 ?x ?y)) (for half (lo hi) ({half} (both.greater.{sign} ?x ?y))))
     (tile plane-is-mask (slt (as ?m {plane}) 0) => (in mask (in l ?m)))
@@ -46,7 +46,7 @@
   (unless upstream
     (tile mask-not (not:1 ?a) => (in {bank} (LX_not (in {bank} ?a))))))
 
-;;; A select with a constant side is logic, which overwrites no operand.
+;;; A select with 0 or -1 as an arm is a bitwise operation on the mask. Unlike a mux, that overwrites no operand.
 
 (unless upstream
   (tile select-or-zero (select:16 ?c ?x 0) => (LX_and ?x (in mask ?c)))
@@ -58,7 +58,7 @@
 (rule discount-by-mask (sub:16 ?x (select ?c 1 0)) => (add ?x (select ?c -1 0)))
 (rule count-words-by-mask (add:32 ?x (select ?c 1 0)) => (sub ?x (sext (select:16 ?c -1 0))))
 
-;; C has no `?:` on vectors, so people write a blend, and clang rewrites each side by itself.
+;; C has no `?:` on vectors, so people write (m & x) | (~m & y), and clang simplifies each side separately.
 (for w (16 32)
   (for op (or xor add)
     (rule blend-by-{op} ({op}:{w} (select ?c ?x 0) (select ?c 0 ?y)) => (select ?c ?x ?y)))
@@ -69,7 +69,7 @@
   (rule blend-by-difference (xor:{w} (select ?c (xor ?x ?y) 0) ?y) => (select ?c ?x ?y))
   (rule blend-by-sign (and:{w} (ashr ?x (- {w} 1)) ?y) => (select (slt ?x 0) ?y 0))
 
-  ;; A step that a scalar flag turns off is a step by its neutral element.
+  ;; c ? op(x, k) : x = op(x, c ? k : identity). With c and k uniform, the select moves to the scalar unit.
   (for (op neutral) ((smax (sign-bit {w})) (smin (mask (- {w} 1))) (umax 0) (umin -1) (add 0) (sub 0) (and -1) (or 0) (xor 0)
                      (saddsat 0) (ssubsat 0) (uaddsat 0) (usubsat 0) (shl 0) (lshr 0) (ashr 0))
     (rule optional-{op} (select:{w} ?c ({op} ?x ?k) ?x) => ({op} ?x (select ?c ?k {neutral})) (if (scalars ?c ?k)))

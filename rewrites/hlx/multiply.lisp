@@ -12,7 +12,7 @@
 ;; Only the second operand can be a scalar.
 (rule sumul-of-small-value (sumul.wide ?s ?x) => (smul.wide ?x ?s) (if (non-negative ?x)))
 
-;; The product of the low planes, and whatever else reaches the high plane.
+;; A 32-bit product is the wide product of the low halves, with the cross terms added to its high half.
 (macro (plus-high product term) (let ((?low {product})) (concat (lo ?low) (add (hi ?low) {term}))))
 (for (op fits) ((umul fits-unsigned) (sumul fits-signed))
   (legalize halfword-by-word.{op} (mul:32 ?x ?y) => (plus-high ({op}.wide (lo ?x) (lo ?y)) (lo (umul.wide (lo ?x) (hi ?y))))
@@ -33,29 +33,31 @@
 
 ;;; Alternatives.
 
-;; Only the low plane of the sum is kept, so the other may start as anything. A splat would need a copy.
+;; Only the low half of the sum is used, so the accumulator's high half may be anything. Not for a uniform addend: the
+;; instruction would overwrite its splat, which would need a copy.
 (rule multiply-add-halfwords (add:16 ?c (lo (smul.wide ?x:16 ?y))) => (lo (add (anyext:32 ?c) (smul.wide ?x ?y)))
   (if (varies ?c)))
 
-;; A shift of a halfword widens it too, and can join a sum.
+;; As a product, a left shift of a halfword also widens it, and can become a multiply-add.
 (rule shift-is-product (shl:32 ?x #n) => (sumul.wide (lo ?x) (<< 1 #n)) (if (fits-signed ?x 16) (< #n 16)))
 (rule shift-is-product (shl:32 ?x #n) => (umul.wide (lo ?x) (<< 1 #n)) (if (fits-unsigned ?x 16) (< #n 16)))
 (rule subtract-product (sub:32 ?c (smul.wide ?x:16 #k)) => (add ?c (smul.wide ?x (- #k))) (if (!= #k 0x8000)))
 (rule subtract-shifted (sub:32 ?c (shl ?x #n)) => (add ?c (smul.wide (lo ?x) (- (<< 1 #n))))
   (if (fits-signed ?x 16) (< #n 16)))
 
-;; Each product of a chain joins the sum so far.
+;; Reassociate a sum of products, so that each is a multiply-add into one accumulator.
 (for op (smul umul sumul)
   (rule chain-{op} (add:32 ?c (add ?d (as ?product ({op}.wide ?x:16 ?y)))) => (add (add ?c ?d) ?product)
     (if (not (constant ?c)) (not (constant ?d)))))
 
-;; Clang factors a weight out of a sum, which then no longer fits a halfword.
+;; Clang turns x k + y k into (x + y) k, and the sum no longer fits a halfword. Distribute it again.
 (macro (halfword x) (or (fits-signed {x} 16) (fits-unsigned {x} 16)))
 (rule product-of-sum (mul:32 (add ?x ?y) ?k) => (add (mul ?x ?k) (mul ?y ?k)) (if (halfword ?y) (halfword ?k) (varies ?y)))
 (rule product-of-difference (mul:32 (sub ?x ?y) ?k) => (add (mul ?x ?k) (mul ?y (neg ?k)))
   (if (halfword ?y) (uniform ?k) (halfword ?k) (varies ?y)))
 (rule subtract-scaled (sub:32 ?c (mul ?x ?k)) => (add ?c (mul ?x (neg ?k))) (if (uniform ?k) (fits-signed ?k 15)))
 
-;; Division by a constant corrects for a multiplier that needs one more bit. Here that bit is at hand.
+;; Division by a constant has extra steps where its multiplier needs one more bit. The mixed-sign product and the
+;; average have that bit, so each does those steps in one.
 (rule unsigned-multiplier (add:16 (hi (smul.wide ?x #m)) ?x) => (hi (sumul.wide ?x #m)) (if (< (signed #m) 0)))
 (rule halfway-to-product (add:16 (lshr (sub ?x ?high) 1) (as ?high (hi (umul.wide ?x #m)))) => (avg.u ?x ?high))

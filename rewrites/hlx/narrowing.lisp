@@ -2,8 +2,9 @@
 
 ;;; From words to halfwords: shift, round and saturate in one instruction.
 ;;;
-;;; A word that fits a halfword equals its own saturation, whichever clamps clang has kept. Saturation is
-;;; monotonic, so it moves inside a minimum or a maximum, where it makes a clamp needless, and then joins a shift.
+;;; Truncating a word that fits a halfword is the same as saturating it, whichever clamps clang has kept. Saturation
+;;; is monotonic, so it moves inside a minimum or a maximum. There it makes the clamp redundant, and then merges with
+;;; a shift.
 
 (for (signs fits) ((ss fits-signed) (su fits-unsigned) (uu fits-unsigned))
   (for op (smin smax umin (pick (= {signs} uu) lshr ashr) (pick (= {signs} uu) round.u round.s))
@@ -48,7 +49,7 @@
 (rule difference-or-zero (smax:16 (sub ?x ?y) 0) => (usubsat ?x ?y) (if (non-negative ?x) (non-negative ?y)))
 (rule saturated-word-abs (narrow.ss (abs ?x) 0) => (abs.sat (lo ?x)) (if (fits-signed ?x 16)))
 
-;;; Shifts whose result is only cut short.
+;;; Shifts whose result is truncated, not saturated.
 
 (for (signs promise) ((ss nsw) (uu nuw))
   (simplify rounded-high-plane.{signs} (hi (as ?sum (add:32 ?x 0x8000))) => (narrow.{signs}.round ?x 16)
@@ -57,10 +58,11 @@
   (rule {right}-and-cut (lo ({right}:32 ?x ?n)) => (narrow.wrap ?x (lo ?n)) (if (< (umax ?n) 16))))
 (for (right signs sign) ((lshr uu u) (ashr ss s))
   (rule {right}-of-high-plane ({right}:16 (hi ?x) #n) => (narrow.{signs} ?x (+ #n 16)) (if (< #n 16)))
-  ;; A result that fits is better saturated: as the start of a sum, the constant needs a copy that cost does not see.
+  ;; Not if the result fits a halfword: the saturating form is then better, since a constant that starts an accumulation
+  ;; needs a copy, which the costs do not count.
   (rule round-and-cut.{sign} (lo (as ?word (round.{sign} ?x #n))) => (lo (lshr (add ?x (<< 1 (- #n 1))) #n))
     (if (<= 1 #n 16) (not (fits-signed ?word 16)) (not (fits-unsigned ?word 16))))
-  ;; An average adds without wrapping.
+  ;; An average adds the rounding constant without wrapping, and does one bit of the shift.
   (legalize round-by-average.{sign} (round.{sign} ?x #n) => ({right} (avg.{sign} ?x (<< 1 (- #n 1))) (- #n 1))
     (if (< 0 #n 32)))
   (rule round-in-two-steps.{sign} (avg.{sign}.round:32 ({right} ?x #n) 0) => (round.{sign} ?x (+ #n 1)) (if (< #n 31))))

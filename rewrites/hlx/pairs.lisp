@@ -1,16 +1,17 @@
 (version 1)
 
-;;; One instruction on a pair, or one on each plane: both forms stay, and cost decides.
+;;; An operation on a register pair can be one instruction, or one for each plane (each register of the pair). Both
+;;; forms stay, and cost decides.
 
-;; Bits do not care where the planes meet. There is no mux for pairs.
+;; Bitwise operations work on each plane alone. So must a select, since there is no mux for pairs.
 (for w (32 64)
   (for op (and or xor)
     (legalize split-{op} ({op}:{w} ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y)))
       (if (or (= {w} 64) (not (scalars ?x ?y))))))
   (legalize split-select (select:{w} ?c ?x ?y) => (concat (select ?c (lo ?x) (lo ?y)) (select ?c (hi ?x) (hi ?y)))))
 
-;;; The even and the odd elements of a halfword pair are imported apart. An operation on one plane of its
-;;; operands is that plane of the pair operation, which the other plane then shares. A scalar serves both.
+;;; Import separates the even and the odd elements of a <2048 x i16> into two planes. An operation on one plane is
+;;; rewritten as that plane of the pair operation, which the other plane then shares. A scalar is splat into both.
 
 (macro (twice s) (concat {s} {s}))
 
@@ -37,7 +38,7 @@
     (legalize pair-scalar-{less} ({less} ?s ({half} ?y:32)) => (slt ({half} (both.greater.{sign} ?y (twice ?s))) 0)
       (if (varies ?y) (uniform ?s)))))
 
-;; Planes that were computed apart can still be written side by side, on their way to a pair or to bytes.
+;; Two equal operations whose results are joined into a pair, or packed into bytes, can be one pair operation.
 (for op (add sub saddsat ssubsat uaddsat usubsat smin smax umin umax)
   (rule join-{op} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (both.{op} (concat ?a ?c) (concat ?b ?d)))
   (for half (lo hi)

@@ -9,7 +9,7 @@
 (simplify hi-of-combine (hi (concat ?low:w ?high:w)) => ?high)
 (simplify combine-of-halves (concat:w (lo ?x:w) (hi ?x)) => ?x)
 
-;; A quarter is a half of a half.
+;; Extract from the half that holds the part, one halving at a time.
 (expand part-of-half (extract:n ?x:w #at) => (extract:n (extract:half ?x (& #at half)) (% #at half))
   {HALF} (if (= n 8 16) (= w 32 64) (< n half) (= (% #at n) 0)))
 (expand bit-of-word (extract:1 ?x:w 0) => (ne (and ?x 1) 0) (if (= w 32 64)))

@@ -36,7 +36,7 @@
   (legalize scalar-ne (ne ?x:{w} ?y) => (not (eq ?x ?y)) (if (scalars ?x ?y)))
   (legalize scalar-uaddsat (uaddsat:{w} ?x ?y) => (add (umin ?x (not ?y)) ?y) (if (scalars ?x ?y)))
   (legalize scalar-usubsat (usubsat:{w} ?x ?y) => (sub (umax ?x ?y) ?y) (if (scalars ?x ?y)))
-  ;; The second operand is clamped to what the first leaves room for.
+  ;; Clamp y to the range in which the result cannot overflow.
   (for (top bottom) (((mask (- {w} 1)) (sign-bit {w})))
     (legalize scalar-saddsat (saddsat:{w} ?x ?y)
       => (add ?x (smin (smax ?y (sub {bottom} (smin ?x 0))) (sub {top} (smax ?x 0)))) (if (scalars ?x ?y)))

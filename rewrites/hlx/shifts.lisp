@@ -22,7 +22,7 @@
   (expand fshl-by-shifts (fshl:{w} ?x ?y ?n) => (or (shl ?x ?n) (lshr (lshr ?y 1) (not ?n))))
   (legalize fshr-by-shifts (fshr:{w} ?x ?y ?n) => (or (shl (shl ?x 1) (not ?n)) (lshr ?y ?n))))
 
-;; Upstream has no narrowing shifts.
+;; LLVM's HLX support has no patterns for the narrowing shifts.
 (when upstream
   (expand funnel-by-word (narrow.wrap ?x ?n) => (lo (ashr ?x (zext (and ?n 15)))))
   (expand saturate-by-clamping (narrow.ss (sext ?x:16) ?n) => (lo (clamp.s (shift.s (sext:32 ?x) (smax ?n -16)) 16)))

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; One-bit values have only and, or and xor.
+;;; Every operation on one-bit values becomes and, or and xor.
 
 (for (op logic) ((add xor) (sub xor) (mul and) (umin and) (umax or) (smin or) (smax and) (uaddsat or) (saddsat or))
   (expand boolean-{op} ({op}:1 ?x ?y) => ({logic} ?x ?y)))

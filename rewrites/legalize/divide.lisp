@@ -1,7 +1,7 @@
 (version 1)
 
 ;;; Division by constants, after Granlund and Montgomery, "Division by invariant integers using
-;;; multiplication" (1994); and signed division by unsigned.
+;;; multiplication" (1994); and signed division in terms of unsigned.
 
 (expand udiv-by-power-of-2 (udiv ?x #d) => (lshr ?x (log2 #d)) (if (power-of-2 #d)))
 (expand urem-by-power-of-2 (urem ?x #d) => (and ?x (- #d 1)) (if (power-of-2 #d)))
@@ -15,7 +15,7 @@
 (expand small-udiv-by-multiplying (udiv:{WORD} ?x #d) => (lshr (mul ?x m) s)
   (where (short-multiplier (umax ?x))) (if (short-enough (umax ?x))))
 
-;; m is 2^(w + s) / d, rounded up. It serves if its error, times any x, stays below 2^(w + s).
+;; m is 2^(w + s) / d, rounded up. It is good enough if its error, times any x, stays below 2^(w + s).
 (expand udiv-by-multiplying (udiv:w ?x #d) => (lshr (umulh ?x m) s)
   (where (s (log2 #d)) (scale (<< 1 (+ w s))) (m (+ (/ scale #d) 1)))
   (if (divisible-here w #d) (not (power-of-2 #d)) (< (* (- (* m #d) scale) (umax ?x)) scale)))

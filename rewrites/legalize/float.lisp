@@ -12,7 +12,7 @@
 (for op (fneg fabs)
   (legalize {op}-of-high-word ({op}:64 ?x) => (concat (lo ?x) ({op} (hi ?x)))))
 
-;; Of a wider float, only the sign can be changed.
+;; For 128-bit floats, only the operations on the sign are supported.
 (for op (fneg fabs)
   (expand {op}-of-quad ({op}:128 ?x) => (concat (lo ?x) ({op} (hi ?x)))))
 (expand copysign-from-quad (fcopysign ?x ?sign:128) => (fcopysign ?x (hi ?sign)))
@@ -25,11 +25,11 @@
 (expand copysign (fcopysign:32 ?x ?sign:32) => (or (and ?x 0x7fffffff) (and ?sign 0x80000000)))
 (expand copysign-of-half (fcopysign:16 ?x ?sign:16) => (trunc:16 (or (and (anyext:32 ?x) 0x7fff) (and (anyext ?sign) -0x8000))))
 
-;; Halves go away from zero. With 0.5 itself added, the float just below it would round up too.
+;; Rounds ties away from zero. It adds the float just below 0.5: adding 0.5 itself would round that float up to 1.
 (for (w almost-half) ((16 0x37ff) (32 0x3effffff) (64 0x3fdfffffffffffff))
   (expand round (fround:{w} ?x) => (ftrunc (fadd ?x (fcopysign {almost-half} ?x)))))
 
-;;; Whole powers. A constant one takes a product or two for each bit.
+;;; Integer powers. A constant exponent becomes repeated squaring: one or two products for each bit.
 
 (for w (16 32 64)
   (expand power-0 (fpowi:{w} ?x 0:32) => 1.0 (inexact 0) (bounded-if (ford ?x ?x)))

@@ -2,7 +2,7 @@
 
 ;;; Every `extract` and `concat` becomes one of whole, aligned registers, or arithmetic on one register.
 
-;; The widest power of two below w: where a value of that width is cut.
+;; The largest power of two below w, which is where a value of width w is split.
 (macro (lower-part w) (/ (round-up {w}) 2))
 
 (expand concat-in-word (concat:w ?low:l ?high) => (trunc:w (or (zext:{WORD} ?low) (shl (zext ?high) l)))

@@ -2,7 +2,7 @@
 
 ;;; Instructions that look at other lanes.
 
-;; Besides its own issue, the scalar unit has to wait for it.
+;; Reading a lane costs more than other VALU instructions, since the scalar unit has to wait for the result.
 (define READ_LANE 20)
 
 (valu-named V_READFIRSTLANE_B32 V_READFIRSTLANE_B32 (operands (?x:32 v)) "?x"
@@ -28,7 +28,7 @@
   (instruction V_WRITELANE_B32.m0 (operands (?x:32 s) (?lane:32 s) (?old:32 v))
     (result v (amdgcn.writelane ?x ?lane ?old)) (mir "$m0 = COPY ?lane" "V_WRITELANE_B32 ?x, $m0, ?old") (cost 32)))
 
-;; The program promises that these operands are uniform, even where that cannot be seen.
+;; The intrinsics require these operands to be uniform. If the analysis cannot prove that, read the first lane.
 (macro (first-lane to from) "{to}:{SGPR32} = V_READFIRSTLANE_B32 {from}, implicit $exec")
 (instruction V_READLANE_B32.promised (operands (?x:32 v) (?lane:32 v)) (temporaries ?which)
   (result s (amdgcn.readlane ?x ?lane)) (mir (first-lane ?which ?lane) "V_READLANE_B32 ?x, ?which") (cost 41))
@@ -36,7 +36,11 @@
   (result v (amdgcn.writelane ?x ?lane ?old)) (cost 73)
   (mir (first-lane ?what ?x) (first-lane ?which ?lane) "$m0 = COPY ?which" "V_WRITELANE_B32 ?what, $m0, ?old"))
 
-(for (name half lanes) ((unless simulation (LO lo (pick wave64 (lo (ballot:64 1)) (ballot:32 1))) (when wave64 (HI hi (hi (ballot:64 1))))))
+;; A ballot of true is EXEC, which these read directly.
+(for (name half lanes)
+     ((unless simulation
+        (LO lo (pick wave64 (lo (ballot:64 1)) (ballot:32 1)))
+        (when wave64 (HI hi (hi (ballot:64 1))))))
   (valu-named V_MBCNT_{name}_U32_B32.exec V_MBCNT_{name}_U32_B32_e64 (operands (?b:32 vconst)) "$exec_{half}, ?b"
     (result v (amdgcn.mbcnt.{half} {lanes} ?b)) (cost {VOP3})))
 (valu V_MBCNT_LO_U32_B32 {V2} "?a, ?b" (amdgcn.mbcnt.lo ?a ?b) (cost {VOP3}))

@@ -1,5 +1,7 @@
 (version 1)
 
+;;; The register banks, and the ways in which a boolean is held.
+
 ;; A VALU instruction reads SGPRs and literals over the constant bus.
 (resources bus literal)
 
@@ -14,20 +16,21 @@
   (classes (16 {SGPR32}) (32 {SGPR32}) (64 {SGPR64}) (for w (96 128 {TUPLES}) ({w} sgpr_{w}))))
 (location v phi (holds low-bits)
   (classes (16 vgpr_32) (32 vgpr_32) (for w (64 96 128 {TUPLES}) ({w} vreg_{w}{ALIGN}))))
-;; A value in `h` may be tied to one half of a word. One that an instruction has just made can go in either.
+;; 16-bit registers. A value in `h` may be a subregister of a 32-bit value, and so be fixed to the low or the high half.
+;; One in `either-half` is a fresh result, which the register allocator can put in either.
 (when true16
   (location h (holds low-bits) (classes (16 vgpr_16)))
   (location either-half (holds low-bits) (classes (16 vgpr_16))))
-;; Before gfx10, the 16-bit instructions without op_sel clear the high half.
+;; Before gfx10, the 16-bit instructions without op_sel clear the high half, so their results are zero-extended.
 (unless gfx10-plus
   (location vz (holds zero-extended) (classes (16 vgpr_32))))
 
-;; The low word of a pair of registers, from which a packed instruction can read both operands.
+;; The low word of a register pair. A packed f32 instruction can use it for both halves of a source.
 (when packed-f32
   (location s-low uniform (uses bus) (holds low-bits) (classes (32 {SGPR64})))
   (location v-low (holds low-bits) (classes (32 vreg_64{ALIGN}))))
 
-;; Where 16-bit VALU instructions find their values, and where they leave them.
+;; The locations of a 16-bit VALU instruction's sources, and of its result with and without op_sel.
 (define SOURCE16 (pick true16 h v))
 (define V16_OP_SEL (pick true16 either-half v))
 (define V16 (pick gfx10-plus {V16_OP_SEL} vz))
@@ -36,8 +39,8 @@
 ;; 0 or 1 in a whole register.
 (location sbool uniform phi (uses bus) (holds zero-extended) (classes (1 {SGPR32})))
 (location vbool (holds zero-extended) (classes (1 vgpr_32)))
-;; A bit for each lane. Inactive lanes are unspecified in `mask` and 0 in `maskz`,
-;; which stops being so when EXEC changes.
+;; Lane masks. The bits of inactive lanes are unspecified in `mask`, and 0 in `maskz`. That holds only until EXEC
+;; changes, so `maskz` is local to a block.
 (location mask phi (uses bus) (holds lane-bit) (classes (1 {MASK_CLASS})))
 (location maskz local (uses bus) (holds active-lane-bit) (classes (1 {MASK_CLASS})))
 

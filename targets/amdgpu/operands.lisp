@@ -1,6 +1,7 @@
 (version 1)
 
-;;; Constants. They are bit patterns, never converted.
+;;; Constants. They are bit patterns, never converted. An inline constant is part of the encoding and is free; a
+;;; literal takes an extra word.
 
 (immediate small #c free (if (<= -16 (signed #c) 64)))
 
@@ -27,7 +28,7 @@
 (operand ssrc (?x "?x" inline s literal))
 (operand vsrc (?x "?x" inline v s {LITERAL}))
 (operand slane (?x "?x" small s))
-;; For opcodes that have a field for modifiers, and no use for it.
+;; For a source that has a modifiers field, which stays 0.
 (operand vsrc0 (?x "0, ?x" inline v s {LITERAL}))
 (operand v0 (?x "0, ?x" v))
 (operand unmodified (?x "?x" inline v s {FLOAT_LITERAL}))

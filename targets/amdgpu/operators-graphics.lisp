@@ -2,7 +2,7 @@
 
 ;;; The intrinsics that shaders use.
 
-;; Zero times anything is zero.
+;; In the legacy (DX9) multiplies, zero times anything is zero, even an infinity or a NaN.
 (macro (either-zero x y) (or (foeq {x} 0) (foeq {y} 0)))
 (operator amdgcn.fmul.legacy (32 32) 32 commutative quiet (intrinsic llvm.amdgcn.fmul.legacy))
 (operator amdgcn.fma.legacy (32 32 32) 32 commutative quiet (intrinsic llvm.amdgcn.fma.legacy))
@@ -22,7 +22,7 @@
     => (select (and (fole (fabs ?x) (fabs ?z)) (fole (fabs ?y) (fabs ?z))) {z-major}
          (select (fole (fabs ?x) (fabs ?y)) {y-major} {x-major}))))
 
-;;; Two conversions to 16 bits, with x in the low half.
+;;; Conversions of two values to 16 bits each, packed into a word with x in the low half.
 
 (macro (towards-zero x) (fptrunc.round:16 {x} 0))
 (macro (to-u16 x) (trunc:16 (umin {x} 0xffff)))
@@ -43,20 +43,20 @@
 (operator amdgcn.cvt.off.f32.i4 (32) 32 quiet (intrinsic llvm.amdgcn.cvt.off.f32.i4))
 (meaning cvt.off.f32.i4 (amdgcn.cvt.off.f32.i4 ?x) => (fmul (sitofp (sext-inreg ?x 4)) 0.0625))
 
-;;; The lanes in which a comparison holds. The third operand is LLVM's number for the predicate.
+;;; The mask of the lanes in which a comparison holds. The third operand is LLVM's number for the predicate.
 
 (macro (by-bit n if-set if-clear) (select (ne (and ?predicate (<< 1 {n})) 0) {if-set} {if-clear}))
 (macro (lanes-where condition) (zext:w (ballot:{WAVE} {condition})))
 (for name (icmp fcmp)
   (operator amdgcn.{name} (a a 32) b anchored uniform (intrinsic llvm.amdgcn.{name})))
-;; From 32: eq, ne, then gt, ge, lt and le unsigned, and the same signed.
+;; The predicates count from 32: eq, ne, ugt, uge, ult, ule, sgt, sge, slt, sle.
 (derived icmp (amdgcn.icmp:w ?x ?y ?predicate)
   (lanes-where
     (by-bit 3 (by-bit 0 (sle ?x ?y) (slt ?x ?y))
       (by-bit 2 (by-bit 1 (by-bit 0 (sle ?y ?x) (slt ?y ?x)) (by-bit 0 (ule ?x ?y) (ult ?x ?y)))
                 (by-bit 1 (by-bit 0 (ule ?y ?x) (ult ?y ?x)) (by-bit 0 (ne ?x ?y) (eq ?x ?y))))))
   (if (>= w {WAVE})))
-;; The bits stand for equal, greater, less and unordered.
+;; Bits 0 to 3 of the predicate stand for equal, greater, less and unordered.
 (derived fcmp (amdgcn.fcmp:w ?x ?y ?predicate)
   (lanes-where
     (by-bit 3

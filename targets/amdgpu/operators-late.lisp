@@ -1,11 +1,11 @@
 (version 1)
 
-;;; What the opcodes mean that llc's combiners, legalizer and bank selection bring in. MIR that was stopped after
-;;; the IR translator has none of them, so these rules fire only on MIR that was stopped later.
+;;; The opcodes that llc's combiners, legalizer and register bank selection introduce. MIR straight from the IR
+;;; translator has none of them, so these rules fire only on MIR from a later stage.
 
 ;;; Integers.
 
-;; The field lies inside the value, and has at least one bit.
+;; Bit-field extracts. They assume that the field lies inside the value and has at least one bit.
 (operator late.ubfx (a 32 32) a (intrinsic G_UBFX))
 (operator late.sbfx (a 32 32) a (intrinsic G_SBFX))
 (derived late.ubfx (late.ubfx:w ?x ?at ?bits) (and (lshr ?x ?at) (lshr -1 (neg ?bits))) (if (= w 32 64)))
@@ -80,8 +80,9 @@
   (operator late.byte{byte} (32) 32 quiet (intrinsic G_AMDGPU_CVT_F32_UBYTE{byte}))
   (derived late.byte{byte} (late.byte{byte} ?x) (uitofp:32 (and (lshr ?x {at}) 255))))
 
-;; The legalizer turns denormals on around the middle of a division, and raising renames the steps there. No
-;; instruction does one of them alone, so they must join up again.
+;; llc's legalizer turns denormals on around the middle steps of a division, and eggsel renames those steps to the two
+;; opcodes below when it reads the MIR. No instruction does one such step alone, so `late.div.refine` must match the
+;; whole sequence.
 (operator late.fma.unflushed (32 32 32) 32 quiet (intrinsic G_FMA_UNFLUSHED))
 (operator late.fmul.unflushed (32 32) 32 quiet (intrinsic G_FMUL_UNFLUSHED))
 (derived late.fma.unflushed (late.fma.unflushed ?x ?y ?z) (amdgcn.fma.unflushed ?x ?y ?z))

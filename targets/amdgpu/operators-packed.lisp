@@ -15,7 +15,7 @@
 (meaning packed.fma (packed.fma ?x ?y ?z) => (concat (fma (lo ?x) (lo ?y) (lo ?z)) (fma (hi ?x) (hi ?y) (hi ?z))))
 (operator packed.fneg (a) a)
 (meaning packed.fneg (packed.fneg ?x) => (concat (fneg (lo ?x)) (fneg (hi ?x))))
-;; Unlike a concat of two constants, this stays visible.
+;; x in both words. A `concat` of two constants would be folded into one, and this is not.
 (operator packed.twice (32) 64)
 (meaning packed.twice (packed.twice ?x) => (concat ?x ?x))
 
@@ -30,7 +30,8 @@
 (operator amdgcn.sat.pk.u8 (32) 16)
 (meaning sat.pk.u8 (amdgcn.sat.pk.u8 ?x) => (concat (clamped-to-byte (lo ?x)) (clamped-to-byte (hi ?x))))
 
-;;; Sums of distances, added to the third operand. The masked ones skip the bytes of y that are 0.
+;;; Sums of absolute differences (SAD), added to the third operand.
+;;; The masked ones skip the bytes of y that are 0.
 
 (macro (distance x y bits at)
   (let ((?a (zext:32 (extract:{bits} {x} {at}))) (?b (zext:32 (extract:{bits} {y} {at})))) (sub (umax ?a ?b) (umin ?a ?b))))
@@ -44,20 +45,20 @@
 (meaning sad.hi.u8 (amdgcn.sad.hi.u8 ?x ?y ?z) => (add (shl (amdgcn.sad.u8 ?x ?y 0) 16) ?z))
 (meaning sad.u16 (amdgcn.sad.u16 ?x ?y ?z) => (add (add ?z (distance ?x ?y 16 0)) (distance ?x ?y 16 16)))
 
-;; Four sums, each one byte further along x.
+;; Four SADs of y with a window of four bytes of x, which moves up by one byte each time.
 (macro (window op bits n) (trunc:{bits} (amdgcn.{op} (extract:32 ?x (* 8 {n})) ?y (zext (extract:{bits} ?z (* {bits} {n}))))))
 (for (name op bits w) ((qsad.pk.u16.u8 sad.u8 16 64) (mqsad.pk.u16.u8 msad.u8 16 64) (mqsad.u32.u8 msad.u8 32 128))
   (operator amdgcn.{name} (64 32 {w}) {w} (intrinsic llvm.amdgcn.{name}))
   (meaning {name} (amdgcn.{name} ?x ?y ?z)
     => (concat (concat (window {op} {bits} 0) (window {op} {bits} 1)) (concat (window {op} {bits} 2) (window {op} {bits} 3)))))
 
-;; The mean of each pair of bytes, rounded up where that byte of z is odd.
+;; The average of each pair of bytes, rounded up where that byte of z is odd.
 (macro (mean at) (trunc:8 (lshr (addc (zext:16 (extract:8 ?x {at})) (zext (extract:8 ?y {at})) (extract:1 ?z {at})) 1)))
 (operator amdgcn.lerp (32 32 32) 32 commutative (intrinsic llvm.amdgcn.lerp))
 (meaning lerp (amdgcn.lerp ?x ?y ?z) => (concat (concat (mean 0) (mean 8)) (concat (mean 16) (mean 24))))
 
-;;; Dot products, added to the third operand. Bit 0 of the fourth says that x is signed, bit 1 that y is, and
-;;; bit 2 that the sum saturates: as a signed number, unless neither is.
+;;; Dot products, added to the third operand. In the fourth operand, ?how, bit 0 says that x is signed, bit 1 that y
+;;; is, and bit 2 that the sum saturates. It saturates as an unsigned number only if x and y are both unsigned.
 
 (macro (element x bits at is-signed)
   (let ((?part (extract:{bits} {x} {at}))) (select (extract:1 ?how {is-signed}) (sext:64 ?part) (zext ?part))))

@@ -1,13 +1,15 @@
 (version 1)
 
-;; Operators that the generic ones cannot express, or that stand for an intrinsic.
-;; Those with no `meaning` here read other lanes or memory, or have a model in src/arch/amdgpu/models.rs.
+;;; Operators that the generic ones cannot express, or that stand for an intrinsic.
+;;; Those with no `meaning` here read other lanes or memory, or have a model in src/arch/amdgpu/models.rs.
+
+;;; Floats.
 
 (denormals f32-denormals 32)
 (denormals f64-f16-denormals 16 64)
 
 ;; Approximations, good to 1 ulp. At 32 bits they flush denormals in every mode.
-;; exp2 and log2 are base 2; sin and cos take turns.
+;; exp2 and log2 are base 2; sin and cos take an angle in turns, so that 1.0 is 2 pi.
 (for (name intrinsic) ((rcp rcp) (rsq rsq) (sqrt sqrt) (exp2 exp2) (log2 log) (sin sin) (cos cos))
   (operator amdgcn.{name} (a) a quiet (intrinsic llvm.amdgcn.{intrinsic})))
 (operator amdgcn.rcp.iflag (32) 32 quiet)
@@ -18,9 +20,9 @@
   (meaning fract (amdgcn.fract:{w} ?x) => (fminimum (fsub ?x (ffloor ?x)) {below-1})))
 (operator amdgcn.trig.preop (64 32) 64 (intrinsic llvm.amdgcn.trig.preop))
 
-;; A number beats a quiet NaN, and -0 is below +0. In IEEE mode, which gfx12 lacks, a signalling
-;; NaN gives a NaN.
-;; LLVM's minnum and maxnum allow that, unlike minimumnum and maximumnum.
+;; The hardware's minimum and maximum. If one operand is a quiet NaN the result is the other, and -0 is less than +0.
+;; In IEEE mode, which gfx12 lacks, a signalling NaN gives a NaN. LLVM's minnum and maxnum allow that, unlike
+;; minimumnum and maximumnum.
 (operator amdgcn.fmin (a a) a commutative quiet (intrinsic G_FMINNUM))
 (operator amdgcn.fmax (a a) a commutative quiet (intrinsic G_FMAXNUM))
 (for (op number) ((fmin fminnum) (fmax fmaxnum))
@@ -35,7 +37,7 @@
        (amdgcn.fmin (amdgcn.fmin ?x ?y) ?z)
        (let ((?most (fmaxnum (fmaxnum ?x ?y) ?z)))
          (select (foeq ?most ?x) (fmaxnum ?y ?z) (select (foeq ?most ?y) (fmaxnum ?x ?z) (fmaxnum ?x ?y))))))
-;; To [+0, 1]; a NaN gives +0 in the mode dx10-clamp.
+;; Clamps to [+0, 1]. In the mode dx10-clamp, a NaN gives +0.
 (operator amdgcn.clamp (a) a quiet)
 (for w (16 32 64)
   (meaning clamp (amdgcn.clamp:{w} ?x) => (fminnum (fmaxnum ?x 0) 1.0) (if (mode dx10-clamp)))
@@ -53,7 +55,8 @@
 (derived div.scale.second (amdgcn.div.scale.second ?n ?d ?which) (amdgcn.div.scale.flag ?d ?n))
 (operator amdgcn.div.fixup (a a a) a quiet (intrinsic llvm.amdgcn.div.fixup))
 
-;; From the scaled operands and an estimate r of 1 / d to the quotient, with denormals on in any mode.
+;; `div.refine` computes the quotient from the scaled operands and an estimate of 1 / d. Its steps are
+;; `fma.unflushed`, which keeps denormals in any mode.
 (operator amdgcn.fma.unflushed (32 32 32) 32 quiet)
 (operator amdgcn.div.refine (32 32 32 1) 32 quiet)
 (meaning div.refine (amdgcn.div.refine ?n ?d ?estimate ?flag)
@@ -75,7 +78,8 @@
 (macro (flushed x) (let ((?exact {x})) (select (fclass ?exact {DENORMAL}) (and ?exact (sign-bit w)) ?exact)))
 (operator amdgcn.fmad (a a a) a commutative quiet (intrinsic llvm.amdgcn.fmad.ftz))
 (meaning fmad (amdgcn.fmad:w ?x ?y ?z) => (flushed (fadd (flushed (fmul (flushed ?x) (flushed ?y))) (flushed ?z))))
-;; An fma whose sources may be halves. It has a name of its own so that only such a source selects it.
+;; The meaning of V_FMA_MIX. If that were plain `fma`, the instruction would be a tile for every fma. As it is, only
+;; the tiles in rewrites/amdgpu/float-mixed.lisp select it, where a source or the result is an f16.
 (operator amdgcn.fma.mix (32 32 32) 32 quiet)
 (meaning fma.mix (amdgcn.fma.mix ?x ?y ?z) => (fma ?x ?y ?z))
 
@@ -83,13 +87,15 @@
 (operator amdgcn.floor-to-integer (32) 32)
 (meaning floor-to-integer (amdgcn.floor-to-integer ?x) => (select (funo ?x ?x) 0x7fffffff (fptosi.sat (ffloor ?x))))
 
+;;; Integers.
+
 ;; Leading zeros, trailing zeros, and leading bits that equal the sign; -1 if no bit differs.
 (operator amdgcn.ffbh (32) 32)
 (operator amdgcn.ffbl (32) 32)
 (operator amdgcn.sffbh (32) 32 (intrinsic llvm.amdgcn.sffbh))
 (meaning ffbh (amdgcn.ffbh ?x) => (select (eq ?x 0) -1 (ctlz ?x)))
 (meaning ffbl (amdgcn.ffbl ?x) => (select (eq ?x 0) -1 (cttz ?x)))
-;; Setting bit 5 adds 32 to a count, and leaves -1 as it is.
+;; The count over two words, starting in `near`. The `or` adds 32 to the count of the far word, and leaves -1 as it is.
 (macro (find-in-two find near far) (umin ({find} {near}) (or ({find} {far}) 32)))
 (for (name term) ((ffbh (find-in-two amdgcn.ffbh (hi ?x) (lo ?x))) (ffbl (find-in-two amdgcn.ffbl (lo ?x) (hi ?x)))
                   (ctpop (add (ctpop (lo ?x)) (ctpop (hi ?x)))))
@@ -103,11 +109,11 @@
 (meaning umul24 (amdgcn.umul24 ?x ?y) => (mul (and ?x 0xffffff) (and ?y 0xffffff)))
 (meaning smul24 (amdgcn.smul24 ?x ?y) => (mul (sext-inreg ?x 24) (sext-inreg ?y 24)))
 
-;; The whole product of two halves.
+;; The 32-bit product of two 16-bit values.
 (for (name extend) ((umul16 zext) (smul16 sext))
   (operator amdgcn.{name} (16 16) 32 commutative)
   (meaning {name} (amdgcn.{name} ?x ?y) => (mul ({extend} ?x) ({extend} ?y))))
-;; A product that import leaves in one piece.
+;; A 64-bit product that is not split into words at import, so that S_MUL_U64 can still match it.
 (operator amdgcn.mul64 (64 64) 64 commutative)
 (meaning mul64 (amdgcn.mul64 ?x ?y) => (mul ?x ?y))
 (for (name op cut bits) ((mulhi.u24 umulh and 0xffffff) (mulhi.i24 smulh sext-inreg 24))
@@ -146,6 +152,8 @@
 (operator amdgcn.alignbyte (32 32 a) 32 (intrinsic llvm.amdgcn.alignbyte))
 (meaning alignbyte (amdgcn.alignbyte ?x ?y ?n:w) => (fshr ?x ?y (shl (zext ?n) 3)) (if (= w 16 32)))
 
+;;; Memory and other lanes.
+
 ;; Compare and swap, with the new value in the low half of the data and the expected one above it.
 (operator amdgcn.cmpswap (a b 127) c anchored divergent)
 (meaning cmpswap (amdgcn.cmpswap:w ?data ?p ?m) => (atomic.cmpxchg:w (hi ?data) (lo ?data) ?p ?m))
@@ -159,7 +167,8 @@
 (operator amdgcn.if.break (1 a) a anchored uniform wave (intrinsic llvm.amdgcn.if.break))
 (meaning if.break (amdgcn.if.break ?c ?m) => (or ?m (ballot ?c)))
 
-;; These are only imported; rules turn each into other operators at once.
+;;; These exist only for import: an `expand` rule replaces each at once.
+
 (operator amdgcn.ballot (1) a anchored uniform (intrinsic llvm.amdgcn.ballot))
 (operator amdgcn.mul.u24 (32 32) a (intrinsic llvm.amdgcn.mul.u24))
 (operator amdgcn.mul.i24 (32 32) a (intrinsic llvm.amdgcn.mul.i24))
@@ -178,11 +187,12 @@
 (meaning flat-to-segment (amdgcn.flat-to-segment ?p) => (select (eq ?p 0) -1 (lo ?p)))
 (meaning segment-to-flat (amdgcn.segment-to-flat ?p ?aperture) => (select (eq ?p -1) 0 (concat ?p ?aperture)))
 
-;; 48 bits of address, the stride, the size and the flags.
+;; A buffer resource: 48 bits of address, the stride, the size and the flags.
 (operator amdgcn.buffer.resource (64 16 64 32) 128 (intrinsic llvm.amdgcn.make.buffer.rsrc))
 (define BUFFER_RESOURCE (concat (concat (lo ?base) (concat (extract:16 ?base 32) ?stride)) (concat (lo ?size) ?flags)))
 (meaning buffer.resource (amdgcn.buffer.resource ?base ?stride ?size ?flags) => {BUFFER_RESOURCE})
 
-;; A sum whose base is an address in the same object. Flat and scratch instructions look at the base by itself.
+;; base + offset, where both the base and the sum point into the same object. Flat and scratch instructions check the
+;; base before they add their offset, so only such a sum can fold into them.
 (operator amdgcn.inside (a a) a)
 (meaning inside (amdgcn.inside ?p ?offset) => (add ?p ?offset))

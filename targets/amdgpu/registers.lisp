@@ -24,11 +24,12 @@
 (tile scalar-constant-16 #c:16 => (in s (S_MOV_B32 (signed #c))))
 (tile vector-constant-16 #c:16 => (in v (V_MOV_B32 (signed #c))))
 
-;; llc folds a plain COPY into its users, even those after a divergent loop, where the SGPR has moved on.
+;; `implicit $exec` stops llc from propagating the copy. That would be wrong for a use after a divergent loop: the SGPR
+;; then holds the value of the last iteration, not of the one in which the lane left.
 (for (w cost) ((32 16) (64 (pick mov-b64 18 32)) (96 48) (128 64) (256 128) (512 256))
   (instruction COPY_TO_VGPR{w} (operands (?x:{w} s)) (result v ?x) (mir "COPY ?x, implicit $exec") (cost {cost})))
 
-;; Each names the subregister that starts at this bit.
+;; A bit offset, which MIR writes as the subregister index that starts there.
 (immediate subregister32 #c:32 (if (= (% #c 32) 0))
   (spelt (for (at n) ((0 0) (32 1) (64 2) (96 3) (128 4) (160 5) (192 6) (224 7) (256 8) (288 9) (320 10)
                       (352 11) (384 12) (416 13) (448 14) (480 15) (512 16) (544 17) (576 18) (608 19) (640 20) (672 21)
@@ -73,14 +74,14 @@
 (for bank (s v sbool mask)
   (tile freeze (freeze ?x) => (in {bank} (in {bank} ?x))))
 (tile undefined-boolean (undef:1) => (in mask (IMPLICIT_DEF.s)))
-;; Even an undefined one must be 0 or 1.
+;; Users of `sbool` rely on 0 or 1, even for an undefined value.
 (tile undefined-boolean (undef:1) => (in sbool (S_MOV_B32 0)))
 
 (when true16
   (valu-named V_MOV_B16 V_MOV_B16_t16_e64 (operands (?x:16 isrc16)) "?x, 0" (result either-half ?x))
   (tile half-constant #c:16 => (V_MOV_B16 (in constant16 #c:16)))
   (instruction LOW_HALF (operands (?x:32 v)) (result h (lo ?x)) (mir "COPY ?x.lo16") (cost 0))
-  ;; Where the VGPR is a copy of an SGPR, llc forwards that into this copy, and then cannot expand it.
+  ;; Not for a uniform value: llc would propagate its SGPR into this copy, and cannot lower a copy of an SGPR's hi16.
   (instruction HIGH_HALF (operands (?x:32 v)) (result h (hi ?x)) (mir "COPY ?x.hi16") (cost 1) (if (not (uniform ?x))))
   (instruction IN_LOW_HALF (operands (?x:16 either-half)) (result v ?x) (mir "REG_SEQUENCE ?x, %subreg.lo16") (cost 1))
   (instruction MOVED_HALF (operands (?x:16 h)) (result either-half ?x) (mir "COPY ?x") (cost {VALU}))

@@ -9,7 +9,7 @@
   (instruction {opcode} (operands (?a:{w} ssrc) (?b:{w} ssrc)) (result scc {term})
     (mir "nofpexcept {opcode} ?a, ?b, implicit $mode") (cost {SALU}) (limit literal 1)))
 
-;; The forms that start with N are true for a NaN.
+;; Each row: the opcode's predicate, and the operator. U and those that start with N are true for a NaN.
 (define FLOAT_COMPARISONS
   (EQ foeq) (LG fone) (LT folt) (LE fole) (O ford) (U funo) (NLG fueq) (NEQ fune) (NGE fult) (NGT fule))
 
@@ -27,7 +27,7 @@
     (for (name op) ({FLOAT_COMPARISONS})
       (scalar-float-compare S_CMP_{name}_F{w} {w} ({op} ?a ?b)))
 
-    ;; The vector unit computes these, once for the wave.
+    ;; These run on the vector unit, but read and write SGPRs.
     (for (name op) ((when gfx12-plus (RCP rcp) (RSQ rsq) (SQRT sqrt) (EXP exp2) (LOG log2)))
       (instruction V_S_{name}_F{w} (operands (?a:{w} scalar-float)) (result s (amdgcn.{op} ?a)) (cost {TRANSCENDENTAL})
         (mir "nofpexcept V_S_{name}_F{w}_e64 ?a, 0, 0, implicit $mode, implicit $exec"))))

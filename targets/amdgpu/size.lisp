@@ -7,7 +7,7 @@
 (loop-weight 1)
 (extra-cost (literal float-literal) 16)
 
-;; One less, since the scalar unit spares VGPRs.
+;; Scalar instructions cost 1 less, since they save VGPRs.
 (cost S_* 15)
 (cost (S_LOAD_* S_BUFFER_LOAD_*) 31)
 (cost S_MOV_B32.twice 62)

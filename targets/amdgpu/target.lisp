@@ -89,11 +89,11 @@
 
 (modes ieee dx10-clamp f32-denormals f64-f16-denormals unaligned-access)
 
-;; llc's expansions of short divisions are wrong for some operands. Its IR translator fails on the hidden
-;; arguments that its preloading pass adds.
+;; llc's IR expansion of narrow divisions is wrong for some operands, so it is off. So is its pass that preloads kernel
+;; arguments: the IR translator fails on the hidden arguments that the pass adds.
 (table llc.before-selection
   -amdgpu-codegenprepare-disable-idiv-expansion (when kernarg-preload -amdgpu-kernarg-preload=0))
-;; llc's SDWA pass makes wrong code in several ways; sdwa.lisp selects those forms.
+;; llc's SDWA peephole pass miscompiles in several ways, so it is off, and sdwa.lisp selects those forms.
 (table llc.after-selection (when sdwa -amdgpu-sdwa-peephole=0))
 
 (define FLAT 0)
@@ -118,15 +118,16 @@
   "targets/amdgpu/direct/shapes.lisp"
   "targets/amdgpu/direct/features.lisp"
   "targets/amdgpu/direct/scalar.lisp"
+  "targets/amdgpu/direct/stack.lisp"
   "targets/amdgpu/direct/lanes.lisp"
   "targets/amdgpu/direct/memory.lisp"
   "targets/amdgpu/direct/buffers.lisp"
   "targets/amdgpu/direct/shaders.lisp"
   "targets/amdgpu/direct/matrices.lisp"
   "targets/amdgpu/direct/raise.lisp"
-  (when image-insts "targets/amdgpu/direct/images.lisp")))
+  (when image-insts "targets/amdgpu/direct/images.lisp" "targets/amdgpu/direct/ray-tracing.lisp")))
 
-;; Within each kind of rule the first match wins, so the particular comes before the general.
+;; Within each kind of rule the first match wins, so special cases come before general ones.
 (unless direct (include
   "rewrites/guards.lisp"
   "rewrites/operators.lisp"
@@ -147,6 +148,7 @@
   "targets/amdgpu/valu-mixed.lisp"
   "targets/amdgpu/valu-clamp.lisp"
   "targets/amdgpu/valu-graphics.lisp"
+  "targets/amdgpu/valu-dot.lisp"
   "targets/amdgpu/compare.lisp"
   (when (and sdwa (not simulation)) "targets/amdgpu/sdwa.lisp")
   "targets/amdgpu/lanes.lisp"

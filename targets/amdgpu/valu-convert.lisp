@@ -24,7 +24,7 @@
 
 (valu-float V_CVT_FLR_I32_F32 V_CVT_FLR_I32_F32_e64 (operands (?a:32 fsrc)) "?a, 0" (result v (amdgcn.floor-to-integer ?a)))
 
-;; llc sets the rounding mode around these. It numbers the modes as the hardware does.
+;; llc sets the rounding mode around these pseudos. `way` is LLVM's number for the mode, and `field` the hardware's.
 (define ROUND_FORM (pick true16 _t16_e64 (pick fake16 _fake16_e32 "")))
 (for (way field) ((0 3) (2 1) (3 2))
   (valu-named FPTRUNC_ROUND_F32_F64.{way} FPTRUNC_ROUND_F32_F64_PSEUDO (operands (?a:64 v)) "?a, {field}, implicit $mode"
@@ -36,7 +36,7 @@
 (for (n byte) ((0 (and ?a 255)) (1 (and (lshr ?a 8) 255)) (2 (and (lshr ?a 16) 255)) (3 (lshr ?a 24)))
   (valu V_CVT_F32_UBYTE{n} {V1} "?a, 0, 0" (uitofp:32 {byte})))
 
-;; It moves the bits, but like arithmetic it may flush a denormal or quiet a signalling NaN.
+;; V_PACK_B32_F16 is not a plain move: like arithmetic, it may flush a denormal or quiet a signalling NaN.
 (macro (packed-half x) (select (fclass {x} 2) {x} (fcanonicalize {x})))
 (unless true16
   (valu-float V_PACK_B32_F16 V_PACK_B32_F16{T16}_e64 (operands (?a:16 fsrc16-either) (?b:16 fsrc16-either)) "?a, ?b, 0, 0"

@@ -30,29 +30,3 @@
 (valu-named V_ALIGNBYTE_B32 V_ALIGNBYTE_B32{ALIGN_FORM}_e64
   (operands (?a:32 vsrc0) (?b:32 vsrc0) (pick true16 (?n:16 isrc16) (?n:32 vsrc0))) "?a, ?b, ?n, 0, 0"
   (result v (amdgcn.alignbyte ?a ?b ?n)) (cost {VOP3}))
-
-;;; Dot products. In the modifiers, 8 is the plain value, and 1 more makes it signed from gfx11 on.
-
-(operand dot (?x "8, ?x" small v s {LITERAL}))
-(operand dot-pair (?x "8, ?x" v s))
-(operand dot-signed (?x "9, ?x" small v s {LITERAL}))
-(for (opcode count first second wrapping saturating)
-     ((when fused (V_DOT4_U32_U8 4 dot dot 0 4) (V_DOT8_U32_U4 8 dot dot 0 4))
-      (when dot2-insts (V_DOT2_U32_U16 2 dot-pair dot-pair 0 4) (V_DOT2_I32_I16 2 dot-pair dot-pair 3 7))
-      (when dot1-insts (V_DOT4_I32_I8 4 dot dot 3 7) (V_DOT8_I32_I4 8 dot dot 3 7))
-      (for (opcode count) ((when gfx11-plus (V_DOT4_I32_IU8 4) (V_DOT8_I32_IU4 8)))
-        ({opcode} {count} dot-signed dot 1 5)
-        ({opcode} {count} dot dot-signed 2 6)
-        ({opcode} {count} dot-signed dot-signed 3 7)))
-  (for (clamp how) ((0 {wrapping}) (1 {saturating}))
-    (valu-named {opcode}.{how} {opcode} (operands (?a:32 {first}) (?b:32 {second}) (?c:32 dot))
-      (pick (= {count} 2) "?a, ?b, ?c, {clamp}, 0, 0, 0, 0" "?a, ?b, ?c, {clamp}, 0, 0")
-      (result v (amdgcn.dot{count} ?a ?b ?c {how})) (cost {VOP3}))))
-
-(for (opcode op) ((when fused (V_DOT2_F32_F16 fdot2)) (when gfx11-plus (V_DOT2_F32_BF16 fdot2.f32.bf16)))
-  (for clamp (0 1)
-    (valu-float {opcode}.{clamp} {opcode} (operands (?a:32 dot-pair) (?b:32 dot-pair) (?c:32 dot))
-      "?a, ?b, ?c, {clamp}, 0, 0, 0, 0" (result v (amdgcn.{op} ?a ?b ?c {clamp})) (cost {VOP3}))))
-(when gfx11-plus
-  (valu-float V_DOT2_F16_F16 V_DOT2_F16_F16{T16}_e64 (operands (?a:32 v0) (?b:32 v0) (?c:16 fsrc16)) "?a, ?b, ?c, 0"
-    (result {V16} (amdgcn.fdot2.f16.f16 ?a ?b ?c)) (cost {VOP3})))

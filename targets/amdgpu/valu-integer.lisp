@@ -26,7 +26,7 @@
   (valu-masking {opcode} {opcode}_e64 (operands (?a:32 vsrc) (?b:32 vsrc) (?c mask)) "?a, ?b, ?c, 0"
     (result v ({value} ?a ?b ?c)) (result maskz ({flag} ?a ?b ?c)) (cost {VOP3})))
 
-;; The amount comes first. A 64-bit shift has one slot on the constant bus everywhere.
+;; The shift amount is the first operand. On every processor, a 64-bit shift may use the constant bus only once.
 (for (opcode op) ((V_LSHLREV_B shl) (V_LSHRREV_B lshr) (V_ASHRREV_I ashr))
   (valu {opcode}32 {V2} "?b, ?a" ({op} ?a ?b))
   (valu-named {opcode}64 (pick (= {op} shl) {opcode}64{PSEUDO}_e64 {opcode}64_e64) (operands (?a:64 vsrc) (?n:32 vsrc))
@@ -57,7 +57,7 @@
 ;; Each byte of ?c picks a byte of ?b (0 to 3) or ?a (4 to 7), or gives 0 (12).
 (valu V_PERM_B32 {V3} "?a, ?b, ?c" (amdgcn.perm ?a ?b ?c) (cost {VOP3}))
 
-;; The suffix of the two opcodes that shift a pair of words.
+;; The suffix of V_ALIGNBIT_B32 and V_ALIGNBYTE_B32, the funnel shifts.
 (define ALIGN_FORM (pick gfx11-plus {T16} _opsel))
 (unless true16
   (valu-named V_ALIGNBIT_B32 V_ALIGNBIT_B32{ALIGN_FORM}_e64 (operands (?a:32 vsrc0) (?b:32 vsrc0) (?n:32 vsrc0))
@@ -81,13 +81,13 @@
 (valu V_MUL_HI_U32_U24 {V2} "?a, ?b" (umulh (and ?a 0xffffff) (and ?b 0xffffff)))
 (valu V_MUL_HI_I32_I24 {V2} "?a, ?b" (smulh (sext-inreg ?a 24) (sext-inreg ?b 24)))
 
-;; These also write a lane mask, which nothing here reads.
+;; These also write a carry mask, which the selector never reads.
 (define MAD64 (pick mad-intra-fwd-bug _gfx11_e64 _e64))
 (for (opcode op) ((V_MAD_U64_U32 umul.wide) (V_MAD_I64_I32 smul.wide))
   (valu-named {opcode} {opcode}{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
     (result v (add ({op} ?a ?b) ?c)) (result mask (undef:1)) (cost {QUARTER_RATE})))
 
-;; The low word of a 64-bit multiply-add does not depend on the addend's high word.
+;; A 32-bit multiply-add: the low word of the 64-bit one, which does not depend on the addend's high word.
 (instruction V_MAD_U64_U32.low (operands (?a:32 vsrc) (?b:32 vsrc) (?c:32 v)) (temporaries ?wide ?sum ?carry)
   (result v (add (mul ?a ?b) ?c)) (cost (pick full-rate 26 38)) (limit bus {BUS}) (limit literal 1)
   (mir "?wide:vreg_64{ALIGN} = REG_SEQUENCE ?c, %subreg.sub0"

@@ -1,11 +1,12 @@
 (version 1)
 
-;;; Multiply-adds that differ from fma: unfused ones, and those whose sources may be halves.
+;;; Multiply-adds other than a plain fma: V_MAD, which rounds the product, and V_FMA_MIX, whose sources may be f16.
 
 (for (w source place) ((when mad-mac-f32-insts (32 fsrc v)) (unless gfx10-plus (16 fsrc16 {V16_OP_SEL})))
   (three-floats V_MAD_F{w} V_MAD_F{w} {w} {source} {place} "0, 0" (amdgcn.fmad ?a ?b ?c) {VOP3}))
 
-;; In the modifiers, 8 makes the source a half, and then 4 picks the high one. An inline constant is a half.
+;; In the modifiers, 8 reads the source as an f16, and 4 then takes it from the high half of the register.
+;; An inline constant is read as an f16.
 (immediate half-of-float #c:32 free (written (| (& (>> #c 16) 0x8000) 0x3c00))
   (if (= #c 0x3f800000 0xbf800000)))
 (immediate negated-zero #c:32 free (written 0) (if (= #c 0x80000000)))
@@ -20,7 +21,7 @@
 (define MIXED_FLOAT (amdgcn.fma.mix ?a ?b ?c))
 (define MIXED_HALF (fptrunc:16 {MIXED_FLOAT}))
 
-;; Each row: the end of the name, the clamp field, and the result as a float and as a half.
+;; Each row: the end of the name, the clamp field, and the result as an f32 and as an f16.
 (for (variant clamp whole half)
      ((when fma-mix-insts
         ("" 0 {MIXED_FLOAT} {MIXED_HALF})

@@ -1,11 +1,13 @@
 (version 1)
 
-;;; Instructions that work on both halves of their operands.
+;;; Packed (VOP3P) instructions, which work on both halves of their operands at once.
 ;;;
-;;; In the modifiers, 4 gives the low result the source's high half, and 8 gives the high result the
-;;; source's high half; 1 and 2 negate the two. The fields after the sources stay 0.
+;;; In a source's modifiers, 4 (op_sel) makes the low result read the source's high half, and 8 (op_sel_hi) makes the
+;;; high result read it. So 8 is the plain value. 1 and 2 negate the low and the high input. The fields after the
+;;; sources stay 0.
 
-;; A constant fills the low half only, so it serves where both halves are equal.
+;; An inline constant fills only the low half. With modifiers 0 both results read that, so it can stand for a constant
+;; whose halves are equal.
 (immediate repeated-small #c:w free (written (>> #c (/ w 2)))
   (if (= (>> #c (/ w 2)) (& #c (mask (/ w 2)))) (<= (>> #c (/ w 2)) 64)))
 (immediate repeated-float #c:w free (written (>> #c (/ w 2)))

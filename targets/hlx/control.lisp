@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Jumps, and the frame in vector memory. The back end writes those that have `(if 0)`.
+;;; Jumps, and the stack frame in vector memory. Those with `(if 0)` are never selected; the back end emits them.
 
 (for (opcode condition negation bit) ((J2_jumpt ?u "" 0) (J2_jumpf (not ?u) ! 1))
   (scalar {opcode} (operands (?u:1 p) (?i symbol)) "?u, ?i, implicit-def dead $pc" effect (branch {condition} ?i)

@@ -1,5 +1,8 @@
 (version 1)
 
+;;; The register banks, and the ways in which a boolean is held. `l` is a vector register and `ll` a pair; `r` is a
+;;; scalar register, `rr` a pair and `p` a predicate.
+
 (location l phi (holds low-bits) (classes (8 hlxlr) (16 hlxlr)))
 (location ll phi (holds low-bits) (classes (32 hlxllr)))
 ;; Two pairs. No instruction takes them; they only carry 64-bit lanes from one block to another.
@@ -11,7 +14,7 @@
 (location r uniform phi (holds low-bits) (classes (8 intregs) (16 intregs) (32 intregs)))
 (location rr uniform (holds low-bits) (classes (64 doubleregs)))
 (location p uniform (holds low-bits) (classes (1 predregs)))
-;; -1 or 0 in the low halfword, ready to be splat.
+;; -1 or 0 in the low halfword, so that a splat makes it a vector mask.
 (location rmask uniform phi (holds sign-extended) (classes (1 intregs)))
 
 (immediate any #c)

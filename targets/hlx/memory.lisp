@@ -1,6 +1,7 @@
 (version 1)
 
-;;; Blocks. Selection uses the two pseudos; the back end joins each with an instruction that computes.
+;;; Loads and stores. For a vector, selection uses the two pseudos. The back end replaces each by the real instruction,
+;;; in a packet with one that uses the loaded value or computes the stored one.
 
 (define IS_BLOCK (if (= (space ?m) {BLOCKS}) (= (size ?m) 16)))
 
@@ -38,7 +39,7 @@
     (tile scalar-load-at-offset (load:{bits} (add ?p #i) ?m) => (in r (L2_load{loading}_io ?p #i ?m)) (if {fits}))
     (tile scalar-store (store ?x ?p ?m) => (S2_store{storing}_io ?p 0 ?x ?m) (if {fits}))))
 
-;;; Addresses, and effects that are made of others.
+;;; Addresses, and effects that emit nothing themselves.
 
 (instruction ADDRESS (operands (?global symbol)) (result r (address:32 ?global)) (mir "A2_tfrsi ?global") (cost {SCALAR}))
 (instruction PS_fi (operands (?object symbol)) (result r (frame:32 ?object)) (mir "PS_fi ?object, 0") (cost {SCALAR}))

@@ -24,12 +24,13 @@
   (operator {op}.open (a a) a)
   (meaning {op}.open ({op}.open:w ?x ?n) => ({hardware} ?x {amount}) (if (>= w 16))))
 
-;; To the nearest, halves upwards. The sum does not wrap.
+;; A right shift that rounds to the nearest, with ties upwards. Adding the rounding constant does not wrap.
 (for (sign extend right) ((s sext ashr) (u zext lshr))
   (operator round.{sign} (32 32) 32)
   (meaning round.{sign} (round.{sign} ?x ?n) => (lo ({right} (add ({extend}:64 ?x) (lshr (shl 1 ?n) 1)) ?n))))
 
-;; From a word to a halfword. The letters are the signs of the two; all but the first saturate.
+;; A right shift that narrows a word to a halfword. `wrap` truncates and the others saturate. Their two letters say
+;; whether the source and the result are signed or unsigned.
 (operator narrow.wrap (32 16) 16)
 (meaning narrow.wrap (narrow.wrap ?x ?n) => (lo (ashr ?x (zext (and ?n 15)))))
 (for (signs extend shifted limited) ((ss sext shift.s (clamp.s ?y 16)) (su sext shift.s (clamp.u ?y 16))
@@ -46,7 +47,7 @@
   (operator shlsat.{sign} (a a) a (intrinsic {opcode}))
   (meaning shlsat.{sign} (shlsat.{sign}:16 ?x ?n) => (narrow.{signs} ({extend} ?x) (neg ?n))))
 
-;;; Sums and differences that need one more bit inside.
+;;; Averages and differences, whose intermediate result needs one more bit.
 
 (for (sign extend least most less floor ceiling difference)
      ((s sext smin smax slt G_SAVGFLOOR G_SAVGCEIL G_ABDS) (u zext umin umax ult G_UAVGFLOOR G_UAVGCEIL G_ABDU))
@@ -77,7 +78,7 @@
 (operator lut4 (16 64) 16)
 (meaning lut4 (lut4 ?x ?table) => (trunc:16 (lshr ?table (shl (zext:32 (lshr ?x 14)) 4))))
 
-;;; Pairs of halfwords.
+;;; `both.OP` is OP on each of the two halfwords of a pair.
 
 (for op (add sub saddsat ssubsat uaddsat usubsat addsat.su subsat.su smin smax umin umax greater.s greater.u)
   (operator both.{op} (32 32) 32)
@@ -92,7 +93,7 @@
 (operator bytes.high (16) 32)
 (meaning bytes.high (bytes.high ?x) => (concat (shl ?x 8) (and ?x 0xff00)))
 
-;; A pair in memory is two blocks, the low plane first. Each block has an access of its own.
+;; A pair in memory is two blocks, the low register first. Each block has an access of its own.
 (operator load.pair (127 32 127) 32 anchored divergent)
 (meaning load.pair (load.pair ?low ?p ?high) => (concat (load:16 ?p ?low) (load:16 (add ?p 2048) ?high)))
 (operator store.pair (32 127 32 127) 0 anchored)

@@ -1,6 +1,7 @@
 (version 1)
 
-;;; The halves of pairs. Storing one needs a copy, and so may joining two.
+;;; The two registers of a pair, called its planes. Reading one and joining two have a cost, since the back end needs a
+;;; copy to store a plane, and may need one to join them.
 
 (for (whole half w low high) ((ll l 32 vsub_lo vsub_hi) (quad ll 64 wsub_lo wsub_hi) (rr r 64 isub_lo isub_hi))
   (for (part index) ((lo {low}) (hi {high}))

@@ -1,13 +1,15 @@
 (version 1)
 
-;;; How a vector instruction is declared: (UNIT OPCODE SHAPE MEANING CLAUSE...).
+;;; The macros that declare a vector instruction, as (UNIT OPCODE SHAPE MEANING CLAUSE...). The UNIT gives its slots.
+;;; The SHAPE is the name of a second macro, which gives its operands, its result and its MIR.
 
-;; A word costs 16. Between equals, avoid an instruction that overwrites an operand, or that needs pairs.
+;; An instruction word costs 16. To break ties, one that overwrites an operand costs a little more, and so does one
+;; that works on both registers of a pair.
 (define TIED 18)
 (define BOTH 17)
-;; The back end moves a splat out of its loop.
+;; In a function with a loop a splat is cheap, since the back end hoists it.
 (define SPLAT (pick loops 3 16))
-;; No generic operation reaches these in upstream LLVM, so they offer the greedy selector no tile.
+;; Marks an instruction that no pattern selects in LLVM's HLX support. The greedy selector gets no tile for it.
 (define NEW (if (pick upstream 0 1)))
 
 ;; The encoding runs from bit 31 to bit 0. A letter is a bit of that operand, `P` a parse bit, `-` ignored.
@@ -22,7 +24,8 @@
 (macro (mpy opcode shape meaning clauses...)
   (instruction {opcode} (cost 16) ({shape} {opcode} {meaning}) (notes (slots 3)) {clauses...}))
 
-;;; The shapes: the result, then the inputs in MIR's order. An `x` is both.
+;;; The shapes: the result, then the inputs in MIR's order. Lu is a vector register and Luu a pair, Rt a scalar
+;;; register, and u5 or s5 an immediate. Lx and Lxx are both read and written.
 
 (macro (Ld=Lu opcode meaning) (operands (?u:16 l))
   (result l {meaning}) (mir "{opcode} ?u"))

@@ -8,12 +8,14 @@
 
 ;; `greedy` is on for that selector, and `loops` for a function that has one.
 (variants greedy loops)
+;; The greedy selector is the baseline, so it gets only the patterns of LLVM's unreleased HLX support.
 (feature upstream greedy)
 
 (define WORD 16)
 (layout (word {WORD}) (widest-phi 32) (lanes 1024))
 
-;; There is one memory. An access to a block, in which each lane has its own halfword, counts as a space.
+;; The hardware has one address space. A vector access moves a block of 2048 bytes, one halfword for each lane; it is
+;; modelled as a 16-bit access in a per-lane space of its own.
 (define SCALARS 0)
 (define BLOCKS 1)
 (address-space {SCALARS} 32)
@@ -33,7 +35,7 @@
   "targets/hlx/control.lisp"
   "targets/hlx/registers.lisp")
 
-;; Within each kind of rule the first match wins, so the particular comes before the general.
+;; Within each kind of rule the first match wins, so special cases come before general ones.
 (include "rewrites/hlx/averages.lisp" "rewrites/hlx/parts.lisp")
 (unless upstream (include "rewrites/hlx/narrowing.lisp"))
 (include
@@ -50,7 +52,8 @@
   "rewrites/hlx/shifts.lisp"
   "rewrites/hlx/multiply.lisp"
   "rewrites/hlx/bits.lisp"
-  "rewrites/hlx/other-widths.lisp"
+  "rewrites/hlx/64-bit.lisp"
+  "rewrites/hlx/odd-widths.lisp"
 
   "rewrites/combine/compare.lisp"
   "rewrites/legalize/divide.lisp")

@@ -1,6 +1,7 @@
 (version 1)
 
-;;; The opcodes of the buffer intrinsics, by operation and type. src/arch/amdgpu/lowering/buffers.rs adds the addressing mode.
+;;; The opcodes of the buffer intrinsics, by operation and type.
+;;; src/arch/amdgpu/lowering/buffers.rs adds the addressing mode.
 
 (table buffer.encoding (pick gfx12-plus _VBUFFER ""))
 (table buffer.no-offset (pick gfx12-plus "$sgpr_null" 0))

@@ -2,10 +2,11 @@
 
 ;;; LLVM 22's subtarget features, for judging a function's `target-features`.
 ;;;
-;;; A feature in neither list may be set either way. It is honoured (src/arch/amdgpu/lowering/features.rs, `trap-handler` and
-;;; `unaligned-access-mode`), or it only adds instructions, tunes, or concerns llc's later passes, as `xnack` does.
+;;; A feature in neither list may be set either way. Either eggsel honours it, as it does `trap-handler`,
+;;; `unaligned-access-mode` and those in src/arch/amdgpu/lowering/features.rs; or it only adds instructions, tunes, or
+;;; concerns llc's later passes, as `xnack` does.
 
-;; Those of these features that the processor's line in target.lisp lists.
+;; Each of these features that the processor has.
 (macro (those-present names...) (for name ({names...}) (when {name} {name})))
 
 ;; What the processor has, and the other files take for granted. Turning one off is refused.

@@ -1,8 +1,8 @@
 (version 1)
 
-;;; The generic MIR that stands for an opcode of llc's later passes, where no operator can: see operators-late.lisp
-;;; for the rest. `?r` is the result and `?type` its type, `?0` the first operand, `?memory` the memory operand, and
-;;; `~name` a new register.
+;;; Opcodes of llc's later passes that no operator can express, each with the generic MIR that replaces it before
+;;; import. operators-late.lisp has the others. `?r` is the result and `?type` its type, `?0` the first operand,
+;;; `?memory` the memory operand, and `~name` a new register.
 
 (macro (raise opcode lines...) (table raise.{opcode} {lines...}))
 
@@ -28,7 +28,8 @@
 (for (suffix type extension) ((UBYTE s8 G_ZEXT) (SBYTE s8 G_SEXT) (USHORT s16 G_ZEXT) (SSHORT s16 G_SEXT))
   (raise G_AMDGPU_S_BUFFER_LOAD_{suffix} "~narrow:_({type}) = {SCALAR_BUFFER_LOAD}" "?r = {extension} ~narrow"))
 
-;; Where a function that is no entry point finds these, if it has no `argumentInfo`.
+;; The registers in which the calling convention passes these to a function that is not an entry point. They apply if
+;; it has no `argumentInfo`.
 (for (axis at) ((x 0) (y 10) (z 20))
   (raise llvm.amdgcn.workitem.id.{axis}
     "~all:_(s32) = COPY $vgpr31" "~id:_(s10) = G_EXTRACT ~all, {at}" "?r = G_ZEXT ~id"))

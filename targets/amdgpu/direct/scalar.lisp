@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Barriers, messages, counters, traps and the stack pointer.
+;;; Barriers, messages, counters and traps.
 
 (for (name text) ((wave.barrier WAVE_BARRIER) (s.dcache.inv S_DCACHE_INV) (endpgm ENDPGM_TRAP) (unreachable SI_MASKED_UNREACHABLE)
                   (unless gfx12-plus (s.barrier S_BARRIER))
@@ -17,14 +17,14 @@
                       (for (counter name) ((bvh BVH) (ds DS) (exp EXP) (km KM) (load LOAD) (sample SAMPLE) (store STORE))
                         (s.wait.{counter}cnt S_WAIT_{name}CNT))))
   (direct llvm.amdgcn.{name} (operands #n) (mir "{opcode} #n")))
-;; In the order in which llc numbers those that a module does not mention.
+;; The synchronization scopes, in the order in which llc numbers those that a module does not mention.
 (table sync-scopes agent workgroup wavefront cluster
   one-as agent-one-as workgroup-one-as wavefront-one-as singlethread-one-as cluster-one-as)
 (direct llvm.amdgcn.sched.group.barrier (operands #kinds #size #id) (mir "SCHED_GROUP_BARRIER #kinds, #size, #id"))
 
 (when gfx12-plus
   (direct llvm.amdgcn.s.barrier (mir "S_BARRIER_SIGNAL_IMM -1" "S_BARRIER_WAIT -1"))
-  ;; A wave that is alone in its group leaves SCC as it was.
+  ;; SCC is set first, because the instruction leaves it unchanged if the wave is alone in its workgroup.
   (direct llvm.amdgcn.s.barrier.signal.isfirst uniform (operands #id) (results (1 sbool))
     (mir "S_CMP_EQ_U32 0, 0, implicit-def $scc" "S_BARRIER_SIGNAL_ISFIRST_IMM #id, implicit-def $scc, implicit $scc"
          "S_CSELECT_B32 1, 0, implicit $scc"))
@@ -32,7 +32,7 @@
   (direct llvm.amdgcn.s.sleep.var (operands (?n:32 s)) (mir "S_SLEEP_VAR ?n"))
   (direct llvm.amdgcn.s.prefetch.data (operands (?p:64 s) (?length:32 s)) (mir "S_PREFETCH_DATA ?p, 0, ?length, 0"))
   (direct G_PREFETCH (operands (?p:p4 s if-uniform) _ _ 1) (mir "S_PREFETCH_DATA ?p, 0, $sgpr_null, 0")))
-;; A hint may be ignored.
+;; Any other prefetch is dropped: it is only a hint.
 (direct G_PREFETCH (operands _ _ _ _))
 
 (for (name opcode) ((s.sendmsg S_SENDMSG) (s.sendmsghalt S_SENDMSGHALT))
@@ -41,7 +41,7 @@
 (when gfx11-plus
   (for w (32 64) (direct llvm.amdgcn.s.sendmsg.rtn uniform (operands #message) (results ({w} s)) (mir "S_SENDMSG_RTN_B{w} #message"))))
 
-;;; Hardware registers. A number names the register, the first bit and the bits less one, in 6, 5 and 5 bits.
+;;; Hardware registers. From its low end, `#field` holds the register (6 bits), the offset (5) and the width - 1 (5).
 
 (define SETS_MODE "implicit-def $mode, implicit $mode")
 (direct llvm.amdgcn.s.getreg uniform (operands #field) (results (32 s)) (mir "S_GETREG_B32 #field, implicit $mode"))
@@ -74,28 +74,3 @@
   (direct {source} {operands} (mir "ENDPGM_TRAP")))
 (direct G_DEBUGTRAP.hsa (mir "S_TRAP 3"))
 (direct G_DEBUGTRAP)
-
-;;; The stack, which grows upwards. With buffer scratch, ?sp counts the bytes of all lanes.
-
-(define SCALE (pick buffer-scratch (pick wave64 6 5) 0))
-(define PER_LANE (results (32 s)) uniform (at-most 0xffffff))
-(macro (stack-top result)
-  (when buffer-scratch "?lanes:{SGPR32} = COPY ?sp" "{result}S_LSHR_B32 ?lanes, {SCALE}, {SCC}")
-  (unless buffer-scratch "{result}COPY ?sp"))
-(direct G_AMDGPU_WAVE_ADDRESS pure (operands _) {PER_LANE} (mir (stack-top "")))
-(direct G_STACKSAVE pure {PER_LANE} (mir (stack-top "")))
-(macro (set-stack-top top)
-  (when buffer-scratch "?scaled:{SGPR32} = S_LSHL_B32 {top}, {SCALE}, {SCC}" "?sp = COPY ?scaled")
-  (unless buffer-scratch "?sp = COPY {top}"))
-(direct G_STACKRESTORE (operands (?top:32 s)) (mir (set-stack-top ?top)))
-
-;; Every lane gets as much as any asks for. An alignment of 1 means that the stack's own will do.
-(for (size most) (((?size:32 s if-uniform) "COPY ?size") ((?size:32 v) "WAVE_REDUCE_UMAX_PSEUDO_U32 ?size, 0, {EXEC}"))
-  (for align (1 #align)
-    (direct G_DYN_STACKALLOC (operands {size} {align}) {PER_LANE}
-      (mir "?most:sgpr_32 = {most}"
-           (stack-top "?start:{SGPR32} = ")
-           (unless (= {align} 1)
-             "?below:{SGPR32} = S_ADD_I32 #align, -1, {SCC}" "?beyond:{SGPR32} = S_ADD_I32 ?start, ?below, {SCC}"
-             "?start:{SGPR32} = S_ANDN2_B32 ?beyond, ?below, {SCC}")
-           "?end:{SGPR32} = S_ADD_I32 ?start, ?most, {SCC}" (set-stack-top ?end) "COPY ?start"))))

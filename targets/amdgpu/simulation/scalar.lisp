@@ -27,7 +27,7 @@
 (salu S_BFM_B64 {S2} "?a, ?b" (shl:64 (not (shl -1 ?a)) ?b))
 (salu-testing S_BCNT0_I32_B32 {S1} "?a" (ctpop (not ?a)))
 
-;; Each load with and without the mark that keeps its result apart from its address.
+;; Each load with and without `_ec` (early clobber), which keeps its result from overlapping its address.
 (for (w name) ((32 DWORD) (64 DWORDX2) (128 DWORDX4) (256 DWORDX8) (512 DWORDX16))
   (for suffix ("" _ec)
     (for (mode operands text address)

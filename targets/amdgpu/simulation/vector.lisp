@@ -5,7 +5,7 @@
 
 (valu-named V_MOV_B32.long V_MOV_B32_e64 {V1} "?a" (result v ?a))
 
-;;; The operands the other way round.
+;;; Comparisons and subtractions with swapped operands.
 
 (for (name op) ((GT_U ult) (GE_U ule) (GT_I slt) (GE_I sle))
   (for (w suffix source fields) ((16 {T16} isrc16 {OP_SEL}) (32 "" vsrc "") (64 "" vsrc ""))
@@ -36,7 +36,7 @@
 (for (opcode op) ((V_ADD_I32 add) (V_SUB_I32 sub))
   (valu {opcode} {V2} "?a, ?b, 0" ({op} ?a ?b)))
 
-;; The lane mask is bit 64 of the sum.
+;; The second result is the carry out of the 64-bit sum.
 (valu-named V_MAD_U64_U32.carry V_MAD_U64_U32{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
   (result v (add (umul.wide ?a ?b) ?c)) (result maskz (carry (umul.wide ?a ?b) ?c)))
 
@@ -56,7 +56,7 @@
 (for w ((when fused 32) (when fmac-f64 64))
   (three-floats V_FMAC_F{w}.modified V_FMAC_F{w} {w} fsrc v "0, 0" (fma ?a ?b ?c) {VALU}))
 
-;; The hardware compares the values, wherever they come from.
+;; The hardware tells which of the two to scale by comparing values, not registers.
 (for w (32 64)
   (valu-float V_DIV_SCALE_F{w} V_DIV_SCALE_F{w}_e64 (operands (?x:{w} fsrc) (?d:{w} fsrc) (?n:{w} fsrc)) "?x, ?d, ?n, 0, 0"
     (result v (select (eq ?x ?d) (amdgcn.div.scale.denominator ?d ?n) (amdgcn.div.scale.numerator ?d ?n)))
@@ -77,7 +77,7 @@
       (valu-float V_{kind}_{name}_F16.{clamp} V_{kind}_{name}_F16 {MIXED} "?a, ?b, ?c, {clamp}, ?old, 0, 0"
         (operands (?old:32 v)) (result v {word})))))
 
-;;; Both halves at once.
+;;; Packed instructions.
 
 (for (opcode op) ((V_PK_ADD_I16 add) (V_PK_SUB_U16 sub))
   (valu-named {opcode} {opcode} {P2} "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b))))

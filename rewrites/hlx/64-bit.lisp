@@ -1,6 +1,7 @@
 (version 1)
 
-;;; 64 bits are two words. Both forms stay, so that import still sees what was written.
+;;; No instruction has 64-bit lanes, so they are computed as two words. These are `legalize` rules, not `expand`, so
+;;; that the rules that run at import still see the 64-bit operations.
 
 (legalize long-zext (zext:64 ?x:32) => (concat ?x 0))
 (legalize long-sext (sext:64 ?x:32) => (concat ?x (ashr ?x 31)))
@@ -33,23 +34,3 @@
 (for (op less) ((smin (slt ?x ?y)) (smax (slt ?y ?x)) (umin (ult ?x ?y)) (umax (ult ?y ?x)))
   (legalize long-{op} ({op}:64 ?x ?y) => (select {less} ?x ?y)))
 (legalize long-abs (abs:64 ?x) => (select (slt (hi ?x) 0) (neg ?x) ?x))
-
-;;; An odd width, which clang makes for a switch or a loop's count, is the low bits of the next even one.
-
-(macro (odd w) (and (< 1 {w} 64) (not (= {w} 8 16 32))))
-(define WIDE (where (wide (max 16 (round-up w)))))
-
-(for extend (zext sext anyext)
-  (expand {extend}-to-odd ({extend}:w ?x) => (trunc:w ({extend}:wide ?x)) {WIDE} (if (odd w))))
-(expand odd-cut (trunc:w ?x:n) => (trunc:w (zext:wide ?x)) (where (wide (max 16 (round-up n)))) (if (odd n)))
-(expand anyext-of-odd (anyext:to (trunc:w ?x:n)) => (trunc:to (zext:64 ?x)) (if (odd w) (<= n 64) (<= to 64)) refines)
-(expand zext-of-odd (zext:to (trunc:w ?x:n)) => (and (trunc:to (zext:64 ?x)) (mask w)) (if (odd w) (<= n 64) (<= to 64)))
-(expand sext-of-odd (sext:to (trunc:w ?x:n)) => (sext-inreg (trunc:to (zext:64 ?x)) w) (if (odd w) (<= n 64) (<= to 64)))
-
-(for (op extend) ((for op (add sub mul and or xor umin umax) ({op} zext)) (smin sext) (smax sext))
-  (expand odd-{op} ({op}:w ?x ?y) => (trunc:w ({op} ({extend}:wide ?x) ({extend} ?y))) {WIDE} (if (odd w))))
-(for (op extend) ((shl zext) (lshr zext) (ashr sext))
-  (expand odd-{op} ({op}:w ?x #n) => (trunc:w ({op} ({extend}:wide ?x) #n)) {WIDE} (if (odd w) (< #n w))))
-(for (op extend) ((eq zext) (ne zext) (ult zext) (ule zext) (slt sext) (sle sext))
-  (expand odd-{op} ({op} ?x:w ?y) => ({op} ({extend}:wide ?x) ({extend} ?y)) {WIDE} (if (odd w))))
-(expand odd-select (select:w ?c ?x ?y) => (trunc:w (select ?c (zext:wide ?x) (zext ?y))) {WIDE} (if (odd w)))
