@@ -42,7 +42,8 @@
 (tile or-not (or:32 (not ?m) ?x) => (V_BFI_B32 ?m ?x -1))
 
 ;; The scalar unit has no funnel shift.
-(legalize scalar-funnel-shift (as ?all (fshr:32 ?x ?y #n)) => (or (shl ?x (- 32 #n)) (lshr ?y #n)) (if (uniform ?all) (< 0 #n 32)))
+(legalize scalar-funnel-shift (as ?all (fshr:32 ?x ?y #n))
+  => (or (shl ?x (- 32 #n)) (lshr ?y #n)) (if (uniform ?all) (< 0 #n 32)))
 (when true16
   (tile funnel-shift (fshr:32 ?x ?y #n) => (V_ALIGNBIT_B32 ?x ?y (& #n 31)))
   (legalize funnel-shift-by-half (fshr:32 ?x ?y ?n) => (amdgcn.alignbit ?x ?y (trunc ?n)) (if (not (constant ?n))))

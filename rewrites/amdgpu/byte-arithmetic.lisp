@@ -4,7 +4,8 @@
 
 (for (op join odd) ((add and 0) (sub or {EACH_BYTE}))
   (tile byte-mean ({op}:32 ({join} ?x ?y) (and (lshr (xor ?x ?y) 1) 0x7f7f7f7f)) => (V_LERP_U8 ?x ?y {odd})))
-(simplify saturate-two-bytes (concat (clamped-to-byte ?x:16) (clamped-to-byte ?y:16)) => (amdgcn.sat.pk.u8 (concat ?x ?y)))
+(simplify saturate-two-bytes (concat (clamped-to-byte ?x:16) (clamped-to-byte ?y:16))
+  => (amdgcn.sat.pk.u8 (concat ?x ?y)))
 
 ;; The byte of x at this bit offset, extended to a word, in the form that `simplify` leaves it in.
 (macro (unsigned-byte x at)
@@ -37,7 +38,8 @@
 (for (name term)
      ((bytes.shl (and (shl ?x n) (* (& (<< 255 n) 255) {EACH_BYTE})))
       (bytes.lshr (and (lshr ?x n) (* (>> 255 n) {EACH_BYTE})))
-      (bytes.ashr (amdgcn.perm (packed.ashr ?x (* n 0x10001)) (packed.ashr (low-bytes-up ?x) (* n 0x10001)) 0x07030501)))
+      (bytes.ashr
+        (amdgcn.perm (packed.ashr ?x (* n 0x10001)) (packed.ashr (low-bytes-up ?x) (* n 0x10001)) 0x07030501)))
   (expand {name} ({name} ?x #n) => {term} (where (n (& #n 7))) (if (= #n (* n {EACH_BYTE})))))
 (simplify low-bytes-of-constant (low-bytes-up #c) => (& (<< #c 8) 0xff00ff00))
 
@@ -64,9 +66,11 @@
   (simplify all-distances (add (distances {some}) (distances {others})) => (distances -1)))
 
 (for (first second third) ((8 16 24) (16 8 24))
-  (rule sum-of-bytes (add (add (unsigned-byte ?x 0) (unsigned-byte ?x {first})) (add (unsigned-byte ?x {second}) (unsigned-byte ?x {third})))
+  (rule sum-of-bytes (add (add (unsigned-byte ?x 0) (unsigned-byte ?x {first}))
+                          (add (unsigned-byte ?x {second}) (unsigned-byte ?x {third})))
     => (amdgcn.sad.u8 ?x 0 0)))
-(rule sum-of-bytes (add (add (add (unsigned-byte ?x 0) (unsigned-byte ?x 8)) (unsigned-byte ?x 16)) (unsigned-byte ?x 24))
+(rule sum-of-bytes
+  (add (add (add (unsigned-byte ?x 0) (unsigned-byte ?x 8)) (unsigned-byte ?x 16)) (unsigned-byte ?x 24))
   => (amdgcn.sad.u8 ?x 0 0))
 (simplify two-half-distances (add (abs:32 (sub (and ?x 0xffff) (and ?y 0xffff))) (abs (sub (lshr ?x 16) (lshr ?y 16))))
   => (amdgcn.sad.u16 ?x ?y 0))

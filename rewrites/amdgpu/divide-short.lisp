@@ -7,14 +7,16 @@
 ;; parts in 2^23 too large: not enough to reach the next integer. A divisor of more than 24 bits gives q = 0, so the
 ;; remainder needs only a 24-bit product.
 (for (divide remainder fits bits to-float to-integer multiply)
-     ((udiv urem fits-unsigned 21 uitofp fptoui.sat amdgcn.umul24) (sdiv srem fits-signed 22 sitofp fptosi.sat amdgcn.smul24))
+     ((udiv urem fits-unsigned 21 uitofp fptoui.sat amdgcn.umul24)
+      (sdiv srem fits-signed 22 sitofp fptosi.sat amdgcn.smul24))
   (for quotient (({to-integer}:32 (fmul ({to-float}:32 ?n) (add (amdgcn.rcp.iflag ({to-float} ?d)) 2))))
     (for (op result) (({divide} {quotient}) ({remainder} (sub ?n ({multiply} {quotient} ?d))))
       (expand short-{op} ({op}:32 ?n ?d) => {result} (if ({fits} ?n {bits}) (not (constant ?d))) refines))))
 
 ;; With a numerator of 31 bits, the 32-bit division cannot overflow.
 (for op (sdiv srem)
-  (expand {op}-of-short-values ({op}:64 ?n ?d) => (sext ({op} (lo ?n) (lo ?d))) (if (fits-signed ?n 31) (fits-signed ?d 32)) refines))
+  (expand {op}-of-short-values ({op}:64 ?n ?d)
+    => (sext ({op} (lo ?n) (lo ?d))) (if (fits-signed ?n 31) (fits-signed ?d 32)) refines))
 ;; With 32 bits it can, for -2^31 / -1. So divide the magnitudes as unsigned words, and restore the sign in 64 bits.
 (for (op unsigned sign) ((sdiv udiv (xor (lo ?n) (lo ?d))) (srem urem (lo ?n)))
   (expand {op}-of-words ({op}:64 ?n ?d)

@@ -20,6 +20,7 @@
 ;; A step of long multiplication. The `concat` adds both halves of the sum to the e-graph, for other users.
 (rule product-with-carry (addc (umulh:32 ?x ?y) 0 (carry (mul ?x ?y) ?z))
   => (let ((?sum (add (umul.wide ?x ?y) (zext ?z)))) (hi (concat (lo ?sum) (hi ?sum)))))
-(for (high more) (((add (hi ?product) ?a) (add (hi ?sum) ?a)) ((add (add (hi ?product) ?a) ?b) (add (add (hi ?sum) ?a) ?b)))
+(for (high more)
+     (((add (hi ?product) ?a) (add (hi ?sum) ?a)) ((add (add (hi ?product) ?a) ?b) (add (add (hi ?sum) ?a) ?b)))
   (rule addend-first (add:64 (concat (lo (as ?product (umul.wide ?x ?y))) {high}) ?z)
     => (let ((?sum (add ?product ?z))) (concat (lo ?sum) {more}))))

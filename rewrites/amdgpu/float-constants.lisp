@@ -17,7 +17,8 @@
 (rule negation-into-factor (fma:32 (fneg ?x) #c ?z) => (fma ?x (^ #c 0x80000000) ?z))
 
 ;; x 2^n is ldexp(x, n), and n is more often an inline constant than 2^n is.
-(macro (is-power c fraction w) (and (= (& {c} (mask {fraction})) 0) (< 0 (>> {c} {fraction}) (mask (- {w} {fraction} 1)))))
+(macro (is-power c fraction w)
+  (and (= (& {c} (mask {fraction})) 0) (< 0 (>> {c} {fraction}) (mask (- {w} {fraction} 1)))))
 (macro (exponent c fraction w) (- (>> {c} {fraction}) (mask (- {w} {fraction} 2))))
 (unless gfx10-plus
   (rule product-by-power (fmul:64 ?x #c) => (fldexp ?x (const:32 (exponent #c 52 64))) (if (is-power #c 52 64))))
@@ -37,4 +38,5 @@
                                   (select (fole ?x #c) ?x #c) (select (fult #c ?x) #c ?x))
                          (fmin {term} 1)))
     (rule bounded-by-constant {term} => (amdgcn.{op} (fcanonicalize ?x) #c)
-      (if (= (width ?x) {w}) (keeps-denormals {w}) (is-number #c {fraction} {w}) (or (= #c {zero}) (!= (& #c (mask (- {w} 1))) 0))))))
+      (if (= (width ?x) {w}) (keeps-denormals {w}) (is-number #c {fraction} {w})
+          (or (= #c {zero}) (!= (& #c (mask (- {w} 1))) 0))))))

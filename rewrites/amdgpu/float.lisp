@@ -13,7 +13,8 @@
   (unless gfx12-plus
     (expand {op}-of-signalling ({op} ?x ?y) => ({instruction} (fcanonicalize ?x) (fcanonicalize ?y))
       (if (mode ieee) (not (flag nnan))) refines))
-  (expand {op} ({op} ?x ?y) => ({instruction} ?x ?y) (unless gfx12-plus (if (or (flag nnan) (not (mode ieee))))) refines))
+  (expand {op} ({op} ?x ?y)
+    => ({instruction} ?x ?y) (unless gfx12-plus (if (or (flag nnan) (not (mode ieee))))) refines))
 (for (op instruction) ((unless gfx12-plus (fminimum amdgcn.fmin) (fmaximum amdgcn.fmax)))
   (expand {op}-without-nans ({op} ?x ?y) => ({instruction} ?x ?y) (if (flag nnan)) refines)
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
@@ -60,4 +61,5 @@
 ;; Saturating the exponent to 16 bits changes nothing: at that size, the result has already overflowed or underflowed.
 (expand ldexp-of-half (fldexp:16 ?x ?n:32) => (fldexp ?x (trunc:16 (smin (smax ?n -0x8000) 0x7fff))))
 (expand ldexp-by-narrow (fldexp:w ?x ?n:bits) => (fldexp ?x (sext:32 ?n)) (if (< bits 32) (or (!= w 16) (!= bits 16))))
-(expand ldexp-by-wide (fldexp ?x ?n:bits) => (fldexp ?x (trunc:32 (smin (smax ?n -0x8000) 0x7fff))) (if (< 32 bits 129)))
+(expand ldexp-by-wide (fldexp ?x ?n:bits)
+  => (fldexp ?x (trunc:32 (smin (smax ?n -0x8000) 0x7fff))) (if (< 32 bits 129)))

@@ -21,7 +21,8 @@
 (for (before after) (((load:w (as ?sum (add ?p #c)) ?m) (load:w (amdgcn.inside ?p #c) ?m))
                      ((store ?x (as ?sum (add ?p #c)) ?m) (store ?x (amdgcn.inside ?p #c) ?m)))
   (simplify offset-inside {before} => {after}
-    (if (looks-at-base ?m) (is-near #c) (? (= (space ?m) {FLAT}) (flag inbounds ?sum) (and (flag nuw ?sum) (< (smin ?p) 0)))) refines))
+    (if (looks-at-base ?m) (is-near #c)
+        (? (= (space ?m) {FLAT}) (flag inbounds ?sum) (and (flag nuw ?sum) (< (smin ?p) 0)))) refines))
 (simplify further-inside (add (amdgcn.inside ?p #c) #d) => (add ?p (+ #c #d)))
 (simplify inside-twice (amdgcn.inside (amdgcn.inside ?p #c) #d) => (amdgcn.inside ?p (+ #c #d)))
 (simplify inside-object (amdgcn.inside:32 ?p #c) => (add ?p #c) (if (non-negative ?p)))
@@ -37,7 +38,8 @@
   (expand split-load (load:w ?p ?m) => (load-in-parts {sum}) {CUT}
     (if (= w (size ?m)) (not (has-vector-access ?m)) {guard} (not (and (= w 256 512) (scalar-loadable ?m)))))
   (expand split-store (store ?x:w ?p ?m)
-    => (seq (store (trunc:first ?x) ?p (part ?m 0 first)) (store (extract:rest ?x first) ({sum} ?p bytes) (part ?m bytes rest)))
+    => (seq (store (trunc:first ?x) ?p (part ?m 0 first))
+            (store (extract:rest ?x first) ({sum} ?p bytes) (part ?m bytes rest)))
     {CUT} (if (= w (size ?m)) (not (has-vector-access ?m)) {guard})))
 ;; Only the scalar unit loads more than 128 bits, and only the vector unit 96.
 (legalize split-scalar-load (load:w ?p ?m) => (load-in-parts add) {CUT}
@@ -54,7 +56,8 @@
 
 (expand store-from-word (store ?x:w ?p ?m) => (store (anyext:32 ?x) ?p ?m) (if (= w 8 16)))
 
-(expand pack-compare-and-swap (atomic.cmpxchg:w ?expected ?new ?p:64 ?m) => (amdgcn.cmpswap:w (concat ?new ?expected) ?p ?m))
+(expand pack-compare-and-swap (atomic.cmpxchg:w ?expected ?new ?p:64 ?m)
+  => (amdgcn.cmpswap:w (concat ?new ?expected) ?p ?m))
 
 (expand buffer-resource (amdgcn.buffer.resource ?base ?stride ?size ?flags) => {BUFFER_RESOURCE})
 

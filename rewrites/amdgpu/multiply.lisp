@@ -8,7 +8,8 @@
     (expand {intrinsic}-wide (amdgcn.{intrinsic}:64 ?x ?y) => ({op} ({cut} ?x {bits}) ({cut} ?y {bits})))))
 
 ;; The operands must both fit 24 bits as unsigned numbers, or both as signed ones.
-(legalize unsigned-24-bit-product (mul:32 ?x ?y) => (amdgcn.umul24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
+(legalize unsigned-24-bit-product (mul:32 ?x ?y)
+  => (amdgcn.umul24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
 (legalize signed-24-bit-product (mul:32 ?x ?y) => (amdgcn.smul24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
 (for op (umul24 smul24)
   (simplify {op}-of-masked (amdgcn.{op} (and ?x #m) ?y) => (amdgcn.{op} ?x ?y) (if (= (& #m 0xffffff) 0xffffff)))

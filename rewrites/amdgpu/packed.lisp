@@ -65,9 +65,11 @@
   (macro (repeats-literal c)
     (and (= (>> {c} 32) (& {c} (mask 32))) (> (& {c} (mask 32)) 64)
          (not (= (& {c} (mask 31)) 0x3f000000 0x3f800000 0x40000000 0x40800000))))
-  (for (term result) ((for op (fadd fmul) ((packed.{op}:64 ?x #c) (packed.{op} ?x ?both)))
-                      ((packed.fma:64 ?x #c ?z) (packed.fma ?x ?both ?z)) ((packed.fma:64 ?x ?y #c) (packed.fma ?x ?y ?both)))
-    (simplify repeated-constant {term} => (let ((?both (packed.twice (const:32 #c)))) {result}) (if (repeats-literal #c)))))
+  (for (term result)
+       ((for op (fadd fmul) ((packed.{op}:64 ?x #c) (packed.{op} ?x ?both)))
+        ((packed.fma:64 ?x #c ?z) (packed.fma ?x ?both ?z)) ((packed.fma:64 ?x ?y #c) (packed.fma ?x ?y ?both)))
+    (simplify repeated-constant {term}
+      => (let ((?both (packed.twice (const:32 #c)))) {result}) (if (repeats-literal #c)))))
 
 (rule pack-clamp (concat (amdgcn.clamp:16 ?a) (amdgcn.clamp:16 ?b)) => (packed.clamp (pair ?a ?b)))
 (tile packed-clamp (packed.clamp ?x) => (V_PK_MAX_F16.clamp ?x ?x))

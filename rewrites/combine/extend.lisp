@@ -25,7 +25,8 @@
 (simplify sext-of-trunc (sext:w (trunc:n ?x:w)) => (sext-inreg ?x n))
 
 (for (extend fits) ((zext fits-unsigned) (sext fits-signed))
-  (simplify {extend}-of-needless-trunc ({extend}:w (trunc:n ?x:from)) => ({extend}:w ?x) (if (< from w) (< from 128) ({fits} ?x n))))
+  (simplify {extend}-of-needless-trunc ({extend}:w (trunc:n ?x:from))
+    => ({extend}:w ?x) (if (< from w) (< from 128) ({fits} ?x n))))
 
 (simplify sext-inreg-done (sext-inreg ?x #n) => ?x (if (fits-signed ?x #n)))
 (simplify sext-inreg-of-positive (sext-inreg:w ?x #n) => (and ?x (mask #n))

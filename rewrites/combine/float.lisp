@@ -36,4 +36,5 @@
 (for op (fpext fptrunc)
   (rule fneg-into-{op} (fneg ({op}:w ?x)) => ({op}:w (fneg ?x))))
 (for op (fpext sitofp uitofp)
-  (rule select-before-{op} (select ?c ({op}:w ?x:from) ({op} ?y:from)) => ({op}:w (select ?c ?x ?y)) (if (<= 16 from w))))
+  (rule select-before-{op} (select ?c ({op}:w ?x:from) ({op} ?y:from))
+    => ({op}:w (select ?c ?x ?y)) (if (<= 16 from w))))

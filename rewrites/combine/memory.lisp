@@ -6,7 +6,8 @@
 (simplify store-of-masked (store (and ?x #k) ?p ?m) => (store ?x ?p ?m)
   (if (= (& #k (mask (size ?m))) (mask (size ?m))) (< (size ?m) 128)))
 
-(simplify store-of-low-half (store (anyext:{WORD} (lo ?x:{WORD})) ?p ?m) => (store ?x ?p ?m) (if (<= (* 2 (size ?m)) {WORD})))
+(simplify store-of-low-half (store (anyext:{WORD} (lo ?x:{WORD})) ?p ?m)
+  => (store ?x ?p ?m) (if (<= (* 2 (size ?m)) {WORD})))
 
 (simplify keep-parts (keep (concat ?low ?high)) => (seq (keep ?low) (keep ?high)))
 (simplify keep-truncated (keep (trunc ?x)) => (keep ?x))

@@ -31,13 +31,16 @@
 (for (step carrying) ((1 addc) (-1 subb))
   (rule step-if (select:{WORD} ?c (add ?x {step}) ?x) => ({carrying} ?x 0 ?c)))
 (for op (add sub mul and or xor shl lshr ashr)
-  (rule select-before-{op} (select:w ?c ({op} ?x ?y:n) ({op} ?x ?z:n)) => ({op} ?x (select ?c ?y ?z)) (if (>= w {WORD}))))
+  (rule select-before-{op} (select:w ?c ({op} ?x ?y:n) ({op} ?x ?z:n))
+    => ({op} ?x (select ?c ?y ?z)) (if (>= w {WORD}))))
 (rule add-into-carry (add (addc:{WORD} ?x 0 ?c) ?y) => (addc ?x ?y ?c))
 
 (rule is-nonzero (select:{WORD} (ne ?x:{WORD} 0) 1 0) => (umin ?x 1))
 ;; Each select can then read its condition from the flag, and neither condition is live across the other's comparison.
-(rule select-on-both (select:{WORD} (and ?a ?b) ?x ?y) => (select ?a (select ?b ?x ?y) ?y) (if (uniform ?a) (uniform ?b)))
-(rule select-on-either (select:{WORD} (or ?a ?b) ?x ?y) => (select ?a ?x (select ?b ?x ?y)) (if (uniform ?a) (uniform ?b)))
+(rule select-on-both (select:{WORD} (and ?a ?b) ?x ?y)
+  => (select ?a (select ?b ?x ?y) ?y) (if (uniform ?a) (uniform ?b)))
+(rule select-on-either (select:{WORD} (or ?a ?b) ?x ?y)
+  => (select ?a ?x (select ?b ?x ?y)) (if (uniform ?a) (uniform ?b)))
 ;; A wide select takes several instructions, and combining the conditions takes one.
 (rule either-picks-first (select:w ?a ?x (select ?b ?x ?y)) => (select (or ?a ?b) ?x ?y) (if (> w {WORD})))
 (rule both-pick-first (select:w ?a (select ?b ?x ?y) ?y) => (select (and ?a ?b) ?x ?y) (if (> w {WORD})))

@@ -9,7 +9,8 @@
   (simplify {op}-by-too-many ({op}:w ?x #n) => ({op} ?x (& #n (- w 1))) (if (power-of-2 w) (>= #n w)))
   (simplify {op}-by-masked ({op}:w ?x (and ?n #m)) => ({op} ?x ?n) (if (keeps-amount #m w)))
   (for change (xor add)
-    (simplify {op}-by-changed-masked ({op}:w ?x ({change} (and ?n #m) #k)) => ({op} ?x ({change} ?n #k)) (if (keeps-amount #m w))))
+    (simplify {op}-by-changed-masked ({op}:w ?x ({change} (and ?n #m) #k))
+      => ({op} ?x ({change} ?n #k)) (if (keeps-amount #m w))))
   (simplify {op}-twice ({op}:w ({op} ?x #a) #b) => ({op} ?x (+ #a #b)) (if (< (+ #a #b) w))))
 (for op (fshl fshr)
   (simplify {op}-by-masked ({op}:w ?x ?y (and ?n #m)) => ({op} ?x ?y ?n) (if (keeps-amount #m w))))
@@ -48,8 +49,10 @@
 ;; Distributing the shift lets the uniform term be added to other uniform terms.
 (rule shl-of-mixed-sum (shl:w (add ?x ?y) #n) => (add (shl ?x #n) (shl ?y #n))
   (if (= w (* 2 {WORD})) (uniform ?x) (not (uniform ?y)) (not (constant ?x))))
-(rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left) => (and (lshr ?x (- #right #left)) (<< -1 #left)) (if (< #left #right {WORD})))
-(rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left) => (and (shl ?x (- #left #right)) (<< -1 #left)) (if (< #right #left {WORD})))
+(rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left)
+  => (and (lshr ?x (- #right #left)) (<< -1 #left)) (if (< #left #right {WORD})))
+(rule shl-of-lshr (shl:{WORD} (lshr ?x #right) #left)
+  => (and (shl ?x (- #left #right)) (<< -1 #left)) (if (< #right #left {WORD})))
 
 ;; The average of two numbers without overflow: (x & y) + ((x ^ y) >> 1), or rounded up, (x | y) - ((x ^ y) >> 1).
 (for shift (lshr ashr)

@@ -70,7 +70,8 @@
   (rule blend-by-sign (and:{w} (ashr ?x (- {w} 1)) ?y) => (select (slt ?x 0) ?y 0))
 
   ;; c ? op(x, k) : x = op(x, c ? k : identity). With c and k uniform, the select moves to the scalar unit.
-  (for (op neutral) ((smax (sign-bit {w})) (smin (mask (- {w} 1))) (umax 0) (umin -1) (add 0) (sub 0) (and -1) (or 0) (xor 0)
-                     (saddsat 0) (ssubsat 0) (uaddsat 0) (usubsat 0) (shl 0) (lshr 0) (ashr 0))
+  (for (op neutral)
+       ((smax (sign-bit {w})) (smin (mask (- {w} 1))) (umax 0) (umin -1) (add 0) (sub 0) (and -1) (or 0) (xor 0)
+        (saddsat 0) (ssubsat 0) (uaddsat 0) (usubsat 0) (shl 0) (lshr 0) (ashr 0))
     (rule optional-{op} (select:{w} ?c ({op} ?x ?k) ?x) => ({op} ?x (select ?c ?k {neutral})) (if (scalars ?c ?k)))
     (rule optional-{op} (select:{w} ?c ?x ({op} ?x ?k)) => ({op} ?x (select ?c {neutral} ?k)) (if (scalars ?c ?k)))))

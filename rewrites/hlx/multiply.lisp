@@ -15,7 +15,8 @@
 ;; A 32-bit product is the wide product of the low halves, with the cross terms added to its high half.
 (macro (plus-high product term) (let ((?low {product})) (concat (lo ?low) (add (hi ?low) {term}))))
 (for (op fits) ((umul fits-unsigned) (sumul fits-signed))
-  (legalize halfword-by-word.{op} (mul:32 ?x ?y) => (plus-high ({op}.wide (lo ?x) (lo ?y)) (lo (umul.wide (lo ?x) (hi ?y))))
+  (legalize halfword-by-word.{op} (mul:32 ?x ?y)
+    => (plus-high ({op}.wide (lo ?x) (lo ?y)) (lo (umul.wide (lo ?x) (hi ?y))))
     (if ({fits} ?x 16) (not (scalars ?x ?y)))))
 (legalize word-by-word (mul:32 ?x ?y)
   => (plus-high (umul.wide (lo ?x) (lo ?y)) (lo (add (umul.wide:32 (lo ?x) (hi ?y)) (umul.wide (hi ?x) (lo ?y)))))
@@ -52,7 +53,8 @@
 
 ;; Clang turns x k + y k into (x + y) k, and the sum no longer fits a halfword. Distribute it again.
 (macro (halfword x) (or (fits-signed {x} 16) (fits-unsigned {x} 16)))
-(rule product-of-sum (mul:32 (add ?x ?y) ?k) => (add (mul ?x ?k) (mul ?y ?k)) (if (halfword ?y) (halfword ?k) (varies ?y)))
+(rule product-of-sum (mul:32 (add ?x ?y) ?k)
+  => (add (mul ?x ?k) (mul ?y ?k)) (if (halfword ?y) (halfword ?k) (varies ?y)))
 (rule product-of-difference (mul:32 (sub ?x ?y) ?k) => (add (mul ?x ?k) (mul ?y (neg ?k)))
   (if (halfword ?y) (uniform ?k) (halfword ?k) (varies ?y)))
 (rule subtract-scaled (sub:32 ?c (mul ?x ?k)) => (add ?c (mul ?x (neg ?k))) (if (uniform ?k) (fits-signed ?k 15)))

@@ -10,8 +10,10 @@
   (expand {extend}-to-odd ({extend}:w ?x) => (trunc:w ({extend}:wide ?x)) {WIDE} (if (odd w))))
 (expand odd-cut (trunc:w ?x:n) => (trunc:w (zext:wide ?x)) (where (wide (max 16 (round-up n)))) (if (odd n)))
 (expand anyext-of-odd (anyext:to (trunc:w ?x:n)) => (trunc:to (zext:64 ?x)) (if (odd w) (<= n 64) (<= to 64)) refines)
-(expand zext-of-odd (zext:to (trunc:w ?x:n)) => (and (trunc:to (zext:64 ?x)) (mask w)) (if (odd w) (<= n 64) (<= to 64)))
-(expand sext-of-odd (sext:to (trunc:w ?x:n)) => (sext-inreg (trunc:to (zext:64 ?x)) w) (if (odd w) (<= n 64) (<= to 64)))
+(expand zext-of-odd (zext:to (trunc:w ?x:n))
+  => (and (trunc:to (zext:64 ?x)) (mask w)) (if (odd w) (<= n 64) (<= to 64)))
+(expand sext-of-odd (sext:to (trunc:w ?x:n))
+  => (sext-inreg (trunc:to (zext:64 ?x)) w) (if (odd w) (<= n 64) (<= to 64)))
 
 (for (op extend) ((for op (add sub mul and or xor umin umax) ({op} zext)) (smin sext) (smax sext))
   (expand odd-{op} ({op}:w ?x ?y) => (trunc:w ({op} ({extend}:wide ?x) ({extend} ?y))) {WIDE} (if (odd w))))

@@ -6,7 +6,8 @@
   (for (op hardware amount) ((shl shift.s (neg ?k)) (lshr shift.u ?k) (ashr shift.s ?k))
     (simplify {op}-in-range ({op}.open:{w} ?x ?n) => ({op} ?x ?n) (if (< (umax ?n) {w})))
     (expand {op}-by-lane ({op}.open:{w} ?x ?n) => (let ((?k (trunc:16 ?n))) ({hardware} ?x {amount})))
-    (legalize {op}-by-signed-amount ({op}:{w} ?x ?n) => (let ((?k (and (trunc:16 ?n) (- {w} 1)))) ({hardware} ?x {amount}))))
+    (legalize {op}-by-signed-amount ({op}:{w} ?x ?n)
+      => (let ((?k (and (trunc:16 ?n) (- {w} 1)))) ({hardware} ?x {amount}))))
   (legalize sext-by-shifts (sext-inreg:{w} ?x #n) => (shift.s (shl ?x (- {w} #n)) (- {w} #n))))
 
 (rule double (shl:16 ?x 1) => (add ?x ?x))

@@ -11,7 +11,8 @@
 ;; Where x is small, its product with 2^s / d fits in the word.
 (macro (short-multiplier most) (s (+ (- {WORD} (log2 {most}) 1) (log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
 (macro (short-enough most)
-  (and (< 0 {most} (<< 1 (/ {WORD} 2))) (< s {WORD}) (< 2 #d) (not (power-of-2 #d)) (< (* (- (* m #d) (<< 1 s)) {most}) (<< 1 s))))
+  (and (< 0 {most} (<< 1 (/ {WORD} 2))) (< s {WORD}) (< 2 #d) (not (power-of-2 #d))
+       (< (* (- (* m #d) (<< 1 s)) {most}) (<< 1 s))))
 (expand small-udiv-by-multiplying (udiv:{WORD} ?x #d) => (lshr (mul ?x m) s)
   (where (short-multiplier (umax ?x))) (if (short-enough (umax ?x))))
 
@@ -27,9 +28,11 @@
 (expand urem-by-constant (urem:w ?x #d) => (sub ?x (mul (udiv ?x #d) #d)) (if (divisible-here w #d)))
 
 (for (signed unsigned) ((sdiv udiv) (srem urem))
-  (expand {signed}-of-non-negative ({signed} ?x ?y) => ({unsigned} ?x ?y) (if (non-negative ?x) (non-negative ?y)) refines))
+  (expand {signed}-of-non-negative ({signed} ?x ?y)
+    => ({unsigned} ?x ?y) (if (non-negative ?x) (non-negative ?y)) refines))
 
-(expand sdiv-by-negative (sdiv:w ?x #d) => (neg (sdiv ?x (- #d))) (if (< (- (sign-bit w)) (signed #d) 0) (<= w 64)) refines)
+(expand sdiv-by-negative (sdiv:w ?x #d)
+  => (neg (sdiv ?x (- #d))) (if (< (- (sign-bit w)) (signed #d) 0) (<= w 64)) refines)
 (expand sdiv-by-one (sdiv:w ?x 1) => ?x (if (> w 1)))
 ;; A negative x gets d - 1 added, so that the shift rounds towards zero.
 (expand sdiv-by-power-of-2 (sdiv:w ?x #d) => (ashr (add ?x (lshr (ashr ?x (- w 1)) (- w (log2 #d)))) (log2 #d))

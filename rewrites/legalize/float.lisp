@@ -23,7 +23,8 @@
 (expand copysign-from-float (fcopysign:16 ?x ?sign:32) => (fcopysign ?x (hi ?sign)))
 (expand copysign-from-half (fcopysign:32 ?x ?sign:16) => (fcopysign ?x (shl (anyext:32 ?sign) 16)))
 (expand copysign (fcopysign:32 ?x ?sign:32) => (or (and ?x 0x7fffffff) (and ?sign 0x80000000)))
-(expand copysign-of-half (fcopysign:16 ?x ?sign:16) => (trunc:16 (or (and (anyext:32 ?x) 0x7fff) (and (anyext ?sign) -0x8000))))
+(expand copysign-of-half (fcopysign:16 ?x ?sign:16)
+  => (trunc:16 (or (and (anyext:32 ?x) 0x7fff) (and (anyext ?sign) -0x8000))))
 
 ;; Rounds ties away from zero. It adds the float just below 0.5: adding 0.5 itself would round that float up to 1.
 (for (w almost-half) ((16 0x37ff) (32 0x3effffff) (64 0x3fdfffffffffffff))
@@ -33,7 +34,8 @@
 
 (for w (16 32 64)
   (expand power-0 (fpowi:{w} ?x 0:32) => 1.0 (inexact 0) (bounded-if (ford ?x ?x)))
-  (expand negative-power (fpowi:{w} ?x #n:32) => (fdiv 1.0 (fpowi ?x (const:32 (- #n)))) (if (< (- (<< 1 24)) (signed #n) 0))
+  (expand negative-power (fpowi:{w} ?x #n:32)
+    => (fdiv 1.0 (fpowi ?x (const:32 (- #n)))) (if (< (- (<< 1 24)) (signed #n) 0))
     (inexact 2) (bounded-if (fclass (fpowi ?x (const:32 (- #n))) 0x108))))
 (expand power-1 (fpowi ?x 1:32) => (fcanonicalize ?x) (inexact 0))
 (for (parity result) ((0 (fmul ?root ?root)) (1 (fmul (fmul ?root ?x) ?root)))

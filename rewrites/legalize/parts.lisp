@@ -7,7 +7,8 @@
 
 (expand concat-in-word (concat:w ?low:l ?high) => (trunc:w (or (zext:{WORD} ?low) (shl (zext ?high) l)))
   (if (< w {WORD})))
-(expand concat-short-low (concat:w ?low:l ?high) => (concat (concat ?low (trunc:moved ?high)) (extract:rest ?high moved))
+(expand concat-short-low (concat:w ?low:l ?high)
+  => (concat (concat ?low (trunc:moved ?high)) (extract:rest ?high moved))
   (where (moved (- (lower-part w) l)) (rest (- w (lower-part w)))) (if (> moved 0)))
 (expand concat-long-low (concat:w ?low:l ?high) => (concat (trunc:kept ?low) (concat (extract:moved ?low kept) ?high))
   (where (kept (lower-part w)) (moved (- l kept))) (if (> moved 0)))

@@ -13,7 +13,8 @@
 (expand split-sext (sext:w ?x:n) => (let ((?low (sext:half ?x))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= n half)))
 (expand split-anyext (anyext:w ?x:n) => (concat (anyext:half ?x) 0) {HALF} (if (multiword w) (<= n half)) refines)
-(expand split-sext-inreg-low (sext-inreg:w ?x #n) => (let ((?low (sext-inreg (lo ?x) #n))) (concat ?low (sign-of ?low half)))
+(expand split-sext-inreg-low (sext-inreg:w ?x #n)
+  => (let ((?low (sext-inreg (lo ?x) #n))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= #n half)))
 (expand split-sext-inreg-high (sext-inreg:w ?x #n) => (concat (lo ?x) (sext-inreg (hi ?x) (- #n half)))
   {HALF} (if (multiword w) (> #n half)))
@@ -80,10 +81,12 @@
 
 (expand split-fshr-short (fshr:w ?x ?y #n) => (concat (fshr (hi ?y) (lo ?y) #n) (fshr (lo ?x) (hi ?y) #n))
   {HALF} (if (multiword w) (< #n half)))
-(expand split-fshr-long (fshr:w ?x ?y #n) => (concat (fshr (lo ?x) (hi ?y) (- #n half)) (fshr (hi ?x) (lo ?x) (- #n half)))
+(expand split-fshr-long (fshr:w ?x ?y #n)
+  => (concat (fshr (lo ?x) (hi ?y) (- #n half)) (fshr (hi ?x) (lo ?x) (- #n half)))
   {HALF} (if (multiword w) (<= half #n) (< #n w)))
 (expand split-bswap (bswap:w ?x) => (concat (bswap (hi ?x)) (bswap (lo ?x))) (if (multiword w)))
-(expand split-ctpop (ctpop:w ?x) => (zext:w (add (trunc:{WORD} (ctpop (lo ?x))) (trunc (ctpop (hi ?x))))) (if (multiword w)))
+(expand split-ctpop (ctpop:w ?x)
+  => (zext:w (add (trunc:{WORD} (ctpop (lo ?x))) (trunc (ctpop (hi ?x))))) (if (multiword w)))
 
 ;;; Products.
 

@@ -13,7 +13,8 @@
   ;; The low bits of these results depend only on the low bits of the operands.
   (for op (add sub mul and or xor)
     ({kind} widen-{op} ({op}:w ?x ?y) => (trunc:w ({op} (anyext:wide ?x) (anyext ?y))) {WIDE} (if ({narrow} w))))
-  ({kind} widen-select (select:w ?c ?x ?y) => (trunc:w (select ?c (anyext:wide ?x) (anyext ?y))) {WIDE} (if ({narrow} w)))
+  ({kind} widen-select (select:w ?c ?x ?y)
+    => (trunc:w (select ?c (anyext:wide ?x) (anyext ?y))) {WIDE} (if ({narrow} w)))
 
   (for (op extend) ((shl anyext) (lshr zext) (ashr sext))
     ({kind} widen-{op} ({op}:w ?x ?n) => (trunc:w ({op} ({extend}:wide ?x) (and (anyext:{WORD} ?n) (- (round-up w) 1))))
@@ -29,7 +30,8 @@
     ({kind} widen-{op} ({op} ?x:w ?y) => ({op} ({extend}:wide ?x) ({extend} ?y)) {WIDE} (if ({narrow} w)))))
 
 (for (op extend) ((udiv zext) (urem zext) (sdiv sext) (srem sext))
-  (expand widen-{op} ({op}:w ?x ?y) => (trunc:w ({op} ({extend}:wide ?x) ({extend} ?y))) {WIDE} (if (odd-or-half w)) refines))
+  (expand widen-{op} ({op}:w ?x ?y)
+    => (trunc:w ({op} ({extend}:wide ?x) ({extend} ?y))) {WIDE} (if (odd-or-half w)) refines))
 (for (op extend) ((umulh zext) (smulh sext))
   (expand widen-{op} ({op}:w ?x ?y) => (trunc:w (lshr (mul ({extend}:double ?x) ({extend} ?y)) w))
     (where (double (round-up (* 2 w)))) (if (odd-or-half w))))

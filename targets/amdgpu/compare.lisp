@@ -15,7 +15,8 @@
 (scalar-compare S_BITCMP1_B32 32 (ne (and (lshr ?a ?b) 1) 0))
 
 (for (name op) ((EQ_U eq) (NE_U ne) (LT_U ult) (LE_U ule) (LT_I slt) (LE_I sle))
-  (for (w suffix source fields cost) ((16 {T16} isrc16 {OP_SEL} {VALU}) (32 "" vsrc "" {VALU}) (64 "" vsrc "" {HALF_RATE}))
+  (for (w suffix source fields cost)
+       ((16 {T16} isrc16 {OP_SEL} {VALU}) (32 "" vsrc "" {VALU}) (64 "" vsrc "" {HALF_RATE}))
     (valu-masking V_CMP_{name}{w} V_CMP_{name}{w}{suffix}_e64 (operands (?a:{w} {source}) (?b:{w} {source}))
       "?a, ?b{fields}" (result maskz ({op} ?a ?b)) (cost {cost}))))
 

@@ -12,7 +12,8 @@
 (derived late.sbfx (late.sbfx:w ?x ?at ?bits) (ashr (shl ?x (neg (add ?at ?bits))) (neg ?bits)) (if (= w 32 64)))
 
 ;; The same with the offset in the low half of one operand, and the width in its high half.
-(for (name op opcodes) ((ubfe late.ubfx (intrinsic S_BFE_U32 S_BFE_U64)) (sbfe late.sbfx (intrinsic S_BFE_I32 S_BFE_I64)))
+(for (name op opcodes)
+     ((ubfe late.ubfx (intrinsic S_BFE_U32 S_BFE_U64)) (sbfe late.sbfx (intrinsic S_BFE_I32 S_BFE_I64)))
   (operator late.{name} (a 32) a {opcodes})
   (derived late.{name} (late.{name}:w ?x ?field)
     (let ((?at (and ?field (- w 1))) (?bits (umin (and (lshr ?field 16) 127) (sub w ?at))))
@@ -38,7 +39,8 @@
   (operator late.{sign}mad (32 32 64) 64 (intrinsic G_AMDGPU_MAD_{suffix}))
   (operator late.{sign}mad.top (32 32 64) 1 (intrinsic G_AMDGPU_MAD_{suffix}/1))
   (derived late.{sign}mad (late.{sign}mad ?x ?y ?z) (add (mul ({extend}:64 ?x) ({extend} ?y)) ?z))
-  (derived late.{sign}mad.top (late.{sign}mad.top ?x ?y ?z) (let ((?product (mul ({extend}:64 ?x) ({extend} ?y)))) {top}))
+  (derived late.{sign}mad.top (late.{sign}mad.top ?x ?y ?z)
+    (let ((?product (mul ({extend}:64 ?x) ({extend} ?y)))) {top}))
   (operator late.{sign}mul (64 64) 64 (intrinsic G_AMDGPU_S_MUL_{suffix}))
   (derived late.{sign}mul (late.{sign}mul ?x ?y) (mul ({extend}:64 (lo ?x)) ({extend} (lo ?y)))))
 
@@ -92,6 +94,8 @@
     (amdgcn.div.fmas:32
       (amdgcn.fma.unflushed (as ?minus-d (fneg ?d)) ?q ?n)
       (as ?r (amdgcn.fma.unflushed (amdgcn.fma.unflushed ?minus-d ?estimate 1.0) ?estimate ?estimate))
-      (as ?q (amdgcn.fma.unflushed (amdgcn.fma.unflushed ?minus-d ?first ?n) ?r (as ?first (amdgcn.fma.unflushed ?n ?r 0x80000000))))
+      (as ?q
+        (amdgcn.fma.unflushed (amdgcn.fma.unflushed ?minus-d ?first ?n) ?r
+          (as ?first (amdgcn.fma.unflushed ?n ?r 0x80000000))))
       ?flag)
     => (amdgcn.div.refine ?n ?d ?estimate ?flag)))

@@ -34,7 +34,8 @@
 ;;; The masked ones skip the bytes of y that are 0.
 
 (macro (distance x y bits at)
-  (let ((?a (zext:32 (extract:{bits} {x} {at}))) (?b (zext:32 (extract:{bits} {y} {at})))) (sub (umax ?a ?b) (umin ?a ?b))))
+  (let ((?a (zext:32 (extract:{bits} {x} {at}))) (?b (zext:32 (extract:{bits} {y} {at}))))
+    (sub (umax ?a ?b) (umin ?a ?b))))
 (macro (masked-distance x y bits at) (select (eq (extract:{bits} {y} {at}) 0) 0 (distance {x} {y} {bits} {at})))
 (macro (sum-of-four sum a b c d) (add (add (add (add {sum} {a}) {b}) {c}) {d}))
 
@@ -46,11 +47,13 @@
 (meaning sad.u16 (amdgcn.sad.u16 ?x ?y ?z) => (add (add ?z (distance ?x ?y 16 0)) (distance ?x ?y 16 16)))
 
 ;; Four SADs of y with a window of four bytes of x, which moves up by one byte each time.
-(macro (window op bits n) (trunc:{bits} (amdgcn.{op} (extract:32 ?x (* 8 {n})) ?y (zext (extract:{bits} ?z (* {bits} {n}))))))
+(macro (window op bits n)
+  (trunc:{bits} (amdgcn.{op} (extract:32 ?x (* 8 {n})) ?y (zext (extract:{bits} ?z (* {bits} {n}))))))
 (for (name op bits w) ((qsad.pk.u16.u8 sad.u8 16 64) (mqsad.pk.u16.u8 msad.u8 16 64) (mqsad.u32.u8 msad.u8 32 128))
   (operator amdgcn.{name} (64 32 {w}) {w} (intrinsic llvm.amdgcn.{name}))
   (meaning {name} (amdgcn.{name} ?x ?y ?z)
-    => (concat (concat (window {op} {bits} 0) (window {op} {bits} 1)) (concat (window {op} {bits} 2) (window {op} {bits} 3)))))
+    => (concat (concat (window {op} {bits} 0) (window {op} {bits} 1))
+               (concat (window {op} {bits} 2) (window {op} {bits} 3)))))
 
 ;; The average of each pair of bytes, rounded up where that byte of z is odd.
 (macro (mean at) (trunc:8 (lshr (addc (zext:16 (extract:8 ?x {at})) (zext (extract:8 ?y {at})) (extract:1 ?z {at})) 1)))
@@ -67,9 +70,11 @@
 (for (count sum)
      ((2 (sum-of-two ?addend (product 16 0) (product 16 16)))
       (4 (sum-of-four ?addend (for at (0 8 16 24) (product 8 {at}))))
-      (8 (sum-of-four (sum-of-four ?addend (for at (0 4 8 12) (product 4 {at}))) (for at (16 20 24 28) (product 4 {at})))))
+      (8 (sum-of-four (sum-of-four ?addend (for at (0 4 8 12) (product 4 {at})))
+           (for at (16 20 24 28) (product 4 {at})))))
   (when fused
-    (operator amdgcn.dot{count} (32 32 32 3) 32 (unless (= {count} 2) (when gfx11-plus (intrinsic llvm.amdgcn.sudot{count}))))
+    (operator amdgcn.dot{count} (32 32 32 3) 32
+      (unless (= {count} 2) (when gfx11-plus (intrinsic llvm.amdgcn.sudot{count}))))
     (meaning dot{count} (amdgcn.dot{count} ?x ?y ?z ?how)
       => (let ((?unsigned (eq ?how 4)) (?addend (select ?unsigned (zext:64 ?z) (sext ?z))) (?sum {sum}))
            (lo (select (extract:1 ?how 2)
@@ -81,7 +86,8 @@
         (amdgcn.dot{count} ?x ?y ?z (select ?clamp (+ 4 {bits}) {bits}))))))
 
 ;; How these round is not documented. They are selected only for their intrinsics.
-(macro (two-products widen sum) (fma ({widen} (hi ?x)) ({widen} (hi ?y)) (fma ({widen} (lo ?x)) ({widen} (lo ?y)) {sum})))
+(macro (two-products widen sum)
+  (fma ({widen} (hi ?x)) ({widen} (hi ?y)) (fma ({widen} (lo ?x)) ({widen} (lo ?y)) {sum})))
 (macro (from-bfloat x) (concat 0:16 {x}))
 (for (name widen) ((fdot2 fpext:32) (fdot2.f32.bf16 from-bfloat))
   (operator amdgcn.{name} (32 32 32 1) 32 quiet (intrinsic llvm.amdgcn.{name}))

@@ -68,7 +68,8 @@
 ;; A huge denominator is scaled down, or its reciprocal would be flushed.
 (operator amdgcn.fdiv.fast (32 32) 32 quiet (intrinsic llvm.amdgcn.fdiv.fast))
 (derived fdiv.fast (amdgcn.fdiv.fast ?n ?d)
-  (let ((?scale (select (folt 0x6f800000 (fabs ?d)) 0x2f800000 1.0))) (fmul ?scale (fmul ?n (amdgcn.rcp (fmul ?d ?scale))))))
+  (let ((?scale (select (folt 0x6f800000 (fabs ?d)) 0x2f800000 1.0)))
+    (fmul ?scale (fmul ?n (amdgcn.rcp (fmul ?d ?scale))))))
 (operator amdgcn.rsq.clamp (a) a quiet (intrinsic llvm.amdgcn.rsq.clamp))
 (for (w largest) ((32 0x7f7fffff) (64 0x7fefffffffffffff))
   (derived rsq.clamp (amdgcn.rsq.clamp:{w} ?x) (amdgcn.fmax (amdgcn.fmin (amdgcn.rsq ?x) {largest}) (fneg {largest}))))

@@ -69,7 +69,8 @@
   (tile any-extend (anyext:32 ?x:16) => (in {bank} (in {bank} ?x))))
 
 (for bank ((when packed-f32 s v))
-  (instruction IN_LOW_WORD.{bank} (operands (?x:32 {bank})) (result {bank}-low ?x) (mir "REG_SEQUENCE ?x, %subreg.sub0") (cost 1)))
+  (instruction IN_LOW_WORD.{bank} (operands (?x:32 {bank}))
+    (result {bank}-low ?x) (mir "REG_SEQUENCE ?x, %subreg.sub0") (cost 1)))
 
 (for bank (s v sbool mask)
   (tile freeze (freeze ?x) => (in {bank} (in {bank} ?x))))

@@ -141,16 +141,20 @@
 ;;; 16-bit floats.
 
 (for (name op) ((ADD fadd) (MUL fmul) (MIN amdgcn.fmin) (MAX amdgcn.fmax))
-  (sdwa-binary V_{name}_F16 "nofpexcept V_{name}_F16" {op} 16 part-f16 sdwa-f16 "0, 0" {MODE} {V16} ({op} ?a ?b) placed16))
+  (sdwa-binary V_{name}_F16 "nofpexcept V_{name}_F16" {op} 16 part-f16 sdwa-f16 "0, 0" {MODE}
+    {V16} ({op} ?a ?b) placed16))
 (for (name op cost)
-     ((FLOOR ffloor 18) (CEIL fceil 18) (TRUNC ftrunc 18) (RNDNE frint 18) (FRACT amdgcn.fract 18) (FREXP_MANT frexp.mant 18)
-      (for (name op) ((RCP rcp) (RSQ rsq) (SQRT sqrt) (EXP exp2) (LOG log2) (SIN sin) (COS cos)) ({name} amdgcn.{op} 32)))
-  (sdwa-unary V_{name}_F16 "nofpexcept V_{name}_F16" 16 part-f16 sdwa-f16 "0, 0" {MODE} {V16} ({op} ?a) placed16 (cost {cost})))
+     ((FLOOR ffloor 18) (CEIL fceil 18) (TRUNC ftrunc 18) (RNDNE frint 18) (FRACT amdgcn.fract 18)
+      (FREXP_MANT frexp.mant 18)
+      (RCP amdgcn.rcp 32) (RSQ amdgcn.rsq 32) (SQRT amdgcn.sqrt 32) (EXP amdgcn.exp2 32) (LOG amdgcn.log2 32)
+      (SIN amdgcn.sin 32) (COS amdgcn.cos 32))
+  (sdwa-unary V_{name}_F16 "nofpexcept V_{name}_F16" 16 part-f16 sdwa-f16 "0, 0" {MODE}
+    {V16} ({op} ?a) placed16 (cost {cost})))
 (operand sdwa-exponent {WHOLE_WORD} (sdwa-part (hi ?x:32) 0 5))
 (for (variant source destination place term)
      (("" part-f16 "6, 0" {V16} (fldexp ?a ?n)) (-insert sdwa-f16 "5, 2" v (concat ?old:16 (fldexp ?a ?n))))
-  (sdwa V_LDEXP_F16.sdwa{variant} "nofpexcept V_LDEXP_F16" (operands (?a:16 {source}) (?n:16 sdwa-exponent)) "?a, ?n" "0, 0"
-    "?a!, ?n!" {MODE} {destination} {place} {term}))
+  (sdwa V_LDEXP_F16.sdwa{variant} "nofpexcept V_LDEXP_F16" (operands (?a:16 {source}) (?n:16 sdwa-exponent))
+    "?a, ?n" "0, 0" "?a!, ?n!" {MODE} {destination} {place} {term}))
 
 (for (name op) ({FLOAT_COMPARISONS})
   (sdwa-compare V_CMP_{name}_F16 "nofpexcept V_CMP_{name}_F16" {op} 16 part-f16 sdwa-f16 {MODE}))

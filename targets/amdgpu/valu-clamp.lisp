@@ -31,7 +31,8 @@
     (clamping V_{name}_F{w} V_{name}_{type} (operands (?a:{w} {source})) "?a" {fields} {place} (amdgcn.{op} ?a) 31)))
 
 (for (w opcode source place fields cost)
-     ((16 F16_gfx9{T16} fsrc16-either {V16_OP_SEL} "0, 0" {VOP3}) (32 F32 fsrc v "0" {VOP3}) (64 F64 fsrc v "0" {QUARTER_RATE}))
+     ((16 F16_gfx9{T16} fsrc16-either {V16_OP_SEL} "0, 0" {VOP3}) (32 F32 fsrc v "0" {VOP3})
+      (64 F64 fsrc v "0" {QUARTER_RATE}))
   (clamping V_FMA_F{w} V_FMA_{opcode} (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source})) "?a, ?b, ?c"
     {fields} {place} (fma ?a ?b ?c) {cost}))
 (clamping V_LDEXP_F32 V_LDEXP_F32 (operands (?a:32 fsrc) (?n:32 vsrc0)) "?a, ?n" "0" v (fldexp ?a ?n) {VOP3})
@@ -44,6 +45,7 @@
      ((unless simulation
         (for (name op) ((ADD fadd) (MUL fmul))
           ({name} (operands (?a:32 packed-float) (?b:32 packed-float)) "?a, ?b" (packed.{op} ?a ?b)))
-        (FMA (operands (?a:32 packed-float) (?b:32 packed-float) (?c:32 packed-float)) "?a, ?b, ?c" (packed.fma ?a ?b ?c))))
+        (FMA (operands (?a:32 packed-float) (?b:32 packed-float) (?c:32 packed-float))
+          "?a, ?b, ?c" (packed.fma ?a ?b ?c))))
   (valu-float V_PK_{name}_F16.clamp V_PK_{name}_F16 {operands} "{sources}, 1, 0, 0, 0, 0"
     (result v (packed.clamp {term})) (cost {VOP3})))

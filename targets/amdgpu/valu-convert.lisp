@@ -22,13 +22,14 @@
   (valu-float {name} {name}{suffix}_e64 (operands (?a:{from} {source})) "?a, {fields}"
     (result {place} ({op} ?a)) (cost {cost})))
 
-(valu-float V_CVT_FLR_I32_F32 V_CVT_FLR_I32_F32_e64 (operands (?a:32 fsrc)) "?a, 0" (result v (amdgcn.floor-to-integer ?a)))
+(valu-float V_CVT_FLR_I32_F32 V_CVT_FLR_I32_F32_e64 (operands (?a:32 fsrc))
+  "?a, 0" (result v (amdgcn.floor-to-integer ?a)))
 
 ;; llc sets the rounding mode around these pseudos. `way` is LLVM's number for the mode, and `field` the hardware's.
 (define ROUND_FORM (pick true16 _t16_e64 (pick fake16 _fake16_e32 "")))
 (for (way field) ((0 3) (2 1) (3 2))
-  (valu-named FPTRUNC_ROUND_F32_F64.{way} FPTRUNC_ROUND_F32_F64_PSEUDO (operands (?a:64 v)) "?a, {field}, implicit $mode"
-    (result v (fptrunc.round:32 ?a {way})) (cost 48))
+  (valu-named FPTRUNC_ROUND_F32_F64.{way} FPTRUNC_ROUND_F32_F64_PSEUDO (operands (?a:64 v))
+    "?a, {field}, implicit $mode" (result v (fptrunc.round:32 ?a {way})) (cost 48))
   (valu-named FPTRUNC_ROUND_F16_F32.{way} FPTRUNC_ROUND_F16_F32_PSEUDO{ROUND_FORM} (operands (?a:32 (pick true16 v0 v)))
     (pick true16 "?a, 0, 0, 0, {field}, implicit $mode" "?a, {field}, implicit $mode")
     (result {V16_OP_SEL} (fptrunc.round:16 ?a {way})) (cost 48)))
@@ -39,5 +40,5 @@
 ;; V_PACK_B32_F16 is not a plain move: like arithmetic, it may flush a denormal or quiet a signalling NaN.
 (macro (packed-half x) (select (fclass {x} 2) {x} (fcanonicalize {x})))
 (unless true16
-  (valu-float V_PACK_B32_F16 V_PACK_B32_F16{T16}_e64 (operands (?a:16 fsrc16-either) (?b:16 fsrc16-either)) "?a, ?b, 0, 0"
-    (result v (concat (packed-half ?a) (packed-half ?b))) (cost {VOP3})))
+  (valu-float V_PACK_B32_F16 V_PACK_B32_F16{T16}_e64 (operands (?a:16 fsrc16-either) (?b:16 fsrc16-either))
+    "?a, ?b, 0, 0" (result v (concat (packed-half ?a) (packed-half ?b))) (cost {VOP3})))

@@ -55,7 +55,8 @@
       (valu-named V_{name}_F{w} V_{name}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source})) "?a, ?b, {fields}"
         (result v ({op} ?a ?b)) (cost (pick (= {w} 64) {QUARTER_RATE} {VOP3})))
       (for (opcode outer) ((unless (= {w} 64) ({name}3 {op}) ({name}{other-name} {other})))
-        (valu-named V_{opcode}_F{w} V_{opcode}_{type}_e64 (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source}))
+        (valu-named V_{opcode}_F{w} V_{opcode}_{type}_e64
+          (operands (?a:{w} {source}) (?b:{w} {source}) (?c:{w} {source}))
           "?a, ?b, ?c, {fields}" (result v ({outer} ({op} ?a ?b) ?c)) (cost {VOP3}))))))
 
 ;; The 4-byte forms of fma. FMAC overwrites its addend; llc turns it back into FMA if the addend is still live.
@@ -93,7 +94,8 @@
 ;; the instruction `on`, and restores the mode with `off`. It is one declaration so that nothing comes in between.
 (macro (refining name on off clauses...)
   (instruction {name} (operands (?n:32 v) (?d:32 v) (?estimate:32 v) (?flag mask))
-    (temporaries ?error ?r ?first ?rest ?q ?last) (result v (amdgcn.div.refine ?n ?d ?estimate ?flag)) (cost 150) {clauses...}
+    (temporaries ?error ?r ?first ?rest ?q ?last)
+    (result v (amdgcn.div.refine ?n ?d ?estimate ?flag)) (cost 150) {clauses...}
     (mir "{on}, implicit-def $mode, implicit $mode"
          (for (result opcode sources)
               ((?error FMA "1, ?d, 0, ?estimate, 0, 1065353216") (?r FMA "0, ?error, 0, ?estimate, 0, ?estimate")
@@ -108,7 +110,8 @@
 (unless gfx10-plus
   (refining V_DIV_REFINE_F32 {KEEP_DENORMALS} "S_SETREG_IMM32_B32_mode 0, 2305" (if (not (mode f32-denormals)))))
 (when gfx10-plus
-  (refining V_DIV_REFINE_F32 "S_DENORM_MODE 15" "S_DENORM_MODE 12" (if (not (mode f32-denormals)) (mode f64-f16-denormals)))
+  (refining V_DIV_REFINE_F32 "S_DENORM_MODE 15" "S_DENORM_MODE 12"
+    (if (not (mode f32-denormals)) (mode f64-f16-denormals)))
   (refining V_DIV_REFINE_F32.all-flushed "S_DENORM_MODE 3" "S_DENORM_MODE 0"
     (if (not (mode f32-denormals)) (not (mode f64-f16-denormals)))))
 (refining V_DIV_REFINE_F32.any-mode {KEEP_DENORMALS} "S_SETREG_B32_mode ?saved, 2305"

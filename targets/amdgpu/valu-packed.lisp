@@ -38,7 +38,8 @@
       ((concat (fneg ({low} ?x)) (fneg ({high} ?x))) "{negated}, ?x" v s))))
 
 (define P2 (operands (?a:32 packed) (?b:32 packed)))
-(for (name op) ((ADD_U16 add) (SUB_I16 sub) (MUL_LO_U16 mul) (MIN_I16 smin) (MAX_I16 smax) (MIN_U16 umin) (MAX_U16 umax))
+(for (name op)
+     ((ADD_U16 add) (SUB_I16 sub) (MUL_LO_U16 mul) (MIN_I16 smin) (MAX_I16 smax) (MIN_U16 umin) (MAX_U16 umax))
   (valu-named V_PK_{name} V_PK_{name} {P2} "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
 (for (name op) ((ADD_U16 uaddsat) (SUB_U16 usubsat) (ADD_I16 saddsat) (SUB_I16 ssubsat))
   (valu-named V_PK_{name}.clamp V_PK_{name} {P2} "?a, ?b, 1, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
@@ -54,5 +55,6 @@
   (for (name op) ((ADD fadd) (MUL fmul) (when (= {w} 32) (MIN fmin) (MAX fmax)))
     (valu-float V_PK_{name}_{type} V_PK_{name}_{type} (operands (?a:{w} packed-float) (?b:{w} packed-float))
       "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
-  (valu-float V_PK_FMA_{type} V_PK_FMA_{type} (operands (?a:{w} packed-float) (?b:{w} packed-float) (?c:{w} packed-float))
+  (valu-float V_PK_FMA_{type} V_PK_FMA_{type}
+    (operands (?a:{w} packed-float) (?b:{w} packed-float) (?c:{w} packed-float))
     "?a, ?b, ?c, 0, 0, 0, 0, 0" (result v (packed.fma ?a ?b ?c)) (cost {VOP3})))

@@ -12,5 +12,6 @@
 
 ;; No source gives the encodings or the slots of these, nor the number of `vsp`. Each gets a packet of its own.
 (for (opcode mnemonic effect) ((V2_vallocframe_imm vallocframe reserve) (V2_vdeallocframe_imm vdeallocframe release))
-  (scalar {opcode} (operands (#i:32 any)) "#i" effect (keep #i) (if 0) (notes (syntax "{mnemonic}(#u20)") (role {effect}))))
+  (scalar {opcode} (operands (#i:32 any)) "#i" effect (keep #i) (if 0)
+    (notes (syntax "{mnemonic}(#u20)") (role {effect}))))
 (scalar A2_tfrcrr (operands) "$vsp" r (undef:32) (if 0) (notes (syntax "Rd = vsp") (role frame)))

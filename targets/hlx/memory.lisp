@@ -28,8 +28,8 @@
      ((8 1 0 rub memub 001 rb memb 000) (16 2 1 ruh memuh 011 rh memh 010) (32 4 2 ri memw 100 ri memw 100))
   (immediate offset{bits} #c:32 (if (= (% #c {bytes}) 0) (<= (* -1024 {bytes}) (signed #c) (* 1023 {bytes}))))
   (for fits ((and (= (space ?m) {SCALARS}) (= (size ?m) {bits}) (>= (align ?m) {bytes})))
-    (scalar L2_load{loading}_io (operands (?s:32 r) (#i:32 offset{bits}) (?m access)) "?s, #i" r (load:32 (add ?s #i) ?m)
-      (if {fits}) {EXTENDABLE} (notes (slots 0 1) (role load {bytes}))
+    (scalar L2_load{loading}_io (operands (?s:32 r) (#i:32 offset{bits}) (?m access))
+      "?s, #i" r (load:32 (add ?s #i) ?m) (if {fits}) {EXTENDABLE} (notes (slots 0 1) (role load {bytes}))
       (written "Rd = {loaded}(Rs+#s11:{scale})" 10010ii1{load-code}sssssPPiiiiiiiiiddddd))
     (scalar S2_store{storing}_io (operands (?s:32 r) (#i:32 offset{bits}) (?t:{bits} r) (?m access)) "?s, #i, ?t"
       effect (store ?t (add ?s #i) ?m)
@@ -41,7 +41,8 @@
 
 ;;; Addresses, and effects that emit nothing themselves.
 
-(instruction ADDRESS (operands (?global symbol)) (result r (address:32 ?global)) (mir "A2_tfrsi ?global") (cost {SCALAR}))
+(instruction ADDRESS (operands (?global symbol))
+  (result r (address:32 ?global)) (mir "A2_tfrsi ?global") (cost {SCALAR}))
 (instruction PS_fi (operands (?object symbol)) (result r (frame:32 ?object)) (mir "PS_fi ?object, 0") (cost {SCALAR}))
 
 (instruction BOTH (operands (?first effect) (?second effect)) (result effect (seq ?first ?second)) (cost 0))

@@ -5,12 +5,14 @@
 
 (for (whole half w low high) ((ll l 32 vsub_lo vsub_hi) (quad ll 64 wsub_lo wsub_hi) (rr r 64 isub_lo isub_hi))
   (for (part index) ((lo {low}) (hi {high}))
-    (instruction {part}.{whole} (operands (?x:{w} {whole})) (result {half} ({part} ?x)) (mir "COPY ?x.{index}") (cost 1)))
+    (instruction {part}.{whole} (operands (?x:{w} {whole}))
+      (result {half} ({part} ?x)) (mir "COPY ?x.{index}") (cost 1)))
   (for bits ((pick (= {w} 32) 16 32))
     (instruction JOIN.{whole} (operands (?a:{bits} {half}) (?b:{bits} {half})) (result {whole} (concat ?a ?b)) (cost 8)
       (mir "REG_SEQUENCE ?a, %subreg.{low}, ?b, %subreg.{high}"))))
 
-(instruction IN_LOW_PLANE (operands (?x:16 l)) (result ll (anyext:32 ?x)) (mir "REG_SEQUENCE ?x, %subreg.vsub_lo") (cost 2))
+(instruction IN_LOW_PLANE (operands (?x:16 l))
+  (result ll (anyext:32 ?x)) (mir "REG_SEQUENCE ?x, %subreg.vsub_lo") (cost 2))
 (tile any-high-plane (anyext:32 (lo ?x:32)) => (in ll (in ll ?x)))
 
 ;; The high bits of a narrow value's register are unspecified, so these need no instruction.

@@ -7,8 +7,10 @@
   (direct {intrinsic} pure (results (word v)) {operands} (mir "{text}, {EXEC}") {clauses...}))
 
 (define DPP #control #rows #banks #bound)
-(per-word llvm.amdgcn.update.dpp (operands (?old:word v) (?x:word v) {DPP}) "V_MOV_B32_dpp ?old, ?x, #control, #rows, #banks, #bound" divergent)
-(per-word llvm.amdgcn.mov.dpp (operands (?x:word v) {DPP}) "V_MOV_B32_dpp ?x, ?x, #control, #rows, #banks, #bound" divergent)
+(per-word llvm.amdgcn.update.dpp (operands (?old:word v) (?x:word v) {DPP})
+  "V_MOV_B32_dpp ?old, ?x, #control, #rows, #banks, #bound" divergent)
+(per-word llvm.amdgcn.mov.dpp (operands (?x:word v) {DPP})
+  "V_MOV_B32_dpp ?x, ?x, #control, #rows, #banks, #bound" divergent)
 
 (when gfx10-plus
   (per-word llvm.amdgcn.mov.dpp8 (operands (?x:word v) #lanes) "V_MOV_B32_dpp8_{GFX} ?x, ?x, #lanes, 233" divergent)
@@ -26,7 +28,8 @@
 (per-word llvm.amdgcn.ds.permute (operands (?to:32 v) (?x:word v)) "DS_PERMUTE_B32 ?to, ?x, 0" divergent)
 (per-word llvm.amdgcn.ds.bpermute (operands (?from:32 v) (?x:word v)) "DS_BPERMUTE_B32 ?from, ?x, 0")
 (when gfx12-plus
-  (per-word llvm.amdgcn.ds.bpermute.fi.b32 (operands (?from:32 v) (?x:word v)) "DS_BPERMUTE_FI_B32 ?from, ?x, 0, implicit $m0"))
+  (per-word llvm.amdgcn.ds.bpermute.fi.b32 (operands (?from:32 v) (?x:word v))
+    "DS_BPERMUTE_FI_B32 ?from, ?x, 0, implicit $m0"))
 
 ;; On gfx10 and gfx11, bpermute stays within each half of a wave of 64.
 (define BYTE_OF_LANE "?from:vgpr_32 = V_LSHLREV_B32_e64 2, ?lane, {EXEC}")
@@ -58,9 +61,10 @@
 
 ;;; Reductions. llc makes a loop over the lanes, or for a uniform value a few scalar instructions.
 
-(for (name opcode narrow wide) ((add ADD I32 U64) (sub SUB I32 U64) (min MIN I32 I64) (max MAX I32 I64) (umin UMIN U32 U64)
-                                (umax UMAX U32 U64) (and AND B32 B64) (or OR B32 B64) (xor XOR B32 B64)
-                                (fadd FADD F32 none) (fsub FSUB F32 none) (fmin FMIN F32 none) (fmax FMAX F32 none))
+(for (name opcode narrow wide)
+     ((add ADD I32 U64) (sub SUB I32 U64) (min MIN I32 I64) (max MAX I32 I64) (umin UMIN U32 U64)
+      (umax UMAX U32 U64) (and AND B32 B64) (or OR B32 B64) (xor XOR B32 B64)
+      (fadd FADD F32 none) (fsub FSUB F32 none) (fmin FMIN F32 none) (fmax FMAX F32 none))
   (for (w type) ((32 {narrow}) (unless (= {wide} none) (64 {wide})))
     (for source ((?x:{w} s if-uniform) (?x:{w} v))
       (direct llvm.amdgcn.wave.reduce.{name} pure uniform (operands {source} #strategy) (results ({w} s))
@@ -75,12 +79,15 @@
     (mir "?active:{MASK_CLASS} = IMPLICIT_DEF" "V_SET_INACTIVE_B32 0, ?x, 0, ?inactive, ?active, {EXEC}")))
 
 (for (name opcode) ((kill SI_KILL_I1_PSEUDO) (wqm.demote SI_DEMOTE_I1))
-  (direct llvm.amdgcn.{name} (operands (?lives:1 mask)) (mir "{opcode} ?lives, 0, implicit-def dead $exec, {SCC}, {EXEC}")))
+  (direct llvm.amdgcn.{name} (operands (?lives:1 mask))
+    (mir "{opcode} ?lives, 0, implicit-def dead $exec, {SCC}, {EXEC}")))
 (direct llvm.amdgcn.ps.live pure divergent (results (1 mask)) (mir "SI_PS_LIVE"))
 (direct llvm.amdgcn.live.mask pure divergent (results (1 mask)) (mir "SI_LIVE_MASK {EXEC}"))
 
 ;; llc moves these to the start of the function.
 (direct llvm.amdgcn.init.exec (operands #lanes) (mir "SI_INIT_EXEC #lanes, implicit-def dead $exec"))
-(direct llvm.amdgcn.init.exec.from.input (operands (?counts:32 s) #at) (mir "SI_INIT_EXEC_FROM_INPUT ?counts, #at, implicit-def dead $exec"))
-(direct llvm.amdgcn.init.whole.wave divergent (results (1 mask)) (mir "SI_INIT_WHOLE_WAVE implicit-def dead $exec, {EXEC}"))
+(direct llvm.amdgcn.init.exec.from.input (operands (?counts:32 s) #at)
+  (mir "SI_INIT_EXEC_FROM_INPUT ?counts, #at, implicit-def dead $exec"))
+(direct llvm.amdgcn.init.whole.wave divergent (results (1 mask))
+  (mir "SI_INIT_WHOLE_WAVE implicit-def dead $exec, {EXEC}"))
 (direct llvm.amdgcn.dead pure divergent (results (any v)) (mir "IMPLICIT_DEF"))

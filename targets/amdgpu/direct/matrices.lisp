@@ -44,7 +44,8 @@
 
 (when gfx11-only
   (for (type names) ((f16 F16) (bf16 BF16))
-    (matrix llvm.amdgcn.wmma.f32.16x16x16.{type} (operands {ABC}) "V_WMMA_F32_16X16X16_{names}_twoaddr_w{WAVE} 8, ?a, 8, ?b, 8, ?c, 0, 0")
+    (matrix llvm.amdgcn.wmma.f32.16x16x16.{type} (operands {ABC})
+      "V_WMMA_F32_16X16X16_{names}_twoaddr_w{WAVE} 8, ?a, 8, ?b, 8, ?c, 0, 0")
     (for (tied suffix) (("" "") (.tied _TIED))
       (for (high bits) ((0 8) (-1 12))
         (matrix llvm.amdgcn.wmma.{type}.16x16x16.{type}{tied} (operands {ABC} {high})
@@ -59,12 +60,15 @@
   (define FORM w{WAVE}_twoaddr)
   (for (type names) ((f16 F16) (bf16 BF16))
     (for (sum sums operands) ((f32 F32 (operands {ABC})) ({type} {names} (operands {ABC} 0)))
-      (matrix llvm.amdgcn.wmma.{sum}.16x16x16.{type} {operands} "V_WMMA_{sums}_16X16X16_{names}_{FORM} 8, ?a, 8, ?b, 8, ?c, 0, 0")
+      (matrix llvm.amdgcn.wmma.{sum}.16x16x16.{type} {operands}
+        "V_WMMA_{sums}_16X16X16_{names}_{FORM} 8, ?a, 8, ?b, 8, ?c, 0, 0")
       (matrix llvm.amdgcn.swmmac.{sum}.16x16x32.{type} (operands {ABC} (?index v))
         "V_SWMMAC_{sums}_16X16X32_{names}_{FORM} 8, ?a, 8, ?b, ?c, ?index, 0, 0, 0")))
   (for (types names) ({SMALL_FLOATS})
-    (matrix llvm.amdgcn.wmma.f32.16x16x16.{types} (operands {ABC}) "V_WMMA_F32_16X16X16_{names}_{FORM} ?a, ?b, 8, ?c, 0, 0")
-    (matrix llvm.amdgcn.swmmac.f32.16x16x32.{types} (operands {ABC} (?index v)) "V_SWMMAC_F32_16X16X32_{names}_{FORM} ?a, ?b, ?c, ?index, 0"))
+    (matrix llvm.amdgcn.wmma.f32.16x16x16.{types} (operands {ABC})
+      "V_WMMA_F32_16X16X16_{names}_{FORM} ?a, ?b, 8, ?c, 0, 0")
+    (matrix llvm.amdgcn.swmmac.f32.16x16x32.{types} (operands {ABC} (?index v))
+      "V_SWMMAC_F32_16X16X32_{names}_{FORM} ?a, ?b, ?c, ?index, 0"))
   (for (first a) ({SIGNEDNESS})
     (for (second b) ({SIGNEDNESS})
       (for (depth bits) ((16 8) (16 4) (32 4))

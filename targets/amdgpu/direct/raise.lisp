@@ -33,7 +33,8 @@
 (for (axis at) ((x 0) (y 10) (z 20))
   (raise llvm.amdgcn.workitem.id.{axis}
     "~all:_(s32) = COPY $vgpr31" "~id:_(s10) = G_EXTRACT ~all, {at}" "?r = G_ZEXT ~id"))
-(for (name register) ((dispatch.ptr sgpr4_sgpr5) (queue.ptr sgpr6_sgpr7) (implicitarg.ptr sgpr8_sgpr9)
-                      (dispatch.id sgpr10_sgpr11)
-                      (unless architected-sgprs (workgroup.id.x sgpr12) (workgroup.id.y sgpr13) (workgroup.id.z sgpr14)))
+(for (name register)
+     ((dispatch.ptr sgpr4_sgpr5) (queue.ptr sgpr6_sgpr7) (implicitarg.ptr sgpr8_sgpr9)
+      (dispatch.id sgpr10_sgpr11)
+      (unless architected-sgprs (workgroup.id.x sgpr12) (workgroup.id.y sgpr13) (workgroup.id.z sgpr14)))
   (raise llvm.amdgcn.{name} "?r = COPY ${register}"))

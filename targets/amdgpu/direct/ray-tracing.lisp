@@ -4,7 +4,8 @@
 
 (macro (ray bits opcode direction address clauses...)
   (direct llvm.amdgcn.image.bvh.intersect.ray pure (results (128 v)) {clauses...}
-    (operands (?node:{bits} v) (?extent:32 v) (?origin:96 v) (?to:{direction} v) (?inverse:{direction} v) (?tree:128 s waterfall))
+    (operands (?node:{bits} v) (?extent:32 v) (?origin:96 v) (?to:{direction} v) (?inverse:{direction} v)
+              (?tree:128 s waterfall))
     (mir (for halves ((pick (= {direction} 48) -1 0)) "IMAGE_{opcode} {address}, ?tree, {halves}, {EXEC}"))))
 
 (for (bits name node) ((32 BVH "?node") (64 BVH64 "?node.sub0, ?node.sub1"))
@@ -23,7 +24,8 @@
 (when gfx12-plus
   (for (name opcode bits) ((bvh8 BVH8 32) (bvh.dual BVH_DUAL 64))
     (direct llvm.amdgcn.image.{name}.intersect.ray pure (results (320 v) (96 v) (96 v))
-      (operands (?node:64 v) (?extent:32 v) (?instances:8 v) (?origin:96 v) (?to:96 v) (?offsets:{bits} v) (?tree:128 s waterfall))
+      (operands (?node:64 v) (?extent:32 v) (?instances:8 v) (?origin:96 v) (?to:96 v) (?offsets:{bits} v)
+                (?tree:128 s waterfall))
       (mir "?pair:vreg_64 = REG_SEQUENCE ?extent, %subreg.sub0, ?instances, %subreg.sub1"
            "IMAGE_{opcode}_INTERSECT_RAY_gfx12 ?node, ?pair, ?origin, ?to, ?offsets, ?tree, {EXEC}"))))
 

@@ -2,20 +2,23 @@
 
 ;;; Barriers, messages, counters and traps.
 
-(for (name text) ((wave.barrier WAVE_BARRIER) (s.dcache.inv S_DCACHE_INV) (endpgm ENDPGM_TRAP) (unreachable SI_MASKED_UNREACHABLE)
-                  (unless gfx12-plus (s.barrier S_BARRIER))
-                  (unless gfx10-plus (s.dcache.inv.vol S_DCACHE_INV_VOL) (s.dcache.wb S_DCACHE_WB) (s.dcache.wb.vol S_DCACHE_WB_VOL))
-                  (when wbinvl1 (buffer.wbinvl1 "BUFFER_WBINVL1 {EXEC}") (buffer.wbinvl1.vol "BUFFER_WBINVL1_VOL {EXEC}")))
+(for (name text)
+     ((wave.barrier WAVE_BARRIER) (s.dcache.inv S_DCACHE_INV) (endpgm ENDPGM_TRAP) (unreachable SI_MASKED_UNREACHABLE)
+      (unless gfx12-plus (s.barrier S_BARRIER))
+      (unless gfx10-plus
+        (s.dcache.inv.vol S_DCACHE_INV_VOL) (s.dcache.wb S_DCACHE_WB) (s.dcache.wb.vol S_DCACHE_WB_VOL))
+      (when wbinvl1 (buffer.wbinvl1 "BUFFER_WBINVL1 {EXEC}") (buffer.wbinvl1.vol "BUFFER_WBINVL1_VOL {EXEC}")))
   (direct llvm.amdgcn.{name} (mir {text})))
 
-(for (name opcode) ((s.sleep S_SLEEP) (s.sethalt S_SETHALT) (s.incperflevel S_INCPERFLEVEL) (s.decperflevel S_DECPERFLEVEL)
-                    (s.setprio S_SETPRIO) (s.nop S_NOP) (sched.barrier SCHED_BARRIER) (iglp.opt IGLP_OPT)
-                    (unless gfx12-plus (s.waitcnt S_WAITCNT))
-                    (when gfx10-plus (s.ttracedata.imm S_TTRACEDATA_IMM))
-                    (when gfx12-plus
-                      (s.barrier.signal S_BARRIER_SIGNAL_IMM) (s.barrier.wait S_BARRIER_WAIT)
-                      (for (counter name) ((bvh BVH) (ds DS) (exp EXP) (km KM) (load LOAD) (sample SAMPLE) (store STORE))
-                        (s.wait.{counter}cnt S_WAIT_{name}CNT))))
+(for (name opcode)
+     ((s.sleep S_SLEEP) (s.sethalt S_SETHALT) (s.incperflevel S_INCPERFLEVEL) (s.decperflevel S_DECPERFLEVEL)
+      (s.setprio S_SETPRIO) (s.nop S_NOP) (sched.barrier SCHED_BARRIER) (iglp.opt IGLP_OPT)
+      (unless gfx12-plus (s.waitcnt S_WAITCNT))
+      (when gfx10-plus (s.ttracedata.imm S_TTRACEDATA_IMM))
+      (when gfx12-plus
+        (s.barrier.signal S_BARRIER_SIGNAL_IMM) (s.barrier.wait S_BARRIER_WAIT)
+        (for (counter name) ((bvh BVH) (ds DS) (exp EXP) (km KM) (load LOAD) (sample SAMPLE) (store STORE))
+          (s.wait.{counter}cnt S_WAIT_{name}CNT))))
   (direct llvm.amdgcn.{name} (operands #n) (mir "{opcode} #n")))
 ;; The synchronization scopes, in the order in which llc numbers those that a module does not mention.
 (table sync-scopes agent workgroup wavefront cluster
@@ -36,10 +39,13 @@
 (direct G_PREFETCH (operands _ _ _ _))
 
 (for (name opcode) ((s.sendmsg S_SENDMSG) (s.sendmsghalt S_SENDMSGHALT))
-  (direct llvm.amdgcn.{name} (operands #message (?data:32 s)) (mir "$m0 = COPY ?data" "{opcode} #message, {EXEC}, implicit $m0")))
+  (direct llvm.amdgcn.{name} (operands #message (?data:32 s))
+    (mir "$m0 = COPY ?data" "{opcode} #message, {EXEC}, implicit $m0")))
 (direct llvm.amdgcn.s.ttracedata (operands (?data:32 s)) (mir "$m0 = COPY ?data" "S_TTRACEDATA implicit $m0"))
 (when gfx11-plus
-  (for w (32 64) (direct llvm.amdgcn.s.sendmsg.rtn uniform (operands #message) (results ({w} s)) (mir "S_SENDMSG_RTN_B{w} #message"))))
+  (for w (32 64)
+    (direct llvm.amdgcn.s.sendmsg.rtn uniform (operands #message) (results ({w} s))
+      (mir "S_SENDMSG_RTN_B{w} #message"))))
 
 ;;; Hardware registers. From its low end, `#field` holds the register (6 bits), the offset (5) and the width - 1 (5).
 

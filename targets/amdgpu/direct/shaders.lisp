@@ -4,7 +4,8 @@
 
 ;; These read the primitive's attributes from LDS, at the place that M0 gives.
 (macro (interpolate intrinsic w operands text)
-  (direct {intrinsic} pure divergent {operands} (operands (?primitive:32 s)) (results ({w} v)) (mir "$m0 = COPY ?primitive" {text})))
+  (direct {intrinsic} pure divergent {operands} (operands (?primitive:32 s)) (results ({w} v))
+    (mir "$m0 = COPY ?primitive" {text})))
 
 (unless gfx11-plus
   (define READS "implicit $mode, implicit $m0, {EXEC}")
@@ -21,7 +22,8 @@
 
 (when gfx11-plus
   (for (unit waits) ((pick gfx12-plus (DS "0, 1") (LDS "0")))
-    (interpolate llvm.amdgcn.lds.param.load 32 (operands #channel #input) "{unit}_PARAM_LOAD #input, #channel, {waits}, implicit $m0, {EXEC}")
+    (interpolate llvm.amdgcn.lds.param.load 32 (operands #channel #input)
+      "{unit}_PARAM_LOAD #input, #channel, {waits}, implicit $m0, {EXEC}")
     (interpolate llvm.amdgcn.lds.direct.load 32 (operands) "{unit}_DIRECT_LOAD {waits}, implicit $m0, {EXEC}"))
 
   (for (step name) ((p10 P10) (p2 P2))
@@ -48,4 +50,5 @@
   (when gfx11-plus
     (direct llvm.amdgcn.exp.row (operands #target #channels (?x:32 v) (?y:32 v) (?z:32 v) (?w:32 v) {done} (?row:32 s))
       (mir "$m0 = COPY ?row" "EXP_ROW{suffix} #target, ?x, ?y, ?z, ?w, 0, 0, #channels, {EXEC}, implicit $m0"))))
-(when gfx11-plus (direct llvm.amdgcn.s.wait.event.export.ready (mir (pick gfx12-plus "S_WAIT_EVENT 2" "S_WAIT_EVENT 0"))))
+(when gfx11-plus
+  (direct llvm.amdgcn.s.wait.event.export.ready (mir (pick gfx12-plus "S_WAIT_EVENT 2" "S_WAIT_EVENT 0"))))

@@ -13,7 +13,8 @@
 ;; load and in a store, and the address. First come the modes that the selector does not use in full.
 (define NEW_MODES
   (FLAT "" {FLAT} {ADDRESS64} "?p" "?p, ?x" (add ?p #offset))
-  (SCRATCH _SVS {SCRATCH} (operands (?p:32 v) (?q:32 s) (#offset:32 any)) "?p, ?q" "?x, ?p, ?q" (add (add ?p ?q) #offset)))
+  (SCRATCH _SVS {SCRATCH} (operands (?p:32 v) (?q:32 s) (#offset:32 any))
+    "?p, ?q" "?x, ?p, ?q" (add (add ?p ?q) #offset)))
 (define MODES
   {NEW_MODES}
   (GLOBAL "" {GLOBAL} {ADDRESS64} "?p" "?p, ?x" (add ?p #offset))
@@ -25,7 +26,8 @@
 (for (prefix mode space operands load-text store-text address) ({NEW_MODES})
   (for (op bits name) ((load:32 8 UBYTE) (sload:32 8 SBYTE) (load:32 16 USHORT) (sload:32 16 SSHORT)
                        (load:32 32 DWORD) (load:64 64 DWORDX2) (load:96 96 DWORDX3) (load:128 128 DWORDX4))
-    (memory {prefix}_LOAD_{name}{mode} {space} {bits} "{load-text}, #offset, 0" {operands} (result v ({op} {address} ?m))))
+    (memory {prefix}_LOAD_{name}{mode} {space} {bits}
+      "{load-text}, #offset, 0" {operands} (result v ({op} {address} ?m))))
   (for (data bits name) ((32 8 BYTE) (32 16 SHORT) (32 32 DWORD) (64 64 DWORDX2) (96 96 DWORDX3) (128 128 DWORDX4))
     (memory {prefix}_STORE_{name}{mode} {space} {bits} "{store-text}, #offset, 0" {operands} (operands (?x:{data} v))
       (result effect (store ?x {address} ?m)))))
@@ -103,7 +105,8 @@
     (flat-atomic {name}{x2} atomic.{op} {w} {w}))
   (flat-atomic CMPSWAP{x2} amdgcn.cmpswap:{w} {pair} {w})
   (global-write GLOBAL_ATOMIC_CMPSWAP{x2} "" discard amdgcn.cmpswap:{w} {pair} {w} effect 0)
-  (for (name text) ((pick gfx11-plus (CMPSTORE "?p, ?new, ?expected, #offset, 0") (CMPST "?p, ?expected, ?new, #offset, 0")))
+  (for (name text)
+       ((pick gfx11-plus (CMPSTORE "?p, ?new, ?expected, #offset, 0") (CMPST "?p, ?expected, ?new, #offset, 0")))
     (for (returns place wrap) ((_RTN v itself) ("" effect discard))
       (memory DS_{name}{returns}_B{w}_gfx9 {LDS} {w} {text} {ADDRESS32} (operands (?expected:{w} v) (?new:{w} v))
         (result {place} ({wrap} (atomic.cmpxchg ?expected ?new (add ?p #offset) ?m)))))))

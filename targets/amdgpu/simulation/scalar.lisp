@@ -2,7 +2,8 @@
 
 ;;; Scalar instructions that only LLVM selects.
 
-(instruction S_MOV_B64_IMM_PSEUDO.any (operands (#c:64 any)) (result s #c) (mir "S_MOV_B64_IMM_PSEUDO #c") (cost {SALU}))
+(instruction S_MOV_B64_IMM_PSEUDO.any (operands (#c:64 any))
+  (result s #c) (mir "S_MOV_B64_IMM_PSEUDO #c") (cost {SALU}))
 
 (for (name op) ((GT_U ult) (GE_U ule) (GT_I slt) (GE_I sle))
   (scalar-compare S_CMP_{name}32 32 ({op} ?b ?a)))
@@ -33,7 +34,8 @@
     (for (mode operands text address)
          ((IMM (operands (#offset:64 any)) "#offset" (add ?base #offset))
           (SGPR (operands (?index:32 s)) "?index" (add ?base (zext ?index)))
-          (SGPR_IMM (operands (?index:32 s) (#offset:64 any)) "?index, #offset" (add (add ?base (zext ?index)) #offset)))
+          (SGPR_IMM (operands (?index:32 s) (#offset:64 any))
+            "?index, #offset" (add (add ?base (zext ?index)) #offset)))
       (instruction S_LOAD_{name}_{mode}{suffix}.any (operands (?base:64 s) (?m access)) {operands}
         (result s (load:{w} {address} ?m)) (if (= (space ?m) {GLOBAL}))
         (mir "S_LOAD_{name}_{mode}{suffix} ?base, {text}, 0") (cost {MEMORY})))))

@@ -58,7 +58,8 @@
 
 ;; The hardware tells which of the two to scale by comparing values, not registers.
 (for w (32 64)
-  (valu-float V_DIV_SCALE_F{w} V_DIV_SCALE_F{w}_e64 (operands (?x:{w} fsrc) (?d:{w} fsrc) (?n:{w} fsrc)) "?x, ?d, ?n, 0, 0"
+  (valu-float V_DIV_SCALE_F{w} V_DIV_SCALE_F{w}_e64 (operands (?x:{w} fsrc) (?d:{w} fsrc) (?n:{w} fsrc))
+    "?x, ?d, ?n, 0, 0"
     (result v (select (eq ?x ?d) (amdgcn.div.scale.denominator ?d ?n) (amdgcn.div.scale.numerator ?d ?n)))
     (result maskz (amdgcn.div.scale.flag ?d ?n))))
 
