@@ -9,20 +9,31 @@ use crate::common::{eggsel, files, run};
 const COMMANDS: [&str; 10] =
     ["select", "compile", "run", "check", "prove", "explain", "compare", "reduce", "rules", "completions"];
 
-/// What the commands name, made small. Those that take minutes or need other runs have only their options read, and
-/// `.ci/run` itself runs cargo and Python.
+/// Small stand-ins for the files that the commands name. `.ci/run` itself runs cargo and Python.
+///
+/// Every `eggsel` command runs. Three kinds need more than the page shows:
+/// - `prove` of all the built-in rules takes minutes, so it gets the names of two.
+/// - A merge needs every shard, so a command for one shard runs for each.
+/// - `reduce` needs a function that loses to LLVM, so `kernel.ll` is denied the instructions that suit it.
 const SETTING: &str = r#"
 set -eo pipefail
 for folder in examples tests benches rewrites targets; do ln -s "$ROOT/$folder" .; done
 mkdir -p corpus/suite .local/share/bash-completion/completions .config/fish/completions
 cp examples/saxpy.ll corpus/suite; cp -r corpus kernels; cp examples/saxpy.ll in.ll
+cp examples/carry_save.ll kernel.ll
 for name in x y g out; do head -c 8192 /dev/zero > $name.bin; done
 echo '(version 1) (rule mine (xor (and ?x ?y) (or ?x ?y)) => (xor ?x ?y))' > mine.lisp
 export HOME=$PWD EGGSEL_CORPUS=corpus CORPUS=corpus CPU=gfx1100 SLURM_ARRAY_TASK_ID=1
 cargo() { :; }; python3() { :; }; apt-get() { :; }
 eggsel() {
     case "$*" in
-        prove | "prove --cache"* | "prove --cpu"* | *--merge* | *--shard* | "reduce kernel.ll"*) "$EGGSEL" "$@" --help ;;
+        prove*--rules*) "$EGGSEL" "$@" ;;
+        prove | "prove -"*) "$EGGSEL" "$@" add-zero sub-self ;;
+        *--shard*)
+            [[ $* =~ --shard\ ([0-9]+/([0-9]+)) ]]
+            local shard=${BASH_REMATCH[1]} count=${BASH_REMATCH[2]}
+            for number in $(seq "$count"); do "$EGGSEL" "${@/#"$shard"/$number/$count}"; done ;;
+        "reduce kernel.ll"*) "$EGGSEL" "$@" --disable 'V_*_ADD_*' --disable 'V_XAD_*' --disable 'V_MAD_*' ;;
         *) "$EGGSEL" "$@" ;;
     esac
 }
@@ -75,7 +86,7 @@ fn each_command_has_an_example_and_completions() {
 }
 
 #[test]
-#[ignore = "needs llc-22, clang-22 and Graphviz"]
+#[ignore = "needs llc-22, llvm-reduce, clang-22 and Graphviz"]
 fn the_examples_in_the_help_work() {
     COMMANDS.into_iter().for_each(|command| follow(command, &eggsel(&[command, "--help"], "").succeeded()));
 }
