@@ -8,11 +8,12 @@
   (expand approximate-reciprocal-root (fdiv:{w} 1.0 (amdgcn.sqrt ?x)) => (amdgcn.rsq ?x) (if (flag afn))
     (inexact 3) (bounded-if (fole {least} ?x))))
 
-;; These are good only where d and its reciprocal are both normal.
+;; These meet their error bounds only where d and its reciprocal are both normal.
 (for (w least most allowed) ((16 0x0400 0x7400 (or (flag afn) (flag arcp))) (32 0x00800000 0x7e800000 (flag afn)))
   (for moderate ((bounded-if (and (fole {least} (fabs ?d)) (fole (fabs ?d) {most}))))
     (expand approximate-reciprocal (fdiv:{w} 1.0 ?d) => (amdgcn.rcp ?d) (if {allowed}) (inexact 1) {moderate})
-    (expand approximate-negated-reciprocal (fdiv:{w} -1.0 ?d) => (amdgcn.rcp (fneg ?d)) (if {allowed}) (inexact 1) {moderate})
+    (expand approximate-negated-reciprocal (fdiv:{w} -1.0 ?d)
+      => (amdgcn.rcp (fneg ?d)) (if {allowed}) (inexact 1) {moderate})
     (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if {allowed}) (inexact 3) {moderate})))
 (expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn))
   (inexact 1) (bounded-if (not (fclass ?x {DENORMAL}))))
@@ -37,11 +38,13 @@
            (?r (better-reciprocal ?estimate ?scaled-d))
            (?first (fmul ?scaled-n ?r))
            (?q (fma (remainder ?scaled-n ?scaled-d ?first) ?r ?first)))
-       (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
+       (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag ?d ?n))
+         ?d ?n))
   (if (mode f32-denormals)) refines)
 (expand divide-32-flushing (fdiv:32 ?n ?d)
   => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n)) (?scaled-n (amdgcn.div.scale.numerator ?d ?n)))
-       (amdgcn.div.fixup (amdgcn.div.refine ?scaled-n ?scaled-d (amdgcn.rcp ?scaled-d) (amdgcn.div.scale.flag ?d ?n)) ?d ?n))
+       (amdgcn.div.fixup (amdgcn.div.refine ?scaled-n ?scaled-d (amdgcn.rcp ?scaled-d) (amdgcn.div.scale.flag ?d ?n))
+         ?d ?n))
   refines)
 
 (macro (quotient-64 n d)
@@ -51,16 +54,20 @@
         (?closer (better-reciprocal ?estimate ?scaled-d))
         (?r (better-reciprocal ?closer ?scaled-d))
         (?q (fmul ?scaled-n ?r)))
-    (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag {d} {n})) {d} {n})))
+    (amdgcn.div.fixup (amdgcn.div.fmas (remainder ?scaled-n ?scaled-d ?q) ?r ?q (amdgcn.div.scale.flag {d} {n}))
+      {d} {n})))
 (expand divide-64 (fdiv:64 ?n ?d) => (quotient-64 ?n ?d) (if (mode f64-f16-denormals)) refines)
 ;; The hardware's scaling lets the remainder of a tiny n be denormal, so scale both up first. If d then
 ;; overflows, the quotient is 0 either way.
 (expand divide-64-flushing (fdiv:64 ?n ?d)
-  => (let ((?up (select:32 (folt (fabs ?n) 0x1000000000000000) 256 0)) (?larger-n (fldexp ?n ?up)) (?larger-d (fldexp ?d ?up)))
+  => (let ((?up (select:32 (folt (fabs ?n) 0x1000000000000000) 256 0))
+           (?larger-n (fldexp ?n ?up))
+           (?larger-d (fldexp ?d ?up)))
        (quotient-64 ?larger-n ?larger-d))
   refines)
 
-;; In 32 bits nothing overflows. The last correction keeps only its sign and exponent, enough to break a tie.
+;; An f16 division is done in f32, where nothing overflows.
+;; The last correction keeps only its sign and exponent, enough to break a tie.
 (expand divide-16 (fdiv:16 ?n ?d)
   => (let ((?wide-n (fpext:32 ?n))
            (?wide-d (fpext:32 ?d))
@@ -73,9 +80,9 @@
 
 (expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) (inexact 1))
 
-;; The estimate is within 1 ulp, so the root is it or a neighbour; the signs of two remainders say which.
+;; The estimate is within 1 ulp, so the root is the estimate or a neighbour; the signs of two remainders say which.
 ;; A tiny x is scaled up first, so that no remainder is flushed.
-;; In an unknown mode, x may be denormal and yet a remainder be flushed.
+;; The last row is for an unknown mode, in which x may be denormal and a remainder may still be flushed.
 (for (keeps least up down)
      (((mode f32-denormals) 0x0f800000 32 -16) ((not (mode f32-denormals)) 0x1f800000 64 -32) (1 0x1f800000 96 -48))
   (expand root-32 (fsqrt:32 ?x)
@@ -89,7 +96,7 @@
          (fldexp ?root (select:32 ?tiny {down} 0)))
     (if {keeps}) refines))
 
-;; Zeros and +infinity.
+;; The classes that are their own square root: both zeros and +infinity.
 (define OWN_ROOT 0x260)
 ;; Goldschmidt's iteration: g tends to the root, and h to half its reciprocal.
 (expand root-64 (fsqrt:64 ?x)

@@ -2,12 +2,13 @@
 
 ;;; Every `extract` and `concat` becomes one of whole, aligned registers, or arithmetic on one register.
 
-;; The widest power of two below w: where a value of that width is cut.
+;; The largest power of two below w, which is where a value of width w is split.
 (macro (lower-part w) (/ (round-up {w}) 2))
 
 (expand concat-in-word (concat:w ?low:l ?high) => (trunc:w (or (zext:{WORD} ?low) (shl (zext ?high) l)))
   (if (< w {WORD})))
-(expand concat-short-low (concat:w ?low:l ?high) => (concat (concat ?low (trunc:moved ?high)) (extract:rest ?high moved))
+(expand concat-short-low (concat:w ?low:l ?high)
+  => (concat (concat ?low (trunc:moved ?high)) (extract:rest ?high moved))
   (where (moved (- (lower-part w) l)) (rest (- w (lower-part w)))) (if (> moved 0)))
 (expand concat-long-low (concat:w ?low:l ?high) => (concat (trunc:kept ?low) (concat (extract:moved ?low kept) ?high))
   (where (kept (lower-part w)) (moved (- l kept))) (if (> moved 0)))

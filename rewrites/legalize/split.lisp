@@ -1,7 +1,7 @@
 (version 1)
 
-;;; A value of two or more words is computed in halves. Two words have some instructions of their own,
-;;; so there both forms stay for the operators that have.
+;;; A value of two or more words is computed in halves. Some operators have two-word instructions, so at that width
+;;; their rules are `legalize` and keep the whole form too.
 
 (macro (double-word w) (= {w} (* 2 {WORD})))
 (macro (beyond-double w) (and (> {w} (* 2 {WORD})) (power-of-2 {w})))
@@ -13,7 +13,8 @@
 (expand split-sext (sext:w ?x:n) => (let ((?low (sext:half ?x))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= n half)))
 (expand split-anyext (anyext:w ?x:n) => (concat (anyext:half ?x) 0) {HALF} (if (multiword w) (<= n half)) refines)
-(expand split-sext-inreg-low (sext-inreg:w ?x #n) => (let ((?low (sext-inreg (lo ?x) #n))) (concat ?low (sign-of ?low half)))
+(expand split-sext-inreg-low (sext-inreg:w ?x #n)
+  => (let ((?low (sext-inreg (lo ?x) #n))) (concat ?low (sign-of ?low half)))
   {HALF} (if (multiword w) (<= #n half)))
 (expand split-sext-inreg-high (sext-inreg:w ?x #n) => (concat (lo ?x) (sext-inreg (hi ?x) (- #n half)))
   {HALF} (if (multiword w) (> #n half)))
@@ -24,6 +25,7 @@
                 (ashr (concat (ashr (hi ?x) (- #n half)) (sign-of (hi ?x) half))))
   (expand split-long-{op} ({op}:w ?x #n) => {term} {HALF} (if (multiword w) (<= half #n) (< #n w))))
 
+;; Each rule is declared twice: as a `legalize` for two words, and as an `expand` for more.
 (for (kind wide) ((legalize double-word) (expand beyond-double))
   (for op (and or xor)
     ({kind} split-{op} ({op}:w ?x ?y) => (concat ({op} (lo ?x) (lo ?y)) ({op} (hi ?x) (hi ?y))) (if ({wide} w))))
@@ -44,7 +46,7 @@
 
   ({kind} split-bitreverse (bitreverse:w ?x) => (concat (bitreverse (hi ?x)) (bitreverse (lo ?x))) (if ({wide} w))))
 
-;; The bit of the amount that stands for half the width says which half moves where.
+;; A shift by a variable: compute the halves both for n < w/2 and for n >= w/2, and select on that bit of n.
 (for (op moved other far)
      ((shl (shl (lo ?x) ?n) (fshl (hi ?x) (lo ?x) ?n) 0)
       (lshr (lshr (hi ?x) ?n) (fshr (hi ?x) (lo ?x) ?n) 0)
@@ -79,10 +81,12 @@
 
 (expand split-fshr-short (fshr:w ?x ?y #n) => (concat (fshr (hi ?y) (lo ?y) #n) (fshr (lo ?x) (hi ?y) #n))
   {HALF} (if (multiword w) (< #n half)))
-(expand split-fshr-long (fshr:w ?x ?y #n) => (concat (fshr (lo ?x) (hi ?y) (- #n half)) (fshr (hi ?x) (lo ?x) (- #n half)))
+(expand split-fshr-long (fshr:w ?x ?y #n)
+  => (concat (fshr (lo ?x) (hi ?y) (- #n half)) (fshr (hi ?x) (lo ?x) (- #n half)))
   {HALF} (if (multiword w) (<= half #n) (< #n w)))
 (expand split-bswap (bswap:w ?x) => (concat (bswap (hi ?x)) (bswap (lo ?x))) (if (multiword w)))
-(expand split-ctpop (ctpop:w ?x) => (zext:w (add (trunc:{WORD} (ctpop (lo ?x))) (trunc (ctpop (hi ?x))))) (if (multiword w)))
+(expand split-ctpop (ctpop:w ?x)
+  => (zext:w (add (trunc:{WORD} (ctpop (lo ?x))) (trunc (ctpop (hi ?x))))) (if (multiword w)))
 
 ;;; Products.
 

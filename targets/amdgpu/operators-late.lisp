@@ -1,18 +1,19 @@
 (version 1)
 
-;;; What the opcodes mean that llc's combiners, legalizer and bank selection bring in. MIR that was stopped after
-;;; the IR translator has none of them, so these rules fire only on MIR that was stopped later.
+;;; The opcodes that llc's combiners, legalizer and register bank selection introduce. MIR straight from the IR
+;;; translator has none of them, so these rules fire only on MIR from a later stage.
 
 ;;; Integers.
 
-;; The field lies inside the value, and has at least one bit.
+;; Bit-field extracts. They assume that the field lies inside the value and has at least one bit.
 (operator late.ubfx (a 32 32) a (intrinsic G_UBFX))
 (operator late.sbfx (a 32 32) a (intrinsic G_SBFX))
 (derived late.ubfx (late.ubfx:w ?x ?at ?bits) (and (lshr ?x ?at) (lshr -1 (neg ?bits))) (if (= w 32 64)))
 (derived late.sbfx (late.sbfx:w ?x ?at ?bits) (ashr (shl ?x (neg (add ?at ?bits))) (neg ?bits)) (if (= w 32 64)))
 
 ;; The same with the offset in the low half of one operand, and the width in its high half.
-(for (name op opcodes) ((ubfe late.ubfx (intrinsic S_BFE_U32 S_BFE_U64)) (sbfe late.sbfx (intrinsic S_BFE_I32 S_BFE_I64)))
+(for (name op opcodes)
+     ((ubfe late.ubfx (intrinsic S_BFE_U32 S_BFE_U64)) (sbfe late.sbfx (intrinsic S_BFE_I32 S_BFE_I64)))
   (operator late.{name} (a 32) a {opcodes})
   (derived late.{name} (late.{name}:w ?x ?field)
     (let ((?at (and ?field (- w 1))) (?bits (umin (and (lshr ?field 16) 127) (sub w ?at))))
@@ -38,7 +39,8 @@
   (operator late.{sign}mad (32 32 64) 64 (intrinsic G_AMDGPU_MAD_{suffix}))
   (operator late.{sign}mad.top (32 32 64) 1 (intrinsic G_AMDGPU_MAD_{suffix}/1))
   (derived late.{sign}mad (late.{sign}mad ?x ?y ?z) (add (mul ({extend}:64 ?x) ({extend} ?y)) ?z))
-  (derived late.{sign}mad.top (late.{sign}mad.top ?x ?y ?z) (let ((?product (mul ({extend}:64 ?x) ({extend} ?y)))) {top}))
+  (derived late.{sign}mad.top (late.{sign}mad.top ?x ?y ?z)
+    (let ((?product (mul ({extend}:64 ?x) ({extend} ?y)))) {top}))
   (operator late.{sign}mul (64 64) 64 (intrinsic G_AMDGPU_S_MUL_{suffix}))
   (derived late.{sign}mul (late.{sign}mul ?x ?y) (mul ({extend}:64 (lo ?x)) ({extend} (lo ?y)))))
 
@@ -80,8 +82,9 @@
   (operator late.byte{byte} (32) 32 quiet (intrinsic G_AMDGPU_CVT_F32_UBYTE{byte}))
   (derived late.byte{byte} (late.byte{byte} ?x) (uitofp:32 (and (lshr ?x {at}) 255))))
 
-;; The legalizer turns denormals on around the middle of a division, and raising renames the steps there. No
-;; instruction does one of them alone, so they must join up again.
+;; llc's legalizer turns denormals on around the middle steps of a division, and eggsel renames those steps to the two
+;; opcodes below when it reads the MIR. No instruction does one such step alone, so `late.div.refine` must match the
+;; whole sequence.
 (operator late.fma.unflushed (32 32 32) 32 quiet (intrinsic G_FMA_UNFLUSHED))
 (operator late.fmul.unflushed (32 32) 32 quiet (intrinsic G_FMUL_UNFLUSHED))
 (derived late.fma.unflushed (late.fma.unflushed ?x ?y ?z) (amdgcn.fma.unflushed ?x ?y ?z))
@@ -91,6 +94,8 @@
     (amdgcn.div.fmas:32
       (amdgcn.fma.unflushed (as ?minus-d (fneg ?d)) ?q ?n)
       (as ?r (amdgcn.fma.unflushed (amdgcn.fma.unflushed ?minus-d ?estimate 1.0) ?estimate ?estimate))
-      (as ?q (amdgcn.fma.unflushed (amdgcn.fma.unflushed ?minus-d ?first ?n) ?r (as ?first (amdgcn.fma.unflushed ?n ?r 0x80000000))))
+      (as ?q
+        (amdgcn.fma.unflushed (amdgcn.fma.unflushed ?minus-d ?first ?n) ?r
+          (as ?first (amdgcn.fma.unflushed ?n ?r 0x80000000))))
       ?flag)
     => (amdgcn.div.refine ?n ?d ?estimate ?flag)))

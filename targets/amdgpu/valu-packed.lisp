@@ -1,11 +1,13 @@
 (version 1)
 
-;;; Instructions that work on both halves of their operands.
+;;; Packed (VOP3P) instructions, which work on both halves of their operands at once.
 ;;;
-;;; In the modifiers, 4 gives the low result the source's high half, and 8 gives the high result the
-;;; source's high half; 1 and 2 negate the two. The fields after the sources stay 0.
+;;; In a source's modifiers, 4 (op_sel) makes the low result read the source's high half, and 8 (op_sel_hi) makes the
+;;; high result read it. So 8 is the plain value. 1 and 2 negate the low and the high input. The fields after the
+;;; sources stay 0.
 
-;; A constant fills the low half only, so it serves where both halves are equal.
+;; An inline constant fills only the low half. With modifiers 0 both results read that, so it can stand for a constant
+;; whose halves are equal.
 (immediate repeated-small #c:w free (written (>> #c (/ w 2)))
   (if (= (>> #c (/ w 2)) (& #c (mask (/ w 2)))) (<= (>> #c (/ w 2)) 64)))
 (immediate repeated-float #c:w free (written (>> #c (/ w 2)))
@@ -36,7 +38,8 @@
       ((concat (fneg ({low} ?x)) (fneg ({high} ?x))) "{negated}, ?x" v s))))
 
 (define P2 (operands (?a:32 packed) (?b:32 packed)))
-(for (name op) ((ADD_U16 add) (SUB_I16 sub) (MUL_LO_U16 mul) (MIN_I16 smin) (MAX_I16 smax) (MIN_U16 umin) (MAX_U16 umax))
+(for (name op)
+     ((ADD_U16 add) (SUB_I16 sub) (MUL_LO_U16 mul) (MIN_I16 smin) (MAX_I16 smax) (MIN_U16 umin) (MAX_U16 umax))
   (valu-named V_PK_{name} V_PK_{name} {P2} "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
 (for (name op) ((ADD_U16 uaddsat) (SUB_U16 usubsat) (ADD_I16 saddsat) (SUB_I16 ssubsat))
   (valu-named V_PK_{name}.clamp V_PK_{name} {P2} "?a, ?b, 1, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
@@ -52,5 +55,6 @@
   (for (name op) ((ADD fadd) (MUL fmul) (when (= {w} 32) (MIN fmin) (MAX fmax)))
     (valu-float V_PK_{name}_{type} V_PK_{name}_{type} (operands (?a:{w} packed-float) (?b:{w} packed-float))
       "?a, ?b, 0, 0, 0, 0, 0" (result v (packed.{op} ?a ?b)) (cost {VOP3})))
-  (valu-float V_PK_FMA_{type} V_PK_FMA_{type} (operands (?a:{w} packed-float) (?b:{w} packed-float) (?c:{w} packed-float))
+  (valu-float V_PK_FMA_{type} V_PK_FMA_{type}
+    (operands (?a:{w} packed-float) (?b:{w} packed-float) (?c:{w} packed-float))
     "?a, ?b, ?c, 0, 0, 0, 0, 0" (result v (packed.fma ?a ?b ?c)) (cost {VOP3})))

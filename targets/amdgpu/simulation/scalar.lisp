@@ -2,7 +2,8 @@
 
 ;;; Scalar instructions that only LLVM selects.
 
-(instruction S_MOV_B64_IMM_PSEUDO.any (operands (#c:64 any)) (result s #c) (mir "S_MOV_B64_IMM_PSEUDO #c") (cost {SALU}))
+(instruction S_MOV_B64_IMM_PSEUDO.any (operands (#c:64 any))
+  (result s #c) (mir "S_MOV_B64_IMM_PSEUDO #c") (cost {SALU}))
 
 (for (name op) ((GT_U ult) (GE_U ule) (GT_I slt) (GE_I sle))
   (scalar-compare S_CMP_{name}32 32 ({op} ?b ?a)))
@@ -12,7 +13,7 @@
                     (GT ({less} ({extend} ?k) ?a)) (GE ({at-most} ({extend} ?k) ?a)))
     (instruction S_CMPK_{name}_{type}32 (operands (?a:32 s) (?k:16 any)) (result scc {term})
       (mir "S_CMPK_{name}_{type}32 ?a, ?k") (cost {SALU}))))
-(when gfx12-plus
+(when salu-float
   (for (name op) ((GT folt) (GE fole) (NLE fult) (NLT fule))
     (for w (16 32) (scalar-float-compare S_CMP_{name}_F{w} {w} ({op} ?b ?a))))
   (salu-float S_FMAMK_F32 (operands (?a:32 ssrc) (?k:32 any) (?c:32 ssrc)) "?a, ?k, ?c" (fma ?a ?k ?c)))
@@ -27,13 +28,14 @@
 (salu S_BFM_B64 {S2} "?a, ?b" (shl:64 (not (shl -1 ?a)) ?b))
 (salu-testing S_BCNT0_I32_B32 {S1} "?a" (ctpop (not ?a)))
 
-;; Each load with and without the mark that keeps its result apart from its address.
+;; Each load with and without `_ec` (early clobber), which keeps its result from overlapping its address.
 (for (w name) ((32 DWORD) (64 DWORDX2) (128 DWORDX4) (256 DWORDX8) (512 DWORDX16))
   (for suffix ("" _ec)
     (for (mode operands text address)
          ((IMM (operands (#offset:64 any)) "#offset" (add ?base #offset))
           (SGPR (operands (?index:32 s)) "?index" (add ?base (zext ?index)))
-          (SGPR_IMM (operands (?index:32 s) (#offset:64 any)) "?index, #offset" (add (add ?base (zext ?index)) #offset)))
+          (SGPR_IMM (operands (?index:32 s) (#offset:64 any))
+            "?index, #offset" (add (add ?base (zext ?index)) #offset)))
       (instruction S_LOAD_{name}_{mode}{suffix}.any (operands (?base:64 s) (?m access)) {operands}
         (result s (load:{w} {address} ?m)) (if (= (space ?m) {GLOBAL}))
         (mir "S_LOAD_{name}_{mode}{suffix} ?base, {text}, 0") (cost {MEMORY})))))
