@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Lane masks as numbers, and reading other lanes.
+;;; Conversions between booleans and lane masks as integers, and reading other lanes.
 
 (expand ballot (amdgcn.ballot:w ?c) => (zext:w (ballot:{WAVE} ?c)) (if (>= w {WAVE})))
 (simplify ballot-of-false (ballot 0) => 0)
@@ -22,10 +22,12 @@
 (tile break (amdgcn.if.break ?c ?m) => (S_OR_B{WAVE} (in maskz ?c) ?m))
 
 (legalize first-lane-of-uniform (amdgcn.readfirstlane ?x) => ?x (if (uniform ?x)))
-(expand first-lane-of-narrow (amdgcn.readfirstlane:w ?x) => (trunc:w (amdgcn.readfirstlane (anyext:32 ?x))) (if (< w 32)))
+(expand first-lane-of-narrow (amdgcn.readfirstlane:w ?x)
+  => (trunc:w (amdgcn.readfirstlane (anyext:32 ?x))) (if (< w 32)))
 (expand lane-of-narrow (amdgcn.readlane:w ?x ?lane) => (trunc:w (amdgcn.readlane (anyext:32 ?x) ?lane)) (if (< w 32)))
 (expand write-lane-of-narrow (amdgcn.writelane:w ?x ?lane ?old)
   => (trunc:w (amdgcn.writelane (anyext:32 ?x) ?lane (anyext:32 ?old))) (if (< w 32)))
-(expand lane-of-halves (amdgcn.readlane:64 ?x ?lane) => (concat (amdgcn.readlane (lo ?x) ?lane) (amdgcn.readlane (hi ?x) ?lane)))
+(expand lane-of-halves (amdgcn.readlane:64 ?x ?lane)
+  => (concat (amdgcn.readlane (lo ?x) ?lane) (amdgcn.readlane (hi ?x) ?lane)))
 (expand write-lane-of-halves (amdgcn.writelane:64 ?x ?lane ?old)
   => (concat (amdgcn.writelane (lo ?x) ?lane (lo ?old)) (amdgcn.writelane (hi ?x) ?lane (hi ?old))))

@@ -1,8 +1,8 @@
 (version 1)
 
-;;; Counts and orders of bits.
+;;; Counting and reversing bits.
 
-;; `ilog2` gives minus the leading zeros, if 15 or 31 is taken from it.
+;; ilog2(x) - 15 = -ctlz(x), or with 31 for a word. So ctlz(x) is the absolute value of one instruction's result.
 (legalize ctlz-by-log (ctlz:16 ?x) => (abs (neg (ctlz ?x))))
 (legalize word-ctlz-by-log (ctlz:32 ?x) => (zext (abs (neg (lo (ctlz ?x))))) (if (varies ?x)))
 (tile log (sub:16 #c (ctlz ?x)) => (LX_sub_ilog2_uh ?x (- 15 #c)) (if (< #c 16)))
@@ -27,7 +27,8 @@
 (expand swap-bytes (bswap:16 ?x) => (concat (hi ?x) (lo ?x)))
 (macro (swap-fields x bits fields) (or (and (lshr {x} {bits}) {fields}) (shl (and {x} {fields}) {bits})))
 (expand reverse-by-swaps (bitreverse:16 ?x)
-  => (let ((?ones (swap-fields ?x 1 0x5555)) (?twos (swap-fields ?ones 2 0x3333))) (bswap (swap-fields ?twos 4 0x0f0f))))
+  => (let ((?ones (swap-fields ?x 1 0x5555)) (?twos (swap-fields ?ones 2 0x3333)))
+       (bswap (swap-fields ?twos 4 0x0f0f))))
 (expand reverse-byte (bitreverse:8 ?x) => (hi (bitreverse (zext:16 ?x))))
 (for op (bswap bitreverse)
   (expand {op}-of-planes ({op}:32 ?x) => (concat ({op} (hi ?x)) ({op} (lo ?x)))))

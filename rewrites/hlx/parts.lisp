@@ -9,7 +9,7 @@
 (simplify hi-of-combine (hi (concat ?low:w ?high:w)) => ?high)
 (simplify combine-of-halves (concat:w (lo ?x:w) (hi ?x)) => ?x)
 
-;; A quarter is a half of a half.
+;; Extract from the half that holds the part, one halving at a time.
 (expand part-of-half (extract:n ?x:w #at) => (extract:n (extract:half ?x (& #at half)) (% #at half))
   {HALF} (if (= n 8 16) (= w 32 64) (< n half) (= (% #at n) 0)))
 (expand bit-of-word (extract:1 ?x:w 0) => (ne (and ?x 1) 0) (if (= w 32 64)))
@@ -42,7 +42,8 @@
 ;;; Pairs in memory.
 
 (expand split-pair-load (load.pair ?low ?p ?high) => (concat (load:16 ?p ?low) (load:16 (add ?p 2048) ?high)))
-(expand split-pair-store (store.pair ?x ?low ?p ?high) => (seq (store (lo ?x) ?p ?low) (store (hi ?x) (add ?p 2048) ?high)))
+(expand split-pair-store (store.pair ?x ?low ?p ?high)
+  => (seq (store (lo ?x) ?p ?low) (store (hi ?x) (add ?p 2048) ?high)))
 (simplify keep-planes (keep (concat ?low:16 ?high:16)) => (seq (keep ?low) (keep ?high)))
 
 (foldable (concat ?low ?high) (extract ?x #at) (sext ?x) (zext ?x) (not ?x) (add:32 ?p #offset))

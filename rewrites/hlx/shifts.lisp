@@ -6,7 +6,8 @@
   (for (op hardware amount) ((shl shift.s (neg ?k)) (lshr shift.u ?k) (ashr shift.s ?k))
     (simplify {op}-in-range ({op}.open:{w} ?x ?n) => ({op} ?x ?n) (if (< (umax ?n) {w})))
     (expand {op}-by-lane ({op}.open:{w} ?x ?n) => (let ((?k (trunc:16 ?n))) ({hardware} ?x {amount})))
-    (legalize {op}-by-signed-amount ({op}:{w} ?x ?n) => (let ((?k (and (trunc:16 ?n) (- {w} 1)))) ({hardware} ?x {amount}))))
+    (legalize {op}-by-signed-amount ({op}:{w} ?x ?n)
+      => (let ((?k (and (trunc:16 ?n) (- {w} 1)))) ({hardware} ?x {amount}))))
   (legalize sext-by-shifts (sext-inreg:{w} ?x #n) => (shift.s (shl ?x (- {w} #n)) (- {w} #n))))
 
 (rule double (shl:16 ?x 1) => (add ?x ?x))
@@ -22,7 +23,7 @@
   (expand fshl-by-shifts (fshl:{w} ?x ?y ?n) => (or (shl ?x ?n) (lshr (lshr ?y 1) (not ?n))))
   (legalize fshr-by-shifts (fshr:{w} ?x ?y ?n) => (or (shl (shl ?x 1) (not ?n)) (lshr ?y ?n))))
 
-;; Upstream has no narrowing shifts.
+;; LLVM's HLX support has no patterns for the narrowing shifts.
 (when upstream
   (expand funnel-by-word (narrow.wrap ?x ?n) => (lo (ashr ?x (zext (and ?n 15)))))
   (expand saturate-by-clamping (narrow.ss (sext ?x:16) ?n) => (lo (clamp.s (shift.s (sext:32 ?x) (smax ?n -16)) 16)))

@@ -1,7 +1,7 @@
 (version 1)
 
 ;;; Division by constants, after Granlund and Montgomery, "Division by invariant integers using
-;;; multiplication" (1994); and signed division by unsigned.
+;;; multiplication" (1994); and signed division in terms of unsigned.
 
 (expand udiv-by-power-of-2 (udiv ?x #d) => (lshr ?x (log2 #d)) (if (power-of-2 #d)))
 (expand urem-by-power-of-2 (urem ?x #d) => (and ?x (- #d 1)) (if (power-of-2 #d)))
@@ -11,11 +11,12 @@
 ;; Where x is small, its product with 2^s / d fits in the word.
 (macro (short-multiplier most) (s (+ (- {WORD} (log2 {most}) 1) (log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
 (macro (short-enough most)
-  (and (< 0 {most} (<< 1 (/ {WORD} 2))) (< s {WORD}) (< 2 #d) (not (power-of-2 #d)) (< (* (- (* m #d) (<< 1 s)) {most}) (<< 1 s))))
+  (and (< 0 {most} (<< 1 (/ {WORD} 2))) (< s {WORD}) (< 2 #d) (not (power-of-2 #d))
+       (< (* (- (* m #d) (<< 1 s)) {most}) (<< 1 s))))
 (expand small-udiv-by-multiplying (udiv:{WORD} ?x #d) => (lshr (mul ?x m) s)
   (where (short-multiplier (umax ?x))) (if (short-enough (umax ?x))))
 
-;; m is 2^(w + s) / d, rounded up. It serves if its error, times any x, stays below 2^(w + s).
+;; m is 2^(w + s) / d, rounded up. It is good enough if its error, times any x, stays below 2^(w + s).
 (expand udiv-by-multiplying (udiv:w ?x #d) => (lshr (umulh ?x m) s)
   (where (s (log2 #d)) (scale (<< 1 (+ w s))) (m (+ (/ scale #d) 1)))
   (if (divisible-here w #d) (not (power-of-2 #d)) (< (* (- (* m #d) scale) (umax ?x)) scale)))
@@ -27,9 +28,11 @@
 (expand urem-by-constant (urem:w ?x #d) => (sub ?x (mul (udiv ?x #d) #d)) (if (divisible-here w #d)))
 
 (for (signed unsigned) ((sdiv udiv) (srem urem))
-  (expand {signed}-of-non-negative ({signed} ?x ?y) => ({unsigned} ?x ?y) (if (non-negative ?x) (non-negative ?y)) refines))
+  (expand {signed}-of-non-negative ({signed} ?x ?y)
+    => ({unsigned} ?x ?y) (if (non-negative ?x) (non-negative ?y)) refines))
 
-(expand sdiv-by-negative (sdiv:w ?x #d) => (neg (sdiv ?x (- #d))) (if (< (- (sign-bit w)) (signed #d) 0) (<= w 64)) refines)
+(expand sdiv-by-negative (sdiv:w ?x #d)
+  => (neg (sdiv ?x (- #d))) (if (< (- (sign-bit w)) (signed #d) 0) (<= w 64)) refines)
 (expand sdiv-by-one (sdiv:w ?x 1) => ?x (if (> w 1)))
 ;; A negative x gets d - 1 added, so that the shift rounds towards zero.
 (expand sdiv-by-power-of-2 (sdiv:w ?x #d) => (ashr (add ?x (lshr (ashr ?x (- w 1)) (- w (log2 #d)))) (log2 #d))

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Jumps, and the frame in vector memory. The back end writes those that have `(if 0)`.
+;;; Jumps, and the stack frame in vector memory. Those with `(if 0)` are never selected; the back end emits them.
 
 (for (opcode condition negation bit) ((J2_jumpt ?u "" 0) (J2_jumpf (not ?u) ! 1))
   (scalar {opcode} (operands (?u:1 p) (?i symbol)) "?u, ?i, implicit-def dead $pc" effect (branch {condition} ?i)
@@ -12,5 +12,6 @@
 
 ;; No source gives the encodings or the slots of these, nor the number of `vsp`. Each gets a packet of its own.
 (for (opcode mnemonic effect) ((V2_vallocframe_imm vallocframe reserve) (V2_vdeallocframe_imm vdeallocframe release))
-  (scalar {opcode} (operands (#i:32 any)) "#i" effect (keep #i) (if 0) (notes (syntax "{mnemonic}(#u20)") (role {effect}))))
+  (scalar {opcode} (operands (#i:32 any)) "#i" effect (keep #i) (if 0)
+    (notes (syntax "{mnemonic}(#u20)") (role {effect}))))
 (scalar A2_tfrcrr (operands) "$vsp" r (undef:32) (if 0) (notes (syntax "Rd = vsp") (role frame)))

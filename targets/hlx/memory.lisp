@@ -1,6 +1,7 @@
 (version 1)
 
-;;; Blocks. Selection uses the two pseudos; the back end joins each with an instruction that computes.
+;;; Loads and stores. For a vector, selection uses the two pseudos. The back end replaces each by the real instruction,
+;;; in a packet with one that uses the loaded value or computes the stored one.
 
 (define IS_BLOCK (if (= (space ?m) {BLOCKS}) (= (size ?m) 16)))
 
@@ -27,8 +28,8 @@
      ((8 1 0 rub memub 001 rb memb 000) (16 2 1 ruh memuh 011 rh memh 010) (32 4 2 ri memw 100 ri memw 100))
   (immediate offset{bits} #c:32 (if (= (% #c {bytes}) 0) (<= (* -1024 {bytes}) (signed #c) (* 1023 {bytes}))))
   (for fits ((and (= (space ?m) {SCALARS}) (= (size ?m) {bits}) (>= (align ?m) {bytes})))
-    (scalar L2_load{loading}_io (operands (?s:32 r) (#i:32 offset{bits}) (?m access)) "?s, #i" r (load:32 (add ?s #i) ?m)
-      (if {fits}) {EXTENDABLE} (notes (slots 0 1) (role load {bytes}))
+    (scalar L2_load{loading}_io (operands (?s:32 r) (#i:32 offset{bits}) (?m access))
+      "?s, #i" r (load:32 (add ?s #i) ?m) (if {fits}) {EXTENDABLE} (notes (slots 0 1) (role load {bytes}))
       (written "Rd = {loaded}(Rs+#s11:{scale})" 10010ii1{load-code}sssssPPiiiiiiiiiddddd))
     (scalar S2_store{storing}_io (operands (?s:32 r) (#i:32 offset{bits}) (?t:{bits} r) (?m access)) "?s, #i, ?t"
       effect (store ?t (add ?s #i) ?m)
@@ -38,9 +39,10 @@
     (tile scalar-load-at-offset (load:{bits} (add ?p #i) ?m) => (in r (L2_load{loading}_io ?p #i ?m)) (if {fits}))
     (tile scalar-store (store ?x ?p ?m) => (S2_store{storing}_io ?p 0 ?x ?m) (if {fits}))))
 
-;;; Addresses, and effects that are made of others.
+;;; Addresses, and effects that emit nothing themselves.
 
-(instruction ADDRESS (operands (?global symbol)) (result r (address:32 ?global)) (mir "A2_tfrsi ?global") (cost {SCALAR}))
+(instruction ADDRESS (operands (?global symbol))
+  (result r (address:32 ?global)) (mir "A2_tfrsi ?global") (cost {SCALAR}))
 (instruction PS_fi (operands (?object symbol)) (result r (frame:32 ?object)) (mir "PS_fi ?object, 0") (cost {SCALAR}))
 
 (instruction BOTH (operands (?first effect) (?second effect)) (result effect (seq ?first ?second)) (cost 0))

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_PATTERN_TERMS;
 use super::form::{Form, Parsed, Place, parse_integer};
-use crate::rules::term::{Flags, Graph, Id, Width, mask, sign_extend};
+use crate::rules::term::{ClassId, Flags, Graph, GraphId, Width, mask, sign_extend};
 
-/// A name stands for a copy of its expression, so a chain of names can double the size at each link.
+/// The most nodes in an expression. Each `where` name is replaced by its definition, so a chain of them can grow
+/// exponentially.
 const MAX_SIZE: usize = 2_000;
 
 /// Arithmetic wraps at 128 signed bits. A condition is 1 or 0.
@@ -33,7 +34,7 @@ impl Modes {
         Self { on, unknown: 0 }
     }
 
-    /// Every way to settle the unknown modes.
+    /// Each setting of the unknown modes, with the known ones as they are.
     pub fn possibilities(self) -> impl Iterator<Item = Self> {
         let fewer = move |&subset: &u32| Some(subset.checked_sub(1)? & self.unknown);
         let subsets = std::iter::successors(Some(self.unknown), fewer);
@@ -43,9 +44,9 @@ impl Modes {
 
 /// What a pattern matched.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Bindings {
+pub struct Bindings<I = ClassId> {
     /// The value under each term. The root may not be in the graph yet; then only its width and flags are known.
-    pub values: [Id; MAX_PATTERN_TERMS],
+    pub values: [I; MAX_PATTERN_TERMS],
     pub root_width: Width,
     pub root_flags: Flags,
     pub modes: Modes,
@@ -164,19 +165,19 @@ impl Expr {
             || matches!(self, Self::Apply(_, arguments) if arguments.iter().any(|argument| argument.any(test)))
     }
 
-    pub fn holds(&self, graph: &impl Graph, bindings: &Bindings) -> bool {
+    pub fn holds<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> bool {
         self.eval(graph, bindings) != 0
     }
 
     #[inline]
-    pub fn eval(&self, graph: &impl Graph, bindings: &Bindings) -> i128 {
+    pub fn eval<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> i128 {
         match self {
             Self::Number(number) => *number,
             _ => self.eval_compound(graph, bindings),
         }
     }
 
-    fn eval_compound(&self, graph: &impl Graph, bindings: &Bindings) -> i128 {
+    fn eval_compound<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> i128 {
         match *self {
             Self::Number(number) => number,
             Self::Fact(Fact::Width, 0) => bindings.root_width.into(),

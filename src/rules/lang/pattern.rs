@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Bindings, Expr};
-use crate::rules::term::{Graph, MAX_ARITY, Op, Operators, Traits, Width};
+use crate::rules::term::{Graph, GraphId, MAX_ARITY, Op, Operators, Traits, Width};
 
 pub const MAX_PATTERN_TERMS: usize = 32;
 
@@ -49,14 +49,14 @@ pub enum WidthTest {
 }
 
 impl Pattern {
-    /// Operators covered: the measure of "largest" for the greedy selector.
+    /// The number of operators. The greedy selector takes the pattern that has most.
     pub fn size(&self) -> usize {
         self.terms.iter().filter(|term| matches!(term.shape, Shape::Apply { .. })).count()
     }
 
     /// Whether every guard holds, however the unknown modes are set.
     #[inline]
-    pub fn guards_hold(&self, graph: &impl Graph, bindings: &Bindings) -> bool {
+    pub fn guards_hold<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> bool {
         if bindings.modes.unknown == 0 {
             return self.guards.iter().all(|guard| guard.holds(graph, bindings));
         }
@@ -67,8 +67,8 @@ impl Pattern {
         })
     }
 
-    /// Stops trying both orders of two operands where that can only find a mirror image.
-    /// `alike` says whether two terms play the same part in whatever uses the match.
+    /// Stops trying both orders of a commutative operator's operands where the second match would be equivalent to the
+    /// first, as in `(add ?a ?b)`. `alike` says whether two terms are interchangeable for whatever uses the match.
     pub(super) fn skip_mirror_images(&mut self, alike: impl Fn(u8, u8) -> bool) {
         let is_free = |pattern: &Self, term: u8| {
             let mentions = |expr: &Expr| matches!(expr, Expr::Fact(_, of) | Expr::Flag(_, of) if *of == term);

@@ -1,4 +1,4 @@
-//! Matches patterns and builds templates, on any [`Graph`]: the imported function, an e-graph or its snapshot.
+//! Matches patterns and builds templates on any [`Graph`]: the imported function, an e-graph or its snapshot.
 
 mod firing;
 mod fuel;
@@ -12,25 +12,25 @@ use smallvec::SmallVec;
 
 use crate::error::Error;
 use crate::rules::lang::{Bindings, Build, Exactness, Rule, RuleSet, Tables};
-use crate::rules::term::{Access, Graph, Id, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Width};
+use crate::rules::term::{Access, ClassId, Graph, GraphId, MAX_ARITY, MAX_CONSTANT_WIDTH, Node, Op, Width};
 
 pub use firing::{Application, Firing};
 pub use fuel::Fuel;
 pub use matcher::{Root, match_node, match_value};
 
-pub type Match<'t> = (&'t Rule, Bindings);
+pub type Match<'t, I = ClassId> = (&'t Rule, Bindings<I>);
 
-/// A graph that applies its eager rules to each node as it is added.
-pub trait Builder: Graph + Sized {
+/// A graph that rewrites each node as it is added, by its *eager* rules: `simplify`, `expand` or `legalize`.
+pub trait Builder<I: GraphId = ClassId>: Graph<I> + Sized {
     fn tables(&self) -> &Tables;
 
-    /// Adds a well-typed node, and returns a value that may stand for it.
-    fn build(&mut self, node: Node) -> Id;
+    /// Adds a well-typed node, and returns its value or that of what the rules replaced it with.
+    fn build(&mut self, node: Node<I>) -> I;
 
     fn fuel(&mut self) -> &mut Fuel;
 
-    /// The constant `value`, extended by its sign if it is wider than a constant can be.
-    fn constant(&mut self, width: Width, value: i128) -> Id {
+    /// Builds the constant `value`. Above 128 bits it is sign-extended, as a `concat` of constants.
+    fn constant(&mut self, width: Width, value: i128) -> I {
         let low = self.build(Node::constant(width.min(MAX_CONSTANT_WIDTH), value as u128));
         if width <= MAX_CONSTANT_WIDTH {
             return low;
@@ -39,8 +39,9 @@ pub trait Builder: Graph + Sized {
         self.build(Node::new(Op::CONCAT, width, &[low, high]))
     }
 
-    /// Builds the right side of `rule`. `None` if the rule is ill typed here, which [`Fuel`] then reports.
-    fn instantiate(&mut self, rule: &Rule, bindings: &Bindings) -> Option<Id> {
+    /// Builds the right side of `rule`. Returns `None` if that is ill typed here, and leaves the error in
+    /// [`Fuel::fault`].
+    fn instantiate(&mut self, rule: &Rule, bindings: &Bindings<I>) -> Option<I> {
         let is_users = rule.place.file >= self.tables().builtin_files;
         self.fuel().enter(rule, is_users);
         let built = build_steps(self, &rule.template.steps, bindings);
@@ -56,8 +57,13 @@ pub trait Builder: Graph + Sized {
     }
 }
 
-fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings) -> Option<Id> {
-    let mut built: SmallVec<[Id; 16]> = SmallVec::new();
+/// Builds each step of a template, and returns the last. Returns `None` if one is ill typed.
+fn build_steps<I: GraphId>(
+    builder: &mut impl Builder<I>,
+    steps: &[Build],
+    bindings: &Bindings<I>,
+) -> Option<I> {
+    let mut built: SmallVec<[I; 16]> = SmallVec::new();
     for step in steps {
         built.push(match step {
             Build::Matched(term) => bindings.values[usize::from(*term)],
@@ -73,7 +79,7 @@ fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings)
                 )
             }
             Build::Apply { op, width, operands } => {
-                let args: SmallVec<[Id; MAX_ARITY]> =
+                let args: SmallVec<[I; MAX_ARITY]> =
                     operands.iter().map(|&step| built[usize::from(step)]).collect();
                 let node = Node::new(*op, width.eval(builder, bindings).try_into().ok()?, &args);
                 node.is_well_typed(builder, &builder.tables().operators).then(|| builder.build(node))?
@@ -83,14 +89,15 @@ fn build_steps(builder: &mut impl Builder, steps: &[Build], bindings: &Bindings)
     built.last().copied()
 }
 
-/// The first rule of `rules` that matches `root` and has `fuel`. One-way rules count only if `one_way` is set.
-pub fn first_match<'t>(
+/// Returns the first of `rules` that matches `root` and that `fuel` allows. A rule that is no exact equality
+/// counts only if `one_way` is set.
+pub fn first_match<'t, I: GraphId>(
     rules: &'t RuleSet,
-    graph: &impl Graph,
-    root: &Root<'_>,
+    graph: &impl Graph<I>,
+    root: &Root<'_, I>,
     one_way: bool,
     fuel: &Fuel,
-) -> Option<Match<'t>> {
+) -> Option<Match<'t, I>> {
     let pattern = |number: usize| {
         Some(&rules.rules[number])
             .filter(|rule| (one_way || rule.exactness == Exactness::Exact) && fuel.allows(rule))

@@ -1,7 +1,7 @@
 //! The terms that every stage shares: operators on bit vectors, and what is known of their values.
 //!
-//! A type is only a width. Floats and pointers are bit patterns, vectors are cut into elements at
-//! import, and a value that differs from lane to lane is simply not *uniform*.
+//! A type is only a width. Floats and pointers are bit patterns, and vectors are split into elements at
+//! import. Whether a value is *uniform*, the same in all lanes, is a fact about it and not part of its type.
 
 mod access;
 mod facts;
@@ -14,8 +14,13 @@ mod operators;
 mod tests;
 mod transfer;
 
+use std::fmt::Debug;
+use std::hash::Hash;
+
 pub use access::Access;
 pub use egg::Id;
+/// The index of an e-class.
+pub use egg::Id as ClassId;
 pub use facts::{Facts, fraction_bits, magnitude_bits};
 pub use flags::Flags;
 pub use fold::{float_literal, fold, mask, sign_extend};
@@ -26,26 +31,33 @@ pub use operators::{Operator, Operators, Sort, Traits};
 /// Bits in a value. An effect has none.
 pub type Width = u16;
 
-/// The widest value that has constants and known bits. Wider ones are only cut up and joined.
+/// The widest value that has constants and known bits. Wider ones are only split and concatenated.
 pub const MAX_CONSTANT_WIDTH: Width = 128;
 
-/// Amounts of shifts are no wider than this, whatever is shifted.
+/// A shift amount is no wider than this, however wide the shifted value is.
 pub const MAX_AMOUNT_WIDTH: Width = 32;
 
+/// The type by which a [`Graph`] numbers its values. SSA values and e-classes have different ones, so that neither can
+/// be taken for the other.
+pub trait GraphId: Copy + Default + Debug + Ord + Hash + From<usize> + Into<usize> {}
+
+impl<I: Copy + Default + Debug + Ord + Hash + From<usize> + Into<usize>> GraphId for I {}
+
 /// A store of terms that patterns can be matched against.
-pub trait Graph {
-    /// The ways to compute `value`.
-    fn nodes(&self, value: Id) -> &[Node];
+pub trait Graph<I: GraphId = ClassId> {
+    /// Returns the ways to compute `value`: one node in SSA, and all those of the class in an e-graph.
+    fn nodes(&self, value: I) -> &[Node<I>];
 
-    fn facts(&self, value: Id) -> &Facts;
+    fn facts(&self, value: I) -> &Facts;
 
-    /// The one id that stands for `value` and all that is known to equal it.
-    fn find(&self, value: Id) -> Id {
+    /// Returns the canonical id of `value`, which all values known to equal it share.
+    fn find(&self, value: I) -> I {
         value
     }
 
-    /// Flags describe one instruction, so a store that merges values has none.
-    fn flags(&self, _value: Id) -> Flags {
+    /// Returns the flags, such as `nsw`, of the instruction that defines `value`. An e-graph has none, since
+    /// a class may merge instructions whose flags differ.
+    fn flags(&self, _value: I) -> Flags {
         Flags::NONE
     }
 }

@@ -1,16 +1,17 @@
-//! The facts of a node, from the facts of its operands.
+//! The transfer functions: the facts of a node, from the facts of its operands.
 
 use super::facts::{bit_length, magnitude_bits};
 use super::fold::{fold, shift_amount};
 use super::{
-    Access, Facts, Graph, MAX_CONSTANT_WIDTH, Node, Op, Operators, Traits, Width, mask, sign_extend,
+    Access, Facts, Graph, GraphId, MAX_CONSTANT_WIDTH, Node, Op, Operators, Traits, Width, mask, sign_extend,
 };
 
+/// Stands in for the operands that a node does not have.
 static NOTHING: Facts =
     Facts { zeros: 0, ones: 0, ops: 0, ready: 0, width: 1, sign_bits: 1, uniform: true, quiet: false };
 
 impl Facts {
-    pub fn of_node(node: &Node, graph: &impl Graph, operators: &Operators) -> Self {
+    pub fn of_node<I: GraphId>(node: &Node<I>, graph: &impl Graph<I>, operators: &Operators) -> Self {
         let traits = operators[node.op].traits;
         if node.args().is_empty() {
             return Self { ops: node.op.bit(), ..of_leaf(node) };
@@ -35,7 +36,7 @@ impl Operators {
     }
 }
 
-fn of_leaf(node: &Node) -> Facts {
+fn of_leaf<I: GraphId>(node: &Node<I>) -> Facts {
     let unknown = Facts::unknown(node.width);
     match node.op {
         Op::CONST => Facts::of_constant(node.width, node.payload()),
@@ -49,7 +50,8 @@ fn of_leaf(node: &Node) -> Facts {
     }
 }
 
-fn of_bits(node: &Node, args: [&Facts; 3]) -> Facts {
+/// Returns the known bits and sign bits of `node`, given the facts of its operands.
+fn of_bits<I: GraphId>(node: &Node<I>, args: [&Facts; 3]) -> Facts {
     let (op, width) = (node.op, node.width);
     let [a, b, c] = args;
     let unknown = Facts::unknown(width);
@@ -128,6 +130,7 @@ fn inverted(facts: &Facts) -> Facts {
     Facts { zeros: facts.ones, ones: facts.zeros, ..*facts }
 }
 
+/// Adds the knowledge that the unsigned value is at most `most`.
 fn bounded(facts: Facts, most: u128) -> Facts {
     let zeros = facts.zeros | mask(facts.width) & !mask(bit_length(most));
     Facts { zeros, ones: facts.ones & !zeros, ..facts }
@@ -140,7 +143,8 @@ fn within(facts: Facts, least: i128, most: i128) -> Facts {
     if least >= 0 { bounded(facts, most as u128) } else { facts }
 }
 
-/// A bit of a sum is known where both operands' bits are, and the least and the greatest sum agree on its carry.
+/// Returns the facts of `a + b + carry`. A bit is known where both operands' bits are, and the least and the
+/// greatest possible sum have the same carry into it.
 fn sum(a: &Facts, b: &Facts, least_carry: u128, most_carry: u128) -> Facts {
     let least = a.umin().wrapping_add(b.umin()).wrapping_add(least_carry);
     let most = a.umax().wrapping_add(b.umax()).wrapping_add(most_carry);

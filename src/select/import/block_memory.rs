@@ -4,12 +4,13 @@ use super::{Importer, Lowering, cannot_select};
 use crate::error::Result;
 use crate::machine::Instr;
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Access, Graph, Id, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::rules::term::{Access, Graph, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::select::ssa::ValueId;
 
-/// llc leaves at most 1,024 bytes, unless the program insists.
+/// llc itself expands any copy above 1,024 bytes, except `memcpy.inline`.
 const MAX_BYTES: u128 = 1 << 15;
 const PIECE_BYTES: u16 = MAX_CONSTANT_WIDTH / 8;
-/// Loads that are in flight at once; each holds registers.
+/// How many pieces are loaded before they are stored. More would raise the register pressure.
 const PIECES_AT_ONCE: usize = 4;
 
 impl<'a> Importer<'_, 'a> {
@@ -48,7 +49,7 @@ impl<'a> Importer<'_, 'a> {
         Ok(())
     }
 
-    /// Of the destination, which is side 0, or the source.
+    /// The address and the access of one piece, in the destination (side 0) or in the source (side 1).
     fn piece(
         &mut self,
         instr: &Instr<'a>,
@@ -56,14 +57,14 @@ impl<'a> Importer<'_, 'a> {
         start: u16,
         bits: Width,
         lowering: &dyn Lowering,
-    ) -> Result<(Id, Access)> {
+    ) -> Result<(ValueId, Access)> {
         let (base, access, _) = self.access(instr, side, side, lowering)?;
         let width = self.builder.facts(base).width;
         let offset = self.builder.constant(width, start.into());
         Ok((self.builder.apply(Op::ADD, width, &[base, offset]), Access { skipped: start, bits, ..access }))
     }
 
-    fn repeated_byte(&mut self, instr: &Instr<'_>, bits: Width) -> Result<Id> {
+    fn repeated_byte(&mut self, instr: &Instr<'_>, bits: Width) -> Result<ValueId> {
         let byte = self.slice(instr.operand(1)?, 0, 8)?;
         let factors = [self.resize(byte, 32, Op::ZEXT), self.builder.constant(32, 0x0101_0101)];
         let word = self.builder.apply(Op::MUL, 32, &factors);

@@ -1,7 +1,7 @@
 //! A function between import and the e-graphs: SSA over [`Node`]s, with its effects in order.
 //!
-//! The passes here need the whole control-flow graph. After them, each use may treat its operand as an
-//! ordinary value of the active lanes, wherever that was defined.
+//! The passes here need the whole control-flow graph. They make divergence explicit, so that afterwards each block can
+//! be selected by itself, without asking which lanes were active where an operand was defined.
 
 mod builder;
 mod cfg;
@@ -10,8 +10,10 @@ mod divergence;
 mod dominators;
 mod fixed;
 mod lane_mask;
+mod print;
 mod ranges;
 mod uniformity;
+mod validate;
 
 use crate::machine::{OwnedInstr, OwnedOperand};
 use rustc_hash::FxHashMap;
@@ -20,7 +22,7 @@ use crate::index::index_type;
 use crate::machine::MemoryOperand;
 use crate::rules::lang::{LocationId, Modes};
 use crate::rules::rewrite::Firing;
-use crate::rules::term::{Facts, Flags, Graph, Id, Node};
+use crate::rules::term::{Facts, Flags, Graph, Node};
 
 pub use builder::FunctionBuilder;
 pub use cfg::{Cfg, Defect};
@@ -35,33 +37,50 @@ index_type! {
     BlockId
 }
 
+index_type! {
+    /// An SSA value, by its position in [`Function::values`].
+    ValueId
+}
+
+impl From<usize> for ValueId {
+    fn from(index: usize) -> Self {
+        Self::new(index)
+    }
+}
+
+impl From<ValueId> for usize {
+    fn from(value: ValueId) -> Self {
+        value.index()
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Function<'a> {
     pub values: Vec<Value>,
     pub blocks: Vec<Block>,
-    /// By [`crate::rules::term::Access::time`].
+    /// The memory operand of each access, by its [`crate::rules::term::Access::time`].
     pub accesses: FxHashMap<u32, MemoryOperand<'a>>,
     /// The operand for each symbol leaf, by its payload: a global, a stack object or a block.
     pub symbols: Vec<OwnedOperand>,
     pub modes: Modes,
     /// The rules that import applied, if they are being recorded.
-    pub history: Option<Vec<Firing>>,
+    pub history: Option<Vec<Firing<ValueId>>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Value {
-    pub node: Node,
+    pub node: Node<ValueId>,
     pub facts: Facts,
     pub flags: Flags,
     /// `None` for a constant or another leaf that any block can make for itself.
     pub block: Option<BlockId>,
-    /// Of the instruction that it came from.
+    /// The line of the input that it came from.
     pub line: u32,
     /// See [`crate::rules::term::Traits::WAVE`].
     pub belongs_to_wave: bool,
 }
 
-/// The active lanes are the same from the end of `entry` to the start of `exit`.
+/// Only the steps in `entry` and `exit` may change which lanes are active.
 #[derive(Debug, Default)]
 pub struct Block {
     pub phis: Vec<Phi>,
@@ -74,37 +93,38 @@ pub struct Block {
     pub last_part: Option<u32>,
     pub notes: Vec<Note>,
     /// Neighbouring elements of a vector that one instruction might compute together. They may be dead.
-    pub pairs: Vec<[Id; 2]>,
+    pub pairs: Vec<[ValueId; 2]>,
 }
 
 /// A line of debug information.
 #[derive(Debug)]
 pub struct Note {
     pub line: u32,
-    /// Such as `!8`. A later note on it outdates this one.
+    /// The source variable, such as `!8`. A later note on the same variable outdates this one.
     pub variable: String,
     /// With a placeholder for each of `values`.
     pub instr: OwnedInstr,
     /// The parts of each register that it names. They may be dead.
-    pub values: Vec<Vec<Id>>,
+    pub values: Vec<Vec<ValueId>>,
 }
 
 #[derive(Debug)]
 pub struct Phi {
-    pub value: Id,
-    pub inputs: Vec<(BlockId, Id)>,
-    /// Some active lanes may never have been given the value, so it must be kept once for the wave.
+    pub value: ValueId,
+    pub inputs: Vec<(BlockId, ValueId)>,
+    /// If the phi is uniform, it must be in a scalar register: in a vector one, lanes that came by a path with no
+    /// value would read garbage.
     pub needs_uniform_location: bool,
 }
 
 #[derive(Debug)]
 pub enum Step {
     /// Where the input computed this value. The order is only a hint.
-    Compute(Id),
+    Compute(ValueId),
     /// Where the loads with this [`crate::rules::term::Access::time`] happen.
     Access(u32),
     /// A value of no width, which must be computed here.
-    Effect(Id),
+    Effect(ValueId),
     Fixed(Box<Fixed>),
 }
 
@@ -114,13 +134,13 @@ impl Block {
     }
 
     /// The values of the [`Step::Compute`]s.
-    pub fn computed(&self) -> impl Iterator<Item = Id> {
+    pub fn computed(&self) -> impl Iterator<Item = ValueId> {
         self.steps.iter().filter_map(|step| if let Step::Compute(value) = step { Some(*value) } else { None })
     }
 }
 
 impl Step {
-    /// Of the instruction that it came from.
+    /// The line of the input that it came from.
     pub fn line(&self, function: &Function<'_>) -> Option<u32> {
         match self {
             Self::Compute(value) | Self::Effect(value) => Some(function[*value].line),
@@ -130,7 +150,7 @@ impl Step {
     }
 
     /// The values that this step needs, and where.
-    pub fn demands(&self) -> impl Iterator<Item = (Id, LocationId)> {
+    pub fn demands(&self) -> impl Iterator<Item = (ValueId, LocationId)> {
         let (effect, uses) = match self {
             Self::Effect(value) => (Some((*value, LocationId::EFFECT)), &[][..]),
             Self::Fixed(fixed) => (None, &fixed.uses[..]),
@@ -146,26 +166,26 @@ impl Function<'_> {
     }
 }
 
-impl std::ops::Index<Id> for Function<'_> {
+impl std::ops::Index<ValueId> for Function<'_> {
     type Output = Value;
 
-    fn index(&self, value: Id) -> &Value {
-        &self.values[usize::from(value)]
+    fn index(&self, value: ValueId) -> &Value {
+        &self.values[value.index()]
     }
 }
 
-impl std::ops::IndexMut<Id> for Function<'_> {
-    fn index_mut(&mut self, value: Id) -> &mut Value {
-        &mut self.values[usize::from(value)]
+impl std::ops::IndexMut<ValueId> for Function<'_> {
+    fn index_mut(&mut self, value: ValueId) -> &mut Value {
+        &mut self.values[value.index()]
     }
 }
 
-impl Graph for Function<'_> {
-    fn nodes(&self, value: Id) -> &[Node] {
+impl Graph<ValueId> for Function<'_> {
+    fn nodes(&self, value: ValueId) -> &[Node<ValueId>] {
         std::slice::from_ref(&self[value].node)
     }
 
-    fn facts(&self, value: Id) -> &Facts {
+    fn facts(&self, value: ValueId) -> &Facts {
         &self[value].facts
     }
 }

@@ -4,9 +4,9 @@ use super::Function;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::LocationId;
-use crate::rules::term::{Id, Op, Traits};
+use crate::rules::term::{Op, Traits};
 use crate::select::import::{Branch, Importer, Lowering};
-use crate::select::ssa::{Fixed, Step, held_in};
+use crate::select::ssa::{Fixed, Step, ValueId, held_in};
 
 /// A pseudo-instruction of structured control flow, which llc expands to changes of EXEC.
 fn changing_exec(instr: OwnedInstr) -> Fixed {
@@ -18,13 +18,13 @@ pub struct Pending {
     /// The virtual register that the branch must test.
     condition: Option<u32>,
     opcode: &'static str,
-    operand: (Id, LocationId),
+    operand: (ValueId, LocationId),
     /// The lanes to bring back later.
-    saved: Option<Id>,
+    saved: Option<ValueId>,
 }
 
 impl Function<'_, '_> {
-    /// Imports `instr` if it is one of these. Returns false for any other.
+    /// Imports `instr` if it calls an intrinsic of structured control flow. Returns false for anything else.
     pub(super) fn import_control(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -61,7 +61,8 @@ impl Function<'_, '_> {
         Ok(true)
     }
 
-    /// Each of the three falls into the taken side, and jumps to the other when no lane is left for it.
+    /// Imports `branch` if it tests the result of `amdgcn.if`, `else` or `loop`. Their pseudo-instructions go on to the
+    /// taken side, and jump to the other only when no lane is left for the taken one.
     pub(super) fn import_branch(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -82,7 +83,8 @@ impl Function<'_, '_> {
         Ok(true)
     }
 
-    /// The lanes come back before anything else in the block. Pure values lose nothing by that.
+    /// `end.cf` re-enables the waiting lanes, and is moved to the start of its block. That is harmless if only pure
+    /// values come before it: they are just computed in more lanes.
     fn import_end(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
         let mask = self.mask(importer, instr.operand(1)?)?;
         let (block, operators) = (importer.builder.block(), &self.tables.operators);
@@ -103,7 +105,7 @@ impl Function<'_, '_> {
         Ok(())
     }
 
-    fn mask(&self, importer: &mut Importer<'_, '_>, operand: &Operand<'_>) -> Result<Id> {
+    fn mask(&self, importer: &mut Importer<'_, '_>, operand: &Operand<'_>) -> Result<ValueId> {
         self.check_wave_size(importer, operand)?;
         importer.value(operand)
     }
