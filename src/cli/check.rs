@@ -11,7 +11,7 @@ use super::print;
 use super::settings::DriverOptions;
 use crate::compile::{Driver, Input};
 use crate::error::{Error, ErrorKind, Result};
-use crate::verify::check::{Evidence, FileCheck, Finding, Settings, Verdict};
+use crate::verify::check::{Evidence, FileCheck, Finding, TrialSettings, Verdict};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  eggsel check examples --cpu gfx1100 --after-llc")]
@@ -76,8 +76,11 @@ pub fn check(arguments: &Arguments) -> Result<()> {
 
 fn check_file(job: &Job, arguments: &Arguments, driver: &Driver) -> Result<Vec<Finding>> {
     let selected = arguments.selected.as_deref().map(|path| selected_path(path, job));
-    let settings =
-        Settings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: selected.is_some() };
+    let settings = TrialSettings {
+        seed: arguments.seed,
+        trials: arguments.trials.get(),
+        is_foreign: selected.is_some(),
+    };
     FileCheck { driver, selected, after_llc: arguments.after_llc, settings }.findings(Input::read(&job.path)?)
 }
 
@@ -88,7 +91,7 @@ fn selected_path(path: &Path, job: &Job) -> PathBuf {
 }
 
 impl Totals {
-    /// Returns what to print of it.
+    /// Counts `finding`, and returns its lines of the report.
     fn add(&mut self, path: &Path, finding: Finding) -> String {
         let path = path.display();
         let (count, text) = match finding {

@@ -16,7 +16,7 @@ pub struct FileUses {
     prints: bool,
 }
 
-/// An output, by what messages call it.
+/// An output, and the name that messages give it.
 struct Output {
     name: String,
     destination: Destination,

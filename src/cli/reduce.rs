@@ -10,7 +10,7 @@ use super::settings::DriverOptions;
 use crate::compile::{Input, position_of, write_file};
 use crate::error::{Error, ErrorKind, Result};
 use crate::study::reduce::{self, Reduced, Reducer};
-use crate::verify::check::{Expectation, Settings};
+use crate::verify::check::{Expectation, TrialSettings};
 use crate::verify::shrink::instruction_count;
 
 #[derive(Debug, clap::Args)]
@@ -76,11 +76,13 @@ pub fn reduce(arguments: &Arguments) -> Result<()> {
     if names.is_empty() {
         driver.translate(&input)?;
     }
+    let own_arguments = std::env::args_os().skip(1).filter(|argument| argument != "--");
     let reducer = Reducer {
         driver: &driver,
         expectations: &expectations,
-        settings: Settings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: false },
+        settings: TrialSettings { seed: arguments.seed, trials: arguments.trials.get(), is_foreign: false },
         after_llc: arguments.after_llc,
+        probe_arguments: own_arguments.chain(["--probe".into()]).collect(),
     };
     let wants_ir = arguments.output.extension().is_some_and(|extension| extension == "ll");
     let mut refusal = None;

@@ -213,7 +213,7 @@ impl Settings {
         Ok(self.disable.iter().fold(selector, Selector::without_rules))
     }
 
-    /// An option that would change nothing would spoil an experiment without a word.
+    /// Refuses an option that would have no effect, since that would silently spoil an experiment.
     fn check_agreement(&self) -> Result<()> {
         let is_greedy = self.selector == Some(SelectorChoice::Greedy);
         let is_exact = self.effort == Some(EffortChoice::Exact);

@@ -7,7 +7,8 @@ use crate::{Selection, Selector};
 
 const NOT_YET_TRIED: &str = "not yet tried";
 
-/// What `resume` makes of `selection`. If the selector falls back, `selection` may become one with more functions left to llc.
+/// Runs `resume`, which is llc, on `selection`. If llc rejects that and the selector falls back, `selection` is
+/// replaced by one that leaves the rejected functions to llc.
 pub fn resume_or_fall_back(
     generic: &GenericFile,
     selection: &mut Selection,
@@ -28,7 +29,7 @@ pub fn resume_or_fall_back(
         return Err(rejection());
     }
 
-    // Start with every function left to llc, and take back as many as it accepts, by halves.
+    // Start with every function left to llc, and bisect to take back as many as it accepts.
     let selected = selection.stats().functions.iter().filter(|function| function.fallback.is_none());
     let names: Vec<String> = selected.map(|function| function.name.clone()).collect();
     let mut selector = Selector::clone(&generic.selector);

@@ -43,8 +43,8 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     })
 }
 
-/// Makes a space of each tab outside quotes, and a line end of each carriage return in a file that has no other.
-fn respell(text: &mut [u8]) {
+/// Replaces tabs outside quotes by spaces. In a file without line feeds, carriage returns become line feeds.
+fn normalize_white_space(text: &mut [u8]) {
     if memchr::memchr(b'\n', text).is_none() {
         text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
@@ -58,14 +58,14 @@ fn respell(text: &mut [u8]) {
 }
 
 impl Input {
-    /// Text loses its byte-order mark, and is respelt.
+    /// Text loses its byte-order mark, and has its white space normalized.
     pub fn read(path: &Path) -> Result<Self> {
         let mut input = Self { name: name_of(path), bytes: read_file(path, MAX_INPUT_BYTES)? };
         if input.bytes.starts_with("\u{feff}".as_bytes()) {
             input.bytes.drain(..'\u{feff}'.len_utf8());
         }
         if !input.is_bitcode() {
-            respell(&mut input.bytes);
+            normalize_white_space(&mut input.bytes);
         }
         Ok(input)
     }

@@ -33,7 +33,7 @@ macro_rules! measures {
     };
 }
 
-// The first that two rows both have decides which of them wins.
+// In order of priority: two results are ranked by the first measure that both have.
 measures!(instructions, words, packets, cost, lower_bound, issue, bytes, sgprs, vgprs, scratch, occupancy);
 
 /// One of LLVM's selectors.

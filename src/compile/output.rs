@@ -85,13 +85,13 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     })
 }
 
-/// The paths that files have been staged at. While it is held, no signal ends the process.
+/// The paths that files have been staged at. The signal handler waits for this lock before it ends the process.
 fn staged_paths() -> MutexGuard<'static, Vec<PathBuf>> {
     static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Has Ctrl-C and `kill` remove the staged files first, and a limit on file size fail the write and not the process.
+/// Makes SIGINT and SIGTERM remove the staged files. SIGXFSZ is ignored, so that a size limit only fails the write.
 #[cfg(unix)]
 fn watch_signals() {
     use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};

@@ -25,13 +25,13 @@ impl GenericFile {
         Ok(text + module.trailer)
     }
 
-    /// What `work` makes of each function by itself.
+    /// Runs `work` on each function by itself.
     pub fn each_alone<T>(&self, work: impl Fn(&str) -> Result<T>) -> Result<Vec<Result<T>>> {
         let count = Module::parse(&self.text)?.functions.len();
         Ok((0..count).map(|index| work(&self.only_function(index)?)).collect())
     }
 
-    /// What `work` makes of the file. If it fails, the same for each half, so that every error is of one function.
+    /// Runs `work` on the file. If that fails, it bisects the functions until each error belongs to a single one.
     /// The IR of a part defines only the functions whose MIR it has, which llc insists on.
     pub fn in_parts<T>(&self, work: impl Fn(&str) -> Result<T>) -> Result<Vec<Result<T>>> {
         let module = Module::parse(&self.text)?;

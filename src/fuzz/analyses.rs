@@ -20,7 +20,7 @@ fn known_bits_and_uniformity_hold_in_the_interpreter() {
     for seed in 0..600 {
         let text = generate::program(&<[u8; 400]>::arbitrary(random), 32);
         let module = Module::parse(&text).unwrap();
-        let function = check::Function::parse(&module, &module.functions[0], &selector).unwrap();
+        let function = check::LoadedFunction::parse(&module, &module.functions[0], &selector).unwrap();
         let exec = u64::from(u32::arbitrary(&mut Gen::from_size_and_seed(1, seed)) | 4);
         let launch = Launch { exec, ..Launch::one_wave(32, seed) };
         let launcher = Launcher::new(&function);

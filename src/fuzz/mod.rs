@@ -146,7 +146,7 @@ mod tests {
             let selection = selector.select("generated", &generic).unwrap();
             llc(&selection, "-filetype=null");
             let optimized = llc(&selection, "-stop-after=si-shrink-instructions");
-            let settings = crate::verify::check::Settings { seed, trials: TRIALS, is_foreign: false };
+            let settings = crate::verify::check::TrialSettings { seed, trials: TRIALS, is_foreign: false };
             let verdicts =
                 crate::verify::check::check(selector, &generic, &optimized, &[], settings).unwrap();
             assert_eq!(verdicts.len(), 200);

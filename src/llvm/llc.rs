@@ -20,7 +20,7 @@ pub struct Llc(PathBuf);
 #[derive(Debug)]
 pub struct LlcFailure {
     pub text: String,
-    /// It died of a fault of its own, and did not turn its input down.
+    /// Whether llc crashed, as opposed to rejecting its input.
     pub is_crash: bool,
 }
 
@@ -68,7 +68,7 @@ impl Llc {
         Ok(String::from_utf8_lossy(&printed).into_owned())
     }
 
-    /// Returns what llc writes, or else its complaint.
+    /// Runs llc on `input`, and returns its output. Its warnings go to standard error.
     pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, LlcFailure> {
         let _span = tracing::info_span!("llc", ?arguments).entered();
         let mut command = Command::new(&self.0);

@@ -1,14 +1,14 @@
 //! AMDGPU's part of the interpreter: physical registers, intrinsics, address spaces and stack objects.
 
 use super::launch::{
-    CONSTANT, Convention, FLAT, KERNARG_SEGMENT, LOCAL, Layout, PRIVATE, PRIVATE_BASE, SHARED_BASE, exists,
-    place_of,
+    CONSTANT, Convention, FLAT, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE, SymbolLayout,
+    exists, place_of,
 };
 use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::term::{Id, Op};
 use crate::select::target::Source;
-use crate::verify::execute::{Place, Registers, Start, Stop};
-use crate::verify::interpret::{Access, Decoded, Decoder, Dialect, LaneOp, Step, malformed, operand};
+use crate::verify::execute::{Place, Registers, Stop, WaveStart};
+use crate::verify::interpret::{Decoded, Decoder, Dialect, LaneOp, MemoryAccess, Step, malformed, operand};
 
 /// The intrinsics that read what the launch sets up, and their keys in `argumentInfo`.
 const LAUNCH_VALUES: [(&str, &str); 11] = [
@@ -30,13 +30,13 @@ const MAX_POINTER_CHAIN: usize = 16;
 
 pub struct AmdgpuDialect<'c> {
     convention: &'c Convention,
-    layout: &'c Layout,
+    layout: &'c SymbolLayout,
     /// Whether llc may give two stack objects one slot: there are several, and they have lifetime markers.
     may_share_slots: bool,
 }
 
 impl<'c> AmdgpuDialect<'c> {
-    pub fn new(source: Source<'_, '_>, convention: &'c Convention, layout: &'c Layout) -> Self {
+    pub fn new(source: Source<'_, '_>, convention: &'c Convention, layout: &'c SymbolLayout) -> Self {
         let may_share_slots = source.fields.records("stack").count() > 1
             && source.body.instrs().any(|instr| instr.opcode == "LIFETIME_START");
         Self { convention, layout, may_share_slots }
@@ -48,7 +48,7 @@ impl Dialect for AmdgpuDialect<'_> {
         match instr.opcode {
             "LIFETIME_START" | "LIFETIME_END" => {
                 let object = self.layout.stack_object(operand(instr, 0)?.symbol().unwrap_or(""));
-                decoder.slots.push(Step::Forget(object.ok_or_else(|| malformed(instr))?));
+                decoder.temps.push(Step::Forget(object.ok_or_else(|| malformed(instr))?));
             }
             "G_GLOBAL_VALUE" | "G_FRAME_INDEX" => {
                 let name = operand(instr, 0)?.symbol().map_err(|_| malformed(instr))?;
@@ -73,7 +73,7 @@ impl Dialect for AmdgpuDialect<'_> {
         }
     }
 
-    fn amend_access(&self, access: &mut Access, operand: &MemoryOperand<'_>) -> Decoded {
+    fn amend_access(&self, access: &mut MemoryAccess, operand: &MemoryOperand<'_>) -> Decoded {
         // GDS and 32-bit pointers to constants are not modelled.
         if matches!(access.space, 2 | 6) {
             return Err(Stop::unsupported(format!("the interpreter has no address space {}", access.space)));
@@ -104,15 +104,15 @@ impl Dialect for AmdgpuDialect<'_> {
         &[SHARED_BASE, PRIVATE_BASE]
     }
 
-    fn place(&self, start: &Start, space: u8, address: u64, lane: usize) -> Option<Place> {
+    fn place(&self, start: &WaveStart, space: u8, address: u64, lane: usize) -> Option<Place> {
         Some(place_of(start, space, address, lane)).filter(|&place| exists(place))
     }
 
     fn starts_undefined(&self, place: Place) -> bool {
-        Layout::is_in_frame(place)
+        SymbolLayout::is_in_frame(place)
     }
 
-    fn launch_value(&self, start: &Start, key: &str, lane: usize) -> Option<u64> {
+    fn launch_value(&self, start: &WaveStart, key: &str, lane: usize) -> Option<u64> {
         self.convention.value(key, start.group_id, start.item_ids[lane])
     }
 }
@@ -131,12 +131,12 @@ fn decode_operation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded
             None => return Ok(false),
         },
         Some("unreachable") => {
-            decoder.slots.push(Step::Unreachable);
+            decoder.temps.push(Step::Unreachable);
             return Ok(true);
         }
         Some("s.barrier.signal" | "sched.barrier") => return Ok(true),
         Some(name @ ("s.barrier" | "s.barrier.wait" | "wave.barrier")) => {
-            decoder.slots.push(if name == "wave.barrier" { Step::Fence } else { Step::Barrier });
+            decoder.temps.push(if name == "wave.barrier" { Step::Fence } else { Step::Barrier });
             return Ok(true);
         }
         // The lanes that wait at this block have joined already.
@@ -155,30 +155,30 @@ fn decode_operation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded
 fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> Decoded<Option<Vec<Id>>> {
     let Ok((_, width)) = decoder.shape(instr, 0) else { return Ok(None) };
     if let Some(&(_, key)) = LAUNCH_VALUES.iter().find(|entry| entry.0 == name) {
-        let result = decoder.slots.fresh(width);
-        decoder.slots.push(Step::LaunchValue { result, key });
+        let result = decoder.temps.fresh(width);
+        decoder.temps.push(Step::LaunchValue { result, key });
         return Ok(Some(vec![result]));
     }
     let result = match name {
         "is.shared" | "is.private" => {
-            let high = decoder.scalar(instr, 1).map(|pointer| decoder.slots.extract(pointer, 32, 32))?;
-            decoder.slots.compare(
+            let high = decoder.scalar(instr, 1).map(|pointer| decoder.temps.extract(pointer, 32, 32))?;
+            decoder.temps.compare(
                 Op::EQ,
                 high,
                 aperture_base(if name == "is.shared" { LOCAL } else { PRIVATE }) >> 32,
             )
         }
-        "wavefrontsize" => decoder.slots.number(width, decoder.slots.tables.layout.lanes.into()),
+        "wavefrontsize" => decoder.temps.number(width, decoder.temps.tables.layout.lanes.into()),
         "inverse.ballot" => {
             let (mask, own) = (decoder.scalar(instr, 1)?, decoder.cross_lane(LaneOp::Number, 32, &[]));
-            let mask = decoder.cross_lane(LaneOp::First, decoder.slots.width(mask), &[mask, mask]);
-            let shifted = decoder.slots.apply(Op::LSHR, decoder.slots.width(mask), &[mask, own]);
-            decoder.slots.extract(shifted, 0, 1)
+            let mask = decoder.cross_lane(LaneOp::First, decoder.temps.width(mask), &[mask, mask]);
+            let shifted = decoder.temps.apply(Op::LSHR, decoder.temps.width(mask), &[mask, own]);
+            decoder.temps.extract(shifted, 0, 1)
         }
         "ballot" => decoder.cross_lane(LaneOp::Ballot, width, &[decoder.scalar(instr, 1)?]),
         "if.break" => {
             let leaving = decoder.cross_lane(LaneOp::Ballot, width, &[decoder.scalar(instr, 1)?]);
-            decoder.slots.apply(Op::OR, width, &[leaving, decoder.scalar(instr, 2)?])
+            decoder.temps.apply(Op::OR, width, &[leaving, decoder.scalar(instr, 2)?])
         }
         "readfirstlane" | "readlane" => {
             let op = if name == "readlane" { LaneOp::Read } else { LaneOp::First };
@@ -192,21 +192,21 @@ fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> De
         "writelane" => return write_lane(decoder, instr).map(Some),
         "mbcnt.lo" | "mbcnt.hi" => {
             let (own, all) =
-                (decoder.cross_lane(LaneOp::Number, 32, &[]), decoder.slots.number(64, u128::MAX));
-            let from_own = decoder.slots.apply(Op::SHL, 64, &[all, own]);
-            let below = decoder.slots.apply(Op::XOR, 64, &[from_own, all]);
-            let half = decoder.slots.extract(below, if name == "mbcnt.lo" { 0 } else { 32 }, 32);
-            let counted = decoder.slots.apply(Op::AND, 32, &[half, decoder.scalar(instr, 1)?]);
-            let count = decoder.slots.apply(Op::CTPOP, 32, &[counted]);
-            decoder.slots.apply(Op::ADD, 32, &[count, decoder.scalar(instr, 2)?])
+                (decoder.cross_lane(LaneOp::Number, 32, &[]), decoder.temps.number(64, u128::MAX));
+            let from_own = decoder.temps.apply(Op::SHL, 64, &[all, own]);
+            let below = decoder.temps.apply(Op::XOR, 64, &[from_own, all]);
+            let half = decoder.temps.extract(below, if name == "mbcnt.lo" { 0 } else { 32 }, 32);
+            let counted = decoder.temps.apply(Op::AND, 32, &[half, decoder.scalar(instr, 1)?]);
+            let count = decoder.temps.apply(Op::CTPOP, 32, &[counted]);
+            decoder.temps.apply(Op::ADD, 32, &[count, decoder.scalar(instr, 2)?])
         }
         "mul.u24" | "mul.i24" => {
             let extension = if name == "mul.u24" { Op::ZEXT } else { Op::SEXT };
             let factors = [decoder.scalar(instr, 1)?, decoder.scalar(instr, 2)?].map(|factor| {
-                let low = decoder.slots.extract(factor, 0, 24);
-                decoder.slots.resize(low, width, extension)
+                let low = decoder.temps.extract(factor, 0, 24);
+                decoder.temps.resize(low, width, extension)
             });
-            decoder.slots.apply(Op::MUL, width, &factors)
+            decoder.temps.apply(Op::MUL, width, &factors)
         }
         _ => return Ok(None),
     };
@@ -220,26 +220,32 @@ fn launch_size(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> 
     let (Some(row), Some(axis)) = (row, ["x", "y", "z"].iter().position(|&known| known == axis)) else {
         return Err(Stop::unsupported(format!("the interpreter has no {}", instr.name())));
     };
-    let address = decoder.slots.number(64, u128::from(KERNARG_SEGMENT) + 4 * (3 * row + axis) as u128);
-    let access =
-        Access { address, space: CONSTANT, align: 4, is_ordered: false, is_unwritten: true, bounds: None };
-    let parts = vec![decoder.slots.fresh(32)];
-    decoder.slots.push(Step::Load { parts: parts.clone(), access });
+    let address = decoder.temps.number(64, u128::from(KERNARG_SEGMENT) + 4 * (3 * row + axis) as u128);
+    let access = MemoryAccess {
+        address,
+        space: CONSTANT,
+        align: 4,
+        is_ordered: false,
+        is_unwritten: true,
+        bounds: None,
+    };
+    let parts = vec![decoder.temps.fresh(32)];
+    decoder.temps.push(Step::Load { parts: parts.clone(), access });
     Ok(parts)
 }
 
 /// The value and the lane must be uniform. Where they are not, LLVM reads them from the first active lane.
 fn write_lane(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<Id>> {
     let (own, lane) = (decoder.cross_lane(LaneOp::Number, 32, &[]), decoder.scalar(instr, 2)?);
-    let lane = decoder.cross_lane(LaneOp::First, decoder.slots.width(lane), &[lane]);
-    let is_own = decoder.slots.apply(Op::EQ, 1, &[own, lane]);
-    let in_range = decoder.slots.compare(Op::ULT, lane, decoder.slots.tables.layout.lanes.into());
+    let lane = decoder.cross_lane(LaneOp::First, decoder.temps.width(lane), &[lane]);
+    let is_own = decoder.temps.apply(Op::EQ, 1, &[own, lane]);
+    let in_range = decoder.temps.compare(Op::ULT, lane, decoder.temps.tables.layout.lanes.into());
     let (new, old) = (decoder.elements(instr, 1)?, decoder.elements(instr, 3)?);
     let write = |(new, old): (Id, Id)| {
-        let width = decoder.slots.width(new);
+        let width = decoder.temps.width(new);
         let new = decoder.cross_lane(LaneOp::First, width, &[new]);
-        let chosen = decoder.slots.apply(Op::SELECT, width, &[is_own, new, old]);
-        decoder.slots.only_if(in_range, chosen)
+        let chosen = decoder.temps.apply(Op::SELECT, width, &[is_own, new, old]);
+        decoder.temps.only_if(in_range, chosen)
     };
     Ok(new.into_iter().zip(old).map(write).collect())
 }
@@ -249,12 +255,12 @@ fn structured_branch(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &st
     let mut condition = decoder.scalar(instr, 1)?;
     if name != "if" {
         let own = decoder.cross_lane(LaneOp::Number, 32, &[]);
-        let shifted = decoder.slots.apply(Op::LSHR, decoder.slots.width(condition), &[condition, own]);
-        condition = decoder.slots.extract(shifted, 0, 1);
+        let shifted = decoder.temps.apply(Op::LSHR, decoder.temps.width(condition), &[condition, own]);
+        condition = decoder.temps.extract(shifted, 0, 1);
     }
     decoder.structured = Some((condition, name == "loop"));
     if name != "loop" {
-        let skips = decoder.slots.compare(Op::EQ, condition, 0);
+        let skips = decoder.temps.compare(Op::EQ, condition, 0);
         let waiting = decoder.cross_lane(LaneOp::Ballot, decoder.shape(instr, 1)?.1, &[skips]);
         decoder.define(instr, 1, &[waiting])?;
     }
@@ -268,7 +274,7 @@ fn copy(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
     };
     if let Some(name @ ("$src_shared_base" | "$src_private_base")) = from.physical() {
         let base =
-            decoder.slots.number(64, aperture_base(if name.contains("shared") { LOCAL } else { PRIVATE }));
+            decoder.temps.number(64, aperture_base(if name.contains("shared") { LOCAL } else { PRIVATE }));
         return decoder.define(instr, 0, &[base]).map(|()| true);
     }
     let names: Vec<String> = Registers::parts(register).map(str::to_owned).collect();
@@ -278,16 +284,16 @@ fn copy(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
     if to.is_physical() {
         // One poison element must not spoil its neighbour in the word.
         let elements = decoder.elements(instr, 0)?;
-        let freeze = |element| decoder.slots.apply(Op::FREEZE, decoder.slots.width(element), &[element]);
+        let freeze = |element| decoder.temps.apply(Op::FREEZE, decoder.temps.width(element), &[element]);
         let elements: Vec<Id> = elements.into_iter().map(freeze).collect();
-        for (value, name) in decoder.slots.regroup(&elements, names.len(), 32).into_iter().zip(names) {
-            decoder.slots.push(Step::WriteRegister { name, value });
+        for (value, name) in decoder.temps.regroup(&elements, names.len(), 32).into_iter().zip(names) {
+            decoder.temps.push(Step::WriteRegister { name, value });
         }
         return Ok(true);
     }
     let read = |name: String| {
-        let result = decoder.slots.fresh(32);
-        decoder.slots.push(Step::ReadRegister { result, is_scalar: !name.starts_with('v'), name });
+        let result = decoder.temps.fresh(32);
+        decoder.temps.push(Step::ReadRegister { result, is_scalar: !name.starts_with('v'), name });
         result
     };
     let words: Vec<Id> = names.into_iter().map(read).collect();
@@ -299,19 +305,19 @@ fn cast(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<Id>> {
     let space = |operand| decoder.source.body.type_of(operand).and_then(|ty| ty.address_space());
     let spaces = (space(operand(instr, 0)?), instr.defs().first().and_then(space));
     let (width, pointers) = (decoder.shape(instr, 0)?.1, decoder.elements(instr, 0)?);
-    let slots = &mut decoder.slots;
+    let temps = &mut decoder.temps;
     let cast = |pointer: Id| {
         let (null, new_null, moved) = match spaces {
-            (Some(FLAT), Some(LOCAL | PRIVATE)) => (0, u128::MAX, slots.extract(pointer, 0, 32)),
+            (Some(FLAT), Some(LOCAL | PRIVATE)) => (0, u128::MAX, temps.extract(pointer, 0, 32)),
             (Some(from @ (LOCAL | PRIVATE)), Some(FLAT)) => {
-                let high = slots.number(32, aperture_base(from) >> 32);
-                (u32::MAX.into(), 0, slots.apply(Op::CONCAT, 64, &[pointer, high]))
+                let high = temps.number(32, aperture_base(from) >> 32);
+                (u32::MAX.into(), 0, temps.apply(Op::CONCAT, 64, &[pointer, high]))
             }
-            _ if width == 64 && slots.width(pointer) == 64 => return Ok(pointer),
+            _ if width == 64 && temps.width(pointer) == 64 => return Ok(pointer),
             _ => return Err(malformed(instr)),
         };
-        let choice = [slots.compare(Op::EQ, pointer, null), slots.number(width, new_null), moved];
-        Ok(slots.apply(Op::SELECT, width, &choice))
+        let choice = [temps.compare(Op::EQ, pointer, null), temps.number(width, new_null), moved];
+        Ok(temps.apply(Op::SELECT, width, &choice))
     };
     pointers.into_iter().map(cast).collect()
 }

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use crate::verify::semantics::{Format, LaneMove, Model, TargetOperators, Value, scale};
+use crate::verify::semantics::{Format, LaneMove, Model, SizedBits, TargetOperators, scale};
 
 pub const OPERATORS: TargetOperators = TargetOperators {
     model,
@@ -41,7 +41,7 @@ fn model(name: &str) -> Option<Model> {
     })
 }
 
-fn estimate(format: Format, args: &[Value], function: fn(f64) -> f64) -> Option<u128> {
+fn estimate(format: Format, args: &[SizedBits], function: fn(f64) -> f64) -> Option<u128> {
     let format = if format.width == 32 { Format { flushes: true, spares: None, ..format } } else { format };
     let truth = function(format.read(args[0].0));
     let nearest = format.round(truth);
@@ -56,7 +56,7 @@ fn estimate(format: Format, args: &[Value], function: fn(f64) -> f64) -> Option<
 
 /// Newton's method cannot repair the worse estimate where the fraction is all ones. AMD's own sequence for
 /// division has no step for that case, so the hardware is taken to give the better one there.
-fn reciprocal(format: Format, args: &[Value]) -> Option<u128> {
+fn reciprocal(format: Format, args: &[SizedBits]) -> Option<u128> {
     let is_all_ones = args[0].0.trailing_ones() >= format.fraction_bits.into();
     estimate(format, if is_all_ones { &args[..1] } else { args }, f64::recip)
 }
@@ -74,7 +74,7 @@ const TWO_OVER_PI: &[u8] = b"\
     5a0a6d1f6d367ecf27cb09b74f463f669e5fea2d7527bac7ebe5f17b3d0739f78a5292ea6bfb5fb11f8d5d0856033046fc7b";
 
 /// The n-th run of 53 bits of 2 / pi, not counting those that only add whole turns to a product with x.
-fn trig_preop(format: Format, args: &[Value]) -> Option<u128> {
+fn trig_preop(format: Format, args: &[SizedBits]) -> Option<u128> {
     let exponent = format.exponent(args[0].0);
     let skipped = (args[1].0 as usize & 31) * 53 + (exponent - 1077).max(0) as usize;
     let bit = |index: usize| {
@@ -95,7 +95,7 @@ fn division_step(format: Format) -> Option<i32> {
 }
 
 /// The scaled denominator, the scaled numerator, and whether the quotient must be scaled back.
-fn div_scale(format: Format, args: &[Value]) -> Option<[u128; 3]> {
+fn div_scale(format: Format, args: &[SizedBits]) -> Option<[u128; 3]> {
     let step = division_step(format)?;
     let (far, huge, tiny) = if format.width == 32 { (96, 253, 24) } else { (768, 2045, 53) };
     let (denominator, numerator) = (format.read(args[0].0), format.read(args[1].0));
@@ -120,7 +120,7 @@ fn div_scale(format: Format, args: &[Value]) -> Option<[u128; 3]> {
 }
 
 /// An fma that scales its result before it rounds. Rounding to odd in a wider format keeps that one rounding.
-fn div_fmas(format: Format, args: &[Value]) -> Option<u128> {
+fn div_fmas(format: Format, args: &[SizedBits]) -> Option<u128> {
     let step = division_step(format)?;
     let operands = [0, 1, 2].map(|index| Format { flushes: false, ..format }.read(args[index].0));
     let [a, b, c]: [Quad; 3] =
@@ -135,8 +135,8 @@ fn div_fmas(format: Format, args: &[Value]) -> Option<u128> {
     }))
 }
 
-/// Settles the special cases of a division, and otherwise gives the quotient its sign.
-fn div_fixup(format: Format, args: &[Value]) -> Option<u128> {
+/// Handles the special cases of a division, and otherwise gives the quotient its sign.
+fn div_fixup(format: Format, args: &[SizedBits]) -> Option<u128> {
     let [quotient, denominator, numerator] = [0, 1, 2].map(|index| format.read(args[index].0));
     if [denominator, numerator].iter().any(|operand| *operand == 0.0 || !operand.is_finite()) {
         return Some(format.round(numerator / denominator));

@@ -8,7 +8,9 @@ use crate::machine::{Instr, Operand};
 use crate::rules::lang::Instruction;
 use crate::rules::term::{Id, Op, Width};
 use crate::verify::execute::Stop;
-use crate::verify::interpret::{Access, Decoded, Decoder, Dialect, Step, immediate, malformed, operand};
+use crate::verify::interpret::{
+    Decoded, Decoder, Dialect, MemoryAccess, Step, immediate, malformed, operand,
+};
 
 pub struct HlxDialect;
 
@@ -18,7 +20,7 @@ impl Dialect for HlxDialect {
         let parts = match (instr.opcode, physical(instr.defs()), physical(instr.uses())) {
             ("COPY", Some(register), _) => {
                 let (address, parts) = (
-                    decoder.slots.number(32, register_address(register).into()),
+                    decoder.temps.number(32, register_address(register).into()),
                     decoder.elements(instr, 0)?,
                 );
                 write_at(decoder, address, parts);
@@ -26,20 +28,20 @@ impl Dialect for HlxDialect {
             }
             ("COPY", _, Some(register)) => {
                 let (address, (count, width)) =
-                    (decoder.slots.number(32, register_address(register).into()), decoder.shape(instr, 0)?);
+                    (decoder.temps.number(32, register_address(register).into()), decoder.shape(instr, 0)?);
                 read_at(decoder, address, count, width.next_multiple_of(8))
             }
             ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", ..) => {
                 let address =
                     Objects::new(decoder.source)?.address(operand(instr, 0)?.symbol().unwrap_or(""))?;
-                vec![decoder.slots.number(32, address.into())]
+                vec![decoder.temps.number(32, address.into())]
             }
             ("LIFETIME_START" | "LIFETIME_END", ..) => return Ok(true),
             ("G_SPLAT_VECTOR", ..) => {
                 let ((count, width), element) = (decoder.shape(instr, 0)?, decoder.scalar(instr, 0)?);
-                vec![decoder.slots.extract(element, 0, width); count]
+                vec![decoder.temps.extract(element, 0, width); count]
             }
-            _ => match intrinsic(instr, decoder.slots.tables) {
+            _ => match intrinsic(instr, decoder.temps.tables) {
                 Some(called) => call_intrinsic(decoder, instr, called)?,
                 None => return Ok(false),
             },
@@ -53,23 +55,23 @@ impl Dialect for HlxDialect {
 }
 
 fn read_at(decoder: &mut Decoder<'_, '_>, address: Id, count: usize, width: Width) -> Vec<Id> {
-    let parts: Vec<Id> = (0..count).map(|_| decoder.slots.fresh(width)).collect();
-    decoder.slots.push(Step::Load { parts: parts.clone(), access: plain(address) });
+    let parts: Vec<Id> = (0..count).map(|_| decoder.temps.fresh(width)).collect();
+    decoder.temps.push(Step::Load { parts: parts.clone(), access: plain(address) });
     parts
 }
 
 fn write_at(decoder: &mut Decoder<'_, '_>, address: Id, mut parts: Vec<Id>) {
     for part in &mut parts {
-        *part = decoder.slots.resize(*part, decoder.slots.width(*part).next_multiple_of(8), Op::ANYEXT);
+        *part = decoder.temps.resize(*part, decoder.temps.width(*part).next_multiple_of(8), Op::ANYEXT);
     }
-    decoder.slots.push(Step::Store { parts, access: plain(address) });
+    decoder.temps.push(Step::Store { parts, access: plain(address) });
 }
 
-/// The `width` bits that each lane has of a vector. A scalar serves them all.
+/// The `width` bits that each lane has of a vector. A scalar is broadcast.
 fn lanes_of(decoder: &mut Decoder<'_, '_>, elements: &[Id], width: Width) -> Vec<Id> {
     match *elements {
-        [scalar] => vec![decoder.slots.resize(scalar, width, Op::ZEXT); LANES],
-        _ => decoder.slots.regroup(elements, LANES, width),
+        [scalar] => vec![decoder.temps.resize(scalar, width, Op::ZEXT); LANES],
+        _ => decoder.temps.regroup(elements, LANES, width),
     }
 }
 
@@ -83,11 +85,11 @@ fn call_intrinsic(
     let given = registers.map(|operand| decoder.elements_of(operand)).collect::<Decoded<Vec<_>>>()?;
     Ok(match (called, &given[..]) {
         (Intrinsic::Load { is_masked: true }, [address, mask, other]) => {
-            let loaded = read_at(decoder, address[0], other.len(), decoder.slots.width(other[0]));
+            let loaded = read_at(decoder, address[0], other.len(), decoder.temps.width(other[0]));
             blend(decoder, mask, &loaded, other)
         }
         (Intrinsic::Store { is_masked: true }, [new, address, mask]) => {
-            let old = read_at(decoder, address[0], new.len(), decoder.slots.width(new[0]));
+            let old = read_at(decoder, address[0], new.len(), decoder.temps.width(new[0]));
             let parts = blend(decoder, mask, new, &old);
             write_at(decoder, address[0], parts);
             Vec::new()
@@ -100,9 +102,9 @@ fn call_intrinsic(
             (0..planes * LANES).map(|index| halfwords[index % planes * LANES + index / planes]).collect()
         }
         (Intrinsic::Store { .. }, [address, data]) => {
-            let planes = (data.len() * usize::from(decoder.slots.width(data[0]))).div_ceil(16 * LANES);
+            let planes = (data.len() * usize::from(decoder.temps.width(data[0]))).div_ceil(16 * LANES);
             let (block, halfwords) =
-                (block_at(decoder, address[0]), decoder.slots.regroup(data, planes * LANES, 16));
+                (block_at(decoder, address[0]), decoder.temps.regroup(data, planes * LANES, 16));
             write_at(
                 decoder,
                 block,
@@ -112,7 +114,7 @@ fn call_intrinsic(
         }
         (Intrinsic::Plane(start), [pair]) => lanes_of(decoder, pair, 32)
             .into_iter()
-            .map(|lane| decoder.slots.extract(lane, start, 16))
+            .map(|lane| decoder.temps.extract(lane, start, 16))
             .collect(),
         (Intrinsic::Compute(instruction), _) => by_meaning(decoder, instr, instruction)?,
         _ => return Err(malformed(instr)),
@@ -120,14 +122,14 @@ fn call_intrinsic(
 }
 
 fn block_at(decoder: &mut Decoder<'_, '_>, address: Id) -> Id {
-    let high_bits = decoder.slots.number(32, BLOCK.wrapping_neg().into());
-    decoder.slots.apply(Op::AND, 32, &[address, high_bits])
+    let high_bits = decoder.temps.number(32, BLOCK.wrapping_neg().into());
+    decoder.temps.apply(Op::AND, 32, &[address, high_bits])
 }
 
 fn blend(decoder: &mut Decoder<'_, '_>, mask: &[Id], chosen: &[Id], other: &[Id]) -> Vec<Id> {
     let all = mask.iter().zip(chosen).zip(other);
     all.map(|((&bit, &chosen), &other)| {
-        decoder.slots.apply(Op::SELECT, decoder.slots.width(other), &[bit, chosen, other])
+        decoder.temps.apply(Op::SELECT, decoder.temps.width(other), &[bit, chosen, other])
     })
     .collect()
 }
@@ -141,21 +143,21 @@ fn by_meaning(
     for (position, declared) in (1..).zip(&instruction.operands) {
         let elements = match operand(instr, position)?.register() {
             Some(_) => decoder.elements(instr, position)?,
-            None => vec![decoder.slots.number(32, immediate(instr, position)?)],
+            None => vec![decoder.temps.number(32, immediate(instr, position)?)],
         };
         operands.push(lanes_of(decoder, &elements, declared.width.unwrap_or(16)));
     }
     let lanes = meaning(instruction, &mut |term: Meaning<Vec<Id>>, width| match term {
         Meaning::Operand(position) => Some(operands[position].clone()),
-        Meaning::Number(bits) => Some(vec![decoder.slots.number(width, bits); LANES]),
+        Meaning::Number(bits) => Some(vec![decoder.temps.number(width, bits); LANES]),
         Meaning::Apply(op, args) => {
             let in_lane = |lane: usize| args.iter().map(|arg| arg[lane]).collect::<Vec<_>>();
-            Some((0..LANES).map(|lane| decoder.slots.apply(op, width, &in_lane(lane))).collect())
+            Some((0..LANES).map(|lane| decoder.temps.apply(op, width, &in_lane(lane))).collect())
         }
     });
     lanes.ok_or_else(|| Stop::unsupported(format!("{} has no meaning", instruction.name)))
 }
 
-fn plain(address: Id) -> Access {
-    Access { address, space: 0, align: 1, is_ordered: false, is_unwritten: false, bounds: None }
+fn plain(address: Id) -> MemoryAccess {
+    MemoryAccess { address, space: 0, align: 1, is_ordered: false, is_unwritten: false, bounds: None }
 }

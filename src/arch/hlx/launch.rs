@@ -60,7 +60,7 @@ impl Objects {
         address.ok_or_else(|| Stop::unsupported(format!("{operand} has no known address or contents")))
     }
 
-    /// Gives the globals their values, and the interpreter's stack objects none.
+    /// Gives the globals their initial values, and makes the interpreter's stack objects `undef`.
     pub fn initialize(&self, memory: &mut Memory) {
         self.contents
             .iter()

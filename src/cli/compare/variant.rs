@@ -16,7 +16,7 @@ struct Written {
     settings: Settings,
 }
 
-/// The e-graph and greedy selectors, the `written` variants, and LLVM's two. All ours start from `base`.
+/// The e-graph and greedy selectors, the `written` variants, and LLVM's two. eggsel's variants start from `base`.
 pub fn variants(base: &Settings, written: &[String], with_llvm: bool) -> Result<Vec<Variant>> {
     let greedy = Settings { selector: Some(SelectorChoice::Greedy), ..Settings::default() };
     let mut all = Vec::new();
@@ -49,7 +49,7 @@ pub fn variants(base: &Settings, written: &[String], with_llvm: bool) -> Result<
 fn own(name: &str, settings: &Settings) -> Result<Variant> {
     Ok(Variant {
         name: name.to_owned(),
-        options: spelt(settings),
+        options: as_command_line(settings),
         files: [&settings.rules[..], &settings.costs].concat(),
         kind: VariantKind::Own(settings.selector()?.into()),
     })
@@ -87,7 +87,7 @@ fn words(text: &str) -> Option<Vec<String>> {
     quote.is_none().then_some(words)
 }
 
-/// Lists add up, and other options replace. What no longer applies is not inherited.
+/// `base` overridden by `own`. Lists are joined, and an option of `base` that no longer applies is dropped.
 fn overridden(base: &Settings, own: Settings) -> Settings {
     let selector = own.selector.or(base.selector);
     let is_greedy = selector == Some(SelectorChoice::Greedy);
@@ -106,7 +106,7 @@ fn overridden(base: &Settings, own: Settings) -> Settings {
     }
 }
 
-fn spelt(settings: &Settings) -> String {
+fn as_command_line(settings: &Settings) -> String {
     fn choice(value: &Option<impl ValueEnum>) -> Vec<String> {
         value
             .iter()

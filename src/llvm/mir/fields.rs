@@ -82,7 +82,7 @@ impl<'a> Field<'a> {
         unquote(uncommented(value))
     }
 
-    /// Likewise, with YAML's escapes undone. `None` if it is empty.
+    /// Like [`Self::value`], with YAML's escapes undone. `None` if it is empty.
     pub fn string(&self) -> Option<String> {
         Some(match uncommented(self.after_key().lines().next()?.trim()).bytes().next()? {
             b'\'' => self.value().replace("''", "'"),

@@ -75,8 +75,8 @@ fn start_with_remark(module: &IrModule<'_>, function: IrFunction<'_, '_>) -> usi
     if above.starts_with("; Function Attrs:") { module.offset_of(above) } else { start }
 }
 
-/// The positions of `functions` in the order to compile them: as they are, which from llc is callees first already,
-/// but each after the internal functions that it names.
+/// The positions of `functions` in the order to compile them. That is their order in the file, except that
+/// each comes after the internal functions that it names.
 ///
 /// An internal function may skip saving registers. Only a caller that is compiled later learns of that.
 fn callees_first(functions: &[(IrFunction<'_, '_>, &MachineFunction<'_>)]) -> Vec<usize> {

@@ -24,7 +24,7 @@ pub struct Document<'a> {
     pub leader: &'a str,
     pub text: &'a str,
     pub line: u32,
-    /// Owns the raised body, for a reader that borrows it for as long as the module.
+    /// Storage for the body after raising, so that it can be borrowed for as long as the module.
     pub raised: OnceLock<Listing<'static>>,
 }
 
@@ -82,8 +82,8 @@ impl<'a> Document<'a> {
         Ok((name, fields, body))
     }
 
-    /// Given that no `...` follows. Handwritten MIR may stop anywhere, but what llc writes ends in a whole line
-    /// that leaves its block, and has these two fields even when it is simplified.
+    /// Whether this last document, which no `...` follows, is truncated. Handwritten MIR may stop anywhere. llc's
+    /// output always has `alignment` and `frameInfo`, and ends in a whole line with a terminator.
     fn is_cut_short(&self) -> bool {
         let (fields, last) =
             (self.fields(), self.text.lines().map(str::trim_ascii).rfind(|line| !is_remark(line)));

@@ -13,7 +13,7 @@ use crate::select::import::Lowering;
 
 pub use processor::{check_triple, choose_processor, for_processor, no_processor, processors};
 
-/// All that the input says about one function.
+/// One function of the input: its module, its IR, its YAML fields and its body.
 #[derive(Clone, Copy)]
 pub struct Source<'s, 'a> {
     pub module: &'s IrModule<'a>,
@@ -26,20 +26,20 @@ pub trait Target: Sync {
     /// Its folder under `targets/`.
     fn name(&self) -> &'static str;
 
-    /// For a module that names none.
+    /// The triple for a module that names none.
     fn default_triple(&self) -> &'static str;
 
-    /// The features that the files test, beyond those of the processor, which this function turns on.
+    /// The variants that this function turns on: features that the target's files test, beyond the processor's own.
     fn variants(&self, source: Source<'_, '_>) -> Vec<&'static str>;
 
-    /// The variant that holds the greedy selector to what the target's usual compiler can do.
+    /// The variant that limits the greedy selector to what the target's usual compiler can do.
     fn greedy_variant(&self) -> Option<&'static str> {
         None
     }
 
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>>;
 
-    /// The body in the form that the IR translator writes, if the input has another.
+    /// Brings legalized or handwritten MIR to the form that the IR translator writes. `None` if it has that form.
     fn raise(&self, _source: Source<'_, '_>, _tables: &Tables) -> Result<Option<Listing<'static>>> {
         Ok(None)
     }
@@ -72,7 +72,7 @@ pub enum LlcRun {
     AfterSelection,
 }
 
-/// Finishes a module of selected MIR.
+/// eggsel's replacement for llc: gives the IR translator its ABI, and turns selected MIR into assembly or an object.
 pub trait BackEnd {
     fn abi(&self) -> &dyn Abi;
 

@@ -16,10 +16,10 @@ use crate::study::catching_panics;
 use crate::study::explain::{self, Usage};
 use crate::{Effort, GenericMir, Selector};
 
-/// llc can say a great deal.
+/// llc's messages can be very long.
 const MAX_ERROR_CHARS: usize = 600;
 
-/// Tells the features of a processor, for measuring what LLVM made.
+/// Supplies the features of a processor, which measuring LLVM's code needs.
 static PLAIN: LazyLock<Selector> = LazyLock::new(Selector::new);
 
 pub struct FileRows {
@@ -57,7 +57,7 @@ struct CorpusFile<'f> {
     driver: &'f Driver,
     name: String,
     input: Result<Input>,
-    /// Made only if some variant has work to do.
+    /// Translated only if some variant has no result in the journal.
     generic: OnceCell<Result<GenericFile>>,
     cpu: Result<String>,
 }
@@ -106,7 +106,7 @@ impl<'f> CorpusFile<'f> {
         selector.clone().with_cpu(self.cpu.clone()?).plain_tables(&IrModule::default())
     }
 
-    /// Changes with anything that could change the rows. An error is a mistake in the variant's own files.
+    /// A digest of everything that the rows depend on. An error is a mistake in the variant's own files.
     fn key(&self, variant: &Variant) -> Result<String> {
         static BUILD: LazyLock<String> = LazyLock::new(|| {
             let program = std::env::current_exe().and_then(std::fs::metadata);
@@ -195,7 +195,8 @@ impl<'f> CorpusFile<'f> {
                 let GenericFile { name, text, .. } = self.translated(input, generic)?;
                 let (mut selection, usage) =
                     selector.inspect(name, text, |solved| explain::usage(solved.selected))?;
-                // Keeping a history takes time, which only the exact solver's dwarfs.
+                // Recording the history slows selection, so time a second run without it.
+                // Beside the exact solver the difference is negligible.
                 if selector.method.effort != Effort::Exact {
                     selection = selector.select(name, text)?;
                 }

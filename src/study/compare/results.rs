@@ -25,7 +25,7 @@ pub struct Row {
     pub measures: Measures,
     /// Spent in selection.
     pub seconds: Option<f64>,
-    /// Those that the chosen instructions came of.
+    /// The rules that led to the chosen instructions.
     pub rules: Vec<RuleUse>,
     pub assembly: String,
     /// A digest of all that the row depends on, and the number of rows that share it.

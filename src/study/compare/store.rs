@@ -105,7 +105,7 @@ impl Journal {
             known.entry(row.key.clone()).or_default().push(row);
         }
         known.retain(|_, rows| rows.len() == rows[0].functions_in_file);
-        // Written again, so that no half of a line or of a file is left to append to.
+        // Rewrite the journal without what an interrupted run left incomplete.
         let whole: String = known.values().map(|rows| write_rows(rows)).collect();
         write_file(&path, &whole)?;
         let file =
@@ -113,7 +113,7 @@ impl Journal {
         Ok(Self { path, file: Mutex::new(file), known })
     }
 
-    /// From then on, the other two files would tell of another run.
+    /// Also removes the CSV file and the report, which are now out of date.
     pub fn append(&self, rows: &[Row]) -> Result<()> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         [CSV, REPORT].iter().for_each(|name| _ = fs::remove_file(self.path.with_file_name(name)));
@@ -164,7 +164,7 @@ pub fn merge(inputs: &[PathBuf]) -> Result<(Vec<Row>, Vec<PathBuf>)> {
     Ok((rows, files))
 }
 
-/// Means over part of a corpus must not pass for those over all of it.
+/// Refuses to merge if a shard is missing, since the means would look like those of the whole corpus.
 fn check_shards_are_whole(files: &[PathBuf]) -> Result<()> {
     let shard_of = |file: &PathBuf| Shard::of_folder(file.parent()?);
     let finished: BTreeSet<_> =

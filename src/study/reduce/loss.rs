@@ -37,7 +37,7 @@ impl Reducer<'_> {
         if !loses(input, LlvmSelector::SelectionDag, self.driver) {
             return Ok(None);
         }
-        let small = reduce_ir(input, &cpu)?;
+        let small = reduce_ir(input, &cpu, &self.probe_arguments)?;
         let mir = self.driver.translate(&small)?.text;
         let instructions = instruction_count(&mir)?;
         let finding = describe_loss(&small, LlvmSelector::SelectionDag, self.driver)?;
@@ -59,7 +59,7 @@ fn describe_loss(input: &Input, rival: LlvmSelector, driver: &Driver) -> Result<
     Ok(format!("its code has {ours} instructions, and that of {} has {theirs}", rival.name()))
 }
 
-/// Our instructions and the rival's; `None` if it cannot compile such an input.
+/// The number of instructions in eggsel's code and in the rival's. `None` if the rival cannot compile this input.
 fn counts(input: &Input, rival: LlvmSelector, driver: &Driver) -> Result<Option<(u64, u64)>> {
     let generic = driver.translate(input)?;
     let selection = catching_panics(|| generic.selector.select(&generic.name, &generic.text))?;
@@ -76,15 +76,14 @@ fn loses(input: &Input, rival: LlvmSelector, driver: &Driver) -> bool {
     counts(input, rival, driver).is_ok_and(|counts| counts.is_some_and(|(ours, theirs)| ours > theirs))
 }
 
-/// SelectionDAG takes only IR, so llvm-reduce shrinks that, and asks this same command about each attempt.
-fn reduce_ir(input: &Input, cpu: &str) -> Result<Input> {
+/// SelectionDAG takes only IR, so llvm-reduce shrinks that, and runs this program to [`probe`] each attempt.
+fn reduce_ir(input: &Input, cpu: &str, probe_arguments: &[OsString]) -> Result<Input> {
     let cannot = |error: std::io::Error| Error::invalid(format!("cannot run llvm-reduce: {error}"));
     let folder = tempfile::tempdir().map_err(cannot)?;
     let [before, after] = ["before.ll", "after.ll"].map(|name| folder.path().join(name));
     fs::write(&before, &input.bytes).map_err(cannot)?;
     let flag = |name: &str, value: OsString| OsString::from_iter([name.into(), value]);
-    let own =
-        std::env::args_os().skip(1).filter(|argument| argument != "--").chain(["--probe".into(), cpu.into()]);
+    let own = probe_arguments.iter().cloned().chain([cpu.into()]);
     let mut arguments: Vec<_> = own.map(|argument| flag("--test-arg=", argument)).collect();
     arguments.push(flag("--test=", std::env::current_exe().map_err(cannot)?.into()));
     arguments.extend([

@@ -10,24 +10,24 @@ use crate::llvm::mir::Module;
 use crate::rules::lang::Source;
 use crate::study::catching_panics;
 use crate::study::explain::{self, RuleName};
-use crate::verify::check::{self, Expectation, Function, Settings, Verdict};
+use crate::verify::check::{self, Expectation, LoadedFunction, TrialSettings, Verdict};
 use crate::verify::prove::{self, Cache, Judge, Solvers};
 use crate::verify::shrink::shrink;
 
-/// The solvers only second what testing finds, so they get little time.
+/// Testing finds most wrong rules, so the solvers get little time.
 const SOLVER_TIME: Duration = Duration::from_secs(1);
 
 /// What must stay the same while a function shrinks, so that one fault is not traded for another.
 #[derive(PartialEq, Eq)]
 enum Symptom {
     Differs,
-    /// By llc, with this complaint.
+    /// llc rejects the selected code, with this message.
     TurnedDown(String),
 }
 
 struct Checker<'c> {
     selector: &'c Selector,
-    settings: Settings,
+    settings: TrialSettings,
     /// Runs llc's passes on the selected code, if they are wanted.
     after_llc: Option<&'c Driver>,
     /// Only their arguments count, since a smaller function has other results.
@@ -77,12 +77,12 @@ impl Checker<'_> {
         let Some(document) = module.functions.first().filter(|_| !self.expectations.is_empty()) else {
             return Ok(Vec::new());
         };
-        let function = Function::parse(&module, document, self.selector)?;
+        let function = LoadedFunction::parse(&module, document, self.selector)?;
         let own = self.expectations.iter().filter(|line| line.is_about(&function.name));
         Ok(own.filter_map(|line| line.restated(&function)).collect())
     }
 
-    /// Of the only function in `text`.
+    /// Selects the only function in `text` with `selector`, and checks it.
     fn verdict(&self, selector: &Selector, text: &str) -> Result<Verdict> {
         catching_panics(|| {
             let selection = selector.select("the input", text)?;
@@ -117,7 +117,7 @@ impl Checker<'_> {
         matches!(self.verdict(selector, text), Ok(Verdict::Passed(_)))
     }
 
-    /// The rules that fire on `text`, the user's own first, and then those that the code came of.
+    /// The processor, and the rules that fire on `text`: first the user's, then those that led to the chosen code.
     fn suspects(&self, text: &str) -> Result<(String, Vec<RuleName>)> {
         let (selection, usages) =
             self.selector.inspect("the input", text, |solved| explain::usage(solved.selected))?;
@@ -129,7 +129,7 @@ impl Checker<'_> {
         Ok((selection.stats().cpu.clone(), suspects.into_iter().map(|(rule, _)| rule).collect()))
     }
 
-    /// A selector without one rule, for which `text` passes. It tells this fault from any other.
+    /// A selector without one rule, for which `text` passes. While that stays true, the fault is still the same one.
     fn cure(&self, text: &str) -> Result<Option<Selector>> {
         let mut cures = self.suspects(text)?.1.into_iter().map(|rule| self.without(&rule));
         Ok(cures.find(|cure| self.passes_with(cure, text)))

@@ -3,9 +3,11 @@
 mod loss;
 mod mismatch;
 
+use std::ffi::OsString;
+
 use crate::compile::{Driver, GenericFile, Input};
 use crate::error::Result;
-use crate::verify::check::{Expectation, Settings};
+use crate::verify::check::{Expectation, TrialSettings};
 
 pub use loss::probe;
 
@@ -13,9 +15,11 @@ pub use loss::probe;
 pub struct Reducer<'r> {
     pub driver: &'r Driver,
     pub expectations: &'r [Expectation],
-    pub settings: Settings,
+    pub settings: TrialSettings,
     /// Whether llc optimizes the selected code before it is checked.
     pub after_llc: bool,
+    /// The arguments that make this program call [`probe`], once a processor and a file are added to them.
+    pub probe_arguments: Vec<OsString>,
 }
 
 pub struct Reduced {

@@ -1,6 +1,6 @@
 //! `; expect:` lines: arguments, and the result that they must give.
 
-use super::{Function, Verdict};
+use super::{LoadedFunction, Verdict};
 use crate::error::Error;
 use crate::llvm::mir::IrModule;
 
@@ -14,7 +14,7 @@ pub struct Expectation {
 }
 
 impl Expectation {
-    /// All those in the `text` of an IR or MIR file. Outside MIR's embedded IR, a comment starts with `#`.
+    /// Finds them in the `text` of an IR or MIR file. Outside MIR's embedded IR, a comment starts with `#`.
     pub fn find(file: &str, text: &str) -> Vec<Self> {
         let (mut found, mut owned, mut last) = (Vec::<Self>::new(), 0, None);
         for (line, number) in text.lines().map(str::trim).zip(1..) {
@@ -50,14 +50,14 @@ impl Expectation {
     }
 
     /// The same arguments, with the result that `function` gives for them, if LLVM fixes that.
-    pub fn restated(&self, function: &Function<'_>) -> Option<Self> {
+    pub fn restated(&self, function: &LoadedFunction<'_>) -> Option<Self> {
         let given = self.arguments()?;
         let result = function.harness().result_for(function, self)?;
         Some(Self { text: format!("{given}-> {}", result), ..self.clone() })
     }
 
-    /// `error`, at this line.
-    pub fn blame(&self, error: Error) -> Error {
+    /// Gives `error` the file and the number of this line.
+    pub fn locate(&self, error: Error) -> Error {
         error.at_line(self.line).in_file(&self.file, "")
     }
 

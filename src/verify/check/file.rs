@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{Expectation, Settings, Verdict, check};
+use super::{Expectation, TrialSettings, Verdict, check};
 use crate::compile::{Driver, GenericFile, Input};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -13,7 +13,7 @@ pub struct FileCheck<'d> {
     pub selected: Option<PathBuf>,
     /// Whether llc optimizes the selected code before it is checked.
     pub after_llc: bool,
-    pub settings: Settings,
+    pub settings: TrialSettings,
 }
 
 pub enum Finding {

@@ -1,4 +1,4 @@
-//! One machine function, generic or selected, with all that running it needs.
+//! One machine function, generic or selected, with the tables and the modes that it runs under.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::verify::execute::Stop;
 use crate::verify::interpret::{Dialect, Interpreter};
 use crate::{Selector, registry};
 
-pub struct Function<'a> {
+pub struct LoadedFunction<'a> {
     pub name: String,
     module: &'a IrModule<'a>,
     fields: Fields<'a>,
@@ -21,12 +21,12 @@ pub struct Function<'a> {
     modes: Modes,
 }
 
-impl<'a> Function<'a> {
+impl<'a> LoadedFunction<'a> {
     pub fn parse(module: &'a Module<'a>, document: &'a Document<'a>, selector: &Selector) -> Result<Self> {
         let (module, (name, fields, mut body)) = (&module.ir, document.read()?);
         let ir = module.function(&name);
         let (tables, modes) = selector.tables_for(Source { module, ir, fields: &fields, body: &body })?;
-        // What cannot be raised stays as it is, for the interpreter to name.
+        // If raising fails the body is kept, and the interpreter reports the instruction that it does not know.
         if fields.boolean("selected") != Some(true)
             && body.register_types.iter().any(Option::is_some)
             && let Ok(Some(listing)) = registry::for_tables(&tables)

@@ -14,10 +14,10 @@ use rayon::prelude::*;
 
 pub use expect::Expectation;
 pub use file::{FileCheck, Finding};
-pub use function::Function;
+pub use function::LoadedFunction;
 pub use run::{Run, RunOptions, RunOutput, input_stopped, no_buffer, read_buffer, run, selected_stopped};
 pub use show::{first_difference, show};
-pub use tally::{Compared, Tally};
+pub use tally::{BitCounts, Tally};
 
 use crate::Selector;
 use crate::error::{Error, Result};
@@ -32,25 +32,25 @@ pub trait Harness: Sync {
     /// An error is a mistake in the input, such as a malformed `expect:` line.
     fn check(
         &self,
-        input: &Function<'_>,
-        selected: &Function<'_>,
+        input: &LoadedFunction<'_>,
+        selected: &LoadedFunction<'_>,
         expectations: &[&Expectation],
-        settings: Settings,
+        settings: TrialSettings,
     ) -> Result<Verdict>;
 
     /// What `input` returns for the arguments of `line`, written as in an `expect:` line. `None` if it is undefined.
-    fn result_for(&self, input: &Function<'_>, line: &Expectation) -> Option<String>;
+    fn result_for(&self, input: &LoadedFunction<'_>, line: &Expectation) -> Option<String>;
 
     /// Runs one function on the user's arguments.
     fn run(&self, run: &Run<'_, '_>) -> Result<RunOutput>;
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct TrialSettings {
     pub seed: u64,
     /// Launches of each function; each lane of a launch has values of its own.
     pub trials: u32,
-    /// The selected code is not eggsel's, so its inexact steps need not be those of the rules.
+    /// Another compiler selected the code, so it may approximate differently from eggsel's `inexact` rules.
     pub is_foreign: bool,
 }
 
@@ -64,7 +64,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Of two of a kind, the first.
+    /// A mismatch is worse than no check, which is worse than a pass. On a tie this returns `self`.
     pub fn worse(self, other: Self) -> Self {
         match (&self, &other) {
             (Self::Mismatch(_), _) | (_, Self::Passed(_)) | (Self::NotChecked(_), Self::NotChecked(_)) => {
@@ -75,13 +75,13 @@ impl Verdict {
     }
 }
 
-/// How much a pass says.
+/// How thoroughly a function that passed was tested.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Evidence {
     /// The trials that both sides ran to the end.
     pub trials: u32,
     pub expectations: u32,
-    /// The generic instructions that those reached, and how many there are.
+    /// How many generic instructions those trials reached, out of `instructions`.
     pub reached: usize,
     pub instructions: usize,
 }
@@ -91,29 +91,29 @@ pub struct Evidence {
 pub fn select_and_check(selector: &Selector, generic: &str, seed: u64, trials: u32) -> Result<Verdict> {
     let selection = selector.select("the input", generic)?;
     let verdicts =
-        check(selector, generic, selection.mir(), &[], Settings { seed, trials, is_foreign: false })?;
+        check(selector, generic, selection.mir(), &[], TrialSettings { seed, trials, is_foreign: false })?;
     let worst = verdicts.into_iter().map(|(_, verdict)| verdict).reduce(Verdict::worse);
     Ok(worst.unwrap_or_else(|| Verdict::NotChecked("there is no function".into())))
 }
 
-/// The name and the verdict of each function of `generic`. The `selector` only lends its tables.
+/// The name and the verdict of each function of `generic`. `selector` supplies the tables, and selects nothing.
 pub fn check(
     selector: &Selector,
     generic: &str,
     selected: &str,
     expectations: &[Expectation],
-    settings: Settings,
+    settings: TrialSettings,
 ) -> Result<Vec<(String, Verdict)>> {
     let (generic, selected) = (Module::parse(generic)?, Module::parse(selected)?);
     let names: Vec<_> = selected.functions.iter().map(|document| document.fields().function_name()).collect();
     let check_one = |document: &Document<'_>| {
-        let input = Function::parse(&generic, document, selector)?;
+        let input = LoadedFunction::parse(&generic, document, selector)?;
         let _span = tracing::info_span!("check", name = input.name).entered();
         let Some(position) = names.iter().position(|name| name.as_ref() == Some(&input.name)) else {
             return Ok((input.name, Verdict::NotChecked("the selected code has no such function".into())));
         };
         let output =
-            Function::parse(&selected, &selected.functions[position], selector).map_err(|error| {
+            LoadedFunction::parse(&selected, &selected.functions[position], selector).map_err(|error| {
                 Error::invalid(format!("cannot read the selected code:\n{error}")).in_function(&input.name)
             })?;
         let own: Vec<_> = expectations.iter().filter(|line| line.is_about(&input.name)).collect();

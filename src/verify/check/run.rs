@@ -1,6 +1,6 @@
 //! Runs one function on arguments that the user gives: the part of `eggsel run` that all targets share.
 
-use super::Function;
+use super::LoadedFunction;
 use crate::compile::{GenericFile, position_of, read_file};
 use crate::error::{Error, Result};
 use crate::llvm::mir::Module;
@@ -29,7 +29,7 @@ pub struct RunOutput {
 /// What a [`super::Harness`] is asked to run.
 pub struct Run<'r, 'a> {
     pub options: &'r RunOptions<'r>,
-    pub input: &'r Function<'a>,
+    pub input: &'r LoadedFunction<'a>,
     file: &'r GenericFile,
     /// The position of `input` in `file`.
     position: usize,
@@ -39,7 +39,8 @@ pub fn run(file: &GenericFile, options: &RunOptions<'_>) -> Result<RunOutput> {
     let in_file = |error: Error| error.in_file(&file.name, &file.text);
     let module = Module::parse(&file.text).map_err(in_file)?;
     let position = choose_function(&module, options.function)?;
-    let input = Function::parse(&module, &module.functions[position], &file.selector).map_err(in_file)?;
+    let input =
+        LoadedFunction::parse(&module, &module.functions[position], &file.selector).map_err(in_file)?;
     input.harness().run(&Run { options, input: &input, file, position })
 }
 
@@ -76,14 +77,14 @@ impl<'r> Run<'r, '_> {
     }
 
     /// Calls `simulate` on the selected form of the function. A generic function is selected first.
-    pub fn with_selected<T>(&self, simulate: impl Fn(&Function<'_>) -> Result<T>) -> Result<T> {
+    pub fn with_selected<T>(&self, simulate: impl Fn(&LoadedFunction<'_>) -> Result<T>) -> Result<T> {
         if self.input.is_selected() {
             return simulate(self.input);
         }
         let GenericFile { name, selector, .. } = self.file;
         let selection = selector.select(name, &self.file.only_function(self.position)?)?;
         let selected = Module::parse(selection.mir())?;
-        simulate(&Function::parse(&selected, &selected.functions[0], selector)?)
+        simulate(&LoadedFunction::parse(&selected, &selected.functions[0], selector)?)
     }
 
     /// The error for an interpreter that stopped, with the line of the input that it stopped at.

@@ -1,6 +1,6 @@
 //! Values in reports, in a form that an `expect:` line can have.
 
-/// Each number with its open bits. A digit that has any is a `?`.
+/// Takes pairs of a number and the mask of its open bits. A digit with an open bit is shown as `?`.
 pub fn show(values: impl IntoIterator<Item = (u128, u128)>) -> String {
     let number = |(bits, unknown): (u128, u128)| {
         let digits = (128 - (bits | unknown | 1).leading_zeros()).div_ceil(4);

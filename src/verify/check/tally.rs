@@ -5,7 +5,7 @@ use crate::machine::Body;
 
 /// How many bits LLVM fixes and how many it leaves open, over all results and stores.
 #[derive(Clone, Copy, Default)]
-pub struct Compared {
+pub struct BitCounts {
     pub fixed: u64,
     pub open: u64,
 }
@@ -13,14 +13,14 @@ pub struct Compared {
 #[derive(Default)]
 pub struct Tally {
     trials: u32,
-    compared: Compared,
+    compared: BitCounts,
     /// By block: whether a trial that passed has entered it.
     entered: Vec<bool>,
-    /// Why the first trial that said nothing did not.
-    excuse: Option<String>,
+    /// Why the first inconclusive trial did not finish.
+    first_inconclusive: Option<String>,
 }
 
-impl Compared {
+impl BitCounts {
     /// Adds `bits`, of which those set in `unknown` are open.
     pub fn count(&mut self, unknown: u32, bits: u32) {
         self.open += u64::from(unknown.count_ones());
@@ -33,16 +33,16 @@ impl Tally {
         Self { entered: vec![false; body.blocks.len()], ..Self::default() }
     }
 
-    pub fn pass(&mut self, compared: Compared, entered: &[bool]) {
+    pub fn pass(&mut self, compared: BitCounts, entered: &[bool]) {
         self.trials += 1;
         self.compared.fixed += compared.fixed;
         self.compared.open += compared.open;
         self.entered.iter_mut().zip(entered).for_each(|(ever, now)| *ever |= now);
     }
 
-    pub fn excuse(&mut self, reason: String) {
+    pub fn inconclusive(&mut self, reason: String) {
         tracing::debug!(reason, "inconclusive");
-        self.excuse.get_or_insert(reason);
+        self.first_inconclusive.get_or_insert(reason);
     }
 
     pub fn lacks_evidence(&self) -> bool {
@@ -53,7 +53,7 @@ impl Tally {
         !self.entered.contains(&false)
     }
 
-    /// Whether a run that `entered` these blocks would add one.
+    /// Whether `entered` has a block that no trial has reached yet.
     pub fn is_new(&self, entered: &[bool]) -> bool {
         entered.iter().zip(&self.entered).any(|(&now, &ever)| now && !ever)
     }
@@ -62,15 +62,15 @@ impl Tally {
         self.compared.fixed == 0 && self.compared.open > 0
     }
 
-    /// Given that no trial found a difference, and that this many `expect:` lines hold.
+    /// The verdict when no trial has found a difference. `expectations` is the number of `expect:` lines that hold.
     pub fn verdict(&self, body: &Body<'_>, expectations: u32) -> Verdict {
         let entered = body.blocks.iter().zip(&self.entered).filter(|(_, entered)| **entered);
         let (reached, instructions) =
             (entered.map(|(block, _)| block.instrs.len()).sum(), body.instrs().count());
         tracing::info!(self.trials, reached, instructions, self.compared.fixed, self.compared.open, "tried");
-        match &self.excuse {
-            Some(excuse) if self.trials == 0 => {
-                Verdict::NotChecked(format!("no trial reached the end: {excuse}"))
+        match &self.first_inconclusive {
+            Some(reason) if self.trials == 0 => {
+                Verdict::NotChecked(format!("no trial reached the end: {reason}"))
             }
             _ if self.is_all_open() => {
                 Verdict::NotChecked("LLVM leaves every result open on the inputs tried".into())

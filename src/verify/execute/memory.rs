@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Stop, noise};
 
 const PAGE: u64 = 64;
-/// What a run may be given and may write. Each byte of it takes 20 of ours.
+/// The most memory that a run may be given or may write. Each simulated byte takes 20 real ones.
 pub const MAX_MEMORY_BYTES: u64 = 32 << 20;
 
 /// One of the memories that a program can reach.
@@ -29,7 +29,7 @@ pub struct Place {
 
 /// One byte. Only the interpreter sets more than `bits` and `is_written`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cell {
+pub struct MemoryByte {
     pub bits: u8,
     /// The bits that LLVM leaves open.
     pub unknown: u8,
@@ -42,7 +42,7 @@ pub struct Cell {
     pub line: u32,
 }
 
-/// What untouched memory looks like.
+/// The contents of memory that nothing has written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fill {
     Zero,
@@ -60,9 +60,9 @@ pub enum Fill {
 pub struct Memory {
     seed: u64,
     fill: Fill,
-    pages: FxHashMap<(Region, u64), Box<[Cell; PAGE as usize]>>,
-    /// Takes the writes for which there is no room.
-    overflow: Option<Cell>,
+    pages: FxHashMap<(Region, u64), Box<[MemoryByte; PAGE as usize]>>,
+    /// Absorbs the writes beyond [`MAX_MEMORY_BYTES`].
+    overflow: Option<MemoryByte>,
 }
 
 impl Place {
@@ -119,8 +119,8 @@ impl Memory {
         Self { seed, fill, pages: FxHashMap::default(), overflow: None }
     }
 
-    /// After a run: whether what it left here is to be believed.
-    pub fn had_room(&self) -> Result<(), Stop> {
+    /// Fails if a write was lost because the memory had reached its limit.
+    pub fn check_limit(&self) -> Result<(), Stop> {
         let full = || {
             Stop::unsupported(format!(
                 "it uses more than the limit of {} MiB of memory",
@@ -130,24 +130,24 @@ impl Memory {
         self.overflow.map_or(Ok(()), |_| Err(full()))
     }
 
-    fn untouched(seed: u64, fill: Fill, place: Place) -> Cell {
+    fn untouched(seed: u64, fill: Fill, place: Place) -> MemoryByte {
         let region = match place.region {
             Region::Global => 0,
             Region::Group(group) => 1 << 32 | u64::from(group),
             Region::Item(item) => 2 << 32 | u64::from(item),
         };
         let word = fill.word(noise(seed ^ region << 24, place.address / 4));
-        Cell { bits: word.to_le_bytes()[(place.address % 4) as usize], ..Cell::default() }
+        MemoryByte { bits: word.to_le_bytes()[(place.address % 4) as usize], ..MemoryByte::default() }
     }
 
-    pub fn cell(&self, place: Place) -> Cell {
+    pub fn cell(&self, place: Place) -> MemoryByte {
         match self.pages.get(&(place.region, place.address / PAGE)) {
             Some(page) => page[(place.address % PAGE) as usize],
             None => Self::untouched(self.seed, self.fill, place),
         }
     }
 
-    pub fn cell_mut(&mut self, place: Place) -> &mut Cell {
+    pub fn cell_mut(&mut self, place: Place) -> &mut MemoryByte {
         let (seed, fill) = (self.seed, self.fill);
         let first = Place { address: place.address / PAGE * PAGE, ..place };
         let key = (place.region, place.address / PAGE);
@@ -170,14 +170,15 @@ impl Memory {
     /// A store by the program, of up to 16 bytes.
     pub fn store(&mut self, place: Place, bytes: u32, value: u128) {
         for (index, bits) in (0..bytes).zip(value.to_le_bytes()) {
-            *self.cell_mut(place.offset(index.into())) = Cell { bits, is_written: true, ..Cell::default() };
+            *self.cell_mut(place.offset(index.into())) =
+                MemoryByte { bits, is_written: true, ..MemoryByte::default() };
         }
     }
 
-    /// Sets what the program finds there when it starts.
+    /// Sets the initial contents of memory. This does not count as a store.
     pub fn preset(&mut self, place: Place, bytes: &[u8]) {
         for (index, &bits) in bytes.iter().enumerate() {
-            *self.cell_mut(place.offset(index as u64)) = Cell { bits, ..Cell::default() };
+            *self.cell_mut(place.offset(index as u64)) = MemoryByte { bits, ..MemoryByte::default() };
         }
     }
 
@@ -186,7 +187,7 @@ impl Memory {
         for page in addresses.start / PAGE..addresses.end.div_ceil(PAGE) {
             let Some(cells) = self.pages.get_mut(&(region, page)) else { continue };
             for (cell, _) in cells.iter_mut().zip(page * PAGE..).filter(|(_, at)| addresses.contains(at)) {
-                *cell = Cell { bits: cell.bits, ..Cell::default() };
+                *cell = MemoryByte { bits: cell.bits, ..MemoryByte::default() };
             }
         }
     }

@@ -1,16 +1,17 @@
 //! What the interpreter and the simulators share: memory, registers, waves, and the reasons why a run stops.
+//!
+//! An *open* bit is one that LLVM leaves unspecified, such as a bit of `undef`. Fields named `unknown` mark them.
+//! *Fuel* is the number of steps that a run may still take.
 
 mod memory;
 mod registers;
-mod results;
 mod wave;
 
 use std::fmt;
 
-pub use memory::{Cell, Fill, MAX_MEMORY_BYTES, Memory, Place, Region};
-pub use registers::{Registers, Word};
-pub use results::FloatResults;
-pub use wave::{Denormals, Pause, Program, Start, Wave};
+pub use memory::{Fill, MAX_MEMORY_BYTES, Memory, MemoryByte, Place, Region};
+pub use registers::{RegisterWord, Registers};
+pub use wave::{Denormals, Pause, Program, Wave, WaveStart};
 
 /// Why a function did not reach its end.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub struct Stop {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopKind {
-    /// There is no model of an instruction; this says nothing about the code.
+    /// An instruction is not modelled. The code may still be right.
     Unsupported,
     /// Generic MIR has undefined behaviour on these inputs, or took a step that LLVM leaves open.
     Undefined,
@@ -46,7 +47,7 @@ impl Stop {
     }
 
     /// Takes one unit of `fuel`, if there is any.
-    pub fn burn(fuel: &mut u64) -> Result<(), Self> {
+    pub fn use_fuel(fuel: &mut u64) -> Result<(), Self> {
         let empty = || Self {
             kind: StopKind::OutOfFuel,
             reason: "it ran for too long, past the limit on steps".into(),
@@ -56,7 +57,7 @@ impl Stop {
         Ok(())
     }
 
-    /// The innermost caller wins.
+    /// Sets the line, unless it is set already.
     pub fn at_line(mut self, line: u32) -> Self {
         self.line.get_or_insert(line);
         self

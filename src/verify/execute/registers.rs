@@ -6,7 +6,7 @@ use super::{named_noise, noise};
 
 /// 32 bits of one lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Word {
+pub struct RegisterWord {
     pub bits: u32,
     /// The bits that LLVM leaves open. Only the interpreter sets any.
     pub unknown: u32,
@@ -16,8 +16,8 @@ pub struct Word {
 #[derive(Clone, Debug, Default)]
 pub struct Registers {
     /// Each has one word for the whole wave, or one for each lane.
-    pub words: BTreeMap<String, Vec<Word>>,
-    /// Makes the garbage in all the others.
+    pub words: BTreeMap<String, Vec<RegisterWord>>,
+    /// Seeds the garbage in the registers that are not set.
     pub seed: u64,
 }
 
@@ -29,7 +29,10 @@ impl Registers {
 
     /// `lanes` holds one value for a scalar register, and one for each lane otherwise.
     pub fn set(&mut self, name: &str, lanes: impl IntoIterator<Item = u32>) {
-        self.words.insert(name.to_owned(), lanes.into_iter().map(|bits| Word { bits, unknown: 0 }).collect());
+        self.words.insert(
+            name.to_owned(),
+            lanes.into_iter().map(|bits| RegisterWord { bits, unknown: 0 }).collect(),
+        );
     }
 
     /// Gives each word of a scalar register operand its part of `value`.
@@ -40,7 +43,7 @@ impl Registers {
     }
 
     /// `None` if the register was not set.
-    pub fn word(&self, name: &str, lane: usize) -> Option<Word> {
+    pub fn word(&self, name: &str, lane: usize) -> Option<RegisterWord> {
         let words = self.words.get(name)?;
         words.get(if words.len() == 1 { 0 } else { lane }).copied()
     }

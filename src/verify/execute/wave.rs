@@ -6,7 +6,7 @@ use crate::verify::semantics::{Semantics, Side};
 
 /// A function that is ready to run.
 pub trait Program {
-    fn start(&self, start: Start) -> Box<dyn Wave + '_>;
+    fn start(&self, start: WaveStart) -> Box<dyn Wave + '_>;
 }
 
 pub trait Wave {
@@ -22,7 +22,7 @@ pub enum Pause {
 
 /// The state in which a wave starts.
 #[derive(Clone, Debug)]
-pub struct Start {
+pub struct WaveStart {
     /// 32 or 64.
     pub lanes: usize,
     pub exec: u64,

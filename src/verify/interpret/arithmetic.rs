@@ -26,9 +26,9 @@ fn is_per_lane(operator: &Operator) -> bool {
 }
 
 impl Decoder<'_, '_> {
-    /// Says whether `instr` was one of these.
+    /// Decodes `instr` if an operator gives its meaning. Returns false otherwise.
     pub(super) fn arithmetic(&mut self, instr: &Instr<'_>) -> Decoded<bool> {
-        let operators = &self.slots.tables.operators;
+        let operators = &self.temps.tables.operators;
         if let Some(kind) = instr.opcode.strip_prefix("G_VECREDUCE_") {
             return operators.reducing(kind).map_or(Ok(false), |op| self.reduction(instr, op).map(|()| true));
         }
@@ -62,13 +62,14 @@ impl Decoder<'_, '_> {
             _ => (op, instr.flags),
         };
         let total = elements
-            .reduce(|a, b| self.slots.apply_flagged(Node::new(op, self.slots.width(a), &[a, b]), words));
+            .reduce(|a, b| self.temps.apply_flagged(Node::new(op, self.temps.width(a), &[a, b]), words));
         self.define(instr, 0, total.as_slice())
     }
 
-    /// Where there are more operands than `op` has, the immediates are the bits of its last.
+    /// Applies `op` to whole vectors. If `instr` has more operands than `op`, its immediates are flags, which are
+    /// packed into the last operand of `op`.
     fn whole_values(&mut self, instr: &Instr<'_>, result: usize, op: Op) -> Decoded {
-        let operator = &self.slots.tables.operators[op];
+        let operator = &self.temps.tables.operators[op];
         let width = |sort: Option<&Sort>| if let Some(&Sort::Fixed(width)) = sort { width } else { 1 };
         let first = usize::from(instr.intrinsic().is_some());
         let gathers = instr.uses().len() - first > operator.operands.len();
@@ -77,26 +78,26 @@ impl Decoder<'_, '_> {
             let own = width(operator.operands.get(args.len()));
             if operand.register().is_some() {
                 let elements = self.elements_of(operand)?;
-                args.extend(self.slots.regroup(&elements, 1, own));
+                args.extend(self.temps.regroup(&elements, 1, own));
             } else if gathers {
                 bits |= (immediate(instr, position)? & 1) << (count % 128);
                 count += 1;
             } else {
-                args.push(self.slots.number(own, immediate(instr, position)?));
+                args.push(self.temps.number(own, immediate(instr, position)?));
             }
         }
-        args.extend(gathers.then(|| self.slots.number(count, bits)));
+        args.extend(gathers.then(|| self.temps.number(count, bits)));
         if args.len() != operator.operands.len() {
             return Err(malformed(instr));
         }
         let value =
-            self.slots.apply_flagged(Node::new(op, width(Some(&operator.result)), &args), instr.flags);
+            self.temps.apply_flagged(Node::new(op, width(Some(&operator.result)), &args), instr.flags);
         self.define(instr, result, &[value])
     }
 
-    /// Element `index` of each register and number among the operands; a scalar stands for all.
+    /// Element `index` of each register and number among the operands; a scalar is broadcast.
     fn arguments(&mut self, instr: &Instr<'_>, index: usize) -> Option<Vec<Id>> {
-        let operators = &self.slots.tables.operators;
+        let operators = &self.temps.tables.operators;
         let sorts = operators.importing(instr.name()).map_or(&[][..], |op| &operators[op].operands);
         let mut args = Vec::new();
         for (position, operand) in instr.uses().iter().enumerate() {
@@ -105,7 +106,7 @@ impl Decoder<'_, '_> {
                 args.push(*elements.get(if elements.len() == 1 { 0 } else { index })?);
             } else if let Ok(number) = immediate(instr, position) {
                 let width = if let Some(&Sort::Fixed(width)) = sorts.get(args.len()) { width } else { 32 };
-                args.push(self.slots.number(width, number));
+                args.push(self.temps.number(width, number));
             }
         }
         (1..=MAX_ARITY).contains(&args.len()).then_some(args)
@@ -118,28 +119,28 @@ impl Decoder<'_, '_> {
         width: Width,
         args: &[Id],
     ) -> Decoded<Option<Id>> {
-        let slots = &mut self.slots;
+        let temps = &mut self.temps;
         let pair =
             PAIRS.iter().find(|pair| pair.0 == instr.opcode).and_then(|pair| pair.1.get(result).copied());
         let op = pair
             .or(self.dialect.generic_operator(instr.name()))
-            .or_else(|| slots.tables.operators.importing_result(instr.name(), result));
+            .or_else(|| temps.tables.operators.importing_result(instr.name(), result));
         let node = |op: Op, args: &[Id]| Node::new(op, width, args);
         Ok(Some(match (instr.opcode, op, args) {
             ("G_TRUNC", _, &[whole]) => {
-                let at = slots.number(32, 0);
-                slots.apply_flagged(node(Op::EXTRACT, &[whole, at]), instr.flags)
+                let at = temps.number(32, 0);
+                temps.apply_flagged(node(Op::EXTRACT, &[whole, at]), instr.flags)
             }
-            ("G_INTTOPTR" | "G_PTRTOINT", _, &[value]) => slots.resize(value, width, Op::ZEXT),
+            ("G_INTTOPTR" | "G_PTRTOINT", _, &[value]) => temps.resize(value, width, Op::ZEXT),
             ("G_FNEG" | "G_FABS" | "G_FCOPYSIGN", ..) if width == 128 => {
                 self.sign_of_quad(instr.opcode, args)
             }
-            ("G_PTRMASK", _, &[pointer, mask]) if slots.width(mask) < width => {
-                let kept = slots.number(width - slots.width(mask), u128::MAX);
-                let mask = slots.apply(Op::CONCAT, width, &[mask, kept]);
-                slots.apply(Op::AND, width, &[pointer, mask])
+            ("G_PTRMASK", _, &[pointer, mask]) if temps.width(mask) < width => {
+                let kept = temps.number(width - temps.width(mask), u128::MAX);
+                let mask = temps.apply(Op::CONCAT, width, &[mask, kept]);
+                temps.apply(Op::AND, width, &[pointer, mask])
             }
-            ("G_SEXT_INREG", ..) => slots.apply(Op::SEXT_INREG, width, args),
+            ("G_SEXT_INREG", ..) => temps.apply(Op::SEXT_INREG, width, args),
             ("G_ASSERT_ZEXT" | "G_ASSERT_SEXT" | "G_ASSERT_ALIGN", _, &[value, _]) => {
                 self.assertion(instr, value)?
             }
@@ -148,32 +149,32 @@ impl Decoder<'_, '_> {
             ("G_ROTR", _, &[value, amount]) => self.funnel(Op::FSHR, value, value, amount),
             (_, Some(op @ (Op::FSHL | Op::FSHR)), &[high, low, amount]) => self.funnel(op, high, low, amount),
             (_, Some(op @ (Op::SHL | Op::LSHR | Op::ASHR)), &[value, amount]) => {
-                let narrow = slots.resize(amount, width.min(MAX_AMOUNT_WIDTH), Op::ZEXT);
-                let shifted = slots.apply_flagged(node(op, &[value, narrow]), instr.flags);
-                if slots.facts(amount).constant().is_some_and(|amount| amount < width.into()) {
+                let narrow = temps.resize(amount, width.min(MAX_AMOUNT_WIDTH), Op::ZEXT);
+                let shifted = temps.apply_flagged(node(op, &[value, narrow]), instr.flags);
+                if temps.facts(amount).constant().is_some_and(|amount| amount < width.into()) {
                     return Ok(Some(shifted));
                 }
-                let in_range = slots.compare(Op::ULT, amount, width.into());
-                slots.only_if(in_range, shifted)
+                let in_range = temps.compare(Op::ULT, amount, width.into());
+                temps.only_if(in_range, shifted)
             }
             ("G_FMINNUM" | "G_FMAXNUM", ..) => {
                 let op = if instr.opcode == "G_FMINNUM" { Op::FMINNUM } else { Op::FMAXNUM };
-                slots.apply_flagged(node(op, args), &format!("{} snan-may-win", instr.flags))
+                temps.apply_flagged(node(op, args), &format!("{} snan-may-win", instr.flags))
             }
             ("G_PTR_ADD", Some(op), _) if instr.flags.contains("inbounds") => {
                 let is_flat =
                     self.source.body.type_of(&instr.defs()[0]).and_then(|ty| ty.address_space()) == Some(0);
                 let words = format!("{} nusw {}", instr.flags, if is_flat { "same-aperture" } else { "" });
-                self.slots.apply_flagged(node(op, args), &words)
+                self.temps.apply_flagged(node(op, args), &words)
             }
             ("G_USHLSAT" | "G_SSHLSAT", Some(op), &[_, amount]) => {
                 let (in_range, shifted) =
-                    (slots.compare(Op::ULT, amount, width.into()), slots.apply(op, width, args));
-                slots.only_if(in_range, shifted)
+                    (temps.compare(Op::ULT, amount, width.into()), temps.apply(op, width, args));
+                temps.only_if(in_range, shifted)
             }
             ("G_FFREXP", Some(Op::FREXP_EXP), &[value]) => self.exponent(value, width),
-            (_, Some(op), _) if op == Op::FREEZE || is_per_lane(&slots.tables.operators[op]) => {
-                slots.apply_flagged(node(op, args), instr.flags)
+            (_, Some(op), _) if op == Op::FREEZE || is_per_lane(&temps.tables.operators[op]) => {
+                temps.apply_flagged(node(op, args), instr.flags)
             }
             _ => return Ok(None),
         }))
@@ -181,57 +182,57 @@ impl Decoder<'_, '_> {
 
     /// There is no arithmetic on fp128, but its sign is a bit like any other.
     fn sign_of_quad(&mut self, opcode: &str, args: &[Id]) -> Id {
-        let (slots, last) = (&mut self.slots, args[args.len() - 1]);
+        let (temps, last) = (&mut self.temps, args[args.len() - 1]);
         let (magnitude, sign) =
-            (slots.extract(args[0], 0, 127), slots.extract(last, slots.width(last) - 1, 1));
+            (temps.extract(args[0], 0, 127), temps.extract(last, temps.width(last) - 1, 1));
         let sign = match opcode {
-            "G_FNEG" => slots.compare(Op::EQ, sign, 0),
-            "G_FABS" => slots.number(1, 0),
+            "G_FNEG" => temps.compare(Op::EQ, sign, 0),
+            "G_FABS" => temps.number(1, 0),
             _ => sign,
         };
-        slots.apply(Op::CONCAT, 128, &[magnitude, sign])
+        temps.apply(Op::CONCAT, 128, &[magnitude, sign])
     }
 
     /// LLVM does not say what the exponent of an infinity or a NaN is.
     fn exponent(&mut self, value: Id, width: Width) -> Id {
         const FINITE: u128 = 0x1f8;
-        let (classes, open) = (self.slots.number(32, FINITE), self.slots.undef(width));
-        let is_finite = self.slots.apply(Op::FCLASS, 1, &[value, classes]);
-        let exponent = self.slots.apply(Op::FREXP_EXP, width, &[value]);
-        self.slots.apply(Op::SELECT, width, &[is_finite, exponent, open])
+        let (classes, open) = (self.temps.number(32, FINITE), self.temps.undef(width));
+        let is_finite = self.temps.apply(Op::FCLASS, 1, &[value, classes]);
+        let exponent = self.temps.apply(Op::FREXP_EXP, width, &[value]);
+        self.temps.apply(Op::SELECT, width, &[is_finite, exponent, open])
     }
 
     fn funnel(&mut self, op: Op, high: Id, low: Id, amount: Id) -> Id {
-        let (width, slots) = (self.slots.width(high), &mut self.slots);
+        let (width, temps) = (self.temps.width(high), &mut self.temps);
         let narrow = width.min(MAX_AMOUNT_WIDTH);
-        let amount = match slots.facts(amount).constant() {
-            Some(amount) => slots.number(narrow, amount % u128::from(width)),
-            None if width.is_power_of_two() => slots.resize(amount, narrow, Op::ZEXT),
+        let amount = match temps.facts(amount).constant() {
+            Some(amount) => temps.number(narrow, amount % u128::from(width)),
+            None if width.is_power_of_two() => temps.resize(amount, narrow, Op::ZEXT),
             None => {
-                let wide = slots.resize(amount, slots.width(amount).max(32), Op::ZEXT);
-                let modulus = slots.number(slots.width(wide), width.into());
-                let rest = slots.apply(Op::UREM, slots.width(wide), &[wide, modulus]);
-                slots.extract(rest, 0, narrow)
+                let wide = temps.resize(amount, temps.width(amount).max(32), Op::ZEXT);
+                let modulus = temps.number(temps.width(wide), width.into());
+                let rest = temps.apply(Op::UREM, temps.width(wide), &[wide, modulus]);
+                temps.extract(rest, 0, narrow)
             }
         };
-        slots.apply(op, width, &[high, low, amount])
+        temps.apply(op, width, &[high, low, amount])
     }
 
     fn assertion(&mut self, instr: &Instr<'_>, value: Id) -> Decoded<Id> {
-        let (number, width) = (immediate(instr, 1)?, self.slots.width(value));
+        let (number, width) = (immediate(instr, 1)?, self.temps.width(value));
         let expected = if instr.opcode == "G_ASSERT_ALIGN" {
-            let high_bits = self.slots.number(width, number.wrapping_neg());
-            self.slots.apply(Op::AND, width, &[value, high_bits])
+            let high_bits = self.temps.number(width, number.wrapping_neg());
+            self.temps.apply(Op::AND, width, &[value, high_bits])
         } else {
-            let low = self.slots.extract(value, 0, number as Width);
-            self.slots.resize(low, width, if instr.opcode == "G_ASSERT_ZEXT" { Op::ZEXT } else { Op::SEXT })
+            let low = self.temps.extract(value, 0, number as Width);
+            self.temps.resize(low, width, if instr.opcode == "G_ASSERT_ZEXT" { Op::ZEXT } else { Op::SEXT })
         };
         // llc loads only the low bits of an extended argument, and then asserts what the caller did to the rest.
         if instr.opcode != "G_ASSERT_ALIGN" && self.is_stack_argument(operand(instr, 0)?) {
             return Ok(expected);
         }
-        let holds = self.slots.apply(Op::EQ, 1, &[value, expected]);
-        Ok(self.slots.only_if(holds, value))
+        let holds = self.temps.apply(Op::EQ, 1, &[value, expected]);
+        Ok(self.temps.only_if(holds, value))
     }
 
     /// Whether `value` is an argument that was loaded from the stack.
@@ -246,14 +247,14 @@ impl Decoder<'_, '_> {
         let name = match (written.argument_of("intpred"), written.argument_of("floatpred")) {
             (Some(name), _) => name.to_owned(),
             (_, Some(always @ ("true" | "false"))) => {
-                return Ok(self.slots.number(1, (always == "true").into()));
+                return Ok(self.temps.number(1, (always == "true").into()));
             }
             (_, name) => format!("f{}", name.unwrap_or_default()),
         };
-        // The operators are named after the predicates, and have only the `l` of `lt` and `gt`.
+        // The operators are named after the predicates. There are none for `gt` and `ge`, which swap their operands.
         let args = if name.contains('g') { [b, a] } else { [a, b] };
         let op =
-            self.slots.tables.operators.named(&name.replace('g', "l")).ok_or_else(|| malformed(instr))?;
-        Ok(self.slots.apply_flagged(Node::new(op, 1, &args), instr.flags))
+            self.temps.tables.operators.named(&name.replace('g', "l")).ok_or_else(|| malformed(instr))?;
+        Ok(self.temps.apply_flagged(Node::new(op, 1, &args), instr.flags))
     }
 }

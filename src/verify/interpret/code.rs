@@ -1,27 +1,27 @@
-//! A function in the form that is run: each element of each register has a slot of its own.
+//! A function decoded into steps. They work on *temps*: scalar temporaries, one for each element of each register.
 
 use std::ops::Range;
 
-use super::contraction::Fusion;
+use super::contraction::Contraction;
 use super::promises::Promises;
-use super::value::Value;
+use super::value::LaneValue;
 use crate::rules::term::{Id, Node, Op, Width};
 
 #[derive(Debug, Default)]
-pub struct Code {
+pub struct DecodedFunction {
     /// In the order of the body.
-    pub blocks: Vec<Block>,
-    /// The width of each slot, and its value if that is a constant.
-    pub slots: Vec<(Width, Option<Value>)>,
+    pub blocks: Vec<DecodedBlock>,
+    /// The width of each temp, and its value if that is a constant.
+    pub temps: Vec<(Width, Option<LaneValue>)>,
     pub has_inexact_steps: bool,
     pub may_contract: bool,
 }
 
 #[derive(Debug, Default)]
-pub struct Block {
+pub struct DecodedBlock {
     /// Each with its line.
     pub steps: Vec<(u32, Step)>,
-    pub exit: Exit,
+    pub exit: Terminator,
     pub exit_line: u32,
 }
 
@@ -31,10 +31,10 @@ pub enum Step {
         result: Id,
         node: Node,
         promises: Promises,
-        by_rule: Option<ByRule>,
-        fusions: Vec<Fusion>,
+        by_rule: Option<RuleResult>,
+        contractions: Vec<Contraction>,
     },
-    /// Reads other lanes, or the lane's own number.
+    /// Reads other lanes, or gives each lane its own number.
     CrossLane {
         result: Id,
         op: LaneOp,
@@ -57,20 +57,20 @@ pub enum Step {
     /// The parts are whole bytes, and follow each other in memory.
     Load {
         parts: Vec<Id>,
-        access: Access,
+        access: MemoryAccess,
     },
     Store {
         parts: Vec<Id>,
-        access: Access,
+        access: MemoryAccess,
     },
     /// Replaces what is in memory by `update`, which `steps` compute from `old`, one lane at a time.
     Atomic {
         old: Id,
         steps: Vec<(u32, Step)>,
         update: Id,
-        access: Access,
+        access: MemoryAccess,
     },
-    /// A stack object's lifetime starts or ends, and so it has no contents.
+    /// A lifetime marker: the stack object at these addresses becomes `undef`.
     Forget(Range<u64>),
     /// No lane may get here.
     Unreachable,
@@ -78,9 +78,9 @@ pub enum Step {
     Barrier,
 }
 
-/// What an inexact rule makes of a step.
+/// The value of a step as an `inexact` rule expands it.
 #[derive(Clone, Copy, Debug)]
-pub struct ByRule {
+pub struct RuleResult {
     pub value: Id,
     /// Whether the rule joins this instruction with another.
     pub fuses: bool,
@@ -91,12 +91,12 @@ pub enum LaneOp {
     Number,
     Ballot,
     First,
-    /// Of a value and a lane number.
+    /// Reads a value from the lane that the second argument names.
     Read,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Access {
+pub struct MemoryAccess {
     pub address: Id,
     pub space: u8,
     pub align: u64,
@@ -109,25 +109,25 @@ pub struct Access {
 }
 
 #[derive(Debug, Default)]
-pub enum Exit {
+pub enum Terminator {
     #[default]
     Unreachable,
-    /// With these physical registers.
+    /// Returns these physical registers.
     Return(Vec<String>),
-    Jump(Edge),
+    Jump(BranchEdge),
     Branch {
         condition: Id,
         /// For false and for true.
-        edges: [Edge; 2],
-        /// The side whose lanes wait for the others, if the lanes may disagree.
+        edges: [BranchEdge; 2],
+        /// For a divergent branch: the edge whose lanes wait while the others run.
         waiting: Option<bool>,
     },
 }
 
 #[derive(Debug)]
-pub struct Edge {
+pub struct BranchEdge {
     pub to: usize,
-    /// Each phi's slot, and the slot that it takes.
+    /// Each phi's temp, and the temp that it takes.
     pub copies: Vec<(Id, Id)>,
 }
 

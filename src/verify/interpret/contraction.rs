@@ -4,35 +4,56 @@
 //! combination is out of the question. Instead each sum takes the result that the selected code is seen to
 //! compute somewhere. That is only a hint: whatever it says, the result is one that LLVM allows.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::graph::Slots;
 use super::promises::Promises;
-use super::value::Value;
-use super::wave::Running;
-use crate::rules::term::{Flags, Graph, Id, Node, Op, Width};
-use crate::verify::execute::{FloatResults, each_lane};
+use super::temps::Temps;
+use super::value::LaneValue;
+use super::wave::InterpretedWave;
+use crate::rules::term::{Flags, Graph, Id, Node, Op, Width, mask};
+use crate::verify::execute::each_lane;
 
 /// One way to compute a sum with a single rounding.
 #[derive(Clone, Debug)]
-pub struct Fusion {
+pub struct Contraction {
     factors: [Id; 2],
-    /// What lies between the product and the sum, outermost first: exact steps that can move to the factors.
+    /// The `fneg`, `fabs` and `fpext` between the product and the sum, outermost first. They can move to the factors.
     between: SmallVec<[(Op, Width); 2]>,
     addend: Id,
     negates_addend: bool,
 }
 
+/// The floats that the selected code computed in each work item: the hints.
+#[derive(Debug, Default)]
+pub struct FloatResults(FxHashSet<(u32, Width, u64)>);
+
+impl FloatResults {
+    /// The sign is left out, since a negation may move into an instruction or out of it.
+    fn key(item: u32, bits: u128, width: Width) -> (u32, Width, u64) {
+        (item, width, (bits & mask(width - 1)) as u64)
+    }
+
+    pub fn insert(&mut self, item: u32, bits: u128, width: Width) {
+        self.0.insert(Self::key(item, bits, width));
+    }
+
+    /// Whether some instruction gave the work item this float, or its negation.
+    pub fn contains(&self, item: u32, bits: u128, width: Width) -> bool {
+        self.0.contains(&Self::key(item, bits, width))
+    }
+}
+
 /// Where the hints leave a choice, successive runs try each alternative in turn.
 #[derive(Debug, Default)]
-pub struct Search {
+pub struct ContractionSearch {
     hints: FloatResults,
     /// For each choice in the order of the run: the alternative taken, and how many there are.
     choices: Vec<(usize, usize)>,
     made: usize,
 }
 
-impl Search {
+impl ContractionSearch {
     pub fn new(hints: FloatResults) -> Self {
         Self { hints, ..Self::default() }
     }
@@ -58,52 +79,54 @@ impl Search {
     }
 }
 
-impl Slots<'_> {
+impl Temps<'_> {
     /// The ways to contract `sum`. Both it and the product must have the flag.
-    pub fn fusions(&self, sum: &Node, flags: Flags) -> Vec<Fusion> {
+    pub fn contractions(&self, sum: &Node, flags: Flags) -> Vec<Contraction> {
         let allows = |flags: Flags| flags.contains(Flags::parse("contract"));
         if !matches!(sum.op, Op::FADD | Op::FSUB) || !allows(flags) {
             return Vec::new();
         }
-        let fusion = |side: usize| {
-            let (mut slot, mut between) = (sum.args()[side], SmallVec::new());
+        let contraction = |side: usize| {
+            let (mut temp, mut between) = (sum.args()[side], SmallVec::new());
             if sum.op == Op::FSUB && side == 1 {
                 between.push((Op::FNEG, sum.width));
             }
             loop {
-                let node = &self.nodes(slot)[0];
+                let node = &self.nodes(temp)[0];
                 match (node.op, node.args()) {
-                    (Op::FMUL, &[x, y]) if allows(self.flags(slot)) => {
+                    (Op::FMUL, &[x, y]) if allows(self.flags(temp)) => {
                         let (addend, negates_addend) =
                             (sum.args()[1 - side], sum.op == Op::FSUB && side == 0);
-                        return Some(Fusion { factors: [x, y], between, addend, negates_addend });
+                        return Some(Contraction { factors: [x, y], between, addend, negates_addend });
                     }
                     (Op::FNEG | Op::FABS | Op::FPEXT, _) => between.push((node.op, node.width)),
                     (Op::FCANONICALIZE, _) => {}
                     _ => return None,
                 }
-                slot = node.args()[0];
+                temp = node.args()[0];
             }
         };
-        (0..2).filter_map(fusion).collect()
+        (0..2).filter_map(contraction).collect()
     }
 }
 
-impl Running<'_> {
-    /// `result` holds the sum without contraction. Replaces it by the alternative that the hints speak for.
+impl InterpretedWave<'_> {
+    /// `result` holds the sum without contraction. Replaces it by the alternative that matches the most hints.
     pub fn contract(
         &mut self,
         result: Id,
         promises: Promises,
-        fusions: &[Fusion],
+        contractions: &[Contraction],
         lanes: u64,
-        search: &mut Search,
+        search: &mut ContractionSearch,
     ) {
         let width = self.width(result);
-        let mut alternatives: Vec<Vec<Value>> = Vec::new();
-        for fusion in fusions.iter().map(Some).chain([None]) {
-            let in_lane = |lane: usize| match (fusion, self.get(result, lane)) {
-                (Some(fusion), plain) if !plain.is_poison => self.fused(fusion, promises, width, lane),
+        let mut alternatives: Vec<Vec<LaneValue>> = Vec::new();
+        for contraction in contractions.iter().map(Some).chain([None]) {
+            let in_lane = |lane: usize| match (contraction, self.get(result, lane)) {
+                (Some(contraction), plain) if !plain.is_poison => {
+                    self.fused(contraction, promises, width, lane)
+                }
                 (_, plain) => plain,
             };
             let values = each_lane(lanes).map(in_lane).collect();
@@ -112,8 +135,8 @@ impl Running<'_> {
             }
         }
         // All lanes run the same instruction, so they vote together.
-        let votes = |values: &Vec<Value>| {
-            let is_seen = |&(lane, value): &(usize, &Value)| {
+        let votes = |values: &Vec<LaneValue>| {
+            let is_seen = |&(lane, value): &(usize, &LaneValue)| {
                 search.hints.contains(self.start.first_item + lane as u32, value.bits, width)
             };
             each_lane(lanes).zip(values).filter(is_seen).count()
@@ -124,17 +147,17 @@ impl Running<'_> {
         each_lane(lanes).zip(&alternatives[chosen]).for_each(|(lane, &value)| self.set(result, lane, value));
     }
 
-    fn fused(&self, fusion: &Fusion, promises: Promises, width: Width, lane: usize) -> Value {
-        let operand = |slot: Id| (self.get(slot, lane), self.width(slot));
+    fn fused(&self, contraction: &Contraction, promises: Promises, width: Width, lane: usize) -> LaneValue {
+        let operand = |temp: Id| (self.get(temp, lane), self.width(temp));
         let apply = |op: Op, width: Width, operand| (self.arithmetic.apply(op, width, &[operand]), width);
-        let ([mut x, mut y], mut z) = (fusion.factors.map(operand), operand(fusion.addend));
-        for &(op, width) in fusion.between.iter().rev() {
+        let ([mut x, mut y], mut z) = (contraction.factors.map(operand), operand(contraction.addend));
+        for &(op, width) in contraction.between.iter().rev() {
             x = apply(op, width, x);
             if op != Op::FNEG {
                 y = apply(op, width, y);
             }
         }
-        if fusion.negates_addend {
+        if contraction.negates_addend {
             z = apply(Op::FNEG, width, z);
         }
         let sum = self.arithmetic.apply(Op::FMA, width, &[x, y, z]);

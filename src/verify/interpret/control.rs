@@ -1,43 +1,43 @@
 //! Decodes blocks, phis and branches.
 
-use super::code::{Block, Edge, Exit};
+use super::code::{BranchEdge, DecodedBlock, Terminator};
 use super::decode::{Decoded, Decoder, malformed, operand};
 use crate::machine::{Instr, Operand, OperandKind};
 use crate::rules::term::Id;
 use crate::verify::execute::{Registers, Stop};
 
 impl<'a> Decoder<'_, 'a> {
-    /// Each block comes after one of its predecessors, and so after all that dominate it.
+    /// Decodes each block after one of its predecessors, and so after its dominators: definitions come before uses.
     pub(super) fn blocks(&mut self) -> Decoded {
         let blocks = &self.source.body.blocks;
         if blocks.is_empty() {
             return Err(Stop::unsupported("the function has no blocks"));
         }
-        self.slots.code.blocks.resize_with(blocks.len(), Block::default);
+        self.temps.code.blocks.resize_with(blocks.len(), DecodedBlock::default);
         for phi in self.source.body.instrs().filter(|instr| instr.opcode == "G_PHI") {
             let (count, width) = self.shape(phi, 0).map_err(|stop| stop.at_line(phi.line))?;
-            let slots: Vec<Id> = (0..count).map(|_| self.slots.fresh(width)).collect();
-            self.define(phi, 0, &slots)?;
+            let temps: Vec<Id> = (0..count).map(|_| self.temps.fresh(width)).collect();
+            self.define(phi, 0, &temps)?;
         }
         let (mut pending, mut is_seen) = (vec![0], vec![false; blocks.len()]);
         while let Some(index) = pending.pop() {
             if std::mem::replace(&mut is_seen[index], true) {
                 continue;
             }
-            self.slots.line = blocks[index].line;
-            let exit = self.block(index).map_err(|stop| stop.at_line(self.slots.line))?;
+            self.temps.line = blocks[index].line;
+            let exit = self.block(index).map_err(|stop| stop.at_line(self.temps.line))?;
             match &exit {
-                Exit::Jump(edge) => pending.push(edge.to),
-                Exit::Branch { edges, .. } => pending.extend(edges.iter().map(|edge| edge.to)),
-                Exit::Unreachable | Exit::Return(_) => {}
+                Terminator::Jump(edge) => pending.push(edge.to),
+                Terminator::Branch { edges, .. } => pending.extend(edges.iter().map(|edge| edge.to)),
+                Terminator::Unreachable | Terminator::Return(_) => {}
             }
-            let steps = std::mem::take(&mut self.slots.steps);
-            self.slots.code.blocks[index] = Block { steps, exit, exit_line: self.slots.line };
+            let steps = std::mem::take(&mut self.temps.steps);
+            self.temps.code.blocks[index] = DecodedBlock { steps, exit, exit_line: self.temps.line };
         }
         Ok(())
     }
 
-    fn block(&mut self, index: usize) -> Decoded<Exit> {
+    fn block(&mut self, index: usize) -> Decoded<Terminator> {
         let block = &self.source.body.blocks[index];
         let mut branch = None;
         let mut next = Some(index + 1).filter(|&next| next < self.source.body.blocks.len());
@@ -45,24 +45,28 @@ impl<'a> Decoder<'_, 'a> {
             next = None;
         }
         for instr in &block.instrs {
-            self.slots.line = instr.line;
+            self.temps.line = instr.line;
             match instr.opcode {
                 "G_PHI" => {}
                 "G_BRCOND" => branch = Some((self.scalar(instr, 0)?, self.target(instr, 1)?)),
                 "G_BR" => next = Some(self.target(instr, 0)?),
                 _ if self.dialect.is_return(instr) => {
                     let words = instr.uses().iter().filter_map(Operand::physical).flat_map(Registers::parts);
-                    return Ok(Exit::Return(words.map(str::to_owned).collect()));
+                    return Ok(Terminator::Return(words.map(str::to_owned).collect()));
                 }
                 _ => self.instruction(instr)?,
             }
         }
         let structured = self.structured.take();
-        let Some(next) = next else { return Ok(Exit::Unreachable) };
-        let Some((condition, taken)) = branch else { return self.edge(index, next).map(Exit::Jump) };
+        let Some(next) = next else { return Ok(Terminator::Unreachable) };
+        let Some((condition, taken)) = branch else { return self.edge(index, next).map(Terminator::Jump) };
         let waiting =
             structured.filter(|structured| structured.0 == condition).map(|structured| structured.1);
-        Ok(Exit::Branch { condition, edges: [self.edge(index, next)?, self.edge(index, taken)?], waiting })
+        Ok(Terminator::Branch {
+            condition,
+            edges: [self.edge(index, next)?, self.edge(index, taken)?],
+            waiting,
+        })
     }
 
     fn target(&self, instr: &Instr<'_>, index: usize) -> Decoded<usize> {
@@ -71,7 +75,7 @@ impl<'a> Decoder<'_, 'a> {
         blocks.position(|block| label == OperandKind::Block(block.number())).ok_or_else(|| malformed(instr))
     }
 
-    fn edge(&self, from: usize, to: usize) -> Decoded<Edge> {
+    fn edge(&self, from: usize, to: usize) -> Decoded<BranchEdge> {
         let blocks = &self.source.body.blocks;
         let mut copies = Vec::new();
         for phi in blocks[to].instrs.iter().filter(|instr| instr.opcode == "G_PHI") {
@@ -79,11 +83,11 @@ impl<'a> Decoder<'_, 'a> {
             let input = inputs.find(|input| input[1].kind == OperandKind::Block(blocks[from].number()));
             let input = self.elements_of(&input.ok_or_else(|| malformed(phi).at_line(phi.line))?[0])?;
             let result = self.elements_of(&phi.defs()[0])?;
-            if (input.len(), self.slots.width(input[0])) != (result.len(), self.slots.width(result[0])) {
+            if (input.len(), self.temps.width(input[0])) != (result.len(), self.temps.width(result[0])) {
                 return Err(malformed(phi).at_line(phi.line));
             }
             copies.extend(result.into_iter().zip(input));
         }
-        Ok(Edge { to, copies })
+        Ok(BranchEdge { to, copies })
     }
 }

@@ -1,8 +1,8 @@
-//! From MIR to [`Code`]: gives each register its slots, and hands each instruction to the module for its kind.
+//! Decodes MIR: gives each register its temps, and hands each instruction to the module for its kind.
 
 use super::Dialect;
-use super::code::{Code, LaneOp, Step};
-use super::graph::Slots;
+use super::code::{DecodedFunction, LaneOp, Step};
+use super::temps::Temps;
 use crate::machine::{Instr, Operand};
 use crate::rules::lang::{Modes, Tables};
 use crate::rules::term::{Id, MAX_CONSTANT_WIDTH, Width};
@@ -12,23 +12,28 @@ use crate::verify::execute::Stop;
 pub type Decoded<T = ()> = Result<T, Stop>;
 
 pub struct Decoder<'d, 'a> {
-    pub slots: Slots<'d>,
+    pub temps: Temps<'d>,
     pub source: Source<'d, 'a>,
     pub(super) dialect: &'d dyn Dialect,
     /// The instruction that defines each virtual register.
     pub definitions: Vec<Option<&'d Instr<'a>>>,
-    /// The slot of each element of each virtual register.
+    /// The temp of each element of each virtual register.
     registers: Vec<Option<Vec<Id>>>,
     /// The condition of the block's structured branch, and the side whose lanes wait.
     pub structured: Option<(Id, bool)>,
 }
 
-pub fn decode(source: Source<'_, '_>, dialect: &dyn Dialect, tables: &Tables, modes: Modes) -> Decoded<Code> {
+pub fn decode(
+    source: Source<'_, '_>,
+    dialect: &dyn Dialect,
+    tables: &Tables,
+    modes: Modes,
+) -> Decoded<DecodedFunction> {
     let registers = vec![None; source.body.register_names.len()];
-    let (slots, definitions) = (Slots::new(tables, modes), source.body.definitions());
-    let mut decoder = Decoder { slots, source, dialect, definitions, registers, structured: None };
+    let (temps, definitions) = (Temps::new(tables, modes), source.body.definitions());
+    let mut decoder = Decoder { temps, source, dialect, definitions, registers, structured: None };
     decoder.blocks()?;
-    decoder.slots.fault.map_or(Ok(decoder.slots.code), Err)
+    decoder.temps.fault.map_or(Ok(decoder.temps.code), Err)
 }
 
 pub fn malformed(instr: &Instr<'_>) -> Stop {
@@ -51,7 +56,7 @@ impl<'a> Decoder<'_, 'a> {
             .get(result)
             .and_then(|def| self.source.body.type_of(def))
             .ok_or_else(|| malformed(instr))?;
-        let width = ty.element_bits(|space| self.slots.tables.layout.pointer_bits(space));
+        let width = ty.element_bits(|space| self.temps.tables.layout.pointer_bits(space));
         let width = width.filter(|&width| width <= MAX_CONSTANT_WIDTH);
         Ok((
             ty.elements.into(),
@@ -80,7 +85,7 @@ impl<'a> Decoder<'_, 'a> {
         let def = instr.defs().get(result).filter(|_| !parts.is_empty()).ok_or_else(|| malformed(instr))?;
         let elements = match self.source.body.type_of(def) {
             Some(_) => {
-                self.shape(instr, result).map(|(count, width)| self.slots.regroup(parts, count, width))?
+                self.shape(instr, result).map(|(count, width)| self.temps.regroup(parts, count, width))?
             }
             None => parts.to_vec(),
         };
@@ -89,14 +94,14 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     pub fn define_number(&mut self, instr: &Instr<'_>, bits: u128) -> Decoded {
-        let number = self.slots.number(self.shape(instr, 0)?.1, bits);
+        let number = self.temps.number(self.shape(instr, 0)?.1, bits);
         self.define(instr, 0, &[number])
     }
 
-    /// The slot for the result of `op`, which looks beyond its own lane.
+    /// The temp for the result of `op`, which looks beyond its own lane.
     pub fn cross_lane(&mut self, op: LaneOp, width: Width, args: &[Id]) -> Id {
-        let result = self.slots.fresh(width);
-        self.slots.push(Step::CrossLane { result, op, args: args.to_vec() });
+        let result = self.temps.fresh(width);
+        self.temps.push(Step::CrossLane { result, op, args: args.to_vec() });
         result
     }
 

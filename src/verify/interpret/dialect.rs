@@ -1,10 +1,10 @@
 //! What the interpreter must be told by a target.
 
-use super::code::Access;
+use super::code::MemoryAccess;
 use super::decode::{Decoded, Decoder};
 use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::term::Op;
-use crate::verify::execute::{Place, Start};
+use crate::verify::execute::{Place, WaveStart};
 
 /// A target's part of generic MIR, for one function: its physical registers, intrinsics, symbols and address spaces.
 ///
@@ -24,7 +24,7 @@ pub trait Dialect {
     }
 
     /// Adds to `access` what the target's flags on its memory operand say, or refuses its address space.
-    fn amend_access(&self, _access: &mut Access, _operand: &MemoryOperand<'_>) -> Decoded {
+    fn amend_access(&self, _access: &mut MemoryAccess, _operand: &MemoryOperand<'_>) -> Decoded {
         Ok(())
     }
 
@@ -39,7 +39,7 @@ pub trait Dialect {
     }
 
     /// The byte that `lane` reaches through `address`. `None` if that is beyond the end of its memory.
-    fn place(&self, _start: &Start, _space: u8, address: u64, _lane: usize) -> Option<Place> {
+    fn place(&self, _start: &WaveStart, _space: u8, address: u64, _lane: usize) -> Option<Place> {
         Some(Place::global(address))
     }
 
@@ -49,7 +49,7 @@ pub trait Dialect {
     }
 
     /// The value in `lane` of a [`super::Step::LaunchValue`] that `decode` made.
-    fn launch_value(&self, _start: &Start, _key: &str, _lane: usize) -> Option<u64> {
+    fn launch_value(&self, _start: &WaveStart, _key: &str, _lane: usize) -> Option<u64> {
         None
     }
 }

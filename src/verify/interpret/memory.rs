@@ -1,13 +1,13 @@
 //! One lane's loads and stores, with what LLVM says of races and bad addresses.
 
-use super::code::Access;
-use super::value::Value;
-use super::wave::Running;
+use super::code::MemoryAccess;
+use super::value::LaneValue;
+use super::wave::InterpretedWave;
 use crate::rules::term::Id;
-use crate::verify::execute::{Cell, Memory, Place, Region};
+use crate::verify::execute::{Memory, MemoryByte, Place, Region};
 
-impl Running<'_> {
-    fn place(&mut self, access: &Access, lane: usize) -> Option<Place> {
+impl InterpretedWave<'_> {
+    fn place(&mut self, access: &MemoryAccess, lane: usize) -> Option<Place> {
         let address = self.get(access.address, lane).exact().map(|address| address as u64);
         let place = |address| self.interpreter.dialect.place(&self.start, access.space, address, lane);
         let complaint = match address.map(|address| (address, place(address))) {
@@ -18,12 +18,12 @@ impl Running<'_> {
             Some((_, None)) => "an access is out of bounds",
             Some((_, place)) => return place,
         };
-        self.blame(lane, complaint);
+        self.stop_lane(lane, complaint);
         None
     }
 
     /// Whether an access of `parts` leaves its stack object.
-    fn strays(&self, parts: &[Id], access: &Access, lane: usize) -> bool {
+    fn strays(&self, parts: &[Id], access: &MemoryAccess, lane: usize) -> bool {
         let Some(((start, end), address)) = access.bounds.zip(self.get(access.address, lane).exact()) else {
             return false;
         };
@@ -34,28 +34,28 @@ impl Running<'_> {
         })
     }
 
-    /// Whether another lane stored to `cell` with no fence since. Waves take turns, so they do not race.
-    fn races(&self, cell: &Cell, access: &Access, lane: usize) -> bool {
+    /// Whether another lane stored to `cell` with no fence since. Different waves take turns, so they never race.
+    fn races(&self, cell: &MemoryByte, access: &MemoryAccess, lane: usize) -> bool {
         cell.writer.is_some_and(|(item, epoch)| {
             let other = item.wrapping_sub(self.start.first_item) as usize;
             !access.is_ordered && epoch == self.epoch && other < self.start.lanes && other != lane
         })
     }
 
-    pub fn load(&mut self, parts: &[Id], access: &Access, lane: usize, memory: &Memory) {
+    pub fn load(&mut self, parts: &[Id], access: &MemoryAccess, lane: usize, memory: &Memory) {
         let address = self.get(access.address, lane);
         if address.unknown != 0 && !address.is_poison && !access.is_ordered
             || self.strays(parts, access, lane)
         {
-            return parts.iter().for_each(|&part| self.set(part, lane, Value::undef(self.width(part))));
+            return parts.iter().for_each(|&part| self.set(part, lane, LaneValue::undef(self.width(part))));
         }
         let Some(mut place) = self.place(access, lane) else { return };
         for &part in parts {
-            let (mut value, width) = (Value::known(0), self.width(part));
+            let (mut value, width) = (LaneValue::known(0), self.width(part));
             for shift in (0..width).step_by(8) {
                 let cell = memory.cell(place);
                 if cell.is_written && access.is_unwritten {
-                    return self.blame(lane, "a load that promises unwritten memory reads a store");
+                    return self.stop_lane(lane, "a load that promises unwritten memory reads a store");
                 }
                 let is_open = self.races(&cell, access, lane)
                     || !cell.is_written && self.interpreter.dialect.starts_undefined(place);
@@ -64,13 +64,13 @@ impl Running<'_> {
                 value.is_poison |= cell.is_poison;
                 place = place.offset(1);
             }
-            self.set(part, lane, if value.is_poison { Value::poison(width) } else { value });
+            self.set(part, lane, if value.is_poison { LaneValue::poison(width) } else { value });
         }
     }
 
-    pub fn store(&mut self, parts: &[Id], access: &Access, lane: usize, memory: &mut Memory) {
+    pub fn store(&mut self, parts: &[Id], access: &MemoryAccess, lane: usize, memory: &mut Memory) {
         if self.strays(parts, access, lane) {
-            return self.blame(lane, "a store is outside its stack object");
+            return self.stop_lane(lane, "a store is outside its stack object");
         }
         let Some(mut place) = self.place(access, lane) else { return };
         let writer = (!access.is_ordered).then_some((self.start.first_item + lane as u32, self.epoch));
@@ -82,7 +82,7 @@ impl Running<'_> {
                 if self.races(cell, access, lane) {
                     unknown |= cell.unknown | cell.bits ^ bits;
                 }
-                *cell = Cell {
+                *cell = MemoryByte {
                     bits,
                     unknown,
                     is_poison: value.is_poison,

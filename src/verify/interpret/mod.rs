@@ -5,8 +5,8 @@
 //! smaller, so any difference in the other bits is a fault. Lanes run in lock step; those that leave
 //! at a structured branch wait at the block they went to until the wave gets there.
 //!
-//! Nothing here comes from `import`, so that import is checked too. The one thing taken from the
-//! rules is the value of an inexact step; see [`Inexact`].
+//! Nothing here comes from `import`, so that import is checked too. The one thing taken from the rules is the value
+//! of an inexact step; see [`Inexact`]. A target adds its own instructions and address spaces through a [`Dialect`].
 
 mod access;
 mod arithmetic;
@@ -15,23 +15,23 @@ mod contraction;
 mod control;
 mod decode;
 mod dialect;
-mod graph;
 mod memory;
 mod moves;
 mod promises;
+mod temps;
 mod value;
 mod wave;
 
 use std::cell::{Cell, RefCell};
 
-pub use code::{Access, LaneOp, Step};
-pub use contraction::Search;
+pub use code::{LaneOp, MemoryAccess, Step};
+pub use contraction::{ContractionSearch, FloatResults};
 pub use decode::{Decoded, Decoder, immediate, malformed, operand};
 pub use dialect::Dialect;
 
 use crate::rules::lang::{Modes, Tables};
 use crate::select::target::Source;
-use crate::verify::execute::{Program, Start, Stop, Wave};
+use crate::verify::execute::{Program, Stop, Wave, WaveStart};
 use crate::verify::semantics::Semantics;
 
 /// The value of a step that LLVM allows to be approximate.
@@ -48,15 +48,15 @@ pub enum Inexact {
 }
 
 pub struct Interpreter<'t> {
-    code: code::Code,
+    code: code::DecodedFunction,
     tables: &'t Tables,
     arithmetic: value::Arithmetic<'t>,
     dialect: Box<dyn Dialect + 't>,
     pub inexact: Inexact,
-    /// While there is one here, it and not the rules decides which sums are contracted.
-    pub search: RefCell<Option<Search>>,
+    /// If set, this decides which sums are contracted, in place of the `inexact` rules.
+    pub search: RefCell<Option<ContractionSearch>>,
     /// The lanes that did something undefined, or were still running when the fuel ran out.
-    culprits: Cell<u64>,
+    faulting_lanes: Cell<u64>,
     /// For each block, whether any run has entered it.
     entered: RefCell<Vec<bool>>,
 }
@@ -81,13 +81,13 @@ impl<'t> Interpreter<'t> {
             },
             dialect,
             inexact: Inexact::ByRules,
-            culprits: Cell::new(0),
+            faulting_lanes: Cell::new(0),
         })
     }
 
-    /// The lanes that stopped the runs since the last call. Without them a run may reach its end.
-    pub fn take_culprits(&self) -> u64 {
-        self.culprits.take()
+    /// Returns and clears the lanes that have stopped a run. With those inactive, the next run may reach its end.
+    pub fn take_faulting_lanes(&self) -> u64 {
+        self.faulting_lanes.take()
     }
 
     /// Which blocks were entered since the last call.
@@ -105,7 +105,7 @@ impl<'t> Interpreter<'t> {
 }
 
 impl Program for Interpreter<'_> {
-    fn start(&self, start: Start) -> Box<dyn Wave + '_> {
-        Box::new(wave::Running::new(self, start))
+    fn start(&self, start: WaveStart) -> Box<dyn Wave + '_> {
+        Box::new(wave::InterpretedWave::new(self, start))
     }
 }

@@ -5,7 +5,7 @@ use crate::machine::{Instr, Operand, float_bits};
 use crate::rules::term::{Graph, Id, Op, Width};
 
 impl<'a> Decoder<'_, 'a> {
-    /// Says whether `instr` was one of these.
+    /// Decodes `instr` if it is a constant, a move or a no-op. Returns false for any other opcode.
     pub(super) fn moves(&mut self, instr: &Instr<'a>) -> Decoded<bool> {
         let is_virtual = |operand: &Operand<'_>| operand.register().is_some();
         let parts = match instr.opcode {
@@ -21,7 +21,7 @@ impl<'a> Decoder<'_, 'a> {
                 return self.define_number(instr, bits).map(|()| true);
             }
             "G_IMPLICIT_DEF" => {
-                self.shape(instr, 0).map(|(count, width)| vec![self.slots.undef(width); count])?
+                self.shape(instr, 0).map(|(count, width)| vec![self.temps.undef(width); count])?
             }
             "COPY"
             | "G_BITCAST"
@@ -39,7 +39,7 @@ impl<'a> Decoder<'_, 'a> {
             }
             "G_INSERT" => {
                 let (piece, start) = (self.elements(instr, 1)?, immediate(instr, 2)?);
-                let width: u128 = piece.iter().map(|&part| u128::from(self.slots.width(part))).sum();
+                let width: u128 = piece.iter().map(|&part| u128::from(self.temps.width(part))).sum();
                 [
                     self.bits(instr, 0, 0..start)?,
                     piece,
@@ -49,12 +49,12 @@ impl<'a> Decoder<'_, 'a> {
             }
             "G_BUILD_VECTOR_TRUNC" => {
                 let width = self.shape(instr, 0)?.1;
-                let cut = |index| self.scalar(instr, index).map(|whole| self.slots.extract(whole, 0, width));
+                let cut = |index| self.scalar(instr, index).map(|whole| self.temps.extract(whole, 0, width));
                 (0..instr.uses().len()).map(cut).collect::<Decoded<_>>()?
             }
             "G_UNMERGE_VALUES" => {
                 let ((count, width), whole) = (self.shape(instr, 0)?, self.elements(instr, 0)?);
-                let parts = self.slots.regroup(&whole, count * instr.defs().len(), width);
+                let parts = self.temps.regroup(&whole, count * instr.defs().len(), width);
                 let mut results = parts.chunks(count).enumerate();
                 return results
                     .try_for_each(|(result, parts)| self.define(instr, result, parts))
@@ -63,7 +63,7 @@ impl<'a> Decoder<'_, 'a> {
             "G_SHUFFLE_VECTOR" => {
                 let both = [self.elements(instr, 0)?, self.elements(instr, 1)?].concat();
                 let picks = operand(instr, 2)?.argument_of("shufflemask").ok_or_else(|| malformed(instr))?;
-                let undef = self.slots.undef(self.slots.width(both[0]));
+                let undef = self.temps.undef(self.temps.width(both[0]));
                 let pick = |index: &str| both.get(index.trim().parse::<usize>().ok()?).copied();
                 picks.split(',').map(|index| pick(index).unwrap_or(undef)).collect()
             }
@@ -82,11 +82,11 @@ impl<'a> Decoder<'_, 'a> {
     fn bits(&mut self, instr: &Instr<'_>, index: usize, range: std::ops::Range<u128>) -> Decoded<Vec<Id>> {
         let (mut parts, mut start) = (Vec::new(), 0);
         for element in self.elements(instr, index)? {
-            let end = start + u128::from(self.slots.width(element));
+            let end = start + u128::from(self.temps.width(element));
             let (from, to) = (range.start.max(start), range.end.min(end));
             parts.extend(
                 (from < to)
-                    .then(|| self.slots.extract(element, (from - start) as Width, (to - from) as Width)),
+                    .then(|| self.temps.extract(element, (from - start) as Width, (to - from) as Width)),
             );
             start = end;
         }
@@ -95,18 +95,18 @@ impl<'a> Decoder<'_, 'a> {
 
     /// The element that `index` names, if it is a constant and in range.
     fn fixed_index(&self, index: Id, count: usize) -> Option<usize> {
-        self.slots.facts(index).constant().filter(|&index| index < count as u128).map(|index| index as usize)
+        self.temps.facts(index).constant().filter(|&index| index < count as u128).map(|index| index as usize)
     }
 
     fn extract_element(&mut self, vector: &[Id], index: Id) -> Id {
         if let Some(index) = self.fixed_index(index, vector.len()) {
             return vector[index];
         }
-        let width = self.slots.width(vector[0]);
-        let out_of_range = self.slots.poison(width);
+        let width = self.temps.width(vector[0]);
+        let out_of_range = self.temps.poison(width);
         vector.iter().zip(0..).fold(out_of_range, |otherwise, (&element, position)| {
-            let is_here = self.slots.compare(Op::EQ, index, position);
-            self.slots.apply(Op::SELECT, width, &[is_here, element, otherwise])
+            let is_here = self.temps.compare(Op::EQ, index, position);
+            self.temps.apply(Op::SELECT, width, &[is_here, element, otherwise])
         })
     }
 
@@ -115,11 +115,11 @@ impl<'a> Decoder<'_, 'a> {
             vector[index] = new;
             return vector;
         }
-        let in_range = self.slots.compare(Op::ULT, index, vector.len() as u128);
+        let in_range = self.temps.compare(Op::ULT, index, vector.len() as u128);
         for (element, position) in vector.iter_mut().zip(0..) {
-            let is_here = self.slots.compare(Op::EQ, index, position);
-            let chosen = self.slots.apply(Op::SELECT, self.slots.width(new), &[is_here, new, *element]);
-            *element = self.slots.only_if(in_range, chosen);
+            let is_here = self.temps.compare(Op::EQ, index, position);
+            let chosen = self.temps.apply(Op::SELECT, self.temps.width(new), &[is_here, new, *element]);
+            *element = self.temps.only_if(in_range, chosen);
         }
         vector
     }

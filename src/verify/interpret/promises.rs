@@ -1,14 +1,14 @@
 //! Flags such as `nsw` and `nnan`: a broken promise makes the result poison.
 
-use super::value::{Arithmetic, Operand, Value};
+use super::value::{Arithmetic, LaneValue, SizedValue};
 use crate::rules::term::{Op, Width, mask, sign_extend};
 use crate::verify::semantics::Format;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Promises(u32);
 
-/// The last two are not MIR flags. They mark the minimum and maximum for which a signalling NaN may
-/// win, and a pointer that must stay in the memory that it points into.
+/// The last two are not MIR flags. `snan-may-win` marks a minimum or a maximum whose result is open if an operand is a
+/// signalling NaN. `same-aperture` marks an `inbounds` flat pointer, which must stay in the memory that it points into.
 const NAMES: [&str; 16] = [
     "nuw",
     "nsw",
@@ -55,19 +55,19 @@ impl Promises {
         self.0 & any.0 != 0
     }
 
-    /// What is left of the `result` of `op`.
+    /// The `result` of `op` under these flags: poison if one is broken, and with more open bits under `nsz`.
     pub fn apply(
         self,
         arithmetic: &Arithmetic<'_>,
         op: Op,
-        args: &[Operand],
-        (mut result, width): Operand,
-    ) -> Value {
+        args: &[SizedValue],
+        (mut result, width): SizedValue,
+    ) -> LaneValue {
         if self == Self::NONE || result.is_poison {
             return result;
         }
         if self.has(Self::OF_INTEGERS) && !self.hold_for_integers(arithmetic, op, args, result.bits, width) {
-            return Value::poison(width);
+            return LaneValue::poison(width);
         }
         let moves_floats = matches!(op, Op::SELECT | Op::FNEG | Op::FABS | Op::FCOPYSIGN);
         let format = Format::of(width).filter(|_| moves_floats || arithmetic.gives_float(op, width));
@@ -77,10 +77,11 @@ impl Promises {
         });
         let mut floats = operands.chain(format.map(|format| (result, format)));
         if self.has(Self(Self::NNAN.0 | Self::NINF.0)) && floats.clone().any(|float| self.forbids(float)) {
-            return Value::poison(width);
+            return LaneValue::poison(width);
         }
         let Some(format) = format else { return result };
-        let is_zero = |(value, format): (Value, Format)| value.bits & !value.unknown & !format.sign() == 0;
+        let is_zero =
+            |(value, format): (LaneValue, Format)| value.bits & !value.unknown & !format.sign() == 0;
         // The sign of a zero operand shows only in a result that is zero or infinite, or takes that sign.
         let shows_sign = op == Op::FCOPYSIGN
             || result.bits & mask(format.fraction_bits) == 0
@@ -97,7 +98,7 @@ impl Promises {
         result
     }
 
-    fn forbids(self, (value, format): (Value, Format)) -> bool {
+    fn forbids(self, (value, format): (LaneValue, Format)) -> bool {
         let (most, fraction) = (value.bits | value.unknown, mask(format.fraction_bits));
         most & format.infinity() == format.infinity()
             && (self.has(Self::NNAN) && most & fraction != 0
@@ -110,7 +111,7 @@ impl Promises {
         self,
         arithmetic: &Arithmetic<'_>,
         op: Op,
-        args: &[Operand],
+        args: &[SizedValue],
         result: u128,
         width: Width,
     ) -> bool {

@@ -10,16 +10,16 @@ use crate::verify::semantics::{Format, Semantics, Side};
 const MAX_TRIED_BITS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Value {
-    /// Under `unknown` these are one of the allowed choices.
+pub struct LaneValue {
+    /// Where `unknown` is set, these bits are just one of the allowed values.
     pub bits: u128,
     pub unknown: u128,
     pub is_poison: bool,
 }
 
-pub type Operand = (Value, Width);
+pub type SizedValue = (LaneValue, Width);
 
-impl Value {
+impl LaneValue {
     pub fn known(bits: u128) -> Self {
         Self { bits, unknown: 0, is_poison: false }
     }
@@ -36,7 +36,7 @@ impl Value {
         (self.unknown == 0).then_some(self.bits)
     }
 
-    /// A value that may be either.
+    /// A value that may be `self` or `other`: the bits in which they differ are open.
     pub fn or(self, other: Self) -> Self {
         let unknown = self.unknown | other.unknown | self.bits ^ other.bits;
         Self { bits: self.bits, unknown, is_poison: self.is_poison || other.is_poison }
@@ -71,19 +71,19 @@ pub struct Arithmetic<'t> {
 }
 
 impl Arithmetic<'_> {
-    pub fn apply(&self, op: Op, width: Width, args: &[Operand]) -> Value {
+    pub fn apply(&self, op: Op, width: Width, args: &[SizedValue]) -> LaneValue {
         let first = args[0].0;
         match (op, first.exact()) {
-            (Op::FREEZE, _) => Value { is_poison: false, ..first },
+            (Op::FREEZE, _) => LaneValue { is_poison: false, ..first },
             (Op::SELECT, Some(condition)) => args[2 - condition as usize].0,
             (Op::SELECT, None) if !first.is_poison => args[1].0.or(args[2].0),
-            _ if args.iter().any(|arg| arg.0.is_poison) => Value::poison(width),
-            (Op::ANYEXT, _) => Value { unknown: first.unknown | mask(width) & !mask(args[0].1), ..first },
+            _ if args.iter().any(|arg| arg.0.is_poison) => LaneValue::poison(width),
+            (Op::ANYEXT, _) => LaneValue { unknown: first.unknown | mask(width) & !mask(args[0].1), ..first },
             _ if args.iter().all(|arg| arg.0.unknown == 0) => self.on_known(op, width, args),
             _ => self
                 .by_masks(op, width, args)
                 .or_else(|| self.by_trying(op, width, args))
-                .unwrap_or(Value::undef(width)),
+                .unwrap_or(LaneValue::undef(width)),
         }
     }
 
@@ -91,8 +91,8 @@ impl Arithmetic<'_> {
         &self,
         op: Op,
         width: Width,
-        args: &[Operand],
-        bits: impl Fn(usize, Value) -> u128,
+        args: &[SizedValue],
+        bits: impl Fn(usize, LaneValue) -> u128,
     ) -> Option<u128> {
         let mut plain = [(0, 0); MAX_ARITY];
         for (index, arg) in args.iter().enumerate() {
@@ -101,24 +101,24 @@ impl Arithmetic<'_> {
         self.semantics.evaluate(op, width, &plain[..args.len()], self.modes)
     }
 
-    fn on_known(&self, op: Op, width: Width, args: &[Operand]) -> Value {
+    fn on_known(&self, op: Op, width: Width, args: &[SizedValue]) -> LaneValue {
         let Some(bits) = self.evaluate(op, width, args, |_, arg| arg.bits) else {
-            return Value::poison(width);
+            return LaneValue::poison(width);
         };
         if let Some(kept) = self.unflushed(op, width, args, bits) {
-            return Value::known(bits).or(Value::known(kept));
+            return LaneValue::known(bits).or(LaneValue::known(kept));
         }
         let is_nan = |format: &Format| format.is_nan(bits) && self.gives_float(op, width);
-        let Some(format) = Format::of(width).filter(is_nan) else { return Value::known(bits) };
+        let Some(format) = Format::of(width).filter(is_nan) else { return LaneValue::known(bits) };
         // LLVM lets arithmetic pass a signalling NaN on unchanged.
         let stays_quiet = op == Op::FCANONICALIZE || !self.has_signalling_operand(op, args);
         let open = format.sign() | mask(format.fraction_bits - Width::from(stays_quiet));
-        Value { bits: format.nan(), unknown: open, is_poison: false }
+        LaneValue { bits: format.nan(), unknown: open, is_poison: false }
     }
 
     /// Where only results are flushed, LLVM allows that but does not demand it. This is the denormal that
     /// `op` may give in place of `bits`.
-    fn unflushed(&self, op: Op, width: Width, args: &[Operand], bits: u128) -> Option<u128> {
+    fn unflushed(&self, op: Op, width: Width, args: &[SizedValue], bits: u128) -> Option<u128> {
         let is_optional = self.semantics.spared.contains(&(width, Side::Operands))
             && op != Op::FCANONICALIZE
             && self.gives_float(op, width)
@@ -150,25 +150,25 @@ impl Arithmetic<'_> {
         Format::of(width).filter(|_| is_float)
     }
 
-    pub fn has_signalling_operand(&self, op: Op, args: &[Operand]) -> bool {
+    pub fn has_signalling_operand(&self, op: Op, args: &[SizedValue]) -> bool {
         args.iter().enumerate().any(|(index, &(value, width))| {
             self.float_operand(op, index, width).is_some_and(|format| value.may_signal(format))
         })
     }
 
     /// The operators whose open bits follow from those of their operands.
-    fn by_masks(&self, op: Op, width: Width, args: &[Operand]) -> Option<Value> {
-        let (a, b) = (args[0].0, args.get(1).map_or(Value::known(0), |arg| arg.0));
+    fn by_masks(&self, op: Op, width: Width, args: &[SizedValue]) -> Option<LaneValue> {
+        let (a, b) = (args[0].0, args.get(1).map_or(LaneValue::known(0), |arg| arg.0));
         let either = a.unknown | b.unknown;
-        let with = |bits: &dyn Fn(usize, Value) -> u128| self.evaluate(op, width, args, bits);
-        // Those operands move as their bits do; the others say how, and must be certain.
+        let with = |bits: &dyn Fn(usize, LaneValue) -> u128| self.evaluate(op, width, args, bits);
+        // The first `count` operands are data, whose open bits move like their other bits. The rest must be known.
         let moved = |count: usize| {
             args[count..].iter().all(|arg| arg.0.unknown == 0).then_some(())?;
             with(&|index, arg| if index < count { arg.unknown } else { arg.bits })
         };
-        // The operands as far apart as they can be, one way and the other.
+        // The result bits that differ between `op(greatest a, least b)` and `op(least a, greatest b)`.
         let extremes = |sign: u128| {
-            let pushed = |arg: Value, up: bool| arg.least() | arg.unknown & if up { !sign } else { sign };
+            let pushed = |arg: LaneValue, up: bool| arg.least() | arg.unknown & if up { !sign } else { sign };
             Some(with(&|index, arg| pushed(arg, index == 0))? ^ with(&|index, arg| pushed(arg, index == 1))?)
         };
         let unknown = match op {
@@ -193,11 +193,11 @@ impl Arithmetic<'_> {
             Op::FSHL | Op::FSHR | Op::CONCAT | Op::FCOPYSIGN => moved(2)?,
             _ => return None,
         };
-        Some(Value { bits: with(&|_, arg| arg.bits)?, unknown: unknown & mask(width), is_poison: false })
+        Some(LaneValue { bits: with(&|_, arg| arg.bits)?, unknown: unknown & mask(width), is_poison: false })
     }
 
     /// Tries each choice for a few open bits. All quiet NaNs act alike, and so do all signalling ones.
-    fn by_trying(&self, op: Op, width: Width, args: &[Operand]) -> Option<Value> {
+    fn by_trying(&self, op: Op, width: Width, args: &[SizedValue]) -> Option<LaneValue> {
         let Some(index) = args.iter().position(|arg| arg.0.unknown != 0) else {
             return Some(self.on_known(op, width, args));
         };
@@ -213,13 +213,13 @@ impl Arithmetic<'_> {
             }
             // Some choice may be out of range.
             _ if matches!(op, Op::FPTOSI | Op::FPTOUI | Op::CTLZ_NONZERO | Op::CTTZ_NONZERO) => {
-                return Some(Value::poison(width));
+                return Some(LaneValue::poison(width));
             }
             _ => return None,
         };
-        let mut args: SmallVec<[Operand; MAX_ARITY]> = args.into();
+        let mut args: SmallVec<[SizedValue; MAX_ARITY]> = args.into();
         let results = choices.into_iter().map(|bits| {
-            args[index].0 = Value::known(bits);
+            args[index].0 = LaneValue::known(bits);
             self.by_trying(op, width, &args)
         });
         results.reduce(|one, other| Some(one?.or(other?)))?
@@ -250,10 +250,11 @@ mod tests {
             for _ in 0..2000 {
                 let args = [(); 2].map(|()| {
                     let unknown = (0..random.u8(1..6)).fold(0xffff, |set, _| set & random.u128(..));
-                    (Value { bits: random.u16(..).into(), unknown, is_poison: false }, 16)
+                    (LaneValue { bits: random.u16(..).into(), unknown, is_poison: false }, 16)
                 });
-                let chosen = args
-                    .map(|(arg, width)| (Value::known(arg.least() | arg.unknown & random.u128(..)), width));
+                let chosen = args.map(|(arg, width)| {
+                    (LaneValue::known(arg.least() | arg.unknown & random.u128(..)), width)
+                });
                 let (open, one) = (arithmetic.apply(op, width, &args), arithmetic.apply(op, width, &chosen));
                 assert_eq!(
                     (open.bits ^ one.bits | one.unknown) & !open.unknown,

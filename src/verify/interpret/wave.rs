@@ -1,19 +1,21 @@
 //! Runs the lanes of one wave in lock step.
 
-use super::code::{ByRule, DIVISIONS, Edge, Exit, LaneOp, Step};
+use super::code::{BranchEdge, DIVISIONS, LaneOp, RuleResult, Step, Terminator};
 use super::promises::Promises;
-use super::value::{Arithmetic, Operand, Value};
+use super::value::{Arithmetic, LaneValue, SizedValue};
 use super::{Inexact, Interpreter};
 use crate::rules::term::{Id, MAX_ARITY, Node, Op, Width, mask};
-use crate::verify::execute::{Memory, Pause, Region, Registers, Start, Stop, Wave, Word, each_lane};
+use crate::verify::execute::{
+    Memory, Pause, Region, RegisterWord, Registers, Stop, Wave, WaveStart, each_lane,
+};
 
-pub struct Running<'r> {
+pub struct InterpretedWave<'r> {
     pub interpreter: &'r Interpreter<'r>,
-    pub start: Start,
+    pub start: WaveStart,
     /// In the denormal mode that the wave started with.
     pub arithmetic: Arithmetic<'r>,
-    /// For each slot, a value for each lane; empty for a constant and before the first write.
-    values: Vec<Vec<Value>>,
+    /// For each temp, a value for each lane; empty for a constant and before the first write.
+    values: Vec<Vec<LaneValue>>,
     written: Registers,
     block: usize,
     step: usize,
@@ -23,12 +25,12 @@ pub struct Running<'r> {
     /// How many fences and barriers the wave has passed.
     pub epoch: u32,
     pub line: u32,
-    /// The first thing that was undefined. The other lanes go on, so that one run finds all the culprits.
+    /// The first thing that was undefined. The other lanes go on, so that one run finds all the faulting lanes.
     undefined: Option<Stop>,
 }
 
-impl<'r> Running<'r> {
-    pub fn new(interpreter: &'r Interpreter<'r>, start: Start) -> Self {
+impl<'r> InterpretedWave<'r> {
+    pub fn new(interpreter: &'r Interpreter<'r>, start: WaveStart) -> Self {
         let code = &interpreter.code;
         let mut arithmetic = interpreter.arithmetic.clone();
         arithmetic.modes =
@@ -36,7 +38,7 @@ impl<'r> Running<'r> {
         Self {
             interpreter,
             arithmetic,
-            values: vec![Vec::new(); code.slots.len()],
+            values: vec![Vec::new(); code.temps.len()],
             written: Registers::default(),
             block: 0,
             step: 0,
@@ -49,40 +51,40 @@ impl<'r> Running<'r> {
         }
     }
 
-    pub fn width(&self, slot: Id) -> Width {
-        self.interpreter.code.slots[usize::from(slot)].0
+    pub fn width(&self, temp: Id) -> Width {
+        self.interpreter.code.temps[usize::from(temp)].0
     }
 
-    pub fn get(&self, slot: Id, lane: usize) -> Value {
-        let (width, constant) = &self.interpreter.code.slots[usize::from(slot)];
-        self.values[usize::from(slot)]
+    pub fn get(&self, temp: Id, lane: usize) -> LaneValue {
+        let (width, constant) = &self.interpreter.code.temps[usize::from(temp)];
+        self.values[usize::from(temp)]
             .get(lane)
             .or(constant.as_ref())
             .copied()
-            .unwrap_or_else(|| Value::undef(*width))
+            .unwrap_or_else(|| LaneValue::undef(*width))
     }
 
-    pub fn set(&mut self, slot: Id, lane: usize, value: Value) {
-        if self.values[usize::from(slot)].is_empty() {
-            self.values[usize::from(slot)] = vec![Value::undef(self.width(slot)); self.start.lanes];
+    pub fn set(&mut self, temp: Id, lane: usize, value: LaneValue) {
+        if self.values[usize::from(temp)].is_empty() {
+            self.values[usize::from(temp)] = vec![LaneValue::undef(self.width(temp)); self.start.lanes];
         }
-        self.values[usize::from(slot)][lane] = value;
+        self.values[usize::from(temp)][lane] = value;
     }
 
     /// Stops `lane`, which did something undefined.
-    pub fn blame(&mut self, lane: usize, reason: &str) {
+    pub fn stop_lane(&mut self, lane: usize, reason: &str) {
         self.undefined.get_or_insert_with(|| Stop::undefined(reason).at_line(self.line));
-        self.interpreter.culprits.update(|culprits| culprits | 1 << lane);
+        self.interpreter.faulting_lanes.update(|faulting_lanes| faulting_lanes | 1 << lane);
         self.exec &= !(1 << lane);
     }
 
     pub fn execute(&mut self, step: &Step, lanes: u64, memory: &mut Memory) {
         match step {
-            Step::Compute { result, node, promises, by_rule, fusions } => {
-                match self.interpreter.search.borrow_mut().as_mut().filter(|_| !fusions.is_empty()) {
+            Step::Compute { result, node, promises, by_rule, contractions } => {
+                match self.interpreter.search.borrow_mut().as_mut().filter(|_| !contractions.is_empty()) {
                     Some(search) => {
                         self.compute(*result, node, *promises, None, lanes);
-                        self.contract(*result, *promises, fusions, lanes, search);
+                        self.contract(*result, *promises, contractions, lanes, search);
                     }
                     None => self.compute(*result, node, *promises, *by_rule, lanes),
                 }
@@ -99,21 +101,21 @@ impl<'r> Running<'r> {
                     self.set(
                         *result,
                         lane,
-                        Value::known(u128::from(value.unwrap_or(0)) & mask(self.width(*result))),
+                        LaneValue::known(u128::from(value.unwrap_or(0)) & mask(self.width(*result))),
                     );
                 }
             }
             Step::ReadRegister { result, name, is_scalar } => {
                 for lane in each_lane(lanes) {
                     let bits = self.start.registers.get(name, if *is_scalar { 0 } else { lane });
-                    self.set(*result, lane, Value::known(bits.into()));
+                    self.set(*result, lane, LaneValue::known(bits.into()));
                 }
             }
             Step::WriteRegister { name, value } => {
                 let word = |lane: usize| {
                     let value =
-                        if lanes >> lane & 1 == 1 { self.get(*value, lane) } else { Value::undef(32) };
-                    Word { bits: value.bits as u32, unknown: value.unknown as u32 }
+                        if lanes >> lane & 1 == 1 { self.get(*value, lane) } else { LaneValue::undef(32) };
+                    RegisterWord { bits: value.bits as u32, unknown: value.unknown as u32 }
                 };
                 let words = (0..self.start.lanes).map(word).collect();
                 self.written.words.insert(name.clone(), words);
@@ -140,21 +142,28 @@ impl<'r> Running<'r> {
     }
 
     fn reach_unreachable(&mut self) {
-        each_lane(self.exec).for_each(|lane| self.blame(lane, "control reaches `unreachable`"));
+        each_lane(self.exec).for_each(|lane| self.stop_lane(lane, "control reaches `unreachable`"));
     }
 
-    fn compute(&mut self, result: Id, node: &Node, promises: Promises, by_rule: Option<ByRule>, lanes: u64) {
+    fn compute(
+        &mut self,
+        result: Id,
+        node: &Node,
+        promises: Promises,
+        by_rule: Option<RuleResult>,
+        lanes: u64,
+    ) {
         let inexact = self.interpreter.inexact;
         let replacement =
             by_rule.filter(|rule| inexact == Inexact::ByRules || inexact == Inexact::Unfused && !rule.fuses);
         let is_open = inexact == Inexact::Open && (by_rule.is_some() || promises.has(Promises::APPROXIMATE));
-        let mut args: [Operand; MAX_ARITY] = [(Value::known(0), 0); MAX_ARITY];
-        let (args, mut value) = (&mut args[..node.args().len()], Value::known(0));
+        let mut args: [SizedValue; MAX_ARITY] = [(LaneValue::known(0), 0); MAX_ARITY];
+        let (args, mut value) = (&mut args[..node.args().len()], LaneValue::known(0));
         for lane in each_lane(lanes) {
             // Neighbouring lanes often have the same operands.
             let mut is_new = false;
-            for (arg, &slot) in args.iter_mut().zip(node.args()) {
-                let operand = (self.get(slot, lane), self.width(slot));
+            for (arg, &temp) in args.iter_mut().zip(node.args()) {
+                let operand = (self.get(temp, lane), self.width(temp));
                 is_new |= std::mem::replace(arg, operand) != operand;
             }
             if is_new {
@@ -162,11 +171,11 @@ impl<'r> Running<'r> {
                 value = promises.apply(&self.arithmetic, node.op, args, (value, node.width));
             }
             if DIVISIONS.contains(&node.op) && may_trap(node, args) {
-                self.blame(lane, "a division is by zero, or overflows");
+                self.stop_lane(lane, "a division is by zero, or overflows");
             }
             let value = match replacement {
                 _ if value.is_poison => value,
-                _ if is_open => Value::undef(node.width),
+                _ if is_open => LaneValue::undef(node.width),
                 Some(rule) => {
                     promises.apply(&self.arithmetic, node.op, args, (self.get(rule.value, lane), node.width))
                 }
@@ -176,18 +185,22 @@ impl<'r> Running<'r> {
         }
     }
 
-    fn ballot(&self, condition: Id, width: Width) -> Value {
-        let gather = |bit: fn(Value) -> u128| {
+    fn ballot(&self, condition: Id, width: Width) -> LaneValue {
+        let gather = |bit: fn(LaneValue) -> u128| {
             each_lane(self.exec).fold(0, |all, lane| all | bit(self.get(condition, lane)) << lane)
                 & mask(width)
         };
-        Value { bits: gather(|value| value.bits), unknown: gather(|value| value.unknown), is_poison: false }
+        LaneValue {
+            bits: gather(|value| value.bits),
+            unknown: gather(|value| value.unknown),
+            is_poison: false,
+        }
     }
 
-    fn other_lane(&self, op: LaneOp, args: &[Id], lane: usize) -> Value {
+    fn other_lane(&self, op: LaneOp, args: &[Id], lane: usize) -> LaneValue {
         let first = self.exec.trailing_zeros() as usize;
         match op {
-            LaneOp::Number | LaneOp::Ballot => Value::known(lane as u128),
+            LaneOp::Number | LaneOp::Ballot => LaneValue::known(lane as u128),
             LaneOp::First => self.get(args[0], first),
             LaneOp::Read => match self.get(args[1], lane).exact() {
                 Some(from @ ..64)
@@ -195,13 +208,13 @@ impl<'r> Running<'r> {
                 {
                     self.get(args[0], from as usize)
                 }
-                _ => Value::undef(self.width(args[0])),
+                _ => LaneValue::undef(self.width(args[0])),
             },
         }
     }
 
     /// Gives the phis their values for `lanes`, which then wait at the block until the wave enters it.
-    fn send(&mut self, edge: &Edge, lanes: u64) {
+    fn send(&mut self, edge: &BranchEdge, lanes: u64) {
         let mut taken = Vec::with_capacity(edge.copies.len());
         for lane in each_lane(lanes) {
             taken.extend(edge.copies.iter().map(|&(phi, input)| (phi, self.get(input, lane))));
@@ -211,12 +224,17 @@ impl<'r> Running<'r> {
     }
 
     /// The block that the wave goes to.
-    fn branch(&mut self, condition: Id, edges: &[Edge; 2], waiting: Option<bool>) -> Result<usize, Stop> {
+    fn branch(
+        &mut self,
+        condition: Id,
+        edges: &[BranchEdge; 2],
+        waiting: Option<bool>,
+    ) -> Result<usize, Stop> {
         let mut sides = [0u64; 2];
         for lane in each_lane(self.exec) {
             match self.get(condition, lane).exact() {
                 Some(bit) => sides[bit as usize & 1] |= 1 << lane,
-                None => self.blame(lane, "a branch depends on poison, or on bits that LLVM leaves open"),
+                None => self.stop_lane(lane, "a branch depends on poison, or on bits that LLVM leaves open"),
             }
         }
         if waiting.is_none() && !sides.contains(&0) {
@@ -234,33 +252,37 @@ impl<'r> Running<'r> {
             if self.exec != 0 {
                 interpreter.entered.borrow_mut()[self.block] = true;
             }
-            let burn = |exec: u64, fuel: &mut u64| {
-                Stop::burn(fuel).inspect_err(|_| interpreter.culprits.update(|culprits| culprits | exec))
+            let use_fuel = |exec: u64, fuel: &mut u64| {
+                Stop::use_fuel(fuel).inspect_err(|_| {
+                    interpreter.faulting_lanes.update(|faulting_lanes| faulting_lanes | exec)
+                })
             };
             while let Some((line, step)) = block.steps.get(self.step) {
                 (self.line, self.step) = (*line, self.step + 1);
-                burn(self.exec, fuel)?;
+                use_fuel(self.exec, fuel)?;
                 self.execute(step, self.exec, memory);
                 if matches!(step, Step::Barrier) {
                     return Ok(Pause::Barrier);
                 }
             }
             self.line = block.exit_line;
-            burn(self.exec, fuel)?;
+            use_fuel(self.exec, fuel)?;
             let next = match &block.exit {
-                Exit::Jump(edge) => {
+                Terminator::Jump(edge) => {
                     self.send(edge, self.exec);
                     edge.to
                 }
-                Exit::Branch { condition, edges, waiting } => self.branch(*condition, edges, *waiting)?,
-                Exit::Unreachable => {
+                Terminator::Branch { condition, edges, waiting } => {
+                    self.branch(*condition, edges, *waiting)?
+                }
+                Terminator::Unreachable => {
                     self.reach_unreachable();
                     self.block
                 }
-                Exit::Return(_) if self.waiting.iter().any(|&lanes| lanes != 0) => {
+                Terminator::Return(_) if self.waiting.iter().any(|&lanes| lanes != 0) => {
                     return Err(Stop::unsupported("some lanes return before the others"));
                 }
-                Exit::Return(names) => {
+                Terminator::Return(names) => {
                     self.written.words.retain(|name, _| names.contains(name));
                     return Ok(Pause::Returned(std::mem::take(&mut self.written)));
                 }
@@ -274,14 +296,14 @@ impl<'r> Running<'r> {
     }
 }
 
-fn may_trap(node: &Node, args: &[Operand]) -> bool {
-    let may_be = |value: Value, bits: u128| (value.bits ^ bits) & !value.unknown == 0;
+fn may_trap(node: &Node, args: &[SizedValue]) -> bool {
+    let may_be = |value: LaneValue, bits: u128| (value.bits ^ bits) & !value.unknown == 0;
     let is_signed = matches!(node.op, Op::SDIV | Op::SREM);
     may_be(args[1].0, 0)
         || is_signed && may_be(args[1].0, mask(node.width)) && may_be(args[0].0, 1 << (node.width - 1))
 }
 
-impl Wave for Running<'_> {
+impl Wave for InterpretedWave<'_> {
     fn run(&mut self, memory: &mut Memory, fuel: &mut u64) -> Result<Pause, Stop> {
         let result = self.resume(memory, fuel).map_err(|stop| stop.at_line(self.line));
         self.undefined.take().map_or(result, Err)

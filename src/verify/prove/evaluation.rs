@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::circuit::{Gate, GateKind, Wire};
 use super::problem::{Problem, Tolerance};
 use crate::rules::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Width, mask, sign_extend};
-use crate::verify::semantics::{Format, Semantics, Value};
+use crate::verify::semantics::{Format, Semantics, SizedBits};
 
 /// The value of each gate, for one value of each variable.
 pub struct Evaluation<'p> {
@@ -44,7 +44,7 @@ impl<'p> Evaluation<'p> {
                     continue;
                 }
                 GateKind::Apply(op, ref args) => {
-                    let args: SmallVec<[Value; MAX_ARITY]> =
+                    let args: SmallVec<[SizedBits; MAX_ARITY]> =
                         args.iter().map(|&arg| (self.narrow[arg], gates[arg].width)).collect();
                     self.semantics.evaluate(op, width, &args, self.problem.modes()).unwrap_or(0)
                 }

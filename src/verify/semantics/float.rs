@@ -7,7 +7,7 @@ use half::f16;
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Double, Half};
 
-use super::Value;
+use super::SizedBits;
 use crate::rules::term::{Op, Width, fraction_bits, mask, sign_extend};
 
 /// The float operators that are not [`crate::rules::term::Traits::QUIET`], yet leave a NaN's payload unspecified.
@@ -62,7 +62,7 @@ impl Format {
         1 << (self.fraction_bits - 1)
     }
 
-    /// The NaN that stands for any.
+    /// The quiet NaN that represents a NaN with an unspecified payload.
     pub fn nan(self) -> u128 {
         self.infinity() | self.quiet_bit()
     }
@@ -148,7 +148,7 @@ fn frexp_exponent(value: f64) -> i128 {
 pub fn evaluate(
     op: Op,
     width: Width,
-    args: &[Value],
+    args: &[SizedBits],
     format: impl Fn(Width) -> Option<Format>,
 ) -> Option<u128> {
     let (bits, from) = args[0];

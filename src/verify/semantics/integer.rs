@@ -1,9 +1,9 @@
 //! The integer operators, including those that constant folding leaves alone.
 
-use super::Value;
+use super::SizedBits;
 use crate::rules::term::{Op, Width, fold, mask, sign_extend};
 
-pub fn evaluate(op: Op, width: Width, args: &[Value]) -> Option<u128> {
+pub fn evaluate(op: Op, width: Width, args: &[SizedBits]) -> Option<u128> {
     let from = args[0].1;
     let operands = std::array::from_fn(|index| args.get(index).map_or(0, |arg| arg.0));
     if let Some(value) = fold(op, width, from, operands) {

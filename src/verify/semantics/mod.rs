@@ -18,10 +18,10 @@ pub use float::{Format, Side, scale};
 pub use integer::evaluate as evaluate_integer;
 
 /// A bit pattern and its width.
-pub type Value = (u128, Width);
+pub type SizedBits = (u128, Width);
 
 /// Computes an operator from its operands, given the format of the first.
-pub type Model = fn(Format, &[Value]) -> Option<u128>;
+pub type Model = fn(Format, &[SizedBits]) -> Option<u128>;
 
 /// What a target's files cannot say about its operators.
 pub struct TargetOperators {
@@ -52,7 +52,7 @@ pub struct Semantics<'t> {
     tables: &'t Tables,
     /// By operator.
     models: Vec<Option<Model>>,
-    /// The widths of float that, where the modes flush them, are flushed on one side only.
+    /// For each width of float that is flushed on one side only: the side that keeps its denormals.
     pub spared: Vec<(Width, Side)>,
 }
 
@@ -66,7 +66,7 @@ impl<'t> Semantics<'t> {
     /// payload is unspecified is [`Format::nan`].
     ///
     /// `None` for poison, for an operator that needs memory or other lanes, and beyond 128 bits.
-    pub fn evaluate(&self, op: Op, width: Width, args: &[Value], modes: Modes) -> Option<u128> {
+    pub fn evaluate(&self, op: Op, width: Width, args: &[SizedBits], modes: Modes) -> Option<u128> {
         let from = args.first()?.1;
         if !(1..=MAX_CONSTANT_WIDTH).contains(&width) || !(1..=MAX_CONSTANT_WIDTH).contains(&from) {
             return None;
@@ -80,7 +80,7 @@ impl<'t> Semantics<'t> {
         }
         let widths: SmallVec<[Width; MAX_ARITY]> = args.iter().map(|arg| arg.1).collect();
         let (meaning, operands) = self.tables.meaning(op, width, &widths, modes)?;
-        let mut values: SmallVec<[Value; 32]> = SmallVec::new();
+        let mut values: SmallVec<[SizedBits; 32]> = SmallVec::new();
         for step in &meaning.template.steps {
             values.push(match step {
                 Build::Matched(term) => args[usize::from(*term) - 1],
@@ -89,7 +89,7 @@ impl<'t> Semantics<'t> {
                     (operands.number(value) as u128 & mask(width), width)
                 }
                 Build::Apply { op, width, operands: steps } => {
-                    let args: SmallVec<[Value; MAX_ARITY]> =
+                    let args: SmallVec<[SizedBits; MAX_ARITY]> =
                         steps.iter().map(|&step| values[usize::from(step)]).collect();
                     let width = operands.width(width)?;
                     (self.evaluate(*op, width, &args, modes)?, width)
@@ -100,8 +100,8 @@ impl<'t> Semantics<'t> {
         values.last().map(|value| value.0)
     }
 
-    /// Whether `op` has a model instead of a meaning. A model of one operand is an estimate. It takes a bit as
-    /// a second, which asks for the worse of the two floats around the true value.
+    /// Whether `op` has a model instead of a meaning. A model with one operand is an approximation.
+    /// An extra operand of 1 asks it for the worse of the two floats around the true value.
     pub fn is_modelled(&self, op: Op) -> bool {
         self.models[op.index()].is_some()
     }

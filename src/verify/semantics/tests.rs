@@ -5,7 +5,7 @@ use super::*;
 fn known_answers() {
     let tables = crate::rules::lang::load("amdgpu", "gfx942", &[], &[]).unwrap();
     let semantics = Semantics::new(&tables);
-    let rows: &[(&str, Width, &[Value], Option<u128>)] = &[
+    let rows: &[(&str, Width, &[SizedBits], Option<u128>)] = &[
         ("sdiv", 8, &[(0x80, 8), (0xff, 8)], None),
         ("srem", 8, &[(0xf9, 8), (2, 8)], Some(0xff)),
         ("umulh", 128, &[(u128::MAX, 128), (u128::MAX, 128)], Some(u128::MAX - 1)),

@@ -1,19 +1,19 @@
 //! Makes a generic function small while it keeps some property, such as being miscompiled.
 
-mod code;
+mod body;
 mod steps;
 
 use crate::error::{Error, Result};
 use crate::llvm::mir::{Edits, Fields, Module};
 use crate::machine::text::find_outside;
 
-use code::Code;
+use body::EditableBody;
 
 struct Shrinker<'r> {
     /// The text before the function's fields.
     leader: String,
     fields: Fields<'r>,
-    best: Code,
+    best: EditableBody,
     holds: &'r dyn Fn(&str) -> bool,
 }
 
@@ -23,7 +23,8 @@ pub fn shrink(text: &str, holds: &dyn Fn(&str) -> bool) -> Result<(String, usize
     let module = Module::parse(text)?;
     let document = module.functions.first().ok_or_else(|| Error::invalid("there is no function"))?;
     let (_, fields, body) = document.read()?;
-    let mut shrinker = Shrinker { leader: document.leader.to_owned(), best: Code::new(&body), fields, holds };
+    let mut shrinker =
+        Shrinker { leader: document.leader.to_owned(), best: EditableBody::new(&body), fields, holds };
     shrinker.drop_ir_body();
     loop {
         let before = shrinker.best.size();
@@ -54,7 +55,7 @@ impl Shrinker<'_> {
     fn round(&mut self) {
         let straight: Vec<_> =
             [true, false].into_iter().filter_map(|first| self.best.straightened(first)).collect();
-        // A wrong value may only steer a branch, so each is tried as an output before dead code goes.
+        // The wrong value may feed only a branch, and die when the blocks are joined. So try each value as an output.
         for variant in &straight[..if self.best.blocks.len() > 1 { straight.len() } else { 0 }] {
             let others = variant.outputs().split_last().map_or(Vec::new(), |(_, others)| others.to_vec());
             if self.take_first([variant.clone()]) || self.take_first(variant.without(&others).redirections())
@@ -72,7 +73,7 @@ impl Shrinker<'_> {
             span /= 2;
         }
         self.take_first(self.best.clone().redirections());
-        // Counted from the end, since what a step removes lies before it.
+        // Positions count from the end, since a simplification removes only earlier instructions.
         let mut passed = 0;
         while let Some(position) = self.best.size().checked_sub(passed + 1) {
             passed += usize::from(!self.take_first(self.best.simplifications(position)));
@@ -80,19 +81,19 @@ impl Shrinker<'_> {
     }
 
     /// Returns whether one of `variants` was smaller, and kept the property.
-    fn take_first(&mut self, variants: impl IntoIterator<Item = Code>) -> bool {
-        let tidy = |mut variant: Code| {
+    fn take_first(&mut self, variants: impl IntoIterator<Item = EditableBody>) -> bool {
+        let tidy = |mut variant: EditableBody| {
             variant.remove_dead_code();
             variant
         };
-        let is_better = |variant: &Code| {
+        let is_better = |variant: &EditableBody| {
             variant.size() < self.best.size() && (self.holds)(&self.file(&self.leader, variant))
         };
         let better = variants.into_iter().map(tidy).find(is_better);
         better.map(|variant| self.best = variant).is_some()
     }
 
-    /// The IR's instructions only mislead once the MIR has changed. Stack objects name some, and keep them.
+    /// Empties the IR's body, which no longer matches the MIR. It stays if stack objects name its allocas.
     fn drop_ir_body(&mut self) {
         if self.fields.records("stack").next().is_some() {
             return;
@@ -116,7 +117,7 @@ impl Shrinker<'_> {
         }
     }
 
-    fn file(&self, leader: &str, variant: &Code) -> String {
+    fn file(&self, leader: &str, variant: &EditableBody) -> String {
         let (body, mut edits, mut out) = (variant.text(), Edits::default(), leader.to_owned());
         edits.forget_registers(self.fields.records("liveins").filter_map(|record| record.value("reg")));
         edits.set(&["body"], body);

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::code::{Code, defined, is_pure, may_be_control_flow, read, register_of};
+use super::body::{EditableBody, defined, is_pure, may_be_control_flow, read, register_of};
 use crate::machine::{BuiltBlock, OwnedInstr, OwnedOperand, Type};
 
-/// Values from the start of the function to try in place of another: its arguments, mostly.
+/// How many of the function's first values, mostly its arguments, are tried in place of another.
 const EARLY_VALUES: usize = 3;
-/// The last has bits set and clear in every byte.
+/// Constants to try in place of a value. The last has both ones and zeros in every byte.
 const CONSTANTS: [u128; 3] = [0, 1, 0x3c6e_f372_a54f_f53a_510e_527f_9b05_688c];
 
-impl Code {
+impl EditableBody {
     fn ty(&self, register: usize) -> Option<Type> {
         self.registers[register].1
     }
@@ -21,7 +21,7 @@ impl Code {
         ty.element_bits(|_| None)?.checked_mul(ty.elements)
     }
 
-    /// The block and the index there of the instr at `position`.
+    /// The block of the instruction at `position`, and its index in that block.
     fn locate(&self, mut position: usize) -> Option<(usize, usize)> {
         self.blocks.iter().enumerate().find_map(|(number, block)| {
             let index = position;
@@ -30,20 +30,20 @@ impl Code {
         })
     }
 
-    /// The registers that are surely defined before a instr: those of the entry, and of its own block.
+    /// The registers that are surely defined before an instruction: those of the entry, and of its own block.
     fn available(&self, (block, index): (usize, usize)) -> Vec<usize> {
         let entry = self.blocks[0].instrs.iter().filter(|_| block > 0);
         entry.chain(&self.blocks[block].instrs[..index]).flat_map(defined).collect()
     }
 
-    /// The positions of the instrs that let a value be seen: writes to memory, and results.
+    /// The positions of the *outputs*: the instructions that write memory or a result register.
     pub fn outputs(&self) -> Vec<usize> {
         let is_output =
             |each: &OwnedInstr| !is_pure(each) && (!each.memory.is_empty() || each.opcode == "COPY");
         self.instrs().enumerate().filter(|(_, each)| is_output(each)).map(|(position, _)| position).collect()
     }
 
-    /// Without those of the outputs at `positions` whose results nothing reads.
+    /// A copy without the outputs at `positions`, except for those whose results are used.
     pub fn without(&self, positions: &[usize]) -> Self {
         let used: FxHashSet<_> = self.instrs().flat_map(read).collect();
         let (mut variant, mut unset) = (self.clone(), Vec::new());
@@ -60,7 +60,7 @@ impl Code {
         variant
     }
 
-    /// All blocks as one. A phi becomes the first input that is defined by then, or else the last.
+    /// A copy with all blocks joined into one. A phi becomes the first input that is defined by then, or else the last.
     pub fn straightened(&self, takes_first: bool) -> Option<Self> {
         let is_branch = |each: &OwnedInstr| ["G_BR", "G_BRCOND"].contains(&&*each.opcode);
         let is_exit = |each: &OwnedInstr| !each.opcode.starts_with("G_") && defined(each).next().is_none();
@@ -98,7 +98,7 @@ impl Code {
         Some(Self { blocks: vec![block], registers: self.registers.clone() })
     }
 
-    /// With the last output showing each earlier value in turn, the earliest first.
+    /// Copies in which the last output writes another value: each earlier one in turn.
     pub fn redirections(&self) -> impl Iterator<Item = Self> {
         let place = self.outputs().last().and_then(|&position| self.locate(position));
         let values = place.into_iter().flat_map(|place| self.available(place));
@@ -136,7 +136,7 @@ impl Code {
         Some(value)
     }
 
-    /// The registers that carry the masks of structured control flow. With others it would be malformed.
+    /// The registers that carry the masks of structured control flow. Replacing one would make the function malformed.
     fn control_masks(&self) -> FxHashSet<usize> {
         let control = self.instrs().filter(|each| may_be_control_flow(each));
         let mut masks: FxHashSet<_> = control
@@ -150,7 +150,7 @@ impl Code {
         masks
     }
 
-    /// With the result of the instr at `position` taken from somewhere simpler.
+    /// Copies in which something simpler defines the result of the instruction at `position`.
     pub fn simplifications(&self, position: usize) -> Vec<Self> {
         let Some(place @ (block, index)) = self.locate(position) else { return Vec::new() };
         let (instr, available) = (&self.blocks[block].instrs[index], self.available(place));

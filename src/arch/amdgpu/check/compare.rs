@@ -1,12 +1,12 @@
-//! Finds the first value in which two outcomes differ, and tells of it.
+//! Finds the first value in which two outcomes differ, and reports it.
 
 use std::fmt::Write;
 
 use super::Signature;
 use super::inputs::Inputs;
 use super::launcher::Outcome;
-use crate::arch::amdgpu::launch::Layout;
-use crate::verify::check::{Compared, first_difference, show};
+use crate::arch::amdgpu::launch::SymbolLayout;
+use crate::verify::check::{BitCounts, first_difference, show};
 use crate::verify::execute::{Place, first_lanes};
 
 pub struct Difference {
@@ -23,8 +23,8 @@ impl Difference {
     }
 }
 
-pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<Compared, Difference> {
-    let mut compared = Compared::default();
+pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<BitCounts, Difference> {
+    let mut compared = BitCounts::default();
 
     for (wave, (expected, found)) in input.returned.iter().zip(&selected.returned).enumerate() {
         for (name, words) in &expected.words {
@@ -47,7 +47,7 @@ pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<Comp
             }
         }
     }
-    let observed = |place: &Place| !Layout::is_in_frame(*place);
+    let observed = |place: &Place| !SymbolLayout::is_in_frame(*place);
     input
         .memory
         .written()

@@ -15,7 +15,7 @@ use crate::verify::semantics::Format;
 const FUEL: u64 = 20_000;
 const FUEL_PER_INSTRUCTION: u64 = 40;
 /// Lanes with different work-item ids in each dimension.
-const SCOUTS: u64 = 1 | 1 << 9 | 1 << 19;
+const PROBE_LANES: u64 = 1 | 1 << 9 | 1 << 19;
 /// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
 const STYLES: [(Style, Fill); 6] = [
     (Style::Tame, Fill::Floats),
@@ -49,7 +49,7 @@ pub struct Inputs {
     pub values: Vec<Vec<Vec<u128>>>,
 }
 
-pub struct Generator<'g> {
+pub struct InputGenerator<'g> {
     launcher: &'g Launcher<'g>,
     signature: &'g Signature,
     constants: Vec<u128>,
@@ -58,7 +58,7 @@ pub struct Generator<'g> {
     may_hide_floats: bool,
 }
 
-impl<'g> Generator<'g> {
+impl<'g> InputGenerator<'g> {
     pub fn new(launcher: &'g Launcher<'g>, signature: &'g Signature) -> Self {
         let instrs = launcher.source().body.instrs();
         let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
@@ -82,10 +82,10 @@ impl<'g> Generator<'g> {
     }
 
     /// A cheap launch of a few lanes, to look for arguments that lead down another path.
-    pub fn scout(&self, seed: u64, trial: u32) -> Inputs {
+    pub fn probe(&self, seed: u64, trial: u32) -> Inputs {
         let fill = [Fill::Floats, Fill::Floats, Fill::Counts, Fill::Mixed][trial as usize % 4];
         let mut inputs = self.in_style(seed, trial, (Style::Switches, fill));
-        (inputs.launch.grid, inputs.launch.exec) = ([1; 3], SCOUTS);
+        (inputs.launch.grid, inputs.launch.exec) = ([1; 3], PROBE_LANES);
         inputs
     }
 
@@ -100,7 +100,7 @@ impl<'g> Generator<'g> {
         let items = launch.block.iter().product::<u32>().min(convention.lanes as u32);
         launch.exec = match trial % 4 {
             1 => random.u64(..) | 1 << random.u32(..items),
-            // Lane 0 is what careless code reads.
+            // Leave lane 0 inactive, to catch code that reads it in place of the first active lane.
             3 if items > 1 => (random.u64(..) & random.u64(..) | 1 << random.u32(1..items)) & !1,
             _ => u64::MAX,
         };

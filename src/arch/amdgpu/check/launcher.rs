@@ -1,17 +1,17 @@
 //! A function together with the calling convention and the addresses that it is launched with.
 
 use crate::arch::amdgpu::dialect::AmdgpuDialect;
-use crate::arch::amdgpu::launch::{Convention, Launch, Layout, run_grid};
+use crate::arch::amdgpu::launch::{Convention, Launch, SymbolLayout, run_grid};
 use crate::arch::amdgpu::simulator::Simulator;
 use crate::select::target::Source;
-use crate::verify::check::Function;
+use crate::verify::check::LoadedFunction;
 use crate::verify::execute::{Memory, Program, Registers, Stop};
 use crate::verify::interpret::Interpreter;
 
 pub struct Launcher<'f> {
-    function: &'f Function<'f>,
+    function: &'f LoadedFunction<'f>,
     pub convention: Convention,
-    layout: Layout,
+    layout: SymbolLayout,
 }
 
 /// What a launch left behind.
@@ -23,16 +23,16 @@ pub struct Outcome {
 }
 
 impl<'f> Launcher<'f> {
-    pub fn new(function: &'f Function<'f>) -> Self {
-        Self::with_layout(function, Layout::new(function.source()))
+    pub fn new(function: &'f LoadedFunction<'f>) -> Self {
+        Self::with_layout(function, SymbolLayout::new(function.source()))
     }
 
     /// A launcher for the `selected` form of this function. Symbols have the same addresses in both.
-    pub fn for_selected(&self, selected: &'f Function<'f>) -> Self {
+    pub fn for_selected(&self, selected: &'f LoadedFunction<'f>) -> Self {
         Self::with_layout(selected, self.layout.with_function(selected.source()))
     }
 
-    fn with_layout(function: &'f Function<'f>, layout: Layout) -> Self {
+    fn with_layout(function: &'f LoadedFunction<'f>, layout: SymbolLayout) -> Self {
         let convention = Convention::new(function.source(), function.tables.layout.lanes.into());
         Self { function, convention, layout }
     }
@@ -57,7 +57,7 @@ impl<'f> Launcher<'f> {
     pub fn run(&self, program: &dyn Program, launch: &Launch, memory: &Memory) -> Result<Outcome, Stop> {
         let (mut rest, mut memory) = (launch.clone(), memory.clone());
         self.layout.initialize(&mut memory);
-        self.convention.describe(&mut rest, &mut memory);
+        self.convention.write_launch_data(&mut rest, &mut memory);
         let returned = run_grid(program, &self.convention, &mut rest, &mut memory)?;
         Ok(Outcome { returned, memory, fuel_used: launch.fuel - rest.fuel })
     }

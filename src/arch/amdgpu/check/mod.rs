@@ -3,8 +3,8 @@
 //! The interpreter goes first. Lanes in which it meets undefined behaviour are switched off and the
 //! trial starts again, so one bad lane does not waste the others.
 
-mod case;
 mod compare;
+mod expect;
 mod inputs;
 mod launcher;
 mod literal;
@@ -14,7 +14,7 @@ mod trials;
 
 use super::Amdgpu;
 use crate::error::Result;
-use crate::verify::check::{Expectation, Function, Harness, Run, RunOutput, Settings, Verdict};
+use crate::verify::check::{Expectation, Harness, LoadedFunction, Run, RunOutput, TrialSettings, Verdict};
 
 pub use launcher::Launcher;
 use literal::Literal;
@@ -23,17 +23,17 @@ use signature::{Argument, Signature};
 impl Harness for Amdgpu {
     fn check(
         &self,
-        input: &Function<'_>,
-        selected: &Function<'_>,
+        input: &LoadedFunction<'_>,
+        selected: &LoadedFunction<'_>,
         expectations: &[&Expectation],
-        settings: Settings,
+        settings: TrialSettings,
     ) -> Result<Verdict> {
         let input = Launcher::new(input);
         trials::check(&input, &input.for_selected(selected), expectations, settings)
     }
 
-    fn result_for(&self, input: &Function<'_>, line: &Expectation) -> Option<String> {
-        case::result_for(line, &Launcher::new(input))
+    fn result_for(&self, input: &LoadedFunction<'_>, line: &Expectation) -> Option<String> {
+        expect::result_for(line, &Launcher::new(input))
     }
 
     fn run(&self, run: &Run<'_, '_>) -> Result<RunOutput> {

@@ -109,7 +109,7 @@ fn set_up<'s>(
         ))
         .help("leave out --block"));
     }
-    // Of any other function, one wave of the group is run, or a part of one.
+    // A function that is not a kernel runs as one wave at most.
     let (least, most) = (*groups.items.start(), *groups.items.end());
     let (least, most) =
         if is_kernel { (if is_row { 1 } else { least }, most) } else { (1, most.min(lanes as u32)) };

@@ -1,12 +1,12 @@
 //! A function's arguments and result as its IR declares them, and where each number in them is passed.
 
 use super::Launcher;
-use crate::arch::amdgpu::launch::{Assigner, Home, Launch};
+use crate::arch::amdgpu::launch::{ArgumentHome, Assigner, Launch};
 use crate::llvm::mir::{IrType, Leaf};
 use crate::machine::integer_bits;
 use crate::machine::text::{find_outside, split_outside, unquote_name};
 use crate::rules::term::{Width, mask, sign_extend};
-use crate::verify::execute::{Memory, Place, Region, Registers, Word};
+use crate::verify::execute::{Memory, Place, Region, RegisterWord, Registers};
 
 /// The work items that get arguments on their stacks: a whole wave. Any others find noise there.
 const STACKS: u32 = 64;
@@ -21,7 +21,7 @@ pub struct Signature {
 pub struct Argument {
     pub name: String,
     /// Each number or pointer in it, and where its words are, lowest first.
-    pub leaves: Vec<(Leaf, Vec<Home>)>,
+    pub leaves: Vec<(Leaf, Vec<ArgumentHome>)>,
     /// All lanes get one value.
     pub is_uniform: bool,
     attributes: String,
@@ -57,7 +57,7 @@ impl Signature {
             let name = split_outside(text, b' ').last().and_then(|word| word.strip_prefix('%'));
             let is_kernel = launcher.convention.is_kernel;
             let is_uniform = is_kernel || split_outside(text, b' ').any(|word| word == "inreg");
-            // Here the argument is what the pointer points to.
+            // The value of a `byref` or `byval` argument is the memory that it points to.
             let leaves =
                 if let Some((_, mut inside)) = text.split_once(if is_kernel { "byref(" } else { "byval(" }) {
                     let align = split_outside(text, b' ').skip_while(|&word| word != "align").nth(1);
@@ -85,7 +85,7 @@ impl Signature {
                 continue;
             };
             let homes: Vec<_> =
-                Registers::parts(from).map(|name| Home::Register(name.to_owned(), 0)).collect();
+                Registers::parts(from).map(|name| ArgumentHome::Register(name.to_owned(), 0)).collect();
             let ty = copy.defs().first().and_then(|def| body.type_of(def));
             let leaf = ty
                 .and_then(|ty| ty.address_space())
@@ -99,7 +99,7 @@ impl Signature {
     }
 }
 
-/// An `fp128` is passed as its bits. As a vector they have its alignment, which that of `i128` is not.
+/// Replaces each `fp128` by `<1 x i128>`, which has the same bits and, unlike `i128`, the same alignment.
 fn without_quads(header: &str) -> String {
     let words = header.split_inclusive([' ', '(', ')', '[', ']', '{', '}', '>', ',']);
     let replaced = |word: &str| match word.strip_prefix("fp128") {
@@ -110,7 +110,7 @@ fn without_quads(header: &str) -> String {
 }
 
 impl Argument {
-    fn new(name: &str, leaves: Vec<(Leaf, Vec<Home>)>, is_uniform: bool, attributes: &str) -> Self {
+    fn new(name: &str, leaves: Vec<(Leaf, Vec<ArgumentHome>)>, is_uniform: bool, attributes: &str) -> Self {
         Self { name: name.to_owned(), leaves, is_uniform, attributes: attributes.to_owned() }
     }
 
@@ -136,7 +136,7 @@ impl Argument {
             let filled = mask(if is_extended { 128 } else { width });
             for (home, at) in homes.iter().zip((0..128).step_by(32)) {
                 match home {
-                    Home::Register(name, shift) => {
+                    ArgumentHome::Register(name, shift) => {
                         let field = ((filled >> at) as u32) << shift;
                         let word = |lane| {
                             launch.arguments.get(name, lane) & !field
@@ -146,13 +146,13 @@ impl Argument {
                             (0..if self.is_uniform { 1 } else { values.len() }).map(word).collect();
                         launch.arguments.set(name, words);
                     }
-                    &Home::Kernarg(address, shift) => {
+                    &ArgumentHome::Kernarg(address, shift) => {
                         let place = Place::global(address);
                         let bits = passed(0) << shift | memory.load(place, 1) & ((1 << shift) - 1);
                         let length = (shift + leaf.bits()).div_ceil(8).min(16);
                         memory.preset(place, &bits.to_le_bytes()[..length as usize]);
                     }
-                    &Home::Stack(address) => {
+                    &ArgumentHome::Stack(address) => {
                         let length = if is_extended { 4 } else { (width - at).div_ceil(8).min(4) };
                         for item in 0..STACKS {
                             let lane = if self.is_uniform { 0 } else { item as usize % values.len() };
@@ -170,10 +170,10 @@ impl Argument {
 
     /// Each leaf of a result in `lane`, with its open bits.
     pub fn returned(&self, registers: &Registers, lane: usize) -> Vec<(u128, u128)> {
-        let read = |(leaf, homes): &(Leaf, Vec<Home>)| {
+        let read = |(leaf, homes): &(Leaf, Vec<ArgumentHome>)| {
             let (bits, unknown) = homes.iter().rev().fold((0, 0), |(bits, unknown), home| {
-                let Home::Register(name, shift) = home else { return (bits, unknown) };
-                let word = registers.word(name, lane).unwrap_or(Word { bits: 0, unknown: u32::MAX });
+                let ArgumentHome::Register(name, shift) = home else { return (bits, unknown) };
+                let word = registers.word(name, lane).unwrap_or(RegisterWord { bits: 0, unknown: u32::MAX });
                 (
                     bits << 32 | u128::from(word.bits >> shift),
                     unknown << 32 | u128::from(word.unknown >> shift),

@@ -1,29 +1,29 @@
 //! The trials of one function.
 
-use super::case::Case;
 use super::compare::{Difference, compare, report};
-use super::inputs::{Generator, Inputs};
+use super::expect::ExpectedRun;
+use super::inputs::{InputGenerator, Inputs};
 use super::launcher::Outcome;
 use super::{Launcher, Signature};
 use crate::arch::amdgpu::launch::Launch;
 use crate::arch::amdgpu::simulator::Simulator;
 use crate::error::Result;
-use crate::verify::check::{Compared, Expectation, Settings, Tally, Verdict};
-use crate::verify::execute::{FloatResults, Memory, Stop, StopKind, first_lanes};
-use crate::verify::interpret::{Inexact, Interpreter, Search};
+use crate::verify::check::{BitCounts, Expectation, Tally, TrialSettings, Verdict};
+use crate::verify::execute::{Memory, Stop, StopKind, first_lanes};
+use crate::verify::interpret::{ContractionSearch, FloatResults, Inexact, Interpreter};
 
 /// How often a trial starts again with fewer lanes.
 const MAX_RESTARTS: u32 = 4;
-/// With the extra ones that look for new paths, there are up to this many times the trials asked for.
+/// Extra trials look for new paths. In all there are at most this many times the trials that were asked for.
 const MAX_EFFORT: u32 = 8;
 /// Selected code that takes this many instructions for each step of the interpreter is in an endless loop.
 const MAX_EXPANSION: u64 = 1000;
 /// How many ways to contract are tried where the values that the selected code computes leave several.
 const MAX_CONTRACTIONS: u32 = 32;
 
-pub struct Pair<'p> {
+pub struct FunctionPair<'p> {
     pub input: &'p Launcher<'p>,
-    pub output: &'p Launcher<'p>,
+    pub selected: &'p Launcher<'p>,
     pub interpreter: Interpreter<'p>,
     pub simulator: Simulator<'p>,
     pub signature: &'p Signature,
@@ -38,17 +38,19 @@ enum Failure {
 
 pub fn check(
     input: &Launcher<'_>,
-    output: &Launcher<'_>,
+    selected: &Launcher<'_>,
     expectations: &[&Expectation],
-    settings: Settings,
+    settings: TrialSettings,
 ) -> Result<Verdict> {
     let signature = &Signature::of(input);
     let cases: Vec<_> = expectations
         .iter()
-        .map(|expectation| Case::new(expectation, input, signature))
+        .map(|expectation| ExpectedRun::new(expectation, input, signature))
         .collect::<Result<_>>()?;
-    let mut pair = match (input.interpreter(), output.simulator()) {
-        (Ok(interpreter), Ok(simulator)) => Pair { input, output, interpreter, simulator, signature },
+    let mut pair = match (input.interpreter(), selected.simulator()) {
+        (Ok(interpreter), Ok(simulator)) => {
+            FunctionPair { input, selected, interpreter, simulator, signature }
+        }
         (Err(stop), _) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
         (_, Err(stop)) if stop.kind == StopKind::Illegal => {
             return Ok(Verdict::Mismatch(format!("  in the selected code, {stop}")));
@@ -60,9 +62,9 @@ pub fn check(
     Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
 }
 
-impl Pair<'_> {
-    fn trials(&mut self, settings: Settings, expectations: u32) -> Verdict {
-        let generator = Generator::new(self.input, self.signature);
+impl FunctionPair<'_> {
+    fn trials(&mut self, settings: TrialSettings, expectations: u32) -> Verdict {
+        let generator = InputGenerator::new(self.input, self.signature);
         let body = self.input.source().body;
         let mut tally = Tally::new(body);
         for trial in 0..settings.trials.saturating_mul(MAX_EFFORT) {
@@ -73,7 +75,7 @@ impl Pair<'_> {
                 generator.inputs(settings.seed, trial)
             } else if self.input.convention.is_kernel && !lacks_evidence && !tally.has_entered_all() {
                 // All lanes share a kernel's arguments, so the trials try few values of each.
-                let mut inputs = generator.scout(settings.seed, trial);
+                let mut inputs = generator.probe(settings.seed, trial);
 
                 if !(self.interpret(&mut inputs).is_ok() && tally.is_new(&self.interpreter.take_entered())) {
                     continue;
@@ -84,7 +86,7 @@ impl Pair<'_> {
             };
             match self.trial(inputs, settings) {
                 Ok(compared) => tally.pass(compared, &self.interpreter.take_entered()),
-                Err(Failure::Inconclusive(reason)) => tally.excuse(reason),
+                Err(Failure::Inconclusive(reason)) => tally.inconclusive(reason),
                 Err(Failure::Final(Verdict::Mismatch(report))) => {
                     return Verdict::Mismatch(format!("  trial {trial} of seed {}\n{report}", settings.seed));
                 }
@@ -94,7 +96,7 @@ impl Pair<'_> {
         tally.verdict(body, expectations)
     }
 
-    fn trial(&mut self, mut inputs: Inputs, settings: Settings) -> Result<Compared, Failure> {
+    fn trial(&mut self, mut inputs: Inputs, settings: TrialSettings) -> Result<BitCounts, Failure> {
         let lanes = self.input.convention.lanes;
         self.interpreter.inexact = Inexact::ByRules;
         let expected = self.interpret(&mut inputs).map_err(|stop| match stop.kind {
@@ -102,7 +104,7 @@ impl Pair<'_> {
             _ => Failure::Inconclusive(stop.to_string()),
         })?;
         let launch = Launch { fuel: (expected.fuel_used + 100) * MAX_EXPANSION, ..inputs.launch.clone() };
-        let found = self.output.run(&self.simulator, &launch, &inputs.memory);
+        let found = self.selected.run(&self.simulator, &launch, &inputs.memory);
         let difference = match &found {
             Ok(found) => match compare(&expected, found, lanes) {
                 Ok(compared) => return Ok(compared),
@@ -116,7 +118,7 @@ impl Pair<'_> {
             }
         };
         if let Ok(found) = &found
-            && let Some((_, compared)) = self.contracted_alike(&inputs.launch, &inputs.memory, found)
+            && let Some((_, compared)) = self.matching_contraction(&inputs.launch, &inputs.memory, found)
         {
             return Ok(compared);
         }
@@ -143,17 +145,18 @@ impl Pair<'_> {
     }
 
     /// A run of the input that agrees with what the selected code `found`, if some allowed contraction gives one.
-    pub fn contracted_alike(
+    pub fn matching_contraction(
         &self,
         launch: &Launch,
         memory: &Memory,
         found: &Outcome,
-    ) -> Option<(Outcome, Compared)> {
+    ) -> Option<(Outcome, BitCounts)> {
         self.interpreter.may_contract().then_some(())?;
         self.simulator.float_results.replace(Some(FloatResults::default()));
         let again =
-            self.output.run(&self.simulator, &Launch { fuel: found.fuel_used, ..launch.clone() }, memory);
-        let mut search = Search::new(self.simulator.float_results.take().filter(|_| again.is_ok())?);
+            self.selected.run(&self.simulator, &Launch { fuel: found.fuel_used, ..launch.clone() }, memory);
+        let mut search =
+            ContractionSearch::new(self.simulator.float_results.take().filter(|_| again.is_ok())?);
         for _ in 0..MAX_CONTRACTIONS {
             self.interpreter.take_entered();
             self.interpreter.search.replace(Some(search));
@@ -169,18 +172,18 @@ impl Pair<'_> {
         None
     }
 
-    /// Takes the lanes that cannot finish out of `inputs`.
+    /// Runs the input, and retries without the lanes that meet undefined behaviour or do not end. `inputs` loses those.
     fn interpret(&self, inputs: &mut Inputs) -> Result<Outcome, Stop> {
         let items = inputs.launch.block.iter().product::<u32>().min(self.input.convention.lanes as u32);
         let mut restarts = 0;
         loop {
             self.interpreter.take_entered();
-            self.interpreter.take_culprits();
+            self.interpreter.take_faulting_lanes();
             let stop = match self.input.run(&self.interpreter, &inputs.launch, &inputs.memory) {
                 Ok(outcome) => return Ok(outcome),
                 Err(stop) => stop,
             };
-            inputs.launch.exec &= !self.interpreter.take_culprits() & first_lanes(items as usize);
+            inputs.launch.exec &= !self.interpreter.take_faulting_lanes() & first_lanes(items as usize);
             restarts += if stop.kind == StopKind::OutOfFuel { MAX_RESTARTS } else { 1 };
             if stop.kind == StopKind::Unsupported || inputs.launch.exec == 0 || restarts > MAX_RESTARTS {
                 return Err(stop);

@@ -1,6 +1,6 @@
 //! Random instructions that compute.
 
-use super::{Choices, DOUBLE_WORD, Generator, Type, Value, WORD};
+use super::{Choices, DOUBLE_WORD, Generator, Type, VirtualRegister, WORD};
 use crate::rules::term::mask;
 
 const BINARY: [&str; 20] = [
@@ -11,7 +11,7 @@ const FLOAT_PREDICATES: [&str; 14] =
     ["oeq", "one", "olt", "ole", "ogt", "oge", "ord", "uno", "ueq", "une", "ult", "ule", "ugt", "uge"];
 
 impl Generator<'_> {
-    pub(super) fn computation(&mut self) -> Value {
+    pub(super) fn computation(&mut self) -> VirtualRegister {
         let ty = self.any_type();
         match self.below(16) {
             5 | 6 if ty.bits > 1 => self.shift(ty),
@@ -36,7 +36,7 @@ impl Generator<'_> {
         }
     }
 
-    fn shift(&mut self, ty: Type) -> Value {
+    fn shift(&mut self, ty: Type) -> VirtualRegister {
         let value = self.operand(ty);
         let amount = if self.one_in(3) {
             let any = self.operand(ty);
@@ -55,7 +55,7 @@ impl Generator<'_> {
         }
     }
 
-    fn uncommon_computation(&mut self, ty: Type) -> Value {
+    fn uncommon_computation(&mut self, ty: Type) -> VirtualRegister {
         let [x, y] = [self.operand(ty), self.operand(ty)];
         match self.below(5) {
             0 => {
@@ -100,7 +100,7 @@ impl Generator<'_> {
         }
     }
 
-    fn float_computation(&mut self, ty: Type) -> Value {
+    fn float_computation(&mut self, ty: Type) -> VirtualRegister {
         let ty = if matches!(ty.bits, 16 | 32 | 64) { ty } else { WORD };
         // Operands are converted by way of one integer, which has at most 128 bits.
         let widest = if ty.elements > 2 { 32 } else { 64 };
@@ -122,7 +122,7 @@ impl Generator<'_> {
             4 => (self.pick(&["G_FMINIMUMNUM", "G_FMAXIMUMNUM", "G_FMINIMUM", "G_FMAXIMUM", "G_FDIV"]), 2),
             5 | 6 => {
                 let (opcode, operand) = (self.pick(&["G_FNEG", "G_FABS"]), self.float_operand(ty));
-                return Value { is_float: operand.is_float, ..self.define(ty, opcode, &[operand]) };
+                return VirtualRegister { is_float: operand.is_float, ..self.define(ty, opcode, &[operand]) };
             }
             7 => {
                 let (predicate, operands) =
@@ -136,7 +136,7 @@ impl Generator<'_> {
             9 if other != ty => {
                 let operand = self.float_operand(other);
                 let opcode = if other.bits < ty.bits { "G_FPEXT" } else { "G_FPTRUNC" };
-                return Value { is_float: true, ..self.define(ty, opcode, &[operand]) };
+                return VirtualRegister { is_float: true, ..self.define(ty, opcode, &[operand]) };
             }
             10 => {
                 let (opcode, operand) =
@@ -150,10 +150,10 @@ impl Generator<'_> {
             }
         };
         let operands: Vec<_> = (0..arity).map(|_| self.float_operand(ty)).collect();
-        Value { is_float: true, ..self.define(ty, opcode, &operands) }
+        VirtualRegister { is_float: true, ..self.define(ty, opcode, &operands) }
     }
 
-    fn regrouping(&mut self, ty: Type) -> Value {
+    fn regrouping(&mut self, ty: Type) -> VirtualRegister {
         let element = Type::scalar(ty.bits);
         if ty.elements == 1 {
             let halves = [self.operand(WORD), self.operand(WORD)];
@@ -192,12 +192,12 @@ impl Generator<'_> {
         }
     }
 
-    fn across_lanes(&mut self) -> Value {
+    fn across_lanes(&mut self) -> VirtualRegister {
         let (name, ty, operand) = match self.one_in(2) {
             true => ("ballot", Type::scalar(self.lanes), self.condition(false)),
             false => ("readfirstlane", WORD, self.operand(WORD)),
         };
         let opcode = format!("G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.{name}),");
-        Value { uniform: true, ..self.define(ty, &opcode, &[operand]) }
+        VirtualRegister { uniform: true, ..self.define(ty, &opcode, &[operand]) }
     }
 }

@@ -1,6 +1,6 @@
 //! Branches and loops, in the structured form that llc gives divergent ones.
 
-use super::{BOOL, Choices, Generator, Type, Value, WORD};
+use super::{BOOL, Choices, Generator, Type, VirtualRegister, WORD};
 
 const NESTED_STATEMENTS: usize = 5;
 const MAX_PHIS: usize = 3;
@@ -16,7 +16,7 @@ impl Generator<'_> {
         self.block = block;
     }
 
-    fn branch(&mut self, condition: Value, taken: u32, other: u32) {
+    fn branch(&mut self, condition: VirtualRegister, taken: u32, other: u32) {
         self.line(format!("G_BRCOND {condition}, %bb.{taken}"));
         self.line(format!("G_BR %bb.{other}"));
     }
@@ -26,7 +26,7 @@ impl Generator<'_> {
         (0..=self.below(MAX_PHIS)).map(|_| if self.one_in(3) { BOOL } else { self.any_type() }).collect()
     }
 
-    fn operands(&mut self, types: &[Type]) -> Vec<Value> {
+    fn operands(&mut self, types: &[Type]) -> Vec<VirtualRegister> {
         types.iter().map(|&ty| self.operand(ty)).collect()
     }
 
@@ -37,7 +37,7 @@ impl Generator<'_> {
     }
 
     /// Fills `block`, and goes on to `next`. Returns the block that it ends in, with a value of each type.
-    fn arm(&mut self, block: u32, next: u32, types: &[Type]) -> (u32, Vec<Value>) {
+    fn arm(&mut self, block: u32, next: u32, types: &[Type]) -> (u32, Vec<VirtualRegister>) {
         let outer = self.scope.len();
         self.enter(block);
         self.nested_statements();
@@ -47,10 +47,15 @@ impl Generator<'_> {
         (self.block, values)
     }
 
-    fn join(&mut self, block: u32, ways: [(u32, Vec<Value>); 2], uniform: bool) -> Vec<Value> {
+    fn join(
+        &mut self,
+        block: u32,
+        ways: [(u32, Vec<VirtualRegister>); 2],
+        uniform: bool,
+    ) -> Vec<VirtualRegister> {
         self.enter(block);
         let [(first, these), (second, those)] = ways;
-        let phi = |(this, that): (Value, Value)| {
+        let phi = |(this, that): (VirtualRegister, VirtualRegister)| {
             let phi = self.fresh(this.ty, uniform && this.uniform && that.uniform);
             self.line(format!("{phi}:_({}) = G_PHI {this}, %bb.{first}, {that}, %bb.{second}", this.ty));
             phi
@@ -59,14 +64,20 @@ impl Generator<'_> {
     }
 
     /// `amdgcn.if` or `amdgcn.else`, and its branch. Returns the saved mask.
-    fn part_lanes(&mut self, name: &str, operand: Value, taken: u32, other: u32) -> Value {
+    fn part_lanes(
+        &mut self,
+        name: &str,
+        operand: VirtualRegister,
+        taken: u32,
+        other: u32,
+    ) -> VirtualRegister {
         let [goes, saved] = [BOOL, Type::scalar(self.lanes)].map(|ty| self.fresh(ty, false));
         self.line(format!("{goes}:_(s1), {saved}:_({}) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.{name}), {operand}", saved.ty));
         self.branch(goes, taken, other);
         saved
     }
 
-    fn rejoin_lanes(&mut self, saved: Value) {
+    fn rejoin_lanes(&mut self, saved: VirtualRegister) {
         self.line(format!("G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.end.cf), {saved}"));
     }
 
@@ -131,7 +142,7 @@ impl Generator<'_> {
 
         // What the loop made is read afterwards both through exit phis and directly.
         self.enter(exit);
-        let exit_phi = |value: &Value| {
+        let exit_phi = |value: &VirtualRegister| {
             let phi = self.fresh(value.ty, value.uniform);
             self.line(format!("{phi}:_({}) = G_PHI {value}, %bb.{latch}", value.ty));
             phi

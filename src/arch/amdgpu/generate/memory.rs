@@ -1,6 +1,6 @@
 //! Loads and stores in global memory. Each lane writes only its own bytes, so their order cannot matter.
 
-use super::{Choices, DOUBLE_WORD, Generator, Type, Value, WORD};
+use super::{Choices, DOUBLE_WORD, Generator, Type, VirtualRegister, WORD};
 
 const BYTES_PER_LANE: usize = 64;
 
@@ -8,8 +8,8 @@ const BYTES_PER_LANE: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub struct Buffer {
     /// The end of the part that nothing writes, which all lanes read.
-    shared: Value,
-    own: Value,
+    shared: VirtualRegister,
+    own: VirtualRegister,
 }
 
 impl Generator<'_> {
@@ -26,12 +26,13 @@ impl Generator<'_> {
                 &[all, lane],
             );
         }
-        let offset = self.with_constant("G_MUL", Value { uniform: false, ..lane }, BYTES_PER_LANE as u128);
+        let offset =
+            self.with_constant("G_MUL", VirtualRegister { uniform: false, ..lane }, BYTES_PER_LANE as u128);
         let offset = self.convert(offset, DOUBLE_WORD);
         Buffer { shared, own: self.pointer("G_PTR_ADD", shared, offset) }
     }
 
-    fn pointer(&mut self, opcode: &str, base: Value, operand: Value) -> Value {
+    fn pointer(&mut self, opcode: &str, base: VirtualRegister, operand: VirtualRegister) -> VirtualRegister {
         let pointer = self.fresh(DOUBLE_WORD, base.uniform && operand.uniform);
         self.line(format!("{pointer}:_(p1) = {opcode} {base}, {operand}"));
         pointer
@@ -70,7 +71,7 @@ impl Generator<'_> {
     }
 
     /// No integer is as wide as the widest vectors, so those are built from their elements.
-    fn assembled(&mut self, ty: Type) -> Value {
+    fn assembled(&mut self, ty: Type) -> VirtualRegister {
         if ty.width() <= 128 {
             return self.operand(ty);
         }

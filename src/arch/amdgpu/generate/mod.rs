@@ -19,7 +19,7 @@ const RESULTS: usize = 4;
 
 /// A register that the current block may read.
 #[derive(Clone, Copy, Debug)]
-struct Value {
+struct VirtualRegister {
     register: u32,
     ty: Type,
     /// Known to be uniform, so that a plain branch may test it.
@@ -42,7 +42,7 @@ struct Generator<'b> {
     bytes: &'b [u8],
     lanes: u16,
     lines: Vec<String>,
-    scope: Vec<Value>,
+    scope: Vec<VirtualRegister>,
     registers: u32,
     blocks: u32,
     block: u32,
@@ -99,7 +99,7 @@ impl std::fmt::Display for Type {
     }
 }
 
-impl std::fmt::Display for Value {
+impl std::fmt::Display for VirtualRegister {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "%{}", self.register)
     }
@@ -110,15 +110,15 @@ impl Generator<'_> {
         self.lines.push(format!("    {text}"));
     }
 
-    fn fresh(&mut self, ty: Type, uniform: bool) -> Value {
+    fn fresh(&mut self, ty: Type, uniform: bool) -> VirtualRegister {
         self.registers += 1;
-        Value { register: self.registers - 1, ty, uniform, is_float: false }
+        VirtualRegister { register: self.registers - 1, ty, uniform, is_float: false }
     }
 
     /// Writes `opcode` on `operands`. The result is not yet in scope.
-    fn define(&mut self, ty: Type, opcode: &str, operands: &[Value]) -> Value {
+    fn define(&mut self, ty: Type, opcode: &str, operands: &[VirtualRegister]) -> VirtualRegister {
         let value = self.fresh(ty, operands.iter().all(|operand| operand.uniform));
-        let list: Vec<_> = operands.iter().map(Value::to_string).collect();
+        let list: Vec<_> = operands.iter().map(VirtualRegister::to_string).collect();
         self.line(format!("{value}:_({ty}) = {opcode} {}", list.join(", ")).trim_end());
         value
     }
@@ -127,7 +127,7 @@ impl Generator<'_> {
         self.line("liveins: $vgpr0, $vgpr1, $vgpr2, $sgpr16, $sgpr17, $sgpr18_sgpr19");
         for register in ["$vgpr0", "$vgpr1", "$vgpr2", "$sgpr16", "$sgpr17"] {
             let argument = self.define(WORD, &format!("COPY {register}"), &[]);
-            self.scope.push(Value { uniform: register.starts_with("$s"), ..argument });
+            self.scope.push(VirtualRegister { uniform: register.starts_with("$s"), ..argument });
         }
         if self.one_in(3) {
             self.buffer = Some(self.open_buffer("$sgpr18_sgpr19"));

@@ -1,6 +1,6 @@
 //! Random types, constants and operands.
 
-use super::{BOOL, Choices, DOUBLE_WORD, Generator, Type, Value, WORD};
+use super::{BOOL, Choices, DOUBLE_WORD, Generator, Type, VirtualRegister, WORD};
 use crate::rules::term::{float_literal, mask, sign_extend};
 
 const SCALAR_BITS: [u16; 16] = [32, 32, 32, 32, 32, 32, 64, 64, 64, 16, 16, 8, 1, 1, 24, 48];
@@ -16,7 +16,7 @@ impl Generator<'_> {
         Type::scalar(self.pick(&SCALAR_BITS))
     }
 
-    pub(super) fn constant(&mut self, ty: Type, bits: u128) -> Value {
+    pub(super) fn constant(&mut self, ty: Type, bits: u128) -> VirtualRegister {
         let text =
             if ty.bits == 1 { (bits & 1 == 1).to_string() } else { sign_extend(bits, ty.bits).to_string() };
         let element = self.define(Type::scalar(ty.bits), &format!("G_CONSTANT i{} {text}", ty.bits), &[]);
@@ -28,7 +28,7 @@ impl Generator<'_> {
     }
 
     /// Mostly the constants that rules test for: small numbers, masks, powers of two and round floats.
-    fn any_constant(&mut self, ty: Type) -> Value {
+    fn any_constant(&mut self, ty: Type) -> VirtualRegister {
         let position =
             if self.one_in(2) { self.pick(&[8, 16, 24, 31, 32, 63]) } else { self.below(64) as u16 }
                 % ty.bits;
@@ -45,9 +45,9 @@ impl Generator<'_> {
     }
 
     /// A recent value of type `ty` for which `wanted` holds, or else one converted to it.
-    fn recent(&mut self, ty: Type, wanted: impl Fn(&Value) -> bool) -> Value {
-        let usable: Vec<Value> = self.scope.iter().rev().copied().filter(wanted).collect();
-        let fitting: Vec<Value> = usable.iter().copied().filter(|value| value.ty == ty).collect();
+    fn recent(&mut self, ty: Type, wanted: impl Fn(&VirtualRegister) -> bool) -> VirtualRegister {
+        let usable: Vec<VirtualRegister> = self.scope.iter().rev().copied().filter(wanted).collect();
+        let fitting: Vec<VirtualRegister> = usable.iter().copied().filter(|value| value.ty == ty).collect();
         let pool = if fitting.is_empty() || self.one_in(6) { usable } else { fitting };
         let reach = if self.one_in(2) { pool.len() } else { pool.len().min(2) };
         let value = pool[self.below(reach)];
@@ -59,22 +59,22 @@ impl Generator<'_> {
     }
 
     /// May be a NaN with open bits, so only float operations should read it.
-    pub(super) fn float_operand(&mut self, ty: Type) -> Value {
+    pub(super) fn float_operand(&mut self, ty: Type) -> VirtualRegister {
         if self.one_in(4) { self.any_constant(ty) } else { self.recent(ty, |_| true) }
     }
 
-    pub(super) fn operand(&mut self, ty: Type) -> Value {
+    pub(super) fn operand(&mut self, ty: Type) -> VirtualRegister {
         let value = self.float_operand(ty);
         self.settled(value)
     }
 
-    pub(super) fn uniform_operand(&mut self, ty: Type) -> Value {
+    pub(super) fn uniform_operand(&mut self, ty: Type) -> VirtualRegister {
         let value = self.recent(ty, |value| value.uniform);
         self.settled(value)
     }
 
     /// Replaces a NaN that arithmetic made by 0, so that all the bits are defined.
-    pub(super) fn settled(&mut self, value: Value) -> Value {
+    pub(super) fn settled(&mut self, value: VirtualRegister) -> VirtualRegister {
         if !value.is_float {
             return value;
         }
@@ -83,7 +83,7 @@ impl Generator<'_> {
         self.define(value.ty, "G_SELECT", &[is_number, value, zero])
     }
 
-    pub(super) fn convert(&mut self, mut value: Value, ty: Type) -> Value {
+    pub(super) fn convert(&mut self, mut value: VirtualRegister, ty: Type) -> VirtualRegister {
         let by_element = value.ty.elements == ty.elements;
         if !by_element && value.ty.elements > 1 {
             value = self.define(Type::scalar(value.ty.width()), "G_BITCAST", &[value]);
@@ -97,7 +97,7 @@ impl Generator<'_> {
         if resized == ty { value } else { self.define(ty, "G_BITCAST", &[value]) }
     }
 
-    pub(super) fn unmerge(&mut self, whole: Value, ty: Type) -> Vec<Value> {
+    pub(super) fn unmerge(&mut self, whole: VirtualRegister, ty: Type) -> Vec<VirtualRegister> {
         if whole.ty == ty {
             return vec![whole];
         }
@@ -108,12 +108,17 @@ impl Generator<'_> {
         parts
     }
 
-    pub(super) fn with_constant(&mut self, opcode: &str, value: Value, bits: u128) -> Value {
+    pub(super) fn with_constant(
+        &mut self,
+        opcode: &str,
+        value: VirtualRegister,
+        bits: u128,
+    ) -> VirtualRegister {
         let constant = self.constant(value.ty, bits);
         self.define(value.ty, opcode, &[value, constant])
     }
 
-    pub(super) fn condition(&mut self, uniform: bool) -> Value {
+    pub(super) fn condition(&mut self, uniform: bool) -> VirtualRegister {
         let operand = |this: &mut Self, ty| if uniform { this.uniform_operand(ty) } else { this.operand(ty) };
         if self.one_in(3) {
             return operand(self, BOOL);

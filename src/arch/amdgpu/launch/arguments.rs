@@ -15,7 +15,7 @@ const SCALAR: usize = 0;
 const VECTOR: usize = 1;
 
 #[derive(Clone, Debug)]
-pub enum Home {
+pub enum ArgumentHome {
     /// From this bit of the register on.
     Register(String, u32),
     /// The whole number is at this global address, from this bit of the byte on.
@@ -35,7 +35,7 @@ enum Kind {
     Chain,
 }
 
-/// Hands out homes in the order of the arguments.
+/// Assigns registers and stack slots to the arguments, in their order.
 pub struct Assigner<'c> {
     convention: &'c Convention,
     kind: Kind,
@@ -70,12 +70,12 @@ impl<'c> Assigner<'c> {
     }
 
     /// Call this before [`Self::argument`]. A shader returns integers in SGPRs.
-    pub fn result(&mut self, ty: &IrType) -> Option<Vec<(Leaf, Vec<Home>)>> {
+    pub fn result(&mut self, ty: &IrType) -> Option<Vec<(Leaf, Vec<ArgumentHome>)>> {
         let mut next = [0, 0];
         let leaves = in_words(ty, &mut |leaf| {
             let bank = usize::from(self.kind != Kind::Shader || matches!(leaf, Leaf::Float(_)));
             next[bank] += 1;
-            Home::Register(register(bank, next[bank] - 1), 0)
+            ArgumentHome::Register(register(bank, next[bank] - 1), 0)
         });
         self.returns_through_pointer = match self.kind {
             Kind::C => next[VECTOR] > 32,
@@ -85,7 +85,7 @@ impl<'c> Assigner<'c> {
         (!self.returns_through_pointer).then_some(leaves)
     }
 
-    pub fn argument(&mut self, ty: &IrType, is_inreg: bool) -> Vec<(Leaf, Vec<Home>)> {
+    pub fn argument(&mut self, ty: &IrType, is_inreg: bool) -> Vec<(Leaf, Vec<ArgumentHome>)> {
         if self.convention.is_kernel {
             return self.in_memory(ty, None);
         }
@@ -100,23 +100,26 @@ impl<'c> Assigner<'c> {
     }
 
     /// An argument that is laid out as in memory: any of a kernel's, or one that is `byval`.
-    pub fn in_memory(&mut self, ty: &IrType, align: Option<u64>) -> Vec<(Leaf, Vec<Home>)> {
+    pub fn in_memory(&mut self, ty: &IrType, align: Option<u64>) -> Vec<(Leaf, Vec<ArgumentHome>)> {
         let is_kernel = self.convention.is_kernel;
         let least = if is_kernel { 1 } else { 4 };
         let start = self.offset.next_multiple_of(align.unwrap_or(ty.align()).clamp(least, 1 << 16));
         self.offset = start + ty.size().max(if is_kernel { 0 } else { 4 }).next_multiple_of(least);
         let homes = |(bit, leaf): (u64, Leaf)| {
             let at = start + bit / 8;
-            let word = |word: u32| Home::Stack(STACK_POINTER + at + 4 * u64::from(word));
+            let word = |word: u32| ArgumentHome::Stack(STACK_POINTER + at + 4 * u64::from(word));
             match is_kernel {
-                true => (leaf, vec![Home::Kernarg(self.convention.explicit_arguments + at, bit as u32 % 8)]),
+                true => (
+                    leaf,
+                    vec![ArgumentHome::Kernarg(self.convention.explicit_arguments + at, bit as u32 % 8)],
+                ),
                 false => (leaf, (0..leaf.bits().div_ceil(32)).map(word).collect()),
             }
         };
         bit_offsets(ty, 0).into_iter().map(homes).collect()
     }
 
-    fn in_registers(&mut self, ty: &IrType, is_inreg: bool) -> Vec<(Leaf, Vec<Home>)> {
+    fn in_registers(&mut self, ty: &IrType, is_inreg: bool) -> Vec<(Leaf, Vec<ArgumentHome>)> {
         let banks: &[usize] = match (ty, self.kind, is_inreg) {
             (IrType::Array(..) | IrType::Struct { .. }, ..) => {
                 let members = ty.members();
@@ -131,15 +134,15 @@ impl<'c> Assigner<'c> {
     }
 
     /// The next register of the first of `banks` that has one left, or else the next word of the stack.
-    fn word(&mut self, banks: &[usize]) -> Home {
+    fn word(&mut self, banks: &[usize]) -> ArgumentHome {
         let is_free = |name: &String| self.kind != Kind::C || !self.convention.is_preloaded(name);
         let next =
             |&bank: &usize| self.free[bank].by_ref().map(|number| register(bank, number)).find(is_free);
         if let Some(name) = banks.iter().find_map(next) {
-            return Home::Register(name, 0);
+            return ArgumentHome::Register(name, 0);
         }
         self.offset += 4;
-        Home::Stack(STACK_POINTER + self.offset - 4)
+        ArgumentHome::Stack(STACK_POINTER + self.offset - 4)
     }
 }
 
@@ -159,14 +162,16 @@ fn register(bank: usize, number: u32) -> String {
 }
 
 /// Each number starts a word, except that the 16-bit elements of a vector go in pairs.
-fn in_words(ty: &IrType, next: &mut dyn FnMut(Leaf) -> Home) -> Vec<(Leaf, Vec<Home>)> {
+fn in_words(ty: &IrType, next: &mut dyn FnMut(Leaf) -> ArgumentHome) -> Vec<(Leaf, Vec<ArgumentHome>)> {
     match *ty {
         IrType::Leaf(leaf) => vec![(leaf, (0..leaf.bits().div_ceil(32)).map(|_| next(leaf)).collect())],
         IrType::Vector(count, leaf) if leaf.bits() == 16 => {
             let pair = |_| match next(leaf) {
-                Home::Register(name, _) => [0, 16].map(|shift| Home::Register(name.clone(), shift)),
-                Home::Stack(address) | Home::Kernarg(address, _) => {
-                    [0, 2].map(|bytes| Home::Stack(address + bytes))
+                ArgumentHome::Register(name, _) => {
+                    [0, 16].map(|shift| ArgumentHome::Register(name.clone(), shift))
+                }
+                ArgumentHome::Stack(address) | ArgumentHome::Kernarg(address, _) => {
+                    [0, 2].map(|bytes| ArgumentHome::Stack(address + bytes))
                 }
             };
             (0..count.div_ceil(2))

@@ -4,7 +4,7 @@
 //! simulator therefore see the same order of memory accesses between waves.
 
 use super::Convention;
-use crate::verify::execute::{Denormals, Memory, Pause, Program, Registers, Start, Stop, first_lanes};
+use crate::verify::execute::{Denormals, Memory, Pause, Program, Registers, Stop, WaveStart, first_lanes};
 
 #[derive(Clone, Debug)]
 pub struct Launch {
@@ -42,7 +42,7 @@ pub fn position(index: u32, size: [u32; 3]) -> [u32; 3] {
     [index % size[0], index / size[0] % size[1], index / size[0] / size[1]]
 }
 
-/// The registers that each wave returned. The least fuel that a group left stays in `launch`.
+/// Returns the registers that each wave returned. `launch.fuel` becomes the least that any group had left.
 pub fn run_grid(
     program: &dyn Program,
     convention: &Convention,
@@ -52,7 +52,7 @@ pub fn run_grid(
     let (lanes, items) = (convention.lanes as u32, launch.block.iter().product::<u32>());
     let (mut returned, budget) = (Vec::new(), launch.fuel);
     for group in 0..launch.grid.iter().product() {
-        let start = |first: u32| Start {
+        let start = |first: u32| WaveStart {
             lanes: convention.lanes,
             exec: launch.exec & first_lanes((items - first).min(lanes) as usize),
             group,
@@ -68,7 +68,7 @@ pub fn run_grid(
         while waves.iter().any(|(_, result)| result.is_none()) {
             for (wave, result) in waves.iter_mut().filter(|(_, result)| result.is_none()) {
                 let pause = wave.run(memory, &mut fuel);
-                if let Pause::Returned(registers) = memory.had_room().and(pause)? {
+                if let Pause::Returned(registers) = memory.check_limit().and(pause)? {
                     *result = Some(registers);
                 }
             }

@@ -23,7 +23,7 @@ const ARGUMENT_AREA: u64 = 0x1000;
 const FRAME_END: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
-pub struct Layout {
+pub struct SymbolLayout {
     /// By their MIR names, such as `@table`. Each has its address, and that of its entry in the offset table.
     symbols: BTreeMap<String, (u64, u64)>,
     /// Bytes taken in global memory, and in LDS by what a linker places.
@@ -34,7 +34,7 @@ pub struct Layout {
     stack: BTreeMap<String, Range<u64>>,
 }
 
-impl Layout {
+impl SymbolLayout {
     /// The scratch addresses of the function's own stack objects, which end with it.
     pub const FRAME: Range<u64> = STACK_POINTER + ARGUMENT_AREA..FRAME_END;
 
@@ -159,14 +159,14 @@ fn alignment(variable: &IrVariable<'_>) -> u64 {
 
 /// The objects follow each other as llc will place them. Once it has, it may reach one from the address of another.
 fn stack_objects(source: Source<'_, '_>) -> BTreeMap<String, Range<u64>> {
-    let (mut objects, mut end) = (BTreeMap::new(), Layout::FRAME.start);
+    let (mut objects, mut end) = (BTreeMap::new(), SymbolLayout::FRAME.start);
     for (key, prefix) in [("fixedStack", "%fixed-stack"), ("stack", "%stack")] {
         for object in source.fields.records(key) {
             let size = object.number("size").unwrap_or(0).min(FRAME_END);
             let start = match (key, object.number("offset"), object.number("local-offset")) {
                 ("fixedStack", Some(offset @ ..ARGUMENT_AREA), _) => STACK_POINTER + offset,
                 ("fixedStack", ..) => continue,
-                (_, _, Some(offset)) => Layout::FRAME.start + offset.min(FRAME_END),
+                (_, _, Some(offset)) => SymbolLayout::FRAME.start + offset.min(FRAME_END),
                 _ => end.next_multiple_of(object.number("alignment").unwrap_or(4).clamp(1, FRAME_END)),
             };
             end = end.max(start + size);

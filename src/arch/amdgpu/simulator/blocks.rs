@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::encodings;
 use super::formula::{self, Formula};
 use super::moves::{self, Indexed, Move};
-use super::names::{EXEC, Input, Names, SCC, VCC};
-use super::registers::Field;
-use crate::arch::amdgpu::launch::Layout;
+use super::names::{EXEC, RegisterMap, RegisterOrConstant, SCC, VCC};
+use super::registers::RegisterField;
+use crate::arch::amdgpu::launch::SymbolLayout;
 use crate::machine::{Block, Instr, Operand, OperandKind};
 use crate::rules::lang::Tables;
 use crate::select::target::Source;
@@ -54,12 +54,12 @@ impl DenormalBits {
     }
 }
 
-pub struct Code {
-    /// Each with its line.
+pub struct DecodedFunction {
+    /// Each step has its line of the MIR text.
     pub steps: Vec<(Step, u32)>,
     /// The first step of each block.
     pub starts: Vec<usize>,
-    pub names: Names,
+    pub names: RegisterMap,
 }
 
 pub enum Step {
@@ -69,49 +69,49 @@ pub enum Step {
     MoveAllLanes(Vec<Move>),
     /// `SI_IF`; the edge is taken if no lane is left.
     If {
-        saved: Field,
-        condition: Input,
+        saved: RegisterField,
+        condition: RegisterOrConstant,
         edge: Edge,
     },
     /// `SI_END_CF`, and the half of `SI_ELSE` that starts its block.
     Rejoin {
-        lanes: Input,
-        before: Option<Field>,
+        lanes: RegisterOrConstant,
+        before: Option<RegisterField>,
     },
     /// The other half: the lanes that were active `before` now wait.
     Else {
-        saved: Field,
-        before: Field,
+        saved: RegisterField,
+        before: RegisterField,
         edge: Edge,
     },
     /// `SI_IF_BREAK`.
     Break {
-        result: Field,
-        condition: Input,
-        earlier: Input,
+        result: RegisterField,
+        condition: RegisterOrConstant,
+        earlier: RegisterOrConstant,
     },
     /// `SI_LOOP`; the edge is taken if any lane is left.
     Loop {
-        finished: Input,
+        finished: RegisterOrConstant,
         edge: Edge,
     },
-    /// If a register is, or is not, zero.
+    /// `test` is a register, and whether the edge is taken when that is zero. Without it the edge is always taken.
     Branch {
-        test: Option<(Field, bool)>,
+        test: Option<(RegisterField, bool)>,
         edge: Edge,
     },
     SetDenormals {
-        value: Input,
+        value: RegisterOrConstant,
         bits: DenormalBits,
     },
     GetDenormals {
-        result: Field,
+        result: RegisterField,
         bits: DenormalBits,
     },
     Indexed(Indexed),
     Barrier,
     Return {
-        words: Vec<(String, Field)>,
+        words: Vec<(String, RegisterField)>,
         has_caller: bool,
     },
     Unreachable,
@@ -119,17 +119,17 @@ pub enum Step {
 
 pub struct Edge {
     pub block: usize,
-    /// For the scalar phis there.
+    /// The moves for the scalar phis of `block`.
     pub moves: Vec<Move>,
 }
 
 pub fn decode(
     source: Source<'_, '_>,
-    layout: Layout,
+    layout: SymbolLayout,
     built_in: &Tables,
     tables: &Tables,
     semantics: &Semantics<'_>,
-) -> Result<Code, Stop> {
+) -> Result<DecodedFunction, Stop> {
     let blocks = &source.body.blocks;
     let mut decoder = Decoder {
         built_in,
@@ -138,7 +138,11 @@ pub fn decode(
         positions: blocks.iter().enumerate().map(|(position, block)| (block.number(), position)).collect(),
         arrivals: vec![Vec::new(); blocks.len()],
         departures: vec![Vec::new(); blocks.len()],
-        code: Code { steps: Vec::new(), starts: Vec::new(), names: Names::new(source, layout) },
+        code: DecodedFunction {
+            steps: Vec::new(),
+            starts: Vec::new(),
+            names: RegisterMap::new(source, layout),
+        },
     };
     for (position, block) in blocks.iter().enumerate() {
         for phi in block.instrs.iter().filter(|instr| instr.opcode == "PHI") {
@@ -162,7 +166,7 @@ struct Decoder<'d> {
     /// By block: the moves into its phis, and those for the phis of each successor.
     arrivals: Vec<Vec<Move>>,
     departures: Vec<Vec<(usize, Move)>>,
-    code: Code,
+    code: DecodedFunction,
 }
 
 impl Decoder<'_> {
@@ -177,7 +181,7 @@ impl Decoder<'_> {
         let [def] = phi.defs() else { return Err(unknown(phi)) };
         let to = self.code.names.register(def)?;
         let incoming = self.code.names.allocate(to.is_vector, to.width);
-        moves::copy(to, Some(Input::Register(incoming)), &mut self.arrivals[block])?;
+        moves::copy(to, Some(RegisterOrConstant::Register(incoming)), &mut self.arrivals[block])?;
         for pair in phi.uses().chunks_exact(2) {
             let (mut moves, from) = (Vec::new(), self.position(&pair[1])?);
             moves::copy(incoming, Some(self.code.names.input(&pair[0])?), &mut moves)?;
@@ -247,7 +251,7 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn rejoin(&mut self, instr: &Instr<'_>, before: Field) -> Result<(), Stop> {
+    fn rejoin(&mut self, instr: &Instr<'_>, before: RegisterField) -> Result<(), Stop> {
         let lanes = instr.uses().first().ok_or_else(|| unknown(instr)).and_then(|lanes| self.mask(lanes));
         let lanes = lanes.map_err(|stop| stop.at_line(instr.line))?;
         self.code.steps.push((
@@ -257,14 +261,14 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn mask(&mut self, operand: &Operand<'_>) -> Result<Input, Stop> {
+    fn mask(&mut self, operand: &Operand<'_>) -> Result<RegisterOrConstant, Stop> {
         match self.code.names.input(operand)? {
-            Input::Register(_) => self.mask_register(operand).map(Input::Register),
+            RegisterOrConstant::Register(_) => self.mask_register(operand).map(RegisterOrConstant::Register),
             constant => Ok(constant),
         }
     }
 
-    fn mask_register(&mut self, operand: &Operand<'_>) -> Result<Field, Stop> {
+    fn mask_register(&mut self, operand: &Operand<'_>) -> Result<RegisterField, Stop> {
         let (field, lanes) = (self.code.names.register(operand)?, self.tables.layout.lanes);
         if field.is_vector || field.width < lanes {
             return Err(Stop::illegal(format!("`{operand}` cannot hold a mask of {lanes} lanes")));
@@ -272,7 +276,7 @@ impl Decoder<'_> {
         Ok(field.part(0, lanes))
     }
 
-    fn step(&mut self, block: usize, instr: &Instr<'_>, before: Field) -> Result<Step, Stop> {
+    fn step(&mut self, block: usize, instr: &Instr<'_>, before: RegisterField) -> Result<Step, Stop> {
         let lanes = self.tables.layout.lanes;
         let edge = |label| self.position(label).map(|to| self.edge(block, to));
         let branch = |test, label| Ok(Step::Branch { test, edge: edge(label)? });

@@ -4,8 +4,8 @@
 //! here: `_e32` is `_e64` without modifiers and with VCC for its lane masks, `_sdwa` adds the choice of a
 //! byte or a half to that, and a float result may be clamped.
 
-use super::names::{Input, Names, VCC};
-use super::registers::Field;
+use super::names::{RegisterMap, RegisterOrConstant, VCC};
+use super::registers::RegisterField;
 use super::syntax::{Syntax, forms, is_same, location, modifiers};
 use crate::machine::{Instr, Operand};
 use crate::rules::lang::{Instruction, OperandForm, Tables};
@@ -16,42 +16,42 @@ use crate::verify::execute::Stop;
 const NEG_AND_ABS: i64 = 3;
 const SIGN_EXTEND: i64 = 16;
 
-/// An instruction, with what one line gives it.
-pub struct Match<'t> {
+/// A declared instruction, with the operands and the modifiers of the line that matched it.
+pub struct MatchedInstr<'t> {
     pub instruction: &'t Instruction,
     /// By operand; a memory access and a flag have none.
-    pub sources: Vec<Option<Source<'t>>>,
+    pub sources: Vec<Option<SourceOperand<'t>>>,
     /// The line asks for a clamp that the `mir` clause does not have.
     pub clamps: bool,
     /// Where SDWA puts the result.
-    pub placement: Option<(Selection, Unused)>,
+    pub placement: Option<(SdwaSelect, SdwaUnused)>,
     /// A lane mask that the line does not name goes to VCC.
     pub implies_vcc: bool,
 }
 
 #[derive(Clone, Copy)]
-pub struct Source<'t> {
+pub struct SourceOperand<'t> {
     pub form: &'t OperandForm,
-    pub input: Input,
+    pub input: RegisterOrConstant,
     /// The part that SDWA reads, and whether it extends the sign.
-    pub selection: Option<(Selection, bool)>,
+    pub selection: Option<(SdwaSelect, bool)>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Selection {
+pub struct SdwaSelect {
     pub skipped: Width,
     pub width: Width,
 }
 
 /// What becomes of the bits that SDWA does not write.
 #[derive(Clone, Copy)]
-pub enum Unused {
+pub enum SdwaUnused {
     Zero,
     SignExtend,
-    Preserve(Field),
+    Preserve(RegisterField),
 }
 
-impl Selection {
+impl SdwaSelect {
     fn numbered(number: i64) -> Option<Self> {
         let (skipped, width) = match number {
             0..=3 => (8 * number, 8),
@@ -64,7 +64,11 @@ impl Selection {
 }
 
 /// Each instruction of `tables` that `instr` fits, best first.
-pub fn matches<'t>(tables: &'t Tables, instr: &Instr<'_>, names: &mut Names) -> Result<Vec<Match<'t>>, Stop> {
+pub fn matches<'t>(
+    tables: &'t Tables,
+    instr: &Instr<'_>,
+    names: &mut RegisterMap,
+) -> Result<Vec<MatchedInstr<'t>>, Stop> {
     let fields: Vec<_> = instr.explicit_uses().collect();
     let mut line = Line { tables, instr, fields: &fields, names, failure: None };
     let mut found: Vec<_> =
@@ -81,30 +85,30 @@ struct Line<'l, 'a, 't> {
     tables: &'t Tables,
     instr: &'l Instr<'a>,
     fields: &'l [&'l Operand<'a>],
-    names: &'l mut Names,
+    names: &'l mut RegisterMap,
     /// Why an operand could not be read.
     failure: Option<Stop>,
 }
 
 impl<'t> Line<'_, '_, 't> {
     /// A match with only the operands that earlier lines put in physical registers.
-    fn preloaded(&mut self, syntax: &Syntax<'t>) -> Option<Match<'t>> {
+    fn preloaded(&mut self, syntax: &Syntax<'t>) -> Option<MatchedInstr<'t>> {
         let instruction = syntax.instruction;
         let mut sources = vec![None; instruction.operands.len()];
         for &(operand, register) in &syntax.preloaded {
             let form = forms(self.tables, instruction, operand).next()?;
-            let input = Input::Register(self.names.physical(register)?);
-            sources[operand] = Some(Source { form, input, selection: None });
+            let input = RegisterOrConstant::Register(self.names.physical(register)?);
+            sources[operand] = Some(SourceOperand { form, input, selection: None });
         }
-        Some(Match { instruction, sources, clamps: false, placement: None, implies_vcc: false })
+        Some(MatchedInstr { instruction, sources, clamps: false, placement: None, implies_vcc: false })
     }
 
-    fn input(&mut self, field: &Operand<'_>) -> Option<Input> {
+    fn input(&mut self, field: &Operand<'_>) -> Option<RegisterOrConstant> {
         self.names.input(field).map_err(|stop| self.failure = Some(stop)).ok()
     }
 
     /// Matches the encoding that `syntax` itself has.
-    fn in_full(&mut self, syntax: &Syntax<'t>) -> Option<Match<'t>> {
+    fn in_full(&mut self, syntax: &Syntax<'t>) -> Option<MatchedInstr<'t>> {
         let mut found = self.preloaded(syntax)?;
         let (mut fields, mut is_clamp) = (self.fields.iter(), true);
         for expected in syntax.line.explicit_uses() {
@@ -129,7 +133,7 @@ impl<'t> Line<'_, '_, 't> {
                 field.target_flags.take().filter(|own| own == relocation)?;
             }
             let input = self.input(&field)?;
-            let earlier = found.sources[operand].replace(Source { form, input, selection: None });
+            let earlier = found.sources[operand].replace(SourceOperand { form, input, selection: None });
             if earlier.is_some_and(|earlier| earlier.input != input || !std::ptr::eq(earlier.form, form)) {
                 return None;
             }
@@ -139,8 +143,8 @@ impl<'t> Line<'_, '_, 't> {
 
     /// The fields of SDWA are: modifiers and a source, for each; clamp; omod, if the instruction has it;
     /// `dst_sel` and `dst_unused`, unless it is a comparison; and a selection for each source.
-    fn in_short(&mut self, syntax: &Syntax<'t>, is_sdwa: bool) -> Option<Match<'t>> {
-        let mut found = Match { implies_vcc: true, ..self.preloaded(syntax)? };
+    fn in_short(&mut self, syntax: &Syntax<'t>, is_sdwa: bool) -> Option<MatchedInstr<'t>> {
+        let mut found = MatchedInstr { implies_vcc: true, ..self.preloaded(syntax)? };
         let (instruction, tables) = (found.instruction, self.tables);
         let number = |field: &&Operand<'_>| field.immediate();
         let (mut fields, mut selected, mut literals) = (self.fields.iter(), Vec::new(), Vec::new());
@@ -150,7 +154,7 @@ impl<'t> Line<'_, '_, 't> {
                 continue;
             };
             let (bits, input) = match location(tables, instruction, operand) {
-                Some(location) if location.encoding.is_lane_mask() => (0, Input::Register(VCC)),
+                Some(location) if location.encoding.is_lane_mask() => (0, RegisterOrConstant::Register(VCC)),
                 _ if is_sdwa => {
                     let bits =
                         number(fields.next()?).filter(|bits| bits & !(NEG_AND_ABS | SIGN_EXTEND) == 0)?;
@@ -161,25 +165,25 @@ impl<'t> Line<'_, '_, 't> {
             };
             let mut forms = forms(tables, instruction, operand);
             let form = forms.find(|form| modifiers(form).unwrap_or(0) == bits)?;
-            found.sources[operand] = Some(Source { form, input, selection: None });
+            found.sources[operand] = Some(SourceOperand { form, input, selection: None });
         }
 
         let rest: Vec<i64> = fields.map(number).collect::<Option<_>>()?;
         let (mut options, selections) = rest.split_at(rest.len().checked_sub(selected.len())?);
         for (&(operand, is_signed), &selection) in selected.iter().zip(selections) {
-            found.sources[operand].as_mut()?.selection = Some((Selection::numbered(selection)?, is_signed));
+            found.sources[operand].as_mut()?.selection = Some((SdwaSelect::numbered(selection)?, is_signed));
         }
         if is_sdwa && instruction.results[0].width != Some(1) {
             let &[ref before @ .., selection, unused] = options else { return None };
             let unused = match unused {
-                0 => Unused::Zero,
-                1 => Unused::SignExtend,
+                0 => SdwaUnused::Zero,
+                1 => SdwaUnused::SignExtend,
                 _ => {
                     let tied = self.instr.uses().iter().rfind(|field| field.tied_to.is_some())?;
-                    Unused::Preserve(self.names.register(tied).ok()?)
+                    SdwaUnused::Preserve(self.names.register(tied).ok()?)
                 }
             };
-            (found.placement, options) = (Some((Selection::numbered(selection)?, unused)), before);
+            (found.placement, options) = (Some((SdwaSelect::numbered(selection)?, unused)), before);
         }
         let clamps = options.first().is_some_and(|&clamp| clamp != 0);
         let has_clamp = literals.first() == Some(&1);

@@ -2,16 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::formula::{Access, Formula, Lanes, Node};
+use super::formula::{Formula, FormulaAccess, Lanes, Node};
 use super::names::SCC;
-use super::wave::State;
+use super::wave::SimulatedWave;
 use crate::arch::amdgpu::launch::{FLAT, PRIVATE, place_of};
 use crate::rules::lang::Encoding;
 use crate::rules::term::{MAX_ARITY, Op, Width, mask, sign_extend};
 use crate::verify::execute::{Memory, Place, Stop, each_lane};
-use crate::verify::semantics::Value;
+use crate::verify::semantics::SizedBits;
 
-impl State<'_, '_> {
+impl SimulatedWave<'_, '_> {
     pub(super) fn evaluate(&mut self, formula: &Formula, memory: &mut Memory) -> Result<(), Stop> {
         let exec = self.exec();
         let lanes = match formula.lanes {
@@ -55,7 +55,7 @@ impl State<'_, '_> {
         Ok(())
     }
 
-    fn record_floats(&self, formula: &Formula, values: &[Value], lanes: u64) {
+    fn record_floats(&self, formula: &Formula, values: &[SizedBits], lanes: u64) {
         let mut results = self.simulator.float_results.borrow_mut();
         let Some(results) = results.as_mut() else { return };
         for ((node, _), &(bits, width)) in formula.nodes.iter().zip(values) {
@@ -81,7 +81,7 @@ impl State<'_, '_> {
         formula: &Formula,
         lane: usize,
         is_first: bool,
-        values: &mut [Value],
+        values: &mut [SizedBits],
         memory: &mut Memory,
     ) -> Result<(), Stop> {
         let mut has_changed = is_first;
@@ -114,22 +114,22 @@ impl State<'_, '_> {
         Ok(())
     }
 
-    fn apply(&self, op: Op, width: Width, arguments: &[Value]) -> Result<u128, Stop> {
+    fn apply(&self, op: Op, width: Width, arguments: &[SizedBits]) -> Result<u128, Stop> {
         let value = self.semantics.evaluate(op, width, arguments, self.modes);
         value.ok_or_else(|| Stop::unsupported("an operator in this instruction's meaning has no value here"))
     }
 
     fn place(
         &self,
-        access: &Access,
-        values: &[Value],
+        access: &FormulaAccess,
+        values: &[SizedBits],
         lane: usize,
         is_scalar: bool,
         memory: &Memory,
     ) -> Result<Place, Stop> {
         let (address, base) = (values[access.address].0 as u64, values[access.base].0 as u64);
         let place = match access.space {
-            // The base alone picks the memory.
+            // The hardware picks the aperture from the base, before it adds the offset.
             FLAT => place_of(&self.start, FLAT, base, lane).offset(address.wrapping_sub(base)),
             PRIVATE if (base as i32) < 0 && address as i32 >= 0 => {
                 return Err(Stop::illegal(format!(
@@ -151,7 +151,7 @@ impl State<'_, '_> {
         &self,
         op: Op,
         width: Width,
-        data: &[Value],
+        data: &[SizedBits],
         (place, bytes): (Place, u32),
         memory: &mut Memory,
     ) -> Result<u128, Stop> {

@@ -19,11 +19,12 @@ mod wave;
 
 use std::cell::RefCell;
 
-use crate::arch::amdgpu::launch::Layout;
+use crate::arch::amdgpu::launch::SymbolLayout;
 use crate::error::Error;
 use crate::rules::lang::{Modes, Tables};
 use crate::select::target::{self, Source};
-use crate::verify::execute::{FloatResults, Program, Start, Stop, Wave};
+use crate::verify::execute::{Program, Stop, Wave, WaveStart};
+use crate::verify::interpret::FloatResults;
 use crate::verify::semantics::Semantics;
 
 /// The variant of the target's files that adds the instructions that only LLVM selects.
@@ -31,22 +32,26 @@ const VARIANT: &str = "simulation";
 
 /// A selected function, decoded.
 pub struct Simulator<'t> {
-    code: blocks::Code,
+    code: blocks::DecodedFunction,
     semantics: Semantics<'t>,
     modes: Modes,
     tables: &'t Tables,
-    /// While there is one here, runs add to it.
+    /// If set, runs record here every float that they compute.
     pub float_results: RefCell<Option<FloatResults>>,
 }
 
 impl<'t> Simulator<'t> {
     #[cfg(test)]
     pub fn new(source: Source<'_, '_>, tables: &'t Tables) -> Result<Self, Stop> {
-        Self::with_layout(source, tables, Layout::new(source))
+        Self::with_layout(source, tables, SymbolLayout::new(source))
     }
 
     /// `tables` are those that the selector has for this function.
-    pub fn with_layout(source: Source<'_, '_>, tables: &'t Tables, layout: Layout) -> Result<Self, Stop> {
+    pub fn with_layout(
+        source: Source<'_, '_>,
+        tables: &'t Tables,
+        layout: SymbolLayout,
+    ) -> Result<Self, Stop> {
         let unsupported = |error: Error| Stop::unsupported(error.to_string());
         let target = target::for_processor(&tables.processor).map_err(unsupported)?;
         let modes = target.lowering(source, tables).map_err(unsupported)?.modes();
@@ -58,7 +63,7 @@ impl<'t> Simulator<'t> {
 }
 
 impl Program for Simulator<'_> {
-    fn start(&self, start: Start) -> Box<dyn Wave + '_> {
-        Box::new(wave::State::new(self, start))
+    fn start(&self, start: WaveStart) -> Box<dyn Wave + '_> {
+        Box::new(wave::SimulatedWave::new(self, start))
     }
 }

@@ -1,30 +1,30 @@
 //! The instructions that only move bits between registers.
 
-use super::names::{Input, Names, SCC, subregister};
-use super::registers::{CHUNK, Field};
+use super::names::{RegisterMap, RegisterOrConstant, SCC, subregister};
+use super::registers::{CHUNK, RegisterField};
 use crate::machine::{Instr, Operand, OperandKind};
 use crate::verify::execute::Stop;
 
-/// Of at most [`CHUNK`] bits. Nothing to move from means garbage.
+/// A move of at most [`CHUNK`] bits. Without a source it writes garbage.
 #[derive(Clone, Copy, Debug)]
 pub struct Move {
-    pub to: Field,
-    pub from: Option<Input>,
+    pub to: RegisterField,
+    pub from: Option<RegisterOrConstant>,
 }
 
 /// `SI_INDIRECT_SRC` and `SI_INDIRECT_DST`, which read or replace one word of a tuple.
 #[derive(Debug)]
 pub struct Indexed {
-    pub result: Field,
-    pub tuple: Field,
-    pub index: Input,
+    pub result: RegisterField,
+    pub tuple: RegisterField,
+    pub index: RegisterOrConstant,
     pub offset: u128,
-    pub new: Option<Input>,
+    pub new: Option<RegisterOrConstant>,
 }
 
 impl Indexed {
-    /// `None` if `instr` is not one of these.
-    pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Self>, Stop> {
+    /// `None` for any other opcode.
+    pub fn decode(instr: &Instr<'_>, names: &mut RegisterMap) -> Result<Option<Self>, Stop> {
         let (Some(form), [result], [tuple, index, offset, next, ..]) =
             (instr.opcode.strip_prefix("SI_INDIRECT_"), instr.defs(), instr.uses())
         else {
@@ -40,16 +40,16 @@ impl Indexed {
 }
 
 /// Moves as many bits as both sides have, and garbage into any above them.
-pub fn copy(to: Field, from: Option<Input>, moves: &mut Vec<Move>) -> Result<(), Stop> {
+pub fn copy(to: RegisterField, from: Option<RegisterOrConstant>, moves: &mut Vec<Move>) -> Result<(), Stop> {
     let width = match from {
-        Some(Input::Register(from)) if from.is_vector && !to.is_vector => {
+        Some(RegisterOrConstant::Register(from)) if from.is_vector && !to.is_vector => {
             return Err(Stop::illegal("a vector register is copied to a scalar one"));
         }
-        Some(Input::Register(from)) if (from.width == 1) != (to.width == 1) => {
+        Some(RegisterOrConstant::Register(from)) if (from.width == 1) != (to.width == 1) => {
             return Err(Stop::unsupported("the simulator has no model of a COPY of SCC"));
         }
-        Some(Input::Register(from)) => from.width.min(to.width),
-        Some(Input::Constant(_)) => to.width.min(64),
+        Some(RegisterOrConstant::Register(from)) => from.width.min(to.width),
+        Some(RegisterOrConstant::Constant(_)) => to.width.min(64),
         None => 0,
     };
     if width < to.width {
@@ -58,8 +58,8 @@ pub fn copy(to: Field, from: Option<Input>, moves: &mut Vec<Move>) -> Result<(),
     }
     for at in (0..width).step_by(CHUNK.into()) {
         let width = CHUNK.min(width - at);
-        let from = if let Some(Input::Register(from)) = from {
-            Some(Input::Register(from.part(at, width)))
+        let from = if let Some(RegisterOrConstant::Register(from)) = from {
+            Some(RegisterOrConstant::Register(from.part(at, width)))
         } else {
             from
         };
@@ -68,8 +68,8 @@ pub fn copy(to: Field, from: Option<Input>, moves: &mut Vec<Move>) -> Result<(),
     Ok(())
 }
 
-/// `None` if `instr` is not one of these.
-pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Vec<Move>>, Stop> {
+/// The moves that a copy, a `REG_SEQUENCE` or the like makes. `None` for any other opcode.
+pub fn decode(instr: &Instr<'_>, names: &mut RegisterMap) -> Result<Option<Vec<Move>>, Stop> {
     let (whole, parts) = match (instr.opcode, instr.defs(), instr.uses()) {
         ("IMPLICIT_DEF", [_], _) => (None, &[][..]),
         ("COPY", [_], [from, ..]) => (Some(from), &[][..]),
@@ -101,13 +101,13 @@ pub fn decode(instr: &Instr<'_>, names: &mut Names) -> Result<Option<Vec<Move>>,
 fn table_entry(
     def: &Operand<'_>,
     halves: [&Operand<'_>; 2],
-    names: &mut Names,
+    names: &mut RegisterMap,
 ) -> Result<Option<Vec<Move>>, Stop> {
     let is_entry =
         halves.map(|half| half.target_flags) == [Some("amdgpu-gotprel32-lo"), Some("amdgpu-gotprel32-hi")];
     let symbol = halves[0].symbol().ok().filter(|_| is_entry && halves[0].kind == halves[1].kind);
     let Some(entry) = symbol.and_then(|symbol| names.layout.table_entry(symbol)) else { return Ok(None) };
     let mut moves = vec![Move { to: SCC, from: None }];
-    copy(names.register(def)?, Some(Input::Constant(entry.into())), &mut moves)?;
+    copy(names.register(def)?, Some(RegisterOrConstant::Constant(entry.into())), &mut moves)?;
     Ok(Some(moves))
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::registers::Field;
-use crate::arch::amdgpu::launch::{Layout, PRIVATE_BASE, SHARED_BASE};
+use super::registers::RegisterField;
+use crate::arch::amdgpu::launch::{PRIVATE_BASE, SHARED_BASE, SymbolLayout};
 use crate::arch::amdgpu::register_class::RegisterClass;
 use crate::machine::{Operand, OperandKind};
 use crate::rules::term::Width;
@@ -13,34 +13,34 @@ use crate::select::target::Source;
 use crate::verify::execute::Stop;
 
 /// The physical registers come first in each file. The SGPRs follow the special registers.
-pub const EXEC: Field = Field::scalar(0, 64);
-pub const VCC: Field = Field::scalar(2, 64);
-pub const SCC: Field = Field::scalar(4, 1);
-const M0: Field = Field::scalar(5, 32);
-const DISCARDED: Field = Field::scalar(6, 64);
+pub const EXEC: RegisterField = RegisterField::scalar(0, 64);
+pub const VCC: RegisterField = RegisterField::scalar(2, 64);
+pub const SCC: RegisterField = RegisterField::scalar(4, 1);
+const M0: RegisterField = RegisterField::scalar(5, 32);
+const DISCARDED: RegisterField = RegisterField::scalar(6, 64);
 const FIRST_SGPR: u32 = 8;
 const SGPRS: u32 = 106;
 const TRAP_REGISTERS: u32 = 16;
 const VGPRS: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
-    Register(Field),
+pub enum RegisterOrConstant {
+    Register(RegisterField),
     Constant(i128),
 }
 
-pub struct Names {
+pub struct RegisterMap {
     /// By the reader's number; `None` for a register with no class that is known.
-    virtuals: Vec<Option<Field>>,
-    pub layout: Layout,
+    virtuals: Vec<Option<RegisterField>>,
+    pub layout: SymbolLayout,
     /// Each word of an SGPR or VGPR that the function names.
-    pub physicals: BTreeMap<String, Field>,
+    pub physicals: BTreeMap<String, RegisterField>,
     pub scalar_words: u32,
     pub vector_words: u32,
 }
 
-impl Names {
-    pub fn new(source: Source<'_, '_>, layout: Layout) -> Self {
+impl RegisterMap {
+    pub fn new(source: Source<'_, '_>, layout: SymbolLayout) -> Self {
         let records = source.fields.records("registers");
         let listed: FxHashMap<&str, &str> =
             records.filter_map(|record| Some((record.value("id")?, record.value("class")?))).collect();
@@ -68,14 +68,14 @@ impl Names {
         names
     }
 
-    pub fn allocate(&mut self, is_vector: bool, width: Width) -> Field {
+    pub fn allocate(&mut self, is_vector: bool, width: Width) -> RegisterField {
         let words = if is_vector { &mut self.vector_words } else { &mut self.scalar_words };
-        let field = Field { is_vector, bit: 32 * *words, width };
+        let field = RegisterField { is_vector, bit: 32 * *words, width };
         *words += u32::from(width.div_ceil(32));
         field
     }
 
-    pub fn register(&mut self, operand: &Operand<'_>) -> Result<Field, Stop> {
+    pub fn register(&mut self, operand: &Operand<'_>) -> Result<RegisterField, Stop> {
         let whole = match operand.kind {
             OperandKind::Virtual { index, .. } => self.virtuals[index as usize],
             OperandKind::Physical(name) => self.physical(name),
@@ -86,7 +86,7 @@ impl Names {
         field.ok_or_else(|| Stop::unsupported(format!("the simulator has no register like `{operand}`")))
     }
 
-    pub fn input(&mut self, operand: &Operand<'_>) -> Result<Input, Stop> {
+    pub fn input(&mut self, operand: &Operand<'_>) -> Result<RegisterOrConstant, Stop> {
         let whole = match operand.kind {
             OperandKind::Physical("$sgpr_null" | "$sgpr_null64" | "$private_rsrc_reg") => Some(0),
             OperandKind::Physical("$src_shared_base") => Some(SHARED_BASE.into()),
@@ -94,7 +94,7 @@ impl Names {
             OperandKind::Immediate(number) => Some(number.into()),
             OperandKind::Literal(too_large) => too_large.parse().ok(),
             OperandKind::Symbol(symbol) => self.address(symbol),
-            _ => return self.register(operand).map(Input::Register),
+            _ => return self.register(operand).map(RegisterOrConstant::Register),
         };
         let constant = whole.and_then(|whole| match operand.target_flags {
             None => Some(whole),
@@ -103,7 +103,7 @@ impl Names {
             Some(_) => None,
         });
         constant
-            .map(Input::Constant)
+            .map(RegisterOrConstant::Constant)
             .ok_or_else(|| Stop::unsupported(format!("the simulator has no value for `{operand}`")))
     }
 
@@ -117,7 +117,7 @@ impl Names {
         whole.or_else(|| displaced(" + ", 1)).or_else(|| displaced(" - ", -1))
     }
 
-    pub fn physical(&mut self, text: &str) -> Option<Field> {
+    pub fn physical(&mut self, text: &str) -> Option<RegisterField> {
         let name = text.strip_prefix('$')?;
         match name {
             "exec" => return Some(EXEC),
@@ -131,7 +131,7 @@ impl Names {
             }
             _ => {}
         }
-        let mut whole: Option<Field> = None;
+        let mut whole: Option<RegisterField> = None;
         for part in name.split('_') {
             let number =
                 |bank, count| part.strip_prefix(bank)?.parse().ok().filter(|&number: &u32| number < count);
@@ -139,8 +139,8 @@ impl Names {
                 number("sgpr", SGPRS).or(number("ttmp", TRAP_REGISTERS).map(|number| SGPRS + number)),
                 number("vgpr", VGPRS),
             ) {
-                (Some(number), _) => Field::scalar(FIRST_SGPR + number, 32),
-                (_, Some(number)) => Field { is_vector: true, bit: 32 * number, width: 32 },
+                (Some(number), _) => RegisterField::scalar(FIRST_SGPR + number, 32),
+                (_, Some(number)) => RegisterField { is_vector: true, bit: 32 * number, width: 32 },
                 _ => return subregister(whole?, part),
             };
             self.physicals.insert(part.to_owned(), word);
@@ -155,7 +155,7 @@ impl Names {
 }
 
 /// The part that an index such as `sub2_sub3` or `sub1_hi16` names.
-pub fn subregister(whole: Field, index: &str) -> Option<Field> {
+pub fn subregister(whole: RegisterField, index: &str) -> Option<RegisterField> {
     let (mut skipped, mut width) = (0, 0);
     for part in index.split('_') {
         match part {

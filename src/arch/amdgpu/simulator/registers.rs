@@ -8,15 +8,15 @@ pub const CHUNK: Width = 128;
 
 /// A register, or a part of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Field {
-    /// Whether each lane has its own.
+pub struct RegisterField {
+    /// Whether it is in a VGPR, so that each lane has its own.
     pub is_vector: bool,
     /// Counted from the start of its file. A field of more than one word starts at a word.
     pub bit: u32,
     pub width: Width,
 }
 
-impl Field {
+impl RegisterField {
     pub const fn scalar(word: u32, width: Width) -> Self {
         Self { is_vector: false, bit: 32 * word, width }
     }
@@ -52,13 +52,13 @@ impl RegisterFiles {
     }
 
     /// The index of the field's first word, and the distance to the next.
-    fn locate(&self, field: Field, lane: usize) -> (usize, usize) {
+    fn locate(&self, field: RegisterField, lane: usize) -> (usize, usize) {
         let word = field.bit as usize / 32;
         if field.is_vector { (word * self.lanes + lane, self.lanes) } else { (word, 1) }
     }
 
     #[inline]
-    pub fn read(&self, field: Field, lane: usize) -> u128 {
+    pub fn read(&self, field: RegisterField, lane: usize) -> u128 {
         let (first, stride) = self.locate(field, lane);
         let file = if field.is_vector { &self.vector } else { &self.scalar };
         if field.width <= 32 {
@@ -69,7 +69,7 @@ impl RegisterFiles {
     }
 
     #[inline]
-    pub fn write(&mut self, field: Field, lane: usize, value: u128) {
+    pub fn write(&mut self, field: RegisterField, lane: usize, value: u128) {
         let (first, stride) = self.locate(field, lane);
         let file = if field.is_vector { &mut self.vector } else { &mut self.scalar };
         if field.width <= 32 {

@@ -3,29 +3,29 @@
 use super::Simulator;
 use super::blocks::{Edge, Step};
 use super::moves::{Indexed, Move};
-use super::names::{EXEC, Input};
-use super::registers::{Field, RegisterFiles};
+use super::names::{EXEC, RegisterOrConstant};
+use super::registers::{RegisterField, RegisterFiles};
 use crate::rules::lang::Modes;
 use crate::verify::execute::{
-    Denormals, Memory, Pause, Registers, Start, Stop, Wave, each_lane, first_lanes, noise,
+    Denormals, Memory, Pause, Registers, Stop, Wave, WaveStart, each_lane, first_lanes, noise,
 };
-use crate::verify::semantics::{Semantics, Value};
+use crate::verify::semantics::{Semantics, SizedBits};
 
-pub struct State<'s, 't> {
+pub struct SimulatedWave<'s, 't> {
     pub(super) simulator: &'s Simulator<'t>,
-    pub(super) start: Start,
+    pub(super) start: WaveStart,
     pub(super) registers: RegisterFiles,
-    /// Room for the nodes of a formula.
-    pub(super) values: Vec<Value>,
-    /// These two follow `denormals`.
+    /// A buffer for the value of each node of a formula.
+    pub(super) values: Vec<SizedBits>,
+    /// `semantics` and `modes` change whenever `denormals` does.
     pub(super) semantics: Semantics<'t>,
     pub(super) modes: Modes,
     denormals: Denormals,
     next_step: usize,
 }
 
-impl<'s, 't> State<'s, 't> {
-    pub fn new(simulator: &'s Simulator<'t>, start: Start) -> Self {
+impl<'s, 't> SimulatedWave<'s, 't> {
+    pub fn new(simulator: &'s Simulator<'t>, start: WaveStart) -> Self {
         let (names, seed) = (&simulator.code.names, noise(start.registers.seed, start.first_item.into()));
         let mut registers = RegisterFiles::new(names.scalar_words, names.vector_words, start.lanes, seed);
         for (name, &field) in &names.physicals {
@@ -47,19 +47,19 @@ impl<'s, 't> State<'s, 't> {
         self.registers.read(EXEC, 0) as u64 & self.all_lanes()
     }
 
-    fn read(&self, input: Input, lane: usize) -> u128 {
+    fn read(&self, input: RegisterOrConstant, lane: usize) -> u128 {
         match input {
-            Input::Register(field) => self.registers.read(field, lane),
-            Input::Constant(number) => number as u128,
+            RegisterOrConstant::Register(field) => self.registers.read(field, lane),
+            RegisterOrConstant::Constant(number) => number as u128,
         }
     }
 
-    fn mask(&self, input: Input) -> u64 {
+    fn mask(&self, input: RegisterOrConstant) -> u64 {
         self.read(input, 0) as u64 & self.all_lanes()
     }
 
-    /// Every pseudo-instruction that does this becomes scalar logic, which overwrites SCC.
-    fn set_mask(&mut self, field: Field, lanes: u64) {
+    /// Also clobbers SCC, since llc lowers each pseudo-instruction that writes a mask to scalar logic.
+    fn set_mask(&mut self, field: RegisterField, lanes: u64) {
         self.registers.write(field, 0, lanes.into());
         self.clobber_scc();
     }
@@ -86,7 +86,9 @@ impl<'s, 't> State<'s, 't> {
         let chosen = (0..words).find(|&word| u128::from(word) == chosen);
         let chosen = chosen.ok_or_else(|| Stop::illegal("an index reaches beyond its tuple of registers"))?;
         for word in (0..words).filter(|&word| new.is_some() || word == chosen) {
-            let from = new.filter(|_| word == chosen).unwrap_or(Input::Register(tuple.part(32 * word, 32)));
+            let from = new
+                .filter(|_| word == chosen)
+                .unwrap_or(RegisterOrConstant::Register(tuple.part(32 * word, 32)));
             let to = if new.is_some() { result.part(32 * word, 32) } else { result };
             self.registers.write(to, lane, self.read(from, lane));
         }
@@ -118,7 +120,7 @@ impl<'s, 't> State<'s, 't> {
                 self.set_mask(EXEC, exec | self.mask(lanes));
             }
             Step::Else { saved, before, ref edge } => {
-                let waiting = exec & self.mask(Input::Register(before));
+                let waiting = exec & self.mask(RegisterOrConstant::Register(before));
                 self.set_mask(saved, waiting);
                 self.set_mask(EXEC, exec ^ waiting);
                 self.follow_if(exec == waiting, edge);
@@ -156,7 +158,7 @@ impl<'s, 't> State<'s, 't> {
         Ok(None)
     }
 
-    fn returned(&self, words: &[(String, Field)]) -> Result<Registers, Stop> {
+    fn returned(&self, words: &[(String, RegisterField)]) -> Result<Registers, Stop> {
         if self.exec() != self.start.exec {
             let (now, first) = (self.exec(), self.start.exec);
             return Err(Stop::illegal(format!(
@@ -172,12 +174,12 @@ impl<'s, 't> State<'s, 't> {
     }
 }
 
-impl Wave for State<'_, '_> {
+impl Wave for SimulatedWave<'_, '_> {
     fn run(&mut self, memory: &mut Memory, fuel: &mut u64) -> Result<Pause, Stop> {
         loop {
             let (step, line) = &self.simulator.code.steps[self.next_step];
             self.next_step += 1;
-            let pause = Stop::burn(fuel).and_then(|()| self.step(step, memory));
+            let pause = Stop::use_fuel(fuel).and_then(|()| self.step(step, memory));
             if let Some(pause) = pause.map_err(|stop| stop.at_line(*line))? {
                 return Ok(pause);
             }

@@ -6,14 +6,14 @@ mod trials;
 
 use crate::arch::hlx::isa::{File, Isa};
 use crate::arch::hlx::launch::Objects;
-use crate::arch::hlx::simulator::Machine;
+use crate::arch::hlx::simulator::Simulator;
 use crate::arch::hlx::{BLOCK, Hlx, Physical, Word, compile, preserved};
 use crate::error::{Error, Result};
-use crate::verify::check::{Expectation, Function, Harness, Run, RunOutput, Settings, Verdict};
-use crate::verify::execute::{Cell, Denormals, Memory, Pause, Program, Registers, Start, Stop};
+use crate::verify::check::{Expectation, Harness, LoadedFunction, Run, RunOutput, TrialSettings, Verdict};
+use crate::verify::execute::{Denormals, Memory, MemoryByte, Pause, Program, Registers, Stop, WaveStart};
 use crate::verify::interpret::Interpreter;
 
-use signature::{Passed, Signature};
+use signature::{Argument, Signature};
 
 /// The bytes of each argument, with its elements in LLVM's order, and the memory.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub struct Call {
 }
 
 pub struct Outcome {
-    pub result: Vec<Cell>,
+    pub result: Vec<MemoryByte>,
     pub memory: Memory,
     pub fuel_used: u64,
 }
@@ -39,15 +39,15 @@ pub struct Packets<'i> {
 impl Harness for Hlx {
     fn check(
         &self,
-        input: &Function<'_>,
-        selected: &Function<'_>,
+        input: &LoadedFunction<'_>,
+        selected: &LoadedFunction<'_>,
         expectations: &[&Expectation],
-        settings: Settings,
+        settings: TrialSettings,
     ) -> Result<Verdict> {
         trials::check(input, selected, expectations, settings)
     }
 
-    fn result_for(&self, input: &Function<'_>, line: &Expectation) -> Option<String> {
+    fn result_for(&self, input: &LoadedFunction<'_>, line: &Expectation) -> Option<String> {
         trials::result_for(input, line.arguments()?)
     }
 
@@ -57,7 +57,7 @@ impl Harness for Hlx {
 }
 
 impl<'i> Packets<'i> {
-    pub fn of(function: &Function<'_>, isa: &'i Isa<'i>) -> Result<Self> {
+    pub fn of(function: &LoadedFunction<'_>, isa: &'i Isa<'i>) -> Result<Self> {
         let (source, mut missing) = (function.source(), None);
         let unplaced = |stop: Stop| Error::unsupported(stop.reason).in_function(&function.name);
         let (code, objects) = (
@@ -72,7 +72,7 @@ impl<'i> Packets<'i> {
 
 impl Call {
     /// A call of `function` with no arguments yet. Its globals are added to `memory`.
-    pub fn new(function: &Function<'_>, mut memory: Memory, fuel: u64) -> Result<Self, Stop> {
+    pub fn new(function: &LoadedFunction<'_>, mut memory: Memory, fuel: u64) -> Result<Self, Stop> {
         Objects::new(function.source())?.initialize(&mut memory);
         Ok(Self { arguments: Vec::new(), memory, fuel })
     }
@@ -86,7 +86,7 @@ impl Signature {
             .zip(&call.arguments)
             .for_each(|(argument, bytes)| memory.preset(argument.place(), bytes));
         let (registers, item_ids) = (Registers::default(), vec![[0; 3]]);
-        let mut wave = interpreter.start(Start {
+        let mut wave = interpreter.start(WaveStart {
             lanes: 1,
             exec: 1,
             group: 0,
@@ -97,8 +97,8 @@ impl Signature {
             denormals: Denormals::KEPT,
         });
         while let Pause::Barrier = wave.run(&mut memory, &mut fuel)? {}
-        memory.had_room()?;
-        let cells = |result: &Passed| {
+        memory.check_limit()?;
+        let cells = |result: &Argument| {
             (0..result.length() as u64).map(|at| memory.cell(result.place().offset(at))).collect()
         };
         Ok(Outcome {
@@ -109,7 +109,8 @@ impl Signature {
     }
 
     pub fn simulate(&self, packets: &Packets<'_>, call: &Call) -> Result<Outcome, Stop> {
-        let (mut machine, mut memory, mut fuel) = (Machine::new(call.fuel), call.memory.clone(), call.fuel);
+        let (mut simulator, mut memory, mut fuel) =
+            (Simulator::new(call.fuel), call.memory.clone(), call.fuel);
         let lane_bytes = |register: Physical| {
             let single = if register.file == File::Vector { 2 } else { 4 };
             single << u8::from(register.is_pair)
@@ -117,9 +118,8 @@ impl Signature {
         for (argument, bytes) in self.arguments.iter().zip(&call.arguments) {
             let number = |lane: &[u8]| lane.iter().rev().fold(0, |high, &byte| high << 8 | u128::from(byte));
             match argument.register() {
-                Some(register) => {
-                    machine.set(register, &bytes.chunks(lane_bytes(register)).map(number).collect::<Vec<_>>())
-                }
+                Some(register) => simulator
+                    .set(register, &bytes.chunks(lane_bytes(register)).map(number).collect::<Vec<_>>()),
                 None if bytes.len() > BLOCK as usize => {
                     let plane = |half: usize| bytes.chunks(2).skip(half).step_by(2).flatten().copied();
                     memory.preset(argument.place(), &plane(0).chain(plane(1)).collect::<Vec<_>>());
@@ -127,15 +127,20 @@ impl Signature {
                 None => memory.preset(argument.place(), bytes),
             }
         }
-        machine.call(packets.isa, &packets.words, &packets.preserved, &mut memory, &mut fuel)?;
-        memory.had_room()?;
-        let cells = |result: &Passed| {
+        simulator.call(packets.isa, &packets.words, &packets.preserved, &mut memory, &mut fuel)?;
+        memory.check_limit()?;
+        let cells = |result: &Argument| {
             let register = result.register()?;
-            let bytes = machine
+            let bytes = simulator
                 .get(register)
                 .into_iter()
                 .flat_map(|lane| lane.to_le_bytes().into_iter().take(lane_bytes(register)));
-            Some(bytes.take(result.length()).map(|bits| Cell { bits, ..Cell::default() }).collect())
+            Some(
+                bytes
+                    .take(result.length())
+                    .map(|bits| MemoryByte { bits, ..MemoryByte::default() })
+                    .collect(),
+            )
         };
         Ok(Outcome {
             result: self.result.as_ref().and_then(cells).unwrap_or_default(),

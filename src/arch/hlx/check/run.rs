@@ -1,14 +1,14 @@
 //! `eggsel run` on an HLX function.
 
-use super::{Call, Outcome, Packets, Passed, Signature};
+use super::{Argument, Call, Outcome, Packets, Signature};
 use crate::arch::hlx::dialect::HlxDialect;
 use crate::arch::hlx::isa::Isa;
 use crate::error::{Error, Result};
 use crate::rules::term::mask;
 use crate::verify::check::{
-    Function, Run, RunOutput, input_stopped, no_buffer, read_buffer, selected_stopped, show,
+    LoadedFunction, Run, RunOutput, input_stopped, no_buffer, read_buffer, selected_stopped, show,
 };
-use crate::verify::execute::{Cell, Fill, Memory, Place};
+use crate::verify::execute::{Fill, Memory, MemoryByte, Place};
 
 /// An endless loop ends after some minutes at worst.
 const PACKETS: u64 = 1_000_000;
@@ -59,7 +59,7 @@ pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
         return Err(no_buffer(name));
     }
 
-    let simulate = |function: &Function<'_>| {
+    let simulate = |function: &LoadedFunction<'_>| {
         signature
             .simulate(&Packets::of(function, &Isa::new(&function.tables))?, &call)
             .map_err(selected_stopped)
@@ -82,7 +82,7 @@ pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
     Ok(RunOutput { text, buffers: options.saved.iter().copied().map(contents).collect() })
 }
 
-fn vector_from(argument: &Passed, path: &str) -> Result<Vec<u8>> {
+fn vector_from(argument: &Argument, path: &str) -> Result<Vec<u8>> {
     let (bytes, length) = (read_buffer(path)?, argument.ty.size());
     match argument.shape().0 {
         1 => Err(Error::invalid(format!(
@@ -100,8 +100,8 @@ fn vector_from(argument: &Passed, path: &str) -> Result<Vec<u8>> {
 }
 
 /// A vector whose elements are all alike is shown as one of them.
-fn show_result(result: &Passed, cells: &[Cell]) -> String {
-    let number = |cells: &[Cell]| {
+fn show_result(result: &Argument, cells: &[MemoryByte]) -> String {
+    let number = |cells: &[MemoryByte]| {
         cells.iter().rev().fold((0, 0), |(bits, open), cell| {
             (bits << 8 | u128::from(cell.bits), open << 8 | u128::from(cell.unknown))
         })

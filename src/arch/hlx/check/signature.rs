@@ -9,12 +9,12 @@ use crate::llvm::translate::{Abi, Header, Home};
 use crate::machine::integer_bits;
 use crate::machine::text::unquote_name;
 use crate::rules::term::{Width, mask, sign_extend};
-use crate::verify::check::Function;
+use crate::verify::check::LoadedFunction;
 use crate::verify::execute::Place;
 
 /// An argument or the result.
 #[derive(Debug)]
-pub struct Passed {
+pub struct Argument {
     pub name: String,
     pub ty: IrType,
     pub(super) home: Home,
@@ -23,11 +23,11 @@ pub struct Passed {
 
 #[derive(Debug)]
 pub struct Signature {
-    pub arguments: Vec<Passed>,
-    pub result: Option<Passed>,
+    pub arguments: Vec<Argument>,
+    pub result: Option<Argument>,
 }
 
-impl Passed {
+impl Argument {
     pub fn has(&self, attribute: &str) -> bool {
         self.attributes.iter().any(|own| own == attribute)
     }
@@ -71,7 +71,7 @@ impl Passed {
         Ok(self.bytes(|| number))
     }
 
-    /// The bytes of a result that count.
+    /// How many bytes of a result the convention defines.
     pub(super) fn length(&self) -> usize {
         let ((count, bits), is_extended) = (self.shape(), self.has("signext") || self.has("zeroext"));
         count * usize::from(bits.next_multiple_of(if is_extended { 32 } else { 8 }) / 8)
@@ -95,14 +95,14 @@ impl Passed {
 
 impl Signature {
     /// Without IR, the registers that the function reads and writes stand for their values.
-    pub fn of(function: &Function<'_>) -> Result<Self> {
+    pub fn of(function: &LoadedFunction<'_>) -> Result<Self> {
         let source = function.source();
         let header = source.ir.and_then(|ir| Header::parse(ir.header, source.module).ok());
         let Some(header) = header.filter(|header| !header.parameters.is_empty() || header.result.is_some())
         else {
             return Ok(Self::of_registers(function));
         };
-        let passed = |name: &str, ty: &IrType, home: Home, attributes: &[&str]| Passed {
+        let passed = |name: &str, ty: &IrType, home: Home, attributes: &[&str]| Argument {
             name: unquote_name(name),
             ty: ty.clone(),
             home,
@@ -119,7 +119,7 @@ impl Signature {
         })
     }
 
-    fn of_registers(function: &Function<'_>) -> Self {
+    fn of_registers(function: &LoadedFunction<'_>) -> Self {
         let (body, mut signature) = (function.source().body, Self { arguments: Vec::new(), result: None });
         for copy in body.instrs().filter(|instr| instr.opcode == "COPY") {
             let ([to], [from]) = (copy.defs(), copy.uses()) else { continue };
@@ -135,14 +135,14 @@ impl Signature {
                     ty.and_then(|ty| ty.address_space()).map_or(Leaf::Integer(bits), Leaf::Pointer),
                 ),
             };
-            let passed = Passed {
+            let passed = Argument {
                 name: register.name()[1..].to_owned(),
                 ty,
                 home: Home::Register(register.name()),
                 attributes: Vec::new(),
             };
             if to.register().is_none() {
-                signature.result = Some(Passed { name: "result".into(), ..passed });
+                signature.result = Some(Argument { name: "result".into(), ..passed });
             } else if signature.arguments.iter().all(|known| known.name != passed.name) {
                 signature.arguments.push(passed);
             }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Call, Outcome, Packets, Passed, Signature};
+use super::{Argument, Call, Outcome, Packets, Signature};
 use crate::arch::hlx::BLOCK;
 use crate::arch::hlx::dialect::HlxDialect;
 use crate::arch::hlx::isa::Isa;
@@ -11,8 +11,10 @@ use crate::error::{Error, Result};
 use crate::llvm::translate::Home;
 use crate::machine::Body;
 use crate::rules::term::{Width, mask};
-use crate::verify::check::{Compared, Expectation, Function, Settings, Tally, Verdict, first_difference};
-use crate::verify::execute::{Cell, Fill, Memory, Place, Stop, StopKind, noise};
+use crate::verify::check::{
+    BitCounts, Expectation, LoadedFunction, Tally, TrialSettings, Verdict, first_difference,
+};
+use crate::verify::execute::{Fill, Memory, MemoryByte, Place, Stop, StopKind, noise};
 use crate::verify::interpret::Interpreter;
 
 /// The interpreter takes a step for each element, so this is some thousands of vector instructions.
@@ -21,31 +23,31 @@ const FUEL: u64 = 8_000_000;
 const SPACING: u128 = 1 << 22;
 /// The blocks at the start of a buffer get chosen halfwords, and the rest noise.
 const CHOSEN_BLOCKS: usize = 6;
-/// What the arguments that loops and addresses depend on are, by trial.
+/// By trial: the value of each argument that a branch or an address depends on. They are small, so that loops end.
 const COUNTS: [u128; 6] = [3, 0, 1, 5, 2, 9];
 
-struct Pair<'p, 'a> {
-    input: &'p Function<'a>,
+struct FunctionPair<'p, 'a> {
+    input: &'p LoadedFunction<'a>,
     signature: Signature,
     interpreter: Interpreter<'p>,
     packets: Packets<'p>,
 }
 
 pub fn check(
-    input: &Function<'_>,
-    output: &Function<'_>,
+    input: &LoadedFunction<'_>,
+    selected: &LoadedFunction<'_>,
     expectations: &[&Expectation],
-    settings: Settings,
+    settings: TrialSettings,
 ) -> Result<Verdict> {
-    let isa = Isa::new(&output.tables);
-    let (signature, packets) = (Signature::of(input)?, Packets::of(output, &isa)?);
+    let isa = Isa::new(&selected.tables);
+    let (signature, packets) = (Signature::of(input)?, Packets::of(selected, &isa)?);
     let pair = match input.interpreter(HlxDialect) {
-        Ok(interpreter) => Pair { input, signature, interpreter, packets },
+        Ok(interpreter) => FunctionPair { input, signature, interpreter, packets },
         Err(stop) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
     };
     let mut held = 0;
     for expectation in expectations {
-        match pair.expect(expectation.text()).map_err(|error| expectation.blame(error))? {
+        match pair.expect(expectation.text()).map_err(|error| expectation.locate(error))? {
             Some(difference) => return Ok(expectation.mismatch(&difference)),
             None => held += 1,
         }
@@ -54,7 +56,7 @@ pub fn check(
 }
 
 /// `given` is the part of an `expect:` line before its `->`.
-fn call_with(input: &Function<'_>, signature: &Signature, given: &str) -> Result<Call> {
+fn call_with(input: &LoadedFunction<'_>, signature: &Signature, given: &str) -> Result<Call> {
     let mut call = Call::new(input, Memory::new(0, Fill::Noise), FUEL)
         .map_err(|stop| Error::unsupported(stop.reason))?;
     for argument in &signature.arguments {
@@ -66,14 +68,14 @@ fn call_with(input: &Function<'_>, signature: &Signature, given: &str) -> Result
     Ok(call)
 }
 
-/// What an `expect:` line would say of `input` on the arguments `given`, if one number says it.
-pub fn result_for(input: &Function<'_>, given: &str) -> Option<String> {
+/// The result of `input` for the arguments `given`, if all its elements are the same known number.
+pub fn result_for(input: &LoadedFunction<'_>, given: &str) -> Option<String> {
     let signature = Signature::of(input).ok()?;
     let outcome = signature
         .interpret(&input.interpreter(HlxDialect).ok()?, &call_with(input, &signature, given).ok()?)
         .ok()?;
     let bytes = usize::from(signature.result.as_ref()?.shape().1.div_ceil(8));
-    let number = |cells: &[Cell]| {
+    let number = |cells: &[MemoryByte]| {
         cells
             .iter()
             .rev()
@@ -84,7 +86,7 @@ pub fn result_for(input: &Function<'_>, given: &str) -> Option<String> {
     elements.all(|other| other == Some(first)).then(|| format!("{first:#x}"))
 }
 
-impl Pair<'_, '_> {
+impl FunctionPair<'_, '_> {
     /// How a line such as `a=1 b=2 -> 3` fails, if it does. A number stands for each element of a vector.
     fn expect(&self, line: &str) -> Result<Option<String>> {
         let (given, result) = line
@@ -110,9 +112,9 @@ impl Pair<'_, '_> {
         }))
     }
 
-    fn trials(&self, settings: Settings, expectations: u32) -> Verdict {
+    fn trials(&self, settings: TrialSettings, expectations: u32) -> Verdict {
         let body = self.input.source().body;
-        let (counts, mut tally) = (counts(body), Tally::new(body));
+        let (counts, mut tally) = (steering_arguments(body), Tally::new(body));
         for trial in 0..settings.trials {
             self.interpreter.take_entered();
             let (call, shown) =
@@ -123,7 +125,7 @@ impl Pair<'_, '_> {
             let expected = match self.signature.interpret(&self.interpreter, &call) {
                 Ok(expected) => expected,
                 Err(stop) => {
-                    tally.excuse(stop.to_string());
+                    tally.inconclusive(stop.to_string());
                     continue;
                 }
             };
@@ -143,7 +145,7 @@ impl Pair<'_, '_> {
                     settings.seed
                 ));
             }
-            let mut compared = Compared::default();
+            let mut compared = BitCounts::default();
             for cell in
                 observed(&expected.memory).map(|place| expected.memory.cell(place)).chain(expected.result)
             {
@@ -154,7 +156,7 @@ impl Pair<'_, '_> {
         tally.verdict(body, expectations)
     }
 
-    /// The call of one trial, and its scalars as text. In every other trial the pointers that may be are equal.
+    /// The call of one trial, and its scalars as text. In odd trials, all pointers without `noalias` are equal.
     fn choose(&self, counts: &[String], trial: u32, random: &mut Rng) -> Result<(Call, String), Stop> {
         let (mut call, mut shown) =
             (Call::new(self.input, Memory::new(random.u64(..), Fill::Noise), FUEL)?, String::new());
@@ -183,8 +185,9 @@ impl Pair<'_, '_> {
     }
 
     fn difference(&self, expected: &Outcome, found: &Outcome) -> Option<String> {
-        let differs = |expected: Cell, found: Cell| (expected.bits ^ found.bits) & !expected.unknown != 0;
-        let both = |what: String, expected: Cell, found: Cell| {
+        let differs =
+            |expected: MemoryByte, found: MemoryByte| (expected.bits ^ found.bits) & !expected.unknown != 0;
+        let both = |what: String, expected: MemoryByte, found: MemoryByte| {
             let [expected, found] = [expected, found].map(|cell| (cell.bits.into(), cell.unknown.into()));
             first_difference(&what, expected, found)
         };
@@ -195,7 +198,7 @@ impl Pair<'_, '_> {
                 .signature
                 .result
                 .as_ref()
-                .map(Passed::shape)
+                .map(Argument::shape)
                 .map_or(1, |(_, bits)| usize::from(bits.div_ceil(8)));
             return Some(both(
                 format!("byte {} of element {} of the result", at % bytes, at / bytes),
@@ -216,12 +219,12 @@ impl Pair<'_, '_> {
     }
 }
 
-/// What was stored that outlives the function.
+/// The stored bytes that the caller can see.
 fn observed(memory: &Memory) -> impl Iterator<Item = Place> {
     memory.written().filter(|place| place.address < PRIVATE.into())
 }
 
-/// Any bits, a quiet signal, a shift amount or the edge of a range.
+/// Any bits, a number of small magnitude, a shift amount or the edge of a range.
 fn number(bits: Width, random: &mut Rng) -> u128 {
     let value = match random.u8(..5) {
         0 | 1 => random.u128(..),
@@ -234,7 +237,7 @@ fn number(bits: Width, random: &mut Rng) -> u128 {
 }
 
 /// The physical registers and the stack arguments that a branch or an address depends on.
-fn counts(body: &Body<'_>) -> Vec<String> {
+fn steering_arguments(body: &Body<'_>) -> Vec<String> {
     let mut definitions = body.definitions();
     let roots = body.instrs().filter(|instr| matches!(instr.opcode, "G_BRCOND" | "G_PTR_ADD"));
     let (mut pending, mut found): (Vec<_>, _) = (roots.flat_map(|instr| instr.uses()).collect(), Vec::new());

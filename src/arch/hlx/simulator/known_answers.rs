@@ -99,21 +99,21 @@ fn lanes_of(name: &str) -> Lanes {
 
 /// The planes of the result of `opcode`, for `operands` such as `u=va t=0x12 i=-5`.
 fn run(isa: &Isa<'_>, opcode: &str, operands: &str) -> Vec<Lanes> {
-    let (form, mut machine) = (isa.form(opcode), Machine::new(1));
+    let (form, mut simulator) = (isa.form(opcode), Simulator::new(1));
     let values = (0..).step_by(2).take(form.fields.len()).collect();
     let mut instr = Instr { form, values, symbol: None };
     for (letter, value) in operands.split(' ').filter_map(|operand| operand.split_once('=')) {
         let field = form.fields.iter().position(|field| letter.starts_with(field.letter)).expect(opcode);
         match register_in(&instr, field) {
-            Some(register) => machine.set(register, &lanes_of(value)),
+            Some(register) => simulator.set(register, &lanes_of(value)),
             None => instr.values[field] = value.parse().unwrap(),
         }
     }
     let result = register_in(&instr, form.result.unwrap()).unwrap();
     let words: Vec<_> = packet::encode(&[instr]).unwrap().into_iter().map(Word::Bits).collect();
     let packet = decode(isa, &words).unwrap().0;
-    machine.execute(&packet, 0, &Semantics::new(isa.tables), &mut Memory::new(0, Fill::Zero)).unwrap();
-    result.singles().map(|single| machine.get(single)).collect()
+    simulator.execute(&packet, 0, &Semantics::new(isa.tables), &mut Memory::new(0, Fill::Zero)).unwrap();
+    result.singles().map(|single| simulator.get(single)).collect()
 }
 
 #[test]

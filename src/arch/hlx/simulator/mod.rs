@@ -1,5 +1,5 @@
 //! Runs the encoded packets of an HLX function. Each is decoded, checked against the rules for packets, and
-//! computed from the meanings in `targets/hlx/`. What no source describes stops the run.
+//! computed from the meanings in `targets/hlx/`. A run stops at undocumented behaviour.
 
 #[cfg(test)]
 mod known_answers;
@@ -22,7 +22,7 @@ const RETURN_ADDRESS: usize = 31;
 pub type Lanes = Vec<u128>;
 
 #[derive(Clone, Debug)]
-pub struct Machine {
+pub struct Simulator {
     /// By file and by register.
     registers: [Vec<Lanes>; 3],
     /// The pointer to the stack in vector memory.
@@ -49,8 +49,8 @@ fn register_in(instr: &Instr<'_>, field: usize) -> Option<Physical> {
     Some(Physical { file, number: instr.values[field] as u8, is_pair })
 }
 
-impl Machine {
-    /// As a caller leaves it, with garbage from `seed` in the other registers.
+impl Simulator {
+    /// The state on entry to a function, with garbage from `seed` in the other registers.
     pub fn new(seed: u64) -> Self {
         let garbage = |file: File| {
             let lanes = if file == File::Vector { LANES as u64 } else { 1 };
@@ -59,14 +59,14 @@ impl Machine {
                 .map(|number| (0..lanes).map(|at| lane(u64::from(number) << 16 | at)).collect())
                 .collect()
         };
-        let mut machine = Self {
+        let mut simulator = Self {
             registers: [File::Vector, File::Scalar, File::Predicate].map(garbage),
             vsp: stack_pointer(File::Vector),
         };
-        let scalars = &mut machine.registers[File::Scalar as usize];
+        let scalars = &mut simulator.registers[File::Scalar as usize];
         (scalars[STACK_POINTER], scalars[RETURN_ADDRESS]) =
             (vec![stack_pointer(File::Scalar).into()], vec![CALLER.into()]);
-        machine
+        simulator
     }
 
     pub fn get(&self, register: Physical) -> Lanes {
@@ -75,7 +75,7 @@ impl Machine {
         if register.is_pair { file[0].iter().zip(&file[1]).map(join).collect() } else { file[0].clone() }
     }
 
-    /// One value serves all lanes.
+    /// A single value is broadcast to all lanes.
     pub fn set(&mut self, register: Physical, lanes: &[u128]) {
         let bits = bits_in(register.file);
         for (half, single) in (0..).zip(register.singles()) {
@@ -96,7 +96,7 @@ impl Machine {
     ) -> Result<(), Stop> {
         let (before, semantics, mut address) = (self.clone(), Semantics::new(isa.tables), 0);
         while address != CALLER {
-            Stop::burn(fuel)?;
+            Stop::use_fuel(fuel)?;
             let located =
                 |stop: Stop| Stop { reason: format!("{} (packet at {address:#x})", stop.reason), ..stop };
             let (packet, length) =

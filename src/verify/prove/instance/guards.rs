@@ -1,7 +1,7 @@
-//! Guards. A fact is any bound that is true of the value, so a rule must hold however little is known.
+//! Guards. A fact, such as the known bits, may be any true bound on the value, so a rule must hold for all of them.
 
 use super::terms::Scope;
-use super::{Bits, Builder, Built, Stop, Value};
+use super::{Bits, Built, ProblemBuilder, Stop, WaveValue};
 use crate::rules::lang::{Expr, Fact, Function, Pattern, Shape};
 use crate::rules::term::{Flags, MAX_CONSTANT_WIDTH, Op, Width};
 use crate::verify::prove::lower::{self, is_nan};
@@ -11,7 +11,7 @@ use crate::verify::semantics::Format;
 /// Expressions are computed in this many signed bits.
 const BITS: Width = 128;
 
-impl<'c> Builder<'c> {
+impl<'c> ProblemBuilder<'c> {
     /// The parts of a conjunction are kept apart, so that a test can meet them one at a time.
     pub(super) fn assume_guard(&mut self, guard: &Expr, scope: &Scope<'c>) -> Built<()> {
         if let Expr::Apply(Function::And, parts) = guard {
@@ -49,7 +49,7 @@ impl<'c> Builder<'c> {
         })
     }
 
-    fn fact(&mut self, fact: Fact, value: &Value<'c>, knows_all: bool, lane: usize) -> Bits<'c> {
+    fn fact(&mut self, fact: Fact, value: &WaveValue<'c>, knows_all: bool, lane: usize) -> Bits<'c> {
         let (circuit, x) = (self.circuit, value.lanes[lane].bits);
         let number = |number: i128| circuit.constant(BITS, number);
         if let Some(answer) = self.access_fact(fact, value) {
@@ -161,7 +161,7 @@ fn promise<'c>(flag: &str, op: Op, result: Bits<'c>, operands: &[Bits<'c>]) -> O
     })
 }
 
-/// A condition has one bit.
+/// Applies a function of the guard language. A condition has one bit.
 fn call<'c>(function: Function, arguments: &[Bits<'c>]) -> Bits<'c> {
     let (first, rest, circuit) = (arguments[0], &arguments[1..], arguments[0].circuit);
     let number = |number: i128| first.number(number);

@@ -1,13 +1,13 @@
-//! Waves. A claim that looks beyond its own lane is stated for all lanes, with any that are active but at least one.
+//! Waves. A claim that reads other lanes is stated for a whole wave, under any non-empty mask of active lanes.
 
 use super::operators::NO_MEANING;
-use super::{Bits, Builder, Built, Circuit, Lane, Stop, Value};
+use super::{Bits, Built, Circuit, LaneBits, ProblemBuilder, Stop, WaveValue};
 use crate::registry;
 use crate::rules::term::{Op, Width};
 use crate::verify::prove::problem::Role;
 use crate::verify::semantics::LaneMove;
 
-impl<'c> Builder<'c> {
+impl<'c> ProblemBuilder<'c> {
     pub(super) fn start_wave(&mut self) {
         let mask = self.variable(self.tables.layout.lanes, Role::Input);
         self.problem.assumptions.push((!mask.is(0)).wire);
@@ -27,18 +27,18 @@ impl<'c> Builder<'c> {
         Circuit::join(&self.active)
     }
 
-    pub(super) fn any_value(&mut self, width: Width) -> Value<'c> {
+    pub(super) fn any_value(&mut self, width: Width) -> WaveValue<'c> {
         let common = self.variable(width.max(1), Role::Input);
         if self.active.len() == 1 {
-            return Value::new(width, vec![Lane::exact(common)]);
+            return WaveValue::new(width, vec![LaneBits::exact(common)]);
         }
-        // This adds no values, but lets a test find the uniform ones.
+        // Independent lanes already allow a uniform value, but random tests would never find one without this switch.
         let is_mixed = self.variable(1, Role::Input);
         let lanes = (0..self.active.len()).map(|lane| {
             let own = self.variable(common.width, Role::Garbage);
-            Lane::exact((is_mixed | !self.active[lane]).select(own, common))
+            LaneBits::exact((is_mixed | !self.active[lane]).select(own, common))
         });
-        Value::new(width, lanes.collect())
+        WaveValue::new(width, lanes.collect())
     }
 
     pub(super) fn first_active(&self, lanes: &[Bits<'c>]) -> Bits<'c> {
@@ -46,26 +46,26 @@ impl<'c> Builder<'c> {
         lanes.iter().zip(&self.active).rfold(last, |later, (&own, active)| active.select(own, later))
     }
 
-    pub(super) fn first_of(&self, value: &Value<'c>) -> Bits<'c> {
+    pub(super) fn first_of(&self, value: &WaveValue<'c>) -> Bits<'c> {
         self.first_active(&value.lanes.iter().map(|lane| lane.bits).collect::<Vec<_>>())
     }
 
-    pub(super) fn is_uniform(&self, value: &Value<'c>) -> Bits<'c> {
+    pub(super) fn is_uniform(&self, value: &WaveValue<'c>) -> Bits<'c> {
         let first = self.first_of(value);
         self.in_active_lanes(value.lanes.iter().map(|lane| lane.bits.equals(first)).collect())
     }
 
     /// A bit for each lane, which is 0 for an inactive one.
-    pub(super) fn ballot(&self, condition: &Value<'c>) -> Bits<'c> {
+    pub(super) fn ballot(&self, condition: &WaveValue<'c>) -> Bits<'c> {
         let lanes: Vec<_> = condition.lanes.iter().map(|lane| lane.bits.resize(1)).collect();
         Circuit::join(&lanes) & self.active_mask()
     }
 
     /// Likewise, but unspecified for an inactive one.
-    pub(super) fn loose_ballot(&mut self, condition: &Value<'c>) -> Lane<'c> {
+    pub(super) fn loose_ballot(&mut self, condition: &WaveValue<'c>) -> LaneBits<'c> {
         let (ballot, loose) = (self.ballot(condition), !self.active_mask());
         let garbage = self.attached(ballot, "inactive lanes", ballot.width, Role::Garbage);
-        Lane { loose, ..Lane::exact(ballot | garbage & loose) }
+        LaneBits { loose, ..LaneBits::exact(ballot | garbage & loose) }
     }
 
     /// `None` if `op` does not look at other lanes.
@@ -73,8 +73,8 @@ impl<'c> Builder<'c> {
         &mut self,
         op: Op,
         width: Width,
-        operands: &[Value<'c>],
-    ) -> Built<Option<Value<'c>>> {
+        operands: &[WaveValue<'c>],
+    ) -> Built<Option<WaveValue<'c>>> {
         if !matches!(op, Op::BALLOT | Op::LANES_LOOSE | Op::LANES_MERGE | Op::LANES_BIT) {
             return self.lane_move(op, operands);
         }
@@ -83,25 +83,25 @@ impl<'c> Builder<'c> {
             return Err(NO_MEANING);
         }
         self.need_wave()?;
-        let all_lanes = |lane: Lane<'c>| vec![lane; count.into()];
+        let all_lanes = |lane: LaneBits<'c>| vec![lane; count.into()];
         // A mask is one number for the whole wave.
         let (mask, is_mask) = (self.first_of(first), self.is_uniform(first));
         let lanes = match op {
-            Op::BALLOT => all_lanes(Lane::exact(self.ballot(first))),
+            Op::BALLOT => all_lanes(LaneBits::exact(self.ballot(first))),
             Op::LANES_LOOSE => all_lanes(self.loose_ballot(first)),
-            Op::LANES_MERGE => all_lanes(Lane {
+            Op::LANES_MERGE => all_lanes(LaneBits {
                 defined: is_mask,
-                ..Lane::exact(mask & !self.active_mask() | self.ballot(&operands[1]))
+                ..LaneBits::exact(mask & !self.active_mask() | self.ballot(&operands[1]))
             }),
             _ => (0..count)
-                .map(|lane| Lane { defined: is_mask, ..Lane::exact(mask.extract(lane, 1)) })
+                .map(|lane| LaneBits { defined: is_mask, ..LaneBits::exact(mask.extract(lane, 1)) })
                 .collect(),
         };
         Ok(Some(self.poisoned_by(operands, width, lanes)))
     }
 
     /// `None` if `op` is not one of the target's moves between lanes.
-    fn lane_move(&mut self, op: Op, operands: &[Value<'c>]) -> Built<Option<Value<'c>>> {
+    fn lane_move(&mut self, op: Op, operands: &[WaveValue<'c>]) -> Built<Option<WaveValue<'c>>> {
         let mut moves = registry::for_tables(self.tables).operators.lane_moves.iter();
         let Some(&(_, kind)) = moves.find(|(name, _)| *name == self.tables.operators[op].name) else {
             return Ok(None);
@@ -123,22 +123,23 @@ impl<'c> Builder<'c> {
             }
             _ => return Err(NO_MEANING),
         };
-        Ok(Some(self.poisoned_by(operands, data.width, lanes.into_iter().map(Lane::exact).collect())))
+        Ok(Some(self.poisoned_by(operands, data.width, lanes.into_iter().map(LaneBits::exact).collect())))
     }
 
     /// The value `lanes`, which is poison if any active lane of an operand is.
     pub(super) fn poisoned_by(
         &self,
-        operands: &[Value<'c>],
+        operands: &[WaveValue<'c>],
         width: Width,
-        lanes: Vec<Lane<'c>>,
-    ) -> Value<'c> {
-        let defined =
-            |value: &Value<'c>| self.in_active_lanes(value.lanes.iter().map(|lane| lane.defined).collect());
+        lanes: Vec<LaneBits<'c>>,
+    ) -> WaveValue<'c> {
+        let defined = |value: &WaveValue<'c>| {
+            self.in_active_lanes(value.lanes.iter().map(|lane| lane.defined).collect())
+        };
         let all = self.circuit.all(operands.iter().map(defined));
-        Value::new(
+        WaveValue::new(
             width,
-            lanes.into_iter().map(|lane| Lane { defined: lane.defined & all, ..lane }).collect(),
+            lanes.into_iter().map(|lane| LaneBits { defined: lane.defined & all, ..lane }).collect(),
         )
     }
 }

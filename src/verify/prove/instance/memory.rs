@@ -6,14 +6,14 @@
 use std::fmt::Write;
 
 use super::operators::ILL_TYPED;
-use super::{Bits, Builder, Built, Circuit, Lane, Stop, Value};
+use super::{Bits, Built, Circuit, LaneBits, ProblemBuilder, Stop, WaveValue};
 use crate::rules::lang::Fact;
 use crate::rules::term::{Access, Op, Traits, Width};
 use crate::verify::prove::problem::Role;
 
-/// Each byte of a load is compared with each other, so the work grows with the square of this.
+/// The addresses of loaded bytes are compared in pairs, so the work is quadratic in this.
 const MAX_ACCESS_BITS: Width = 2048;
-/// A byte, and above it whether it was written.
+/// The value of an effect: a byte, and above it a bit that says whether it was written.
 const EFFECT_BITS: Width = 9;
 
 /// Some bytes of the access that a pattern matched.
@@ -28,13 +28,13 @@ pub struct Part {
 pub struct Memory<'c> {
     /// Each opaque function's operands and result.
     calls: Vec<(Op, Vec<Bits<'c>>, Bits<'c>)>,
-    uses: Vec<Use<'c>>,
-    /// How many of the uses are the pattern's, once that is complete.
+    uses: Vec<AccessUse<'c>>,
+    /// How many of `uses` belong to the left side, once that has been built.
     left_uses: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
-struct Use<'c> {
+struct AccessUse<'c> {
     access: Bits<'c>,
     address: Bits<'c>,
     part: Part,
@@ -48,14 +48,14 @@ impl Memory<'_> {
     }
 }
 
-impl<'c> Builder<'c> {
-    pub(super) fn any_access(&mut self, bits: Width) -> Built<Value<'c>> {
+impl<'c> ProblemBuilder<'c> {
+    pub(super) fn any_access(&mut self, bits: Width) -> Built<WaveValue<'c>> {
         if bits > MAX_ACCESS_BITS {
             return Err(Stop::Unsupported("it has an access of more than 2,048 bits"));
         }
         let identity = self.variable(Access::WIDTH, Role::Garbage);
         _ = write!(self.problem.setting, ", an access of {bits} bits");
-        Ok(Value {
+        Ok(WaveValue {
             access: Some(Part { skipped: 0, bits, whole_bits: bits }),
             ..self.in_every_lane(identity)
         })
@@ -63,18 +63,18 @@ impl<'c> Builder<'c> {
 
     pub(super) fn part_of_access(
         &mut self,
-        whole: &Value<'c>,
+        whole: &WaveValue<'c>,
         bytes: Width,
         bits: Width,
-    ) -> Built<Value<'c>> {
+    ) -> Built<WaveValue<'c>> {
         let part = whole
             .access
             .filter(|_| bits > 0 && bits.is_multiple_of(8))
             .ok_or(Stop::Meaningless(ILL_TYPED))?;
-        Ok(Value { access: Some(Part { skipped: part.skipped + bytes, bits, ..part }), ..whole.clone() })
+        Ok(WaveValue { access: Some(Part { skipped: part.skipped + bytes, bits, ..part }), ..whole.clone() })
     }
 
-    pub(super) fn access_fact(&mut self, fact: Fact, value: &Value<'c>) -> Option<Bits<'c>> {
+    pub(super) fn access_fact(&mut self, fact: Fact, value: &WaveValue<'c>) -> Option<Bits<'c>> {
         match fact {
             Fact::Size => Some(self.circuit.constant(16, value.access?.bits.into())),
             _ => value.access.and_then(|_| self.property(fact, value.lanes[0].bits)),
@@ -94,7 +94,7 @@ impl<'c> Builder<'c> {
         })
     }
 
-    /// Equal operands give equal results, and no more is known.
+    /// An uninterpreted function: equal operands give equal results, and no more is known.
     fn opaque(&mut self, op: Op, width: Width, args: Vec<Bits<'c>>) -> Bits<'c> {
         let mut result = self.variable(width, Role::Garbage);
         for (_, earlier, known) in
@@ -116,9 +116,9 @@ impl<'c> Builder<'c> {
         &mut self,
         op: Op,
         width: Width,
-        operands: &[Value<'c>],
-        args: &[Lane<'c>],
-    ) -> Built<Option<Lane<'c>>> {
+        operands: &[WaveValue<'c>],
+        args: &[LaneBits<'c>],
+    ) -> Built<Option<LaneBits<'c>>> {
         let bits: Vec<_> = args.iter().map(|arg| arg.bits).collect();
         let nothing = self.circuit.constant(EFFECT_BITS, 0);
         let result = match (op, operands[operands.len() - 1].access, &bits[..]) {
@@ -148,7 +148,7 @@ impl<'c> Builder<'c> {
                 let at = |byte: Width| address + address.number(byte.into());
                 let result = if op == Op::STORE {
                     let probe = self.attached(nothing, "probe", address.width, Role::Input);
-                    // Counting from the first address that was seen puts a test's small numbers on the bytes written.
+                    // Observe relative to the first access, so that small test values hit the written bytes.
                     let origin =
                         self.memory.uses.iter().map(|it| it.address).find(|it| it.width == address.width);
                     let probe = probe + origin.unwrap_or(address);
@@ -167,7 +167,12 @@ impl<'c> Builder<'c> {
                 } else {
                     self.opaque(op, width, bits.clone())
                 };
-                self.memory.uses.push(Use { access, address, part, exchanged: (!moves).then_some(result) });
+                self.memory.uses.push(AccessUse {
+                    access,
+                    address,
+                    part,
+                    exchanged: (!moves).then_some(result),
+                });
                 result
             }
             (Op::BRANCH, ..) => self.opaque(op, EFFECT_BITS, bits),
@@ -179,7 +184,7 @@ impl<'c> Builder<'c> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(Lane::exact(result)))
+        Ok(Some(LaneBits::exact(result)))
     }
 
     /// The result may touch only bytes that are safe, and must keep a volatile or atomic access as it is.
@@ -192,7 +197,7 @@ impl<'c> Builder<'c> {
                 [Fact::Plain, Fact::Atomic, Fact::Align].map(|fact| self.property(fact, whole.access));
             let [Some(plain), Some(atomic), Some(align)] = facts else { continue };
             let parts: Vec<_> = right.iter().filter(|part| part.access.wire == whole.access.wire).collect();
-            for &&Use { address, part, exchanged, .. } in &parts {
+            for &&AccessUse { address, part, exchanged, .. } in &parts {
                 let end = part.skipped + part.bits / 8;
                 let is_placed = match address.width == whole.address.width {
                     true => address.equals(whole.address + address.number(part.skipped.into())),

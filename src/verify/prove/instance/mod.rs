@@ -37,7 +37,7 @@ pub enum Stop {
     NoMatch,
     /// One lane is not enough to state this claim.
     NeedsLanes,
-    /// A term has no value: no match in a pattern, and a fault in a result.
+    /// A term has no value. In a pattern that means no match; in a result it is a fault of the rule.
     Meaningless(&'static str),
     Unsupported(&'static str),
 }
@@ -47,7 +47,7 @@ type Built<T> = Result<T, Stop>;
 /// The choices that one build makes. Building again after each [`Choices::advance`] visits them all.
 #[derive(Default)]
 pub struct Choices {
-    /// What was taken, and out of how many.
+    /// For each choice: the option taken, and how many there are.
     made: Vec<(usize, usize)>,
     next: usize,
 }
@@ -75,23 +75,23 @@ impl Choices {
 
 /// A value in one lane.
 #[derive(Clone, Copy)]
-struct Lane<'c> {
+struct LaneBits<'c> {
     bits: Bits<'c>,
-    /// The bits that could as well be anything.
+    /// The mask of the unspecified bits.
     loose: Bits<'c>,
-    /// It is not poison.
+    /// False if the value is poison.
     defined: Bits<'c>,
 }
 
 #[derive(Clone)]
-struct Value<'c> {
+struct WaveValue<'c> {
     width: Width,
-    lanes: Vec<Lane<'c>>,
+    lanes: Vec<LaneBits<'c>>,
     is_constant: bool,
     access: Option<memory::Part>,
 }
 
-impl<'c> Lane<'c> {
+impl<'c> LaneBits<'c> {
     fn exact(bits: Bits<'c>) -> Self {
         Self { bits, loose: bits.number(0), defined: bits.circuit.truth(true) }
     }
@@ -101,22 +101,22 @@ impl<'c> Lane<'c> {
     }
 }
 
-impl<'c> Value<'c> {
-    fn new(width: Width, lanes: Vec<Lane<'c>>) -> Self {
+impl<'c> WaveValue<'c> {
+    fn new(width: Width, lanes: Vec<LaneBits<'c>>) -> Self {
         Self { width, lanes, is_constant: false, access: None }
     }
 }
 
-struct Builder<'c> {
+struct ProblemBuilder<'c> {
     circuit: &'c Circuit,
     tables: &'c Tables,
     semantics: &'c Semantics<'c>,
     choices: &'c mut Choices,
     problem: Problem,
-    /// For each lane, whether it is.
+    /// For each lane, whether it is active.
     active: Vec<Bits<'c>>,
     modes_chosen: u32,
-    /// Variables that belong to a wire, so that the same term has the same ones.
+    /// The variables for a wire's unspecified bits, so that a term that occurs twice has the same ones.
     attached: FxHashMap<(Wire, Width, &'static str), Bits<'c>>,
     memory: memory::Memory<'c>,
 }
@@ -135,7 +135,7 @@ pub fn build(
     let circuit = Circuit::default();
     let (problem, attached, memory) = Default::default();
     let active = vec![circuit.truth(true)];
-    let mut builder = Builder {
+    let mut builder = ProblemBuilder {
         circuit: &circuit,
         tables,
         semantics,
@@ -163,7 +163,7 @@ pub fn build(
     Ok(builder.problem.with_gates(&circuit))
 }
 
-impl<'c> Builder<'c> {
+impl<'c> ProblemBuilder<'c> {
     fn compare_rule(&mut self, rule: &Rule, scope: &Scope<'c>) -> Built<()> {
         let (left, right) = (&scope.terms[0], self.template(&rule.template, scope)?);
         if right.width != left.width {
@@ -185,7 +185,7 @@ impl<'c> Builder<'c> {
         Ok(())
     }
 
-    fn require_refinement(&mut self, left: &Value<'c>, right: &Value<'c>) {
+    fn require_refinement(&mut self, left: &WaveValue<'c>, right: &WaveValue<'c>) {
         let lanes = || left.lanes.iter().zip(&right.lanes);
         self.require(
             lanes().map(|(left, right)| left.defined.implies(right.defined)).collect(),
@@ -197,7 +197,7 @@ impl<'c> Builder<'c> {
         self.show("result", right);
     }
 
-    fn compare_within(&mut self, bound: &Bound, scope: &Scope<'c>, right: &Value<'c>) -> Built<()> {
+    fn compare_within(&mut self, bound: &Bound, scope: &Scope<'c>, right: &WaveValue<'c>) -> Built<()> {
         let left = &scope.terms[0];
         if left.lanes.len() > 1 || self.format(left.width).is_err() {
             return Err(Stop::Unsupported("only a float that one lane computes can be inexact"));
@@ -216,7 +216,7 @@ impl<'c> Builder<'c> {
         Ok(())
     }
 
-    /// Takes one condition for each lane.
+    /// Whether the condition of every active lane holds.
     fn in_active_lanes(&self, conditions: Vec<Bits<'c>>) -> Bits<'c> {
         match conditions.iter().all(|condition| condition.wire == conditions[0].wire) {
             true => conditions[0],
@@ -237,7 +237,7 @@ impl<'c> Builder<'c> {
     }
 
     /// A boolean is shown as a mask of all lanes, and another value as it is in the first active one.
-    fn show(&mut self, name: &str, value: &Value<'c>) {
+    fn show(&mut self, name: &str, value: &WaveValue<'c>) {
         let lanes: Vec<_> = value.lanes.iter().map(|lane| lane.bits).collect();
         let bits = if value.width == 1 { Circuit::join(&lanes) } else { self.first_active(&lanes) };
         self.problem.shown.push((bits.wire, name.to_owned()));
@@ -258,8 +258,8 @@ impl<'c> Builder<'c> {
         })
     }
 
-    fn in_every_lane(&self, bits: Bits<'c>) -> Value<'c> {
-        Value::new(bits.width, vec![Lane::exact(bits); self.active.len()])
+    fn in_every_lane(&self, bits: Bits<'c>) -> WaveValue<'c> {
+        WaveValue::new(bits.width, vec![LaneBits::exact(bits); self.active.len()])
     }
 
     fn mode(&mut self, index: u8) -> Built<bool> {

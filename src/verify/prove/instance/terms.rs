@@ -1,6 +1,6 @@
 //! The values of patterns and templates.
 
-use super::{Builder, Built, Lane, MAX_WIDTH, Stop, TOO_WIDE, Value, operators};
+use super::{Built, LaneBits, MAX_WIDTH, ProblemBuilder, Stop, TOO_WIDE, WaveValue, operators};
 use crate::rules::lang::{Argument, Build, Expr, Fact, Function, Pattern, Shape, Template};
 use crate::rules::term::{MAX_CONSTANT_WIDTH, Op, Width};
 use crate::verify::prove::claim::Claim;
@@ -9,16 +9,16 @@ use crate::verify::prove::sizes::Sizes;
 
 /// What the terms of a pattern stand for.
 pub struct Scope<'c> {
-    pub terms: Vec<Value<'c>>,
-    /// Facts are the whole truth, as where an instruction states its conditions.
+    pub terms: Vec<WaveValue<'c>>,
+    /// Facts are exact and not just bounds, as in the conditions of an instruction.
     pub knows_all: bool,
 }
 
-impl<'c> Builder<'c> {
+impl<'c> ProblemBuilder<'c> {
     /// Any values that match the claim's pattern and its guards.
     pub(super) fn matched(&mut self, claim: Claim<'_>, sizes: &Sizes) -> Built<Scope<'c>> {
         let (pattern, Sizes { widths, numbers }) = (claim.parts().2, sizes);
-        let terms = widths.iter().map(|&width| Value::new(width, Vec::new())).collect();
+        let terms = widths.iter().map(|&width| WaveValue::new(width, Vec::new())).collect();
         let mut scope = Scope { terms, knows_all: false };
         let asks_beyond_widths = |guard: &Expr| {
             guard.any(&|expr| {
@@ -39,7 +39,7 @@ impl<'c> Builder<'c> {
                         Some(expr) => self.number(expr, &scope, 0)?.resize(width),
                         None => self.variable(width, Role::Input),
                     };
-                    Value { is_constant: true, ..self.in_every_lane(bits) }
+                    WaveValue { is_constant: true, ..self.in_every_lane(bits) }
                 }
                 _ => continue,
             };
@@ -71,7 +71,7 @@ impl<'c> Builder<'c> {
         }
         scope.terms[term] = match pattern.terms[term].shape {
             Shape::Literal(number) => {
-                Value { is_constant: true, ..self.in_every_lane(self.circuit.constant(width, number)) }
+                WaveValue { is_constant: true, ..self.in_every_lane(self.circuit.constant(width, number)) }
             }
             Shape::Same(earlier) if contains(pattern, earlier.into(), term) => return Err(Stop::NoMatch),
             Shape::Same(earlier) => {
@@ -91,7 +91,7 @@ impl<'c> Builder<'c> {
         Ok(conditions)
     }
 
-    pub(super) fn template(&mut self, template: &Template, scope: &Scope<'c>) -> Built<Value<'c>> {
+    pub(super) fn template(&mut self, template: &Template, scope: &Scope<'c>) -> Built<WaveValue<'c>> {
         let mut built = Vec::new();
         for step in &template.steps {
             built.push(self.step(step, &built, scope)?);
@@ -99,7 +99,12 @@ impl<'c> Builder<'c> {
         built.pop().ok_or(Stop::NoMatch)
     }
 
-    pub(super) fn step(&mut self, step: &Build, built: &[Value<'c>], scope: &Scope<'c>) -> Built<Value<'c>> {
+    pub(super) fn step(
+        &mut self,
+        step: &Build,
+        built: &[WaveValue<'c>],
+        scope: &Scope<'c>,
+    ) -> Built<WaveValue<'c>> {
         match step {
             Build::Matched(term) => Ok(scope.terms[usize::from(*term)].clone()),
             Build::Constant { width, value } => {
@@ -107,13 +112,13 @@ impl<'c> Builder<'c> {
                 let width = width.ok_or(Stop::Meaningless(operators::ILL_TYPED))?;
                 let lanes = (0..self.active.len()).map(|lane| {
                     let number = self.number(value, scope, lane)?;
-                    Ok(Lane::exact(if width > MAX_CONSTANT_WIDTH {
+                    Ok(LaneBits::exact(if width > MAX_CONSTANT_WIDTH {
                         number.sext(width)
                     } else {
                         number.resize(width)
                     }))
                 });
-                Ok(Value { is_constant: true, ..Value::new(width, lanes.collect::<Built<_>>()?) })
+                Ok(WaveValue { is_constant: true, ..WaveValue::new(width, lanes.collect::<Built<_>>()?) })
             }
             Build::Part { access, bytes, bits } => {
                 let (bytes, bits) = (self.size(bytes, scope)?, self.size(bits, scope)?);
@@ -127,7 +132,7 @@ impl<'c> Builder<'c> {
                 if let Some(fits) = operators::constant_fits(*op, width, &operands) {
                     self.require(fits, operators::ILL_TYPED);
                 }
-                Ok(Value {
+                Ok(WaveValue {
                     is_constant: *op != Op::UNDEF && operands.iter().all(|it| it.is_constant),
                     ..value
                 })

@@ -3,7 +3,7 @@
 
 use super::operators::ILL_TYPED;
 use super::terms::Scope;
-use super::{Builder, Built, Lane, Stop, Value};
+use super::{Built, LaneBits, ProblemBuilder, Stop, WaveValue};
 use crate::registry;
 use crate::rules::lang::{Argument, Encoding, Holder, Instruction, LocationId, Tile, WidthTest};
 use crate::rules::term::Width;
@@ -11,33 +11,38 @@ use crate::verify::prove::problem::Role;
 
 /// How a register, or an immediate, stands for a value.
 #[derive(Clone, Copy, PartialEq)]
-struct Seat {
+struct Representation {
     encoding: Encoding,
     uniform: bool,
 }
 
-const NUMBER: Seat = Seat { encoding: Encoding::LowBits, uniform: true };
+const NUMBER: Representation = Representation { encoding: Encoding::LowBits, uniform: true };
 
-impl<'c> Builder<'c> {
+impl<'c> ProblemBuilder<'c> {
     pub(super) fn compare_tile(&mut self, tile: &Tile, scope: &Scope<'c>) -> Built<()> {
         let left = &scope.terms[0];
         self.assume_held(left, Holder::Location(tile.location))?;
-        let (result, seat) = match tile.instruction {
+        let (result, representation) = match tile.instruction {
             Some(instruction) => self.result(tile, &self.tables.instructions[instruction], scope)?,
             None => self.argument(&tile.arguments[0], scope)?,
         };
         let right = match tile.location {
             LocationId::EFFECT if result.width == 0 => result,
             LocationId::EFFECT => self.apply(crate::rules::term::Op::KEEP, 0, &[result])?,
-            location => self.reread(&result, seat, self.seat(Holder::Location(location)), left.width)?,
+            location => self.reread(
+                &result,
+                representation,
+                self.representation(Holder::Location(location)),
+                left.width,
+            )?,
         };
         self.require_refinement(left, &right);
         Ok(())
     }
 
-    fn seat(&self, holder: Holder) -> Seat {
+    fn representation(&self, holder: Holder) -> Representation {
         let Holder::Location(location) = holder else { return NUMBER };
-        Seat { encoding: self.tables[location].encoding, uniform: self.tables[location].uniform }
+        Representation { encoding: self.tables[location].encoding, uniform: self.tables[location].uniform }
     }
 
     fn can_hold(&self, holder: Holder, width: Width) -> bool {
@@ -45,15 +50,18 @@ impl<'c> Builder<'c> {
     }
 
     /// The tiler puts a value only where it fits.
-    fn assume_held(&mut self, value: &Value<'c>, holder: Holder) -> Built<()> {
-        let is_uniform =
-            if self.seat(holder).uniform { self.is_uniform(value) } else { self.circuit.truth(true) };
+    fn assume_held(&mut self, value: &WaveValue<'c>, holder: Holder) -> Built<()> {
+        let is_uniform = if self.representation(holder).uniform {
+            self.is_uniform(value)
+        } else {
+            self.circuit.truth(true)
+        };
         self.assume(vec![is_uniform & self.circuit.truth(self.can_hold(holder, value.width))])
     }
 
-    /// An argument's value, in one of the seats that it may have. A form with a modifier has no seat of its own:
-    /// it is defined to supply the value.
-    fn argument(&mut self, argument: &Argument, scope: &Scope<'c>) -> Built<(Value<'c>, Seat)> {
+    /// An argument's value, in one of the representations that it may have. A form with a modifier adds none:
+    /// it supplies the value by definition.
+    fn argument(&mut self, argument: &Argument, scope: &Scope<'c>) -> Built<(WaveValue<'c>, Representation)> {
         let active_mask = registry::for_tables(self.tables).operators.active_mask;
         let (step, forms) = match argument {
             Argument::Value(step, forms) => (step, forms),
@@ -70,12 +78,14 @@ impl<'c> Builder<'c> {
         let value = self.step(step, &[], scope)?;
         let mut holders = self.holders(forms);
         holders.retain(|&holder| self.can_hold(holder, value.width));
-        // With one lane, only the encoding matters; a seat that need not be uniform covers those that must.
-        holders.sort_by_key(|&holder| (self.seat(holder).encoding as u8, self.seat(holder).uniform));
-        holders.dedup_by_key(|holder| self.seat(*holder).encoding);
+        // With one lane, only the encoding matters; a divergent representation covers the uniform ones.
+        holders.sort_by_key(|&holder| {
+            (self.representation(holder).encoding as u8, self.representation(holder).uniform)
+        });
+        holders.dedup_by_key(|holder| self.representation(*holder).encoding);
         let holder = self.choices.pick(&holders)?;
         self.assume_held(&value, holder)?;
-        Ok((value, self.seat(holder)))
+        Ok((value, self.representation(holder)))
     }
 
     fn holders(&self, forms: &std::ops::Range<u16>) -> Vec<Holder> {
@@ -87,23 +97,29 @@ impl<'c> Builder<'c> {
         tile: &Tile,
         instruction: &Instruction,
         scope: &Scope<'c>,
-    ) -> Built<(Value<'c>, Seat)> {
+    ) -> Built<(WaveValue<'c>, Representation)> {
         let output = &instruction.results[usize::from(tile.result)];
         let meaning = output.meaning.as_ref().ok_or(Stop::Unsupported("its instruction has no meaning"))?;
-        let mut terms: Vec<Option<Value<'c>>> = vec![None; meaning.pattern.terms.len()];
+        let mut terms: Vec<Option<WaveValue<'c>>> = vec![None; meaning.pattern.terms.len()];
         for ((argument, operand), term) in
             tile.arguments.iter().zip(&instruction.operands).zip(&meaning.operand_terms)
         {
-            let (value, seat) = self.argument(argument, scope)?;
+            let (value, representation) = self.argument(argument, scope)?;
             let seats: Vec<_> =
-                self.holders(&operand.forms).into_iter().map(|holder| self.seat(holder)).collect();
-            let read_as =
-                seats.iter().find(|&&own| own == seat).or(seats.iter().min_by_key(|own| own.uniform));
-            let read =
-                self.reread(&value, seat, *read_as.unwrap_or(&seat), operand.width.unwrap_or(value.width))?;
+                self.holders(&operand.forms).into_iter().map(|holder| self.representation(holder)).collect();
+            let read_as = seats
+                .iter()
+                .find(|&&own| own == representation)
+                .or(seats.iter().min_by_key(|own| own.uniform));
+            let read = self.reread(
+                &value,
+                representation,
+                *read_as.unwrap_or(&representation),
+                operand.width.unwrap_or(value.width),
+            )?;
             if let Some(term) = term {
                 terms[usize::from(*term)] =
-                    Some(Value { is_constant: value.is_constant, access: value.access, ..read });
+                    Some(WaveValue { is_constant: value.is_constant, access: value.access, ..read });
             }
         }
         let mut own = Scope { terms: Vec::new(), knows_all: true };
@@ -116,7 +132,7 @@ impl<'c> Builder<'c> {
             if given.as_ref().is_some_and(|given| given.width != width) {
                 return Err(Stop::Meaningless(ILL_TYPED));
             }
-            own.terms.push(given.unwrap_or(Value::new(width, Vec::new())));
+            own.terms.push(given.unwrap_or(WaveValue::new(width, Vec::new())));
         }
         for condition in self.complete(&meaning.pattern, 0, &mut own)? {
             self.require(condition, ILL_TYPED);
@@ -125,12 +141,18 @@ impl<'c> Builder<'c> {
             let holds = self.holds(guard, &own)?;
             self.require(holds, "the instruction's own guard does not hold");
         }
-        Ok((own.terms.swap_remove(0), self.seat(Holder::Location(output.location))))
+        Ok((own.terms.swap_remove(0), self.representation(Holder::Location(output.location))))
     }
 
-    /// The value of `width` bits that a register stands for in the seat `to`, if it was written for the seat `from`.
-    fn reread(&mut self, value: &Value<'c>, from: Seat, to: Seat, width: Width) -> Built<Value<'c>> {
-        let is_mask = |seat: Seat| seat.encoding.is_lane_mask();
+    /// Writes `value` to a register in the representation `from`, and reads `width` bits back in `to`.
+    fn reread(
+        &mut self,
+        value: &WaveValue<'c>,
+        from: Representation,
+        to: Representation,
+        width: Width,
+    ) -> Built<WaveValue<'c>> {
+        let is_mask = |representation: Representation| representation.encoding.is_lane_mask();
         if from == to && width == value.width && !from.uniform || width == 0 {
             return Ok(value.clone());
         }
@@ -147,7 +169,7 @@ impl<'c> Builder<'c> {
                 value.lanes.iter().map(|lane| lane.bits.sext(layout.word.max(value.width))).collect()
             }
             Encoding::SignBit => {
-                let below = |lane: &Lane<'c>| {
+                let below = |lane: &LaneBits<'c>| {
                     self.attached(lane.bits, "below the sign", layout.word - 1, Role::Garbage)
                         .concat(lane.bits)
                 };
@@ -192,8 +214,8 @@ impl<'c> Builder<'c> {
         }
         let lanes = register.iter().zip(&value.lanes).zip(0..).map(|((bits, old), lane)| {
             let own = if is_mask(to) { bits.extract(lane, 1) } else { *bits };
-            Lane { defined: old.defined, ..Lane::exact(own.resize(width)) }
+            LaneBits { defined: old.defined, ..LaneBits::exact(own.resize(width)) }
         });
-        Ok(Value::new(width, lanes.collect()))
+        Ok(WaveValue::new(width, lanes.collect()))
     }
 }

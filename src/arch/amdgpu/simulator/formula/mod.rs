@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::encodings::{Match, Source};
-use super::names::{Input, SCC, VCC};
-use crate::arch::amdgpu::simulator::registers::{CHUNK, Field};
+use super::encodings::{MatchedInstr, SourceOperand};
+use super::names::{RegisterOrConstant, SCC, VCC};
+use crate::arch::amdgpu::simulator::registers::{CHUNK, RegisterField};
 use crate::rules::lang::{
     Encoding, Expr, Fact, Function, Holder, LocationId, Meaning, Pattern, Shape, Tables, WidthTest,
 };
@@ -21,11 +21,11 @@ type Arguments = SmallVec<[u8; MAX_ARITY]>;
 
 #[derive(Debug, Default)]
 pub struct Formula {
-    /// Each after those that it reads.
+    /// In topological order.
     pub nodes: Vec<(Node, Width)>,
-    pub outputs: Vec<(Field, NodeId, Encoding)>,
+    pub outputs: Vec<(RegisterField, NodeId, Encoding)>,
     pub lanes: Lanes,
-    /// Of the inactive lanes, it writes only those in which this node is true.
+    /// An inactive lane is written only if this node is true in it, as for `V_WRITELANE_B32`.
     pub only_where: Option<NodeId>,
     pub clobbers_scc: bool,
 }
@@ -44,19 +44,19 @@ pub enum Lanes {
 pub enum Node {
     Constant(u128),
     Garbage,
-    Read(Field),
+    Read(RegisterField),
     /// This lane's bit of a mask.
-    LaneBit(Field),
+    LaneBit(RegisterField),
     LaneNumber,
     /// A register in the lane that a node names.
-    ReadLane(Field, NodeId),
+    ReadLane(RegisterField, NodeId),
     Apply(Op, Arguments),
-    /// The arguments are the data.
-    Memory(Op, Arguments, Access),
+    /// A load, a store or an atomic. The arguments are the data to store.
+    Memory(Op, Arguments, FormulaAccess),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Access {
+pub struct FormulaAccess {
     pub space: u8,
     pub bytes: u32,
     pub address: NodeId,
@@ -70,11 +70,11 @@ pub struct Access {
 pub fn build(
     tables: &Tables,
     semantics: &Semantics<'_>,
-    line: &Match<'_>,
-    defs: &[Field],
+    line: &MatchedInstr<'_>,
+    defs: &[RegisterField],
 ) -> Option<Formula> {
     let operands = vec![None; line.sources.len()];
-    let mut builder = Builder { tables, line, operands, formula: Formula::default() };
+    let mut builder = FormulaBuilder { tables, line, operands, formula: Formula::default() };
     let mut defs = defs.iter().copied();
     for (index, result) in line.instruction.results.iter().enumerate() {
         let location = &tables[result.location];
@@ -101,9 +101,9 @@ pub fn build(
     (defs.next().is_none() && builder.formula.nodes.len() <= usize::from(u8::MAX)).then_some(builder.formula)
 }
 
-struct Builder<'b, 't> {
+struct FormulaBuilder<'b, 't> {
     tables: &'t Tables,
-    line: &'b Match<'b>,
+    line: &'b MatchedInstr<'b>,
     /// The node of each operand that was read.
     operands: Vec<Option<NodeId>>,
     formula: Formula,
@@ -117,13 +117,13 @@ struct Term<'p> {
 
 #[derive(Clone, Copy)]
 enum Leaves<'p> {
-    /// Of a meaning: the term that each operand stands for.
+    /// The pattern is a meaning. This gives the term that each operand stands for.
     Operands(&'p [Option<u8>]),
-    /// Of the form in which this operand is supplied.
-    Source(usize, &'p Source<'p>),
+    /// The pattern is the form in which this operand is supplied, such as `(fneg ?x)`.
+    Source(usize, &'p SourceOperand<'p>),
 }
 
-impl Builder<'_, '_> {
+impl FormulaBuilder<'_, '_> {
     fn push(&mut self, node: Node, width: Width) -> NodeId {
         self.formula.nodes.push((node, width));
         self.formula.nodes.len() - 1
@@ -215,7 +215,7 @@ impl Builder<'_, '_> {
     fn symbol(&mut self, width: Width) -> Option<NodeId> {
         let source =
             self.line.sources.iter().flatten().find(|source| source.form.holders == [Holder::Symbol])?;
-        let Input::Constant(address) = source.input else { return None };
+        let RegisterOrConstant::Constant(address) = source.input else { return None };
         Some(self.constant(address, width))
     }
 
@@ -236,7 +236,12 @@ impl Builder<'_, '_> {
             *offset = sign_extend(*offset & mask(32), 32) as u128 & mask(*width);
             base = first.into();
         }
-        Some(self.push(Node::Memory(op, nodes, Access { space, bytes, address, base, skipped: 0 }), width))
+        Some(
+            self.push(
+                Node::Memory(op, nodes, FormulaAccess { space, bytes, address, base, skipped: 0 }),
+                width,
+            ),
+        )
     }
 }
 

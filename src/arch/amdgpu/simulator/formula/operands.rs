@@ -1,19 +1,19 @@
 //! How a formula reads the operands of its line, and writes the results.
 
-use super::{Access, Arguments, Builder, Lanes, Leaves, Node, NodeId, Term};
-use crate::arch::amdgpu::simulator::encodings::{Selection, Source, Unused};
-use crate::arch::amdgpu::simulator::names::{Input, SCC};
-use crate::arch::amdgpu::simulator::registers::{CHUNK, Field};
+use super::{Arguments, FormulaAccess, FormulaBuilder, Lanes, Leaves, Node, NodeId, Term};
+use crate::arch::amdgpu::simulator::encodings::{SdwaSelect, SdwaUnused, SourceOperand};
+use crate::arch::amdgpu::simulator::names::{RegisterOrConstant, SCC};
+use crate::arch::amdgpu::simulator::registers::{CHUNK, RegisterField};
 use crate::arch::amdgpu::simulator::syntax;
 use crate::rules::lang::{Encoding, Holder};
 use crate::rules::term::{Op, Width, mask};
 use crate::verify::semantics::Semantics;
 
-impl Builder<'_, '_> {
+impl FormulaBuilder<'_, '_> {
     pub(super) fn operand(&mut self, operand: usize, width: Width) -> Option<NodeId> {
         if self.operands[operand].is_none() {
             self.operands[operand] = Some(match &self.line.sources[operand] {
-                Some(source @ Source { form, .. }) => match &form.pattern {
+                Some(source @ SourceOperand { form, .. }) => match &form.pattern {
                     // A stack object stands for its address.
                     Some(pattern) if form.holders != [Holder::Symbol] => {
                         self.term(Term { pattern, leaves: Leaves::Source(operand, source) }, 0, width)?
@@ -29,7 +29,12 @@ impl Builder<'_, '_> {
         self.operands[operand].filter(|&node| self.width(node) == width)
     }
 
-    pub(super) fn read(&mut self, operand: usize, source: &Source<'_>, width: Width) -> Option<NodeId> {
+    pub(super) fn read(
+        &mut self,
+        operand: usize,
+        source: &SourceOperand<'_>,
+        width: Width,
+    ) -> Option<NodeId> {
         let tables = self.tables;
         let is_mask = syntax::location(self.tables, self.line.instruction, operand)
             .is_some_and(|location| location.encoding.is_lane_mask());
@@ -40,27 +45,31 @@ impl Builder<'_, '_> {
             |holder: &Holder| tables.immediate(*holder).is_some_and(|kind| kind.name == "literal");
         let value = match source.input {
             _ if !(1..=CHUNK).contains(&width) => return None,
-            Input::Constant(bits @ (0 | -1)) if is_mask => self.constant(bits, 1),
-            Input::Register(field) if is_mask && !field.is_vector && field.width >= tables.layout.lanes => {
+            RegisterOrConstant::Constant(bits @ (0 | -1)) if is_mask => self.constant(bits, 1),
+            RegisterOrConstant::Register(field)
+                if is_mask && !field.is_vector && field.width >= tables.layout.lanes =>
+            {
                 self.push(Node::LaneBit(field.part(0, tables.layout.lanes)), 1)
             }
             _ if is_mask => return None,
             // A literal has 32 bits, and only signed instructions extend its sign.
-            Input::Constant(number @ -0x8000_0000..-16)
+            RegisterOrConstant::Constant(number @ -0x8000_0000..-16)
                 if source.form.holders.iter().any(takes_literal) && !self.keeps_sign_of_literal() =>
             {
                 self.constant(number & 0xffff_ffff, read)
             }
-            Input::Constant(number) => self.constant(number, read),
-            Input::Register(field)
+            RegisterOrConstant::Constant(number) => self.constant(number, read),
+            RegisterOrConstant::Register(field)
                 if field.is_vector
                     && !source.form.holders.iter().any(takes_vector)
                     && self.formula.lanes == Lanes::First =>
             {
                 return None;
             }
-            Input::Register(field) if field.width >= read => self.push(Node::Read(field.part(0, read)), read),
-            Input::Register(_) => return None,
+            RegisterOrConstant::Register(field) if field.width >= read => {
+                self.push(Node::Read(field.part(0, read)), read)
+            }
+            RegisterOrConstant::Register(_) => return None,
         };
         let Some((selection, is_signed)) = source.selection else { return Some(value) };
         let part = self.with_constant(Op::EXTRACT, selection.width, value, selection.skipped.into());
@@ -91,13 +100,16 @@ impl Builder<'_, '_> {
     }
 
     /// The word that SDWA makes of a result.
-    pub(super) fn place(&mut self, value: NodeId, selection: Selection, unused: Unused) -> NodeId {
+    pub(super) fn place(&mut self, value: NodeId, selection: SdwaSelect, unused: SdwaUnused) -> NodeId {
         let word = self.apply(Op::ZEXT, 32, &[value]);
         let part = self.with_constant(Op::EXTRACT, selection.width, word, 0);
-        let word =
-            self.apply(if matches!(unused, Unused::SignExtend) { Op::SEXT } else { Op::ZEXT }, 32, &[part]);
+        let word = self.apply(
+            if matches!(unused, SdwaUnused::SignExtend) { Op::SEXT } else { Op::ZEXT },
+            32,
+            &[part],
+        );
         let placed = self.with_constant(Op::SHL, 32, word, selection.skipped.into());
-        let Unused::Preserve(old) = unused else { return placed };
+        let SdwaUnused::Preserve(old) = unused else { return placed };
         let old = self.push(Node::Read(old.part(0, old.width.min(32))), 32);
         let kept =
             self.with_constant(Op::AND, 32, old, !(mask(selection.width) << selection.skipped) as i128);
@@ -106,7 +118,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn output(
         &mut self,
-        field: Field,
+        field: RegisterField,
         value: NodeId,
         encoding: Encoding,
         is_uniform: bool,
@@ -121,7 +133,8 @@ impl Builder<'_, '_> {
             Node::Memory(Op::LOAD, _, whole) if width > CHUNK => {
                 self.formula.nodes.pop();
                 for at in (0..width).step_by(CHUNK.into()) {
-                    let part = Access { bytes: u32::from(CHUNK) / 8, skipped: u64::from(at) / 8, ..whole };
+                    let part =
+                        FormulaAccess { bytes: u32::from(CHUNK) / 8, skipped: u64::from(at) / 8, ..whole };
                     let part = self.push(Node::Memory(Op::LOAD, Arguments::new(), part), CHUNK);
                     self.formula.outputs.push((field.part(at, CHUNK), part, encoding));
                 }

@@ -7,7 +7,7 @@ use crate::machine::{
 };
 
 #[derive(Clone)]
-pub struct Code {
+pub struct EditableBody {
     pub blocks: Vec<BuiltBlock<'static>>,
     /// The name and the type of each virtual register.
     pub registers: Vec<(String, Option<Type>)>,
@@ -35,13 +35,13 @@ pub fn is_pure(instr: &OwnedInstr) -> bool {
     defined(instr).next().is_some() && (instr.memory.is_empty() || instr.opcode.ends_with("LOAD"))
 }
 
-impl Code {
+impl EditableBody {
     /// Leaves out debug information and the names of blocks, which refer to the IR.
     pub fn new(body: &Body<'_>) -> Self {
         let instr = |instr: &Instr<'_>| {
             let mut own = instr.owned();
             own.location = "".into();
-            // The use that alone states a register's type may be removed.
+            // Put the type on the definition: the input may state it only on a use, which shrinking may remove.
             for (own, def) in own.operands_mut().iter_mut().zip(instr.defs()) {
                 own.ty = body.type_of(def);
             }

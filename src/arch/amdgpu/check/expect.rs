@@ -1,6 +1,6 @@
 //! Runs one `expect:` line.
 
-use super::trials::Pair;
+use super::trials::FunctionPair;
 use super::{Launcher, Literal, Signature};
 use crate::arch::amdgpu::launch::{Launch, places_of};
 use crate::error::{Error, Result};
@@ -13,16 +13,16 @@ use crate::verify::semantics::Format;
 
 const FORM: &str = "one reads `; expect: exec=0xf n=[0x0,0x3,_,0xe] k=0x100 mem32[0x20]=0x1234 -> 0x103`";
 
-pub struct Case<'c> {
+pub struct ExpectedRun<'c> {
     expectation: &'c Expectation,
     launch: Launch,
     memory: Memory,
     result: Literal,
 }
 
-impl<'c> Case<'c> {
+impl<'c> ExpectedRun<'c> {
     pub fn new(line: &'c Expectation, launcher: &Launcher<'_>, signature: &Signature) -> Result<Self> {
-        Self::read(line, launcher, signature).map_err(|error| line.blame(error).help(FORM))
+        Self::read(line, launcher, signature).map_err(|error| line.locate(error).help(FORM))
     }
 
     fn read(line: &'c Expectation, launcher: &Launcher<'_>, signature: &Signature) -> Result<Self> {
@@ -75,15 +75,15 @@ impl<'c> Case<'c> {
     }
 
     /// Both the input and the selected code must give the value.
-    pub fn check(&self, pair: &Pair<'_>) -> Result<(), Verdict> {
+    pub fn check(&self, pair: &FunctionPair<'_>) -> Result<(), Verdict> {
         let mismatch = |detail: String| self.expectation.mismatch(&detail);
         let stopped = |stop: Stop| match stop.kind {
             StopKind::Unsupported => Verdict::NotChecked(format!("in the selected code, {stop}")),
             _ => mismatch(format!("in the selected code, {stop}")),
         };
-        let found = pair.output.run(&pair.simulator, &self.launch, &self.memory).map_err(stopped)?;
+        let found = pair.selected.run(&pair.simulator, &self.launch, &self.memory).map_err(stopped)?;
         let mut reference = pair.input.run(&pair.interpreter, &self.launch, &self.memory).ok();
-        if let Some((contracted, _)) = pair.contracted_alike(&self.launch, &self.memory, &found) {
+        if let Some((contracted, _)) = pair.matching_contraction(&self.launch, &self.memory, &found) {
             reference = Some(contracted);
         }
         let result = pair.signature.result.as_ref().expect("the line was read against it");
@@ -115,10 +115,10 @@ impl<'c> Case<'c> {
     }
 }
 
-/// What `line` would say of `function` on its arguments, if LLVM fixes that.
+/// The function's result for the arguments of `line`, written as in an `expect:` line. `None` if it is all open.
 pub fn result_for(line: &Expectation, launcher: &Launcher<'_>) -> Option<String> {
     let signature = Signature::of(launcher);
-    let Case { launch, memory, .. } = Case::read(line, launcher, &signature).ok()?;
+    let ExpectedRun { launch, memory, .. } = ExpectedRun::read(line, launcher, &signature).ok()?;
     let outcome = launcher.run(&launcher.interpreter().ok()?, &launch, &memory).ok()?;
     let result = signature.result.as_ref()?;
     let in_lane = |lane: usize| {

@@ -1,45 +1,45 @@
-//! Makes slots and the steps that compute them. The slots form a graph that inexact rules can match.
+//! Makes temps and the steps that compute them. The temps form a graph, so that `inexact` rules can match them.
 
 use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
-use super::code::{ByRule, Code, Step};
+use super::code::{DecodedFunction, RuleResult, Step};
 use super::promises::Promises;
-use super::value::Value;
+use super::value::LaneValue;
 use crate::rules::lang::{Exactness, Modes, RuleSet, Tables};
 use crate::rules::rewrite::{Builder, Fuel, Root, match_node};
 use crate::rules::term::{Facts, Flags, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Width, fold, mask};
 use crate::verify::execute::Stop;
 
-pub struct Slots<'t> {
-    pub code: Code,
+pub struct Temps<'t> {
+    pub code: DecodedFunction,
     /// The steps of the block so far, and the line that the next ones come from.
     pub steps: Vec<(u32, Step)>,
     pub line: u32,
     /// The first term whose widths did not fit.
     pub fault: Option<Stop>,
-    /// A slot's own node, and then what an inexact rule made of it, which another such rule may match.
+    /// By temp: its node, followed by its expansion by an `inexact` rule, which another such rule may match.
     terms: Vec<(SmallVec<[Node; 1]>, Facts, Flags)>,
     pub tables: &'t Tables,
     modes: Modes,
     fuel: Fuel,
 }
 
-impl<'t> Slots<'t> {
+impl<'t> Temps<'t> {
     pub fn new(tables: &'t Tables, modes: Modes) -> Self {
         let (code, steps, terms, fuel) = Default::default();
         Self { code, steps, line: 0, fault: None, terms, tables, modes, fuel }
     }
 
-    fn add(&mut self, node: Node, flags: Flags, constant: Option<Value>) -> Id {
+    fn add(&mut self, node: Node, flags: Flags, constant: Option<LaneValue>) -> Id {
         if !(1..=MAX_CONSTANT_WIDTH).contains(&node.width) {
             self.fail(format!("the interpreter has no scalars of {} bits", node.width));
         }
-        let exact = constant.and_then(Value::exact);
+        let exact = constant.and_then(LaneValue::exact);
         let facts = exact.map_or(Facts::unknown(node.width), |bits| Facts::of_constant(node.width, bits));
         self.terms.push(([node].into(), Facts { ops: node.op.bit(), ..facts }, flags));
-        self.code.slots.push((node.width, constant));
+        self.code.temps.push((node.width, constant));
         Id::from(self.terms.len() - 1)
     }
 
@@ -51,26 +51,26 @@ impl<'t> Slots<'t> {
         self.steps.push((self.line, step));
     }
 
-    /// A slot for the caller's own step to fill.
+    /// A temp with no definition. The caller pushes the step that writes it.
     pub fn fresh(&mut self, width: Width) -> Id {
         self.add(Node::leaf(Op::INPUT, width, self.terms.len() as u128), Flags::NONE, None)
     }
 
     pub fn number(&mut self, width: Width, bits: u128) -> Id {
         let width = width.clamp(1, MAX_CONSTANT_WIDTH);
-        self.add(Node::constant(width, bits), Flags::NONE, Some(Value::known(bits & mask(width))))
+        self.add(Node::constant(width, bits), Flags::NONE, Some(LaneValue::known(bits & mask(width))))
     }
 
     pub fn undef(&mut self, width: Width) -> Id {
-        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(Value::undef(width)))
+        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(LaneValue::undef(width)))
     }
 
     pub fn poison(&mut self, width: Width) -> Id {
-        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(Value::poison(width)))
+        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(LaneValue::poison(width)))
     }
 
-    pub fn width(&self, slot: Id) -> Width {
-        self.facts(slot).width
+    pub fn width(&self, temp: Id) -> Width {
+        self.facts(temp).width
     }
 
     pub fn apply(&mut self, op: Op, width: Width, args: &[Id]) -> Id {
@@ -92,17 +92,17 @@ impl<'t> Slots<'t> {
         let by_rule = self.by_rule(&self.tables.simplify, &node, flags);
         let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));
         self.code.has_inexact_steps |= by_rule.is_some() || promises.has(Promises::APPROXIMATE);
-        let fusions = self.fusions(&node, flags);
-        self.code.may_contract |= !fusions.is_empty();
+        let contractions = self.contractions(&node, flags);
+        self.code.may_contract |= !contractions.is_empty();
         let result = self.add(node, flags, None);
-        // A product that a rule made has no flags, so it must not pass for one that may be contracted.
+        // Only a unary node is recorded: a product from a rule would wrongly take on this temp's `contract` flag.
         let made = by_rule.as_ref().map(|by_rule| self.nodes(by_rule.value)[0]);
         if let Some(made) = made.filter(|made| made.args().len() == 1) {
             let (nodes, facts, _) = &mut self.terms[usize::from(result)];
             nodes.push(made);
             facts.ops |= made.op.bit();
         }
-        self.push(Step::Compute { result, node, promises, by_rule, fusions });
+        self.push(Step::Compute { result, node, promises, by_rule, contractions });
         result
     }
 
@@ -116,8 +116,8 @@ impl<'t> Slots<'t> {
             .then(|| fold(node.op, node.width, self.width(node.args()[0]), [constant(0)?, constant(1)?, 0]))?
     }
 
-    /// Builds what the first inexact rule that matches makes of `node`.
-    fn by_rule(&mut self, rules: &RuleSet, node: &Node, flags: Flags) -> Option<ByRule> {
+    /// Expands `node` by the first `inexact` rule that matches it.
+    fn by_rule(&mut self, rules: &RuleSet, node: &Node, flags: Flags) -> Option<RuleResult> {
         let inexact =
             |number: usize| Some(&rules.rules[number]).filter(|rule| rule.exactness == Exactness::Inexact);
         let (root, mut first) = (Root { node, value: None, flags, modes: self.modes }, None);
@@ -132,35 +132,35 @@ impl<'t> Slots<'t> {
             },
         );
         let (rule, bindings) = first.filter(|_| self.fuel.remains())?;
-        Some(ByRule { value: self.instantiate(rule, &bindings)?, fuses: rule.pattern.size() > 1 })
+        Some(RuleResult { value: self.instantiate(rule, &bindings)?, fuses: rule.pattern.size() > 1 })
     }
 
-    pub fn extract(&mut self, slot: Id, at: Width, width: Width) -> Id {
-        if (at, width) == (0, self.width(slot)) {
-            return slot;
+    pub fn extract(&mut self, temp: Id, at: Width, width: Width) -> Id {
+        if (at, width) == (0, self.width(temp)) {
+            return temp;
         }
         let at = self.number(32, at.into());
-        self.apply(Op::EXTRACT, width, &[slot, at])
+        self.apply(Op::EXTRACT, width, &[temp, at])
     }
 
-    /// Cuts `slot` short, or extends it with `extension`.
-    pub fn resize(&mut self, slot: Id, width: Width, extension: Op) -> Id {
-        if width <= self.width(slot) {
-            self.extract(slot, 0, width)
+    /// Cuts `temp` short, or extends it with `extension`.
+    pub fn resize(&mut self, temp: Id, width: Width, extension: Op) -> Id {
+        if width <= self.width(temp) {
+            self.extract(temp, 0, width)
         } else {
-            self.apply(extension, width, &[slot])
+            self.apply(extension, width, &[temp])
         }
     }
 
     /// The bits of `parts`, lowest first, as `count` parts of `width` bits. Bits beyond them are open.
     pub fn regroup(&mut self, parts: &[Id], count: usize, width: Width) -> Vec<Id> {
         let (mut rest, mut used) = (parts, 0);
-        let mut take = |slots: &mut Self, most: Width| {
-            let Some(&part) = rest.first() else { return slots.undef(most) };
-            let taken = most.min(slots.width(part) - used);
-            let piece = slots.extract(part, used, taken);
+        let mut take = |temps: &mut Self, most: Width| {
+            let Some(&part) = rest.first() else { return temps.undef(most) };
+            let taken = most.min(temps.width(part) - used);
+            let piece = temps.extract(part, used, taken);
             used += taken;
-            if used == slots.width(part) {
+            if used == temps.width(part) {
                 (rest, used) = (&rest[1..], 0);
             }
             piece
@@ -182,29 +182,29 @@ impl<'t> Slots<'t> {
         self.apply(Op::SELECT, self.width(value), &[condition, value, poison])
     }
 
-    /// Compares `slot` with a number, which need not fit in its width.
-    pub fn compare(&mut self, op: Op, slot: Id, number: u128) -> Id {
-        let wide = self.resize(slot, self.width(slot).max(32), Op::ZEXT);
+    /// Compares `temp` with a number, which need not fit in its width.
+    pub fn compare(&mut self, op: Op, temp: Id, number: u128) -> Id {
+        let wide = self.resize(temp, self.width(temp).max(32), Op::ZEXT);
         let number = self.number(self.width(wide), number);
         self.apply(op, 1, &[wide, number])
     }
 }
 
-impl Graph for Slots<'_> {
-    fn nodes(&self, slot: Id) -> &[Node] {
-        &self.terms[usize::from(slot)].0
+impl Graph for Temps<'_> {
+    fn nodes(&self, temp: Id) -> &[Node] {
+        &self.terms[usize::from(temp)].0
     }
 
-    fn facts(&self, slot: Id) -> &Facts {
-        &self.terms[usize::from(slot)].1
+    fn facts(&self, temp: Id) -> &Facts {
+        &self.terms[usize::from(temp)].1
     }
 
-    fn flags(&self, slot: Id) -> Flags {
-        self.terms[usize::from(slot)].2
+    fn flags(&self, temp: Id) -> Flags {
+        self.terms[usize::from(temp)].2
     }
 }
 
-impl Builder for Slots<'_> {
+impl Builder for Temps<'_> {
     fn tables(&self) -> &Tables {
         self.tables
     }
