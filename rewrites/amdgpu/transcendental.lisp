@@ -66,7 +66,7 @@
   (expand approximate-pow (fpow:{w} ?x ?y) => ({power} ?x ?y) (if (flag afn)) (inexact {ulps}) (bounded-if (sle 0 ?x)))
   ;; An odd power keeps the sign. A negative number has no power that is not whole.
   (expand pow (fpow:{w} ?x ?y)
-    => (let ((?has-fraction (fone (ftrunc ?y) ?y))
+    => (let ((?has-fraction (fune (ftrunc ?y) ?y))
              (?is-odd (foeq (amdgcn.fract (fmul (fabs ?y) 0.5)) 0.5))
              (?signed (fcopysign ({power} (fabs ?x) ?y) (select ?is-odd ?x 0))))
          (select (and ?has-fraction (and (folt ?x 0) (fone ?x -inf))) {nan} ?signed))

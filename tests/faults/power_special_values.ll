@@ -5,6 +5,7 @@
 ; expect: x=0xfc00 y=0x3800 -> 0x7c00
 ; expect: x=0x7e00 y=0x0 -> 0x3c00
 ; expect: x=0x3c00 y=0x7e00 -> 0x3c00
+; expect: x=0xbc00 y=0x7e00 -> 0x7e00
 ; why: The values that C gives pow of zeros, infinities and negative numbers.
 
 target triple = "amdgcn-amd-amdhsa"
