@@ -127,3 +127,27 @@ fn a_rule_that_is_ill_typed_at_some_width_is_named() {
     let error = select("(version 1)\n(rule too-far (sub:w ?x ?y) => (extract:w ?x 8))").unwrap_err();
     assert!(error.to_string().contains("`too-far` at mine.lisp:2"), "{error}");
 }
+
+#[test]
+fn a_users_file_may_take_a_built_in_name_once() {
+    let declarations = [
+        "(macro (valu-named) (rule one-fewer (sub:32 (mul ?x #c) ?x) => (mul ?x (- #c 1)) (if (> #c 1))))",
+        "(operand vsrc0 (?x \"?x\" v))",
+        "(instruction V_MUL_LO_U32 (operands (?a:32 vsrc0) (#b:32 inline)) (result v (mul ?a #b))
+           (mir \"V_MINE ?a, #b\") (cost 1))",
+    ];
+    let file = format!("(version 1) {} (valu-named)", declarations.join("\n"));
+    assert!(select(&file).unwrap().contains("V_MINE %0, 6\n"));
+    for again in declarations {
+        assert!(select(&format!("{file} {again}")).unwrap_err().to_string().contains("twice"), "{again}");
+    }
+}
+
+/// Version 1 lets a placeholder stand anywhere in a `mir` clause.
+#[test]
+fn a_placeholder_may_be_part_of_an_opcode_or_of_an_operand() {
+    let file = "(version 1)
+        (instruction TIMES (operands (?a:32 v) (#n:32 inline)) (result v (mul ?a #n))
+          (mir \"V_TIMES_#n ?a, -#n, @table + #n\") (cost 1))";
+    assert!(select(file).unwrap().contains(":vgpr_32 = V_TIMES_7 %0, -7, @table + 7\n"));
+}

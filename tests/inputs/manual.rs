@@ -109,3 +109,17 @@ fn the_links_in_the_manual_lead_somewhere() {
         }
     }
 }
+
+#[test]
+fn the_walk_through_the_stages_shows_real_output() {
+    let page = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/architecture.md")).unwrap();
+    let blocks =
+        |language: &'static str| page.split("```").filter_map(move |block| block.strip_prefix(language));
+    let (input, mut stages) = (blocks("yaml\n").next().unwrap(), Vec::new());
+    for block in blocks("console\n$ eggsel select walk.mir -o out.mir --print-after ") {
+        let (stage, shown) = block.split_once('\n').unwrap();
+        assert_eq!(eggsel(&["select", "-", "--print-after", stage], input).stderr, shown, "{stage}");
+        stages.push(stage);
+    }
+    assert_eq!(stages, ["import", "legalize", "saturate", "tile", "extract", "emit"]);
+}

@@ -88,8 +88,9 @@ impl Loader {
             ("instruction", [name, clauses @ ..]) => {
                 let (instruction, tiles) = Instruction::parse(form, name.atom()?, clauses, tables)?;
                 let id = InstructionId::new(tables.instructions.len());
-                once(name, tables.instruction_names.insert(instruction.name.clone(), id).is_none())?;
+                let is_new = tables.instruction_names.insert(instruction.name.clone(), id).is_none();
                 tables.instructions.push(instruction);
+                self.claim("instruction", name, is_new)?;
                 tiles.into_iter().for_each(|tile| self.add_tile(tile));
             }
             ("operator", [name, operands, result, clauses @ ..]) => {
@@ -98,7 +99,8 @@ impl Loader {
             ("operand", [name, forms @ ..]) if !forms.is_empty() => {
                 let forms =
                     forms.iter().map(|form| OperandForm::parse(form, tables)).collect::<Parsed<_>>()?;
-                once(name, tables.add_operand_kind(name.atom()?, forms))?;
+                let is_new = tables.add_operand_kind(name.atom()?, forms);
+                self.claim("operand", name, is_new)?;
             }
             ("immediate", [name, constant, clauses @ ..]) => {
                 let holder = Holder::Immediate(tables.immediates.len() as u8);
@@ -196,6 +198,14 @@ impl Loader {
                 Err(form.place.mistake(format!("a target may have at most {most} {what}")))
             }
             None => Ok(()),
+        }
+    }
+
+    /// A user's file may take over a built-in name, so that it still loads when a later release adds that name.
+    fn claim(&mut self, kind: &'static str, name: &Form, is_new: bool) -> Parsed<()> {
+        match self.expander.first_user_file {
+            Some(_) => once(name, self.users_names.insert((kind, name.atom()?.to_owned()))),
+            None => once(name, is_new),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Reads a target's files, and then a user's, into [`Tables`].
 
+use rustc_hash::FxHashSet;
+
 use super::form::{Form, Mistake, Parsed};
 use super::macros::Expander;
 use super::source::Source;
@@ -34,6 +36,8 @@ pub struct Loader {
     pub(super) tables: Tables,
     pub(super) expander: Expander,
     pub(super) sources: Vec<Source>,
+    /// The names that a user's files have declared, each with its kind.
+    pub(super) users_names: FxHashSet<(&'static str, String)>,
 }
 
 impl Loader {
@@ -45,6 +49,7 @@ impl Loader {
             tables: Tables::new(target, processor),
             expander: Expander::default(),
             sources: Vec::new(),
+            users_names: FxHashSet::default(),
         };
         loader.expander.features.extend(variants.iter().map(|&variant| variant.to_owned()));
         loader.read_whole(manifest).map(|()| loader)
@@ -52,6 +57,7 @@ impl Loader {
 
     pub fn finish(mut self, extra: &[Source]) -> Result<Tables> {
         self.tables.builtin_files = self.sources.len() as u32;
+        self.expander.first_user_file = Some(self.tables.builtin_files);
         extra.iter().try_for_each(|source| self.read_whole(source.clone()))?;
         self.tables.features = self.expander.features;
         self.tables.files = self.sources.into_iter().map(|source| source.name).collect();

@@ -17,7 +17,10 @@ pub struct Expander {
     /// What any processor has, so that a misspelt feature is a mistake and not just absent.
     pub known_features: Vec<String>,
     definitions: FxHashMap<Rc<str>, Binding>,
-    macros: FxHashMap<Rc<str>, Rc<Macro>>,
+    /// Once the built-in files are read: their number.
+    pub first_user_file: Option<u32>,
+    /// The built-in ones, and a user's. A user's hides a built-in one from the user's files only.
+    macros: [FxHashMap<Rc<str>, Rc<Macro>>; 2],
     depth: usize,
     produced: usize,
 }
@@ -63,6 +66,12 @@ impl Expander {
                 expanded
             }
         }
+    }
+
+    fn macro_called(&self, head: &Form) -> Option<Rc<Macro>> {
+        let ([built_in, users], name) = (&self.macros, head.as_atom()?);
+        let is_users = self.first_user_file.is_some_and(|first| head.place.file >= first);
+        is_users.then(|| users.get(name)).flatten().or_else(|| built_in.get(name)).cloned()
     }
 
     /// Counts `forms` that `origin` makes at this `depth` against the limits.
@@ -121,7 +130,8 @@ impl Expander {
                 let (name, parameters) = signature.call()?;
                 let parameters =
                     parameters.iter().map(|name| name.atom().map(Rc::from)).collect::<Parsed<_>>()?;
-                match self.macros.insert(name.into(), Rc::new(Macro { parameters, body: body.to_vec() })) {
+                let macros = &mut self.macros[usize::from(self.first_user_file.is_some())];
+                match macros.insert(name.into(), Rc::new(Macro { parameters, body: body.to_vec() })) {
                     Some(_) => Err(form.place.mistake(format!("the macro `{name}` is defined twice"))),
                     None => Ok(()),
                 }
@@ -131,7 +141,7 @@ impl Expander {
             }
             _ => {
                 let items = self.expanded(items, scope)?;
-                match items.first().and_then(|head| self.macros.get(head.as_atom()?)).cloned() {
+                match items.first().and_then(|head| self.macro_called(head)) {
                     Some(called) => self.expand_call(form, &called, &items[1..], out),
                     None => {
                         out.push(Form { place: form.place, kind: FormKind::List(items.into()) });
