@@ -17,11 +17,11 @@ pub enum ErrorKind {
 /// One or more problems, each with its place in a file and a way forward.
 #[derive(Clone, Debug)]
 pub struct Error {
-    problems: Vec<Problem>,
+    problems: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
-struct Problem {
+struct Diagnostic {
     kind: ErrorKind,
     message: String,
     function: Option<String>,
@@ -62,7 +62,7 @@ impl Error {
 
     fn new(kind: ErrorKind, message: String) -> Self {
         let problem =
-            Problem { kind, message, function: None, file: None, line: None, excerpt: None, help: None };
+            Diagnostic { kind, message, function: None, file: None, line: None, excerpt: None, help: None };
         Self { problems: vec![problem] }
     }
 
@@ -128,7 +128,7 @@ impl Error {
         text: &str,
         origin: impl Fn(u32) -> Option<u32>,
     ) -> Self {
-        let unplace = |problem: &mut Problem| {
+        let unplace = |problem: &mut Diagnostic| {
             if problem.file.take_if(|file| file == from).is_some() {
                 problem.line = problem.line.and_then(&origin);
             }
@@ -136,7 +136,7 @@ impl Error {
         self.each(unplace).in_file(to, text)
     }
 
-    fn each(mut self, change: impl FnMut(&mut Problem)) -> Self {
+    fn each(mut self, change: impl FnMut(&mut Diagnostic)) -> Self {
         self.problems.iter_mut().for_each(change);
         self
     }

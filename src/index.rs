@@ -21,6 +21,20 @@ macro_rules! index_type {
             }
         }
 
+        impl From<usize> for $name {
+            #[inline]
+            fn from(index: usize) -> Self {
+                Self::new(index)
+            }
+        }
+
+        impl From<$name> for usize {
+            #[inline]
+            fn from(index: $name) -> Self {
+                index.index()
+            }
+        }
+
         impl<T> std::ops::Index<$name> for Vec<T> {
             type Output = T;
 

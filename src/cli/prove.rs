@@ -9,8 +9,8 @@ use super::overlap::FileUses;
 use super::print;
 use crate::compile::Input;
 use crate::error::{Error, Result};
-use crate::rules::lang::Source;
-use crate::verify::prove::{self, Cache, Finding, Judge, Solvers, Verdict};
+use crate::rules::lang::SourceFile;
+use crate::verify::prove::{self, Cache, Finding, Prover, Solvers, Verdict};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -43,7 +43,7 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
     super::start_threads(arguments.jobs)?;
     let read = |path: &PathBuf| {
         let input = Input::read(path)?;
-        Ok(Source { text: input.text()?.to_owned().into(), name: input.name })
+        Ok(SourceFile { text: input.text()?.to_owned().into(), name: input.name })
     };
     let sources = arguments.rules.iter().map(read).collect::<Result<Vec<_>>>()?;
     let processors = arguments.cpu.clone().map_or_else(crate::select::target::processors, |cpu| vec![cpu]);
@@ -61,7 +61,7 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
     }
 
     let cache_path = cache_path().filter(|_| !arguments.no_cache);
-    let judge = Judge {
+    let judge = Prover {
         solvers: Solvers::find(Duration::from_secs(arguments.time_limit.into())),
         cache: cache_path.as_deref().map(Cache::read).unwrap_or_default(),
     };
@@ -124,7 +124,7 @@ fn report(findings: &[Finding], solvers: &Solvers) -> String {
     }
 }
 
-fn failure(Finding { name, file, line, verdict, .. }: &Finding, sources: &[Source]) -> Option<Error> {
+fn failure(Finding { name, file, line, verdict, .. }: &Finding, sources: &[SourceFile]) -> Option<Error> {
     let error = match verdict {
         Verdict::Refuted(counterexample) => {
             Error::refuted(format!("`{name}` is wrong: {counterexample}")).help("correct it, or add a guard")
@@ -134,7 +134,7 @@ fn failure(Finding { name, file, line, verdict, .. }: &Finding, sources: &[Sourc
         Verdict::Unchecked(reason) => Error::refuted(format!("`{name}` was not checked: {reason}")),
         _ => return None,
     };
-    let builtin = Source::builtin(file);
+    let builtin = SourceFile::builtin(file);
     let source = sources.iter().find(|source| source.name == *file).or(builtin.as_ref());
     Some(error.at_line(*line).in_file(file, source.map_or("", |source| &source.text)))
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use fastrand::Rng;
 
 use crate::Selector;
-use crate::rules::lang::{Loader, Source};
+use crate::rules::lang::{Loader, SourceFile};
 
 const MIR_CASES: usize = 16_000;
 const RULE_CASES: usize = 4_000;
@@ -78,7 +78,7 @@ fn damage_rules(random: &mut Rng) -> usize {
         .map(|(target, cpu)| Loader::start(target, cpu, &[]).unwrap());
     let is_refused = |case: &usize| {
         let path = &paths[case % paths.len()];
-        let source = Source {
+        let source = SourceFile {
             name: "damaged".into(),
             text: damaged(&fs::read_to_string(path).unwrap(), 0, random).into(),
         };

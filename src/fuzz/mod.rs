@@ -97,7 +97,7 @@ pub fn rule_reader(data: &[u8]) {
         static BUILT_IN: Loader = Loader::start("amdgpu", "gfx1100", &[]).expect("the built-in files load");
     }
     let text = String::from_utf8_lossy(data).into_owned();
-    let source = lang::Source { name: "fuzzed".into(), text: text.clone().into() };
+    let source = lang::SourceFile { name: "fuzzed".into(), text: text.clone().into() };
     let is_valid = BUILT_IN.with(Loader::clone).finish(&[source]).is_ok();
     // Selecting reads the built-in files again, so only a share of the valid files go on to that.
     if is_valid && rustc_hash::FxBuildHasher.hash_one(data) >> 60 == 0 {

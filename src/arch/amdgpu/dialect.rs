@@ -5,10 +5,12 @@ use super::launch::{
     exists, place_of,
 };
 use crate::machine::{Instr, MemoryOperand, Operand};
-use crate::rules::term::{Id, Op};
+use crate::rules::term::Op;
 use crate::select::target::Source;
 use crate::verify::execute::{Place, Registers, Stop, WaveStart};
-use crate::verify::interpret::{Decoded, Decoder, Dialect, LaneOp, MemoryAccess, Step, malformed, operand};
+use crate::verify::interpret::{
+    Decoded, Decoder, Dialect, LaneOp, MemoryAccess, Step, TempId, malformed, operand,
+};
 
 /// The intrinsics that read what the launch sets up, and their keys in `argumentInfo`.
 const LAUNCH_VALUES: [(&str, &str); 11] = [
@@ -152,7 +154,7 @@ fn decode_operation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded
     decoder.define(instr, 0, &result).map(|()| true)
 }
 
-fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> Decoded<Option<Vec<Id>>> {
+fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> Decoded<Option<Vec<TempId>>> {
     let Ok((_, width)) = decoder.shape(instr, 0) else { return Ok(None) };
     if let Some(&(_, key)) = LAUNCH_VALUES.iter().find(|entry| entry.0 == name) {
         let result = decoder.temps.fresh(width);
@@ -183,7 +185,7 @@ fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> De
         "readfirstlane" | "readlane" => {
             let op = if name == "readlane" { LaneOp::Read } else { LaneOp::First };
             let elements = decoder.elements(instr, 1)?;
-            let read = |element: Id| {
+            let read = |element: TempId| {
                 let lane = if name == "readlane" { decoder.scalar(instr, 2)? } else { element };
                 Ok(decoder.cross_lane(op, width, &[element, lane]))
             };
@@ -214,7 +216,7 @@ fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> De
 }
 
 /// Without a runtime, the sizes of the launch come before the kernel's arguments.
-fn launch_size(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> Decoded<Vec<Id>> {
+fn launch_size(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> Decoded<Vec<TempId>> {
     let (kind, axis) = name.rsplit_once('.').ok_or_else(|| malformed(instr))?;
     let row = ["ngroups", "global.size", "local.size"].iter().position(|&known| known == kind);
     let (Some(row), Some(axis)) = (row, ["x", "y", "z"].iter().position(|&known| known == axis)) else {
@@ -235,13 +237,13 @@ fn launch_size(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> 
 }
 
 /// The value and the lane must be uniform. Where they are not, LLVM reads them from the first active lane.
-fn write_lane(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<Id>> {
+fn write_lane(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<TempId>> {
     let (own, lane) = (decoder.cross_lane(LaneOp::Number, 32, &[]), decoder.scalar(instr, 2)?);
     let lane = decoder.cross_lane(LaneOp::First, decoder.temps.width(lane), &[lane]);
     let is_own = decoder.temps.apply(Op::EQ, 1, &[own, lane]);
     let in_range = decoder.temps.compare(Op::ULT, lane, decoder.temps.tables.layout.lanes.into());
     let (new, old) = (decoder.elements(instr, 1)?, decoder.elements(instr, 3)?);
-    let write = |(new, old): (Id, Id)| {
+    let write = |(new, old): (TempId, TempId)| {
         let width = decoder.temps.width(new);
         let new = decoder.cross_lane(LaneOp::First, width, &[new]);
         let chosen = decoder.temps.apply(Op::SELECT, width, &[is_own, new, old]);
@@ -285,7 +287,7 @@ fn copy(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
         // One poison element must not spoil its neighbour in the word.
         let elements = decoder.elements(instr, 0)?;
         let freeze = |element| decoder.temps.apply(Op::FREEZE, decoder.temps.width(element), &[element]);
-        let elements: Vec<Id> = elements.into_iter().map(freeze).collect();
+        let elements: Vec<TempId> = elements.into_iter().map(freeze).collect();
         for (value, name) in decoder.temps.regroup(&elements, names.len(), 32).into_iter().zip(names) {
             decoder.temps.push(Step::WriteRegister { name, value });
         }
@@ -296,17 +298,17 @@ fn copy(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
         decoder.temps.push(Step::ReadRegister { result, is_scalar: !name.starts_with('v'), name });
         result
     };
-    let words: Vec<Id> = names.into_iter().map(read).collect();
+    let words: Vec<TempId> = names.into_iter().map(read).collect();
     decoder.define(instr, 0, &words).map(|()| true)
 }
 
 /// The null pointer is 0 among flat addresses, and all ones in LDS and scratch memory.
-fn cast(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<Id>> {
+fn cast(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<TempId>> {
     let space = |operand| decoder.source.body.type_of(operand).and_then(|ty| ty.address_space());
     let spaces = (space(operand(instr, 0)?), instr.defs().first().and_then(space));
     let (width, pointers) = (decoder.shape(instr, 0)?.1, decoder.elements(instr, 0)?);
     let temps = &mut decoder.temps;
-    let cast = |pointer: Id| {
+    let cast = |pointer: TempId| {
         let (null, new_null, moved) = match spaces {
             (Some(FLAT), Some(LOCAL | PRIVATE)) => (0, u128::MAX, temps.extract(pointer, 0, 32)),
             (Some(from @ (LOCAL | PRIVATE)), Some(FLAT)) => {

@@ -4,7 +4,7 @@ use super::BLOCK;
 use super::isa::File;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrType, Leaf};
-use crate::llvm::translate::{Abi, Header, Home};
+use crate::llvm::translate::{Abi, ArgumentLocation, Header};
 use crate::select::target::Source;
 
 /// L0 to L11 and r0 to r5 pass arguments.
@@ -97,7 +97,7 @@ impl Abi for Convention {
         BLOCK.into()
     }
 
-    fn arguments(&self, header: &Header<'_>) -> Result<Vec<Home>> {
+    fn arguments(&self, header: &Header<'_>) -> Result<Vec<ArgumentLocation>> {
         let (mut vectors, mut scalars, mut homes) = (Supply::default(), Supply::default(), Vec::new());
         for parameter in &header.parameters {
             if parameter.attributes.iter().any(|attribute| attribute.starts_with("byval")) {
@@ -125,12 +125,12 @@ impl Abi for Convention {
             supply.has_gap |= number != supply.next;
             supply.next = (number + count).min(registers);
             homes.push(if number < registers {
-                Home::Register(Physical { number, ..kind }.name())
+                ArgumentLocation::Register(Physical { number, ..kind }.name())
             } else {
                 let size = unit * u64::from(count);
                 let align = if is_vector { unit } else { size };
                 supply.stack = supply.stack.next_multiple_of(align) + size;
-                Home::Stack { offset: supply.stack - size, align }
+                ArgumentLocation::Stack { offset: supply.stack - size, align }
             });
         }
         Ok(homes)

@@ -6,10 +6,10 @@ use super::launch::{Objects, register_address};
 use super::{BLOCK, Intrinsic, LANES, Physical, intrinsic};
 use crate::machine::{Instr, Operand};
 use crate::rules::lang::Instruction;
-use crate::rules::term::{Id, Op, Width};
+use crate::rules::term::{Op, Width};
 use crate::verify::execute::Stop;
 use crate::verify::interpret::{
-    Decoded, Decoder, Dialect, MemoryAccess, Step, immediate, malformed, operand,
+    Decoded, Decoder, Dialect, MemoryAccess, Step, TempId, immediate, malformed, operand,
 };
 
 pub struct HlxDialect;
@@ -54,13 +54,13 @@ impl Dialect for HlxDialect {
     }
 }
 
-fn read_at(decoder: &mut Decoder<'_, '_>, address: Id, count: usize, width: Width) -> Vec<Id> {
-    let parts: Vec<Id> = (0..count).map(|_| decoder.temps.fresh(width)).collect();
+fn read_at(decoder: &mut Decoder<'_, '_>, address: TempId, count: usize, width: Width) -> Vec<TempId> {
+    let parts: Vec<TempId> = (0..count).map(|_| decoder.temps.fresh(width)).collect();
     decoder.temps.push(Step::Load { parts: parts.clone(), access: plain(address) });
     parts
 }
 
-fn write_at(decoder: &mut Decoder<'_, '_>, address: Id, mut parts: Vec<Id>) {
+fn write_at(decoder: &mut Decoder<'_, '_>, address: TempId, mut parts: Vec<TempId>) {
     for part in &mut parts {
         *part = decoder.temps.resize(*part, decoder.temps.width(*part).next_multiple_of(8), Op::ANYEXT);
     }
@@ -68,7 +68,7 @@ fn write_at(decoder: &mut Decoder<'_, '_>, address: Id, mut parts: Vec<Id>) {
 }
 
 /// The `width` bits that each lane has of a vector. A scalar is broadcast.
-fn lanes_of(decoder: &mut Decoder<'_, '_>, elements: &[Id], width: Width) -> Vec<Id> {
+fn lanes_of(decoder: &mut Decoder<'_, '_>, elements: &[TempId], width: Width) -> Vec<TempId> {
     match *elements {
         [scalar] => vec![decoder.temps.resize(scalar, width, Op::ZEXT); LANES],
         _ => decoder.temps.regroup(elements, LANES, width),
@@ -80,7 +80,7 @@ fn call_intrinsic(
     decoder: &mut Decoder<'_, '_>,
     instr: &Instr<'_>,
     called: Intrinsic<'_>,
-) -> Decoded<Vec<Id>> {
+) -> Decoded<Vec<TempId>> {
     let registers = instr.uses().iter().filter(|operand| operand.register().is_some());
     let given = registers.map(|operand| decoder.elements_of(operand)).collect::<Decoded<Vec<_>>>()?;
     Ok(match (called, &given[..]) {
@@ -121,12 +121,12 @@ fn call_intrinsic(
     })
 }
 
-fn block_at(decoder: &mut Decoder<'_, '_>, address: Id) -> Id {
+fn block_at(decoder: &mut Decoder<'_, '_>, address: TempId) -> TempId {
     let high_bits = decoder.temps.number(32, BLOCK.wrapping_neg().into());
     decoder.temps.apply(Op::AND, 32, &[address, high_bits])
 }
 
-fn blend(decoder: &mut Decoder<'_, '_>, mask: &[Id], chosen: &[Id], other: &[Id]) -> Vec<Id> {
+fn blend(decoder: &mut Decoder<'_, '_>, mask: &[TempId], chosen: &[TempId], other: &[TempId]) -> Vec<TempId> {
     let all = mask.iter().zip(chosen).zip(other);
     all.map(|((&bit, &chosen), &other)| {
         decoder.temps.apply(Op::SELECT, decoder.temps.width(other), &[bit, chosen, other])
@@ -138,7 +138,7 @@ fn by_meaning(
     decoder: &mut Decoder<'_, '_>,
     instr: &Instr<'_>,
     instruction: &Instruction,
-) -> Decoded<Vec<Id>> {
+) -> Decoded<Vec<TempId>> {
     let mut operands = Vec::new();
     for (position, declared) in (1..).zip(&instruction.operands) {
         let elements = match operand(instr, position)?.register() {
@@ -147,7 +147,7 @@ fn by_meaning(
         };
         operands.push(lanes_of(decoder, &elements, declared.width.unwrap_or(16)));
     }
-    let lanes = meaning(instruction, &mut |term: Meaning<Vec<Id>>, width| match term {
+    let lanes = meaning(instruction, &mut |term: Meaning<Vec<TempId>>, width| match term {
         Meaning::Operand(position) => Some(operands[position].clone()),
         Meaning::Number(bits) => Some(vec![decoder.temps.number(width, bits); LANES]),
         Meaning::Apply(op, args) => {
@@ -158,6 +158,6 @@ fn by_meaning(
     lanes.ok_or_else(|| Stop::unsupported(format!("{} has no meaning", instruction.name)))
 }
 
-fn plain(address: Id) -> MemoryAccess {
+fn plain(address: TempId) -> MemoryAccess {
     MemoryAccess { address, space: 0, align: 1, is_ordered: false, is_unwritten: false, bounds: None }
 }

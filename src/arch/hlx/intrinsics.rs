@@ -1,6 +1,6 @@
 //! The `llvm.hexagon.LX` intrinsics. Each that computes gives the instruction that it names.
 
-use super::Function;
+use super::HlxLowering;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::{Holder, Instruction, Tables};
@@ -41,7 +41,7 @@ pub fn intrinsic<'t>(instr: &Instr<'_>, tables: &'t Tables) -> Option<Intrinsic<
     })
 }
 
-impl Function<'_> {
+impl HlxLowering<'_> {
     /// Imports `instr` if it calls one of these. Returns false for anything else.
     pub(super) fn import_intrinsic(
         &self,

@@ -1,6 +1,6 @@
 //! Loads and stores of vectors, masked or not. Each block that one moves is an access of its own.
 
-use super::{BLOCK, Function, Intrinsic, intrinsic, memory_operand};
+use super::{BLOCK, HlxLowering, Intrinsic, intrinsic, memory_operand};
 use crate::error::{Error, Result};
 use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::term::{Access, Flags, Graph, Node, Op};
@@ -21,7 +21,7 @@ struct Place<'a> {
     width: u16,
 }
 
-impl Function<'_> {
+impl HlxLowering<'_> {
     /// Imports `instr` if it loads or stores a vector. Returns false for anything else.
     pub(super) fn import_memory<'a>(
         &self,

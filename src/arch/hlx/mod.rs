@@ -42,7 +42,7 @@ pub const LANES: usize = 1024;
 pub struct Hlx;
 
 /// The state of importing one function.
-struct Function<'s> {
+struct HlxLowering<'s> {
     tables: &'s Tables,
     /// The physical registers that are read on entry, and their values.
     arguments: Vec<(String, ValueId)>,
@@ -67,7 +67,7 @@ impl Target for Hlx {
 
     fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
         element_order::check(source.body, tables)?;
-        Ok(Box::new(Function { tables, arguments: Vec::new() }))
+        Ok(Box::new(HlxLowering { tables, arguments: Vec::new() }))
     }
 
     fn back_end(&self) -> Option<&dyn BackEnd> {
@@ -80,7 +80,7 @@ fn memory_operand(text: &str) -> Option<Result<MemoryOperand<'_>>> {
     MemoryOperand::parse_all(text, |_| Some(32)).next()
 }
 
-impl Function<'_> {
+impl HlxLowering<'_> {
     fn location(&self, name: &str) -> LocationId {
         self.tables.location_named(name).expect("the built-in files declare it")
     }
@@ -103,7 +103,7 @@ impl Function<'_> {
     }
 }
 
-impl Lowering for Function<'_> {
+impl Lowering for HlxLowering<'_> {
     fn modes(&self) -> Modes {
         Modes::default()
     }

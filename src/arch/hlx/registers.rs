@@ -1,6 +1,6 @@
 //! Values that arrive or leave in physical registers.
 
-use super::{Function, Physical, isa};
+use super::{HlxLowering, Physical, isa};
 use crate::error::{Error, Result};
 use crate::machine::{Operand, OwnedInstr};
 use crate::rules::lang::LocationId;
@@ -8,7 +8,7 @@ use crate::rules::term::{Op, Width};
 use crate::select::import::Importer;
 use crate::select::ssa::{Behaviour, BlockId, Fixed, held_in};
 
-impl Function<'_> {
+impl HlxLowering<'_> {
     /// The location of the physical `register`, which passes `value`, and the bits that it has for each lane.
     fn home_of(
         &self,

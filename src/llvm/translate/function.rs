@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::control::PendingPhi;
 use super::cursor::Cursor;
 use super::values::{Register, TypedRegister};
-use super::{Abi, Header, Home, Statement, Translation};
+use super::{Abi, ArgumentLocation, Header, Statement, Translation};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrModule, IrType, Leaf};
 
@@ -99,12 +99,12 @@ impl FunctionTranslator<'_> {
         for (parameter, home) in header.parameters.iter().zip(self.abi.arguments(header)?) {
             let passed = self.passed_type(&parameter.ty);
             let mut value = match home {
-                Home::Register(register) => {
+                ArgumentLocation::Register(register) => {
                     let value = self.compute(&passed, format!("COPY {register}"))?;
                     self.live_ins.push(register);
                     value
                 }
-                Home::Stack { offset, align } => {
+                ArgumentLocation::Stack { offset, align } => {
                     let (id, size) = (self.fixed_stack.len(), self.size_of(&passed));
                     self.fixed_stack
                         .push(format!("id: {id}, offset: {offset}, size: {size}, alignment: {align}"));

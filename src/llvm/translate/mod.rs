@@ -20,7 +20,7 @@ pub use header::Header;
 
 /// Where the caller puts an argument.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum ArgumentLocation {
     /// By its MIR name, with the `$`.
     Register(String),
     Stack {
@@ -38,7 +38,7 @@ pub trait Abi: Sync {
     fn vector_bytes(&self) -> u64;
 
     /// Returns where each parameter of the function arrives.
-    fn arguments(&self, header: &Header<'_>) -> Result<Vec<Home>>;
+    fn arguments(&self, header: &Header<'_>) -> Result<Vec<ArgumentLocation>>;
 
     /// The register that returns a value of type `ty`.
     fn result(&self, ty: &IrType) -> Result<String>;

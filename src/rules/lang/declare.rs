@@ -3,7 +3,7 @@
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
 use super::load::Loader;
-use super::source::Source;
+use super::source::SourceFile;
 use super::tables::AddressSpace;
 use super::term::Terms;
 use super::{
@@ -169,7 +169,7 @@ impl Loader {
             }
             (word @ ("cost" | "extra-cost"), [names, cost]) => {
                 // A built-in file prices the instructions of all its processors at once.
-                let is_users = Source::builtin(&self.sources[form.place.file as usize].name).is_none();
+                let is_users = SourceFile::builtin(&self.sources[form.place.file as usize].name).is_none();
                 tables.set_cost(word, names, cost, is_users)?
             }
             ("loop-weight", [weight]) => tables.set_loop_weight(weight)?,
@@ -217,7 +217,7 @@ impl Loader {
     fn include(&mut self, path: &Form) -> Parsed<()> {
         let name = path.atom()?;
         once(path, self.sources.iter().all(|source| source.name != name))?;
-        self.read(Source::builtin(name).ok_or_else(|| path.expected("the path of a built-in file"))?)
+        self.read(SourceFile::builtin(name).ok_or_else(|| path.expected("the path of a built-in file"))?)
     }
 
     fn declare_operator(

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::form::{Form, Mistake, Parsed};
 use super::macros::Expander;
-use super::source::Source;
+use super::source::SourceFile;
 use super::{Tables, stored};
 use crate::error::{Error, Result};
 
@@ -13,7 +13,7 @@ const FORMAT_VERSION: u32 = 1;
 
 /// The processors that the built-in files of `target` describe.
 pub fn processors(target: &str) -> Vec<String> {
-    let forms = Source::manifest(target).and_then(|manifest| Form::read_all(&manifest.text, 0).ok());
+    let forms = SourceFile::manifest(target).and_then(|manifest| Form::read_all(&manifest.text, 0).ok());
     let name = |form: &Form| match form.as_call()? {
         ("processor", [name, ..]) => name.as_atom().map(str::to_owned),
         _ => None,
@@ -22,7 +22,7 @@ pub fn processors(target: &str) -> Vec<String> {
 }
 
 /// Reads the files of `target` for `processor`, with the `variants` turned on, and then the `extra` files.
-pub fn load(target: &str, processor: &str, variants: &[&str], extra: &[Source]) -> Result<Tables> {
+pub fn load(target: &str, processor: &str, variants: &[&str], extra: &[SourceFile]) -> Result<Tables> {
     if extra.is_empty()
         && let Some(tables) = stored::find(target, processor, variants)
     {
@@ -35,7 +35,7 @@ pub fn load(target: &str, processor: &str, variants: &[&str], extra: &[Source]) 
 pub struct Loader {
     pub(super) tables: Tables,
     pub(super) expander: Expander,
-    pub(super) sources: Vec<Source>,
+    pub(super) sources: Vec<SourceFile>,
     /// The names that a user's files have declared, each with its kind.
     pub(super) users_names: FxHashSet<(&'static str, String)>,
 }
@@ -43,8 +43,8 @@ pub struct Loader {
 impl Loader {
     /// Reads the built-in files.
     pub fn start(target: &str, processor: &str, variants: &[&str]) -> Result<Self> {
-        let manifest =
-            Source::manifest(target).ok_or_else(|| Error::invalid(format!("unknown target `{target}`")))?;
+        let manifest = SourceFile::manifest(target)
+            .ok_or_else(|| Error::invalid(format!("unknown target `{target}`")))?;
         let mut loader = Self {
             tables: Tables::new(target, processor),
             expander: Expander::default(),
@@ -55,7 +55,7 @@ impl Loader {
         loader.read_whole(manifest).map(|()| loader)
     }
 
-    pub fn finish(mut self, extra: &[Source]) -> Result<Tables> {
+    pub fn finish(mut self, extra: &[SourceFile]) -> Result<Tables> {
         self.tables.builtin_files = self.sources.len() as u32;
         self.expander.first_user_file = Some(self.tables.builtin_files);
         extra.iter().try_for_each(|source| self.read_whole(source.clone()))?;
@@ -64,14 +64,14 @@ impl Loader {
         Ok(self.tables)
     }
 
-    fn read_whole(&mut self, source: Source) -> Result<()> {
+    fn read_whole(&mut self, source: SourceFile) -> Result<()> {
         self.read(source).map_err(|Mistake { place, error }| {
             let source = &self.sources[place.file as usize];
             error.at_line(place.line).in_file(&source.name, &source.text)
         })
     }
 
-    pub(super) fn read(&mut self, source: Source) -> Parsed<()> {
+    pub(super) fn read(&mut self, source: SourceFile) -> Parsed<()> {
         let file = self.sources.len() as u32;
         let forms = Form::read_all(&source.text, file);
         self.sources.push(source);

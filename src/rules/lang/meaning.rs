@@ -1,7 +1,7 @@
 //! Finds what one of a target's own operators computes.
 
 use super::{Bindings, Expr, Modes, Rule, Tables, WidthTest};
-use crate::rules::term::{ClassId, Facts, Graph, MAX_ARITY, Node, Op, Width};
+use crate::rules::term::{Facts, Graph, MAX_ARITY, Node, Op, Width};
 
 impl Tables {
     /// The first `meaning` of `op` that is for these widths and modes.
@@ -12,7 +12,7 @@ impl Tables {
         };
         for (index, &width) in widths.iter().enumerate() {
             known.facts[index + 1].width = width;
-            known.bindings.values[index + 1] = ClassId::from(index + 1);
+            known.bindings.values[index + 1] = index + 1;
         }
         let meanings = &self.meanings;
         let mut candidates =
@@ -32,7 +32,7 @@ impl Tables {
 /// What the expressions in a `meaning` may ask about: widths and modes.
 pub struct Sizes {
     facts: [Facts; MAX_ARITY + 1],
-    bindings: Bindings,
+    bindings: Bindings<usize>,
 }
 
 impl Sizes {
@@ -45,12 +45,12 @@ impl Sizes {
     }
 }
 
-impl Graph for Sizes {
-    fn nodes(&self, _value: ClassId) -> &[Node] {
+impl Graph<usize> for Sizes {
+    fn nodes(&self, _value: usize) -> &[Node<usize>] {
         &[]
     }
 
-    fn facts(&self, value: ClassId) -> &Facts {
-        &self.facts[usize::from(value)]
+    fn facts(&self, value: usize) -> &Facts {
+        &self.facts[value]
     }
 }

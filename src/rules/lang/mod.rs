@@ -37,6 +37,6 @@ pub use load::{load, processors};
 pub use operand::{Encoding, Holder, Immediate, Location, LocationId, LocationSet, OperandForm, Resources};
 pub use pattern::{MAX_PATTERN_TERMS, Pattern, PatternIndex, Shape, WidthTest};
 pub use rule::{Bound, Build, Exactness, Rule, RuleSet, Template};
-pub use source::Source;
+pub use source::SourceFile;
 pub use tables::Tables;
 pub use tile::{Argument, Tile};

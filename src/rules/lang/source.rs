@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 /// The text of a rule or target file.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct SourceFile {
     pub name: String,
     pub text: Cow<'static, str>,
 }
 
-impl Source {
+impl SourceFile {
     pub fn builtin(path: &str) -> Option<Self> {
         Some(Self { name: path.to_owned(), text: builtin_text(path)? })
     }

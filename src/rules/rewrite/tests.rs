@@ -7,7 +7,7 @@ use egg::{ENodeOrVar, PatternAst, Searcher, Var};
 use quickcheck::{Arbitrary, Gen};
 
 use super::{Root, match_node};
-use crate::rules::lang::{self, Modes, Pattern, Shape, Source, Tables};
+use crate::rules::lang::{self, Modes, Pattern, Shape, SourceFile, Tables};
 use crate::rules::term::{ClassId, Facts, Flags, Graph, Node, Op};
 use crate::testing::seeded;
 
@@ -141,7 +141,7 @@ fn our_matcher_finds_what_eggs_finds() {
     let (random, rules) = (&mut seeded(), 60);
     let text: String =
         (0..rules).map(|_| format!("(rule r {} => 0)", random_pattern(random, 3, true))).collect();
-    let source = Source { name: "random".into(), text: format!("(version 1) {text}").into() };
+    let source = SourceFile { name: "random".into(), text: format!("(version 1) {text}").into() };
     let tables = lang::load("amdgpu", "gfx1100", &[], &[source]).unwrap();
     let (first, mut total) = (tables.combine.rules.len() - rules, 0);
     for _ in 0..40 {

@@ -18,7 +18,6 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 pub use access::Access;
-pub use egg::Id;
 /// The index of an e-class.
 pub use egg::Id as ClassId;
 pub use facts::{Facts, fraction_bits, magnitude_bits};

@@ -17,9 +17,9 @@ use rustc_hash::FxHashMap;
 use crate::machine::Body;
 use crate::rules::lang::{LocationId, Tables, Tile};
 use crate::rules::term::{ClassId, Width};
-use crate::select::extract::{Cover, Slot, Standing};
+use crate::select::extract::{CandidateKind, Cover, Slot};
 use crate::select::ssa::{BlockId, Cfg, Function, Note};
-use crate::select::tile::{BlockTiling, Candidate, Linked, Recipe};
+use crate::select::tile::{BlockCandidate, BlockTiling, LinkedProblem, Recipe};
 
 use output::{EntryId, InstrBuffer};
 
@@ -28,7 +28,7 @@ use output::{EntryId, InstrBuffer};
 pub struct Selected<'s> {
     pub function: &'s Function<'s>,
     pub cfg: &'s Cfg,
-    pub linked: &'s Linked<'s>,
+    pub linked: &'s LinkedProblem<'s>,
     pub cover: &'s Cover,
     pub tables: &'s Tables,
 }
@@ -122,15 +122,15 @@ impl<'s> Emitter<'s> {
     }
 
     fn is_live(&self, slot: u32) -> bool {
-        self.selected.cover.references[self.global(slot)] > 0
+        self.selected.cover.use_counts[self.global(slot)] > 0
     }
 
-    fn chosen(&self, slot: u32) -> &'s Candidate {
+    fn chosen(&self, slot: u32) -> &'s BlockCandidate {
         self.selected.linked.candidate(self.block, self.selected.cover.choices[self.global(slot)])
     }
 
-    fn standing(&self, slot: u32) -> Standing {
-        self.selected.linked.problem.candidates[self.selected.cover.choices[self.global(slot)]].standing
+    fn kind(&self, slot: u32) -> CandidateKind {
+        self.selected.linked.problem.candidates[self.selected.cover.choices[self.global(slot)]].kind
     }
 
     fn location(&self, slot: u32) -> Option<LocationId> {

@@ -10,7 +10,7 @@ use super::{Emitter, Register};
 use crate::error::Result;
 use crate::rules::lang::{Holder, Tile};
 use crate::rules::term::Graph;
-use crate::select::extract::Standing;
+use crate::select::extract::CandidateKind;
 use crate::select::ssa::{BlockId, Step};
 use crate::select::tile::{Arg, Recipe};
 
@@ -88,7 +88,7 @@ impl<'s> Emitter<'s> {
                 for slot in
                     self.selected.tables.location_ids().filter_map(|location| tiling.slot_at(class, location))
                 {
-                    if self.is_live(slot) && self.standing(slot) != Standing::Copy {
+                    if self.is_live(slot) && self.kind(slot) != CandidateKind::Copy {
                         self.ensure(slot)?;
                     }
                 }

@@ -112,7 +112,7 @@ impl Candidate {
 impl Solver<'_> {
     /// Returns the problem that is left when the phis stay where `cover` has them. Slots that are unreachable
     /// or cannot be computed are dropped, and the rest renumbered.
-    pub fn plain(&self, cover: &Cover) -> CoverProblem {
+    pub fn with_fixed_phis(&self, cover: &Cover) -> CoverProblem {
         let problem = self.problem;
         let mut estimates = super::CostEstimates::new(problem, &self.components, &cover.phi_options);
         let feasible = estimates.choose_all(super::Policy::AreaFlow);
@@ -144,8 +144,8 @@ impl Solver<'_> {
 
     /// Returns the cover that `extractor` chooses with the phis where `cover` has them, or an error if its
     /// choices are no cover.
-    pub fn consult(&self, extractor: &dyn Extractor, cover: Cover) -> Result<Cover> {
-        let plain = self.plain(&cover);
+    pub fn run_extractor(&self, extractor: &dyn Extractor, cover: Cover) -> Result<Cover> {
+        let plain = self.with_fixed_phis(&cover);
         let picks = extractor.extract(&plain);
         if let Some((slot, fault)) = plain.fault(&picks) {
             return Err(Error::invalid(format!("the extractor gave no cover: slot {slot} {fault}")));

@@ -7,12 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::components::Components;
-use super::{CandidateId, Problem, Slot, Standing};
+use super::{CandidateId, CandidateKind, Problem, Slot};
 
 /// How the candidates of a slot are compared.
 #[derive(Clone, Copy, Debug)]
 pub enum Policy<'r> {
-    /// By [`Standing`], then by size, then by area flow.
+    /// By [`CandidateKind`], then by size, then by area flow.
     Greedy,
     /// By cost, where an operand's is shared out among its expected uses.
     AreaFlow,
@@ -74,7 +74,7 @@ impl<'p> CostEstimates<'p> {
     ) {
         let (components, members) = (self.components, self.components.members(component));
         let is_kept =
-            |slot: Slot| matches!(policy, Policy::Marginal(references) if references[slot.index()] > 0);
+            |slot: Slot| matches!(policy, Policy::Marginal(use_counts) if use_counts[slot.index()] > 0);
         for &slot in members {
             self.by_slot[slot] = if is_kept(slot) { (0, 0) } else { (UNKNOWN, UNKNOWN) };
         }
@@ -116,7 +116,7 @@ impl<'p> CostEstimates<'p> {
     fn key(&self, id: CandidateId, policy: Policy<'_>) -> Option<u64> {
         let candidate = &self.problem.candidates[id];
         let mut estimate = u64::from(candidate.cost) * SCALE;
-        if let (Policy::Weighted { copy_weight, .. }, Standing::Copy) = (policy, candidate.standing) {
+        if let (Policy::Weighted { copy_weight, .. }, CandidateKind::Copy) = (policy, candidate.kind) {
             estimate *= u64::from(copy_weight);
         }
         for &operand in self.problem.operands(id) {
@@ -125,11 +125,14 @@ impl<'p> CostEstimates<'p> {
                 return None;
             }
             // A copy has the use count of the value that it copies, so sharing here too would divide twice.
-            estimate +=
-                if matches!(candidate.standing, Standing::Copy | Standing::Given) { whole } else { share };
+            estimate += if matches!(candidate.kind, CandidateKind::Copy | CandidateKind::Given) {
+                whole
+            } else {
+                share
+            };
         }
         let rank = match policy {
-            Policy::Greedy => (candidate.standing as u64) << 8 | u64::from(u8::MAX - candidate.size),
+            Policy::Greedy => (candidate.kind as u64) << 8 | u64::from(u8::MAX - candidate.size),
             _ => 0,
         };
         (!self.disabled[id]).then_some(rank << 48 | estimate.min(MAX_ESTIMATE))

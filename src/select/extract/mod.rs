@@ -17,8 +17,8 @@ mod validate;
 mod working;
 
 pub use custom::{Candidate, CoverProblem, Extractor};
-pub use problem::{CandidateId, Cover, PhiOption, Problem, Slot, Standing};
-pub use scratch::Trial;
+pub use problem::{CandidateId, CandidateKind, Cover, PhiOption, Problem, Slot};
+pub use scratch::ScratchCover;
 
 use components::Components;
 use estimate::{CostEstimates, Policy};
@@ -26,7 +26,7 @@ use working::WorkingCover;
 
 /// How hard local search tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
+pub enum SearchDepth {
     /// Change one slot, or move one phi, at a time.
     Swaps,
     /// Also try the moves that pay only when several slots change together.
@@ -62,12 +62,12 @@ impl<'p> Solver<'p> {
     }
 
     /// Returns the cover that local search reaches from area flow's.
-    pub fn search(&self, depth: Depth) -> Option<Cover> {
+    pub fn search(&self, depth: SearchDepth) -> Option<Cover> {
         self.seed(Policy::AreaFlow).map(|search| search.improve(depth))
     }
 
     /// Returns the cover that local search reaches from `cover`. It costs no more than `cover`.
-    pub fn improve(&self, cover: Cover, depth: Depth) -> Cover {
+    pub fn improve(&self, cover: Cover, depth: SearchDepth) -> Cover {
         let estimates = CostEstimates::new(self.problem, &self.components, &cover.phi_options);
         WorkingCover::new(estimates, cover.choices, cover.phi_options).improve(depth)
     }

@@ -18,7 +18,7 @@ impl CandidateId {
 
 /// What a candidate does. The greedy selector prefers the earlier kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum CandidateKind {
     /// The value is already there: a phi, a live-in or the result of a fixed instruction.
     Given,
     /// Computes it once for the wave.
@@ -36,7 +36,7 @@ pub enum Standing {
 pub struct CandidateData {
     pub slot: Slot,
     pub cost: u32,
-    pub standing: Standing,
+    pub kind: CandidateKind,
     /// How many operators its pattern covers.
     pub size: u8,
     operand_count: u8,
@@ -71,7 +71,7 @@ pub struct Cover {
     /// By slot. A dead slot has a choice too, unless nothing can compute it or no root can reach it.
     pub choices: Vec<CandidateId>,
     /// By slot: how often it is a root or an operand of a live slot's choice. 0 means dead.
-    pub references: Vec<u32>,
+    pub use_counts: Vec<u32>,
     /// By phi: the position of the option taken.
     pub phi_options: Vec<u8>,
     /// The sum over the choices of the live slots.
@@ -93,7 +93,7 @@ impl Problem {
         &mut self,
         slot: Slot,
         cost: u32,
-        standing: Standing,
+        kind: CandidateKind,
         size: u8,
         operands: impl IntoIterator<Item = Slot>,
     ) {
@@ -103,7 +103,7 @@ impl Problem {
         self.candidates.push(CandidateData {
             slot,
             cost,
-            standing,
+            kind,
             size,
             operand_count,
             first_operand: first as u32,

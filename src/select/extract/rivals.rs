@@ -6,7 +6,7 @@
 
 use super::estimate::{CostEstimates, Policy};
 use super::working::WorkingCover;
-use super::{CandidateId, Cover, Slot, Standing};
+use super::{CandidateId, CandidateKind, Cover, Slot};
 use crate::index::{DisjointSets, Groups};
 
 /// The most slots, beyond its own, that a patch may make live or dead.
@@ -61,7 +61,7 @@ impl WorkingCover<'_> {
         let mut last = None;
         let readers = users.filter(|user| {
             self.is_live(user.slot)
-                && user.standing != Standing::Copy
+                && user.kind != CandidateKind::Copy
                 && last.replace(user.slot) != Some(user.slot)
         });
         readers.count().try_into().unwrap_or(u16::MAX)
@@ -115,7 +115,7 @@ impl WorkingCover<'_> {
         let moved = phis.filter(|((ours, theirs), _)| ours != theirs);
         let vacated =
             moved.map(|((&ours, _), options)| problem.candidates[options[usize::from(ours)].candidate].slot);
-        let needed = components.order.iter().copied().filter(|&slot| other.references[slot] > 0);
+        let needed = components.order.iter().copied().filter(|&slot| other.use_counts[slot] > 0);
         let (mut changes, mut is_seen, mut pending) =
             (Vec::new(), vec![false; self.choices.len()], Vec::new());
         for start in needed.chain(vacated).filter(|&slot| !agrees(slot)) {
@@ -141,16 +141,16 @@ impl WorkingCover<'_> {
         let (problem, components) = (self.problem, self.components);
         let slots = self.choices.len();
         let mut patches = DisjointSets::new(slots + problem.phis.len());
-        let is_shared = |slot: Slot| self.is_live(slot) && other.references[slot] > 0;
+        let is_shared = |slot: Slot| self.is_live(slot) && other.use_counts[slot] > 0;
         let differs = |slot: Slot| self.choices[slot] != other.choices[slot];
         for &slot in &components.order {
             if is_shared(slot) && !differs(slot) {
                 continue;
             }
-            for (choices, references) in
-                [(&self.choices, &self.references), (&other.choices, &other.references)]
+            for (choices, use_counts) in
+                [(&self.choices, &self.use_counts), (&other.choices, &other.use_counts)]
             {
-                for &operand in if references[slot] > 0 { problem.operands(choices[slot]) } else { &[] } {
+                for &operand in if use_counts[slot] > 0 { problem.operands(choices[slot]) } else { &[] } {
                     // If one cover copies A from B and the other B from A, changing just one is a cycle.
                     let may_reverse = components.component_of[operand] == components.component_of[slot];
                     if !is_shared(operand) || may_reverse && differs(operand) {

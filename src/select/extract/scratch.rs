@@ -5,18 +5,18 @@ use super::working::WorkingCover;
 use super::{CandidateId, Cover, Slot, Solver};
 
 /// A copy of a cover on which changes are priced and then undone.
-pub struct Trial<'p>(WorkingCover<'p>);
+pub struct ScratchCover<'p>(WorkingCover<'p>);
 
 impl Solver<'_> {
-    pub fn trial(&self, cover: &Cover) -> Trial<'_> {
+    pub fn scratch(&self, cover: &Cover) -> ScratchCover<'_> {
         let estimates = CostEstimates::new(self.problem, &self.components, &cover.phi_options);
         let mut search = WorkingCover::new(estimates, cover.choices.clone(), cover.phi_options.clone());
         search.rechoose_dead();
-        Trial(search)
+        ScratchCover(search)
     }
 }
 
-impl<'p> Trial<'p> {
+impl<'p> ScratchCover<'p> {
     pub fn candidates(&self, slot: Slot) -> &'p [CandidateId] {
         self.0.components.candidates(slot)
     }

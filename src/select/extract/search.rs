@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::estimate::Policy;
 use super::rivals::Assumption;
 use super::working::WorkingCover;
-use super::{CandidateId, Cover, Depth, Slot};
+use super::{CandidateId, Cover, SearchDepth, Slot};
 
 /// Search does not try to remove a slot with more uses than this: it seldom pays.
 const MAX_USES_TO_REMOVE: u32 = 8;
@@ -16,9 +16,9 @@ const REMATERIALIZE_REACH: u32 = 4;
 
 impl WorkingCover<'_> {
     /// Runs the passes that `depth` asks for, and returns the cover that they leave.
-    pub fn improve(mut self, depth: Depth) -> Cover {
-        self.pass(Depth::Swaps);
-        if depth == Depth::GroupMoves {
+    pub fn improve(mut self, depth: SearchDepth) -> Cover {
+        self.pass(SearchDepth::Swaps);
+        if depth == SearchDepth::GroupMoves {
             for assumption in Assumption::ALL {
                 if let Some(rival) = self.rival(assumption) {
                     self.take_patches(&rival);
@@ -30,12 +30,12 @@ impl WorkingCover<'_> {
     }
 
     /// Tries each move once on each slot, operands first, and then on each phi.
-    fn pass(&mut self, depth: Depth) {
+    fn pass(&mut self, depth: SearchDepth) {
         self.rechoose_dead();
         self.swap_each();
-        if depth == Depth::GroupMoves {
+        if depth == SearchDepth::GroupMoves {
             for &slot in &self.components.order {
-                match self.references[slot] {
+                match self.use_counts[slot] {
                     0 => self.try_sharing(slot),
                     2..=MAX_USES_TO_REMOVE => self.try_removing(slot),
                     _ => {}
@@ -59,7 +59,7 @@ impl WorkingCover<'_> {
     /// Gives each dead slot the candidate that would add least to the cover if the slot became live.
     pub fn rechoose_dead(&mut self) {
         for component in 0..self.components.count() {
-            self.estimates.choose_in(component, Policy::Marginal(&self.references), |slot, choice| {
+            self.estimates.choose_in(component, Policy::Marginal(&self.use_counts), |slot, choice| {
                 self.choices[slot] = choice
             });
         }
@@ -77,7 +77,7 @@ impl WorkingCover<'_> {
         let old = self.choices[problem.candidates[id].slot];
         // A candidate that costs no less can pay only by leaving an operand of the old one dead.
         let frees =
-            |operand: &Slot| self.references[*operand] <= 2 && !problem.operands(id).contains(operand);
+            |operand: &Slot| self.use_counts[*operand] <= 2 && !problem.operands(id).contains(operand);
         if id == old
             || problem.candidates[id].cost >= problem.candidates[old].cost
                 && !problem.operands(old).iter().any(frees)
@@ -169,7 +169,7 @@ impl WorkingCover<'_> {
                 .copied()
                 .filter(move |&id| !problem.operands(id).contains(&slot))
         };
-        if users.len() < self.references[slot] as usize
+        if users.len() < self.use_counts[slot] as usize
             || users.iter().any(|&user| others(user).next().is_none())
         {
             return false;
@@ -177,8 +177,8 @@ impl WorkingCover<'_> {
         users.dedup();
         users.into_iter().all(|user| {
             let cost_with = |id: CandidateId| {
-                let (before, sharers) = (self.mark(), self.references[slot]);
-                let cost = (self.swap(id) && self.references[slot] < sharers).then_some((self.cost, id));
+                let (before, sharers) = (self.mark(), self.use_counts[slot]);
+                let cost = (self.swap(id) && self.use_counts[slot] < sharers).then_some((self.cost, id));
                 self.undo(before);
                 cost
             };

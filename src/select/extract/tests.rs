@@ -26,8 +26,8 @@ fn random_problem(random: &mut Gen, slots: usize, phis: usize) -> Problem {
             let operands: Vec<_> = (0..below(3))
                 .map(|_| Slot::new(if below(5) == 0 { below(all) } else { below(slot.max(1)) }))
                 .collect();
-            let standing = [Standing::Scalar, Standing::Copy, Standing::Vector][below(3)];
-            problem.add(Slot::new(slot), below(20) as u32, standing, below(3) as u8, operands);
+            let kind = [CandidateKind::Scalar, CandidateKind::Copy, CandidateKind::Vector][below(3)];
+            problem.add(Slot::new(slot), below(20) as u32, kind, below(3) as u8, operands);
         }
     }
     // Each further two slots are one phi in two locations, with a copy each way.
@@ -38,8 +38,8 @@ fn random_problem(random: &mut Gen, slots: usize, phis: usize) -> Problem {
                 candidate: CandidateId::new(problem.candidates.len()),
                 inputs: vec![Slot::new(below(slots))],
             });
-            problem.add(Slot::new(here), 0, Standing::Given, 0, []);
-            problem.add(Slot::new(here), 5, Standing::Copy, 0, [Slot::new(other)]);
+            problem.add(Slot::new(here), 0, CandidateKind::Given, 0, []);
+            problem.add(Slot::new(here), 5, CandidateKind::Copy, 0, [Slot::new(other)]);
         }
         problem.phis.push(options);
     }
@@ -98,12 +98,13 @@ fn optimum(problem: &Problem, options: &[u8]) -> Option<u64> {
 fn covers_are_valid_and_exist_whenever_one_does() {
     fn property(Small(problem): Small) -> bool {
         let solver = Solver::new(&problem);
-        let improved = solver.greedy().map(|greedy| (greedy.cost, solver.improve(greedy, Depth::GroupMoves)));
+        let improved =
+            solver.greedy().map(|greedy| (greedy.cost, solver.improve(greedy, SearchDepth::GroupMoves)));
         let never_worse = improved.as_ref().is_none_or(|(before, after)| after.cost <= *before);
         let covers = [
             solver.greedy(),
-            solver.search(Depth::Swaps),
-            solver.search(Depth::GroupMoves),
+            solver.search(SearchDepth::Swaps),
+            solver.search(SearchDepth::GroupMoves),
             improved.map(|pair| pair.1),
         ];
         let exists = optimum(&problem, &[0]).is_some();
@@ -131,7 +132,7 @@ fn patches_keep_a_cover_valid_with_many_phis() {
             assert!(search.cost <= before);
             gains += u32::from(search.cost < before.min(rival.cost));
         }
-        let cover = search.improve(Depth::GroupMoves);
+        let cover = search.improve(SearchDepth::GroupMoves);
         assert_eq!(cost_of(&problem, &cover.choices, &cover.phi_options), Some(cover.cost));
         assert_eq!((problem.validate(), cover.validate(&problem)), (Ok(()), Ok(())));
     }
@@ -145,7 +146,7 @@ fn search_comes_close_to_the_optimum() {
     for _ in 0..600 {
         let Small(problem) = Small::arbitrary(&mut random);
         let solver = Solver::new(&problem);
-        if let Some(cover) = solver.search(Depth::GroupMoves) {
+        if let Some(cover) = solver.search(SearchDepth::GroupMoves) {
             found += cover.cost;
             best += optimum(&problem, &[0, 1]).unwrap();
             greedy += solver.greedy().unwrap().cost;
@@ -162,7 +163,7 @@ fn exact_equals_brute_force_and_its_bound_holds_at_any_limit() {
         let Some(start) = solver.greedy() else { return true };
         let best = optimum(&problem, &[0, 1]);
         [0, 1, 1000].into_iter().all(|limit| {
-            let (cover, bound) = solver.exact(start.clone(), limit);
+            let (cover, bound) = solver.solve_exactly(start.clone(), limit);
             cost_of(&problem, &cover.choices, &cover.phi_options) == Some(cover.cost)
                 && Some(bound) <= best
                 && (limit < 1000 || Some(cover.cost) == best && bound == cover.cost)
@@ -176,27 +177,27 @@ fn exact_equals_brute_force_and_its_bound_holds_at_any_limit() {
 fn exact_is_not_fooled_by_a_long_cycle() {
     let mut problem = Problem::new(5, 0);
     for slot in 0..3 {
-        problem.add(Slot(slot), 0, Standing::Vector, 0, [Slot((slot + 1) % 3)]);
-        problem.add(Slot(slot), 20 - slot, Standing::Scalar, 0, [Slot(3 + slot % 2)]);
+        problem.add(Slot(slot), 0, CandidateKind::Vector, 0, [Slot((slot + 1) % 3)]);
+        problem.add(Slot(slot), 20 - slot, CandidateKind::Scalar, 0, [Slot(3 + slot % 2)]);
     }
-    (3..5).for_each(|slot| problem.add(Slot(slot), 5, Standing::Scalar, 0, []));
+    (3..5).for_each(|slot| problem.add(Slot(slot), 5, CandidateKind::Scalar, 0, []));
     problem.roots.push(Slot(0));
     let solver = Solver::new(&problem);
-    let (cover, bound) = solver.exact(solver.greedy().unwrap(), 1000);
+    let (cover, bound) = solver.solve_exactly(solver.greedy().unwrap(), 1000);
     assert_eq!((cover.cost, bound), (23, 23));
 }
 
 #[test]
 fn search_makes_a_whole_in_one_step_where_that_beats_making_its_parts() {
     let (whole, parts, mut problem) = (Slot(0), [Slot(1), Slot(2)], Problem::new(3, 0));
-    problem.add(whole, 22, Standing::Vector, 1, []);
-    problem.add(whole, 2, Standing::Vector, 1, parts);
+    problem.add(whole, 22, CandidateKind::Vector, 1, []);
+    problem.add(whole, 2, CandidateKind::Vector, 1, parts);
     for part in parts {
-        problem.add(part, 16, Standing::Vector, 1, []);
-        problem.add(part, 0, Standing::Vector, 1, [whole]);
+        problem.add(part, 16, CandidateKind::Vector, 1, []);
+        problem.add(part, 0, CandidateKind::Vector, 1, [whole]);
     }
     problem.roots = parts.into();
-    assert_eq!(Solver::new(&problem).search(Depth::GroupMoves).unwrap().cost, 22);
+    assert_eq!(Solver::new(&problem).search(SearchDepth::GroupMoves).unwrap().cost, 22);
 }
 
 /// Two counters of one loop read each other, so moving either alone costs a copy more than it saves.
@@ -211,14 +212,17 @@ fn search_moves_phis_that_pay_only_together() {
                 candidate: CandidateId::new(problem.candidates.len()),
                 inputs: vec![next],
             });
-            problem.add(value, 0, Standing::Given, 0, []);
-            problem.add(value, 16, Standing::Copy, 0, [Slot(4 * phi + 1 - bank)]);
-            problem.add(next, step, Standing::Vector, 1, [value, Slot(4 * other + bank)]);
+            problem.add(value, 0, CandidateKind::Given, 0, []);
+            problem.add(value, 16, CandidateKind::Copy, 0, [Slot(4 * phi + 1 - bank)]);
+            problem.add(next, step, CandidateKind::Vector, 1, [value, Slot(4 * other + bank)]);
         }
         problem.phis.push(options);
     }
     let solver = Solver::new(&problem);
-    assert_eq!([Depth::Swaps, Depth::GroupMoves].map(|depth| solver.search(depth).unwrap().cost), [40, 30]);
+    assert_eq!(
+        [SearchDepth::Swaps, SearchDepth::GroupMoves].map(|depth| solver.search(depth).unwrap().cost),
+        [40, 30]
+    );
 }
 
 #[test]
@@ -233,12 +237,12 @@ fn a_users_extractor_must_give_a_cover() {
 
     let mut problem = Problem::new(2, 0);
     for slot in 0..2 {
-        problem.add(Slot(slot), 9, Standing::Vector, 0, []);
-        problem.add(Slot(slot), 1, Standing::Copy, 0, [Slot(1 - slot)]);
+        problem.add(Slot(slot), 9, CandidateKind::Vector, 0, []);
+        problem.add(Slot(slot), 1, CandidateKind::Copy, 0, [Slot(1 - slot)]);
     }
     problem.roots = vec![Slot(0), Slot(1)];
     let solver = Solver::new(&problem);
-    let cost = |pick| solver.consult(&Always(pick), solver.greedy().unwrap()).map(|cover| cover.cost);
+    let cost = |pick| solver.run_extractor(&Always(pick), solver.greedy().unwrap()).map(|cover| cover.cost);
     assert_eq!(cost(Some(0)).unwrap(), 18);
     assert!(cost(Some(1)).unwrap_err().to_string().contains("depends on itself"));
     assert!(
@@ -260,7 +264,7 @@ fn the_manuals_example_is_true() {
         problem.expected_uses[own] = uses.parse().unwrap();
         for (call, cost) in [first, second].into_iter().filter_map(|cell| cell.split_once("`: ")) {
             let operands = call.split([' ', ',']).filter_map(slot);
-            problem.add(own, cost.parse().unwrap(), Standing::Vector, 1, operands);
+            problem.add(own, cost.parse().unwrap(), CandidateKind::Vector, 1, operands);
         }
     }
     problem.roots = ["x", "y", "z", "w", "u", "v"].into_iter().filter_map(slot).collect();
@@ -270,18 +274,18 @@ fn the_manuals_example_is_true() {
     working.swap_each();
     let rival = working.rival(rivals::Assumption::UnusedShared).unwrap();
     working.take_patches(&rival);
-    let (exact, bound) = solver.exact(solver.tree().unwrap(), 1000);
-    assert_eq!([bound, solver.search(Depth::GroupMoves).unwrap().cost], [exact.cost; 2]);
+    let (exact, bound) = solver.solve_exactly(solver.tree().unwrap(), 1000);
+    assert_eq!([bound, solver.search(SearchDepth::GroupMoves).unwrap().cost], [exact.cost; 2]);
     for (method, cover) in [
         ("tree costs", solver.tree().unwrap()),
         ("area flow", solver.area_flow().unwrap()),
-        ("swaps", solver.search(Depth::Swaps).unwrap()),
+        ("swaps", solver.search(SearchDepth::Swaps).unwrap()),
         ("the third rival", rival),
         ("swaps and its patch", working.finish()),
         ("exact", exact),
     ] {
         let [first, second, third] = [0, 3, 6].map(|start| {
-            let live = (start..start + 3).filter(|&slot| cover.references[slot] > 0);
+            let live = (start..start + 3).filter(|&slot| cover.use_counts[slot] > 0);
             live.map(|slot| problem.candidates[cover.choices[slot]].cost).sum::<u32>()
         });
         let row = format!("| {method} | {first} | {second} | {third} | {} |", cover.cost);
@@ -294,11 +298,11 @@ fn problem_with_a_phi() -> Problem {
     let (mut problem, mut options) = (Problem::new(4, 0), Vec::new());
     for here in 0..2 {
         options.push(PhiOption { candidate: CandidateId(2 * here), inputs: vec![Slot(2)] });
-        problem.add(Slot(here), 0, Standing::Given, 0, []);
-        problem.add(Slot(here), 5, Standing::Copy, 0, [Slot(1 - here)]);
+        problem.add(Slot(here), 0, CandidateKind::Given, 0, []);
+        problem.add(Slot(here), 5, CandidateKind::Copy, 0, [Slot(1 - here)]);
     }
-    problem.add(Slot(2), 1, Standing::Scalar, 1, []);
-    problem.add(Slot(3), 2, Standing::Vector, 1, [Slot(1)]);
+    problem.add(Slot(2), 1, CandidateKind::Scalar, 1, []);
+    problem.add(Slot(3), 2, CandidateKind::Vector, 1, [Slot(1)]);
     problem.phis.push(options);
     problem.roots.push(Slot(3));
     problem
@@ -312,7 +316,9 @@ fn a_broken_problem_is_reported() {
         problem.validate().unwrap_err()
     };
     assert_eq!(problem_with_a_phi().validate(), Ok(()));
-    assert!(fault(|problem| problem.add(Slot(3), 0, Standing::Copy, 0, [Slot(4)])).contains("names slot 4"));
+    assert!(
+        fault(|problem| problem.add(Slot(3), 0, CandidateKind::Copy, 0, [Slot(4)])).contains("names slot 4")
+    );
     assert!(fault(|problem| problem.roots.push(Slot(4))).contains("root slot 4"));
     assert!(fault(|problem| problem.expected_uses[1] = 0).contains("expects no use"));
     assert!(fault(|problem| problem.phis[0].clear()).contains("has no option"));
@@ -336,6 +342,6 @@ fn a_broken_cover_is_reported() {
     assert!(fault(|cover| cover.choices[2] = CandidateId::NONE).contains("none of its candidates"));
     assert!(fault(|cover| cover.choices[2] = cover.choices[3]).contains("none of its candidates"));
     assert!(fault(|cover| cover.choices[0] = CandidateId(1)).contains("depends on itself"));
-    assert!(fault(|cover| cover.references[1] = 2).contains("1 uses, but a use count of 2"));
+    assert!(fault(|cover| cover.use_counts[1] = 2).contains("1 uses, but a use count of 2"));
     assert!(fault(|cover| cover.cost = 7).contains("cost 8, but the cover says 7"));
 }

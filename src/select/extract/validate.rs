@@ -42,7 +42,7 @@ impl Cover {
     /// are those that a count from scratch gives.
     pub fn validate(&self, problem: &Problem) -> Result<(), String> {
         let slots = problem.slot_count();
-        if (self.choices.len(), self.references.len(), self.phi_options.len())
+        if (self.choices.len(), self.use_counts.len(), self.phi_options.len())
             != (slots, slots, problem.phis.len())
         {
             return Err("the cover and the problem differ in their numbers of slots or phis".to_owned());
@@ -53,7 +53,7 @@ impl Cover {
             }
             for (_, option) in (0..).zip(options).filter(|(position, _)| *position != taken) {
                 let slot = problem.candidates[option.candidate].slot;
-                if self.references[slot] > 0 && self.choices[slot] == option.candidate {
+                if self.use_counts[slot] > 0 && self.choices[slot] == option.candidate {
                     return Err(format!("slot {} has phi {phi} by an option that is not taken", slot.0));
                 }
             }
@@ -65,8 +65,8 @@ impl Cover {
             cost += u64::from(problem.candidates[self.choices[slot]].cost);
             problem.operands(self.choices[slot]).iter().for_each(|&operand| uses[operand] += 1);
         }
-        if let Some(slot) = (0..slots).find(|&slot| uses[slot] != self.references[slot]) {
-            let (actual, recorded) = (uses[slot], self.references[slot]);
+        if let Some(slot) = (0..slots).find(|&slot| uses[slot] != self.use_counts[slot]) {
+            let (actual, recorded) = (uses[slot], self.use_counts[slot]);
             return Err(format!("slot {slot} has {actual} uses, but a use count of {recorded}"));
         }
         if cost != self.cost {

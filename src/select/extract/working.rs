@@ -18,7 +18,7 @@ pub struct WorkingCover<'p> {
     pub components: &'p Components,
     pub estimates: CostEstimates<'p>,
     pub choices: Vec<CandidateId>,
-    pub references: Vec<u32>,
+    pub use_counts: Vec<u32>,
     pub phi_options: Vec<u8>,
     pub cost: u64,
     log: Vec<Change>,
@@ -44,13 +44,13 @@ impl<'p> WorkingCover<'p> {
     pub fn new(estimates: CostEstimates<'p>, choices: Vec<CandidateId>, phi_options: Vec<u8>) -> Self {
         let (problem, components) = (estimates.problem, estimates.components);
         let roots: Vec<_> = problem.all_roots(&phi_options).collect();
-        let references = vec![0; choices.len()];
+        let use_counts = vec![0; choices.len()];
         let mut search = Self {
             problem,
             components,
             estimates,
             choices,
-            references,
+            use_counts,
             phi_options,
             cost: 0,
             log: Vec::new(),
@@ -76,14 +76,14 @@ impl<'p> WorkingCover<'p> {
     pub fn finish(self) -> Cover {
         Cover {
             choices: self.choices,
-            references: self.references,
+            use_counts: self.use_counts,
             phi_options: self.phi_options,
             cost: self.cost,
         }
     }
 
     pub fn is_live(&self, slot: Slot) -> bool {
-        self.references[slot] > 0
+        self.use_counts[slot] > 0
     }
 
     pub fn mark(&self) -> Mark {
@@ -99,8 +99,8 @@ impl<'p> WorkingCover<'p> {
     pub fn undo(&mut self, mark: Mark) {
         for change in self.log.drain(mark.changes..).rev() {
             match change {
-                Change::Referenced(slot) => self.references[slot] -= 1,
-                Change::Released(slot) => self.references[slot] += 1,
+                Change::Referenced(slot) => self.use_counts[slot] -= 1,
+                Change::Released(slot) => self.use_counts[slot] += 1,
                 Change::ChoiceWas(slot, choice) => self.choices[slot] = choice,
             }
         }
@@ -135,7 +135,7 @@ impl<'p> WorkingCover<'p> {
         let mut next = slots;
         loop {
             for &slot in next {
-                let count = &mut self.references[slot];
+                let count = &mut self.use_counts[slot];
                 *count = if ADD { *count + 1 } else { *count - 1 };
                 self.log.push(if ADD { Change::Referenced(slot) } else { Change::Released(slot) });
                 if *count == u32::from(ADD) {

@@ -5,7 +5,7 @@ use super::fields::write_function;
 use super::function::{self, Observer};
 use super::stats::{FunctionStats, Stage};
 use super::suitability::{ALREADY_SELECTED, already_selected, check_is_input_for, has_ir, looks_selected};
-use super::tuning::Machine;
+use super::tuning::Processor;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{Document, Fields, IrEdits, IrModule};
 use crate::select::import::remove_unreachable_blocks;
@@ -23,17 +23,17 @@ impl Selector {
         &self,
         document: &Document<'a>,
         module: &IrModule<'a>,
-        machine: &Machine,
+        processor: &Processor,
         observer: Observer<'_>,
     ) -> Result<(Written, FunctionStats)> {
         let mut stats = FunctionStats::default();
         let fields = stats.times.measure(Stage::Read, || document.fields());
         stats.name = fields.required_name().map_err(|error| error.at_line(document.line))?;
         let _span = tracing::info_span!("function", name = stats.name).entered();
-        let text = check_is_input_for(machine, &fields, module.function(&stats.name)).and_then(|()| {
+        let text = check_is_input_for(processor, &fields, module.function(&stats.name)).and_then(|()| {
             let selected = match self.rejected.get(&stats.name) {
                 Some(reason) => Err(Error::unsupported(reason)),
-                None => self.select_fields(&fields, module, machine, &mut stats, observer),
+                None => self.select_fields(&fields, module, processor, &mut stats, observer),
             };
             match selected {
                 Err(refusal)
@@ -54,7 +54,7 @@ impl Selector {
         &self,
         fields: &Fields<'a>,
         module: &IrModule<'a>,
-        machine: &Machine,
+        processor: &Processor,
         stats: &mut FunctionStats,
         observer: Observer<'_>,
     ) -> Result<Written> {
@@ -67,17 +67,17 @@ impl Selector {
         let body = stats.times.measure(Stage::Read, || fields.body())?;
         let ir = module.function(&stats.name);
         let source = Source { module, ir, fields, body: &body };
-        let tables = self.tables(machine, machine.target.variants(source))?;
+        let tables = self.tables(processor, processor.target.variants(source))?;
         let looks_selected = looks_selected(&body);
         let explain = |error| if looks_selected { already_selected() } else { error };
 
         raised =
-            stats.times.measure(Stage::Read, || machine.target.raise(source, &tables)).map_err(explain)?;
+            stats.times.measure(Stage::Read, || processor.target.raise(source, &tables)).map_err(explain)?;
         let mut body = raised.as_ref().map_or(Ok(body), |listing| listing.body())?;
         remove_unreachable_blocks(&mut body).map_err(explain)?;
-        body.split_after(|instr| machine.target.ends_block(instr));
+        body.split_after(|instr| processor.target.ends_block(instr));
         let source = Source { module, ir, fields, body: &body };
-        let mut lowering = machine.target.lowering(source, &tables)?;
+        let mut lowering = processor.target.lowering(source, &tables)?;
         let text = function::select(source, &tables, &mut *lowering, &self.method, stats, observer)
             .map_err(explain)?;
 

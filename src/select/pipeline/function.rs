@@ -12,7 +12,7 @@ use crate::select::extract::{Cover, Solver};
 use crate::select::import::{Lowering, cannot_select, import};
 use crate::select::ssa::{Cfg, Function};
 use crate::select::target::Source;
-use crate::select::tile::{BlockTiling, Linked, blame};
+use crate::select::tile::{BlockTiling, LinkedProblem, first_unselectable};
 
 /// A function with its cover, and the history of how that came about.
 #[derive(Clone, Copy)]
@@ -105,8 +105,8 @@ impl Pipeline<'_> {
         self.finish(&blocks, &legalized, &cover, stats, observer)
     }
 
-    fn link<'l>(&self, tilings: &'l [BlockTiling]) -> Linked<'l> {
-        let mut linked = Linked::new(tilings, self.function, self.cfg, self.tables);
+    fn link<'l>(&self, tilings: &'l [BlockTiling]) -> LinkedProblem<'l> {
+        let mut linked = LinkedProblem::new(tilings, self.function, self.cfg, self.tables);
         if self.method.has_per_lane_booleans {
             linked.prefer_lane_masks(self.tables);
         }
@@ -117,7 +117,7 @@ impl Pipeline<'_> {
     fn finish(
         &self,
         blocks: &BlockGraphs<'_>,
-        linked: &Linked<'_>,
+        linked: &LinkedProblem<'_>,
         cover: &Cover,
         stats: &mut FunctionStats,
         observer: Observer<'_>,
@@ -155,9 +155,9 @@ impl Pipeline<'_> {
     }
 
     /// The error for a function that has no cover. It names the operation that no tile covers.
-    fn refusal(&self, linked: &Linked<'_>) -> Error {
-        let Some(value) =
-            blame(linked, self.function, self.cfg, self.tables).map(|value| &self.function[value])
+    fn refusal(&self, linked: &LinkedProblem<'_>) -> Error {
+        let Some(value) = first_unselectable(linked, self.function, self.cfg, self.tables)
+            .map(|value| &self.function[value])
         else {
             return cannot_select("an input of a G_PHI", self.tables);
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::checkpoint::PrintAfter;
 use super::stats::{FunctionStats, Stage};
 use crate::error::Result;
-use crate::select::extract::{Cover, Depth, Extractor, Solver};
+use crate::select::extract::{Cover, Extractor, SearchDepth, Solver};
 
 /// How instructions are chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -69,7 +69,7 @@ impl Method {
             Extraction::Flow => Ok(solver.area_flow()),
             Extraction::Search => Ok(solver.search(self.depth())),
             Extraction::Custom(extractor) => {
-                solver.search(self.depth()).map(|cover| solver.consult(&**extractor, cover)).transpose()
+                solver.search(self.depth()).map(|cover| solver.run_extractor(&**extractor, cover)).transpose()
             }
         }
     }
@@ -96,13 +96,13 @@ impl Method {
             return cover;
         }
         let limit = self.exact_limit.unwrap_or(DEFAULT_EXACT_LIMIT);
-        let (cover, bound) = stats.times.measure(Stage::Extract, || solver.exact(cover, limit));
+        let (cover, bound) = stats.times.measure(Stage::Extract, || solver.solve_exactly(cover, limit));
         stats.figures.lower_bound = Some(bound);
         cover
     }
 
-    fn depth(&self) -> Depth {
-        if self.effort == Effort::Fast { Depth::Swaps } else { Depth::GroupMoves }
+    fn depth(&self) -> SearchDepth {
+        if self.effort == Effort::Fast { SearchDepth::Swaps } else { SearchDepth::GroupMoves }
     }
 }
 

@@ -33,7 +33,7 @@ use document::Written;
 use function::Observer;
 use method::Method;
 use stats::{Stats, Times};
-use tuning::{Machine, Tuning};
+use tuning::{Processor, Tuning};
 
 /// Turns generic MIR into selected MIR. It loads each processor's rules once, so reuse or clone it.
 ///
@@ -150,7 +150,7 @@ impl Selector {
     /// Adds a rule file after the built-in ones. Errors call it `name`.
     #[must_use]
     pub fn with_rules(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.tuning.change().rules.push(lang::Source { name: name.into(), text: text.into().into() });
+        self.tuning.change().rules.push(lang::SourceFile { name: name.into(), text: text.into().into() });
         self
     }
 
@@ -177,7 +177,7 @@ impl Selector {
 
     /// Adds a file of costs, after every rule file.
     pub(crate) fn with_costs(mut self, name: &str, text: &str) -> Self {
-        self.tuning.change().costs.push(lang::Source { name: name.into(), text: text.to_owned().into() });
+        self.tuning.change().costs.push(lang::SourceFile { name: name.into(), text: text.to_owned().into() });
         self
     }
 
@@ -220,15 +220,15 @@ impl Selector {
     ) -> Result<(Selection, Vec<T>)> {
         let span = tracing::info_span!("select", file = name);
         let _entered = span.enter();
-        let machine = self.machine(&module.ir).map_err(|error| error.in_file(name, text))?;
+        let processor = self.processor(&module.ir).map_err(|error| error.in_file(name, text))?;
         // Loading here reports a mistake in the rules once, and not for each function.
-        let tables = times.measure(Stage::Load, || self.tables(&machine, Vec::new()))?;
+        let tables = times.measure(Stage::Load, || self.tables(&processor, Vec::new()))?;
 
         let select = |document: &Document<'_>| {
             let mut seen = None;
             let mut observe = |solved: Solved<'_, '_>| seen = inspect.map(|inspect| inspect(solved));
             let observer: Observer<'_> = if inspect.is_some() { Some(&mut observe) } else { None };
-            let selected = span.in_scope(|| self.select_document(document, &module.ir, &machine, observer));
+            let selected = span.in_scope(|| self.select_document(document, &module.ir, &processor, observer));
             (selected, seen)
         };
         let (results, seen): (Vec<_>, Vec<_>) =
@@ -245,7 +245,7 @@ impl Selector {
         });
         let mut mir =
             times.measure(Stage::Write, || pieces.chain([module.trailer]).collect::<Vec<_>>().concat());
-        if machine.target.uses_llc() {
+        if processor.target.uses_llc() {
             let documents = functions.iter().zip(&module.functions).zip(&written);
             let documents = documents.map(|((function, document), written)| MachineFunction {
                 name: &function.name,
@@ -254,33 +254,34 @@ impl Selector {
             });
             times.measure(Stage::Write, || edit_ir(&mut mir, &module.ir, &documents.collect::<Vec<_>>()));
         }
-        let llc_options = machine.target.llc_options(LlcRun::AfterSelection, &tables);
+        let llc_options = processor.target.llc_options(LlcRun::AfterSelection, &tables);
         let selection =
-            Selection { mir, llc_options, stats: Stats::new(machine.cpu, self, functions, times) };
+            Selection { mir, llc_options, stats: Stats::new(processor.cpu, self, functions, times) };
         Ok((selection, seen.into_iter().flatten().collect()))
     }
 
     /// The tables and the modes that apply to one function.
     pub(crate) fn tables_for(&self, source: Source<'_, '_>) -> Result<(Arc<Tables>, lang::Modes)> {
-        let machine = self.machine(source.module)?;
-        let tables = self.tuning.tables(&machine, machine.target.variants(source))?;
-        let modes = machine.target.lowering(source, &tables)?.modes();
+        let processor = self.processor(source.module)?;
+        let tables = self.tuning.tables(&processor, processor.target.variants(source))?;
+        let modes = processor.target.lowering(source, &tables)?.modes();
         Ok((tables, modes))
     }
 
-    pub(crate) fn added_rules(&self) -> &[lang::Source] {
+    pub(crate) fn added_rules(&self) -> &[lang::SourceFile] {
         &self.tuning.rules
     }
 
     /// The tables for the functions of `module` that turn on no variant of their own.
     pub(crate) fn plain_tables(&self, module: &IrModule<'_>) -> Result<Arc<Tables>> {
-        self.tables(&self.machine(module)?, Vec::new())
+        self.tables(&self.processor(module)?, Vec::new())
     }
 
     /// The tables with `variants` on, and the strategy's.
-    fn tables(&self, machine: &Machine, mut variants: Vec<&'static str>) -> Result<Arc<Tables>> {
-        variants.extend(machine.target.greedy_variant().filter(|_| self.method.strategy == Strategy::Greedy));
-        self.tuning.tables(machine, variants)
+    fn tables(&self, processor: &Processor, mut variants: Vec<&'static str>) -> Result<Arc<Tables>> {
+        variants
+            .extend(processor.target.greedy_variant().filter(|_| self.method.strategy == Strategy::Greedy));
+        self.tuning.tables(processor, variants)
     }
 
     /// Loads the rules before there is any input, if the processor is known. `select` reports any mistake.
@@ -288,9 +289,9 @@ impl Selector {
         _ = self.plain_tables(&IrModule::default());
     }
 
-    fn machine(&self, module: &IrModule<'_>) -> Result<Machine> {
+    fn processor(&self, module: &IrModule<'_>) -> Result<Processor> {
         let (cpu, target) = target::choose_processor(self.cpu.as_deref(), module)?;
-        Ok(Machine { cpu: cpu.to_owned(), target })
+        Ok(Processor { cpu: cpu.to_owned(), target })
     }
 }
 

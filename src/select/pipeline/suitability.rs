@@ -1,6 +1,6 @@
 //! Whether a function is input for this selector at all, and whether llc could select it in eggsel's place.
 
-use super::tuning::Machine;
+use super::tuning::Processor;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{Fields, IrFunction, IrModule};
 use crate::machine::{Body, Instr, Label};
@@ -9,7 +9,7 @@ pub const ALREADY_SELECTED: &str = "the input is already selected";
 
 /// Refuses what llc's selector could not compile either: selected code, and code for another processor.
 pub fn check_is_input_for(
-    machine: &Machine,
+    processor: &Processor,
     fields: &Fields<'_>,
     ir: Option<IrFunction<'_, '_>>,
 ) -> Result<()> {
@@ -17,8 +17,8 @@ pub fn check_is_input_for(
         return Err(already_selected());
     }
     match ir.and_then(|ir| ir.attribute("target-cpu")) {
-        Some(own) if own != machine.cpu && machine.target.uses_llc() => {
-            Err(Error::invalid(format!("the input was written for {own}, not {}", machine.cpu)).help(
+        Some(own) if own != processor.cpu && processor.target.uses_llc() => {
+            Err(Error::invalid(format!("the input was written for {own}, not {}", processor.cpu)).help(
                 "its arguments, its wave size and its `target-cpu` attribute depend on that; write it again for one processor",
             ))
         }

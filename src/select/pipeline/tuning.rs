@@ -5,7 +5,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::rules::lang::{self, Names, Source, TableCache, Tables};
+use crate::rules::lang::{self, Names, SourceFile, TableCache, Tables};
 use crate::select::target::{self, Target};
 
 /// What the built-in costs stand for.
@@ -43,8 +43,8 @@ impl<F: Fn(&str, u16) -> u16 + Send + Sync + RefUnwindSafe> CostModel for F {
 #[derive(Clone, Default)]
 pub struct Tuning {
     pub objective: Objective,
-    pub rules: Vec<Source>,
-    pub costs: Vec<Source>,
+    pub rules: Vec<SourceFile>,
+    pub costs: Vec<SourceFile>,
     pub disabled: Vec<String>,
     pub model: Option<Arc<dyn CostModel>>,
     /// Shared by clones, until one of them is changed.
@@ -52,7 +52,7 @@ pub struct Tuning {
 }
 
 #[derive(Clone)]
-pub struct Machine {
+pub struct Processor {
     pub cpu: String,
     pub target: &'static dyn Target,
 }
@@ -63,15 +63,15 @@ impl Tuning {
         self
     }
 
-    pub fn tables(&self, machine: &Machine, variants: Vec<&'static str>) -> Result<Arc<Tables>> {
-        self.loaded.get(&machine.cpu, &variants, || self.load(machine, &variants))
+    pub fn tables(&self, processor: &Processor, variants: Vec<&'static str>) -> Result<Arc<Tables>> {
+        self.loaded.get(&processor.cpu, &variants, || self.load(processor, &variants))
     }
 
-    fn load(&self, machine: &Machine, variants: &[&str]) -> Result<Tables> {
-        let (target, is_for_size) = (machine.target.name(), self.objective == Objective::Size);
-        let sizes = is_for_size.then(|| Source::sizes(target));
+    fn load(&self, processor: &Processor, variants: &[&str]) -> Result<Tables> {
+        let (target, is_for_size) = (processor.target.name(), self.objective == Objective::Size);
+        let sizes = is_for_size.then(|| SourceFile::sizes(target));
         let extra: Vec<_> = sizes.into_iter().chain(self.rules.iter().chain(&self.costs).cloned()).collect();
-        let mut tables = lang::load(target, &machine.cpu, variants, &extra)?;
+        let mut tables = lang::load(target, &processor.cpu, variants, &extra)?;
         if let Some(model) = &self.model {
             for instruction in &mut tables.instructions {
                 instruction.cost = model.cost(&instruction.name, instruction.cost as u16).into();

@@ -42,18 +42,6 @@ index_type! {
     ValueId
 }
 
-impl From<usize> for ValueId {
-    fn from(index: usize) -> Self {
-        Self::new(index)
-    }
-}
-
-impl From<ValueId> for usize {
-    fn from(value: ValueId) -> Self {
-        value.index()
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Function<'a> {
     pub values: Vec<Value>,

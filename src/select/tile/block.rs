@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::operands::OperandChoice;
-use super::{Arg, BlockTiling, Candidate, NO_SLOT, Recipe, SlotKey};
+use super::{Arg, BlockCandidate, BlockTiling, NO_SLOT, Recipe, SlotKey};
 use crate::rules::lang::{Bindings, Holder, InstructionId, LocationId, Modes, Tables};
 use crate::rules::rewrite::{Root, match_node, match_value};
 use crate::rules::term::{ClassId, Facts, Flags, Graph, Op};
@@ -159,7 +159,7 @@ impl Tiler<'_> {
         first_arg: usize,
     ) {
         let (slot, args) = (self.slot(class, location), first_arg as u32..self.tiling.args.len() as u32);
-        self.tiling.candidates.push(Candidate { slot, cost, recipe, size, args });
+        self.tiling.candidates.push(BlockCandidate { slot, cost, recipe, size, args });
         self.filled |= 1 << location.0;
     }
 
@@ -270,8 +270,8 @@ impl Tiler<'_> {
             let argument = tiling.args.len() as u32;
             tiling.args.push(Arg { holder: Holder::Location(LocationId::EFFECT), form: 0, source: tuple });
             for member in group {
-                let Candidate { slot, size, .. } = tiling.candidates[member.candidates.start];
-                tiling.candidates.push(Candidate {
+                let BlockCandidate { slot, size, .. } = tiling.candidates[member.candidates.start];
+                tiling.candidates.push(BlockCandidate {
                     slot,
                     cost: 0,
                     recipe: Recipe::Result(member.result),

@@ -1,6 +1,6 @@
 //! What extraction is told about costs: the weight of loops, and how many uses each slot may expect.
 
-use super::{BlockTiling, Candidate, Linked, Recipe};
+use super::{BlockCandidate, BlockTiling, LinkedProblem, Recipe};
 use crate::rules::lang::Tables;
 use crate::rules::term::Graph;
 use crate::select::ssa::{BlockId, Cfg, Function, Step, ValueId};
@@ -17,7 +17,7 @@ pub(super) fn block_weight(block: BlockId, cfg: &Cfg, tables: &Tables) -> u32 {
 
 impl BlockTiling {
     /// Returns the cost of `candidate` in a block of this `weight`.
-    pub(super) fn weighted_cost(&self, candidate: &Candidate, weight: u32) -> u32 {
+    pub(super) fn weighted_cost(&self, candidate: &BlockCandidate, weight: u32) -> u32 {
         let is_given = matches!(candidate.recipe, Recipe::Given(_) | Recipe::LiveIn(_));
         // Later passes hoist a constant out of its loops.
         let is_constant = self.graph.facts(self.slots[candidate.slot as usize].class).constant().is_some();
@@ -25,7 +25,7 @@ impl BlockTiling {
     }
 }
 
-impl Linked<'_> {
+impl LinkedProblem<'_> {
     /// Sets each slot's expected uses to the use count of its value in the input.
     pub(super) fn estimate_uses(&mut self, function: &Function<'_>) {
         let mut uses = vec![0u16; function.values.len()];

@@ -1,26 +1,26 @@
 //! What the greedy selector goes by in place of cost: the kind of each candidate, and a policy for booleans.
 
-use super::{BlockTiling, Candidate, Linked, Recipe};
+use super::{BlockCandidate, BlockTiling, LinkedProblem, Recipe};
 use crate::rules::lang::{Encoding, Holder, LocationId, Shape, Tables};
-use crate::select::extract::{CandidateId, Standing};
+use crate::select::extract::{CandidateId, CandidateKind};
 
 impl BlockTiling {
     /// Classifies `candidate` by its recipe and its location.
-    pub(super) fn kind_of(&self, candidate: &Candidate, tables: &Tables) -> Standing {
+    pub(super) fn kind_of(&self, candidate: &BlockCandidate, tables: &Tables) -> CandidateKind {
         let location = self.slots[candidate.slot as usize].location;
         match candidate.recipe {
-            Recipe::Given(_) | Recipe::LiveIn(_) => Standing::Given,
+            Recipe::Given(_) | Recipe::LiveIn(_) => CandidateKind::Given,
             // Only a copy has a bare variable for its pattern.
             Recipe::Tile(tile) if tables.tiles[tile as usize].pattern.terms[0].shape == Shape::Any => {
-                Standing::Copy
+                CandidateKind::Copy
             }
-            _ if location.is_some_and(|location| tables[location].uniform) => Standing::Scalar,
-            _ => Standing::Vector,
+            _ if location.is_some_and(|location| tables[location].uniform) => CandidateKind::Scalar,
+            _ => CandidateKind::Vector,
         }
     }
 }
 
-impl Linked<'_> {
+impl LinkedProblem<'_> {
     /// Makes the greedy selector keep all booleans in lane masks, uniform or not, and read one from a scalar
     /// register only as a last resort. Flags are exempt: a scalar comparison still feeds a select or a branch
     /// directly.
@@ -39,7 +39,7 @@ impl Linked<'_> {
             if matches!(candidate.recipe, Recipe::Tile(_))
                 && holders.any(|holder| matches!(holder, Holder::Location(location) if is_avoided(location)))
             {
-                self.problem.candidates[id].standing = Standing::Avoided;
+                self.problem.candidates[id].kind = CandidateKind::Avoided;
             }
         }
         for (options, (_, _, locations)) in self.problem.phis.iter_mut().zip(&mut self.phis) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::block::phi_locations;
 use super::cost::block_weight;
-use super::{BlockTiling, Candidate, Recipe, SlotKey};
+use super::{BlockCandidate, BlockTiling, Recipe, SlotKey};
 use crate::rules::lang::{LocationId, Tables};
 use crate::rules::term::Graph;
 use crate::select::extract::{CandidateId, PhiOption, Problem, Slot};
@@ -15,7 +15,7 @@ use crate::select::ssa::{BlockId, Cfg, Function};
 pub(super) const MISSING: Slot = Slot(0);
 
 /// The cover problem of a function, and the way back from its slots and candidates to those of each block.
-pub struct Linked<'l> {
+pub struct LinkedProblem<'l> {
     pub blocks: &'l [BlockTiling],
     pub problem: Problem,
     /// For each of the problem's phis: its block, its position there, and the location of each option.
@@ -25,7 +25,7 @@ pub struct Linked<'l> {
     first_candidates: Vec<u32>,
 }
 
-impl<'l> Linked<'l> {
+impl<'l> LinkedProblem<'l> {
     pub fn new(blocks: &'l [BlockTiling], function: &Function<'_>, cfg: &Cfg, tables: &Tables) -> Self {
         let starts = |first: u32, count: fn(&BlockTiling) -> usize| {
             let ends = blocks.iter().scan(first, move |end, block| {
@@ -65,7 +65,7 @@ impl<'l> Linked<'l> {
     }
 
     /// Returns what the problem's candidate `id` is in `block`, which must be its own.
-    pub fn candidate(&self, block: BlockId, id: CandidateId) -> &'l Candidate {
+    pub fn candidate(&self, block: BlockId, id: CandidateId) -> &'l BlockCandidate {
         &self.blocks[block.index()].candidates[(id.0 - self.first_candidates[block]) as usize]
     }
 
@@ -84,9 +84,8 @@ impl<'l> Linked<'l> {
                 .iter()
                 .filter_map(|arg| Some(Slot(first + arg.slot()?)))
                 .chain(live_in);
-            let (cost, standing) =
-                (tiling.weighted_cost(candidate, weight), tiling.kind_of(candidate, tables));
-            self.problem.add(Slot(first + candidate.slot), cost, standing, candidate.size, operands);
+            let (cost, kind) = (tiling.weighted_cost(candidate, weight), tiling.kind_of(candidate, tables));
+            self.problem.add(Slot(first + candidate.slot), cost, kind, candidate.size, operands);
         }
     }
 

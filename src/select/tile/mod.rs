@@ -23,16 +23,16 @@ use crate::rules::term::ClassId;
 use crate::select::egraph::Snapshot;
 
 pub use block::tile_block;
-pub use link::Linked;
-pub use unselectable::blame;
+pub use link::LinkedProblem;
+pub use unselectable::first_unselectable;
 
-/// The slots and candidates of one block. Here a slot is a plain index into `slots`; [`Linked`] numbers them
+/// The slots and candidates of one block. Here a slot is a plain index into `slots`; [`LinkedProblem`] numbers them
 /// across the function.
 #[derive(Debug, Default)]
 pub struct BlockTiling {
     pub graph: Snapshot,
     pub slots: Vec<SlotKey>,
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<BlockCandidate>,
     /// The arguments of all candidates, each of which has a range of them.
     args: Vec<Arg>,
     /// By class: whether a root or a candidate needs it.
@@ -53,7 +53,7 @@ pub struct SlotKey {
 
 /// One way to fill a slot of a block.
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub struct BlockCandidate {
     /// An index into [`BlockTiling::slots`].
     pub slot: u32,
     /// Not yet weighted by the loops around the block.
@@ -102,7 +102,7 @@ impl Arg {
 }
 
 impl BlockTiling {
-    pub fn args(&self, candidate: &Candidate) -> &[Arg] {
+    pub fn args(&self, candidate: &BlockCandidate) -> &[Arg] {
         &self.args[candidate.args.start as usize..candidate.args.end as usize]
     }
 

@@ -6,12 +6,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use super::{Arg, BlockTiling, Linked, Recipe};
+use super::{Arg, BlockTiling, LinkedProblem, Recipe};
 use crate::rules::lang::{Holder, Tables};
 use crate::select::extract::{CandidateId, Cover, Slot, feasible_slots};
 use crate::select::ssa::BlockId;
 
-impl Linked<'_> {
+impl LinkedProblem<'_> {
     /// Returns each slot with its candidates, cheapest first. Those that differ only in their operands share a
     /// line. What no cover could choose, because it or an operand cannot be computed, is left out.
     pub fn print(&self, tables: &Tables) -> String {

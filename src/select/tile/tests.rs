@@ -115,9 +115,9 @@ fn a_broken_tiling_is_reported() {
 
 #[test]
 fn a_broken_link_is_reported() {
-    let fault = |damage: fn(&mut Linked<'_>)| {
+    let fault = |damage: fn(&mut LinkedProblem<'_>)| {
         inspect(LOOP, |Selected { function, cfg, linked, tables, .. }| {
-            let mut linked = Linked::new(linked.blocks, function, cfg, tables);
+            let mut linked = LinkedProblem::new(linked.blocks, function, cfg, tables);
             damage(&mut linked);
             linked.validate(tables).unwrap_err()
         })

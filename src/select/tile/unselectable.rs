@@ -1,13 +1,18 @@
 //! Finds the value to report when a function has no cover.
 
-use super::Linked;
+use super::LinkedProblem;
 use crate::rules::lang::{LocationId, Tables};
 use crate::select::extract::feasible_slots;
 use crate::select::ssa::{BlockId, Cfg, Function, Step, ValueId};
 
 /// Returns the first SSA value that is needed and cannot be computed: in any location, or in the one that a
 /// step demands. Returns `None` if the fault is in a phi's input.
-pub fn blame(linked: &Linked<'_>, function: &Function<'_>, cfg: &Cfg, tables: &Tables) -> Option<ValueId> {
+pub fn first_unselectable(
+    linked: &LinkedProblem<'_>,
+    function: &Function<'_>,
+    cfg: &Cfg,
+    tables: &Tables,
+) -> Option<ValueId> {
     let feasible = feasible_slots(&linked.problem);
     let is_feasible = |block: BlockId, value: ValueId, location: LocationId| {
         feasible[linked.slot_of(block, value, location)]

@@ -1,12 +1,12 @@
 //! Checks the invariants of the candidates, and of the problem that links them, in linear time.
 
 use super::link::MISSING;
-use super::{Arg, BlockTiling, Candidate, Linked, Recipe, SlotKey};
+use super::{Arg, BlockCandidate, BlockTiling, LinkedProblem, Recipe, SlotKey};
 use crate::rules::lang::{Holder, LocationId, Tables};
 use crate::rules::term::Graph;
 use crate::select::extract::{CandidateId, Slot};
 
-impl Linked<'_> {
+impl LinkedProblem<'_> {
     /// Checks each block's candidates, the problem by itself, and that a value stays in one location on
     /// its way through a live-in or a phi.
     pub fn validate(&self, tables: &Tables) -> Result<(), String> {
@@ -72,7 +72,7 @@ impl BlockTiling {
 
     fn validate_candidate(
         &self,
-        candidate: &Candidate,
+        candidate: &BlockCandidate,
         key: SlotKey,
         tables: &Tables,
     ) -> Result<(), &'static str> {

@@ -10,7 +10,7 @@ use super::{FORMAT_VERSION, Journal, Row, RuleUse, Variant, VariantKind};
 use crate::compile::{Driver, GenericFile, Input, Measured, processor_of};
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrModule;
-use crate::rules::lang::{Source, Tables};
+use crate::rules::lang::{SourceFile, Tables};
 use crate::select::target;
 use crate::study::catching_panics;
 use crate::study::explain::{self, Usage};
@@ -119,7 +119,7 @@ impl<'f> CorpusFile<'f> {
         if let (VariantKind::Own(selector), Ok(_)) = (kind, &self.cpu) {
             digest.update(format!("{:?}", (&*BUILD, self.driver.llc().is_ok(), selector)));
             let tables = self.tables(selector)?;
-            let sources = tables.files.iter().filter_map(|file| Source::builtin(file));
+            let sources = tables.files.iter().filter_map(|file| SourceFile::builtin(file));
             sources.for_each(|source| digest.update(source.text.as_bytes()));
         }
         Ok(digest.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect())

@@ -36,7 +36,7 @@ pub fn draw(Solved { selected, body, stats, .. }: Solved<'_, '_>, block: BlockId
         let slot = selected.linked.slot(block, local);
         let is_possible = key.location.is_some() && selected.cover.choices[slot] != CandidateId::NONE;
         slots[usize::from(key.class)]
-            .extend((is_possible || selected.cover.references[slot] > 0).then_some(slot));
+            .extend((is_possible || selected.cover.use_counts[slot] > 0).then_some(slot));
     }
     let drawing = Drawing { selected, block, tiling, slots };
     let title = format!("{}, {}", stats.name, body.blocks[block].label);
@@ -67,7 +67,7 @@ impl Drawing<'_> {
     }
 
     fn is_live(&self, slot: Slot) -> bool {
-        self.selected.cover.references[slot] > 0
+        self.selected.cover.use_counts[slot] > 0
     }
 
     /// A constant, an access or a symbol that needs no register is written in the nodes that use it.

@@ -8,7 +8,7 @@ use crate::select::extract::Solver;
 
 /// That format cannot tie a phi's location to its inputs', so each phi stays where the cover has it.
 pub fn export(selected: Selected<'_>) -> String {
-    let problem = Solver::new(&selected.linked.problem).plain(selected.cover);
+    let problem = Solver::new(&selected.linked.problem).with_fixed_phis(selected.cover);
     let class = |slot: usize| ClassId::from(slot.to_string());
     let node = |slot: usize, position: usize| NodeId::from(format!("{slot}.{position}"));
     let mut graph = EGraph::default();

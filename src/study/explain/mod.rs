@@ -11,7 +11,7 @@ use crate::rules::term::{Graph, sign_extend};
 use crate::select::emit::Selected;
 use crate::select::extract::{CandidateId, Slot};
 use crate::select::ssa::BlockId;
-use crate::select::tile::{Arg, BlockTiling, Candidate, Recipe, SlotKey};
+use crate::select::tile::{Arg, BlockCandidate, BlockTiling, Recipe, SlotKey};
 
 pub use dot::draw;
 pub use export::export;
@@ -26,7 +26,7 @@ struct Choice<'s> {
     block: BlockId,
     key: SlotKey,
     tiling: &'s BlockTiling,
-    candidate: &'s Candidate,
+    candidate: &'s BlockCandidate,
 }
 
 impl<'s> Choice<'s> {
@@ -44,7 +44,7 @@ impl<'s> Choice<'s> {
 
     /// The choice of each slot that the cover needs.
     fn all(selected: Selected<'s>) -> impl Iterator<Item = Self> {
-        let slots = (0..).map(Slot).zip(&selected.cover.references);
+        let slots = (0..).map(Slot).zip(&selected.cover.use_counts);
         slots.filter(|(_, references)| **references > 0).map(move |(slot, _)| Self::of(selected, slot))
     }
 

@@ -10,7 +10,7 @@ use crate::machine::Instr;
 use crate::rules::lang::LocationId;
 use crate::rules::term::Graph;
 use crate::select::emit::Selected;
-use crate::select::extract::{Slot, Solver, Standing, Trial};
+use crate::select::extract::{CandidateKind, ScratchCover, Slot, Solver};
 use crate::select::pipeline::Solved;
 use crate::select::ssa::BlockId;
 use crate::select::tile::Recipe;
@@ -18,7 +18,7 @@ use crate::select::tile::Recipe;
 struct Explainer<'s, 'a> {
     selected: Selected<'s>,
     tracer: Tracer<'s>,
-    trial: Trial<'s>,
+    scratch: ScratchCover<'s>,
     /// The input, by line.
     instrs: FxHashMap<u32, &'s Instr<'a>>,
     out: String,
@@ -37,7 +37,7 @@ pub fn explain(Solved { selected, body, emitted, stats }: Solved<'_, '_>, only: 
     let mut explainer = Explainer {
         selected,
         tracer: Tracer::new(selected),
-        trial: solver.trial(selected.cover),
+        scratch: solver.scratch(selected.cover),
         instrs,
         out,
     };
@@ -69,13 +69,15 @@ impl<'s> Explainer<'s, '_> {
 
     fn explain_slot(&mut self, slot: Slot) {
         let (selected, tables) = (self.selected, self.selected.tables);
-        if selected.cover.references[slot] == 0 {
+        if selected.cover.use_counts[slot] == 0 {
             return self.field("cost", ["0: nothing reads this phi".into()]);
         }
         let choice = Choice::of(selected, slot);
         let results: Vec<_> = match choice.key.location {
             Some(_) => vec![choice],
-            None => self.trial.readers(slot).into_iter().map(|result| Choice::of(selected, result)).collect(),
+            None => {
+                self.scratch.readers(slot).into_iter().map(|result| Choice::of(selected, result)).collect()
+            }
         };
         let weighted = match choice.cost().checked_div(choice.candidate.cost) {
             Some(weight @ 2..) => format!(" = {} x {weight} for its loops", choice.candidate.cost),
@@ -96,7 +98,7 @@ impl<'s> Explainer<'s, '_> {
             trace.lines.iter().filter_map(|line| Some(format!("{line}: {}", self.instrs.get(line)?)));
         let mut covered: Vec<_> = covered.collect();
         if covered.is_empty() {
-            let is_copy = selected.linked.problem.candidates[choice.id].standing == Standing::Copy;
+            let is_copy = selected.linked.problem.candidates[choice.id].kind == CandidateKind::Copy;
             covered
                 .push(format!("no line: it {}", if is_copy { "moves a value" } else { "makes an operand" }));
         }
@@ -124,7 +126,7 @@ impl<'s> Explainer<'s, '_> {
             fitting.partition(|&other| tables[other].can_hold(facts.width, facts.uniform));
         let slot_in = |other: &LocationId| {
             let slot = selected.linked.slot(choice.block, choice.tiling.slot_at(choice.key.class, *other)?);
-            Some(slot).filter(|&slot| self.trial.can_fill(slot))
+            Some(slot).filter(|&slot| self.scratch.can_fill(slot))
         };
         let (possible, impossible): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|other| slot_in(other).is_some());
@@ -142,7 +144,7 @@ impl<'s> Explainer<'s, '_> {
             reasons.push(format!("nothing can leave it in {}", names(&impossible)));
         }
         if !possible.is_empty() {
-            reasons.push(match self.trial.cost_without(slot) {
+            reasons.push(match self.scratch.cost_without(slot) {
                 Some(cost) => {
                     format!("if its readers did without it here, the function would {}", self.change(cost))
                 }
@@ -158,9 +160,13 @@ impl<'s> Explainer<'s, '_> {
     /// The name of the user of `slot` that has the fewest candidates without it: the likeliest reason for its location.
     fn insistent_reader(&self, slot: Slot) -> &'s str {
         let problem = &self.selected.linked.problem;
-        let readers = self.trial.readers(slot);
+        let readers = self.scratch.readers(slot);
         let ways_around = |reader: &Slot| {
-            self.trial.candidates(*reader).iter().filter(|&&id| !problem.operands(id).contains(&slot)).count()
+            self.scratch
+                .candidates(*reader)
+                .iter()
+                .filter(|&&id| !problem.operands(id).contains(&slot))
+                .count()
         };
         let reader = readers
             .into_iter()
@@ -181,14 +187,14 @@ impl<'s> Explainer<'s, '_> {
             operands.sort_unstable();
             (choice.name(), choice.cost(), operands)
         };
-        let others = self.trial.candidates(choice.slot()).iter().map(|&id| Choice::new(self.selected, id));
+        let others = self.scratch.candidates(choice.slot()).iter().map(|&id| Choice::new(self.selected, id));
         let others: Vec<_> = others.filter(|other| likeness(other) != likeness(&choice)).collect();
-        let priced = others.into_iter().filter_map(|other| Some((self.trial.cost_with(other.id)?, other)));
+        let priced = others.into_iter().filter_map(|other| Some((self.scratch.cost_with(other.id)?, other)));
         match priced.min_by_key(|(total, _)| *total) {
             Some((total, other)) => {
                 let new =
-                    other.operands().iter().filter(|&&operand| self.selected.cover.references[operand] == 0);
-                let made = new.map(|&operand| Choice::new(self.selected, self.trial.choice(operand)));
+                    other.operands().iter().filter(|&&operand| self.selected.cover.use_counts[operand] == 0);
+                let made = new.map(|&operand| Choice::new(self.selected, self.scratch.choice(operand)));
                 let after: String = made.map(|made| format!(", after {}", made.name())).collect();
                 format!(
                     "{} at cost {}{after}; the function would {}",

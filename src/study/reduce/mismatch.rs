@@ -7,11 +7,11 @@ use crate::Selector;
 use crate::compile::{Driver, Input};
 use crate::error::{ErrorKind, Result};
 use crate::llvm::mir::Module;
-use crate::rules::lang::Source;
+use crate::rules::lang::SourceFile;
 use crate::study::catching_panics;
 use crate::study::explain::{self, RuleName};
 use crate::verify::check::{self, Expectation, LoadedFunction, TrialSettings, Verdict};
-use crate::verify::prove::{self, Cache, Judge, Solvers};
+use crate::verify::prove::{self, Cache, Prover, Solvers};
 use crate::verify::shrink::shrink;
 
 /// Testing finds most wrong rules, so the solvers get little time.
@@ -125,7 +125,8 @@ impl Checker<'_> {
         suspects.retain(|(rule, counts)| {
             counts.chosen > 0 || !["instruction", "tile", "copy"].contains(&&*rule.kind)
         });
-        suspects.sort_by_key(|(rule, counts)| (Source::builtin(&rule.file).is_some(), counts.chosen == 0));
+        suspects
+            .sort_by_key(|(rule, counts)| (SourceFile::builtin(&rule.file).is_some(), counts.chosen == 0));
         Ok((selection.stats().cpu.clone(), suspects.into_iter().map(|(rule, _)| rule).collect()))
     }
 
@@ -144,7 +145,7 @@ impl Checker<'_> {
         let (cpu, suspects) = self.suspects(text)?;
         let cures: Vec<_> =
             suspects.iter().filter(|rule| self.passes_with(&self.without(rule), text)).collect();
-        let judge = Judge { solvers: Solvers::find(SOLVER_TIME), cache: Cache::default() };
+        let judge = Prover { solvers: Solvers::find(SOLVER_TIME), cache: Cache::default() };
         let configurations = prove::configurations(&[cpu], self.selector.added_rules())?;
         let refuted = |rules: &[&RuleName], evidence: &str| {
             let is_wanted =

@@ -1,9 +1,9 @@
 //! Decodes loads, stores and atomics.
 
-use super::code::{MemoryAccess, Step};
+use super::code::{MemoryAccess, Step, TempId};
 use super::decode::{Decoded, Decoder, malformed, operand};
 use crate::machine::{Instr, MemoryOperand};
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
 use crate::verify::execute::Stop;
 
 impl Decoder<'_, '_> {
@@ -69,7 +69,7 @@ impl Decoder<'_, '_> {
             _ if length == 0 => return Ok(()),
             "G_MEMSET" => vec![self.scalar(instr, 1)?; length],
             _ => {
-                let parts: Vec<Id> = (0..length).map(|_| self.temps.fresh(8)).collect();
+                let parts: Vec<TempId> = (0..length).map(|_| self.temps.fresh(8)).collect();
                 self.temps.push(Step::Load { parts: parts.clone(), access: self.access(instr, 1)?.0 });
                 parts
             }
@@ -86,7 +86,7 @@ impl Decoder<'_, '_> {
         }
         let is_whole = count == 1 || !width.is_multiple_of(8);
         let sizes = if is_whole { vec![bits.next_multiple_of(8)] } else { vec![width; count] };
-        let mut parts: Vec<Id> = sizes.into_iter().map(|size| self.temps.fresh(size)).collect();
+        let mut parts: Vec<TempId> = sizes.into_iter().map(|size| self.temps.fresh(size)).collect();
         self.temps.push(Step::Load { parts: parts.clone(), access });
         if !bits.is_multiple_of(8) {
             // A load such as that of an `i1` is defined only after a store of the same type, which clears the padding.
@@ -107,7 +107,7 @@ impl Decoder<'_, '_> {
     }
 
     /// `value`, or poison outside all the half-open, wrapping `ranges`.
-    fn within(&mut self, value: Id, ranges: &[u128]) -> Id {
+    fn within(&mut self, value: TempId, ranges: &[u128]) -> TempId {
         let (width, temps) = (self.temps.width(value), &mut self.temps);
         let mut is_inside = temps.number(1, 0);
         for range in ranges.chunks_exact(2) {
@@ -126,7 +126,7 @@ impl Decoder<'_, '_> {
         let (width, temps) = (self.temps.width(data), &mut self.temps);
         let (old, zero, one) = (temps.fresh(width), temps.number(width, 0), temps.number(width, 1));
         let before = std::mem::take(&mut temps.steps);
-        let mut apply = |op: Op, args: &[Id]| {
+        let mut apply = |op: Op, args: &[TempId]| {
             temps.apply(op, if matches!(op, Op::EQ | Op::ULT) { 1 } else { width }, args)
         };
         let mut success = None;

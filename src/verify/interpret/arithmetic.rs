@@ -1,8 +1,9 @@
 //! Decodes the instructions that compute on each element by itself.
 
+use super::code::TempId;
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
-use crate::machine::{Instr, Operand};
-use crate::rules::term::{Graph, Id, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Operator, Sort, Traits, Width};
+use crate::machine::{Instr, MemoryOperand, Operand};
+use crate::rules::term::{Graph, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Operator, Sort, Traits, Width};
 
 /// The opcodes with two results, and the operator of each.
 const PAIRS: [(&str, [Op; 2]); 12] = [
@@ -96,7 +97,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Element `index` of each register and number among the operands; a scalar is broadcast.
-    fn arguments(&mut self, instr: &Instr<'_>, index: usize) -> Option<Vec<Id>> {
+    fn arguments(&mut self, instr: &Instr<'_>, index: usize) -> Option<Vec<TempId>> {
         let operators = &self.temps.tables.operators;
         let sorts = operators.importing(instr.name()).map_or(&[][..], |op| &operators[op].operands);
         let mut args = Vec::new();
@@ -117,15 +118,15 @@ impl Decoder<'_, '_> {
         instr: &Instr<'_>,
         result: usize,
         width: Width,
-        args: &[Id],
-    ) -> Decoded<Option<Id>> {
+        args: &[TempId],
+    ) -> Decoded<Option<TempId>> {
         let temps = &mut self.temps;
         let pair =
             PAIRS.iter().find(|pair| pair.0 == instr.opcode).and_then(|pair| pair.1.get(result).copied());
         let op = pair
             .or(self.dialect.generic_operator(instr.name()))
             .or_else(|| temps.tables.operators.importing_result(instr.name(), result));
-        let node = |op: Op, args: &[Id]| Node::new(op, width, args);
+        let node = |op: Op, args: &[TempId]| Node::new(op, width, args);
         Ok(Some(match (instr.opcode, op, args) {
             ("G_TRUNC", _, &[whole]) => {
                 let at = temps.number(32, 0);
@@ -181,7 +182,7 @@ impl Decoder<'_, '_> {
     }
 
     /// There is no arithmetic on fp128, but its sign is a bit like any other.
-    fn sign_of_quad(&mut self, opcode: &str, args: &[Id]) -> Id {
+    fn sign_of_quad(&mut self, opcode: &str, args: &[TempId]) -> TempId {
         let (temps, last) = (&mut self.temps, args[args.len() - 1]);
         let (magnitude, sign) =
             (temps.extract(args[0], 0, 127), temps.extract(last, temps.width(last) - 1, 1));
@@ -194,7 +195,7 @@ impl Decoder<'_, '_> {
     }
 
     /// LLVM does not say what the exponent of an infinity or a NaN is.
-    fn exponent(&mut self, value: Id, width: Width) -> Id {
+    fn exponent(&mut self, value: TempId, width: Width) -> TempId {
         const FINITE: u128 = 0x1f8;
         let (classes, open) = (self.temps.number(32, FINITE), self.temps.undef(width));
         let is_finite = self.temps.apply(Op::FCLASS, 1, &[value, classes]);
@@ -202,7 +203,7 @@ impl Decoder<'_, '_> {
         self.temps.apply(Op::SELECT, width, &[is_finite, exponent, open])
     }
 
-    fn funnel(&mut self, op: Op, high: Id, low: Id, amount: Id) -> Id {
+    fn funnel(&mut self, op: Op, high: TempId, low: TempId, amount: TempId) -> TempId {
         let (width, temps) = (self.temps.width(high), &mut self.temps);
         let narrow = width.min(MAX_AMOUNT_WIDTH);
         let amount = match temps.facts(amount).constant() {
@@ -218,7 +219,7 @@ impl Decoder<'_, '_> {
         temps.apply(op, width, &[high, low, amount])
     }
 
-    fn assertion(&mut self, instr: &Instr<'_>, value: Id) -> Decoded<Id> {
+    fn assertion(&mut self, instr: &Instr<'_>, value: TempId) -> Decoded<TempId> {
         let (number, width) = (immediate(instr, 1)?, self.temps.width(value));
         let expected = if instr.opcode == "G_ASSERT_ALIGN" {
             let high_bits = self.temps.number(width, number.wrapping_neg());
@@ -238,11 +239,13 @@ impl Decoder<'_, '_> {
     /// Whether `value` is an argument that was loaded from the stack.
     fn is_stack_argument(&self, value: &Operand<'_>) -> bool {
         let definition = value.register().and_then(|register| self.definitions[register as usize]);
-        definition
-            .is_some_and(|instr| instr.opcode == "G_LOAD" && instr.memory.contains(" from %fixed-stack."))
+        let load = definition.filter(|instr| instr.opcode == "G_LOAD");
+        // Only the object matters, so any width of pointer will do.
+        let memory = load.and_then(|load| MemoryOperand::parse_all(load.memory, |_| Some(64)).next()?.ok());
+        memory.and_then(|memory| memory.object()).is_some_and(|object| object.starts_with("%fixed-stack."))
     }
 
-    fn comparison(&mut self, instr: &Instr<'_>, a: Id, b: Id) -> Decoded<Id> {
+    fn comparison(&mut self, instr: &Instr<'_>, a: TempId, b: TempId) -> Decoded<TempId> {
         let written = operand(instr, 0)?;
         let name = match (written.argument_of("intpred"), written.argument_of("floatpred")) {
             (Some(name), _) => name.to_owned(),

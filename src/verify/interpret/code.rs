@@ -1,11 +1,17 @@
 //! A function decoded into steps. They work on *temps*: scalar temporaries, one for each element of each register.
 
+use crate::index::index_type;
 use std::ops::Range;
 
 use super::contraction::Contraction;
 use super::promises::Promises;
 use super::value::LaneValue;
-use crate::rules::term::{Id, Node, Op, Width};
+use crate::rules::term::{Node, Op, Width};
+
+index_type! {
+    /// A temp: the place of one element of one value.
+    TempId
+}
 
 #[derive(Debug, Default)]
 pub struct DecodedFunction {
@@ -28,46 +34,46 @@ pub struct DecodedBlock {
 #[derive(Debug)]
 pub enum Step {
     Compute {
-        result: Id,
-        node: Node,
+        result: TempId,
+        node: Node<TempId>,
         promises: Promises,
         by_rule: Option<RuleResult>,
         contractions: Vec<Contraction>,
     },
     /// Reads other lanes, or gives each lane its own number.
     CrossLane {
-        result: Id,
+        result: TempId,
         op: LaneOp,
-        args: Vec<Id>,
+        args: Vec<TempId>,
     },
     /// A value that the launch gives each work item, such as its id. The [`super::Dialect`] knows the keys.
     LaunchValue {
-        result: Id,
+        result: TempId,
         key: &'static str,
     },
     ReadRegister {
-        result: Id,
+        result: TempId,
         name: String,
         is_scalar: bool,
     },
     WriteRegister {
         name: String,
-        value: Id,
+        value: TempId,
     },
     /// The parts are whole bytes, and follow each other in memory.
     Load {
-        parts: Vec<Id>,
+        parts: Vec<TempId>,
         access: MemoryAccess,
     },
     Store {
-        parts: Vec<Id>,
+        parts: Vec<TempId>,
         access: MemoryAccess,
     },
     /// Replaces what is in memory by `update`, which `steps` compute from `old`, one lane at a time.
     Atomic {
-        old: Id,
+        old: TempId,
         steps: Vec<(u32, Step)>,
-        update: Id,
+        update: TempId,
         access: MemoryAccess,
     },
     /// A lifetime marker: the stack object at these addresses becomes `undef`.
@@ -81,7 +87,7 @@ pub enum Step {
 /// The value of a step as an `inexact` rule expands it.
 #[derive(Clone, Copy, Debug)]
 pub struct RuleResult {
-    pub value: Id,
+    pub value: TempId,
     /// Whether the rule joins this instruction with another.
     pub fuses: bool,
 }
@@ -97,7 +103,7 @@ pub enum LaneOp {
 
 #[derive(Clone, Copy, Debug)]
 pub struct MemoryAccess {
-    pub address: Id,
+    pub address: TempId,
     pub space: u8,
     pub align: u64,
     /// Volatile or atomic, so that it does not race.
@@ -116,7 +122,7 @@ pub enum Terminator {
     Return(Vec<String>),
     Jump(BranchEdge),
     Branch {
-        condition: Id,
+        condition: TempId,
         /// For false and for true.
         edges: [BranchEdge; 2],
         /// For a divergent branch: the edge whose lanes wait while the others run.
@@ -128,7 +134,7 @@ pub enum Terminator {
 pub struct BranchEdge {
     pub to: usize,
     /// Each phi's temp, and the temp that it takes.
-    pub copies: Vec<(Id, Id)>,
+    pub copies: Vec<(TempId, TempId)>,
 }
 
 pub const DIVISIONS: [Op; 4] = [Op::UDIV, Op::SDIV, Op::UREM, Op::SREM];

@@ -4,6 +4,7 @@
 //! combination is out of the question. Instead each sum takes the result that the selected code is seen to
 //! compute somewhere. That is only a hint: whatever it says, the result is one that LLVM allows.
 
+use super::code::TempId;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -11,16 +12,16 @@ use super::promises::Promises;
 use super::temps::Temps;
 use super::value::LaneValue;
 use super::wave::InterpretedWave;
-use crate::rules::term::{Flags, Graph, Id, Node, Op, Width, mask};
+use crate::rules::term::{Flags, Graph, Node, Op, Width, mask};
 use crate::verify::execute::each_lane;
 
 /// One way to compute a sum with a single rounding.
 #[derive(Clone, Debug)]
 pub struct Contraction {
-    factors: [Id; 2],
+    factors: [TempId; 2],
     /// The `fneg`, `fabs` and `fpext` between the product and the sum, outermost first. They can move to the factors.
     between: SmallVec<[(Op, Width); 2]>,
-    addend: Id,
+    addend: TempId,
     negates_addend: bool,
 }
 
@@ -81,7 +82,7 @@ impl ContractionSearch {
 
 impl Temps<'_> {
     /// The ways to contract `sum`. Both it and the product must have the flag.
-    pub fn contractions(&self, sum: &Node, flags: Flags) -> Vec<Contraction> {
+    pub fn contractions(&self, sum: &Node<TempId>, flags: Flags) -> Vec<Contraction> {
         let allows = |flags: Flags| flags.contains(Flags::parse("contract"));
         if !matches!(sum.op, Op::FADD | Op::FSUB) || !allows(flags) {
             return Vec::new();
@@ -114,7 +115,7 @@ impl InterpretedWave<'_> {
     /// `result` holds the sum without contraction. Replaces it by the alternative that matches the most hints.
     pub fn contract(
         &mut self,
-        result: Id,
+        result: TempId,
         promises: Promises,
         contractions: &[Contraction],
         lanes: u64,
@@ -148,7 +149,7 @@ impl InterpretedWave<'_> {
     }
 
     fn fused(&self, contraction: &Contraction, promises: Promises, width: Width, lane: usize) -> LaneValue {
-        let operand = |temp: Id| (self.get(temp, lane), self.width(temp));
+        let operand = |temp: TempId| (self.get(temp, lane), self.width(temp));
         let apply = |op: Op, width: Width, operand| (self.arithmetic.apply(op, width, &[operand]), width);
         let ([mut x, mut y], mut z) = (contraction.factors.map(operand), operand(contraction.addend));
         for &(op, width) in contraction.between.iter().rev() {

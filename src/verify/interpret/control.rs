@@ -1,9 +1,8 @@
 //! Decodes blocks, phis and branches.
 
-use super::code::{BranchEdge, DecodedBlock, Terminator};
+use super::code::{BranchEdge, DecodedBlock, TempId, Terminator};
 use super::decode::{Decoded, Decoder, malformed, operand};
 use crate::machine::{Instr, Operand, OperandKind};
-use crate::rules::term::Id;
 use crate::verify::execute::{Registers, Stop};
 
 impl<'a> Decoder<'_, 'a> {
@@ -16,7 +15,7 @@ impl<'a> Decoder<'_, 'a> {
         self.temps.code.blocks.resize_with(blocks.len(), DecodedBlock::default);
         for phi in self.source.body.instrs().filter(|instr| instr.opcode == "G_PHI") {
             let (count, width) = self.shape(phi, 0).map_err(|stop| stop.at_line(phi.line))?;
-            let temps: Vec<Id> = (0..count).map(|_| self.temps.fresh(width)).collect();
+            let temps: Vec<TempId> = (0..count).map(|_| self.temps.fresh(width)).collect();
             self.define(phi, 0, &temps)?;
         }
         let (mut pending, mut is_seen) = (vec![0], vec![false; blocks.len()]);

@@ -1,11 +1,11 @@
 //! Decodes MIR: gives each register its temps, and hands each instruction to the module for its kind.
 
 use super::Dialect;
-use super::code::{DecodedFunction, LaneOp, Step};
+use super::code::{DecodedFunction, LaneOp, Step, TempId};
 use super::temps::Temps;
 use crate::machine::{Instr, Operand};
 use crate::rules::lang::{Modes, Tables};
-use crate::rules::term::{Id, MAX_CONSTANT_WIDTH, Width};
+use crate::rules::term::{MAX_CONSTANT_WIDTH, Width};
 use crate::select::target::Source;
 use crate::verify::execute::Stop;
 
@@ -18,9 +18,9 @@ pub struct Decoder<'d, 'a> {
     /// The instruction that defines each virtual register.
     pub definitions: Vec<Option<&'d Instr<'a>>>,
     /// The temp of each element of each virtual register.
-    registers: Vec<Option<Vec<Id>>>,
+    registers: Vec<Option<Vec<TempId>>>,
     /// The condition of the block's structured branch, and the side whose lanes wait.
-    pub structured: Option<(Id, bool)>,
+    pub structured: Option<(TempId, bool)>,
 }
 
 pub fn decode(
@@ -64,16 +64,16 @@ impl<'a> Decoder<'_, 'a> {
         ))
     }
 
-    pub fn elements_of(&self, operand: &Operand<'_>) -> Decoded<Vec<Id>> {
+    pub fn elements_of(&self, operand: &Operand<'_>) -> Decoded<Vec<TempId>> {
         let known = operand.register().and_then(|register| self.registers[register as usize].clone());
         known.ok_or_else(|| Stop::unsupported(format!("`{operand}` has no value here")))
     }
 
-    pub fn elements(&self, instr: &Instr<'_>, index: usize) -> Decoded<Vec<Id>> {
+    pub fn elements(&self, instr: &Instr<'_>, index: usize) -> Decoded<Vec<TempId>> {
         self.elements_of(operand(instr, index)?)
     }
 
-    pub fn scalar(&self, instr: &Instr<'_>, index: usize) -> Decoded<Id> {
+    pub fn scalar(&self, instr: &Instr<'_>, index: usize) -> Decoded<TempId> {
         match self.elements(instr, index)?[..] {
             [only] => Ok(only),
             _ => Err(malformed(instr)),
@@ -81,7 +81,7 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     /// Gives a result the bits of `parts`, cut as its type says.
-    pub fn define(&mut self, instr: &Instr<'_>, result: usize, parts: &[Id]) -> Decoded {
+    pub fn define(&mut self, instr: &Instr<'_>, result: usize, parts: &[TempId]) -> Decoded {
         let def = instr.defs().get(result).filter(|_| !parts.is_empty()).ok_or_else(|| malformed(instr))?;
         let elements = match self.source.body.type_of(def) {
             Some(_) => {
@@ -99,7 +99,7 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     /// The temp for the result of `op`, which looks beyond its own lane.
-    pub fn cross_lane(&mut self, op: LaneOp, width: Width, args: &[Id]) -> Id {
+    pub fn cross_lane(&mut self, op: LaneOp, width: Width, args: &[TempId]) -> TempId {
         let result = self.temps.fresh(width);
         self.temps.push(Step::CrossLane { result, op, args: args.to_vec() });
         result

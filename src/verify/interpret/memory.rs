@@ -1,9 +1,8 @@
 //! One lane's loads and stores, with what LLVM says of races and bad addresses.
 
-use super::code::MemoryAccess;
+use super::code::{MemoryAccess, TempId};
 use super::value::LaneValue;
 use super::wave::InterpretedWave;
-use crate::rules::term::Id;
 use crate::verify::execute::{Memory, MemoryByte, Place, Region};
 
 impl InterpretedWave<'_> {
@@ -23,7 +22,7 @@ impl InterpretedWave<'_> {
     }
 
     /// Whether an access of `parts` leaves its stack object.
-    fn strays(&self, parts: &[Id], access: &MemoryAccess, lane: usize) -> bool {
+    fn strays(&self, parts: &[TempId], access: &MemoryAccess, lane: usize) -> bool {
         let Some(((start, end), address)) = access.bounds.zip(self.get(access.address, lane).exact()) else {
             return false;
         };
@@ -42,7 +41,7 @@ impl InterpretedWave<'_> {
         })
     }
 
-    pub fn load(&mut self, parts: &[Id], access: &MemoryAccess, lane: usize, memory: &Memory) {
+    pub fn load(&mut self, parts: &[TempId], access: &MemoryAccess, lane: usize, memory: &Memory) {
         let address = self.get(access.address, lane);
         if address.unknown != 0 && !address.is_poison && !access.is_ordered
             || self.strays(parts, access, lane)
@@ -68,7 +67,7 @@ impl InterpretedWave<'_> {
         }
     }
 
-    pub fn store(&mut self, parts: &[Id], access: &MemoryAccess, lane: usize, memory: &mut Memory) {
+    pub fn store(&mut self, parts: &[TempId], access: &MemoryAccess, lane: usize, memory: &mut Memory) {
         if self.strays(parts, access, lane) {
             return self.stop_lane(lane, "a store is outside its stack object");
         }

@@ -24,7 +24,7 @@ mod wave;
 
 use std::cell::{Cell, RefCell};
 
-pub use code::{LaneOp, MemoryAccess, Step};
+pub use code::{LaneOp, MemoryAccess, Step, TempId};
 pub use contraction::{ContractionSearch, FloatResults};
 pub use decode::{Decoded, Decoder, immediate, malformed, operand};
 pub use dialect::Dialect;

@@ -1,8 +1,9 @@
 //! Decodes constants, and the instructions that only move elements about.
 
+use super::code::TempId;
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::machine::{Instr, Operand, float_bits};
-use crate::rules::term::{Graph, Id, Op, Width};
+use crate::rules::term::{Graph, Op, Width};
 
 impl<'a> Decoder<'_, 'a> {
     /// Decodes `instr` if it is a constant, a move or a no-op. Returns false for any other opcode.
@@ -79,7 +80,12 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     /// The parts of an operand that lie in a range of its bits.
-    fn bits(&mut self, instr: &Instr<'_>, index: usize, range: std::ops::Range<u128>) -> Decoded<Vec<Id>> {
+    fn bits(
+        &mut self,
+        instr: &Instr<'_>,
+        index: usize,
+        range: std::ops::Range<u128>,
+    ) -> Decoded<Vec<TempId>> {
         let (mut parts, mut start) = (Vec::new(), 0);
         for element in self.elements(instr, index)? {
             let end = start + u128::from(self.temps.width(element));
@@ -94,11 +100,11 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     /// The element that `index` names, if it is a constant and in range.
-    fn fixed_index(&self, index: Id, count: usize) -> Option<usize> {
+    fn fixed_index(&self, index: TempId, count: usize) -> Option<usize> {
         self.temps.facts(index).constant().filter(|&index| index < count as u128).map(|index| index as usize)
     }
 
-    fn extract_element(&mut self, vector: &[Id], index: Id) -> Id {
+    fn extract_element(&mut self, vector: &[TempId], index: TempId) -> TempId {
         if let Some(index) = self.fixed_index(index, vector.len()) {
             return vector[index];
         }
@@ -110,7 +116,7 @@ impl<'a> Decoder<'_, 'a> {
         })
     }
 
-    fn insert_element(&mut self, mut vector: Vec<Id>, new: Id, index: Id) -> Vec<Id> {
+    fn insert_element(&mut self, mut vector: Vec<TempId>, new: TempId, index: TempId) -> Vec<TempId> {
         if let Some(index) = self.fixed_index(index, vector.len()) {
             vector[index] = new;
             return vector;

@@ -1,5 +1,6 @@
 //! Makes temps and the steps that compute them. The temps form a graph, so that `inexact` rules can match them.
 
+use super::code::TempId;
 use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
@@ -9,7 +10,7 @@ use super::promises::Promises;
 use super::value::LaneValue;
 use crate::rules::lang::{Exactness, Modes, RuleSet, Tables};
 use crate::rules::rewrite::{Builder, Fuel, Root, match_node};
-use crate::rules::term::{Facts, Flags, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Width, fold, mask};
+use crate::rules::term::{Facts, Flags, Graph, MAX_CONSTANT_WIDTH, Node, Op, Width, fold, mask};
 use crate::verify::execute::Stop;
 
 pub struct Temps<'t> {
@@ -20,7 +21,7 @@ pub struct Temps<'t> {
     /// The first term whose widths did not fit.
     pub fault: Option<Stop>,
     /// By temp: its node, followed by its expansion by an `inexact` rule, which another such rule may match.
-    terms: Vec<(SmallVec<[Node; 1]>, Facts, Flags)>,
+    terms: Vec<(SmallVec<[Node<TempId>; 1]>, Facts, Flags)>,
     pub tables: &'t Tables,
     modes: Modes,
     fuel: Fuel,
@@ -32,7 +33,7 @@ impl<'t> Temps<'t> {
         Self { code, steps, line: 0, fault: None, terms, tables, modes, fuel }
     }
 
-    fn add(&mut self, node: Node, flags: Flags, constant: Option<LaneValue>) -> Id {
+    fn add(&mut self, node: Node<TempId>, flags: Flags, constant: Option<LaneValue>) -> TempId {
         if !(1..=MAX_CONSTANT_WIDTH).contains(&node.width) {
             self.fail(format!("the interpreter has no scalars of {} bits", node.width));
         }
@@ -40,7 +41,7 @@ impl<'t> Temps<'t> {
         let facts = exact.map_or(Facts::unknown(node.width), |bits| Facts::of_constant(node.width, bits));
         self.terms.push(([node].into(), Facts { ops: node.op.bit(), ..facts }, flags));
         self.code.temps.push((node.width, constant));
-        Id::from(self.terms.len() - 1)
+        TempId::from(self.terms.len() - 1)
     }
 
     fn fail(&mut self, reason: String) {
@@ -52,32 +53,32 @@ impl<'t> Temps<'t> {
     }
 
     /// A temp with no definition. The caller pushes the step that writes it.
-    pub fn fresh(&mut self, width: Width) -> Id {
+    pub fn fresh(&mut self, width: Width) -> TempId {
         self.add(Node::leaf(Op::INPUT, width, self.terms.len() as u128), Flags::NONE, None)
     }
 
-    pub fn number(&mut self, width: Width, bits: u128) -> Id {
+    pub fn number(&mut self, width: Width, bits: u128) -> TempId {
         let width = width.clamp(1, MAX_CONSTANT_WIDTH);
         self.add(Node::constant(width, bits), Flags::NONE, Some(LaneValue::known(bits & mask(width))))
     }
 
-    pub fn undef(&mut self, width: Width) -> Id {
+    pub fn undef(&mut self, width: Width) -> TempId {
         self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(LaneValue::undef(width)))
     }
 
-    pub fn poison(&mut self, width: Width) -> Id {
+    pub fn poison(&mut self, width: Width) -> TempId {
         self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(LaneValue::poison(width)))
     }
 
-    pub fn width(&self, temp: Id) -> Width {
+    pub fn width(&self, temp: TempId) -> Width {
         self.facts(temp).width
     }
 
-    pub fn apply(&mut self, op: Op, width: Width, args: &[Id]) -> Id {
+    pub fn apply(&mut self, op: Op, width: Width, args: &[TempId]) -> TempId {
         self.apply_flagged(Node::new(op, width, args), "")
     }
 
-    pub fn apply_flagged(&mut self, node: Node, words: &str) -> Id {
+    pub fn apply_flagged(&mut self, node: Node<TempId>, words: &str) -> TempId {
         if self.fault.is_some() || !node.is_well_typed(self, &self.tables.operators) {
             self.fail(format!(
                 "the operands of `{}` have the wrong types",
@@ -107,7 +108,7 @@ impl<'t> Temps<'t> {
     }
 
     /// The IR translator cuts or extends a constant length, index or amount to the width that it wants.
-    fn resized_constant(&self, node: &Node) -> Option<u128> {
+    fn resized_constant(&self, node: &Node<TempId>) -> Option<u128> {
         let constant =
             |index: usize| node.args().get(index).map_or(Some(0), |&arg| self.facts(arg).constant());
         let is_resize =
@@ -117,7 +118,7 @@ impl<'t> Temps<'t> {
     }
 
     /// Expands `node` by the first `inexact` rule that matches it.
-    fn by_rule(&mut self, rules: &RuleSet, node: &Node, flags: Flags) -> Option<RuleResult> {
+    fn by_rule(&mut self, rules: &RuleSet, node: &Node<TempId>, flags: Flags) -> Option<RuleResult> {
         let inexact =
             |number: usize| Some(&rules.rules[number]).filter(|rule| rule.exactness == Exactness::Inexact);
         let (root, mut first) = (Root { node, value: None, flags, modes: self.modes }, None);
@@ -135,7 +136,7 @@ impl<'t> Temps<'t> {
         Some(RuleResult { value: self.instantiate(rule, &bindings)?, fuses: rule.pattern.size() > 1 })
     }
 
-    pub fn extract(&mut self, temp: Id, at: Width, width: Width) -> Id {
+    pub fn extract(&mut self, temp: TempId, at: Width, width: Width) -> TempId {
         if (at, width) == (0, self.width(temp)) {
             return temp;
         }
@@ -144,7 +145,7 @@ impl<'t> Temps<'t> {
     }
 
     /// Cuts `temp` short, or extends it with `extension`.
-    pub fn resize(&mut self, temp: Id, width: Width, extension: Op) -> Id {
+    pub fn resize(&mut self, temp: TempId, width: Width, extension: Op) -> TempId {
         if width <= self.width(temp) {
             self.extract(temp, 0, width)
         } else {
@@ -153,7 +154,7 @@ impl<'t> Temps<'t> {
     }
 
     /// The bits of `parts`, lowest first, as `count` parts of `width` bits. Bits beyond them are open.
-    pub fn regroup(&mut self, parts: &[Id], count: usize, width: Width) -> Vec<Id> {
+    pub fn regroup(&mut self, parts: &[TempId], count: usize, width: Width) -> Vec<TempId> {
         let (mut rest, mut used) = (parts, 0);
         let mut take = |temps: &mut Self, most: Width| {
             let Some(&part) = rest.first() else { return temps.undef(most) };
@@ -177,39 +178,39 @@ impl<'t> Temps<'t> {
     }
 
     /// `value`, or poison where `condition` is false.
-    pub fn only_if(&mut self, condition: Id, value: Id) -> Id {
+    pub fn only_if(&mut self, condition: TempId, value: TempId) -> TempId {
         let poison = self.poison(self.width(value));
         self.apply(Op::SELECT, self.width(value), &[condition, value, poison])
     }
 
     /// Compares `temp` with a number, which need not fit in its width.
-    pub fn compare(&mut self, op: Op, temp: Id, number: u128) -> Id {
+    pub fn compare(&mut self, op: Op, temp: TempId, number: u128) -> TempId {
         let wide = self.resize(temp, self.width(temp).max(32), Op::ZEXT);
         let number = self.number(self.width(wide), number);
         self.apply(op, 1, &[wide, number])
     }
 }
 
-impl Graph for Temps<'_> {
-    fn nodes(&self, temp: Id) -> &[Node] {
+impl Graph<TempId> for Temps<'_> {
+    fn nodes(&self, temp: TempId) -> &[Node<TempId>] {
         &self.terms[usize::from(temp)].0
     }
 
-    fn facts(&self, temp: Id) -> &Facts {
+    fn facts(&self, temp: TempId) -> &Facts {
         &self.terms[usize::from(temp)].1
     }
 
-    fn flags(&self, temp: Id) -> Flags {
+    fn flags(&self, temp: TempId) -> Flags {
         self.terms[usize::from(temp)].2
     }
 }
 
-impl Builder for Temps<'_> {
+impl Builder<TempId> for Temps<'_> {
     fn tables(&self) -> &Tables {
         self.tables
     }
 
-    fn build(&mut self, node: Node) -> Id {
+    fn build(&mut self, node: Node<TempId>) -> TempId {
         match node.op {
             Op::CONST => self.number(node.width, node.payload()),
             _ => self.apply_flagged(node, ""),

@@ -1,10 +1,10 @@
 //! Runs the lanes of one wave in lock step.
 
-use super::code::{BranchEdge, DIVISIONS, LaneOp, RuleResult, Step, Terminator};
+use super::code::{BranchEdge, DIVISIONS, LaneOp, RuleResult, Step, TempId, Terminator};
 use super::promises::Promises;
 use super::value::{Arithmetic, LaneValue, SizedValue};
 use super::{Inexact, Interpreter};
-use crate::rules::term::{Id, MAX_ARITY, Node, Op, Width, mask};
+use crate::rules::term::{MAX_ARITY, Node, Op, Width, mask};
 use crate::verify::execute::{
     Memory, Pause, Region, RegisterWord, Registers, Stop, Wave, WaveStart, each_lane,
 };
@@ -51,11 +51,11 @@ impl<'r> InterpretedWave<'r> {
         }
     }
 
-    pub fn width(&self, temp: Id) -> Width {
+    pub fn width(&self, temp: TempId) -> Width {
         self.interpreter.code.temps[usize::from(temp)].0
     }
 
-    pub fn get(&self, temp: Id, lane: usize) -> LaneValue {
+    pub fn get(&self, temp: TempId, lane: usize) -> LaneValue {
         let (width, constant) = &self.interpreter.code.temps[usize::from(temp)];
         self.values[usize::from(temp)]
             .get(lane)
@@ -64,7 +64,7 @@ impl<'r> InterpretedWave<'r> {
             .unwrap_or_else(|| LaneValue::undef(*width))
     }
 
-    pub fn set(&mut self, temp: Id, lane: usize, value: LaneValue) {
+    pub fn set(&mut self, temp: TempId, lane: usize, value: LaneValue) {
         if self.values[usize::from(temp)].is_empty() {
             self.values[usize::from(temp)] = vec![LaneValue::undef(self.width(temp)); self.start.lanes];
         }
@@ -147,8 +147,8 @@ impl<'r> InterpretedWave<'r> {
 
     fn compute(
         &mut self,
-        result: Id,
-        node: &Node,
+        result: TempId,
+        node: &Node<TempId>,
         promises: Promises,
         by_rule: Option<RuleResult>,
         lanes: u64,
@@ -185,7 +185,7 @@ impl<'r> InterpretedWave<'r> {
         }
     }
 
-    fn ballot(&self, condition: Id, width: Width) -> LaneValue {
+    fn ballot(&self, condition: TempId, width: Width) -> LaneValue {
         let gather = |bit: fn(LaneValue) -> u128| {
             each_lane(self.exec).fold(0, |all, lane| all | bit(self.get(condition, lane)) << lane)
                 & mask(width)
@@ -197,7 +197,7 @@ impl<'r> InterpretedWave<'r> {
         }
     }
 
-    fn other_lane(&self, op: LaneOp, args: &[Id], lane: usize) -> LaneValue {
+    fn other_lane(&self, op: LaneOp, args: &[TempId], lane: usize) -> LaneValue {
         let first = self.exec.trailing_zeros() as usize;
         match op {
             LaneOp::Number | LaneOp::Ballot => LaneValue::known(lane as u128),
@@ -226,7 +226,7 @@ impl<'r> InterpretedWave<'r> {
     /// The block that the wave goes to.
     fn branch(
         &mut self,
-        condition: Id,
+        condition: TempId,
         edges: &[BranchEdge; 2],
         waiting: Option<bool>,
     ) -> Result<usize, Stop> {
@@ -296,7 +296,7 @@ impl<'r> InterpretedWave<'r> {
     }
 }
 
-fn may_trap(node: &Node, args: &[SizedValue]) -> bool {
+fn may_trap(node: &Node<TempId>, args: &[SizedValue]) -> bool {
     let may_be = |value: LaneValue, bits: u128| (value.bits ^ bits) & !value.unknown == 0;
     let is_signed = matches!(node.op, Op::SDIV | Op::SREM);
     may_be(args[1].0, 0)

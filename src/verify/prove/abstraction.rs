@@ -5,17 +5,17 @@
 //! function holds for the real one, and is far easier to prove.
 
 use super::circuit::{Bits, Circuit, Gate, GateKind};
-use super::problem::{Problem, Role, Variable};
+use super::obligation::{Obligation, Role, Variable};
 use crate::rules::term::Op;
 
 /// The most gates to replace, since each pair of them may add an assumption.
 const MAX_ABSTRACTED: usize = 24;
 
-impl Problem {
-    /// Returns a problem whose proof also proves this one, but whose counterexamples mean nothing. Returns
+impl Obligation {
+    /// Returns an obligation whose proof also proves this one, but whose counterexamples mean nothing. Returns
     /// `None` if no two hard gates are alike, or there are too many.
     pub fn abstracted(&self) -> Option<Self> {
-        let (circuit, mut problem) = (Circuit::default(), self.clone());
+        let (circuit, mut obligation) = (Circuit::default(), self.clone());
         let (mut built, mut replaced) = (Vec::<Bits<'_>>::new(), Vec::<(Op, Vec<Bits<'_>>, Bits<'_>)>::new());
         let mut congruences = Vec::new();
         for &Gate { width, ref kind } in &self.gates {
@@ -27,8 +27,8 @@ impl Problem {
                     if !is_costly(op) {
                         circuit.apply(op, width, &args)
                     } else {
-                        problem.variables.push(Variable { width, role: Role::Garbage });
-                        let result = circuit.variable(width, problem.variables.len() - 1);
+                        obligation.variables.push(Variable { width, role: Role::Garbage });
+                        let result = circuit.variable(width, obligation.variables.len() - 1);
                         let alike = replaced.iter().filter(|(other, earlier, value)| {
                             (*other, value.width) == (op, width)
                                 && earlier.iter().map(|arg| arg.width).eq(args.iter().map(|arg| arg.width))
@@ -42,9 +42,9 @@ impl Problem {
                 }
             });
         }
-        problem.roots().for_each(|wire| *wire = built[*wire].wire);
-        problem.assumptions.extend(congruences.iter().map(|holds| holds.wire));
-        (!congruences.is_empty()).then(|| problem.with_gates(&circuit))
+        obligation.roots().for_each(|wire| *wire = built[*wire].wire);
+        obligation.assumptions.extend(congruences.iter().map(|holds| holds.wire));
+        (!congruences.is_empty()).then(|| obligation.with_gates(&circuit))
     }
 }
 

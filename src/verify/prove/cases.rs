@@ -1,4 +1,4 @@
-//! The problems of one rule, over all its sizes and all the processors that have it.
+//! The obligations of one rule, over all its sizes and all the processors that have it.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claim::Claim;
 use super::coverage::{Coverage, Point};
-use super::problem::Problem;
+use super::obligation::Obligation;
 use super::sample::variable_bits;
 use super::sizes::{SizeClasses, SizeSpace, Sizes};
 use crate::rules::lang::Tables;
@@ -15,22 +15,22 @@ use crate::verify::semantics::Semantics;
 /// A claim as it was loaded for one processor.
 pub type LoadedClaim<'t> = (Claim<'t>, &'t Tables, &'t Semantics<'t>);
 
-/// A problem, and what is needed to check it.
+/// An obligation, and what is needed to check it.
 pub struct Case<'t> {
-    pub problem: Rc<Problem>,
+    pub obligation: Rc<Obligation>,
     pub semantics: &'t Semantics<'t>,
     /// False for sizes so large that they are only tested.
     pub suits_solvers: bool,
 }
 
-/// The problems built so far for one rule. Processors and sizes often give the same problem, and it is
+/// The obligations built so far for one rule. Processors and sizes often give the same obligation, and it is
 /// returned only once. An error says why the rule cannot be checked.
 pub struct Cases<'t> {
     forms: &'t [LoadedClaim<'t>],
     /// The forms with open sizes that differ from all before them, each with its usual sizes.
     distinct: Vec<(LoadedClaim<'t>, Vec<Sizes>)>,
-    /// Each problem, and the sizes that gave it.
-    built: FxHashMap<Rc<Problem>, Vec<Point>>,
+    /// Each obligation, and the sizes that gave it.
+    built: FxHashMap<Rc<Obligation>, Vec<Point>>,
 }
 
 impl<'t> Cases<'t> {
@@ -64,11 +64,12 @@ impl<'t> Cases<'t> {
             let found = tracing::debug_span!("classes").in_scope(|| classes.representatives(&usual))?;
             tracing::debug!(usual = usual.len(), representatives = found.len());
             for sizes in &found {
-                // The sweep of an earlier form may hold this problem, where it would only be tested. Move it.
-                let problems = claim.problems(sizes, tables, form.2)?;
-                representatives
-                    .extend(swept.extract_if(.., |case: &mut Case<'_>| problems.contains(&case.problem)));
-                representatives.extend(self.record(problems, form, &space, sizes));
+                // The sweep of an earlier form may hold this obligation, where it would only be tested. Move it.
+                let obligations = claim.obligations(sizes, tables, form.2)?;
+                representatives.extend(
+                    swept.extract_if(.., |case: &mut Case<'_>| obligations.contains(&case.obligation)),
+                );
+                representatives.extend(self.record(obligations, form, &space, sizes));
             }
             for sizes in classes.sweep(&[usual, found].concat()) {
                 // Sizes that are too large to build are left out, and so are not in the coverage.
@@ -82,7 +83,7 @@ impl<'t> Cases<'t> {
 
     /// Returns the sizes that were built: all as tested, and all but those of the `open` cases as judged.
     pub fn coverage(&self, open: &[&Case<'_>]) -> Coverage {
-        let unsettled: FxHashSet<_> = open.iter().flat_map(|case| &self.built[&case.problem]).collect();
+        let unsettled: FxHashSet<_> = open.iter().flat_map(|case| &self.built[&case.obligation]).collect();
         let all = || self.built.values().flatten();
         Coverage {
             judged: all().filter(|point| !unsettled.contains(point)).cloned().collect(),
@@ -97,27 +98,27 @@ impl<'t> Cases<'t> {
         sizes: &Sizes,
     ) -> Result<Vec<Case<'t>>, &'static str> {
         let (claim, tables, semantics) = form;
-        Ok(self.record(claim.problems(sizes, tables, semantics)?, form, space, sizes))
+        Ok(self.record(claim.obligations(sizes, tables, semantics)?, form, space, sizes))
     }
 
-    /// Notes that `sizes` gave `problems`, and returns those that were not built before.
+    /// Notes that `sizes` gave `obligations`, and returns those that were not built before.
     fn record(
         &mut self,
-        problems: Vec<Problem>,
+        obligations: Vec<Obligation>,
         (.., semantics): LoadedClaim<'t>,
         space: &SizeSpace<'_>,
         sizes: &Sizes,
     ) -> Vec<Case<'t>> {
-        let new = problems.into_iter().map(Rc::new).filter(|problem| {
-            let points = self.built.entry(Rc::clone(problem)).or_default();
+        let new = obligations.into_iter().map(Rc::new).filter(|obligation| {
+            let points = self.built.entry(Rc::clone(obligation)).or_default();
             points.push(space.coordinates(sizes).collect());
             points.len() == 1
         });
-        new.map(|problem| Case { problem, semantics, suits_solvers: true }).collect()
+        new.map(|obligation| Case { obligation, semantics, suits_solvers: true }).collect()
     }
 }
 
 fn smallest_first(mut cases: Vec<Case<'_>>) -> Vec<Case<'_>> {
-    cases.sort_by_cached_key(|case| variable_bits(&case.problem));
+    cases.sort_by_cached_key(|case| variable_bits(&case.obligation));
     cases
 }

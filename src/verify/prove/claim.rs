@@ -1,10 +1,10 @@
 //! A claim is what one rule or tile asserts: that its two sides have the same value.
 
 use super::instance::{self, Choices, Stop};
-use super::problem::Problem;
+use super::obligation::Obligation;
 use super::sizes::Sizes;
 use crate::rules::lang::{Exactness, Pattern, Place, Rule, Tables, Tile};
-use crate::rules::term::{Access, Facts, Graph, Id, Node, Op, Sort, Width};
+use crate::rules::term::{Access, Facts, Graph, Node, Op, Sort, Width};
 use crate::verify::semantics::Semantics;
 
 /// A bound on the choices of modes and registers at one set of sizes.
@@ -46,18 +46,18 @@ impl<'t> Claim<'t> {
         format!("{terms:?} {guards:?} {result}")
     }
 
-    /// Returns a problem for each choice of modes and registers that the guard does not plainly rule out, or
+    /// Returns an obligation for each choice of modes and registers that the guard does not plainly rule out, or
     /// why the claim cannot be checked.
-    pub fn problems(
+    pub fn obligations(
         self,
         sizes: &Sizes,
         tables: &Tables,
         semantics: &Semantics<'_>,
-    ) -> Result<Vec<Problem>, &'static str> {
-        let (mut problems, mut choices, mut lanes) = (Vec::new(), Choices::default(), 1);
+    ) -> Result<Vec<Obligation>, &'static str> {
+        let (mut obligations, mut choices, mut lanes) = (Vec::new(), Choices::default(), 1);
         for _ in 0..MAX_ATTEMPTS {
             match instance::build(self, sizes, lanes, &mut choices, tables, semantics) {
-                Ok(problem) => problems.push(problem),
+                Ok(obligation) => obligations.push(obligation),
                 Err(Stop::Unsupported(reason)) => return Err(reason),
                 Err(Stop::NeedsLanes) => {
                     (choices, lanes) = (Choices::default(), tables.layout.lanes.into());
@@ -66,7 +66,7 @@ impl<'t> Claim<'t> {
                 Err(Stop::Meaningless(_) | Stop::NoMatch) => {}
             }
             if !choices.advance() {
-                return Ok(problems);
+                return Ok(obligations);
             }
         }
         Err("it leaves too many modes and registers open")
@@ -77,18 +77,18 @@ impl<'t> Claim<'t> {
 /// is. An address must be as wide as some pointer of the target.
 pub fn is_well_typed(op: Op, width: Width, operands: &[Width], tables: &Tables) -> bool {
     struct Operands(Vec<Facts>);
-    impl Graph for Operands {
-        fn nodes(&self, _value: Id) -> &[Node] {
+    impl Graph<usize> for Operands {
+        fn nodes(&self, _value: usize) -> &[Node<usize>] {
             &[]
         }
 
-        fn facts(&self, value: Id) -> &Facts {
-            &self.0[usize::from(value)]
+        fn facts(&self, value: usize) -> &Facts {
+            &self.0[value]
         }
     }
     let harmless = u128::from(op == Op::SEXT_INREG);
     let graph = Operands(operands.iter().map(|&width| Facts::of_constant(width, harmless)).collect());
-    let ids: Vec<Id> = (0..operands.len()).map(Id::from).collect();
+    let ids: Vec<usize> = (0..operands.len()).collect();
     let address_fits = match (tables.operators[op].operands.last(), operands) {
         (Some(Sort::Fixed(Access::WIDTH)), [.., address, _]) => {
             tables.layout.address_spaces.iter().any(|space| space.pointer_bits == *address)

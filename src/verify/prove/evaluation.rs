@@ -1,4 +1,4 @@
-//! Evaluates a problem on concrete values.
+//! Evaluates an obligation on concrete values.
 
 use std::fmt::Write;
 
@@ -6,13 +6,13 @@ use num_bigint::BigUint;
 use smallvec::SmallVec;
 
 use super::circuit::{Gate, GateKind, Wire};
-use super::problem::{Problem, Tolerance};
+use super::obligation::{Obligation, Tolerance};
 use crate::rules::term::{MAX_ARITY, MAX_CONSTANT_WIDTH, Op, Width, mask, sign_extend};
 use crate::verify::semantics::{Format, Semantics, SizedBits};
 
 /// The value of each gate, for one value of each variable.
 pub struct Evaluation<'p> {
-    problem: &'p Problem,
+    obligation: &'p Obligation,
     semantics: &'p Semantics<'p>,
     /// By gate: its value, or 0 if that does not fit.
     narrow: Vec<u128>,
@@ -21,14 +21,14 @@ pub struct Evaluation<'p> {
 }
 
 impl<'p> Evaluation<'p> {
-    pub fn new(problem: &'p Problem, semantics: &'p Semantics<'p>) -> Self {
-        let count = problem.gates.len();
-        Self { problem, semantics, narrow: vec![0; count], wide: vec![BigUint::ZERO; count] }
+    pub fn new(obligation: &'p Obligation, semantics: &'p Semantics<'p>) -> Self {
+        let count = obligation.gates.len();
+        Self { obligation, semantics, narrow: vec![0; count], wide: vec![BigUint::ZERO; count] }
     }
 
     /// Computes every gate from `variables`. Returns how many of the assumptions fail.
     pub fn evaluate(&mut self, variables: &[u128]) -> usize {
-        let gates = &self.problem.gates;
+        let gates = &self.obligation.gates;
         for (wire, &Gate { width, ref kind }) in gates.iter().enumerate() {
             let value = match *kind {
                 GateKind::Variable(index) => variables[index],
@@ -46,12 +46,12 @@ impl<'p> Evaluation<'p> {
                 GateKind::Apply(op, ref args) => {
                     let args: SmallVec<[SizedBits; MAX_ARITY]> =
                         args.iter().map(|&arg| (self.narrow[arg], gates[arg].width)).collect();
-                    self.semantics.evaluate(op, width, &args, self.problem.modes()).unwrap_or(0)
+                    self.semantics.evaluate(op, width, &args, self.obligation.modes()).unwrap_or(0)
                 }
             };
             self.narrow[wire] = value;
         }
-        self.problem.assumptions.iter().filter(|&&wire| self.narrow[wire] == 0).count()
+        self.obligation.assumptions.iter().filter(|&&wire| self.narrow[wire] == 0).count()
     }
 
     /// Returns the value of `wire`, whatever its width.
@@ -61,7 +61,7 @@ impl<'p> Evaluation<'p> {
 
     /// Computes a gate of more than 128 bits. Those are lowered as they are built, so few operators occur.
     fn evaluate_wide(&self, op: Op, width: Width, args: &[Wire]) -> BigUint {
-        let from = self.problem.gates[args[0]].width;
+        let from = self.obligation.gates[args[0]].width;
         let (a, b) = (self.big(args[0]), self.big(args[args.len().min(2) - 1]));
         let power = |bits: Width| BigUint::from(1u8) << bits;
         let extended =
@@ -95,24 +95,25 @@ impl<'p> Evaluation<'p> {
 
     /// Returns the counterexample in words, if the last evaluation failed a goal or exceeded the tolerance.
     pub fn fault(&self) -> Option<String> {
-        let failed = self.problem.goals.iter().find(|(wire, _)| self.narrow[*wire] == 0);
+        let failed = self.obligation.goals.iter().find(|(wire, _)| self.narrow[*wire] == 0);
         let mut text = failed.map(|goal| goal.1.to_owned()).or_else(|| {
-            let tolerance = self.problem.tolerance?;
+            let tolerance = self.obligation.tolerance?;
             let error = self.error(tolerance)?;
             (error > tolerance.ulps.into())
                 .then(|| format!("the error is {error:.3e} ulps, and the bound {}", tolerance.ulps))
         })?;
-        for (index, &(wire, ref name)) in self.problem.shown.iter().enumerate() {
-            let (separator, width) = (if index == 0 { ": " } else { ", " }, self.problem.gates[wire].width);
+        for (index, &(wire, ref name)) in self.obligation.shown.iter().enumerate() {
+            let (separator, width) =
+                (if index == 0 { ": " } else { ", " }, self.obligation.gates[wire].width);
             _ = write!(text, "{separator}{name} = {:#x}:{width}", self.big(wire));
         }
-        Some(text + &self.problem.setting)
+        Some(text + &self.obligation.setting)
     }
 
     /// Returns the distance between the two sides in ulps, or `None` if both are NaN or the scale is
     /// infinite.
     fn error(&self, Tolerance { left, right, scale, .. }: Tolerance) -> Option<f64> {
-        let format = self.semantics.format(self.problem.gates[left].width, self.problem.modes())?;
+        let format = self.semantics.format(self.obligation.gates[left].width, self.obligation.modes())?;
         let is_scaled = scale != left;
         let [left, right, scale] = [left, right, scale].map(|wire| self.narrow[wire]);
         if is_scaled && format.read(scale).is_infinite() || format.is_nan(left) && format.is_nan(right) {

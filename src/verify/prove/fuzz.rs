@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use super::claim::Claim;
-use super::problem::Problem;
+use super::obligation::Obligation;
 use super::sizes::SizeSpace;
 use super::{configurations, sample};
 use crate::rules::lang::Tables;
@@ -16,12 +16,12 @@ pub(super) static TABLES: LazyLock<Vec<Tables>> = LazyLock::new(|| {
     configurations(&crate::select::target::processors(), &[]).expect("the built-in files load")
 });
 
-/// A built-in claim for one processor, with its problems once they are built.
+/// A built-in claim for one processor, with its obligations once they are built.
 pub(super) struct BuiltinClaim {
     pub claim: Claim<'static>,
     pub tables: &'static Tables,
     pub semantics: Semantics<'static>,
-    problems: OnceLock<Vec<Problem>>,
+    obligations: OnceLock<Vec<Obligation>>,
 }
 
 /// Each built-in claim, for each processor.
@@ -32,20 +32,21 @@ pub(super) static BUILTIN_CLAIMS: LazyLock<Vec<BuiltinClaim>> = LazyLock::new(||
             claim,
             tables,
             semantics: semantics.clone(),
-            problems: OnceLock::new(),
+            obligations: OnceLock::new(),
         })
     };
     TABLES.iter().flat_map(builtins).collect()
 });
 
 impl BuiltinClaim {
-    /// Returns its problems at the usual sizes.
-    pub fn problems(&self) -> &[Problem] {
-        self.problems.get_or_init(|| {
-            let at = |sizes| self.claim.problems(&sizes, self.tables, &self.semantics);
+    /// Returns its obligations at the usual sizes.
+    pub fn obligations(&self) -> &[Obligation] {
+        self.obligations.get_or_init(|| {
+            let at = |sizes| self.claim.obligations(&sizes, self.tables, &self.semantics);
             let usual = SizeSpace::new(self.claim, self.tables).usual();
-            let problems = usual.and_then(|usual| usual.into_iter().map(at).collect::<Result<Vec<_>, _>>());
-            problems
+            let obligations =
+                usual.and_then(|usual| usual.into_iter().map(at).collect::<Result<Vec<_>, _>>());
+            obligations
                 .unwrap_or_else(|reason| panic!("{} cannot be checked: {reason}", self.describe()))
                 .concat()
         })
@@ -66,12 +67,12 @@ pub fn fuzz_rule(data: &[u8]) {
     let mut bytes = data.iter().copied();
     let mut take = |count: usize| bytes.by_ref().take(count).fold(0, |all, byte| all << 8 | u128::from(byte));
     let builtin = &BUILTIN_CLAIMS[take(2) as usize % BUILTIN_CLAIMS.len()];
-    let problems = builtin.problems();
-    let Some(problem) = problems.get(take(2) as usize % problems.len().max(1)) else { return };
+    let obligations = builtin.obligations();
+    let Some(obligation) = obligations.get(take(2) as usize % obligations.len().max(1)) else { return };
     let seed = take(4) as u64;
     let values: Vec<_> =
-        problem.variables.iter().map(|variable| take(variable.width.div_ceil(8).into())).collect();
-    if let Err(counterexample) = sample::walk(problem, &builtin.semantics, &values, STEPS, seed) {
+        obligation.variables.iter().map(|variable| take(variable.width.div_ceil(8).into())).collect();
+    if let Err(counterexample) = sample::walk(obligation, &builtin.semantics, &values, STEPS, seed) {
         panic!("{} is unsound: {counterexample}", builtin.describe());
     }
 }

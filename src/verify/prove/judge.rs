@@ -1,22 +1,22 @@
-//! Decides how each problem of a rule is checked (exhaustively, by a solver, or by random tests), and sums up
+//! Decides how each obligation of a rule is checked (exhaustively, by a solver, or by random tests), and sums up
 //! the results in a verdict.
 
 use super::cases::{Case, Cases, LoadedClaim};
 use super::coverage::Coverage;
 use super::evaluation::Evaluation;
-use super::problem::Problem;
+use super::obligation::Obligation;
 use super::solver::{Answer, Patience};
 use super::{Cache, Solvers, sample, smt};
 use crate::verify::semantics::Semantics;
 
-/// The random test of each problem before a solver sees it. This and the budgets below count gates evaluated,
+/// The random test of each obligation before a solver sees it. This and the budgets below count gates evaluated,
 /// so that tests are the same on every machine.
 const QUICK_TEST: u64 = 5_000;
-/// If trying all values of a problem takes no more than this, no solver is asked.
+/// If trying all values of an obligation takes no more than this, no solver is asked.
 const CHEAP_EXHAUSTION: u64 = 50_000;
 /// The most to spend on trying all values once the solvers have given up.
 const LAST_EXHAUSTION: u64 = 5_000_000;
-/// The random tests of all of a rule's problems that stay open.
+/// The random tests of all of a rule's obligations that stay open.
 const LONG_TEST: u64 = 30_000_000;
 /// The same when no solver is installed: nearly every rule then stays open, and few of them are hard.
 const SHORT_TEST: u64 = 300_000;
@@ -39,36 +39,36 @@ pub enum Verdict {
 
 /// The solvers, and the answers that they have given before.
 #[derive(Default)]
-pub struct Judge {
+pub struct Prover {
     pub solvers: Solvers,
     pub cache: Cache,
 }
 
-/// Returns how many evaluations of `problem` a budget pays for.
-fn steps(problem: &Problem, budget: u64) -> u64 {
-    (budget / (problem.gates.len() as u64 + 1)).max(20)
+/// Returns how many evaluations of `obligation` a budget pays for.
+fn steps(obligation: &Obligation, budget: u64) -> u64 {
+    (budget / (obligation.gates.len() as u64 + 1)).max(20)
 }
 
-fn can_exhaust(problem: &Problem, budget: u64) -> bool {
-    steps(problem, budget).ilog2() >= sample::variable_bits(problem)
+fn can_exhaust(obligation: &Obligation, budget: u64) -> bool {
+    steps(obligation, budget).ilog2() >= sample::variable_bits(obligation)
 }
 
 /// Tests each case briefly. Returns the position of the first in which some values met the guard, or fails
 /// with a refutation.
 fn quick_test(cases: &[Case<'_>]) -> Result<Option<usize>, Verdict> {
     let mut first = None;
-    for (position, Case { problem, semantics, .. }) in cases.iter().enumerate() {
-        let met =
-            sample::walk(problem, semantics, &[], steps(problem, QUICK_TEST), 0).map_err(Verdict::Refuted)?;
+    for (position, Case { obligation, semantics, .. }) in cases.iter().enumerate() {
+        let met = sample::walk(obligation, semantics, &[], steps(obligation, QUICK_TEST), 0)
+            .map_err(Verdict::Refuted)?;
         // A wide value is drawn in pieces, which are seldom all ones together.
-        let ones = vec![u128::MAX; problem.variables.len()];
-        let met = met + sample::walk(problem, semantics, &ones, 1, 0).map_err(Verdict::Refuted)?;
+        let ones = vec![u128::MAX; obligation.variables.len()];
+        let met = met + sample::walk(obligation, semantics, &ones, 1, 0).map_err(Verdict::Refuted)?;
         first = first.or((met > 0).then_some(position));
     }
     Ok(first)
 }
 
-impl Judge {
+impl Prover {
     /// Returns the verdict on one rule, given as each processor has it, and the sizes that it holds for.
     pub(super) fn verdict(&self, forms: &[LoadedClaim<'_>]) -> (Verdict, Coverage) {
         self.judge(forms).unwrap_or_else(|failure| (failure, Coverage::default()))
@@ -87,7 +87,7 @@ impl Judge {
             cases.push(swept.remove(position));
             applies = true;
         }
-        cases.sort_by_cached_key(|case| sample::variable_bits(&case.problem));
+        cases.sort_by_cached_key(|case| sample::variable_bits(&case.obligation));
 
         let verdict = self.check_cases(&cases, applies).map_err(Verdict::Refuted)?;
         let is_settled = matches!(verdict, Verdict::Proved | Verdict::Exhausted);
@@ -111,12 +111,12 @@ impl Judge {
     /// fails with a counterexample.
     fn check_swept<'c>(&self, cases: &'c [Case<'c>]) -> Result<Vec<&'c Case<'c>>, String> {
         let (mut open, mut has_given_up) = (Vec::new(), false);
-        for case @ Case { problem, semantics, suits_solvers } in cases {
-            if can_exhaust(problem, CHEAP_EXHAUSTION) {
-                sample::exhaust(problem, semantics)?;
+        for case @ Case { obligation, semantics, suits_solvers } in cases {
+            if can_exhaust(obligation, CHEAP_EXHAUSTION) {
+                sample::exhaust(obligation, semantics)?;
             } else if has_given_up || !suits_solvers {
                 open.push(case);
-            } else if !self.proves(problem, semantics, Patience::Little)? {
+            } else if !self.proves(obligation, semantics, Patience::Little)? {
                 has_given_up = true;
                 open.push(case);
             }
@@ -128,30 +128,31 @@ impl Judge {
     /// `applies` says whether values that meet the guard are known already.
     fn check_cases(&self, cases: &[Case<'_>], mut applies: bool) -> Result<Verdict, String> {
         let (small, mut large): (Vec<_>, Vec<_>) =
-            cases.iter().partition(|case| can_exhaust(&case.problem, CHEAP_EXHAUSTION));
-        for Case { problem, semantics, .. } in &small {
-            applies |= sample::exhaust(problem, semantics)? > 0;
+            cases.iter().partition(|case| can_exhaust(&case.obligation, CHEAP_EXHAUSTION));
+        for Case { obligation, semantics, .. } in &small {
+            applies |= sample::exhaust(obligation, semantics)? > 0;
         }
         // One open case is enough to rule out a proof, so try the largest first. After a failure the solver
         // only looks for counterexamples, from the smallest case up, until it gives up again.
         let count = large.len();
         large.rotate_right(count.min(1));
         let (mut open, mut solved_any, mut exhausted_any) = (Vec::new(), false, !small.is_empty());
-        for case @ Case { problem, semantics, .. } in large {
+        for case @ Case { obligation, semantics, .. } in large {
             let patience = if open.is_empty() { Patience::Full } else { Patience::Little };
-            if open.len() < 2 && self.proves(problem, semantics, patience)? {
+            if open.len() < 2 && self.proves(obligation, semantics, patience)? {
                 solved_any = true;
-            } else if open.is_empty() && can_exhaust(problem, LAST_EXHAUSTION) {
-                applies |= sample::exhaust(problem, semantics)? > 0;
+            } else if open.is_empty() && can_exhaust(obligation, LAST_EXHAUSTION) {
+                applies |= sample::exhaust(obligation, semantics)? > 0;
                 exhausted_any = true;
             } else {
                 open.push(case);
             }
         }
         let budget = if self.solvers.found.is_empty() { SHORT_TEST } else { LONG_TEST };
-        for Case { problem, semantics, .. } in &open {
+        for Case { obligation, semantics, .. } in &open {
             applies |=
-                sample::walk(problem, semantics, &[], steps(problem, budget / open.len() as u64), 1)? > 0;
+                sample::walk(obligation, semantics, &[], steps(obligation, budget / open.len() as u64), 1)?
+                    > 0;
         }
         tracing::debug!(cases = cases.len(), open = open.len());
 
@@ -169,17 +170,17 @@ impl Judge {
     /// verdict for a rule that was never seen to apply.
     fn check_guard_can_hold(&self, cases: &[Case<'_>]) -> Result<Option<Verdict>, String> {
         let mut verdict = Verdict::NeverApplies;
-        for Case { problem, semantics, .. } in
-            cases.iter().filter(|case| !can_exhaust(&case.problem, CHEAP_EXHAUSTION))
+        for Case { obligation, semantics, .. } in
+            cases.iter().filter(|case| !can_exhaust(&case.obligation, CHEAP_EXHAUSTION))
         {
-            let guard =
-                Problem { goals: Vec::new(), tolerance: None, ..Problem::clone(problem) }.lowered(semantics);
-            let steps = GUARD_SEARCH / (cases.len() * (problem.gates.len() + 1)) as u64;
+            let guard = Obligation { goals: Vec::new(), tolerance: None, ..Obligation::clone(obligation) }
+                .lowered(semantics);
+            let steps = GUARD_SEARCH / (cases.len() * (obligation.gates.len() + 1)) as u64;
             match self.ask(smt::query(&guard, false), Patience::Full) {
                 Answer::Unsat => {}
                 Answer::Sat(values) => {
                     return sample::walk(
-                        problem,
+                        obligation,
                         semantics,
                         &all_variables(&guard, &values),
                         steps.clamp(1, 10_000),
@@ -187,25 +188,27 @@ impl Judge {
                     )
                     .map(|_| None);
                 }
-                Answer::Unknown if sample::walk(problem, semantics, &[], steps, 2)? > 0 => return Ok(None),
+                Answer::Unknown if sample::walk(obligation, semantics, &[], steps, 2)? > 0 => {
+                    return Ok(None);
+                }
                 Answer::Unknown => verdict = Verdict::Unchecked("no values were found that meet its guard"),
             }
         }
         Ok(Some(verdict))
     }
 
-    /// Returns whether a solver proves `problem`, or fails with a confirmed counterexample. The abstracted
-    /// problem is tried first, since it is often much easier.
+    /// Returns whether a solver proves `obligation`, or fails with a confirmed counterexample. The abstracted
+    /// obligation is tried first, since it is often much easier.
     fn proves(
         &self,
-        problem: &Problem,
+        obligation: &Obligation,
         semantics: &Semantics<'_>,
         patience: Patience,
     ) -> Result<bool, String> {
-        if problem.tolerance.is_some() {
+        if obligation.tolerance.is_some() {
             return Ok(false);
         }
-        let lowered = problem.lowered(semantics);
+        let lowered = obligation.lowered(semantics);
         if lowered.goals.is_empty() {
             return Ok(true);
         }
@@ -217,7 +220,7 @@ impl Judge {
             Answer::Unsat => Ok(true),
             Answer::Unknown => Ok(false),
             Answer::Sat(values) => {
-                let mut run = Evaluation::new(problem, semantics);
+                let mut run = Evaluation::new(obligation, semantics);
                 let fault =
                     (run.evaluate(&all_variables(&lowered, &values)) == 0).then(|| run.fault()).flatten();
                 fault.map_or(Ok(()), Err)?;
@@ -249,9 +252,9 @@ impl Judge {
     }
 }
 
-/// Returns a value for every variable, given `values` for those that `problem` uses. The rest are 0.
-fn all_variables(problem: &Problem, values: &[u128]) -> Vec<u128> {
-    let mut all = vec![0; problem.variables.len()];
-    problem.used_variables().zip(values).for_each(|(index, &value)| all[index] = value);
+/// Returns a value for every variable, given `values` for those that `obligation` uses. The rest are 0.
+fn all_variables(obligation: &Obligation, values: &[u128]) -> Vec<u128> {
+    let mut all = vec![0; obligation.variables.len()];
+    obligation.used_variables().zip(values).for_each(|(index, &value)| all[index] = value);
     all
 }

@@ -4,10 +4,10 @@
 //! |---|---|
 //! | `claim` | a rule or a tile, whose widths may be open |
 //! | `sizes` | chooses the widths at which to check it |
-//! | `instance`, `circuit`, `problem` | state it at fixed widths and modes, as a *problem* on bit vectors |
-//! | `sample`, `evaluation` | test a problem on concrete values |
-//! | `lower`, `abstraction`, `smt`, `solver`, `cache` | put a problem to an SMT solver |
-//! | `cases`, `judge`, `coverage` | divide the work among a claim's problems, and sum up the results |
+//! | `instance`, `circuit`, `obligation` | state it at fixed widths and modes, as a *obligation* on bit vectors |
+//! | `sample`, `evaluation` | test an obligation on concrete values |
+//! | `lower`, `abstraction`, `smt`, `solver`, `cache` | put an obligation to an SMT solver |
+//! | `cases`, `judge`, `coverage` | divide the work among a claim's obligations, and sum up the results |
 //!
 //! A solver's counterexample is believed only if evaluating it confirms the fault.
 
@@ -25,7 +25,7 @@ mod judge;
 mod lower;
 #[cfg(test)]
 mod mutants;
-mod problem;
+mod obligation;
 mod sample;
 mod sizes;
 mod smt;
@@ -36,7 +36,7 @@ mod tests;
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::rules::lang::{self, Source, Tables};
+use crate::rules::lang::{self, SourceFile, Tables};
 use crate::select::target;
 use crate::verify::semantics::Semantics;
 
@@ -44,7 +44,7 @@ pub use cache::Cache;
 pub use coverage::Coverage;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use fuzz::fuzz_rule;
-pub use judge::{Judge, Verdict};
+pub use judge::{Prover, Verdict};
 pub use solver::Solvers;
 
 use claim::Claim;
@@ -60,7 +60,7 @@ pub struct Finding {
 }
 
 /// Loads the tables of each of `processors`: once plain, and once for each variant that turns on a feature.
-pub fn configurations(processors: &[String], extra: &[Source]) -> Result<Vec<Tables>> {
+pub fn configurations(processors: &[String], extra: &[SourceFile]) -> Result<Vec<Tables>> {
     let mut all = Vec::new();
     for processor in processors {
         let target = target::for_processor(processor)?.name();
@@ -77,7 +77,7 @@ pub fn configurations(processors: &[String], extra: &[Source]) -> Result<Vec<Tab
 }
 
 /// Checks the claims for whose name and file `wanted` holds. Returns the findings, sorted by file and line.
-pub fn prove(configurations: &[Tables], judge: &Judge, wanted: impl Fn(&str, &str) -> bool) -> Vec<Finding> {
+pub fn prove(configurations: &[Tables], judge: &Prover, wanted: impl Fn(&str, &str) -> bool) -> Vec<Finding> {
     let semantics: Vec<_> = configurations.iter().map(Semantics::new).collect();
     let mut rules = std::collections::BTreeMap::<_, Vec<_>>::new();
     for (tables, semantics) in configurations.iter().zip(&semantics) {

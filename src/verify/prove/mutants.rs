@@ -1,7 +1,7 @@
 //! Breaks the built-in rules in small, mechanical ways, and counts how many of the results are refuted.
 
 use super::claim::Claim;
-use super::{Judge, Solvers, Verdict};
+use super::{Prover, Solvers, Verdict};
 use crate::rules::lang::{
     Argument, Build, Exactness, Expr, Fact, Function, Pattern, Rule, Shape, Tables, Tile, WidthTest,
 };
@@ -237,7 +237,7 @@ fn mutants_are_refuted() {
     mutants.retain(|(_, mutant)| !known.contains(&mutant.claim().statement()));
     fastrand::Rng::with_seed(1).shuffle(&mut mutants);
 
-    let judge = Judge { solvers: Solvers::find(std::time::Duration::from_secs(2)), ..Judge::default() };
+    let judge = Prover { solvers: Solvers::find(std::time::Duration::from_secs(2)), ..Prover::default() };
     assert!(!judge.solvers.found.is_empty(), "no solver is installed");
     let semantics = Semantics::new(tables);
     let sample = if std::env::var_os("EGGSEL_ALL_MUTANTS").is_some() { mutants.len() } else { SAMPLE };

@@ -1,10 +1,10 @@
-//! Tests a problem on concrete values: on all of them, or on edge and random values.
+//! Tests an obligation on concrete values: on all of them, or on edge and random values.
 
 use fastrand::Rng;
 
 use super::circuit::GateKind;
 use super::evaluation::Evaluation;
-use super::problem::{Problem, Role, Variable};
+use super::obligation::{Obligation, Role, Variable};
 use crate::rules::term::{Width, mask};
 use crate::verify::semantics::{Format, Semantics};
 
@@ -14,19 +14,19 @@ pub type Tested = Result<u64, String>;
 /// A walk that has not met the assumptions takes a step for the worse this often, to leave a local minimum.
 const ESCAPE_INTERVAL: u64 = 200;
 
-pub fn variable_bits(problem: &Problem) -> u32 {
-    problem.used_variables().map(|index| u32::from(problem.variables[index].width)).sum()
+pub fn variable_bits(obligation: &Obligation) -> u32 {
+    obligation.used_variables().map(|index| u32::from(obligation.variables[index].width)).sum()
 }
 
-/// Tries every value of the variables. The problem must have fewer than 64 [`variable_bits`].
-pub fn exhaust(problem: &Problem, semantics: &Semantics<'_>) -> Tested {
+/// Tries every value of the variables. The obligation must have fewer than 64 [`variable_bits`].
+pub fn exhaust(obligation: &Obligation, semantics: &Semantics<'_>) -> Tested {
     let (mut run, mut values, mut met) =
-        (Evaluation::new(problem, semantics), vec![0; problem.variables.len()], 0);
-    let used: Vec<_> = problem.used_variables().collect();
-    for mut rest in 0..1u128 << variable_bits(problem) {
+        (Evaluation::new(obligation, semantics), vec![0; obligation.variables.len()], 0);
+    let used: Vec<_> = obligation.used_variables().collect();
+    for mut rest in 0..1u128 << variable_bits(obligation) {
         for &index in &used {
-            values[index] = rest & mask(problem.variables[index].width);
-            rest >>= problem.variables[index].width;
+            values[index] = rest & mask(obligation.variables[index].width);
+            rest >>= obligation.variables[index].width;
         }
         if run.evaluate(&values) == 0 {
             run.fault().map_or(Ok(()), Err)?;
@@ -38,16 +38,22 @@ pub fn exhaust(problem: &Problem, semantics: &Semantics<'_>) -> Tested {
 
 /// Tests `steps` values on a random walk from `start`. Random values seldom meet a guard, so the walk climbs
 /// towards it: a step is kept only if it fails no more assumptions than the last.
-pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps: u64, seed: u64) -> Tested {
+pub fn walk(
+    obligation: &Obligation,
+    semantics: &Semantics<'_>,
+    start: &[u128],
+    steps: u64,
+    seed: u64,
+) -> Tested {
     let constant = |kind: &GateKind| if let GateKind::Constant(value) = *kind { Some(value) } else { None };
-    let constants = problem.gates.iter().filter_map(|gate| constant(&gate.kind)).chain([0]).collect();
+    let constants = obligation.gates.iter().filter_map(|gate| constant(&gate.kind)).chain([0]).collect();
     let mut generator = ValueGenerator::new(seed, constants);
-    let used: Vec<_> = problem.used_variables().collect();
+    let used: Vec<_> = obligation.used_variables().collect();
     let initial = |(index, variable): (usize, &Variable)| {
         start.get(index).map_or(0, |bits| bits & mask(variable.width))
     };
-    let mut current: Vec<_> = problem.variables.iter().enumerate().map(initial).collect();
-    let (mut run, mut next) = (Evaluation::new(problem, semantics), current.clone());
+    let mut current: Vec<_> = obligation.variables.iter().enumerate().map(initial).collect();
+    let (mut run, mut next) = (Evaluation::new(obligation, semantics), current.clone());
     let (mut fewest, mut met) = (usize::MAX, 0);
     for step in 1..=if used.is_empty() { 1 } else { steps } {
         let failed = run.evaluate(&next);
@@ -65,7 +71,7 @@ pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps:
         for (position, &index) in used.iter().enumerate() {
             if position == surely || generator.rng.u8(..one_in) == 0 {
                 let other = next[used[generator.rng.usize(..used.len())]];
-                next[index] = generator.draw(problem.variables[index], other);
+                next[index] = generator.draw(obligation.variables[index], other);
             }
         }
     }
@@ -75,7 +81,7 @@ pub fn walk(problem: &Problem, semantics: &Semantics<'_>, start: &[u128], steps:
 /// Draws edge and random values.
 pub struct ValueGenerator {
     rng: Rng,
-    /// The constants that the problem mentions.
+    /// The constants that the obligation mentions.
     constants: Vec<u128>,
 }
 

@@ -1,9 +1,9 @@
-//! Writes a lowered problem in SMT-LIB. No text from a rule file goes into it.
+//! Writes a lowered obligation in SMT-LIB. No text from a rule file goes into it.
 
 use std::fmt::Write;
 
 use super::circuit::{Gate, GateKind, Wire};
-use super::problem::Problem;
+use super::obligation::Obligation;
 use crate::rules::term::{Op, Width};
 use crate::verify::semantics::Format;
 
@@ -16,11 +16,11 @@ pub struct Query {
 }
 
 /// Returns a query for values that meet the assumptions and, if `refute` is set, fail a goal. Returns `None`
-/// if the problem has an operator that SMT-LIB lacks.
-pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
+/// if the obligation has an operator that SMT-LIB lacks.
+pub fn query(obligation: &Obligation, refute: bool) -> Option<Query> {
     let (mut declarations, mut bindings, mut conditions) = (String::new(), String::new(), String::new());
     let (mut has_floats, mut multiplies) = (false, false);
-    for (wire, &Gate { width, ref kind }) in problem.gates.iter().enumerate() {
+    for (wire, &Gate { width, ref kind }) in obligation.gates.iter().enumerate() {
         let mut declare = |name: String| {
             _ = writeln!(declarations, "(declare-const {name} (_ BitVec {width}))");
             name
@@ -30,18 +30,18 @@ pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
             GateKind::Constant(value) => number(value, width),
             GateKind::Apply(op, ref args) if !op.is_float() => {
                 multiplies |= matches!(op, Op::MUL | Op::UDIV | Op::UREM);
-                integer(problem, op, width, args)?
+                integer(obligation, op, width, args)?
             }
             GateKind::Apply(op @ (Op::FPTOSI_SAT | Op::FPTOUI_SAT), ref args) => {
                 has_floats = true;
-                saturated(op, width, args[0], Format::of(problem.gates[args[0]].width)?)
+                saturated(op, width, args[0], Format::of(obligation.gates[args[0]].width)?)
             }
             GateKind::Apply(op, ref args) => {
                 has_floats = true;
                 // SMT-LIB has no cast from a float to bits. So declare the bits, and assert that they read as
                 // it.
                 let (format, bits) = (Format::of(width)?, declare(format!("f{wire}")));
-                let (value, nan) = (float(problem, op, format, args)?, number(format.nan(), width));
+                let (value, nan) = (float(obligation, op, format, args)?, number(format.nan(), width));
                 let read = format!("({} {bits})", to_float(format));
                 _ = writeln!(conditions, "(ite (fp.isNaN {value}) (= {bits} {nan}) (= {read} {value}))");
                 bits
@@ -49,31 +49,34 @@ pub fn query(problem: &Problem, refute: bool) -> Option<Query> {
         };
         _ = writeln!(bindings, "(let ((g{wire} {term}))");
     }
-    problem.assumptions.iter().for_each(|wire| _ = writeln!(conditions, "(= g{wire} #b1)"));
+    obligation.assumptions.iter().for_each(|wire| _ = writeln!(conditions, "(= g{wire} #b1)"));
     if refute {
-        let failures: String = problem.goals.iter().map(|(wire, _)| format!(" (= g{wire} #b0)")).collect();
+        let failures: String = obligation.goals.iter().map(|(wire, _)| format!(" (= g{wire} #b0)")).collect();
         _ = writeln!(conditions, "(or false false{failures})");
     }
-    let (logic, closing) = (if has_floats { "QF_BVFP" } else { "QF_BV" }, ")".repeat(problem.gates.len()));
+    let (logic, closing) = (if has_floats { "QF_BVFP" } else { "QF_BV" }, ")".repeat(obligation.gates.len()));
     let text = format!(
         "(set-option :produce-models true)\n(set-logic {logic})\n{declarations}(assert\n{bindings}\
          (and true true\n{conditions}){closing})\n(check-sat)\n"
     );
-    Some(Query { text, has_floats, multiplies, variables: problem.used_variables().collect() })
+    Some(Query { text, has_floats, multiplies, variables: obligation.used_variables().collect() })
 }
 
 fn number(value: u128, width: Width) -> String {
     format!("(_ bv{value} {width})")
 }
 
-fn integer(problem: &Problem, op: Op, width: Width, args: &[Wire]) -> Option<String> {
-    let (a, b, from) = (args[0], args[args.len().min(2) - 1], problem.gates[args[0]].width);
+fn integer(obligation: &Obligation, op: Op, width: Width, args: &[Wire]) -> Option<String> {
+    let (a, b, from) = (args[0], args[args.len().min(2) - 1], obligation.gates[args[0]].width);
     let binary = |name: &str| format!("({name} g{a} g{b})");
     let test = |name: &str| format!("(ite ({name} g{a} g{b}) #b1 #b0)");
     let divide = |name: &str| format!("(ite (= g{b} (_ bv0 {width})) g{b} ({name} g{a} g{b}))");
     let shift = |name: &str| {
         let modulus = number((width.next_power_of_two() - 1).into(), width);
-        format!("({name} g{a} (bvand ((_ zero_extend {}) g{b}) {modulus}))", width - problem.gates[b].width)
+        format!(
+            "({name} g{a} (bvand ((_ zero_extend {}) g{b}) {modulus}))",
+            width - obligation.gates[b].width
+        )
     };
     Some(match op {
         Op::ADD => binary("bvadd"),
@@ -95,7 +98,7 @@ fn integer(problem: &Problem, op: Op, width: Width, args: &[Wire]) -> Option<Str
         Op::SEXT => format!("((_ sign_extend {}) g{a})", width - from),
         Op::CONCAT => format!("(concat g{b} g{a})"),
         Op::EXTRACT => {
-            let GateKind::Constant(at) = problem.gates[b].kind else { return None };
+            let GateKind::Constant(at) = obligation.gates[b].kind else { return None };
             format!("((_ extract {} {at}) g{a})", at + u128::from(width) - 1)
         }
         _ => return None,
@@ -111,8 +114,9 @@ fn to_float(format: Format) -> String {
     format!("(_ to_fp {})", format_widths(format))
 }
 
-fn float(problem: &Problem, op: Op, format: Format, args: &[Wire]) -> Option<String> {
-    let read = |wire: &Wire| Some(format!("({} g{wire})", to_float(Format::of(problem.gates[*wire].width)?)));
+fn float(obligation: &Obligation, op: Op, format: Format, args: &[Wire]) -> Option<String> {
+    let read =
+        |wire: &Wire| Some(format!("({} g{wire})", to_float(Format::of(obligation.gates[*wire].width)?)));
     let call = |head: &str| {
         Some(format!("({head} {})", args.iter().map(read).collect::<Option<Vec<_>>>()?.join(" ")))
     };
@@ -134,7 +138,7 @@ fn float(problem: &Problem, op: Op, format: Format, args: &[Wire]) -> Option<Str
         // Multiply in a format with a 14-bit exponent, where the product is exact. Clamping the power to 4096
         // changes nothing, since every result beyond that overflows or underflows.
         Op::FLDEXP => {
-            let (bits, fraction) = (problem.gates[args[1]].width + 14, format.fraction_bits);
+            let (bits, fraction) = (obligation.gates[args[1]].width + 14, format.fraction_bits);
             let (exponent, most) = (format!("((_ sign_extend 14) g{})", args[1]), number(4096, bits));
             let clamped = format!(
                 "(ite (bvslt {most} {exponent}) {most} (ite (bvslt {exponent} (bvneg {most})) (bvneg {most}) {exponent}))"

@@ -27,7 +27,7 @@ pub enum Patience {
     Full,
     /// One solver, with a quarter of the time limit.
     Little,
-    /// Like `Little`, for an abstracted problem: a model would mean nothing, so none is asked for.
+    /// Like `Little`, for an abstracted obligation: a model would mean nothing, so none is asked for.
     Shortcut,
 }
 

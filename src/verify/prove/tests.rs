@@ -4,7 +4,7 @@ use quickcheck::{Arbitrary, Gen, QuickCheck};
 use super::circuit::Circuit;
 use super::claim::is_well_typed;
 use super::fuzz::{BUILTIN_CLAIMS, TABLES};
-use super::problem::{Problem, Role, Variable};
+use super::obligation::{Obligation, Role, Variable};
 use super::solver::Answer;
 use super::*;
 use crate::rules::term::{Op, Sort, Traits, Width};
@@ -26,9 +26,9 @@ fn each_rule_holds_on_random_values() {
         let mut rng = Rng::with_seed(seed);
         // The processors share most rules, so each gets a third of its own in a round.
         for builtin in BUILTIN_CLAIMS.iter().skip(rng.usize(..3)).step_by(3) {
-            let Some(problem) = rng.choice(builtin.problems()) else { continue };
-            let steps = 10 + 10_000 / (problem.gates.len() as u64 + 50);
-            sample::walk(problem, &builtin.semantics, &[], steps, rng.u64(..))
+            let Some(obligation) = rng.choice(builtin.obligations()) else { continue };
+            let steps = 10 + 10_000 / (obligation.gates.len() as u64 + 50);
+            sample::walk(obligation, &builtin.semantics, &[], steps, rng.u64(..))
                 .map_err(|fault| format!("{}: {fault}", builtin.describe()))?;
         }
         Ok(())
@@ -44,8 +44,8 @@ fn the_fuzzer_takes_any_bytes() {
     }
 }
 
-/// For each generic operator at some widths, a problem whose goal is its value.
-fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
+/// For each generic operator at some widths, an obligation whose goal is its value.
+fn each_operator(mut visit: impl FnMut(&str, &Obligation, &Semantics<'_>)) {
     let tables = &TABLES[0];
     let (operators, semantics) = (&tables.operators, Semantics::new(tables));
     for name in operators.names() {
@@ -88,32 +88,32 @@ fn each_operator(mut visit: impl FnMut(&str, &Problem, &Semantics<'_>)) {
             let goals = vec![(circuit.apply(op, width, &args).wire, "")];
             visit(
                 name,
-                &Problem { variables, goals, modes_off, ..Problem::default() }.with_gates(&circuit),
+                &Obligation { variables, goals, modes_off, ..Obligation::default() }.with_gates(&circuit),
                 &semantics,
             );
         }
     }
 }
 
-fn value(problem: &Problem, semantics: &Semantics<'_>, values: &[u128]) -> u128 {
-    let mut run = evaluation::Evaluation::new(problem, semantics);
+fn value(obligation: &Obligation, semantics: &Semantics<'_>, values: &[u128]) -> u128 {
+    let mut run = evaluation::Evaluation::new(obligation, semantics);
     run.evaluate(values);
-    problem.goals.first().map_or(1, |goal| run.big(goal.0).try_into().unwrap())
+    obligation.goals.first().map_or(1, |goal| run.big(goal.0).try_into().unwrap())
 }
 
 #[test]
 fn lowering_keeps_the_value_of_each_operator() {
     let (mut source, mut count) = (sample::ValueGenerator::new(1, vec![0]), 0);
-    each_operator(|name, problem, semantics| {
-        let lowered = problem.lowered(semantics);
+    each_operator(|name, obligation, semantics| {
+        let lowered = obligation.lowered(semantics);
         if smt::query(&lowered, false).is_none() {
             return;
         }
         for _ in 0..300 {
-            let values = source.draw_all(&problem.variables);
+            let values = source.draw_all(&obligation.variables);
             assert_eq!(
                 value(&lowered, semantics, &values),
-                value(problem, semantics, &values),
+                value(obligation, semantics, &values),
                 "{name} {values:x?}"
             );
         }
@@ -127,11 +127,11 @@ fn lowering_keeps_the_value_of_each_operator() {
 fn solvers_compute_each_operator_as_we_do() {
     let (solvers, mut source) =
         (Solvers::find(std::time::Duration::from_secs(60)), sample::ValueGenerator::new(1, vec![0]));
-    each_operator(|name, problem, semantics| {
-        let lowered = problem.lowered(semantics);
+    each_operator(|name, obligation, semantics| {
+        let lowered = obligation.lowered(semantics);
         let Some(&(result, _)) = lowered.goals.first() else { return };
         // Only an operator that is still there after lowering has an encoding to test.
-        if !matches!((&lowered.gates[result].kind, &problem.gates[problem.goals[0].0].kind),
+        if !matches!((&lowered.gates[result].kind, &obligation.gates[obligation.goals[0].0].kind),
             (circuit::GateKind::Apply(new, _), circuit::GateKind::Apply(old, _)) if new == old)
         {
             return;
@@ -139,12 +139,12 @@ fn solvers_compute_each_operator_as_we_do() {
         let Some(mut query) = smt::query(&lowered, false) else { return };
         let open = query.text.clone();
         for _ in 0..6 {
-            let values = source.draw_all(&problem.variables);
+            let values = source.draw_all(&obligation.variables);
             let given = query.variables.iter().map(|&index| {
-                format!("(= v{index} (_ bv{} {})) ", values[index], problem.variables[index].width)
+                format!("(= v{index} (_ bv{} {})) ", values[index], obligation.variables[index].width)
             });
             let expected =
-                format!("(_ bv{} {})", value(problem, semantics, &values), lowered.gates[result].width);
+                format!("(_ bv{} {})", value(obligation, semantics, &values), lowered.gates[result].width);
             let conditions = format!("(and {} (distinct g{result} {expected})", given.collect::<String>());
             query.text = open.replace("(and true true", &conditions);
             assert_eq!(solvers.ask(&query, solver::Patience::Full), Answer::Unsat, "{name} {values:x?}");

@@ -109,7 +109,7 @@ impl SymbolLayout {
         // The arrays whose size the launch decides all start where the fixed variables end.
         let definitions = all.iter().filter_map(|name| source.module.global(name));
         let unplaced = definitions
-            .filter(|definition| !definition.contains("!absolute_symbol"))
+            .filter(|definition| source.module.attached_integers(definition, "absolute_symbol").is_none())
             .filter_map(|definition| IrVariable::parse(definition, source.module))
             .filter(|other| other.address_space() == Some(LOCAL));
         let mut align = 1;

@@ -1,6 +1,6 @@
 //! Addresses of globals and stack objects, and casts between address spaces.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::operands::physical;
 use crate::error::Result;
 use crate::machine::text::is_plain;
@@ -23,7 +23,7 @@ pub const RESOURCE: u8 = 8;
 /// A wave's scratch memory is smaller than this on every processor.
 const MAX_FRAME_ADDRESS: u128 = (1 << 24) - 1;
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it makes or casts an address, or accesses memory that has no tiles. Returns false for anything else.
     pub(super) fn import_address(
         &mut self,

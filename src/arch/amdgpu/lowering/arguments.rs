@@ -1,6 +1,6 @@
 //! What the hardware or the caller tells a function: ids, and pointers to the runtime's data.
 
-use super::Function;
+use super::AmdgpuLowering;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, OwnedInstr};
 use crate::rules::rewrite::Builder;
@@ -29,7 +29,7 @@ const LAUNCH_SIZES: [&str; 9] = [
 /// A register, the first bit of a field in it, and the number of bits.
 type BitField = (&'static str, Width, Width);
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it reads an id, or a pointer that the runtime provides. Returns false for anything else.
     pub(super) fn import_argument(
         &mut self,

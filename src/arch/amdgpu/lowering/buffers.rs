@@ -1,6 +1,6 @@
 //! The buffer intrinsics: raw, struct, typed and format. `direct/buffers.lisp` has the opcodes.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::addresses::RESOURCE;
 use super::direct::constant_of;
 use super::lds_loads::LdsLoad;
@@ -23,7 +23,7 @@ struct Address {
     offset: i128,
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it calls a buffer intrinsic. Returns false for anything else.
     pub(super) fn import_buffer(
         &mut self,

@@ -1,6 +1,6 @@
 //! Calls, tail calls and inline assembly: instructions that arrive chosen, with operands of their own.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::operands::physical;
 use crate::arch::amdgpu::register_class::RegisterClass;
 use crate::error::{Error, Result};
@@ -10,7 +10,7 @@ use crate::rules::term::{Graph, Op, Width};
 use crate::select::import::Importer;
 use crate::select::ssa::{Behaviour, Fixed, ValueId, held_in};
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it is part of a call, or inline assembly. Returns false for anything else.
     pub(super) fn import_call(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
         match instr.opcode {

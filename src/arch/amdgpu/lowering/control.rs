@@ -1,6 +1,6 @@
 //! Structured control flow: `amdgcn.if`, `else` and `loop` join with the branch that follows them.
 
-use super::Function;
+use super::AmdgpuLowering;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::LocationId;
@@ -23,7 +23,7 @@ pub struct Pending {
     saved: Option<ValueId>,
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it calls an intrinsic of structured control flow. Returns false for anything else.
     pub(super) fn import_control(
         &mut self,

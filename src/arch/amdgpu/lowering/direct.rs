@@ -3,7 +3,7 @@
 use crate::select::ssa::ValueId;
 use std::sync::Arc;
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::operands::physical;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, MirTemplate, Operand, OwnedInstr, OwnedOperand, Placeholder};
@@ -30,7 +30,7 @@ pub fn constant_of(importer: &mut Importer<'_, '_>, operand: &Operand<'_>) -> Op
     facts.constant().map(|bits| sign_extend(bits, facts.width))
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     pub(super) fn direct_tables(&mut self) -> Result<Arc<Tables>> {
         let tables = self.direct_tables.take().map_or_else(|| built_in(self.tables), Ok)?;
         Ok(Arc::clone(self.direct_tables.insert(tables)))

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Function;
+use super::AmdgpuLowering;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, OwnedInstr};
 use crate::select::import::Importer;
@@ -15,7 +15,7 @@ use crate::select::import::Importer;
 const FIXED_SCOPES: [&str; 2] = ["singlethread", ""];
 const SYSTEM: usize = 1;
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     pub(super) fn import_fence(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
         if self.fence_scopes.is_none() {
             self.fence_scopes = Some(self.renumber_scopes(instr)?);

@@ -1,6 +1,6 @@
 //! Remedies for what llc 22 loses when it reads a machine function back.
 
-use super::Function;
+use super::AmdgpuLowering;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{Edits, Record};
 
@@ -32,7 +32,7 @@ const USER_SGPRS: [&str; 9] = [
 pub const SYSTEM_SGPRS: [&str; 5] =
     ["workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"];
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// On gfx1100 a kernel has padding between its user SGPRs and the work-group ids. llc forgets it, and
     /// the hardware would then put the ids in other registers than the code reads. Declaring the padding
     /// as preloaded kernel arguments restores the count.

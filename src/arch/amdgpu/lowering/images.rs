@@ -1,6 +1,6 @@
 //! The image intrinsics. A name says what the operands are; `direct/images.lisp` says how to write them.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::buffers::RETURNS;
 use crate::error::Result;
 use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
@@ -88,7 +88,7 @@ impl Image<'_> {
     }
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it calls an image intrinsic. Returns false for anything else.
     pub(super) fn import_image(
         &mut self,

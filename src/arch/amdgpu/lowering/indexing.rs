@@ -1,6 +1,6 @@
 //! Reads and writes an element of a long vector through the hardware's relative addressing of registers.
 
-use super::Function;
+use super::AmdgpuLowering;
 use crate::error::Result;
 use crate::machine::{Instr, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
@@ -12,7 +12,7 @@ use crate::select::ssa::{Behaviour, ValueId, held_in};
 const FEWEST_WORDS: usize = 8;
 const MOST_WORDS: usize = 32;
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it reads or writes an element of a long vector at a uniform index. Returns false otherwise.
     pub(super) fn import_indexing(
         &mut self,

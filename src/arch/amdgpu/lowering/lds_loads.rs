@@ -1,6 +1,6 @@
 //! Loads that go straight into LDS.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::addresses::GLOBAL;
 use super::operands::physical;
 use crate::error::Result;
@@ -15,7 +15,7 @@ pub struct LdsLoad {
     pub space: u8,
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     pub(super) fn global_to_lds(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
         let [address, lds, size, offset, policy] = instr.arguments() else { return Err(self.lacks(instr)) };
         // A flat pointer may point into LDS or scratch memory, which the instruction cannot read.

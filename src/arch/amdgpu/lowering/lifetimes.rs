@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Function;
+use super::AmdgpuLowering;
 use crate::error::Result;
 use crate::llvm::mir::{Edits, IrType, Record, alloca_name};
 use crate::machine::text::{find_outside, split_outside, without_object_name};
@@ -17,7 +17,7 @@ pub struct StackObjects<'a> {
     allocas: BTreeMap<u64, &'a str>,
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// A marker whose alloca is not known is left out. Its object then has a place of its own.
     pub(super) fn import_lifetime_marker(
         &mut self,

@@ -39,7 +39,7 @@ use super::raise;
 use features::feature;
 
 /// The state of importing one function.
-struct Function<'s, 'a> {
+struct AmdgpuLowering<'s, 'a> {
     source: Source<'s, 'a>,
     /// The field `machineFunctionInfo`, and `argumentInfo` under it.
     info: Fields<'a>,
@@ -78,7 +78,7 @@ pub(super) fn lowering<'s>(source: Source<'s, '_>, tables: &'s Tables) -> Result
     let (sgpr, vgpr, lane_mask) = (location("s"), location("v"), location("mask"));
     let info = source.fields.nested("machineFunctionInfo");
     let arguments = info.nested("argumentInfo");
-    let mut function = Function {
+    let mut function = AmdgpuLowering {
         source,
         info,
         arguments,
@@ -109,7 +109,7 @@ pub(super) fn is_kernel(ir: IrFunction<'_, '_>) -> bool {
     ir.has_keyword("amdgpu_kernel") || ir.has_keyword("spir_kernel")
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     fn is_hsa(&self) -> bool {
         self.source.runs_on("amdhsa")
     }
@@ -119,7 +119,7 @@ impl Function<'_, '_> {
     }
 }
 
-impl Lowering for Function<'_, '_> {
+impl Lowering for AmdgpuLowering<'_, '_> {
     fn modes(&self) -> Modes {
         modes::of_function(self.source, self.tables)
     }

@@ -4,7 +4,7 @@ use crate::select::ssa::ValueId;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Function;
+use super::AmdgpuLowering;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, OwnedInstr, OwnedOperand};
 use crate::rules::lang::LocationId;
@@ -31,7 +31,7 @@ pub fn reg_sequence(parts: impl IntoIterator<Item = OwnedOperand>, words: usize)
     OwnedInstr::new("REG_SEQUENCE").with_all(parts.into_iter().zip(indices).flat_map(<[_; 2]>::from))
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// A new virtual register, for one fixed instruction to pass a value to the next. This mention defines it.
     pub(super) fn temporary(&mut self, purpose: &str, class: impl Into<String>) -> OwnedOperand {
         self.temporaries += 1;

@@ -3,7 +3,7 @@
 //! `inreg` asks for that, and SelectionDAG does it, but the IR translator writes plain loads. The preloaded words come
 //! after the other user SGPRs, so the work-group ids move up.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::addresses::CONSTANT;
 use crate::error::Result;
 use crate::llvm::mir::{Edits, IrType};
@@ -24,7 +24,7 @@ pub struct Preload {
     words: u64,
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// As many of the first arguments as are `inreg` and fit. If that is all of them, the hidden ones that the kernel
     /// reads follow.
     pub(super) fn plan_preload(&self) -> Option<Preload> {

@@ -1,6 +1,6 @@
 //! Values that arrive or leave in physical registers.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::addresses::{LOCAL, PRIVATE};
 use super::operands::physical;
 use crate::error::{Error, Result};
@@ -11,7 +11,7 @@ use crate::rules::term::{Op, Width};
 use crate::select::import::Importer;
 use crate::select::ssa::{self, Behaviour, BlockId, Fixed, ValueId, held_in};
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it reads or writes a physical register. Returns false for anything else.
     pub(super) fn import_register(
         &mut self,

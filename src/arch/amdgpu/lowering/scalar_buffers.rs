@@ -1,6 +1,6 @@
 //! `s.buffer.load`, which the lanes must do for themselves if its address turns out to differ among them.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::direct::constant_of;
 use super::operands::reg_sequence;
 use crate::error::Result;
@@ -19,7 +19,7 @@ pub struct ScalarLoad {
     no_offset: OwnedOperand,
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     pub(super) fn scalar_buffer_load(
         &mut self,
         importer: &mut Importer<'_, '_>,

@@ -1,6 +1,6 @@
 //! Gives addresses to the variables in LDS and GDS that llc has left without one.
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::addresses::{LOCAL, REGION};
 use crate::llvm::mir::{Edits, IrModule, IrVariable};
 
@@ -36,7 +36,7 @@ impl Segments {
     }
 }
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     /// Laid out at the first call, for all the variables that the function names.
     pub(super) fn segments(&mut self) -> &Segments {
         let (source, info, links_lds) = (self.source, &self.info, self.links_lds());

@@ -8,7 +8,7 @@
 //! after:  exec = all
 //! ```
 
-use super::Function;
+use super::AmdgpuLowering;
 use super::operands::{physical, reg_sequence, subregister};
 use crate::error::{Error, Result};
 use crate::machine::{Block, OwnedInstr, OwnedOperand};
@@ -16,7 +16,7 @@ use crate::rules::lang::LocationId;
 use crate::rules::term::{Graph, Width};
 use crate::select::ssa::{self, BlockId, Fixed, Step, ValueId, held_in};
 
-impl Function<'_, '_> {
+impl AmdgpuLowering<'_, '_> {
     pub(super) fn add_waterfalls(&mut self, function: &mut ssa::Function<'_>) -> Result<()> {
         let mut highest = self.source.body.blocks.iter().map(Block::number).max().unwrap_or(0);
         for block in function.block_ids() {

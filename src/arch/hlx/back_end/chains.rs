@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Arg, Block, Function, Op, Var};
+use super::code::{Arg, Block, Var, VirtualCode, VirtualInstr};
 use crate::arch::hlx::isa::{File, Isa};
 
 /// Each multiply, and the multiply-accumulate of the same product.
@@ -21,7 +21,7 @@ const PRODUCTS: [[&str; 2]; 6] = [
 ];
 
 /// Sorts each chain of multiply-accumulates by the age of its factors, oldest first.
-pub fn order_chains(function: &mut Function<'_>) {
+pub fn order_chains(function: &mut VirtualCode<'_>) {
     let (counts, ages) = (function.use_counts(), ages(function));
     for block in &mut function.blocks {
         while let Some(chain) = chains(block, &counts)
@@ -34,7 +34,7 @@ pub fn order_chains(function: &mut Function<'_>) {
 }
 
 /// Returns the age of each vector phi: how many phis of its block its value has passed through.
-fn ages(function: &Function<'_>) -> FxHashMap<Var, u32> {
+fn ages(function: &VirtualCode<'_>) -> FxHashMap<Var, u32> {
     let mut ages = FxHashMap::default();
     for block in &function.blocks {
         let phis = || block.phis.iter().filter(|phi| function.variables[phi.result].file == File::Vector);
@@ -49,11 +49,11 @@ fn ages(function: &Function<'_>) -> FxHashMap<Var, u32> {
 }
 
 /// Returns the row of [`PRODUCTS`] that has `op`.
-fn kind(op: &Op<'_>) -> Option<[&'static str; 2]> {
+fn kind(op: &VirtualInstr<'_>) -> Option<[&'static str; 2]> {
     PRODUCTS.into_iter().find(|kind| kind.contains(&op.form.name()))
 }
 
-fn factors<'o>(op: &'o Op<'_>) -> &'o [Arg] {
+fn factors<'o>(op: &'o VirtualInstr<'_>) -> &'o [Arg] {
     &op.inputs[op.inputs.len() - 2..]
 }
 
@@ -96,7 +96,7 @@ fn reorder<'i>(isa: &'i Isa<'i>, block: &mut Block<'i>, chain: &[usize], ages: &
         let (link, term) = (&block.groups[link].0[0], &block.groups[term].0[0]);
         let sum = &link.inputs[..link.inputs.len() - 2];
         let opcode = kind(term).expect("it is in a chain")[sum.len()];
-        Op::new(isa.form(opcode), &link.result, [sum, factors(term)].concat()).into()
+        VirtualInstr::new(isa.form(opcode), &link.result, [sum, factors(term)].concat()).into()
     };
     let links: Vec<_> = chain.iter().zip(&sorted).map(relink).collect();
     chain.iter().rev().for_each(|&at| _ = block.groups.remove(at));

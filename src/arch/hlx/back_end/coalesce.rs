@@ -3,21 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::code::{Function, Var};
+use super::code::{Var, VirtualCode};
 use super::interference::interference;
 use crate::arch::hlx::isa::File;
 use crate::index::DisjointSets;
 
 /// The sets of variables merged so far.
 struct MergedVars<'f, 'i> {
-    function: &'f mut Function<'i>,
+    function: &'f mut VirtualCode<'i>,
     sets: DisjointSets,
     /// The interference graph, between the representatives of the sets.
     neighbours: Vec<BTreeSet<Var>>,
 }
 
 /// Coalesces the copies of `file`, those in the deepest loops first, and deletes them.
-pub fn coalesce(function: &mut Function<'_>, file: File) {
+pub fn coalesce(function: &mut VirtualCode<'_>, file: File) {
     let mut copies = Vec::new();
     for block in &function.blocks {
         // The sort below is stable, so among equals the copies that define a block's phis stay first.

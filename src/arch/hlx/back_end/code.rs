@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::place::Place;
+use super::place::MemoryAccess;
 use crate::arch::hlx::isa::{File, Form, Isa};
 use crate::index::index_type;
 use crate::select::ssa::{BlockId, Cfg};
@@ -60,17 +60,17 @@ pub enum Arg {
 
 /// One instruction, on variables.
 #[derive(Clone, Debug)]
-pub struct Op<'i> {
+pub struct VirtualInstr<'i> {
     pub form: &'i Form<'i>,
     pub result: Vars,
     pub inputs: Vec<Arg>,
     /// The memory that it loads or stores.
-    pub place: Option<Place>,
+    pub place: Option<MemoryAccess>,
 }
 
 /// Instructions that must share a packet: a vector load or store, and those that use or produce its data.
 #[derive(Clone, Debug)]
-pub struct Group<'i>(pub Vec<Op<'i>>);
+pub struct Group<'i>(pub Vec<VirtualInstr<'i>>);
 
 /// The terminator of a block.
 #[derive(Clone, Debug)]
@@ -105,7 +105,7 @@ pub struct Frames {
 }
 
 #[derive(Clone, Debug)]
-pub struct Function<'i> {
+pub struct VirtualCode<'i> {
     pub isa: &'i Isa<'i>,
     pub blocks: Vec<Block<'i>>,
     pub variables: Vec<Variable>,
@@ -124,7 +124,7 @@ impl Arg {
     }
 }
 
-impl<'i> Op<'i> {
+impl<'i> VirtualInstr<'i> {
     pub fn new(form: &'i Form<'i>, result: &[Var], inputs: impl Into<Vec<Arg>>) -> Self {
         Self { form, result: result.into(), inputs: inputs.into(), place: None }
     }
@@ -149,8 +149,8 @@ impl<'i> Op<'i> {
     }
 }
 
-impl<'i> From<Op<'i>> for Group<'i> {
-    fn from(op: Op<'i>) -> Self {
+impl<'i> From<VirtualInstr<'i>> for Group<'i> {
+    fn from(op: VirtualInstr<'i>) -> Self {
         Self(vec![op])
     }
 }
@@ -225,7 +225,7 @@ impl Frames {
     }
 }
 
-impl<'i> Function<'i> {
+impl<'i> VirtualCode<'i> {
     pub fn new(isa: &'i Isa<'i>) -> Self {
         let physical = |file: File| {
             (0..file.count()).map(move |number| Variable {
@@ -263,11 +263,13 @@ impl<'i> Function<'i> {
         }
     }
 
-    pub fn copy(&self, to: Var, from: Var) -> Op<'i> {
+    pub fn copy(&self, to: Var, from: Var) -> VirtualInstr<'i> {
         match self.variables[to].file {
-            File::Vector => Op::new(self.isa.form("LX_assign"), &[to], [Arg::one(from)]),
-            File::Scalar => Op::new(self.isa.form("A2_tfr"), &[to], [Arg::one(from)]),
-            File::Predicate => Op::new(self.isa.form("C2_or"), &[to], [Arg::one(from), Arg::one(from)]),
+            File::Vector => VirtualInstr::new(self.isa.form("LX_assign"), &[to], [Arg::one(from)]),
+            File::Scalar => VirtualInstr::new(self.isa.form("A2_tfr"), &[to], [Arg::one(from)]),
+            File::Predicate => {
+                VirtualInstr::new(self.isa.form("C2_or"), &[to], [Arg::one(from), Arg::one(from)])
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::code::{Function, Var};
+use super::code::{Var, VirtualCode};
 use super::interference::interference;
 use super::spill::rematerializable;
 use crate::arch::hlx::isa::File;
@@ -16,7 +16,7 @@ type Node = Var;
 
 /// The interference graph of one file, with costs, and the registers assigned so far.
 struct Colouring<'f, 'i> {
-    function: &'f Function<'i>,
+    function: &'f VirtualCode<'i>,
     /// How many registers there are to assign.
     count: u8,
     neighbours: Vec<BTreeSet<Var>>,
@@ -29,7 +29,7 @@ struct Colouring<'f, 'i> {
 
 /// Assigns `registers` to the variables of `file`. Returns those that must be spilled, or `None` if spilling
 /// cannot help.
-pub fn colour(function: &Function<'_>, file: File, registers: &mut Vec<Option<u8>>) -> Option<Vec<Var>> {
+pub fn colour(function: &VirtualCode<'_>, file: File, registers: &mut Vec<Option<u8>>) -> Option<Vec<Var>> {
     let size = function.variables.len();
     let count = if file == File::Scalar { FREE_SCALARS } else { file.count() };
     registers.extend(function.variables[registers.len()..].iter().map(|variable| variable.fixed));

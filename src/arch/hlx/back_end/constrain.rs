@@ -1,12 +1,12 @@
 //! Leaves SSA, and meets register constraints by copies. Phis, arguments, results, tied operands and pairs
 //! each get a variable of their own, and coalescing later removes the copies that it can.
 
-use super::code::{Arg, Exit, Function, Group, Phi, Var, Vars};
+use super::code::{Arg, Exit, Group, Phi, Var, Vars, VirtualCode};
 use crate::arch::hlx::isa::Kind;
 use crate::select::ssa::BlockId;
 
 /// Replaces the phis of `function` by copies, and adds those that its operands need.
-pub fn constrain(function: &mut Function<'_>) {
+pub fn constrain(function: &mut VirtualCode<'_>) {
     let cfg = function.cfg();
     // For each block: a phi of a successor, the variable that carries its input, and that input.
     let mut outgoing = vec![Vec::new(); function.blocks.len()];
@@ -42,7 +42,12 @@ pub fn constrain(function: &mut Function<'_>) {
 ///
 /// They go at the end, or with `is_early`, for a loop, right after the last use of the phi's old value, so
 /// that the two can share a register. In a delay line that in turn ends the live range of the copy's source.
-fn feed_phis(function: &mut Function<'_>, block: BlockId, mut copies: Vec<(Var, Var, Var)>, is_early: bool) {
+fn feed_phis(
+    function: &mut VirtualCode<'_>,
+    block: BlockId,
+    mut copies: Vec<(Var, Var, Var)>,
+    is_early: bool,
+) {
     while !copies.is_empty() {
         let is_unread = |&(phi, ..): &(Var, Var, Var)| {
             copies.iter().all(|&(other, _, input)| input != phi || other == phi)
@@ -59,7 +64,7 @@ fn feed_phis(function: &mut Function<'_>, block: BlockId, mut copies: Vec<(Var, 
 
 /// Renames each tied operand of `group` to its result, and gives a new pair to any two halves that are not
 /// one yet. Returns the copies, as (to, from), that must come before the group.
-fn bind_operands(function: &mut Function<'_>, group: &mut Group<'_>) -> Vec<(Var, Var)> {
+fn bind_operands(function: &mut VirtualCode<'_>, group: &mut Group<'_>) -> Vec<(Var, Var)> {
     let mut copies = Vec::new();
     for index in 0..group.0.len() {
         let form = group.0[index].form;

@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Arg, Function, Group, Op, Var};
+use super::code::{Arg, Group, Var, VirtualCode, VirtualInstr};
 use crate::arch::hlx::isa::{File, Role};
 use crate::arch::hlx::packet;
 
@@ -26,8 +26,8 @@ pub enum Order {
 
 /// The instructions of one block, their dependences, and the groups formed so far.
 struct Grouping<'f, 'i> {
-    function: &'f mut Function<'i>,
-    ops: Vec<Op<'i>>,
+    function: &'f mut VirtualCode<'i>,
+    ops: Vec<VirtualInstr<'i>>,
     /// By instruction: the accesses that must come before it.
     earlier: Vec<Vec<usize>>,
     /// The instruction that defines each variable.
@@ -39,7 +39,7 @@ struct Grouping<'f, 'i> {
 }
 
 /// Groups and schedules the instructions of each block.
-pub fn fuse(function: &mut Function<'_>, order: Order) {
+pub fn fuse(function: &mut VirtualCode<'_>, order: Order) {
     let counts = function.use_counts();
     for block in 0..function.blocks.len() {
         let ops = std::mem::take(&mut function.blocks[block].groups).into_iter().flat_map(|group| group.0);
@@ -54,9 +54,9 @@ pub fn fuse(function: &mut Function<'_>, order: Order) {
 
 impl<'i> Grouping<'_, 'i> {
     /// Adds `op` in a group of its own, and returns its index.
-    fn add(&mut self, op: Op<'i>) -> usize {
+    fn add(&mut self, op: VirtualInstr<'i>) -> usize {
         let index = self.ops.len();
-        let conflicts = |other: &Op<'_>| {
+        let conflicts = |other: &VirtualInstr<'_>| {
             op.place.as_ref().zip(other.place.as_ref()).is_some_and(|(a, b)| a.conflicts_with(b))
         };
         self.earlier.push((0..index).filter(|&other| conflicts(&self.ops[other])).collect());
@@ -112,7 +112,7 @@ impl<'i> Grouping<'_, 'i> {
         true
     }
 
-    fn accesses(&self, is_wanted: impl Fn(&Op<'_>) -> bool) -> Vec<usize> {
+    fn accesses(&self, is_wanted: impl Fn(&VirtualInstr<'_>) -> bool) -> Vec<usize> {
         (0..self.ops.len()).filter(|&index| is_wanted(&self.ops[index])).collect()
     }
 
@@ -141,7 +141,7 @@ impl<'i> Grouping<'_, 'i> {
         for (index, op) in self.ops.iter().enumerate() {
             op.read().for_each(|var| readers.entry(var).or_default().push(index));
         }
-        let readers_of = |op: &Op<'_>| readers.get(&op.result[0]).cloned().unwrap_or_default();
+        let readers_of = |op: &VirtualInstr<'_>| readers.get(&op.result[0]).cloned().unwrap_or_default();
         let mut loads: Vec<_> = self
             .accesses(|op| op.form.loads_block())
             .into_iter()
@@ -168,7 +168,7 @@ impl<'i> Grouping<'_, 'i> {
     /// Counts the operands of `readers` that need `value` in a particular register: as half of a pair, or
     /// tied to the result.
     fn bound_uses(&self, readers: &[usize], value: Var) -> usize {
-        let in_op = |op: &Op<'_>| {
+        let in_op = |op: &VirtualInstr<'_>| {
             let inputs = op.inputs.iter().zip(&op.form.inputs);
             let bound =
                 inputs.filter(|(input, field)| input.vars().len() == 2 || Some(**field) == op.form.result);
@@ -197,12 +197,12 @@ impl<'i> Grouping<'_, 'i> {
     /// the block does not read.
     fn ordered(&self, order: Order) -> Vec<Group<'i>> {
         let is_vector = |var: Var| self.function.variables[var].file == File::Vector;
-        let computes = |op: &Op<'_>| op.read().any(is_vector) && op.as_move().is_none();
+        let computes = |op: &VirtualInstr<'_>| op.read().any(is_vector) && op.as_move().is_none();
         let is_eager = |&index: &usize| {
             matches!(self.ops[index].form.role, Role::Store(_))
                 || order == Order::Input && computes(&self.ops[index])
         };
-        let read: FxHashSet<Var> = self.ops.iter().flat_map(Op::read).collect();
+        let read: FxHashSet<Var> = self.ops.iter().flat_map(VirtualInstr::read).collect();
         let is_last = |&index: &usize| self.ops[index].result.iter().all(|var| !read.contains(var));
         let (all, mut is_done, mut groups) = (0..self.ops.len(), vec![false; self.ops.len()], Vec::new());
         for root in all.clone().filter(is_eager).chain(all.filter(is_last)) {

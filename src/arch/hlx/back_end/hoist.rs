@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Block, Exit, Function, Group, Var};
+use super::code::{Block, Exit, Group, Var, VirtualCode};
 use crate::arch::hlx::isa::Role;
 use crate::select::ssa::{BlockId, Cfg, Dominators};
 
 /// Moves each computing instruction out of all the loops in which its operands are invariant. Also sets the
 /// blocks' weights.
-pub fn hoist(function: &mut Function<'_>) {
+pub fn hoist(function: &mut VirtualCode<'_>) {
     split_edges(function);
     let cfg = function.cfg();
     function.weigh_blocks(&cfg);
@@ -34,7 +34,7 @@ pub fn hoist(function: &mut Function<'_>) {
 }
 
 /// Splits each critical edge that is no back edge, to make room for phi copies and hoisted code.
-fn split_edges(function: &mut Function<'_>) {
+fn split_edges(function: &mut VirtualCode<'_>) {
     let cfg = function.cfg();
     for &from in &cfg.order {
         let Exit::Branch(predicate, mut both) = function.blocks[from].exit else { continue };
@@ -52,7 +52,7 @@ fn split_edges(function: &mut Function<'_>) {
 }
 
 /// Deletes each computing instruction that repeats an earlier one of its block, and renames its uses.
-fn remove_duplicates(function: &mut Function<'_>, cfg: &Cfg) {
+fn remove_duplicates(function: &mut VirtualCode<'_>, cfg: &Cfg) {
     let mut names: Vec<Var> = (0..function.variables.len()).map(Var::new).collect();
     for &id in &cfg.order {
         let mut known = FxHashMap::default();

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Block, Function, Var};
+use super::code::{Block, Var, VirtualCode};
 use crate::arch::hlx::isa::File;
 
 type Set = BTreeSet<Var>;
 
 /// Returns, for each variable of `file`, those that interfere with it.
-pub fn interference(function: &Function<'_>, file: File) -> Vec<Set> {
+pub fn interference(function: &VirtualCode<'_>, file: File) -> Vec<Set> {
     let is_own = |var: &Var| function.variables[*var].file == file;
     let mut neighbours = vec![Set::new(); function.variables.len()];
     let mut separate = |a: Var, b: Var| {
@@ -63,7 +63,7 @@ fn equal_values(block: &Block<'_>) -> Vec<Vec<Var>> {
 }
 
 /// Returns, for each block, the variables that are live at its end and for which `is_own` holds.
-fn live_outs(function: &Function<'_>, is_own: &impl Fn(&Var) -> bool) -> Vec<Set> {
+fn live_outs(function: &VirtualCode<'_>, is_own: &impl Fn(&Var) -> bool) -> Vec<Set> {
     let (mut ins, mut outs) =
         (vec![Set::new(); function.blocks.len()], vec![Set::new(); function.blocks.len()]);
     let (order, mut changed) = (function.cfg().order, true);

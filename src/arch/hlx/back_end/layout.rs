@@ -1,6 +1,6 @@
 //! Lays out the blocks, ends each with its jumps, and computes the jumps' distances.
 
-use super::code::{Exit, Function};
+use super::code::{Exit, VirtualCode};
 use super::pack::{Packed, append, instr};
 use crate::arch::hlx::isa::{File, Instr, Kind, Role};
 use crate::arch::hlx::packet;
@@ -29,7 +29,7 @@ pub enum Word<'i> {
 }
 
 /// Joins the packed `blocks` into the function's final code. Fails if a jump is out of range.
-pub fn lay_out<'i>(function: &Function<'i>, mut blocks: Vec<Packed<'i>>) -> Result<Code<'i>> {
+pub fn lay_out<'i>(function: &VirtualCode<'i>, mut blocks: Vec<Packed<'i>>) -> Result<Code<'i>> {
     let order = block_order(&function.cfg());
     // Jumps bypass an empty block that only jumps on. The entry stays, and so does one block of an empty
     // loop.

@@ -30,7 +30,7 @@ use super::isa::{File, Isa};
 use crate::error::{Error, Result};
 use crate::select::target::Source;
 
-use code::Function;
+use code::VirtualCode;
 use fuse::Order;
 pub use layout::{Code, Word};
 
@@ -59,7 +59,7 @@ pub fn compile<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Code<'i>>
 }
 
 /// Gives each variable of `file` a register, and spills until that succeeds.
-fn allocate(function: &mut Function<'_>, file: File, registers: &mut Vec<Option<u8>>) -> Result<()> {
+fn allocate(function: &mut VirtualCode<'_>, file: File, registers: &mut Vec<Option<u8>>) -> Result<()> {
     coalesce::coalesce(function, file);
     for _ in 0..MAX_SPILL_ROUNDS {
         match colour::colour(function, file, registers) {

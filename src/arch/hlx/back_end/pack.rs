@@ -1,8 +1,8 @@
 //! Packetization: replaces variables by their registers, adds the prologue and the epilogues, and packs each
 //! block's instructions into packets.
 
-use super::code::{Arg, Exit, Function, Group, Op, Var};
-use super::place::Place;
+use super::code::{Arg, Exit, Group, Var, VirtualCode, VirtualInstr};
+use super::place::MemoryAccess;
 use crate::arch::hlx::isa::{File, Instr, Isa};
 use crate::arch::hlx::{BLOCK, packet};
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ const STACK_ALIGN: i32 = 8;
 #[derive(Clone, Debug, Default)]
 pub struct Bundle<'i> {
     pub instrs: Vec<Instr<'i>>,
-    places: Vec<Place>,
+    places: Vec<MemoryAccess>,
 }
 
 /// The packets of a block, and the predicate register of its branch.
@@ -28,7 +28,7 @@ pub fn instr<'i>(isa: &'i Isa<'i>, opcode: &str, values: &[i32]) -> Instr<'i> {
 }
 
 /// Returns the packets of each block, without its jumps. `registers` are those of the variables.
-pub fn pack<'i>(function: &Function<'i>, registers: &[Option<u8>]) -> Result<Vec<Packed<'i>>> {
+pub fn pack<'i>(function: &VirtualCode<'i>, registers: &[Option<u8>]) -> Result<Vec<Packed<'i>>> {
     let packer = Packer { function, registers };
     let (prologue, epilogue) = packer.frames();
     let mut blocks = Vec::new();
@@ -56,7 +56,7 @@ pub fn pack<'i>(function: &Function<'i>, registers: &[Option<u8>]) -> Result<Vec
 }
 
 struct Packer<'p, 'i> {
-    function: &'p Function<'i>,
+    function: &'p VirtualCode<'i>,
     registers: &'p [Option<u8>],
 }
 
@@ -92,7 +92,7 @@ impl<'i> Packer<'_, 'i> {
             .map_or(0, |(half, var)| i32::from(self.registers[var.index()].expect("it was allocated")) - half)
     }
 
-    fn instr(&self, op: &Op<'i>) -> Instr<'i> {
+    fn instr(&self, op: &VirtualInstr<'i>) -> Instr<'i> {
         let mut instr = Instr { form: op.form, values: vec![0; op.form.fields.len()].into(), symbol: None };
         for (input, &field) in op.inputs.iter().zip(&op.form.inputs) {
             match input {

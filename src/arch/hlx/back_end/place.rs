@@ -18,7 +18,7 @@ pub enum Object {
 
 /// The memory that one instruction loads or stores.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct MemoryAccess {
     pub object: Object,
     /// The address is this variable, as it was named when the MIR was read, plus `offset`.
     pub base: Var,
@@ -28,7 +28,7 @@ pub struct Place {
     pub is_volatile: bool,
 }
 
-impl Place {
+impl MemoryAccess {
     /// Returns whether two accesses of one basic block must keep their order. They are then in different
     /// packets too, since a load and a store of the same vector are not known to work in one.
     pub fn conflicts_with(&self, other: &Self) -> bool {

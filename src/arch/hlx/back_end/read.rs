@@ -4,8 +4,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Arg, Block, Exit, Function, Op, Phi, Var};
-use super::place::{Object, Place};
+use super::code::{Arg, Block, Exit, Phi, Var, VirtualCode, VirtualInstr};
+use super::place::{MemoryAccess, Object};
 use crate::arch::hlx::globals::is_variable;
 use crate::arch::hlx::isa::{File, Form, Isa, Kind, Role};
 use crate::arch::hlx::{Physical, StackObject, memory_operand, preserved, stack_objects};
@@ -28,7 +28,7 @@ const CLASSES: [(&str, File, usize); 6] = [
 
 struct Reader<'r, 'a, 'i> {
     source: Source<'r, 'a>,
-    function: Function<'i>,
+    function: VirtualCode<'i>,
     /// The variables of each virtual register.
     planes: Vec<Option<Vec<Var>>>,
     /// The variables that are another plus a constant.
@@ -46,12 +46,12 @@ fn malformed(instr: &Instr<'_>) -> Error {
 }
 
 /// Block 0 is new, and the MIR's follow.
-pub fn read<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Function<'i>> {
+pub fn read<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<VirtualCode<'i>> {
     let header = source.ir.and_then(|ir| Header::parse(ir.header, source.module).ok());
     let parameters = header.into_iter().flat_map(|header| header.parameters);
     let mut reader = Reader {
         source,
-        function: Function::new(isa),
+        function: VirtualCode::new(isa),
         planes: vec![None; source.body.register_names.len()],
         sums: FxHashMap::default(),
         objects: FxHashMap::default(),
@@ -247,18 +247,18 @@ impl<'i> Reader<'_, '_, 'i> {
         self.define(instr, vars)
     }
 
-    fn frame_address(&mut self, instr: &Instr<'_>) -> Result<Op<'i>> {
+    fn frame_address(&mut self, instr: &Instr<'_>) -> Result<VirtualInstr<'i>> {
         let object = self.objects.get(without_object_name(instr.operand(0)?.symbol()?)).cloned();
         let (file, offset) = object.ok_or_else(|| Error::invalid("the function has no such stack object"))?;
         let address = self.function.fresh(File::Scalar);
-        Ok(Op::new(
+        Ok(VirtualInstr::new(
             self.function.isa.form("A2_addi"),
             &[address],
             [Arg::one(Var::frame_pointer(file)), offset],
         ))
     }
 
-    fn op(&mut self, instr: &Instr<'_>) -> Result<Op<'i>> {
+    fn op(&mut self, instr: &Instr<'_>) -> Result<VirtualInstr<'i>> {
         let form = self.function.isa.find(match instr.opcode {
             "LX_L16b_pseudo" => "LX_L16b_tmp",
             "LX_S16b_pseudo" => "LX_S16b_new",
@@ -267,7 +267,7 @@ impl<'i> Reader<'_, '_, 'i> {
         });
         let form = form.filter(|form| matches!(form.role, Role::Compute | Role::Load(_) | Role::Store(_)));
         let form = form.ok_or_else(|| Error::unsupported(format!("the back end has no {}", instr.opcode)))?;
-        let mut op = Op::new(form, &[], []);
+        let mut op = VirtualInstr::new(form, &[], []);
         for (position, &field) in form.inputs.iter().enumerate() {
             let operand = instr.operand(position)?;
             op.inputs.push(match (form.fields[field].kind, operand.kind) {
@@ -287,7 +287,7 @@ impl<'i> Reader<'_, '_, 'i> {
         Ok(op)
     }
 
-    fn place(&self, instr: &Instr<'_>, form: &Form<'_>, inputs: &[Arg]) -> Option<Place> {
+    fn place(&self, instr: &Instr<'_>, form: &Form<'_>, inputs: &[Arg]) -> Option<MemoryAccess> {
         let (Role::Load(bytes) | Role::Store(bytes)) = form.role else { return None };
         let (address, operand) = (inputs[0].vars()[0], memory_operand(instr.memory));
         let (base, offset) = self.sums.get(&address).copied().unwrap_or((address, 0));
@@ -305,7 +305,7 @@ impl<'i> Reader<'_, '_, 'i> {
                     .or(is_variable(name, self.source.module).then_some(false))?;
                 Some(Object::Named { name: name.to_owned(), is_exclusive })
             });
-        Some(Place {
+        Some(MemoryAccess {
             object: named.unwrap_or(Object::Unknown),
             base,
             offset: offset.wrapping_add(more),

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::code::{Arg, Function, Group, Op, Var};
-use super::place::{Object, Place};
+use super::code::{Arg, Group, Var, VirtualCode, VirtualInstr};
+use super::place::{MemoryAccess, Object};
 use crate::arch::hlx::BLOCK;
 use crate::arch::hlx::isa::{File, Role};
 
@@ -16,11 +16,11 @@ enum SpillLocation<'i> {
     /// A predicate, in this scalar register.
     Scalar(Var),
     /// Nowhere: this instruction computes it again.
-    Rematerialized(Op<'i>),
+    Rematerialized(VirtualInstr<'i>),
 }
 
 struct Spiller<'f, 'i> {
-    function: &'f mut Function<'i>,
+    function: &'f mut VirtualCode<'i>,
     locations: BTreeMap<Var, SpillLocation<'i>>,
     use_counts: Vec<u32>,
     /// The rewritten groups of the current block.
@@ -30,7 +30,7 @@ struct Spiller<'f, 'i> {
 /// Returns, for each variable that can be rematerialized, its only definition: a constant, a frame address or
 /// a splat. A splat's scalar is still in SSA form and can be read anywhere, since vectors are allocated
 /// first.
-pub fn rematerializable<'f, 'i>(function: &'f Function<'i>) -> Vec<Option<&'f Op<'i>>> {
+pub fn rematerializable<'f, 'i>(function: &'f VirtualCode<'i>) -> Vec<Option<&'f VirtualInstr<'i>>> {
     let (mut rematerializable, mut is_defined) =
         (vec![None; function.variables.len()], vec![false; function.variables.len()]);
     for group in function.groups() {
@@ -50,10 +50,10 @@ pub fn rematerializable<'f, 'i>(function: &'f Function<'i>) -> Vec<Option<&'f Op
 }
 
 /// Gives each of `evicted` a spill location, and rewrites its definitions and uses.
-pub fn spill(function: &mut Function<'_>, evicted: &[Var]) {
-    let rematerializable: Vec<Option<Op<'_>>> = {
+pub fn spill(function: &mut VirtualCode<'_>, evicted: &[Var]) {
+    let rematerializable: Vec<Option<VirtualInstr<'_>>> = {
         let all = rematerializable(function);
-        let is_whole = |op: &&Op<'_>| op.result.iter().all(|&half| all[half].is_some());
+        let is_whole = |op: &&VirtualInstr<'_>| op.result.iter().all(|&half| all[half].is_some());
         evicted.iter().map(|&var| all[var].filter(is_whole).cloned()).collect()
     };
     let mut locations = BTreeMap::new();
@@ -96,8 +96,8 @@ impl<'i> Spiller<'_, 'i> {
         vars.into_vec()
     }
 
-    fn op(&self, opcode: &str, result: &[Var], inputs: impl Into<Vec<Arg>>) -> Op<'i> {
-        Op::new(self.function.isa.form(opcode), result, inputs)
+    fn op(&self, opcode: &str, result: &[Var], inputs: impl Into<Vec<Arg>>) -> VirtualInstr<'i> {
+        VirtualInstr::new(self.function.isa.form(opcode), result, inputs)
     }
 
     /// Emits `group` with temporaries for its spilled variables, and the reloads and saves around it. The
@@ -138,23 +138,23 @@ impl<'i> Spiller<'_, 'i> {
     }
 
     /// Rematerializes the pair that `var` is half of, so that `name` holds that half.
-    fn rematerialize_pair(&mut self, definition: Op<'i>, var: Var, name: Var) {
+    fn rematerialize_pair(&mut self, definition: VirtualInstr<'i>, var: Var, name: Var) {
         let result = self.function.with_partner(name);
         if result.len() == 1 {
             let pair = self.temporary(name, true);
             let half = pair[usize::from(definition.result[1] == var)];
             self.out.extend([
-                Op { result: pair.into(), ..definition }.into(),
+                VirtualInstr { result: pair.into(), ..definition }.into(),
                 self.function.copy(name, half).into(),
             ]);
         } else if self.out.last().is_none_or(|last| last.0[0].result != result) {
-            self.out.push(Op { result, ..definition }.into());
+            self.out.push(VirtualInstr { result, ..definition }.into());
         }
     }
 
     /// Returns a load of `var` from `offset` in its frame, or a store to there. For a vector, it first emits
     /// the instruction that computes the address.
-    fn access(&mut self, var: Var, offset: i32, is_store: bool) -> Op<'i> {
+    fn access(&mut self, var: Var, offset: i32, is_store: bool) -> VirtualInstr<'i> {
         let file = self.function.variables[var].file;
         let (base, displacement) = (Var::frame_pointer(file), Arg::Number(offset));
         let mut inputs = vec![Arg::one(base), displacement];
@@ -172,9 +172,15 @@ impl<'i> Spiller<'_, 'i> {
             (_, true) => self.op("S2_storeri_io", &[], inputs),
             (_, false) => self.op("L2_loadri_io", &[var], inputs),
         };
-        let place =
-            Place { object: Object::Spill, base, offset, bytes: bytes(file), is_store, is_volatile: false };
-        Op { place: Some(place), ..op }
+        let place = MemoryAccess {
+            object: Object::Spill,
+            base,
+            offset,
+            bytes: bytes(file),
+            is_store,
+            is_volatile: false,
+        };
+        VirtualInstr { place: Some(place), ..op }
     }
 
     /// Reloads `var` into `name` for `user`: within `user`'s own packet if that has room, and otherwise
@@ -182,7 +188,7 @@ impl<'i> Spiller<'_, 'i> {
     fn reload(&mut self, var: Var, name: Var, user: &mut Group<'i>) {
         let reloading = match self.locations[&var].clone() {
             SpillLocation::Rematerialized(definition) => {
-                Op { result: [name][..].into(), ..definition }.into()
+                VirtualInstr { result: [name][..].into(), ..definition }.into()
             }
             SpillLocation::Scalar(word) => {
                 self.op("C2_cmpgtui", &[name], [Arg::one(word), Arg::Number(0)]).into()

@@ -5,7 +5,7 @@ use crate::arch::hlx::launch::{register_address, stack_pointer};
 use crate::arch::hlx::{BLOCK, Convention, LANES, Physical};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrType, Leaf};
-use crate::llvm::translate::{Abi, Header, Home};
+use crate::llvm::translate::{Abi, ArgumentLocation, Header};
 use crate::machine::integer_bits;
 use crate::machine::text::unquote_name;
 use crate::rules::term::{Width, mask, sign_extend};
@@ -17,7 +17,7 @@ use crate::verify::execute::Place;
 pub struct Argument {
     pub name: String,
     pub ty: IrType,
-    pub(super) home: Home,
+    pub(super) home: ArgumentLocation,
     attributes: Vec<String>,
 }
 
@@ -78,17 +78,17 @@ impl Argument {
     }
 
     pub(super) fn register(&self) -> Option<Physical> {
-        if let Home::Register(name) = &self.home { Physical::named(name) } else { None }
+        if let ArgumentLocation::Register(name) = &self.home { Physical::named(name) } else { None }
     }
 
     /// Where the interpreter finds it, and for one on the stack the simulator too.
     pub(super) fn place(&self) -> Place {
         Place::global(match self.home {
-            Home::Stack { offset, align } => {
+            ArgumentLocation::Stack { offset, align } => {
                 u64::from(stack_pointer(if align >= BLOCK.into() { File::Vector } else { File::Scalar }))
                     + offset
             }
-            Home::Register(_) => self.register().map_or(0, register_address).into(),
+            ArgumentLocation::Register(_) => self.register().map_or(0, register_address).into(),
         })
     }
 }
@@ -102,17 +102,16 @@ impl Signature {
         else {
             return Ok(Self::of_registers(function));
         };
-        let passed = |name: &str, ty: &IrType, home: Home, attributes: &[&str]| Argument {
+        let passed = |name: &str, ty: &IrType, home: ArgumentLocation, attributes: &[&str]| Argument {
             name: unquote_name(name),
             ty: ty.clone(),
             home,
             attributes: attributes.iter().map(|&word| word.to_owned()).collect(),
         };
         let homes = header.parameters.iter().zip(Convention.arguments(&header)?);
-        let result = header
-            .result
-            .as_ref()
-            .map(|ty| Ok(passed("result", ty, Home::Register(Convention.result(ty)?), &header.keywords)));
+        let result = header.result.as_ref().map(|ty| {
+            Ok(passed("result", ty, ArgumentLocation::Register(Convention.result(ty)?), &header.keywords))
+        });
         Ok(Self {
             arguments: homes.map(|(it, home)| passed(&it.name, &it.ty, home, &it.attributes)).collect(),
             result: result.transpose()?,
@@ -138,7 +137,7 @@ impl Signature {
             let passed = Argument {
                 name: register.name()[1..].to_owned(),
                 ty,
-                home: Home::Register(register.name()),
+                home: ArgumentLocation::Register(register.name()),
                 attributes: Vec::new(),
             };
             if to.register().is_none() {

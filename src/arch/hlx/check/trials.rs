@@ -8,7 +8,7 @@ use crate::arch::hlx::dialect::HlxDialect;
 use crate::arch::hlx::isa::Isa;
 use crate::arch::hlx::launch::PRIVATE;
 use crate::error::{Error, Result};
-use crate::llvm::translate::Home;
+use crate::llvm::translate::ArgumentLocation;
 use crate::machine::Body;
 use crate::rules::term::{Width, mask};
 use crate::verify::check::{
@@ -163,8 +163,8 @@ impl FunctionPair<'_, '_> {
         for (buffer, argument) in (1..).zip(&self.signature.arguments) {
             let (count, bits) = argument.shape();
             let is_count = match &argument.home {
-                Home::Register(name) => counts.contains(name),
-                Home::Stack { .. } => counts.iter().any(|name| name.starts_with("%fixed-stack")),
+                ArgumentLocation::Register(name) => counts.contains(name),
+                ArgumentLocation::Stack { .. } => counts.iter().any(|name| name.starts_with("%fixed-stack")),
             };
             let scalar = if argument.is_pointer() {
                 let address =

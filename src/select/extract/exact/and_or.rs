@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::index::{DisjointSets, Groups};
-use crate::select::extract::{CandidateId, Problem, Standing};
+use crate::select::extract::{CandidateId, CandidateKind, Problem};
 
 /// The first goals are the slots, whose ways are their candidates. Each phi is one more, whose ways are its
 /// options.
@@ -139,7 +139,7 @@ impl AndOrGraph {
         let mut values = DisjointSets::new(self.count);
         for way in &self.ways {
             if let (Origin::Candidate(id), &[source]) = (way.origin, &way.needs[..])
-                && matches!(problem.candidates[id].standing, Standing::Copy | Standing::Given)
+                && matches!(problem.candidates[id].kind, CandidateKind::Copy | CandidateKind::Given)
             {
                 values.join(way.goal, source);
             }

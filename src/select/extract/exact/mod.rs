@@ -26,7 +26,7 @@ const MAX_PRUNING_ROUNDS: u32 = 4;
 impl Solver<'_> {
     /// Returns a cover that costs no more than `best`, and a lower bound on the cost of any cover. They are
     /// equal if `limit` units of work were enough.
-    pub fn exact(&self, mut best: Cover, limit: u64) -> (Cover, u64) {
+    pub fn solve_exactly(&self, mut best: Cover, limit: u64) -> (Cover, u64) {
         let bound = self.bound_cheaper_covers(&mut best, limit);
         let bound = bound.map_or(best.cost, |bound| bound.min(best.cost));
         (best, bound)

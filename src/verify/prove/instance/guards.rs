@@ -5,7 +5,7 @@ use super::{Bits, Built, ProblemBuilder, Stop, WaveValue};
 use crate::rules::lang::{Expr, Fact, Function, Pattern, Shape};
 use crate::rules::term::{Flags, MAX_CONSTANT_WIDTH, Op, Width};
 use crate::verify::prove::lower::{self, is_nan};
-use crate::verify::prove::problem::Role;
+use crate::verify::prove::obligation::Role;
 use crate::verify::semantics::Format;
 
 /// Expressions are computed in this many signed bits.

@@ -4,14 +4,14 @@ use super::operators::NO_MEANING;
 use super::{Bits, Built, Circuit, LaneBits, ProblemBuilder, Stop, WaveValue};
 use crate::registry;
 use crate::rules::term::{Op, Width};
-use crate::verify::prove::problem::Role;
+use crate::verify::prove::obligation::Role;
 use crate::verify::semantics::LaneMove;
 
 impl<'c> ProblemBuilder<'c> {
     pub(super) fn start_wave(&mut self) {
         let mask = self.variable(self.tables.layout.lanes, Role::Input);
-        self.problem.assumptions.push((!mask.is(0)).wire);
-        self.problem.shown.push((mask.wire, "active lanes".into()));
+        self.obligation.assumptions.push((!mask.is(0)).wire);
+        self.obligation.shown.push((mask.wire, "active lanes".into()));
         self.active = (0..mask.width).map(|lane| mask.extract(lane, 1)).collect();
     }
 

@@ -9,7 +9,7 @@ use super::operators::ILL_TYPED;
 use super::{Bits, Built, Circuit, LaneBits, ProblemBuilder, Stop, WaveValue};
 use crate::rules::lang::Fact;
 use crate::rules::term::{Access, Op, Traits, Width};
-use crate::verify::prove::problem::Role;
+use crate::verify::prove::obligation::Role;
 
 /// The addresses of loaded bytes are compared in pairs, so the work is quadratic in this.
 const MAX_ACCESS_BITS: Width = 2048;
@@ -54,7 +54,7 @@ impl<'c> ProblemBuilder<'c> {
             return Err(Stop::Unsupported("it has an access of more than 2,048 bits"));
         }
         let identity = self.variable(Access::WIDTH, Role::Garbage);
-        _ = write!(self.problem.setting, ", an access of {bits} bits");
+        _ = write!(self.obligation.setting, ", an access of {bits} bits");
         Ok(WaveValue {
             access: Some(Part { skipped: 0, bits, whole_bits: bits }),
             ..self.in_every_lane(identity)

@@ -1,4 +1,4 @@
-//! Turns a claim, at given widths, into a problem.
+//! Turns a claim, at given widths, into an obligation.
 //!
 //! Each side is evaluated to bits in which everything unspecified is a variable. Beside them go a mask
 //! of the bits that could be chosen otherwise, and whether the value is defined at all. The right side
@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use super::circuit::{Bits, Circuit, Wire};
 use super::claim::Claim;
-use super::problem::{Problem, Role, Tolerance, Variable};
+use super::obligation::{Obligation, Role, Tolerance, Variable};
 use super::sizes::Sizes;
 use crate::rules::lang::{Bound, Exactness, Rule, Tables};
 use crate::rules::term::{MAX_CONSTANT_WIDTH, Width};
@@ -31,7 +31,7 @@ pub use terms::{fixed_by_guard, is_offset};
 pub const MAX_WIDTH: Width = 16_384;
 const TOO_WIDE: Stop = Stop::Unsupported("it has a term of more than 16,384 bits");
 
-/// Why there is no problem for these widths and choices.
+/// Why there is no obligation for these widths and choices.
 #[derive(Clone, Copy, Debug)]
 pub enum Stop {
     NoMatch,
@@ -112,7 +112,7 @@ struct ProblemBuilder<'c> {
     tables: &'c Tables,
     semantics: &'c Semantics<'c>,
     choices: &'c mut Choices,
-    problem: Problem,
+    obligation: Obligation,
     /// For each lane, whether it is active.
     active: Vec<Bits<'c>>,
     modes_chosen: u32,
@@ -128,19 +128,19 @@ pub fn build(
     choices: &mut Choices,
     tables: &Tables,
     semantics: &Semantics<'_>,
-) -> Built<Problem> {
+) -> Built<Obligation> {
     if sizes.widths.iter().any(|&width| width > MAX_WIDTH) {
         return Err(TOO_WIDE);
     }
     let circuit = Circuit::default();
-    let (problem, attached, memory) = Default::default();
+    let (obligation, attached, memory) = Default::default();
     let active = vec![circuit.truth(true)];
     let mut builder = ProblemBuilder {
         circuit: &circuit,
         tables,
         semantics,
         choices,
-        problem,
+        obligation,
         active,
         modes_chosen: 0,
         attached,
@@ -157,10 +157,10 @@ pub fn build(
     };
     match compared {
         Ok(()) => builder.compare_accesses(),
-        Err(Stop::Meaningless(fault)) => builder.problem.goals = vec![(circuit.truth(false).wire, fault)],
+        Err(Stop::Meaningless(fault)) => builder.obligation.goals = vec![(circuit.truth(false).wire, fault)],
         Err(stop) => return Err(stop),
     }
-    Ok(builder.problem.with_gates(&circuit))
+    Ok(builder.obligation.with_gates(&circuit))
 }
 
 impl<'c> ProblemBuilder<'c> {
@@ -212,7 +212,7 @@ impl<'c> ProblemBuilder<'c> {
         self.show("pattern", left);
         self.show("result", right);
         let [left, right, scale] = [left, right, &scale].map(|value| value.lanes[0].bits.wire);
-        self.problem.tolerance = Some(Tolerance { ulps: bound.ulps, left, right, scale });
+        self.obligation.tolerance = Some(Tolerance { ulps: bound.ulps, left, right, scale });
         Ok(())
     }
 
@@ -228,25 +228,25 @@ impl<'c> ProblemBuilder<'c> {
 
     fn assume(&mut self, conditions: Vec<Bits<'c>>) -> Built<()> {
         let all = self.in_active_lanes(conditions);
-        self.problem.assumptions.push(all.wire);
+        self.obligation.assumptions.push(all.wire);
         if all.value() == Some(0) { Err(Stop::NoMatch) } else { Ok(()) }
     }
 
     fn require(&mut self, conditions: Vec<Bits<'c>>, fault: &'static str) {
-        self.problem.goals.push((self.in_active_lanes(conditions).wire, fault));
+        self.obligation.goals.push((self.in_active_lanes(conditions).wire, fault));
     }
 
     /// A boolean is shown as a mask of all lanes, and another value as it is in the first active one.
     fn show(&mut self, name: &str, value: &WaveValue<'c>) {
         let lanes: Vec<_> = value.lanes.iter().map(|lane| lane.bits).collect();
         let bits = if value.width == 1 { Circuit::join(&lanes) } else { self.first_active(&lanes) };
-        self.problem.shown.push((bits.wire, name.to_owned()));
+        self.obligation.shown.push((bits.wire, name.to_owned()));
     }
 
     fn variable(&mut self, width: Width, role: Role) -> Bits<'c> {
         let own = width.min(MAX_CONSTANT_WIDTH);
-        self.problem.variables.push(Variable { width: own, role });
-        let low = self.circuit.variable(own, self.problem.variables.len() - 1);
+        self.obligation.variables.push(Variable { width: own, role });
+        let low = self.circuit.variable(own, self.obligation.variables.len() - 1);
         if own == width { low } else { low.concat(self.variable(width - own, role)) }
     }
 
@@ -266,10 +266,10 @@ impl<'c> ProblemBuilder<'c> {
         if self.modes_chosen >> index & 1 == 0 {
             let is_on = self.choices.pick(&[true, false])?;
             self.modes_chosen |= 1 << index;
-            self.problem.modes_off |= u32::from(!is_on) << index;
+            self.obligation.modes_off |= u32::from(!is_on) << index;
             let name = &self.tables.modes[usize::from(index)];
-            _ = write!(self.problem.setting, ", {name} {}", if is_on { "on" } else { "off" });
+            _ = write!(self.obligation.setting, ", {name} {}", if is_on { "on" } else { "off" });
         }
-        Ok(self.problem.modes_off >> index & 1 == 0)
+        Ok(self.obligation.modes_off >> index & 1 == 0)
     }
 }

@@ -6,7 +6,7 @@ use crate::rules::lang::Expr;
 use crate::rules::term::{MAX_CONSTANT_WIDTH, Op, Width};
 use crate::verify::prove::claim::is_well_typed;
 use crate::verify::prove::lower::{self, is_nan};
-use crate::verify::prove::problem::Role;
+use crate::verify::prove::obligation::Role;
 use crate::verify::semantics::Format;
 
 pub const ILL_TYPED: &str = "the result has widths that do not fit";
@@ -82,7 +82,8 @@ impl<'c> ProblemBuilder<'c> {
                 self.mode(mode)?;
             }
         }
-        let (meaning, _) = self.tables.meaning(op, width, widths, self.problem.modes()).ok_or(NO_MEANING)?;
+        let (meaning, _) =
+            self.tables.meaning(op, width, widths, self.obligation.modes()).ok_or(NO_MEANING)?;
         let terms = [WaveValue::new(width, Vec::new())].into_iter().chain(operands.iter().cloned()).collect();
         let value = self.template(&meaning.template, &Scope { terms, knows_all: true })?;
         if value.width == width { Ok(value) } else { Err(NO_MEANING) }

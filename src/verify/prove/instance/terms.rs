@@ -4,7 +4,7 @@ use super::{Built, LaneBits, MAX_WIDTH, ProblemBuilder, Stop, TOO_WIDE, WaveValu
 use crate::rules::lang::{Argument, Build, Expr, Fact, Function, Pattern, Shape, Template};
 use crate::rules::term::{MAX_CONSTANT_WIDTH, Op, Width};
 use crate::verify::prove::claim::Claim;
-use crate::verify::prove::problem::Role;
+use crate::verify::prove::obligation::Role;
 use crate::verify::prove::sizes::Sizes;
 
 /// What the terms of a pattern stand for.

@@ -7,7 +7,7 @@ use super::{Built, LaneBits, ProblemBuilder, Stop, WaveValue};
 use crate::registry;
 use crate::rules::lang::{Argument, Encoding, Holder, Instruction, LocationId, Tile, WidthTest};
 use crate::rules::term::Width;
-use crate::verify::prove::problem::Role;
+use crate::verify::prove::obligation::Role;
 
 /// How a register, or an immediate, stands for a value.
 #[derive(Clone, Copy, PartialEq)]

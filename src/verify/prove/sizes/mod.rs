@@ -25,7 +25,7 @@ pub use classes::SizeClasses;
 
 pub const TOO_MANY: &str = "it leaves too many widths open";
 
-/// The sizes that turn a claim into a problem, by term of its pattern.
+/// The sizes that turn a claim into an obligation, by term of its pattern.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Sizes {
     pub widths: Vec<Width>,

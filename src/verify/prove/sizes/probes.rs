@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::{SizeSpace, Sizes};
 use crate::rules::lang::{Argument, Bindings, Build, Expr, Fact, Function, Shape, WidthTest};
-use crate::rules::term::{Access, Facts, Graph, Id, MAX_CONSTANT_WIDTH, Node, Op, Sort};
+use crate::rules::term::{Access, Facts, Graph, MAX_CONSTANT_WIDTH, Node, Op, Sort};
 use crate::verify::prove::claim::Claim;
 use crate::verify::prove::instance::{MAX_WIDTH, fixed_by_guard};
 
@@ -206,7 +206,7 @@ impl<'s> Probes<'s> {
         }
     }
 
-    /// Adds the requirements for `term` to be well typed. They only steer the search: building a problem
+    /// Adds the requirements for `term` to be well typed. They only steer the search: building an obligation
     /// checks the types again.
     fn add_typing(&mut self, term: usize) {
         use Function::*;
@@ -280,12 +280,12 @@ fn in_meaning(expr: &Expr, widths: &[Expr]) -> Expr {
 /// Evaluates probes as the matcher would: each term is a value of which only its sizes are known.
 pub struct Evaluator {
     facts: Vec<Facts>,
-    bindings: Bindings,
+    bindings: Bindings<usize>,
 }
 
 impl Evaluator {
     pub fn new(terms: usize) -> Self {
-        let bindings = Bindings { values: std::array::from_fn(Id::from), ..Bindings::default() };
+        let bindings = Bindings { values: std::array::from_fn(|term| term), ..Bindings::default() };
         Self { facts: vec![Facts::default(); terms], bindings }
     }
 
@@ -301,12 +301,12 @@ impl Evaluator {
     }
 }
 
-impl Graph for Evaluator {
-    fn nodes(&self, _value: Id) -> &[Node] {
+impl Graph<usize> for Evaluator {
+    fn nodes(&self, _value: usize) -> &[Node<usize>] {
         &[]
     }
 
-    fn facts(&self, value: Id) -> &Facts {
-        &self.facts[usize::from(value)]
+    fn facts(&self, value: usize) -> &Facts {
+        &self.facts[value]
     }
 }

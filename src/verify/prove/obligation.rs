@@ -8,7 +8,7 @@ use crate::verify::semantics::Semantics;
 
 /// The statement that the goals hold for all values of the variables that meet the assumptions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Problem {
+pub struct Obligation {
     pub gates: Vec<Gate>,
     pub variables: Vec<Variable>,
     pub assumptions: Vec<Wire>,
@@ -50,12 +50,12 @@ pub struct Tolerance {
     pub scale: Wire,
 }
 
-impl Problem {
+impl Obligation {
     pub fn modes(&self) -> Modes {
         Modes::known(!self.modes_off)
     }
 
-    /// Returns every wire that the problem names outside its gates.
+    /// Returns every wire that the obligation names outside its gates.
     pub fn roots(&mut self) -> impl Iterator<Item = &mut Wire> {
         let tolerance = self.tolerance.iter_mut().flat_map(|it| [&mut it.left, &mut it.right, &mut it.scale]);
         let (goals, shown) =
@@ -63,7 +63,7 @@ impl Problem {
         self.assumptions.iter_mut().chain(goals).chain(shown).chain(tolerance)
     }
 
-    /// Returns the problem with the gates of `circuit` that it depends on, renumbered. Assumptions and goals
+    /// Returns the obligation with the gates of `circuit` that it depends on, renumbered. Assumptions and goals
     /// that are the constant true are dropped.
     pub fn with_gates(mut self, circuit: &Circuit) -> Self {
         self.assumptions.retain(|&wire| circuit.at(wire).value() != Some(1));
@@ -89,7 +89,7 @@ impl Problem {
         self
     }
 
-    /// Returns the same problem with each operator rewritten, where possible, to those that SMT-LIB has.
+    /// Returns the same obligation with each operator rewritten, where possible, to those that SMT-LIB has.
     pub fn lowered(&self, semantics: &Semantics<'_>) -> Self {
         let circuit = Circuit::narrowing();
         let mut lowered: Vec<Bits<'_>> = Vec::new();
@@ -106,9 +106,9 @@ impl Problem {
                 }
             });
         }
-        let mut problem = Self { shown: Vec::new(), setting: String::new(), modes_off: 0, ..self.clone() };
-        problem.roots().for_each(|wire| *wire = lowered[*wire].wire);
-        problem.with_gates(&circuit)
+        let mut obligation = Self { shown: Vec::new(), setting: String::new(), modes_off: 0, ..self.clone() };
+        obligation.roots().for_each(|wire| *wire = lowered[*wire].wire);
+        obligation.with_gates(&circuit)
     }
 
     /// Returns the variables that have a gate.
