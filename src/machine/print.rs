@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{BlockOf, InstrOf, Label, OperandKind, OperandOf};
+use super::{BlockOf, InstrOf, Label, OperandKind, OperandOf, RegisterFlags};
 
 /// The value of a function's `body` field.
 pub fn print_body<S: AsRef<str>>(blocks: &[BlockOf<S>]) -> String {
@@ -48,6 +48,14 @@ pub fn print_blocks<S: AsRef<str>>(blocks: &[BlockOf<S>]) -> String {
         .collect()
 }
 
+/// Unlike `String::extend`, this is unrolled, so that a short constant is copied without a call.
+#[inline(always)]
+fn push_all<const N: usize>(out: &mut String, pieces: [&str; N]) {
+    for piece in pieces {
+        out.push_str(piece);
+    }
+}
+
 /// What comes before the item at `position` of a list that follows a word.
 fn separator(position: usize) -> &'static str {
     if position == 0 { " " } else { ", " }
@@ -60,18 +68,21 @@ impl<S: AsRef<str>> InstrOf<S> {
             *out += if position + 1 == self.defs().len() { " = " } else { ", " };
         }
         if !self.flags.as_ref().is_empty() {
-            out.extend([self.flags.as_ref(), " "]);
+            push_all(out, [self.flags.as_ref(), " "]);
         }
         *out += self.opcode.as_ref();
         for (position, operand) in self.uses().iter().enumerate() {
-            *out += separator(position);
+            if position > 0 {
+                out.push(',');
+            }
+            out.push(' ');
             operand.print(out);
         }
         if !location.is_empty() {
-            out.extend([separator(self.uses().len()), location]);
+            push_all(out, [separator(self.uses().len()), location]);
         }
         if !self.memory.as_ref().is_empty() {
-            out.extend([" :: ", self.memory.as_ref()]);
+            push_all(out, [" :: ", self.memory.as_ref()]);
         }
     }
 }
@@ -79,26 +90,28 @@ impl<S: AsRef<str>> InstrOf<S> {
 impl<S: AsRef<str>> OperandOf<S> {
     fn print(&self, out: &mut String) {
         let mut digits = itoa::Buffer::new();
-        self.flags.words().for_each(|word| out.extend([word, " "]));
+        if self.flags != RegisterFlags::NONE {
+            self.flags.words().for_each(|word| push_all(out, [word, " "]));
+        }
         if let Some(flags) = &self.target_flags {
-            out.extend(["target-flags(", flags.as_ref(), ") "]);
+            push_all(out, ["target-flags(", flags.as_ref(), ") "]);
         }
         match &self.kind {
             OperandKind::Virtual { index, name } if name.as_ref().is_empty() => {
-                out.extend(["%", digits.format(*index)])
+                push_all(out, ["%", digits.format(*index)])
             }
-            OperandKind::Virtual { name, .. } => out.extend(["%", name.as_ref()]),
+            OperandKind::Virtual { name, .. } => push_all(out, ["%", name.as_ref()]),
             OperandKind::Physical(text) | OperandKind::Symbol(text) | OperandKind::Literal(text) => {
                 *out += text.as_ref()
             }
             OperandKind::Immediate(number) => *out += digits.format(*number),
-            OperandKind::Block(number) => out.extend(["%bb.", digits.format(*number)]),
-            OperandKind::SubregisterIndex(name) => out.extend(["%subreg.", name.as_ref()]),
-            OperandKind::Value { value, .. } => out.extend(["v", digits.format(*value)]),
-            OperandKind::Placeholder(placeholder) => out.extend(["?", digits.format(placeholder.index)]),
+            OperandKind::Block(number) => push_all(out, ["%bb.", digits.format(*number)]),
+            OperandKind::SubregisterIndex(name) => push_all(out, ["%subreg.", name.as_ref()]),
+            OperandKind::Value { value, .. } => push_all(out, ["v", digits.format(*value)]),
+            OperandKind::Placeholder(placeholder) => push_all(out, ["?", digits.format(placeholder.index)]),
         }
-        self.subregister.iter().for_each(|name| out.extend([".", name.as_ref()]));
-        self.class.iter().for_each(|class| out.extend([":", class.as_ref()]));
+        self.subregister.iter().for_each(|name| push_all(out, [".", name.as_ref()]));
+        self.class.iter().for_each(|class| push_all(out, [":", class.as_ref()]));
         self.tied_to.iter().for_each(|position| _ = write!(out, "(tied-def {position})"));
         self.ty.iter().for_each(|ty| _ = write!(out, "({ty})"));
     }

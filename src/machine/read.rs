@@ -79,7 +79,7 @@ fn block_number(text: &str) -> Result<u32> {
 /// Convergence tokens limit how the optimizer may move an instruction. eggsel moves none that has one, so the reader
 /// leaves out the tokens and their uses.
 fn defines_token(line: &str) -> bool {
-    line.contains("CONVERGENCECTRL_") && line.contains("(s0) = ")
+    line.contains("(s0) = ") && line.contains("CONVERGENCECTRL_")
 }
 
 fn is_token(operand: &str) -> bool {
@@ -110,7 +110,7 @@ impl<'a> Instr<'a> {
             (uses, memory) = (object, "");
         }
 
-        let mut operands = Vec::with_capacity(commas + 2);
+        let mut operands = Vec::with_capacity(commas + 1 + usize::from(!defs.is_empty()));
         for def in split_outside(defs, b',') {
             operands.push(Operand::read(def)?);
         }

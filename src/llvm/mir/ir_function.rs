@@ -1,6 +1,7 @@
 //! A function definition in LLVM IR: its attributes, its parameters and the lines of its body.
 
 use super::IrModule;
+use super::ir_module::string_attribute;
 use super::ir_token::{Token, tokens};
 use crate::machine::text::{find_outside, lines, split_outside, without_comment};
 
@@ -14,13 +15,18 @@ pub struct IrFunction<'m, 'a> {
 impl<'a> IrFunction<'_, 'a> {
     /// The value of a string attribute such as `"target-cpu"`; empty if it has none.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
-        let words = split_outside(self.header, b' ');
-        let groups = words.filter_map(|word| self.module.entity(word).filter(|_| word.starts_with('#')));
-        let grouped = groups.flat_map(|group| split_outside(group.trim_matches(['{', '}']), b' '));
-        split_outside(self.header, b' ').chain(grouped).find_map(|word| {
-            let rest = word.strip_prefix('"')?.strip_prefix(name)?.strip_prefix('"')?;
-            Some(rest.trim_start_matches('=').trim_matches('"'))
-        })
+        let mut grouped = None;
+        for word in split_outside(self.header, b' ') {
+            match string_attribute(word) {
+                Some((own, value)) if own == name => return Some(value),
+                _ if word.starts_with('#') => {
+                    grouped = grouped
+                        .or_else(|| self.module.attribute_group(word).iter().find(|pair| pair.0 == name));
+                }
+                _ => {}
+            }
+        }
+        grouped.map(|&(_, value)| value)
     }
 
     /// Whether `keyword`, such as a calling convention, comes before the function's name.

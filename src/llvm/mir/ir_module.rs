@@ -22,6 +22,8 @@ pub struct IrModule<'a> {
     headers: FxHashMap<&'a str, &'a str>,
     /// What follows the `=` of each `@global`, `$comdat`, `!7` and `attributes #0`, by that name.
     entities: FxHashMap<&'a str, &'a str>,
+    /// The string attributes of each group, such as `#0`. Selection asks for many, so they are cut apart once.
+    attribute_groups: FxHashMap<&'a str, Vec<(&'a str, &'a str)>>,
     uses_bfloat: OnceLock<bool>,
 }
 
@@ -56,7 +58,13 @@ impl<'a> IrModule<'a> {
             } else if let Some(entity) = line.strip_prefix("attributes ").or(is_entity(line).then_some(line))
                 && let Some(at) = find_outside(entity, |_, byte| byte == b'=')
             {
-                module.entities.insert(entity[..at].trim(), without_comment(&entity[at + 1..]).trim_start());
+                let (name, definition) =
+                    (entity[..at].trim(), without_comment(&entity[at + 1..]).trim_start());
+                module.entities.insert(name, definition);
+                if name.starts_with('#') {
+                    let words = split_outside(definition.trim_matches(['{', '}']), b' ');
+                    module.attribute_groups.insert(name, words.filter_map(string_attribute).collect());
+                }
             }
         }
         module
@@ -68,6 +76,10 @@ impl<'a> IrModule<'a> {
 
     pub fn functions(&self) -> impl Iterator<Item = (&str, IrFunction<'_, 'a>)> {
         self.definitions.iter().map(|(name, header)| (name.as_str(), IrFunction { module: self, header }))
+    }
+
+    pub(super) fn attribute_group(&self, name: &str) -> &[(&'a str, &'a str)] {
+        self.attribute_groups.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// The first `target-cpu` that a function has.
@@ -157,6 +169,12 @@ impl<'a> IrModule<'a> {
             .map(crate::machine::integer_bits)
             .collect()
     }
+}
+
+/// The name and the value of `"name"="value"`. The value of a bare `"name"` is empty.
+pub(super) fn string_attribute(word: &str) -> Option<(&str, &str)> {
+    let (name, rest) = word.strip_prefix('"')?.split_once('"')?;
+    Some((name, rest.trim_start_matches('=').trim_matches('"')))
 }
 
 fn is_entity(line: &str) -> bool {

@@ -92,7 +92,7 @@ pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [Str
     let mut emitter = Emitter {
         selected,
         block: BlockId(0),
-        output: InstrBuffer::default(),
+        output: InstrBuffer::with_capacity(source.blocks.iter().map(|block| block.instrs.len()).sum()),
         debug_locations: located.map(|instr| (instr.line, instr.location)).collect(),
         is_done: vec![false; slots],
         made_by: vec![None; slots],

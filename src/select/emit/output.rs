@@ -35,6 +35,10 @@ pub struct Entry<'s> {
 pub struct EntryId(u32);
 
 impl<'s> InstrBuffer<'s> {
+    pub fn with_capacity(instructions: usize) -> Self {
+        Self { entries: Vec::with_capacity(instructions), ..Self::default() }
+    }
+
     /// Adds `entry`, as coming from the current line of the input unless it names another.
     pub fn push(&mut self, mut entry: Entry<'s>) -> EntryId {
         if entry.instr.line == 0 {

@@ -243,17 +243,20 @@ impl Selector {
                 false => [document.leader, text],
             }
         });
-        let mut mir =
-            times.measure(Stage::Write, || pieces.chain([module.trailer]).collect::<Vec<_>>().concat());
-        if processor.target.uses_llc() {
-            let documents = functions.iter().zip(&module.functions).zip(&written);
-            let documents = documents.map(|((function, document), written)| MachineFunction {
-                name: &function.name,
-                document: document.text,
-                edits: &written.ir_edits,
-            });
-            times.measure(Stage::Write, || edit_ir(&mut mir, &module.ir, &documents.collect::<Vec<_>>()));
-        }
+        let documents = functions.iter().zip(&module.functions).zip(&written);
+        let documents = documents.map(|((function, document), written)| MachineFunction {
+            name: &function.name,
+            document: document.text,
+            edits: &written.ir_edits,
+        });
+        let mir = times.measure(Stage::Write, || {
+            let edited =
+                processor.target.uses_llc().then(|| edit_module(&module.ir, &Vec::from_iter(documents)));
+            let ir = edited.as_ref().and_then(Option::as_deref).unwrap_or(module.ir.text);
+            let pieces =
+                pieces.chain([module.trailer]).flat_map(|piece| replacing(piece, module.ir.text, ir));
+            Vec::from_iter(pieces).concat()
+        });
         let llc_options = processor.target.llc_options(LlcRun::AfterSelection, &tables);
         let selection =
             Selection { mir, llc_options, stats: Stats::new(processor.cpu, self, functions, times) };
@@ -295,11 +298,11 @@ impl Selector {
     }
 }
 
-/// Edits the copy of `module` that `mir` holds.
-fn edit_ir(mir: &mut String, module: &IrModule<'_>, functions: &[MachineFunction<'_>]) {
-    if let Some(edited) = edit_module(module, functions)
-        && let Some(start) = memchr::memmem::find(mir.as_bytes(), module.text.as_bytes())
-    {
-        mir.replace_range(start..start + module.text.len(), &edited);
+/// `piece` in three parts, with `new` in place of `old` if that slice lies inside it.
+fn replacing<'t>(piece: &'t str, old: &str, new: &'t str) -> [&'t str; 3] {
+    let start = old.as_ptr().addr().wrapping_sub(piece.as_ptr().addr());
+    match piece.split_at_checked(start).and_then(|(before, rest)| Some((before, rest.get(old.len()..)?))) {
+        Some((before, after)) if !old.is_empty() => [before, new, after],
+        _ => [piece, "", ""],
     }
 }
