@@ -11,6 +11,8 @@ use crate::{Selection, Selector, registry};
 
 /// What the hand-off must know about llc's back end for one target.
 pub struct LlcBackEnd {
+    /// The text of a module, if it must change for llc to translate it right. Lines keep their numbers.
+    pub prepare_ir: fn(&str) -> Option<String>,
     /// The name of the pass in which SelectionDAG selects.
     pub selection_dag_pass: &'static str,
     /// The name of the last pass that optimizes machine code in SSA form.
@@ -48,8 +50,10 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selecto
     machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));
     let abort = if selector.falls_back { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
     let arguments = [&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat();
-    let generic =
-        llc.run(&arguments, &input.bytes).map_err(|failure| translation_error(input, &module, &failure))?;
+    let prepared = (LlcBackEnd::of(cpu)?.prepare_ir)(&text);
+    let generic = llc
+        .run(&arguments, prepared.as_ref().map_or(&input.bytes[..], String::as_bytes))
+        .map_err(|failure| translation_error(input, &module, &failure))?;
     Ok(String::from_utf8_lossy(&generic).into_owned())
 }
 

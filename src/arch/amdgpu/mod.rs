@@ -2,6 +2,7 @@
 //!
 //! | Modules | Serve |
 //! |---|---|
+//! | `prepare` | the hand-off, before llc translates the IR |
 //! | `raise`, `lowering` | selection |
 //! | `measure` | `compare`, which measures llc's assembly |
 //! | `models`, `launch`, `dialect`, `simulator`, `check` | the prover and the checkers |
@@ -15,6 +16,7 @@ mod launch;
 mod lowering;
 mod measure;
 mod models;
+mod prepare;
 mod raise;
 mod register_class;
 mod simulator;
@@ -31,6 +33,7 @@ pub use models::OPERATORS;
 pub use {check::Launcher, launch::Launch};
 
 pub const LLC_BACK_END: LlcBackEnd = LlcBackEnd {
+    prepare_ir: prepare::hide_fract_patterns,
     selection_dag_pass: "amdgpu-isel",
     last_ssa_pass: "si-shrink-instructions",
     measure: measure::measure_functions,

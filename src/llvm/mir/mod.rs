@@ -19,6 +19,7 @@ pub use fields::{Fields, Record};
 pub use ir_edit::{IrEdits, MachineFunction, alloca_name, edit_module};
 pub use ir_function::IrFunction;
 pub use ir_module::IrModule;
+pub use ir_token::{Token, tokens};
 pub use ir_type::{IrType, Leaf};
 pub use ir_variable::IrVariable;
 pub use module::{Document, Module};

@@ -16,6 +16,8 @@ use crate::select::emit::Selected;
 use crate::select::ssa::{BlockId, Function};
 use crate::select::tile::{Arg, Recipe};
 
+/// Sorts import's firings first, and each firing before those that it triggered.
+type FiringOrder = (Option<BlockId>, u32, Reverse<usize>);
 type Lists<K, V> = FxHashMap<K, Vec<V>>;
 
 pub struct Tracer<'s> {
@@ -44,8 +46,7 @@ struct BlockIndex<'s> {
 
 #[derive(Default)]
 pub struct Trace<'s> {
-    /// Keyed so that import's come first, and each firing before those that it triggered.
-    firings: BTreeMap<(Option<BlockId>, u32, Reverse<usize>), (&'s str, Place)>,
+    firings: BTreeMap<FiringOrder, (&'s str, Place)>,
     pub lines: BTreeSet<u32>,
     seen: FxHashSet<Lead>,
     pending: Vec<Lead>,

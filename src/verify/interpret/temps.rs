@@ -13,6 +13,8 @@ use crate::rules::rewrite::{Builder, Fuel, Root, match_node};
 use crate::rules::term::{Facts, Flags, Graph, MAX_CONSTANT_WIDTH, Node, Op, Width, fold, mask};
 use crate::verify::execute::Stop;
 
+type Nodes = SmallVec<[Node<TempId>; 1]>;
+
 pub struct Temps<'t> {
     pub code: DecodedFunction,
     /// The steps of the block so far, and the line that the next ones come from.
@@ -21,7 +23,7 @@ pub struct Temps<'t> {
     /// The first term whose widths did not fit.
     pub fault: Option<Stop>,
     /// By temp: its node, followed by its expansion by an `inexact` rule, which another such rule may match.
-    terms: Vec<(SmallVec<[Node<TempId>; 1]>, Facts, Flags)>,
+    terms: Vec<(Nodes, Facts, Flags)>,
     pub tables: &'t Tables,
     modes: Modes,
     fuel: Fuel,

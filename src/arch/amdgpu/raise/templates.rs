@@ -13,7 +13,7 @@ impl<'a> Raiser<'_, 'a> {
         let (def, prefix, mut template) =
             (instr.def(0)?, format!("%{}", self.new_name()), MirTemplate::default());
         lines.iter().for_each(|line| template.add_line(&line.replace('~', &prefix)));
-        let mut argument = |placeholder: Placeholder, _, out: &mut Vec<_>| {
+        let argument = |placeholder: Placeholder, _, out: &mut Vec<_>| {
             let name = &template.names[placeholder.index as usize][1..];
             out.push(match (name, name.parse()) {
                 (_, Ok(index)) => instr.operand(index)?.owned(),
@@ -23,12 +23,7 @@ impl<'a> Raiser<'_, 'a> {
             });
             Ok(())
         };
-        template
-            .lines
-            .iter()
-            .map(|line| Ok(line.fill(&mut argument)?.owned()))
-            .collect::<Result<_>>()
-            .map(Some)
+        template.lines.iter().map(|line| Ok(line.fill(argument)?.owned())).collect::<Result<_>>().map(Some)
     }
 
     /// Whether `instr` may read an argument that has its usual register, since the function names no other.

@@ -1,0 +1,65 @@
+//! Edits the IR before llc sees it, where one of llc's passes would make wrong code and no flag turns that off.
+
+use crate::llvm::mir::{Token, tokens};
+
+/// Puts the constant first in each `minnum` and `minimumnum` of a module that has a `floor`. `None` if nothing changes.
+///
+/// llc takes `minnum(x - floor(x), 0.99999994)` for `V_FRACT`. That is wrong for an infinite `x`: the minimum is then
+/// the constant, and the instruction gives a NaN. llc looks for the constant only in the second place.
+pub fn hide_fract_patterns(module: &str) -> Option<String> {
+    memchr::memmem::find(module.as_bytes(), b"llvm.floor")?;
+    let is_minimum = |token: &Token<'_>| {
+        let name = token.text.strip_prefix("@llvm.").and_then(|rest| rest.split('.').next());
+        matches!(name, Some("minnum" | "minimumnum"))
+    };
+    let (mut tokens, mut edited, mut copied) = (tokens(module), String::new(), 0);
+    while let Some(callee) = tokens.find(is_minimum) {
+        let inside: Vec<_> = tokens.by_ref().skip(1).take_while(|token| token.depth > callee.depth).collect();
+        let mut arguments = inside.split(|token| token.text == "," && token.depth == callee.depth + 1);
+        if let (Some([first, .., variable]), Some([second, .., constant])) =
+            (arguments.next(), arguments.next())
+            && variable.text.starts_with('%')
+            && !constant.text.starts_with('%')
+        {
+            edited += &module[copied..first.start];
+            edited += &module[second.start..constant.end()];
+            edited += &module[variable.end()..second.start];
+            edited += &module[first.start..variable.end()];
+            copied = constant.end();
+        }
+    }
+    (copied > 0).then(|| edited + &module[copied..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_constant_second_operand_of_a_minimum_moves() {
+        let with_floor = |text: &str| format!("declare float @llvm.floor.f32(float)\n{text} ; end\n");
+        for (before, after) in [
+            (
+                "@llvm.minnum.f32(float noundef %\"a, b\", float 0.5)",
+                "@llvm.minnum.f32(float 0.5, float noundef %\"a, b\")",
+            ),
+            (
+                "@llvm.minimumnum(<2 x half> %a,\n <2 x half> <half 0xH3BFF, half poison>)",
+                "@llvm.minimumnum(<2 x half> <half 0xH3BFF, half poison>,\n <2 x half> %a)",
+            ),
+        ] {
+            assert_eq!(hide_fract_patterns(&with_floor(before)), Some(with_floor(after)));
+            assert_eq!(hide_fract_patterns(&with_floor(after)), None);
+            assert_eq!(hide_fract_patterns(before), None);
+        }
+        for other in [
+            "declare float @llvm.minnum.f32(float, float)",
+            "@llvm.minnum.f32(float %a, float %b)",
+            "@llvm.minimum.f32(float %a, float 0.5)",
+            "; @llvm.minnum.f32(float %a, float 0.5)",
+            "@llvm.minnum.f32(float %a,",
+        ] {
+            assert_eq!(hide_fract_patterns(&with_floor(other)), None, "{other}");
+        }
+    }
+}
