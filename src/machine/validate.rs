@@ -35,7 +35,11 @@ pub fn validate<S: AsRef<str>>(blocks: &[BlockOf<S>]) -> Result<(), String> {
 
 fn register<S: AsRef<str>>(operand: &OperandOf<S>) -> Option<Register<'_>> {
     let OperandKind::Virtual { index, name } = &operand.kind else { return None };
-    Some((name.as_ref(), if name.as_ref().is_empty() { *index } else { 0 }))
+    // A line that was filled as text has the number of its register as a name.
+    Some(match name.as_ref() {
+        "" => ("", *index),
+        name => name.parse().map_or((name, 0), |number| ("", number)),
+    })
 }
 
 fn definitions<S: AsRef<str>>(blocks: &[BlockOf<S>]) -> Result<FxHashMap<Register<'_>, Position>, String> {
