@@ -31,7 +31,7 @@ pub struct Arguments {
     /// What must stay true [default: the first that is]
     #[arg(long, value_enum)]
     goal: Option<Goal>,
-    /// Check the code as it stands after llc's own machine optimizations
+    /// For MIR, check llc's final assembly and not the selected MIR; IR always gets that
     #[arg(long)]
     after_llc: bool,
     /// Launches in each check

@@ -13,7 +13,7 @@ use crate::verify::check::{self, RunOptions, RunOutput};
     after_help = "Example:\n  eggsel run examples/saxpy.ll --cpu gfx1100 --block 64 --arg n=64 --arg a=2.0 \\\n    --arg x=@x.bin --arg y=@y.bin --save y=out.bin"
 )]
 pub struct Arguments {
-    /// Generic or selected MIR, LLVM IR or bitcode, or - for standard input
+    /// Generic or selected MIR, LLVM IR, bitcode or AMDGPU assembly, or - for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
     #[command(flatten)]
@@ -24,6 +24,12 @@ pub struct Arguments {
     /// Interpret the input, and select nothing
     #[arg(long)]
     generic: bool,
+    /// For MIR, run llc's final assembly and not the selected MIR; IR always gets that
+    #[arg(long, conflicts_with = "generic")]
+    after_llc: bool,
+    /// Run this assembly, from any compiler, with the arguments that IN declares
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["generic", "after_llc"])]
+    selected: Option<PathBuf>,
     /// An argument: 7, 1.5, 0xff, (1,2) for a vector, [1,2] by lane, or @FILE for a pointer to a buffer
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = assignment)]
     values: Vec<(String, String)>,
@@ -54,7 +60,6 @@ fn dimensions(text: &str) -> Result<[u32; 3], &'static str> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     check_files(arguments)?;
-    let generic = arguments.shared.start()?.translate(&Input::read(&arguments.input)?)?;
     let options = RunOptions {
         function: arguments.function.as_deref(),
         interprets: arguments.generic,
@@ -63,13 +68,29 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         grid: arguments.grid,
         block: arguments.block,
     };
-    let RunOutput { text, buffers } = check::run(&generic, &options).map_err(|error| generic.trace(error))?;
+    let RunOutput { text, buffers } = run_input(arguments, &options)?;
     let mut outputs = Outputs::default();
     for ((_, path), bytes) in arguments.save.iter().zip(&buffers) {
         outputs.add(Path::new(path), bytes)?;
     }
     outputs.add(Path::new("-"), text.as_bytes())?;
     outputs.commit()
+}
+
+fn run_input(arguments: &Arguments, options: &RunOptions<'_>) -> Result<RunOutput> {
+    let (driver, input) = (arguments.shared.start()?, Input::read(&arguments.input)?);
+    if input.is_assembly() && !arguments.generic && arguments.selected.is_none() {
+        return check::run_assembly(&driver, &input, options);
+    }
+    let given = arguments.selected.as_deref().map(Input::read).transpose()?;
+    let code = given.as_ref().map(|given| check::read_assembly(&given.name, given.text()?)).transpose()?;
+    let generic = driver.translate_for(&input, code.as_ref().and_then(|code| code.processor()))?;
+    let is_ir = !input.is_mir()? && driver.back_end(&input).is_none();
+    let own = match given.is_none() && (arguments.after_llc || is_ir && !arguments.generic) {
+        true => Some(check::final_code_of(&driver, &generic, options)?),
+        false => None,
+    };
+    check::run(&generic, given.as_ref().or(own.as_ref()), options).map_err(|error| generic.trace(error))
 }
 
 /// A buffer may be saved to the file that it came from, but to no other input.
@@ -81,7 +102,7 @@ fn check_files(arguments: &Arguments) -> Result<()> {
         })
     };
     let buffers = arguments.values.iter().filter_map(|(_, value)| value.strip_prefix('@')).map(Path::new);
-    let uses = FileUses::of(&arguments.shared).reads([&arguments.input]).prints();
+    let uses = FileUses::of(&arguments.shared).reads([&arguments.input]).reads(&arguments.selected).prints();
     let uses = uses.reads(buffers.filter(|file| !is_saved_back(file)));
     let saves = arguments.save.iter();
     saves.fold(uses, |uses, (name, file)| uses.writes(&format!("--save {name}"), [file])).check()

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::fallback::resume_or_fall_back;
 use super::generic::{generic_name, translate_without_llc};
-use super::hand_off::{self, LlcBackEnd, resume};
+use super::hand_off::{self, LlcBackEnd, Passes, resume};
 use super::{GenericFile, Input};
 use crate::error::{Error, Result};
 use crate::llvm::llc::Llc;
@@ -72,7 +72,23 @@ impl Driver {
 
     /// Brings LLVM IR, bitcode or generic MIR to generic MIR.
     pub fn translate(&self, input: &Input) -> Result<GenericFile> {
-        let cpu = self.cpu_for(input);
+        self.translate_for(input, None)
+    }
+
+    /// The processor of `input`, or `default` if it names none.
+    fn cpu_or<'c>(&'c self, input: &'c Input, default: Option<&'c str>) -> Option<&'c str> {
+        let names_none = || input.text().ok().and_then(|text| IrModule::parse(text).processor()).is_none();
+        self.cpu_for(input).or(default.filter(|_| names_none()))
+    }
+
+    /// The same, for `default_cpu` if nothing else names a processor.
+    pub fn translate_for(&self, input: &Input, default_cpu: Option<&str>) -> Result<GenericFile> {
+        if input.is_assembly() {
+            return Err(Error::invalid("this is assembly").in_file(&input.name, "").help(
+                "give LLVM IR, bitcode or generic MIR; `eggsel check IR --selected ASSEMBLY` and `eggsel run` take assembly",
+            ));
+        }
+        let cpu = self.cpu_or(input, default_cpu);
         if let Some(Err(unknown)) = cpu.map(target::for_processor) {
             return Err(unknown.into_refusal().in_file(&input.name, ""));
         }
@@ -82,13 +98,32 @@ impl Driver {
             let (text, origin) = translate_without_llc(input, back_end, || self.llc())?;
             (generic_name(&input.name), text, Some(origin))
         } else {
-            (generic_name(&input.name), hand_off::translate(input, cpu, self.llc()?, &self.selector)?, None)
+            let text = hand_off::translate(input, cpu, self.llc()?, &self.selector, Passes::Usual)?;
+            (generic_name(&input.name), text, None)
         };
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
+        Ok(GenericFile { name, text, selector: self.selector_for(cpu), origin })
+    }
+
+    /// What `input` means: its generic MIR, with none of llc's optional passes. `None` if llc does not translate it.
+    pub fn translate_plainly(&self, input: &Input, default_cpu: Option<&str>) -> Result<Option<String>> {
+        if input.is_mir()? || self.back_end(input).is_some() {
+            return Ok(None);
+        }
+        hand_off::translate(
+            input,
+            self.cpu_or(input, default_cpu),
+            self.llc()?,
+            &self.selector,
+            Passes::Required,
+        )
+        .map(Some)
+    }
+
+    pub fn selector_for(&self, cpu: Option<&str>) -> Arc<Selector> {
         let new = || Arc::new(cpu.into_iter().fold(self.selector.clone(), Selector::with_cpu));
         let mut selectors = self.selectors.lock().unwrap_or_else(PoisonError::into_inner);
-        let selector = Arc::clone(selectors.entry(cpu.map(str::to_owned)).or_insert_with(new));
-        Ok(GenericFile { name, text, selector, origin })
+        Arc::clone(selectors.entry(cpu.map(str::to_owned)).or_insert_with(new))
     }
 
     /// Takes `input` all the way to `product`. Also returns the selection that this was made from.
@@ -127,11 +162,11 @@ impl Driver {
         Ok(Assembly { text: String::from_utf8_lossy(&text).into_owned(), sizes: Vec::new() })
     }
 
-    /// The selected code after the last of llc's passes that work on SSA form.
-    pub fn optimize(&self, selection: &Selection) -> Result<String> {
-        let back_end = LlcBackEnd::of(&selection.stats().cpu)
+    /// llc's assembly for `selection`, to be checked.
+    pub fn finish(&self, selection: &Selection) -> Result<String> {
+        LlcBackEnd::of(&selection.stats().cpu)
             .map_err(|error| error.help("leave out --after-llc: the check runs the final packets"))?;
-        let output = resume(self.llc()?, selection, &[&format!("-stop-after={}", back_end.last_ssa_pass)]);
+        let output = resume(self.llc()?, selection, &["-filetype=asm"]);
         let output = output
             .map_err(|failure| Error::refuted(format!("llc turned down the selected code:\n{failure}")))?;
         Ok(String::from_utf8_lossy(&output).into_owned())

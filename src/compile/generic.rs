@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Input;
 use crate::Selector;
 use crate::error::{Error, Result};
-use crate::llvm::llc::Llc;
+use crate::llvm::llc::{Llc, printed_ir};
 use crate::llvm::translate::{self, Translation};
 use crate::select::target::BackEnd;
 
@@ -46,9 +46,7 @@ pub fn translate_without_llc<'l>(
 ) -> Result<(String, Origin)> {
     let text = if input.is_bitcode() {
         let unreadable = |failure| Error::invalid(format!("llc cannot read {}:\n{failure}", input.name));
-        let printed = llc()?.print_module(&input.bytes).map_err(unreadable)?;
-        let indented = printed.lines().take_while(|&line| line != "...");
-        indented.filter_map(|line| line.strip_prefix("  ")).flat_map(|line| [line, "\n"]).collect()
+        printed_ir(&llc()?.print_module(&input.bytes).map_err(unreadable)?)
     } else {
         input.text()?.to_owned()
     };

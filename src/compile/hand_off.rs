@@ -3,8 +3,8 @@
 use super::input::header;
 use super::{Input, Measured};
 use crate::error::{Error, Result};
-use crate::llvm::llc::{Llc, LlcFailure};
-use crate::llvm::mir::IrModule;
+use crate::llvm::llc::{Llc, LlcFailure, printed_ir};
+use crate::llvm::mir::{IrModule, tokens};
 use crate::rules::lang::Tables;
 use crate::select::target::{self, LlcRun};
 use crate::{Selection, Selector, registry};
@@ -15,8 +15,6 @@ pub struct LlcBackEnd {
     pub prepare_ir: fn(&str) -> Option<String>,
     /// The name of the pass in which SelectionDAG selects.
     pub selection_dag_pass: &'static str,
-    /// The name of the last pass that optimizes machine code in SSA form.
-    pub last_ssa_pass: &'static str,
     /// Cuts llc's assembly into functions, and measures each.
     pub measure: fn(&str, &Tables) -> Vec<Measured>,
 }
@@ -28,10 +26,24 @@ impl LlcBackEnd {
     }
 }
 
+/// The passes that llc runs before its translator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passes {
+    Usual,
+    /// Only those of `-O0`, which rewrite no arithmetic. A function that is not translated gets `failedISel`.
+    Required,
+}
+
 /// Has llc translate IR or bitcode to generic MIR.
 ///
 /// If `selector` falls back, a function that llc cannot translate gets `failedISel` and is no error.
-pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selector) -> Result<String> {
+pub fn translate(
+    input: &Input,
+    cpu: Option<&str>,
+    llc: &Llc,
+    selector: &Selector,
+    passes: Passes,
+) -> Result<String> {
     let text = if input.is_bitcode() {
         llc.print_module(&input.bytes)
             .map_err(|failure| translation_error(input, &IrModule::default(), &failure))?
@@ -48,13 +60,32 @@ pub fn translate(input: &Input, cpu: Option<&str>, llc: &Llc, selector: &Selecto
     let mut machine = machine_arguments(cpu, &text)?;
     let tables = selector.clone().with_cpu(cpu).plain_tables(&IrModule::default())?;
     machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));
-    let abort = if selector.falls_back { "-global-isel-abort=0" } else { "-global-isel-abort=1" };
+    machine.extend((passes == Passes::Required).then(|| "-O0".to_owned()));
+    let abort = if selector.falls_back || passes == Passes::Required {
+        "-global-isel-abort=0"
+    } else {
+        "-global-isel-abort=1"
+    };
     let arguments = [&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat();
-    let prepared = (LlcBackEnd::of(cpu)?.prepare_ir)(&text);
+    let prepared = match passes {
+        Passes::Usual => (LlcBackEnd::of(cpu)?.prepare_ir)(&text),
+        Passes::Required => with_lasting_fpmath(&text, input.is_bitcode()),
+    };
     let generic = llc
         .run(&arguments, prepared.as_ref().map_or(&input.bytes[..], String::as_bytes))
         .map_err(|failure| translation_error(input, &module, &failure))?;
     Ok(String::from_utf8_lossy(&generic).into_owned())
+}
+
+/// The translator drops `!fpmath`, and keeps `!pcsections`. So the reference has each bound under that name.
+fn with_lasting_fpmath(text: &str, is_printed: bool) -> Option<String> {
+    let text = if is_printed { printed_ir(text) } else { text.to_owned() };
+    let starts: Vec<usize> =
+        tokens(&text).filter(|token| token.text == "!fpmath").map(|token| token.start).collect();
+    let ends = starts.iter().copied().chain([text.len()]);
+    let pieces = [0].into_iter().chain(starts.iter().map(|start| start + "!fpmath".len())).zip(ends);
+    (!starts.is_empty())
+        .then(|| pieces.map(|(start, end)| &text[start..end]).collect::<Vec<_>>().join("!pcsections"))
 }
 
 pub fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {

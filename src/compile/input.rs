@@ -74,6 +74,18 @@ impl Input {
         self.bytes.starts_with(b"BC\xc0\xde") || self.bytes.starts_with(b"\xde\xc0\x17\x0b")
     }
 
+    /// By its name, or by how it starts.
+    pub fn is_assembly(&self) -> bool {
+        let code = self
+            .text()
+            .unwrap_or("")
+            .lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty() && !line.starts_with([';', '#', '/']));
+        [".s", ".S", ".amdgcn"].iter().any(|kind| self.name.ends_with(kind))
+            || code.is_some_and(|line| line.starts_with('.') && !line.starts_with("..."))
+    }
+
     pub fn is_mir(&self) -> Result<bool> {
         Ok(!self.is_bitcode()
             && (self.name.ends_with(".mir")

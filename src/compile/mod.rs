@@ -20,8 +20,6 @@ pub use destination::{Destination, FileId};
 pub use driver::{Driver, Product};
 pub use generic::GenericFile;
 pub use hand_off::LlcBackEnd;
-#[cfg(test)]
-pub use hand_off::resume;
 pub use input::{Input, name_of, processor_of, read_file};
 pub use measure::{LlvmSelector, Measured, Measures};
 pub use output::{Outputs, cannot_write, write_file};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Driver, GenericFile, Input, processor_of};
 use crate::GenericMir;
 use crate::error::{Error, Result};
+use crate::llvm::llc::printed_ir;
 use crate::llvm::mir::{Document, IrModule, Module, declare_others};
 
 impl GenericFile {
@@ -101,8 +102,7 @@ impl Input {
         if self.is_bitcode() {
             let printed =
                 driver.llc()?.print_module(&self.bytes).map_err(|failure| Error::invalid(failure.text))?;
-            let ir = printed.split_inclusive('\n').skip(1).take_while(|line| !line.starts_with("..."));
-            self.bytes = ir.collect::<String>().into();
+            self.bytes = printed_ir(&printed).into();
         }
         self.function_names()?.iter().map(|name| self.isolate(name)).collect()
     }

@@ -12,9 +12,11 @@ use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use crate::arch::amdgpu::generate;
+use crate::compile::Driver;
+use crate::error::Result;
 use crate::rules::lang::{self, Loader};
-use crate::verify::check::{Verdict, select_and_check};
-use crate::{Effort, Selector, Strategy};
+use crate::verify::check::{TrialSettings, Verdict, check_final, read_assembly, select_and_check};
+use crate::{Effort, Selection, Selector, Strategy};
 
 pub use hlx::{hlx_program, ir_reader};
 
@@ -72,8 +74,32 @@ enum Fault {
     Mismatch,
 }
 
+/// The verdict on the final assembly of each function of `generic`.
+fn check_after_llc(
+    selector: &Selector,
+    generic: &str,
+    selection: &Selection,
+    seed: u64,
+) -> Result<Vec<(String, Verdict)>> {
+    static DRIVER: LazyLock<Driver> = LazyLock::new(|| Driver::new(Selector::new(), None, None));
+    let (assembly, settings) =
+        (DRIVER.finish(selection)?, TrialSettings { seed, trials: TRIALS, is_foreign: false });
+    let code = read_assembly("llc's assembly", &assembly)?;
+    check_final(selector, generic, None, &*code, &[], settings)
+}
+
+/// With `EGGSEL_AFTER_LLC` set, the code that passes as it is selected is also checked as final assembly.
+fn verdict_on(selector: &Selector, program: &str, seed: u64) -> Result<Verdict> {
+    let verdict = select_and_check(selector, program, seed, TRIALS)?;
+    if std::env::var_os("EGGSEL_AFTER_LLC").is_none() {
+        return Ok(verdict);
+    }
+    let verdicts = check_after_llc(selector, program, &selector.select("the input", program)?, seed)?;
+    Ok(verdicts.into_iter().map(|(_, verdict)| verdict).fold(verdict, Verdict::worse))
+}
+
 fn fault_in(selector: &Selector, program: &str, seed: u64) -> Option<(Fault, String)> {
-    match select_and_check(selector, program, seed, TRIALS) {
+    match verdict_on(selector, program, seed) {
         Ok(Verdict::Passed(_)) => None,
         Ok(Verdict::NotChecked(reason)) => Some((Fault::NotChecked, reason)),
         Ok(Verdict::Mismatch(report)) => Some((Fault::Mismatch, report)),
@@ -125,12 +151,6 @@ mod tests {
         }
     }
 
-    fn llc(selection: &crate::Selection, more: &str) -> String {
-        let output = crate::compile::resume(&crate::llvm::llc::Llc::find(None).unwrap(), selection, &[more]);
-        let output = output.unwrap_or_else(|complaint| panic!("for {}: {complaint}", selection.stats().cpu));
-        String::from_utf8_lossy(&output).into_owned()
-    }
-
     /// What `eggsel check --after-llc` does. `EGGSEL_SEED` gives other programs.
     #[test]
     #[ignore = "needs llc-22"]
@@ -144,11 +164,7 @@ mod tests {
             };
             let generic: String = (0..200).map(program).collect();
             let selection = selector.select("generated", &generic).unwrap();
-            llc(&selection, "-filetype=null");
-            let optimized = llc(&selection, "-stop-after=si-shrink-instructions");
-            let settings = crate::verify::check::TrialSettings { seed, trials: TRIALS, is_foreign: false };
-            let verdicts =
-                crate::verify::check::check(selector, &generic, &optimized, &[], settings).unwrap();
+            let verdicts = check_after_llc(selector, &generic, &selection, seed).unwrap();
             assert_eq!(verdicts.len(), 200);
             for (name, verdict) in verdicts {
                 assert!(matches!(verdict, Verdict::Passed(_)), "{name} for {cpu}: {verdict:?}");

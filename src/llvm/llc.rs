@@ -36,6 +36,12 @@ impl<E: std::error::Error> From<E> for LlcFailure {
     }
 }
 
+/// The IR in what [`Llc::print_module`] returns.
+pub fn printed_ir(printed: &str) -> String {
+    let indented = printed.lines().take_while(|&line| line != "...");
+    indented.filter_map(|line| line.strip_prefix("  ")).flat_map(|line| [line, "\n"]).collect()
+}
+
 impl Llc {
     pub fn find(given: Option<&Path>) -> Result<Self> {
         let names = given.map_or(vec![Path::new("llc-22"), Path::new("llc")], |given| vec![given]);

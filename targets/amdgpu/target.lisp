@@ -160,7 +160,10 @@
 (when simulation (include
   "targets/amdgpu/simulation/scalar.lisp"
   "targets/amdgpu/simulation/vector.lisp"
-  "targets/amdgpu/simulation/memory.lisp"))
+  "targets/amdgpu/simulation/memory.lisp"
+  "targets/amdgpu/simulation/buffers.lisp"
+  "targets/amdgpu/simulation/assembly.lisp"
+  "targets/amdgpu/simulation/calls.lisp"))
 
 (unless (or simulation direct) (include
   "rewrites/combine/parts.lisp"

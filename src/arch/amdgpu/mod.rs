@@ -5,9 +5,11 @@
 //! | `prepare` | the hand-off, before llc translates the IR |
 //! | `raise`, `lowering` | selection |
 //! | `measure` | `compare`, which measures llc's assembly |
-//! | `models`, `launch`, `dialect`, `simulator`, `check` | the prover and the checkers |
+//! | `models` | the prover and the checkers |
+//! | `wave`, `launch`, `assembly`, `dialect`, `simulator`, `check` | the checkers |
 //! | `generate` | the fuzzers |
 
+mod assembly;
 mod check;
 mod dialect;
 #[cfg(any(test, feature = "fuzzing"))]
@@ -20,6 +22,7 @@ mod prepare;
 mod raise;
 mod register_class;
 mod simulator;
+mod wave;
 
 use crate::compile::LlcBackEnd;
 use crate::error::Result;
@@ -35,7 +38,6 @@ pub use {check::Launcher, launch::Launch};
 pub const LLC_BACK_END: LlcBackEnd = LlcBackEnd {
     prepare_ir: prepare::hide_fract_patterns,
     selection_dag_pass: "amdgpu-isel",
-    last_ssa_pass: "si-shrink-instructions",
     measure: measure::measure_functions,
 };
 

@@ -159,5 +159,5 @@ fn by_meaning(
 }
 
 fn plain(address: TempId) -> MemoryAccess {
-    MemoryAccess { address, space: 0, align: 1, is_ordered: false, is_unwritten: false, bounds: None }
+    MemoryAccess::plain(address, 0, 1)
 }

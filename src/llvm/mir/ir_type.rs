@@ -50,6 +50,50 @@ fn word<'a>(text: &mut &'a str) -> &'a str {
     word
 }
 
+/// Gives the address of a symbol such as `@table`.
+pub type Linker<'l> = &'l dyn Fn(&str) -> Option<u64>;
+
+/// Takes an integer, a symbol, or a cast or `getelementptr` of one from the front of `text`.
+fn scalar(text: &mut &str, module: &IrModule<'_>, address: Linker<'_>, depth: u32) -> Option<u128> {
+    let typed = |text: &mut &str| {
+        let IrType::Leaf(leaf) = IrType::parse(text, module).filter(|_| depth < MAX_DEPTH)? else {
+            return None;
+        };
+        Some((leaf, scalar(text, module, address, depth + 1)?))
+    };
+    let value = match word(text) {
+        "null" => return Some(0),
+        symbol if symbol.starts_with('@') => return address(symbol).map(u128::from),
+        cast @ ("ptrtoint" | "inttoptr" | "addrspacecast") => {
+            let (from, value) = eat(text, "(").and_then(|()| typed(text))?;
+            let to = eat(text, "to").and_then(|()| IrType::parse(text, module))?;
+            // A cast between pointers of two sizes needs an aperture.
+            Some(value).filter(|_| cast != "addrspacecast" || to.size() * 8 == u64::from(from.bits()))?
+        }
+        "getelementptr" => {
+            while ["inbounds", "nusw", "nuw"].iter().any(|flag| eat(text, flag).is_some()) {}
+            let mut ty =
+                IrType::Array(0, Box::new(eat(text, "(").and_then(|()| IrType::parse(text, module))?));
+            let mut value = eat(text, ",").and_then(|()| typed(text))?.1;
+            while eat(text, ",").is_some() {
+                let index = typed(text)?.1;
+                let (offset, member) = match ty {
+                    IrType::Array(_, element) => (index.wrapping_mul(element.size().into()), *element),
+                    _ => ty
+                        .members()
+                        .into_iter()
+                        .nth(index as usize)
+                        .map(|(at, member)| (at.into(), member))?,
+                };
+                (value, ty) = (value.wrapping_add(offset), member);
+            }
+            value
+        }
+        number => return integer_bits(number),
+    };
+    eat(text, ")").map(|()| value)
+}
+
 impl IrType {
     /// Takes a type from the front of `text`.
     pub fn parse(text: &mut &str, module: &IrModule<'_>) -> Option<Self> {
@@ -165,6 +209,17 @@ impl IrType {
 
     /// Takes a constant of this type from the front of `text`, and writes it over the zeros in `out`.
     pub fn read_constant(&self, text: &mut &str, module: &IrModule<'_>, out: &mut [u8]) -> Option<()> {
+        self.read_linked(text, module, &|_| None, out)
+    }
+
+    /// The same for a constant that may hold the addresses of symbols.
+    pub fn read_linked(
+        &self,
+        text: &mut &str,
+        module: &IrModule<'_>,
+        address: Linker<'_>,
+        out: &mut [u8],
+    ) -> Option<()> {
         if ["zeroinitializer", "undef", "poison", "null"].iter().any(|zero| eat(text, zero).is_some()) {
             return Some(());
         }
@@ -173,7 +228,7 @@ impl IrType {
                 Leaf::Float(64) => float_bits(&format!("double {}", word(text)))?,
                 Leaf::Float(32) => float_bits(&format!("float {}", word(text)))?,
                 Leaf::Float(_) => float_bits(&format!("half {}", word(text)))?,
-                _ => integer_bits(word(text))?,
+                _ => scalar(text, module, address, 0)?,
             };
             let length = leaf.bits().div_ceil(8) as usize;
             out.get_mut(..length)?.copy_from_slice(&bits.to_le_bytes()[..length]);
@@ -189,7 +244,7 @@ impl IrType {
                     *text = first;
                 }
                 Self::parse(text, module)?;
-                member.read_constant(text, module, out.get_mut(at as usize..)?)?;
+                member.read_linked(text, module, address, out.get_mut(at as usize..)?)?;
                 eat(text, ",");
             }
             eat(text, close)?;

@@ -1,5 +1,6 @@
 //! The definition of a global variable in LLVM IR.
 
+use super::ir_type::Linker;
 use super::{IrModule, IrType};
 use crate::machine::text::split_outside;
 
@@ -44,7 +45,12 @@ impl<'a> IrVariable<'a> {
 
     /// Its initial value, laid out as `ty`. `None` if that holds an address, or cannot be read.
     pub fn bytes(&self, ty: &IrType, module: &IrModule<'_>) -> Option<Vec<u8>> {
+        self.linked_bytes(ty, module, &|_| None)
+    }
+
+    /// The same, where `address` gives that of each symbol.
+    pub fn linked_bytes(&self, ty: &IrType, module: &IrModule<'_>, address: Linker<'_>) -> Option<Vec<u8>> {
         let (mut bytes, mut text) = (vec![0; ty.size() as usize], self.rest);
-        ty.read_constant(&mut text, module, &mut bytes).map(|()| bytes)
+        ty.read_linked(&mut text, module, address, &mut bytes).map(|()| bytes)
     }
 }

@@ -58,7 +58,7 @@ pub trait Builder<I: GraphId = ClassId>: Graph<I> + Sized {
 }
 
 /// Builds each step of a template, and returns the last. Returns `None` if one is ill typed.
-fn build_steps<I: GraphId>(
+pub fn build_steps<I: GraphId>(
     builder: &mut impl Builder<I>,
     steps: &[Build],
     bindings: &Bindings<I>,

@@ -28,7 +28,7 @@ enum Symptom {
 struct Checker<'c> {
     selector: &'c Selector,
     settings: TrialSettings,
-    /// Runs llc's passes on the selected code, if they are wanted.
+    /// Takes the selected code on to assembly, if that is what is checked.
     after_llc: Option<&'c Driver>,
     /// Only their arguments count, since a smaller function has other results.
     expectations: &'c [Expectation],
@@ -38,15 +38,16 @@ impl Reducer<'_> {
     /// The goal that `check` finds a mismatch.
     pub fn mismatch(&self, input: &Input) -> Result<Option<Reduced>> {
         let (generic, _) = self.selectable(input)?;
+        let after_llc = self.after_llc || !input.is_mir()? && self.driver.back_end(input).is_none();
         let checker = Checker {
             selector: &generic.selector,
             settings: self.settings,
-            after_llc: self.after_llc.then_some(self.driver),
+            after_llc: after_llc.then_some(self.driver),
             expectations: self.expectations,
         };
         let symptom = match checker.symptom(&generic.text) {
             Ok(Some(symptom)) => symptom,
-            Err(error) if self.after_llc && error.kind() == ErrorKind::Invalid => return Err(error),
+            Err(error) if after_llc && error.kind() == ErrorKind::Invalid => return Err(error),
             _ => return Ok(None),
         };
         let cure = checker.cure(&generic.text)?;
@@ -57,7 +58,7 @@ impl Reducer<'_> {
         let (text, instructions) = shrink(&generic.text, &has_same_fault)?;
 
         let mut finding = checker.blame(&text)?;
-        if self.after_llc && (Checker { after_llc: None, ..checker }).passes_with(checker.selector, &text) {
+        if after_llc && (Checker { after_llc: None, ..checker }).passes_with(checker.selector, &text) {
             finding += "the code passes as it is selected, and fails only after llc's passes\n";
         }
         if let Verdict::Mismatch(report) = checker.verdict(checker.selector, &text)? {
@@ -86,15 +87,18 @@ impl Checker<'_> {
     fn verdict(&self, selector: &Selector, text: &str) -> Result<Verdict> {
         catching_panics(|| {
             let selection = selector.select("the input", text)?;
-            let selected = match self.after_llc.map(|driver| driver.optimize(&selection)) {
-                None => selection.mir().to_owned(),
+            let expectations = &self.expectations_of(text)?;
+            let verdicts = match self.after_llc.map(|driver| driver.finish(&selection)) {
+                None => check::check(selector, text, selection.mir(), expectations, self.settings)?,
                 Some(Err(error)) if error.kind() == ErrorKind::Refuted => {
                     return Ok(Verdict::Mismatch(error.to_string()));
                 }
-                Some(optimized) => optimized?,
+                Some(assembly) => {
+                    let assembly = assembly?;
+                    let code = check::read_assembly("llc's assembly", &assembly)?;
+                    check::check_final(selector, text, None, &*code, expectations, self.settings)?
+                }
             };
-            let verdicts =
-                check::check(selector, text, &selected, &self.expectations_of(text)?, self.settings)?;
             Ok(verdicts
                 .into_iter()
                 .next()

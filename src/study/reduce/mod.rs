@@ -16,7 +16,7 @@ pub struct Reducer<'r> {
     pub driver: &'r Driver,
     pub expectations: &'r [Expectation],
     pub settings: TrialSettings,
-    /// Whether llc optimizes the selected code before it is checked.
+    /// Whether llc takes the code selected from MIR on to assembly, as it does that from IR.
     pub after_llc: bool,
     /// The arguments that make this program call [`probe`], once a processor and a file are added to them.
     pub probe_arguments: Vec<OsString>,

@@ -1,17 +1,17 @@
 //! Checks every function of one input file.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
-use super::{Expectation, TrialSettings, Verdict, check};
+use super::{Expectation, TrialSettings, Verdict, check, check_final, read_assembly};
 use crate::compile::{Driver, GenericFile, Input};
 use crate::error::{Error, ErrorKind, Result};
+use crate::llvm::mir::Module;
 
 pub struct FileCheck<'d> {
     pub driver: &'d Driver,
-    /// A file of selected MIR to check in place of eggsel's own.
-    pub selected: Option<PathBuf>,
-    /// Whether llc optimizes the selected code before it is checked.
+    /// Selected MIR or assembly to check in place of eggsel's own.
+    pub selected: Option<Input>,
+    /// Whether llc takes the code selected from MIR on to assembly, as it does that from IR.
     pub after_llc: bool,
     pub settings: TrialSettings,
 }
@@ -24,9 +24,17 @@ pub enum Finding {
 }
 
 impl FileCheck<'_> {
+    /// Whether the code that is run for `input` is llc's assembly, or another compiler's.
+    pub fn runs_assembly(&self, input: &Input) -> Result<bool> {
+        Ok(match &self.selected {
+            Some(selected) => selected.is_assembly(),
+            None => self.after_llc || !input.is_mir()? && self.driver.back_end(input).is_none(),
+        })
+    }
+
     pub fn findings(&self, input: Input) -> Result<Vec<Finding>> {
         let expectations = Expectation::find(&input.name, input.text().unwrap_or(""));
-        let check = |input: &Input| self.check_generic(&self.driver.translate(input)?, &expectations);
+        let check = |input: &Input| self.check_whole(input, &expectations);
         match check(&input) {
             // One function that cannot be translated must not keep the others from being checked.
             Err(error) if error.kind() == ErrorKind::Unsupported => {
@@ -37,15 +45,29 @@ impl FileCheck<'_> {
         }
     }
 
-    fn check_generic(&self, file: &GenericFile, expectations: &[Expectation]) -> Result<Vec<Finding>> {
+    fn check_whole(&self, input: &Input, expectations: &[Expectation]) -> Result<Vec<Finding>> {
+        let (driver, runs_assembly) = (self.driver, self.runs_assembly(input)?);
+        let foreign = self.selected.as_ref().filter(|_| runs_assembly);
+        let foreign = foreign.map(|assembly| read_assembly(&assembly.name, assembly.text()?)).transpose()?;
+        let cpu = foreign.as_ref().and_then(|code| code.processor());
+        let file = driver.translate_for(input, cpu)?;
+        let plain = runs_assembly.then(|| driver.translate_plainly(input, cpu)).transpose()?.flatten();
+        let plain = plain.as_deref().map(Module::parse).transpose()?;
+        let GenericFile { name, selector, .. } = &file;
         let check_text = |text: &str| {
-            let selected = match &self.selected {
-                Some(path) => Input::read(path)?.text()?.to_owned(),
-                None if self.after_llc => self.driver.optimize(&file.selector.select(&file.name, text)?)?,
-                None => file.selector.select(&file.name, text)?.mir().to_owned(),
+            let verdicts = match (&foreign, &self.selected) {
+                (Some(code), _) => {
+                    check_final(selector, text, plain.as_ref(), &**code, expectations, self.settings)
+                }
+                (_, Some(selected)) => check(selector, text, selected.text()?, expectations, self.settings),
+                _ if runs_assembly => {
+                    let assembly = driver.finish(&selector.select(name, text)?)?;
+                    let code = read_assembly("llc's assembly", &assembly)?;
+                    check_final(selector, text, plain.as_ref(), &*code, expectations, self.settings)
+                }
+                _ => check(selector, text, selector.select(name, text)?.mir(), expectations, self.settings),
             };
-            let verdicts = check(&file.selector, text, &selected, expectations, self.settings)
-                .map_err(|error| error.in_file(&file.name, text))?;
+            let verdicts = verdicts.map_err(|error| error.in_file(name, text))?;
             Ok(verdicts.into_iter().map(|(name, verdict)| Finding::Function(name, verdict)).collect())
         };
         Ok(join_findings(file.in_parts(|text| check_text(text).map_err(|error| file.trace(error)))?))

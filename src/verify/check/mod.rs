@@ -5,6 +5,7 @@
 
 mod expect;
 mod file;
+mod final_code;
 mod function;
 mod run;
 mod show;
@@ -14,8 +15,12 @@ use rayon::prelude::*;
 
 pub use expect::Expectation;
 pub use file::{FileCheck, Finding};
-pub use function::LoadedFunction;
-pub use run::{Run, RunOptions, RunOutput, input_stopped, no_buffer, read_buffer, run, selected_stopped};
+pub use final_code::{FinalCode, References, check_final, read_assembly};
+pub use function::{LoadedFunction, Reachable};
+pub use run::{
+    Run, RunOptions, RunOutput, final_code_of, input_stopped, no_buffer, read_buffer, run, run_assembly,
+    selected_stopped,
+};
 pub use show::{first_difference, show};
 pub use tally::{BitCounts, Tally};
 
@@ -40,6 +45,11 @@ pub trait Harness: Sync {
 
     /// What `input` returns for the arguments of `line`, written as in an `expect:` line. `None` if it is undefined.
     fn result_for(&self, input: &LoadedFunction<'_>, line: &Expectation) -> Option<String>;
+
+    /// `None` if the target has no reader of assembly.
+    fn read_assembly<'t>(&self, _text: &'t str) -> Option<Result<Box<dyn FinalCode + 't>>> {
+        None
+    }
 
     /// Runs one function on the user's arguments.
     fn run(&self, run: &Run<'_, '_>) -> Result<RunOutput>;
@@ -84,6 +94,8 @@ pub struct Evidence {
     /// How many generic instructions those trials reached, out of `instructions`.
     pub reached: usize,
     pub instructions: usize,
+    /// Whether some trial agreed only within the error that the input allows, and not bit for bit.
+    pub is_approximate: bool,
 }
 
 /// Selects the MIR file `generic` and checks the result. The verdict is the worst of any function.

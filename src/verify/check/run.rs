@@ -1,7 +1,8 @@
 //! Runs one function on arguments that the user gives: the part of `eggsel run` that all targets share.
 
-use super::LoadedFunction;
-use crate::compile::{GenericFile, position_of, read_file};
+use super::{LoadedFunction, read_assembly};
+use crate::GenericMir;
+use crate::compile::{Driver, GenericFile, Input, position_of, read_file};
 use crate::error::{Error, Result};
 use crate::llvm::mir::Module;
 use crate::verify::execute::{MAX_MEMORY_BYTES, Stop};
@@ -35,47 +36,73 @@ pub struct Run<'r, 'a> {
     position: usize,
 }
 
-pub fn run(file: &GenericFile, options: &RunOptions<'_>) -> Result<RunOutput> {
+/// `assembly` is the final code of `file`, if that is what is to be run.
+pub fn run(file: &GenericFile, assembly: Option<&Input>, options: &RunOptions<'_>) -> Result<RunOutput> {
     let in_file = |error: Error| error.in_file(&file.name, &file.text);
     let module = Module::parse(&file.text).map_err(in_file)?;
-    let position = choose_function(&module, options.function)?;
+    let names = module.functions.iter().map(|document| document.fields().function_name().unwrap_or_default());
+    let position = options.position_among(&names.collect::<Vec<_>>())?;
     let input =
         LoadedFunction::parse(&module, &module.functions[position], &file.selector).map_err(in_file)?;
-    input.harness().run(&Run { options, input: &input, file, position })
-}
-
-/// The position of the function to run.
-fn choose_function(module: &Module<'_>, wanted: Option<&str>) -> Result<usize> {
-    let names: Vec<String> = module
-        .functions
-        .iter()
-        .map(|document| document.fields().function_name().unwrap_or_default())
-        .collect();
-    match (wanted, names.len()) {
-        (_, 0) => Err(Error::invalid("the input defines no function")),
-        (None, 1) => Ok(0),
-        (None, _) => Err(Error::invalid("the input has several functions")
-            .help(format!("choose with --function from: {}", names.join(", ")))),
-        (Some(wanted), _) => position_of(wanted, &names, "the input"),
+    match assembly {
+        Some(assembly) => read_assembly(&assembly.name, assembly.text()?)?.run(&input, options),
+        None => input.harness().run(&Run { options, input: &input, file, position }),
     }
 }
 
-impl<'r> Run<'r, '_> {
-    /// The user's value for each argument. `names` are all the arguments that the function has.
-    pub fn values_of<'n>(&self, names: impl Iterator<Item = &'n str>) -> Result<Vec<&'r str>> {
-        let (function, values) = (&self.input.name, self.options.values);
+/// llc's assembly for the function to run. It has the others too, unless some of those are refused.
+pub fn final_code_of(driver: &Driver, file: &GenericFile, options: &RunOptions<'_>) -> Result<Input> {
+    let names_in = |text: &str| GenericMir::outline(&file.name, text).map(|mir| mir.function_names());
+    let names = names_in(&file.text)?;
+    let wanted = &names[options.position_among(&names)?];
+    let parts = file.in_parts(|text| match names_in(text)?.contains(wanted) {
+        true => driver.finish(&file.selector.select(&file.name, text)?).map(Some),
+        false => Ok(None),
+    });
+    let assembly = parts?.into_iter().find_map(Result::transpose).transpose()?;
+    Ok(Input { name: "llc's assembly".into(), bytes: assembly.unwrap_or_default().into() })
+}
+
+/// Runs a function of a file of assembly that comes with no IR.
+pub fn run_assembly(driver: &Driver, assembly: &Input, options: &RunOptions<'_>) -> Result<RunOutput> {
+    let text = assembly.text()?;
+    let code = read_assembly(&assembly.name, text)?;
+    let selector = driver.selector_for(driver.cpu().or(code.processor()));
+    code.run_alone(&selector, options).map_err(|error| error.in_file(&assembly.name, text))
+}
+
+impl<'o> RunOptions<'o> {
+    /// The position of the function to run among the `names` of all.
+    pub fn position_among(&self, names: &[String]) -> Result<usize> {
+        match (self.function, names.len()) {
+            (_, 0) => Err(Error::invalid("the input defines no function")),
+            (None, 1) => Ok(0),
+            (None, _) => Err(Error::invalid("the input has several functions")
+                .help(format!("choose with --function from: {}", names.join(", ")))),
+            (Some(wanted), _) => position_of(wanted, names, "the input"),
+        }
+    }
+
+    /// The user's value for each argument. `names` are all the arguments that `function` has.
+    pub fn values_of<'n>(
+        &self,
+        function: &str,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Result<Vec<&'o str>> {
         let names: Vec<&str> = names.collect();
         let listed = format!("give each of these with --arg NAME=VALUE: {}", names.join(", "));
-        if let Some((name, _)) = values.iter().find(|(name, _)| !names.contains(&name.as_str())) {
+        if let Some((name, _)) = self.values.iter().find(|(name, _)| !names.contains(&name.as_str())) {
             return Err(Error::invalid(format!("`{function}` has no argument `{name}`")).help(listed));
         }
         let value = |wanted: &&str| {
-            let given = values.iter().rfind(|(name, _)| name == wanted).map(|(_, text)| text.as_str());
+            let given = self.values.iter().rfind(|(name, _)| name == wanted).map(|(_, text)| text.as_str());
             given.ok_or_else(|| Error::invalid(format!("the argument `{wanted}` has no value")).help(&listed))
         };
         names.iter().map(value).collect()
     }
+}
 
+impl Run<'_, '_> {
     /// Calls `simulate` on the selected form of the function. A generic function is selected first.
     pub fn with_selected<T>(&self, simulate: impl Fn(&LoadedFunction<'_>) -> Result<T>) -> Result<T> {
         if self.input.is_selected() {

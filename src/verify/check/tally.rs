@@ -16,6 +16,7 @@ pub struct Tally {
     compared: BitCounts,
     /// By block: whether a trial that passed has entered it.
     entered: Vec<bool>,
+    pub is_approximate: bool,
     /// Why the first inconclusive trial did not finish.
     first_inconclusive: Option<String>,
 }
@@ -75,7 +76,13 @@ impl Tally {
             _ if self.is_all_open() => {
                 Verdict::NotChecked("LLVM leaves every result open on the inputs tried".into())
             }
-            _ => Verdict::Passed(Evidence { trials: self.trials, expectations, reached, instructions }),
+            _ => Verdict::Passed(Evidence {
+                trials: self.trials,
+                expectations,
+                reached,
+                instructions,
+                is_approximate: self.is_approximate,
+            }),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Memory without bounds: what was never written reads as seeded noise, so any pointer works.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -21,13 +23,13 @@ pub enum Region {
     Item(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     pub region: Region,
     pub address: u64,
 }
 
-/// One byte. Only the interpreter sets more than `bits` and `is_written`.
+/// One byte. Only the interpreter has open bits and poison.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MemoryByte {
     pub bits: u8,
@@ -36,11 +38,22 @@ pub struct MemoryByte {
     pub is_poison: bool,
     /// Whether the program stored here.
     pub is_written: bool,
-    /// The work item that stored here without an atomic, and how many fences its wave had passed.
-    pub writer: Option<(u32, u32)>,
+    /// Who stored here, unless it was an atomic.
+    pub writer: Option<Accessor>,
     /// The line of that store.
     pub line: u32,
 }
+
+/// A work item that accesses memory, and how far its wave has come. The counts may wrap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Accessor {
+    pub item: u32,
+    pub fences: u16,
+    pub barriers: u16,
+}
+
+/// The initial contents of a module's globals, by address.
+pub type Image = BTreeMap<u64, Vec<u8>>;
 
 /// The contents of memory that nothing has written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +65,8 @@ pub enum Fill {
     Counts,
     /// Words that are floats of everyday size.
     Floats,
+    /// Words that are one such float, or two halves, or two bfloats.
+    Halves,
     /// Some of each, and the edge values of integers and floats.
     Mixed,
 }
@@ -60,9 +75,12 @@ pub enum Fill {
 pub struct Memory {
     seed: u64,
     fill: Fill,
+    image: Arc<Image>,
     pages: FxHashMap<(Region, u64), Box<[MemoryByte; PAGE as usize]>>,
     /// Absorbs the writes beyond [`MAX_MEMORY_BYTES`].
     overflow: Option<MemoryByte>,
+    /// The bytes that a load is still on its way to, and the line of that load.
+    pub in_flight: FxHashMap<Place, u32>,
 }
 
 impl Place {
@@ -109,6 +127,7 @@ impl Fill {
             (Self::Floats, _) | (Self::Mixed, 2) => {
                 u32::from(high.is_multiple_of(5)) << 31 | (122 + high % 8) << 23 | low >> 9
             }
+            (Self::Halves, _) => low & 0x87ff_87ff | 0x3800_3800,
             (Self::Mixed, _) => EDGES[low as usize % EDGES.len()],
         }
     }
@@ -116,7 +135,13 @@ impl Fill {
 
 impl Memory {
     pub fn new(seed: u64, fill: Fill) -> Self {
-        Self { seed, fill, pages: FxHashMap::default(), overflow: None }
+        let (image, pages, in_flight) = Default::default();
+        Self { seed, fill, image, pages, overflow: None, in_flight }
+    }
+
+    /// A copy in which the globals have their initial values.
+    pub fn with_image(&self, image: Arc<Image>) -> Self {
+        Self { image, ..self.clone() }
     }
 
     /// Fails if a write was lost because the memory had reached its limit.
@@ -130,48 +155,76 @@ impl Memory {
         self.overflow.map_or(Ok(()), |_| Err(full()))
     }
 
-    fn untouched(seed: u64, fill: Fill, place: Place) -> MemoryByte {
+    /// What the bytes from `place` on hold before anything is stored there.
+    fn untouched(&self, place: Place, cells: &mut [MemoryByte]) {
         let region = match place.region {
             Region::Global => 0,
             Region::Group(group) => 1 << 32 | u64::from(group),
             Region::Item(item) => 2 << 32 | u64::from(item),
         };
-        let word = fill.word(noise(seed ^ region << 24, place.address / 4));
-        MemoryByte { bits: word.to_le_bytes()[(place.address % 4) as usize], ..MemoryByte::default() }
+        let last = place.offset(cells.len() as u64 - 1).address;
+        let global = self.image.range(..=last).next_back().filter(|_| place.region == Region::Global);
+        let mut word = 0;
+        for (index, cell) in cells.iter_mut().enumerate() {
+            let address = place.offset(index as u64).address;
+            if index == 0 || address.is_multiple_of(4) {
+                word = self.fill.word(noise(self.seed ^ region << 24, address / 4));
+            }
+            let initial = global.and_then(|(start, bytes)| bytes.get(address.checked_sub(*start)? as usize));
+            let bits = initial.copied().unwrap_or(word.to_le_bytes()[(address % 4) as usize]);
+            *cell = MemoryByte { bits, ..MemoryByte::default() };
+        }
+    }
+
+    /// Fills `cells` with the bytes from `place` on.
+    pub fn read(&self, mut place: Place, mut cells: &mut [MemoryByte]) {
+        while !cells.is_empty() {
+            let start = (place.address % PAGE) as usize;
+            let (part, rest) = cells.split_at_mut(cells.len().min(PAGE as usize - start));
+            match self.pages.get(&(place.region, place.address / PAGE)) {
+                Some(page) => part.copy_from_slice(&page[start..start + part.len()]),
+                None => self.untouched(place, part),
+            }
+            (place, cells) = (place.offset(part.len() as u64), rest);
+        }
     }
 
     pub fn cell(&self, place: Place) -> MemoryByte {
-        match self.pages.get(&(place.region, place.address / PAGE)) {
-            Some(page) => page[(place.address % PAGE) as usize],
-            None => Self::untouched(self.seed, self.fill, place),
-        }
+        let mut cell = [MemoryByte::default()];
+        self.read(place, &mut cell);
+        cell[0]
     }
 
     pub fn cell_mut(&mut self, place: Place) -> &mut MemoryByte {
-        let (seed, fill) = (self.seed, self.fill);
-        let first = Place { address: place.address / PAGE * PAGE, ..place };
         let key = (place.region, place.address / PAGE);
-        if self.pages.len() as u64 >= MAX_MEMORY_BYTES / PAGE && !self.pages.contains_key(&key) {
-            return self.overflow.get_or_insert_default();
+        if !self.pages.contains_key(&key) {
+            if self.pages.len() as u64 >= MAX_MEMORY_BYTES / PAGE {
+                return self.overflow.get_or_insert_default();
+            }
+            let mut page = Box::new([MemoryByte::default(); PAGE as usize]);
+            self.untouched(Place { address: key.1 * PAGE, ..place }, &mut *page);
+            self.pages.insert(key, page);
         }
-        let page = self.pages.entry(key).or_insert_with(|| {
-            Box::new(std::array::from_fn(|index| Self::untouched(seed, fill, first.offset(index as u64))))
-        });
-        &mut page[(place.address % PAGE) as usize]
+        &mut self.pages.get_mut(&key).expect("the page was added")[(place.address % PAGE) as usize]
     }
 
     /// Up to 16 bytes, little-endian.
     pub fn load(&self, place: Place, bytes: u32) -> u128 {
-        (0..bytes)
-            .rev()
-            .fold(0, |high, index| high << 8 | u128::from(self.cell(place.offset(index.into())).bits))
+        let cells = &mut [MemoryByte::default(); 16][..bytes as usize];
+        self.read(place, cells);
+        cells.iter().rev().fold(0, |high, cell| high << 8 | u128::from(cell.bits))
     }
 
     /// A store by the program, of up to 16 bytes.
     pub fn store(&mut self, place: Place, bytes: u32, value: u128) {
+        self.store_by(None, 0, place, bytes, value);
+    }
+
+    /// The same, with who makes it and on which line.
+    pub fn store_by(&mut self, writer: Option<Accessor>, line: u32, place: Place, bytes: u32, value: u128) {
         for (index, bits) in (0..bytes).zip(value.to_le_bytes()) {
             *self.cell_mut(place.offset(index.into())) =
-                MemoryByte { bits, is_written: true, ..MemoryByte::default() };
+                MemoryByte { bits, is_written: true, writer, line, ..MemoryByte::default() };
         }
     }
 

@@ -9,7 +9,7 @@ mod wave;
 
 use std::fmt;
 
-pub use memory::{Fill, MAX_MEMORY_BYTES, Memory, MemoryByte, Place, Region};
+pub use memory::{Accessor, Fill, Image, MAX_MEMORY_BYTES, Memory, MemoryByte, Place, Region};
 pub use registers::{RegisterWord, Registers};
 pub use wave::{Denormals, Pause, Program, Wave, WaveStart};
 
@@ -18,7 +18,7 @@ pub use wave::{Denormals, Pause, Program, Wave, WaveStart};
 pub struct Stop {
     pub kind: StopKind,
     pub reason: String,
-    /// The line of the instruction in its MIR text.
+    /// The line of the instruction in its MIR or assembly.
     pub line: Option<u32>,
 }
 

@@ -19,6 +19,9 @@ pub struct Registers {
     pub words: BTreeMap<String, Vec<RegisterWord>>,
     /// Seeds the garbage in the registers that are not set.
     pub seed: u64,
+    /// In what a simulator returns: the line that last wrote each register, or 0, and the line that it ended on.
+    pub lines: BTreeMap<String, u32>,
+    pub end_line: u32,
 }
 
 impl Registers {

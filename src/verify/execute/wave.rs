@@ -1,6 +1,8 @@
 //! How a harness drives the interpreter or a simulator: one wave at a time, from barrier to barrier.
 
-use super::{Memory, Registers, Stop};
+use std::ops::Range;
+
+use super::{Accessor, Memory, Registers, Stop};
 use crate::rules::lang::{Modes, Tables};
 use crate::verify::semantics::{Semantics, Side};
 
@@ -30,11 +32,24 @@ pub struct WaveStart {
     pub group: u32,
     /// The number of the work item in lane 0, counted over the whole grid.
     pub first_item: u32,
+    /// The numbers of all the work items of the group.
+    pub group_items: Range<u32>,
     pub registers: Registers,
     /// The position of the group in the grid, and of each lane's work item in the group.
     pub group_id: [u32; 3],
     pub item_ids: Vec<[u32; 3]>,
     pub denormals: Denormals,
+}
+
+impl WaveStart {
+    pub fn has_item(&self, item: u32) -> bool {
+        item.wrapping_sub(self.first_item) < self.lanes as u32
+    }
+
+    /// Whether an `earlier` access by another wave is sure to come before this wave's, after so many `barriers`.
+    pub fn is_after(&self, earlier: Accessor, barriers: u16) -> bool {
+        self.group_items.contains(&earlier.item) && earlier.barriers != barriers
+    }
 }
 
 /// Whether denormals are kept or flushed: a pair of bits for floats, then a pair for doubles and halves.

@@ -2,8 +2,9 @@
 
 use super::code::{MemoryAccess, Step, TempId};
 use super::decode::{Decoded, Decoder, malformed, operand};
+use super::temps::Temps;
 use crate::machine::{Instr, MemoryOperand};
-use crate::rules::term::{Graph, Op, Width};
+use crate::rules::term::{Graph, Node, Op, Width};
 use crate::verify::execute::Stop;
 
 impl Decoder<'_, '_> {
@@ -57,6 +58,7 @@ impl Decoder<'_, '_> {
                 || instr.opcode.starts_with("G_ATOMIC"),
             is_unwritten: space.read_only || written.has("invariant"),
             bounds: self.dialect.stack_bounds(self, operand(instr, pointer)?),
+            guard: None,
         };
         self.dialect.amend_access(&mut access, &written)?;
         Ok((access, written.bits as Width))
@@ -121,45 +123,93 @@ impl Decoder<'_, '_> {
     }
 
     fn atomic(&mut self, instr: &Instr<'_>) -> Decoded {
-        let (access, data) = (self.access(instr, 0)?.0, self.scalar(instr, 1)?);
-        let replacement = self.scalar(instr, 2);
-        let (width, temps) = (self.temps.width(data), &mut self.temps);
-        let (old, zero, one) = (temps.fresh(width), temps.number(width, 0), temps.number(width, 1));
-        let before = std::mem::take(&mut temps.steps);
-        let mut apply = |op: Op, args: &[TempId]| {
-            temps.apply(op, if matches!(op, Op::EQ | Op::ULT) { 1 } else { width }, args)
-        };
-        let mut success = None;
-        let update = match instr.opcode.trim_start_matches("G_ATOMICRMW_") {
-            "XCHG" => data,
-            "ADD" => apply(Op::ADD, &[old, data]),
-            "SUB" => apply(Op::SUB, &[old, data]),
-            "AND" => apply(Op::AND, &[old, data]),
-            "OR" => apply(Op::OR, &[old, data]),
-            "XOR" => apply(Op::XOR, &[old, data]),
-            "MIN" => apply(Op::SMIN, &[old, data]),
-            "MAX" => apply(Op::SMAX, &[old, data]),
-            "UMIN" => apply(Op::UMIN, &[old, data]),
-            "UMAX" => apply(Op::UMAX, &[old, data]),
-            "FADD" => apply(Op::FADD, &[old, data]),
-            "UINC_WRAP" => {
-                let choice = [apply(Op::ULT, &[old, data]), apply(Op::ADD, &[old, one]), zero];
-                apply(Op::SELECT, &choice)
-            }
-            "UDEC_WRAP" => {
-                // Zero wraps to the largest number, so one comparison covers both ends.
-                let less = apply(Op::SUB, &[old, one]);
-                apply(Op::UMIN, &[less, data])
-            }
-            "G_ATOMIC_CMPXCHG" | "G_ATOMIC_CMPXCHG_WITH_SUCCESS" => {
-                let is_equal = *success.insert(apply(Op::EQ, &[old, data]));
-                apply(Op::SELECT, &[is_equal, replacement?, old])
-            }
-            _ => return Err(Stop::unsupported(format!("the interpreter has no {}", instr.opcode))),
-        };
+        let (access, data) = (self.access(instr, 0)?.0, self.elements(instr, 1)?);
+        let name = instr.opcode.strip_prefix("G_ATOMICRMW_").unwrap_or("CMPXCHG");
+        let old = self.read_modify_write(name, access, &data, self.scalar(instr, 2).ok())?;
+        self.define(instr, 0, &[old])?;
+        if instr.defs().len() > 1 {
+            let success = self.temps.apply(Op::EQ, 1, &[old, data[0]]);
+            self.define(instr, 1, &[success])?;
+        }
+        Ok(())
+    }
+
+    /// An atomic whose operation has the `name` that ends its generic opcode. Returns the old value.
+    ///
+    /// `data` has several elements for a vector of floats. Only `CMPXCHG` has a `replacement`.
+    pub fn read_modify_write(
+        &mut self,
+        name: &str,
+        access: MemoryAccess,
+        data: &[TempId],
+        replacement: Option<TempId>,
+    ) -> Decoded<TempId> {
+        let (width, temps) = (self.temps.width(data[0]), &mut self.temps);
+        let total = width * data.len() as Width;
+        let (old, before) = (temps.fresh(total), std::mem::take(&mut temps.steps));
+        let elements = temps.regroup(&[old], data.len(), width).into_iter().zip(data);
+        let updates = elements.map(|(old, &data)| updated(temps, name, old, data, replacement));
+        let updates: Option<Vec<TempId>> = updates.collect();
+        let updates =
+            updates.ok_or_else(|| Stop::unsupported(format!("the interpreter has no atomic {name}")))?;
+        let update = temps.regroup(&updates, 1, total)[0];
         let steps = std::mem::replace(&mut temps.steps, before);
         temps.push(Step::Atomic { old, steps, update, access });
-        self.define(instr, 0, &[old])?;
-        success.filter(|_| instr.defs().len() > 1).map_or(Ok(()), |success| self.define(instr, 1, &[success]))
+        Ok(old)
     }
+}
+
+/// What the atomic `name` stores in place of `old`.
+fn updated(
+    temps: &mut Temps<'_>,
+    name: &str,
+    old: TempId,
+    data: TempId,
+    replacement: Option<TempId>,
+) -> Option<TempId> {
+    let width = temps.width(old);
+    let (zero, one) = (temps.number(width, 0), temps.number(width, 1));
+    let mut apply = |op: Op, args: &[TempId]| {
+        temps.apply(op, if matches!(op, Op::EQ | Op::ULT) { 1 } else { width }, args)
+    };
+    let op = match name {
+        "XCHG" => return Some(data),
+        "ADD" => Op::ADD,
+        "SUB" => Op::SUB,
+        "AND" => Op::AND,
+        "OR" => Op::OR,
+        "XOR" => Op::XOR,
+        "MIN" => Op::SMIN,
+        "MAX" => Op::SMAX,
+        "UMIN" => Op::UMIN,
+        "UMAX" => Op::UMAX,
+        "USUB_SAT" => Op::USUBSAT,
+        "FMIN" => {
+            return Some(temps.apply_flagged(Node::new(Op::FMINNUM, width, &[old, data]), "snan-may-win"));
+        }
+        "FMAX" => {
+            return Some(temps.apply_flagged(Node::new(Op::FMAXNUM, width, &[old, data]), "snan-may-win"));
+        }
+        // The lanes may take their turns in any order, and llc may add up their values first.
+        "FADD" => return Some(temps.apply_flagged(Node::new(Op::FADD, width, &[old, data]), "reassoc")),
+        "UINC_WRAP" => {
+            let choice = [apply(Op::ULT, &[old, data]), apply(Op::ADD, &[old, one]), zero];
+            return Some(apply(Op::SELECT, &choice));
+        }
+        "UDEC_WRAP" => {
+            // Zero wraps to the largest number, so one comparison covers both ends.
+            let less = apply(Op::SUB, &[old, one]);
+            return Some(apply(Op::UMIN, &[less, data]));
+        }
+        "USUB_COND" => {
+            let choice = [apply(Op::ULT, &[old, data]), old, apply(Op::SUB, &[old, data])];
+            return Some(apply(Op::SELECT, &choice));
+        }
+        "CMPXCHG" => {
+            let choice = [apply(Op::EQ, &[old, data]), replacement?, old];
+            return Some(apply(Op::SELECT, &choice));
+        }
+        _ => return None,
+    };
+    Some(apply(op, &[old, data]))
 }

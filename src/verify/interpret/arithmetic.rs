@@ -247,17 +247,27 @@ impl Decoder<'_, '_> {
 
     fn comparison(&mut self, instr: &Instr<'_>, a: TempId, b: TempId) -> Decoded<TempId> {
         let written = operand(instr, 0)?;
-        let name = match (written.argument_of("intpred"), written.argument_of("floatpred")) {
-            (Some(name), _) => name.to_owned(),
-            (_, Some(always @ ("true" | "false"))) => {
-                return Ok(self.temps.number(1, (always == "true").into()));
-            }
-            (_, name) => format!("f{}", name.unwrap_or_default()),
-        };
+        let (integer, float) = (written.argument_of("intpred"), written.argument_of("floatpred"));
+        let result =
+            integer.or(float).and_then(|name| self.predicate(name, float.is_some(), [a, b], instr.flags));
+        result.ok_or_else(|| malformed(instr))
+    }
+
+    /// Compares two values by LLVM's predicate of this `name`.
+    pub fn predicate(
+        &mut self,
+        name: &str,
+        is_float: bool,
+        [a, b]: [TempId; 2],
+        flags: &str,
+    ) -> Option<TempId> {
+        if let Ok(always) = name.parse::<bool>() {
+            return Some(self.temps.number(1, always.into()));
+        }
         // The operators are named after the predicates. There are none for `gt` and `ge`, which swap their operands.
         let args = if name.contains('g') { [b, a] } else { [a, b] };
-        let op =
-            self.temps.tables.operators.named(&name.replace('g', "l")).ok_or_else(|| malformed(instr))?;
-        Ok(self.temps.apply_flagged(Node::new(op, 1, &args), instr.flags))
+        let name = format!("{}{}", if is_float { "f" } else { "" }, name.replace('g', "l"));
+        let op = self.temps.tables.operators.named(&name)?;
+        Some(self.temps.apply_flagged(Node::new(op, 1, &args), flags))
     }
 }

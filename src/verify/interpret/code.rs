@@ -1,11 +1,12 @@
 //! A function decoded into steps. They work on *temps*: scalar temporaries, one for each element of each register.
 
-use crate::index::index_type;
+use std::fmt;
 use std::ops::Range;
 
 use super::contraction::Contraction;
 use super::promises::Promises;
-use super::value::LaneValue;
+use super::value::{Arithmetic, LaneValue};
+use crate::index::index_type;
 use crate::rules::term::{Node, Op, Width};
 
 index_type! {
@@ -19,7 +20,8 @@ pub struct DecodedFunction {
     pub blocks: Vec<DecodedBlock>,
     /// The width of each temp, and its value if that is a constant.
     pub temps: Vec<(Width, Option<LaneValue>)>,
-    pub has_inexact_steps: bool,
+    /// Whether a step may be approximated in some way other than contraction.
+    pub may_approximate: bool,
     pub may_contract: bool,
 }
 
@@ -39,7 +41,23 @@ pub enum Step {
         promises: Promises,
         by_rule: Option<RuleResult>,
         contractions: Vec<Contraction>,
+        /// The error that `!fpmath` allows, in ulps, or 0.
+        ulps: u32,
     },
+    /// An operation on whole waves, which the target defines.
+    Wave {
+        results: Vec<TempId>,
+        args: Vec<TempId>,
+        model: WaveModel,
+    },
+    /// The arguments and the results are in physical registers.
+    Call {
+        callee: TempId,
+        /// The callee takes over this function's frame, and its results are this function's.
+        is_tail: bool,
+    },
+    /// How far the frame is from where it would be in the outermost function.
+    FrameShift(TempId),
     /// Reads other lanes, or gives each lane its own number.
     CrossLane {
         result: TempId,
@@ -88,8 +106,28 @@ pub enum Step {
 #[derive(Clone, Copy, Debug)]
 pub struct RuleResult {
     pub value: TempId,
-    /// Whether the rule joins this instruction with another.
+    /// Whether the rule contracts a sum with a product.
     pub fuses: bool,
+    /// The rule's bound, the float at which that is measured, and where it holds.
+    pub ulps: u32,
+    pub scale: Option<TempId>,
+    pub domain: Option<TempId>,
+}
+
+/// Gives each result in each lane.
+pub struct WaveModel(pub Box<dyn Fn(&WaveOperands<'_>) -> Vec<Vec<LaneValue>>>);
+
+pub struct WaveOperands<'w> {
+    pub exec: u64,
+    pub arithmetic: &'w Arithmetic<'w>,
+    /// Each argument in each lane. It is open in an inactive lane.
+    pub values: Vec<Vec<LaneValue>>,
+}
+
+impl fmt::Debug for WaveModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("WaveModel")
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -112,6 +150,15 @@ pub struct MemoryAccess {
     pub is_unwritten: bool,
     /// The start and the end of the stack object that it must stay in.
     pub bounds: Option<(u64, u64)>,
+    /// Where this is false, a load gives 0 and a store does nothing.
+    pub guard: Option<TempId>,
+}
+
+impl MemoryAccess {
+    /// An access with no promise but its alignment.
+    pub fn plain(address: TempId, space: u8, align: u64) -> Self {
+        Self { address, space, align, is_ordered: false, is_unwritten: false, bounds: None, guard: None }
+    }
 }
 
 #[derive(Debug, Default)]

@@ -50,6 +50,8 @@ impl<'a> Decoder<'_, 'a> {
                 "G_BRCOND" => branch = Some((self.scalar(instr, 0)?, self.target(instr, 1)?)),
                 "G_BR" => next = Some(self.target(instr, 0)?),
                 _ if self.dialect.is_return(instr) => {
+                    // A tail call is a step too.
+                    self.dialect.decode(self, instr)?;
                     let words = instr.uses().iter().filter_map(Operand::physical).flat_map(Registers::parts);
                     return Ok(Terminator::Return(words.map(str::to_owned).collect()));
                 }

@@ -1,11 +1,12 @@
 //! Decodes MIR: gives each register its temps, and hands each instruction to the module for its kind.
 
 use super::Dialect;
-use super::code::{DecodedFunction, LaneOp, Step, TempId};
+use super::code::{DecodedFunction, LaneOp, Step, TempId, WaveModel, WaveOperands};
 use super::temps::Temps;
-use crate::machine::{Instr, Operand};
+use super::value::LaneValue;
+use crate::machine::{Instr, Operand, float_bits};
 use crate::rules::lang::{Modes, Tables};
-use crate::rules::term::{MAX_CONSTANT_WIDTH, Width};
+use crate::rules::term::{MAX_CONSTANT_WIDTH, Op, Width};
 use crate::select::target::Source;
 use crate::verify::execute::Stop;
 
@@ -93,6 +94,26 @@ impl<'a> Decoder<'_, 'a> {
         Ok(())
     }
 
+    /// The bits of an operand in words. Those beyond its end are open.
+    pub fn words(&mut self, instr: &Instr<'_>, index: usize) -> Decoded<Vec<TempId>> {
+        let elements = self.elements(instr, index)?;
+        let bits = elements.len() * usize::from(self.temps.width(elements[0]));
+        // One poison element must not spoil its neighbour in the word.
+        let freeze = |element| match self.temps.width(element) {
+            width @ ..32 => self.temps.apply(Op::FREEZE, width, &[element]),
+            _ => element,
+        };
+        let elements: Vec<TempId> = elements.into_iter().map(freeze).collect();
+        Ok(self.temps.regroup(&elements, bits.div_ceil(32), 32))
+    }
+
+    /// Gives a virtual register that is no result of its instruction the value of another.
+    pub fn alias(&mut self, register: &Operand<'_>, value: &Operand<'_>) -> Decoded {
+        let elements = self.elements_of(value)?;
+        register.register().into_iter().for_each(|to| self.registers[to as usize] = Some(elements.clone()));
+        Ok(())
+    }
+
     pub fn define_number(&mut self, instr: &Instr<'_>, bits: u128) -> Decoded {
         let number = self.temps.number(self.shape(instr, 0)?.1, bits);
         self.define(instr, 0, &[number])
@@ -105,7 +126,27 @@ impl<'a> Decoder<'_, 'a> {
         result
     }
 
+    /// The temps for results of these `widths`, which `model` computes from `args` in all lanes.
+    pub fn on_wave(
+        &mut self,
+        widths: &[Width],
+        args: Vec<TempId>,
+        model: impl Fn(&WaveOperands<'_>) -> Vec<Vec<LaneValue>> + 'static,
+    ) -> Vec<TempId> {
+        let results: Vec<TempId> = widths.iter().map(|&width| self.temps.fresh(width)).collect();
+        self.temps.push(Step::Wave { results: results.clone(), args, model: WaveModel(Box::new(model)) });
+        results
+    }
+
+    /// The reference has its `!fpmath` as `!pcsections`, since only that survives llc's translator.
+    fn allowed_ulps(&self, instr: &Instr<'_>) -> Option<u32> {
+        let node = instr.uses().last()?.literal().strip_prefix("pcsections ")?;
+        let ulps = self.source.module.entity(node)?.trim().strip_prefix("!{")?.strip_suffix('}')?;
+        Some(f32::from_bits(float_bits(ulps)? as u32).ceil() as u32)
+    }
+
     pub(super) fn instruction(&mut self, instr: &Instr<'a>) -> Decoded {
+        self.temps.allowed_ulps = self.allowed_ulps(instr).unwrap_or(0);
         let is_known = self.dialect.decode(self, instr)?
             || self.moves(instr)?
             || self.memory(instr)?

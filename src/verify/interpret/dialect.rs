@@ -1,5 +1,7 @@
 //! What the interpreter must be told by a target.
 
+use std::ops::Range;
+
 use super::code::MemoryAccess;
 use super::decode::{Decoded, Decoder};
 use crate::machine::{Instr, MemoryOperand, Operand};
@@ -33,6 +35,16 @@ pub trait Dialect {
         None
     }
 
+    /// The addresses of the function's own stack objects.
+    fn stack_objects(&self) -> Vec<Range<u64>> {
+        Vec::new()
+    }
+
+    /// How far the frame of a function that this one calls is from its own.
+    fn frame_size(&self) -> u64 {
+        0
+    }
+
     /// The bases of the 4 GiB windows through which pointers of address space 0 reach other memories.
     fn apertures(&self) -> &'static [u64] {
         &[]
@@ -45,6 +57,11 @@ pub trait Dialect {
 
     /// Whether `place` is `undef` until the function stores to it, as its own stack objects are.
     fn starts_undefined(&self, _place: Place) -> bool {
+        false
+    }
+
+    /// Whether the function is the first to use the memory of its group, as a kernel is.
+    fn owns_group_memory(&self) -> bool {
         false
     }
 

@@ -1,6 +1,6 @@
 //! Decodes constants, and the instructions that only move elements about.
 
-use super::code::TempId;
+use super::code::{Step, TempId};
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::machine::{Instr, Operand, float_bits};
 use crate::rules::term::{Graph, Op, Width};
@@ -10,8 +10,14 @@ impl<'a> Decoder<'_, 'a> {
     pub(super) fn moves(&mut self, instr: &Instr<'a>) -> Decoded<bool> {
         let is_virtual = |operand: &Operand<'_>| operand.register().is_some();
         let parts = match instr.opcode {
-            "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" => return Ok(true),
+            "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_LABEL" | "G_PREFETCH" | "G_DEBUGTRAP" | "FAKE_USE" => {
+                return Ok(true);
+            }
             _ if matches!(instr.name(), "llvm.donothing" | "llvm.sideeffect") => return Ok(true),
+            "G_TRAP" | "G_UBSANTRAP" => {
+                self.temps.push(Step::Unreachable);
+                return Ok(true);
+            }
             "G_CONSTANT" => return self.define_number(instr, immediate(instr, 0)?).map(|()| true),
             "G_FCONSTANT" => {
                 let text = operand(instr, 0)?.literal();

@@ -41,8 +41,11 @@ impl Promises {
     const NINF: Self = Self(1 << 8);
     const NSZ: Self = Self(1 << 9);
     const OF_INTEGERS: Self = Self(0x7f);
-    /// `arcp`, `contract`, `afn` and `reassoc`.
-    pub const APPROXIMATE: Self = Self(0xf << 10);
+    const ARCP: Self = Self(1 << 10);
+    pub const CONTRACT: Self = Self(1 << 11);
+    const AFN: Self = Self(1 << 12);
+    const REASSOC: Self = Self(1 << 13);
+    pub const APPROXIMATE: Self = Self(Self::ARCP.0 | Self::AFN.0 | Self::REASSOC.0);
     const SNAN_MAY_WIN: Self = Self(1 << 14);
     const SAME_APERTURE: Self = Self(1 << 15);
 

@@ -9,7 +9,7 @@ use super::code::{DecodedFunction, RuleResult, Step};
 use super::promises::Promises;
 use super::value::LaneValue;
 use crate::rules::lang::{Exactness, Modes, RuleSet, Tables};
-use crate::rules::rewrite::{Builder, Fuel, Root, match_node};
+use crate::rules::rewrite::{Builder, Fuel, Root, build_steps, match_node};
 use crate::rules::term::{Facts, Flags, Graph, MAX_CONSTANT_WIDTH, Node, Op, Width, fold, mask};
 use crate::verify::execute::Stop;
 
@@ -20,6 +20,8 @@ pub struct Temps<'t> {
     /// The steps of the block so far, and the line that the next ones come from.
     pub steps: Vec<(u32, Step)>,
     pub line: u32,
+    /// What the `!fpmath` of the instruction on that line allows.
+    pub allowed_ulps: u32,
     /// The first term whose widths did not fit.
     pub fault: Option<Stop>,
     /// By temp: its node, followed by its expansion by an `inexact` rule, which another such rule may match.
@@ -27,12 +29,25 @@ pub struct Temps<'t> {
     pub tables: &'t Tables,
     modes: Modes,
     fuel: Fuel,
+    /// While this is set, no `inexact` rule applies.
+    is_exact: bool,
 }
 
 impl<'t> Temps<'t> {
     pub fn new(tables: &'t Tables, modes: Modes) -> Self {
         let (code, steps, terms, fuel) = Default::default();
-        Self { code, steps, line: 0, fault: None, terms, tables, modes, fuel }
+        Self {
+            code,
+            steps,
+            line: 0,
+            allowed_ulps: 0,
+            fault: None,
+            terms,
+            tables,
+            modes,
+            fuel,
+            is_exact: false,
+        }
     }
 
     fn add(&mut self, node: Node<TempId>, flags: Flags, constant: Option<LaneValue>) -> TempId {
@@ -94,7 +109,9 @@ impl<'t> Temps<'t> {
         let (flags, promises) = (Flags::parse(words), Promises::parse(words));
         let by_rule = self.by_rule(&self.tables.simplify, &node, flags);
         let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));
-        self.code.has_inexact_steps |= by_rule.is_some() || promises.has(Promises::APPROXIMATE);
+        let ulps = if matches!(node.op, Op::FDIV | Op::FSQRT) { self.allowed_ulps } else { 0 };
+        self.code.may_approximate |=
+            by_rule.is_some_and(|rule| !rule.fuses) || promises.has(Promises::APPROXIMATE) || ulps > 0;
         let contractions = self.contractions(&node, flags);
         self.code.may_contract |= !contractions.is_empty();
         let result = self.add(node, flags, None);
@@ -105,7 +122,7 @@ impl<'t> Temps<'t> {
             nodes.push(made);
             facts.ops |= made.op.bit();
         }
-        self.push(Step::Compute { result, node, promises, by_rule, contractions });
+        self.push(Step::Compute { result, node, promises, by_rule, contractions, ulps });
         result
     }
 
@@ -134,8 +151,15 @@ impl<'t> Temps<'t> {
                 ControlFlow::Break(())
             },
         );
-        let (rule, bindings) = first.filter(|_| self.fuel.remains())?;
-        Some(RuleResult { value: self.instantiate(rule, &bindings)?, fuses: rule.pattern.size() > 1 })
+        let (rule, bindings) = first.filter(|_| !self.is_exact && self.fuel.remains())?;
+        let (value, bound) = (self.instantiate(rule, &bindings)?, rule.bound.as_ref()?);
+        let fuses = rule.pattern.size() > 1 && matches!(node.op, Op::FADD | Op::FSUB);
+        // These describe the true function, so no rule may expand them.
+        let was_exact = std::mem::replace(&mut self.is_exact, true);
+        let [scale, domain] = [&bound.scale, &bound.domain]
+            .map(|template| build_steps(self, &template.as_ref()?.steps, &bindings));
+        self.is_exact = was_exact;
+        Some(RuleResult { value, fuses, ulps: bound.ulps, scale, domain })
     }
 
     pub fn extract(&mut self, temp: TempId, at: Width, width: Width) -> TempId {

@@ -9,23 +9,29 @@ use crate::verify::semantics::{Format, Semantics, Side};
 /// With no more open bits than this in an operand, every choice for them is tried.
 const MAX_TRIED_BITS: u32 = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LaneValue {
     /// Where `unknown` is set, these bits are just one of the allowed values.
     pub bits: u128,
     pub unknown: u128,
     pub is_poison: bool,
+    /// If not 0, the value is a float at most this far from `bits`. That says more than its open bits do.
+    pub error: f64,
 }
 
 pub type SizedValue = (LaneValue, Width);
 
 impl LaneValue {
     pub fn known(bits: u128) -> Self {
-        Self { bits, unknown: 0, is_poison: false }
+        Self::partly_known(bits, 0)
+    }
+
+    pub fn partly_known(bits: u128, unknown: u128) -> Self {
+        Self { bits, unknown, is_poison: false, error: 0.0 }
     }
 
     pub fn undef(width: Width) -> Self {
-        Self { bits: 0, unknown: mask(width), is_poison: false }
+        Self::partly_known(0, mask(width))
     }
 
     pub fn poison(width: Width) -> Self {
@@ -39,14 +45,14 @@ impl LaneValue {
     /// A value that may be `self` or `other`: the bits in which they differ are open.
     pub fn or(self, other: Self) -> Self {
         let unknown = self.unknown | other.unknown | self.bits ^ other.bits;
-        Self { bits: self.bits, unknown, is_poison: self.is_poison || other.is_poison }
+        Self { is_poison: self.is_poison || other.is_poison, ..Self::partly_known(self.bits, unknown) }
     }
 
-    fn least(self) -> u128 {
+    pub(super) fn least(self) -> u128 {
         self.bits & !self.unknown
     }
 
-    fn most(self) -> u128 {
+    pub(super) fn most(self) -> u128 {
         self.bits | self.unknown
     }
 
@@ -78,7 +84,9 @@ impl Arithmetic<'_> {
             (Op::SELECT, Some(condition)) => args[2 - condition as usize].0,
             (Op::SELECT, None) if !first.is_poison => args[1].0.or(args[2].0),
             _ if args.iter().any(|arg| arg.0.is_poison) => LaneValue::poison(width),
-            (Op::ANYEXT, _) => LaneValue { unknown: first.unknown | mask(width) & !mask(args[0].1), ..first },
+            (Op::ANYEXT, _) => {
+                LaneValue::partly_known(first.bits, first.unknown | mask(width) & !mask(args[0].1))
+            }
             _ if args.iter().all(|arg| arg.0.unknown == 0) => self.on_known(op, width, args),
             _ => self
                 .by_masks(op, width, args)
@@ -113,7 +121,7 @@ impl Arithmetic<'_> {
         // LLVM lets arithmetic pass a signalling NaN on unchanged.
         let stays_quiet = op == Op::FCANONICALIZE || !self.has_signalling_operand(op, args);
         let open = format.sign() | mask(format.fraction_bits - Width::from(stays_quiet));
-        LaneValue { bits: format.nan(), unknown: open, is_poison: false }
+        LaneValue::partly_known(format.nan(), open)
     }
 
     /// Where only results are flushed, LLVM allows that but does not demand it. This is the denormal that
@@ -193,7 +201,7 @@ impl Arithmetic<'_> {
             Op::FSHL | Op::FSHR | Op::CONCAT | Op::FCOPYSIGN => moved(2)?,
             _ => return None,
         };
-        Some(LaneValue { bits: with(&|_, arg| arg.bits)?, unknown: unknown & mask(width), is_poison: false })
+        Some(LaneValue::partly_known(with(&|_, arg| arg.bits)?, unknown & mask(width)))
     }
 
     /// Tries each choice for a few open bits. All quiet NaNs act alike, and so do all signalling ones.
@@ -250,7 +258,7 @@ mod tests {
             for _ in 0..2000 {
                 let args = [(); 2].map(|()| {
                     let unknown = (0..random.u8(1..6)).fold(0xffff, |set, _| set & random.u128(..));
-                    (LaneValue { bits: random.u16(..).into(), unknown, is_poison: false }, 16)
+                    (LaneValue::partly_known(random.u16(..).into(), unknown), 16)
                 });
                 let chosen = args.map(|(arg, width)| {
                     (LaneValue::known(arg.least() | arg.unknown & random.u128(..)), width)

@@ -1,29 +1,26 @@
 //! Runs the lanes of one wave in lock step.
 
-use super::code::{BranchEdge, DIVISIONS, LaneOp, RuleResult, Step, TempId, Terminator};
+use super::calls::Activation;
+use super::code::{BranchEdge, DIVISIONS, LaneOp, RuleResult, Step, TempId, Terminator, WaveOperands};
 use super::promises::Promises;
+use super::tolerance::Licence;
 use super::value::{Arithmetic, LaneValue, SizedValue};
 use super::{Inexact, Interpreter};
 use crate::rules::term::{MAX_ARITY, Node, Op, Width, mask};
-use crate::verify::execute::{
-    Memory, Pause, Region, RegisterWord, Registers, Stop, Wave, WaveStart, each_lane,
-};
+use crate::verify::execute::{Memory, Pause, RegisterWord, Stop, Wave, WaveStart, each_lane};
 
 pub struct InterpretedWave<'r> {
     pub interpreter: &'r Interpreter<'r>,
     pub start: WaveStart,
     /// In the denormal mode that the wave started with.
     pub arithmetic: Arithmetic<'r>,
-    /// For each temp, a value for each lane; empty for a constant and before the first write.
-    values: Vec<Vec<LaneValue>>,
-    written: Registers,
-    block: usize,
-    step: usize,
+    /// The function that runs, and those that wait for it to return.
+    pub active: Activation<'r>,
+    pub callers: Vec<Activation<'r>>,
     pub exec: u64,
-    /// The lanes that wait at each block.
-    waiting: Vec<u64>,
-    /// How many fences and barriers the wave has passed.
-    pub epoch: u32,
+    /// How many fences, barriers included, and how many barriers the wave has passed.
+    pub fences: u16,
+    pub barriers: u16,
     pub line: u32,
     /// The first thing that was undefined. The other lanes go on, so that one run finds all the faulting lanes.
     undefined: Option<Stop>,
@@ -31,20 +28,17 @@ pub struct InterpretedWave<'r> {
 
 impl<'r> InterpretedWave<'r> {
     pub fn new(interpreter: &'r Interpreter<'r>, start: WaveStart) -> Self {
-        let code = &interpreter.code;
         let mut arithmetic = interpreter.arithmetic.clone();
         arithmetic.modes =
             start.denormals.apply(interpreter.tables, &mut arithmetic.semantics, arithmetic.modes);
         Self {
             interpreter,
             arithmetic,
-            values: vec![Vec::new(); code.temps.len()],
-            written: Registers::default(),
-            block: 0,
-            step: 0,
+            active: Activation::new(&interpreter.entry, start.registers.clone(), 0),
+            callers: Vec::new(),
             exec: start.exec,
-            waiting: vec![0; code.blocks.len()],
-            epoch: 0,
+            fences: 0,
+            barriers: 0,
             line: 0,
             undefined: None,
             start,
@@ -52,23 +46,38 @@ impl<'r> InterpretedWave<'r> {
     }
 
     pub fn width(&self, temp: TempId) -> Width {
-        self.interpreter.code.temps[usize::from(temp)].0
+        self.active.function.code.temps[usize::from(temp)].0
     }
 
+    #[inline]
     pub fn get(&self, temp: TempId, lane: usize) -> LaneValue {
-        let (width, constant) = &self.interpreter.code.temps[usize::from(temp)];
-        self.values[usize::from(temp)]
-            .get(lane)
-            .or(constant.as_ref())
-            .copied()
-            .unwrap_or_else(|| LaneValue::undef(*width))
+        match &self.active.values[usize::from(temp)][..] {
+            [] => {
+                let (width, constant) = self.active.function.code.temps[usize::from(temp)];
+                constant.unwrap_or_else(|| LaneValue::undef(width))
+            }
+            [all] => *all,
+            each => each[lane],
+        }
     }
 
+    #[inline]
     pub fn set(&mut self, temp: TempId, lane: usize, value: LaneValue) {
-        if self.values[usize::from(temp)].is_empty() {
-            self.values[usize::from(temp)] = vec![LaneValue::undef(self.width(temp)); self.start.lanes];
+        if self.active.values[usize::from(temp)].len() <= 1 {
+            self.active.values[usize::from(temp)] = vec![self.get(temp, 0); self.start.lanes];
         }
-        self.values[usize::from(temp)][lane] = value;
+        self.active.values[usize::from(temp)][lane] = value;
+    }
+
+    /// Gives `lanes` one value. It is stored once if no other lane can read the temp later.
+    fn set_all(&mut self, temp: TempId, lanes: u64, value: LaneValue) {
+        let values = &mut self.active.values[usize::from(temp)];
+        if lanes == self.start.exec || values.is_empty() {
+            values.clear();
+            values.push(value);
+        } else {
+            each_lane(lanes).for_each(|lane| self.set(temp, lane, value));
+        }
     }
 
     /// Stops `lane`, which did something undefined.
@@ -80,14 +89,31 @@ impl<'r> InterpretedWave<'r> {
 
     pub fn execute(&mut self, step: &Step, lanes: u64, memory: &mut Memory) {
         match step {
-            Step::Compute { result, node, promises, by_rule, contractions } => {
+            &Step::Compute { result, ref node, promises, by_rule, ref contractions, ulps } => {
                 match self.interpreter.search.borrow_mut().as_mut().filter(|_| !contractions.is_empty()) {
                     Some(search) => {
-                        self.compute(*result, node, *promises, None, lanes);
-                        self.contract(*result, *promises, contractions, lanes, search);
+                        self.compute(result, node, promises, None, ulps, lanes);
+                        self.contract(result, promises, contractions, lanes, search);
                     }
-                    None => self.compute(*result, node, *promises, *by_rule, lanes),
+                    None => self.compute(result, node, promises, by_rule, ulps, lanes),
                 }
+            }
+            Step::Wave { results, args, model } => {
+                let in_lane = |arg: TempId, lane: usize| match lanes >> lane & 1 {
+                    1 => self.get(arg, lane),
+                    _ => LaneValue::undef(self.width(arg)),
+                };
+                let values =
+                    args.iter().map(|&arg| (0..self.start.lanes).map(|lane| in_lane(arg, lane)).collect());
+                let operands =
+                    WaveOperands { exec: lanes, arithmetic: &self.arithmetic, values: values.collect() };
+                for (&result, values) in results.iter().zip(model.0(&operands)) {
+                    each_lane(lanes).for_each(|lane| self.set(result, lane, values[lane]));
+                }
+            }
+            Step::Call { .. } => unreachable!("`resume` makes the calls"),
+            Step::FrameShift(result) => {
+                self.set_all(*result, lanes, LaneValue::known(self.active.frame_shift.into()))
             }
             Step::CrossLane { result, op, args } => {
                 let ballot = matches!(op, LaneOp::Ballot).then(|| self.ballot(args[0], self.width(*result)));
@@ -97,7 +123,7 @@ impl<'r> InterpretedWave<'r> {
             }
             Step::LaunchValue { result, key } => {
                 for lane in each_lane(lanes) {
-                    let value = self.interpreter.dialect.launch_value(&self.start, key, lane);
+                    let value = self.interpreter.entry.dialect.launch_value(&self.start, key, lane);
                     self.set(
                         *result,
                         lane,
@@ -107,8 +133,10 @@ impl<'r> InterpretedWave<'r> {
             }
             Step::ReadRegister { result, name, is_scalar } => {
                 for lane in each_lane(lanes) {
-                    let bits = self.start.registers.get(name, if *is_scalar { 0 } else { lane });
-                    self.set(*result, lane, LaneValue::known(bits.into()));
+                    let (incoming, from) = (&self.active.incoming, if *is_scalar { 0 } else { lane });
+                    let garbage = || RegisterWord { bits: incoming.get(name, from), unknown: 0 };
+                    let word = incoming.word(name, lane).unwrap_or_else(garbage);
+                    self.set(*result, lane, LaneValue::partly_known(word.bits.into(), word.unknown.into()));
                 }
             }
             Step::WriteRegister { name, value } => {
@@ -118,7 +146,7 @@ impl<'r> InterpretedWave<'r> {
                     RegisterWord { bits: value.bits as u32, unknown: value.unknown as u32 }
                 };
                 let words = (0..self.start.lanes).map(word).collect();
-                self.written.words.insert(name.clone(), words);
+                self.active.outgoing.words.insert(name.clone(), words);
             }
             Step::Load { parts, access } => {
                 each_lane(lanes).for_each(|lane| self.load(parts, access, lane, memory))
@@ -133,16 +161,21 @@ impl<'r> InterpretedWave<'r> {
                     self.store(&[*update], access, lane, memory);
                 }
             }
-            Step::Forget(object) => each_lane(lanes).for_each(|lane| {
-                memory.forget(Region::Item(self.start.first_item + lane as u32), object.clone())
-            }),
+            Step::Forget(object) => self.forget(object, lanes, memory),
             Step::Unreachable => self.reach_unreachable(),
-            Step::Fence | Step::Barrier => self.epoch += 1,
+            Step::Fence | Step::Barrier => {
+                self.fences = self.fences.wrapping_add(1);
+                self.barriers = self.barriers.wrapping_add(matches!(step, Step::Barrier).into());
+            }
         }
     }
 
     fn reach_unreachable(&mut self) {
         each_lane(self.exec).for_each(|lane| self.stop_lane(lane, "control reaches `unreachable`"));
+    }
+
+    fn is_stored_once(&self, temp: TempId) -> bool {
+        self.active.values[usize::from(temp)].len() <= 1
     }
 
     fn compute(
@@ -151,14 +184,15 @@ impl<'r> InterpretedWave<'r> {
         node: &Node<TempId>,
         promises: Promises,
         by_rule: Option<RuleResult>,
+        ulps: u32,
         lanes: u64,
     ) {
         let inexact = self.interpreter.inexact;
         let replacement =
             by_rule.filter(|rule| inexact == Inexact::ByRules || inexact == Inexact::Unfused && !rule.fuses);
-        let is_open = inexact == Inexact::Open && (by_rule.is_some() || promises.has(Promises::APPROXIMATE));
+        let is_uniform = by_rule.is_none() && node.args().iter().all(|&arg| self.is_stored_once(arg));
         let mut args: [SizedValue; MAX_ARITY] = [(LaneValue::known(0), 0); MAX_ARITY];
-        let (args, mut value) = (&mut args[..node.args().len()], LaneValue::known(0));
+        let (args, mut exact) = (&mut args[..node.args().len()], LaneValue::known(0));
         for lane in each_lane(lanes) {
             // Neighbouring lanes often have the same operands.
             let mut is_new = false;
@@ -167,20 +201,34 @@ impl<'r> InterpretedWave<'r> {
                 is_new |= std::mem::replace(arg, operand) != operand;
             }
             if is_new {
-                value = self.arithmetic.apply(node.op, node.width, args);
-                value = promises.apply(&self.arithmetic, node.op, args, (value, node.width));
+                exact = match inexact {
+                    Inexact::Bounded => self.arithmetic.apply_to_ranges(node.op, node.width, args),
+                    _ => self.arithmetic.apply(node.op, node.width, args),
+                };
             }
-            if DIVISIONS.contains(&node.op) && may_trap(node, args) {
+            let traps = DIVISIONS.contains(&node.op) && may_trap(node, args);
+            if traps {
                 self.stop_lane(lane, "a division is by zero, or overflows");
             }
             let value = match replacement {
-                _ if value.is_poison => value,
-                _ if is_open => LaneValue::undef(node.width),
-                Some(rule) => {
-                    promises.apply(&self.arithmetic, node.op, args, (self.get(rule.value, lane), node.width))
+                _ if exact.is_poison => exact,
+                _ if inexact == Inexact::Bounded => {
+                    let licence =
+                        Licence { promises, ulps, rule: by_rule.map(|rule| self.bound_of(rule, lane)) };
+                    self.arithmetic.loosened(exact, node, args, licence)
                 }
-                None => value,
+                Some(rule) => {
+                    let expanded = self.get(rule.value, lane);
+                    let holds =
+                        self.arithmetic.is_within(expanded, exact, node.width, self.bound_of(rule, lane));
+                    if holds { expanded } else { exact }
+                }
+                None => exact,
             };
+            let value = promises.apply(&self.arithmetic, node.op, args, (value, node.width));
+            if is_uniform && !traps {
+                return self.set_all(result, lanes, value);
+            }
             self.set(result, lane, value);
         }
     }
@@ -190,11 +238,7 @@ impl<'r> InterpretedWave<'r> {
             each_lane(self.exec).fold(0, |all, lane| all | bit(self.get(condition, lane)) << lane)
                 & mask(width)
         };
-        LaneValue {
-            bits: gather(|value| value.bits),
-            unknown: gather(|value| value.unknown),
-            is_poison: false,
-        }
+        LaneValue::partly_known(gather(|value| value.bits), gather(|value| value.unknown))
     }
 
     fn other_lane(&self, op: LaneOp, args: &[TempId], lane: usize) -> LaneValue {
@@ -215,12 +259,19 @@ impl<'r> InterpretedWave<'r> {
 
     /// Gives the phis their values for `lanes`, which then wait at the block until the wave enters it.
     fn send(&mut self, edge: &BranchEdge, lanes: u64) {
-        let mut taken = Vec::with_capacity(edge.copies.len());
-        for lane in each_lane(lanes) {
-            taken.extend(edge.copies.iter().map(|&(phi, input)| (phi, self.get(input, lane))));
-            taken.drain(..).for_each(|(phi, value)| self.set(phi, lane, value));
+        let in_lanes = |input: TempId| match self.is_stored_once(input) {
+            true => vec![self.get(input, 0)],
+            false => self.active.values[usize::from(input)].clone(),
+        };
+        let copies = edge.copies.iter().filter(|_| lanes != 0);
+        let taken: Vec<_> = copies.map(|&(phi, input)| (phi, in_lanes(input))).collect();
+        for (phi, values) in taken {
+            match values[..] {
+                [value] => self.set_all(phi, lanes, value),
+                _ => each_lane(lanes).for_each(|lane| self.set(phi, lane, values[lane])),
+            }
         }
-        self.waiting[edge.to] |= lanes;
+        self.active.waiting[edge.to] |= lanes;
     }
 
     /// The block that the wave goes to.
@@ -248,25 +299,25 @@ impl<'r> InterpretedWave<'r> {
     fn resume(&mut self, memory: &mut Memory, fuel: &mut u64) -> Result<Pause, Stop> {
         let interpreter = self.interpreter;
         loop {
-            let block = &interpreter.code.blocks[self.block];
-            if self.exec != 0 {
-                interpreter.entered.borrow_mut()[self.block] = true;
+            let function = self.active.function;
+            let block = &function.code.blocks[self.active.block];
+            if self.exec != 0 && self.callers.is_empty() {
+                interpreter.entered.borrow_mut()[self.active.block] = true;
             }
-            let use_fuel = |exec: u64, fuel: &mut u64| {
-                Stop::use_fuel(fuel).inspect_err(|_| {
-                    interpreter.faulting_lanes.update(|faulting_lanes| faulting_lanes | exec)
-                })
-            };
-            while let Some((line, step)) = block.steps.get(self.step) {
-                (self.line, self.step) = (*line, self.step + 1);
-                use_fuel(self.exec, fuel)?;
-                self.execute(step, self.exec, memory);
+            Stop::use_fuel(fuel)
+                .inspect_err(|_| interpreter.faulting_lanes.update(|faulting| faulting | self.exec))?;
+            if let Some((line, step)) = block.steps.get(self.active.step) {
+                (self.line, self.active.step) = (*line, self.active.step + 1);
+                match *step {
+                    Step::Call { callee, is_tail } => self.call(callee, is_tail, memory)?,
+                    _ => self.execute(step, self.exec, memory),
+                }
                 if matches!(step, Step::Barrier) {
                     return Ok(Pause::Barrier);
                 }
+                continue;
             }
             self.line = block.exit_line;
-            use_fuel(self.exec, fuel)?;
             let next = match &block.exit {
                 Terminator::Jump(edge) => {
                     self.send(edge, self.exec);
@@ -277,21 +328,22 @@ impl<'r> InterpretedWave<'r> {
                 }
                 Terminator::Unreachable => {
                     self.reach_unreachable();
-                    self.block
+                    self.active.block
                 }
-                Terminator::Return(_) if self.waiting.iter().any(|&lanes| lanes != 0) => {
+                Terminator::Return(_) if self.active.waiting.iter().any(|&lanes| lanes != 0) => {
                     return Err(Stop::unsupported("some lanes return before the others"));
                 }
-                Terminator::Return(names) => {
-                    self.written.words.retain(|name, _| names.contains(name));
-                    return Ok(Pause::Returned(std::mem::take(&mut self.written)));
-                }
+                Terminator::Return(names) => match self.leave(names) {
+                    Some(registers) => return Ok(Pause::Returned(registers)),
+                    None => continue,
+                },
             };
             // With no lane left on this path, go on with some that wait.
-            let next = Some(next).filter(|&next| self.waiting[next] != 0);
-            let next = next.or_else(|| self.waiting.iter().position(|&lanes| lanes != 0));
-            self.block = next.ok_or_else(|| Stop::undefined("no lane is left"))?;
-            (self.step, self.exec) = (0, std::mem::take(&mut self.waiting[self.block]));
+            let active = &mut self.active;
+            let next = Some(next).filter(|&next| active.waiting[next] != 0);
+            let next = next.or_else(|| active.waiting.iter().position(|&lanes| lanes != 0));
+            active.block = next.ok_or_else(|| Stop::undefined("no lane is left"))?;
+            (active.step, self.exec) = (0, std::mem::take(&mut active.waiting[active.block]));
         }
     }
 }

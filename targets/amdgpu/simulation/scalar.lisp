@@ -28,8 +28,21 @@
 (salu S_BFM_B64 {S2} "?a, ?b" (shl:64 (not (shl -1 ?a)) ?b))
 (salu-testing S_BCNT0_I32_B32 {S1} "?a" (ctpop (not ?a)))
 
+;; These have a constant of 16 bits.
+(define K (operands (#k:16 any)))
+(salu S_MOVK_I32 {K} "#k" (sext:32 #k))
+(salu S_ADDK_I32 {K} "?a, #k" (add ?a (sext #k)) (operands (?a:32 s)) (result scc (saddo ?a (sext #k))))
+(salu S_MULK_I32 {K} "?a, #k" (mul ?a (sext #k)) (operands (?a:32 s)))
+
+(for (opcode term) ((S_BITSET0_B64 (and ?a (not (shl 1 ?n)))) (S_BITSET1_B64 (or ?a (shl 1 ?n))))
+  (salu {opcode} (operands (?a:64 s) (?n:32 ssrc)) "?n, ?a" {term}))
+
+(define SCALAR_LOADS
+  (for (w name) ((32 DWORD) (64 DWORDX2) (96 DWORDX3) (128 DWORDX4) (256 DWORDX8) (512 DWORDX16)) (load:{w} {w} {name}))
+  (when gfx12-plus (load:32 8 U8) (sload:32 8 I8) (load:32 16 U16) (sload:32 16 I16)))
+
 ;; Each load with and without `_ec` (early clobber), which keeps its result from overlapping its address.
-(for (w name) ((32 DWORD) (64 DWORDX2) (128 DWORDX4) (256 DWORDX8) (512 DWORDX16))
+(for (op bits name) ({SCALAR_LOADS})
   (for suffix ("" _ec)
     (for (mode operands text address)
          ((IMM (operands (#offset:64 any)) "#offset" (add ?base #offset))
@@ -37,5 +50,5 @@
           (SGPR_IMM (operands (?index:32 s) (#offset:64 any))
             "?index, #offset" (add (add ?base (zext ?index)) #offset)))
       (instruction S_LOAD_{name}_{mode}{suffix}.any (operands (?base:64 s) (?m access)) {operands}
-        (result s (load:{w} {address} ?m)) (if (= (space ?m) {GLOBAL}))
+        (result s ({op} {address} ?m)) (if (= (space ?m) {GLOBAL}) (= (size ?m) {bits}))
         (mir "S_LOAD_{name}_{mode}{suffix} ?base, {text}, 0") (cost {MEMORY})))))

@@ -40,10 +40,15 @@
 (valu-named V_MAD_U64_U32.carry V_MAD_U64_U32{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
   (result v (add (umul.wide ?a ?b) ?c)) (result maskz (carry (umul.wide ?a ?b) ?c)))
 
-(for type (I16 (when gfx90a-insts U16))
+(for type (I16 (unless gfx10-plus U16))
   (valu16-with-op-sel V_MAD_{type}.op_sel V_MAD_{type}_gfx9{T16} {H3_EITHER} "?a, ?b, ?c, 0" (add (mul ?a ?b) ?c)))
 (when true16
   (valu16 V_NOT_B16 V_NOT_B16 (operands (?a:16 isrc16)) "?a" (not ?a)))
+(for (type extend) ((when gfx11-plus (I sext) (U zext)))
+  (valu-named V_CVT_{type}32_{type}16 V_CVT_{type}32_{type}16{T16}_e64 (operands (?a:16 isrc16)) "?a{OP_SEL}"
+    (result v ({extend}:32 ?a))))
+(for (opcode value op) ((V_ADD_CO_U32 uaddsat carry) (V_SUB_CO_U32 usubsat ult))
+  (valu-named {opcode}.clamp {opcode}_e64 {V2} "?a, ?b, 1" (result v ({value} ?a ?b)) (result maskz ({op} ?a ?b))))
 
 ;;; Floats.
 
@@ -55,6 +60,15 @@
     (result {V16} (fma ?a ?k ?c))))
 (for w ((when fused 32) (when fmac-f64 64))
   (three-floats V_FMAC_F{w}.modified V_FMAC_F{w} {w} fsrc v "0, 0" (fma ?a ?b ?c) {VALU}))
+
+(when true16
+  (valu-float V_PACK_B32_F16 V_PACK_B32_F16_t16_e64 (operands (?a:16 fsrc16) (?b:16 fsrc16)) "?a, ?b, 0, 0"
+    (result v (concat (packed-half ?a) (packed-half ?b)))))
+;; gfx9 keeps the forms that clear the high half, and adds those with op_sel.
+(unless gfx10-plus
+  (three-floats V_MAD_F16.op_sel V_MAD_F16_gfx9 16 fsrc16-either v "0, 0, 0" (amdgcn.fmad ?a ?b ?c) {VOP3})
+  (for (name term) ((MAD (amdgcn.fmad ?a ?b ?c)) (FMA (fma ?a ?b ?c)) (DIV_FIXUP (amdgcn.div.fixup ?a ?b ?c)))
+    (three-floats V_{name}_F16.legacy V_{name}_F16 16 fsrc16 vz "0, 0" {term} {VOP3})))
 
 ;; The hardware tells which of the two to scale by comparing values, not registers.
 (for w (32 64)

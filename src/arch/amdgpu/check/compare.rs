@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::Signature;
 use super::inputs::Inputs;
 use super::launcher::Outcome;
-use crate::arch::amdgpu::launch::SymbolLayout;
+use crate::arch::amdgpu::launch::STACK_POINTER;
 use crate::verify::check::{BitCounts, first_difference, show};
-use crate::verify::execute::{Place, first_lanes};
+use crate::verify::execute::{Place, Region, first_lanes};
 
 pub struct Difference {
     /// The lane whose inputs are worth showing.
@@ -15,22 +15,47 @@ pub struct Difference {
     /// The wave whose result differs, if it is a result that does.
     wave: Option<usize>,
     text: String,
+    /// The line of the simulated code that gave the value.
+    pub line: Option<u32>,
 }
 
-impl Difference {
-    pub fn new(text: String) -> Self {
-        Self { lane: None, wave: None, text }
+/// What a comparison looks at.
+#[derive(Clone, Copy)]
+pub struct Observed {
+    pub lanes: usize,
+    pub is_kernel: bool,
+    /// Whether to leave out a kernel's LDS, which ends with it and may be laid out in any way.
+    pub is_cautious: bool,
+}
+
+impl Observed {
+    fn includes(self, place: Place) -> bool {
+        match place.region {
+            Region::Global => true,
+            Region::Group(_) => !(self.is_kernel && self.is_cautious),
+            Region::Item(_) => !self.is_kernel && place.address < STACK_POINTER,
+        }
     }
 }
 
-pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<BitCounts, Difference> {
+impl Difference {
+    pub fn new(text: String, line: Option<u32>) -> Self {
+        Self { lane: None, wave: None, text, line }
+    }
+}
+
+pub fn compare(input: &Outcome, selected: &Outcome, observed: Observed) -> Result<BitCounts, Difference> {
     let mut compared = BitCounts::default();
 
     for (wave, (expected, found)) in input.returned.iter().zip(&selected.returned).enumerate() {
         for (name, words) in &expected.words {
             for (lane, word) in words.iter().enumerate() {
                 compared.count(word.unknown, 32);
-                let differs = |text: String| Difference { lane: Some(lane), wave: Some(wave), text };
+                let differs = |text: String| {
+                    let line =
+                        found.lines.get(name).copied().filter(|&line| line != 0).or(Some(found.end_line));
+                    Difference { lane: Some(lane), wave: Some(wave), text, line }
+                };
                 match found.word(name, lane) {
                     _ if word.unknown == u32::MAX => {}
                     Some(found) if (found.bits ^ word.bits) & !word.unknown == 0 => {}
@@ -47,7 +72,7 @@ pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<BitC
             }
         }
     }
-    let observed = |place: &Place| !SymbolLayout::is_in_frame(*place);
+    let (lanes, observed) = (observed.lanes, |place: &Place| observed.includes(*place));
     input
         .memory
         .written()
@@ -71,7 +96,9 @@ pub fn compare(input: &Outcome, selected: &Outcome, lanes: usize) -> Result<BitC
     };
     let text =
         first_difference(&what, (input.memory.load(word, 4), open), (selected.memory.load(word, 4), 0));
-    Err(Difference { lane: cell.writer.map(|(item, _)| item as usize % lanes), wave: None, text })
+    let stored = Some(selected.memory.cell(place)).filter(|cell| cell.is_written).map(|cell| cell.line);
+    let line = stored.or(selected.returned.first().map(|registers| registers.end_line));
+    Err(Difference { lane: cell.writer.map(|writer| writer.item as usize % lanes), wave: None, text, line })
 }
 
 /// The inputs, in the form of an `; expect:` line, then both results and the difference.

@@ -1,6 +1,7 @@
 //! Runs one `expect:` line.
 
-use super::trials::FunctionPair;
+use super::launcher::Simulated;
+use super::reference::Reference;
 use super::{Launcher, Literal, Signature};
 use crate::arch::amdgpu::launch::{Launch, places_of};
 use crate::error::{Error, Result};
@@ -75,19 +76,24 @@ impl<'c> ExpectedRun<'c> {
     }
 
     /// Both the input and the selected code must give the value.
-    pub fn check(&self, pair: &FunctionPair<'_>) -> Result<(), Verdict> {
+    pub fn check(
+        &self,
+        input: &Reference<'_>,
+        code: &Simulated<'_>,
+        signature: &Signature,
+    ) -> Result<(), Verdict> {
         let mismatch = |detail: String| self.expectation.mismatch(&detail);
         let stopped = |stop: Stop| match stop.kind {
-            StopKind::Unsupported => Verdict::NotChecked(format!("in the selected code, {stop}")),
-            _ => mismatch(format!("in the selected code, {stop}")),
+            StopKind::Unsupported => Verdict::NotChecked(format!("in {}, {stop}", code.kind())),
+            _ => mismatch(format!("in {}, {stop}{}", code.kind(), code.quote(stop.line))),
         };
-        let found = pair.selected.run(&pair.simulator, &self.launch, &self.memory).map_err(stopped)?;
-        let mut reference = pair.input.run(&pair.interpreter, &self.launch, &self.memory).ok();
-        if let Some((contracted, _)) = pair.matching_contraction(&self.launch, &self.memory, &found) {
+        let found = code.run(&self.launch, &self.memory).map_err(stopped)?;
+        let mut reference = input.launcher.run(&input.interpreter, &self.launch, &self.memory).ok();
+        if let Some((contracted, _)) = input.matching_contraction(code, &self.launch, &self.memory, &found) {
             reference = Some(contracted);
         }
-        let result = pair.signature.result.as_ref().expect("the line was read against it");
-        for lane in (0..pair.input.convention.lanes).filter(|lane| self.launch.exec >> lane & 1 == 1) {
+        let result = signature.result.as_ref().expect("the line was read against it");
+        for lane in (0..code.convention.lanes).filter(|lane| self.launch.exec >> lane & 1 == 1) {
             let Some(expected) = self.result.lane(lane) else { continue };
             let selected = result.returned(&found.returned[0], lane);
             let input = reference.as_ref().map(|reference| result.returned(&reference.returned[0], lane));
@@ -104,10 +110,11 @@ impl<'c> ExpectedRun<'c> {
             };
             if !(0..expected.len()).all(holds) {
                 return Err(mismatch(format!(
-                    "first difference: the result in lane {lane}\n    expected: {}\n    input:    {}\n    selected: {}",
+                    "first difference: the result in lane {lane}\n    expected: {}\n    input:    {}\n    selected: {}{}",
                     show(expected.iter().map(|&bits| (bits, 0))),
                     input.map_or("undefined".into(), show),
                     show(selected),
+                    code.quote(found.returned[0].lines.values().copied().max()),
                 )));
             }
         }

@@ -3,17 +3,20 @@
 use fastrand::Rng;
 
 use super::{Argument, Launcher, Signature};
-use crate::arch::amdgpu::launch::{CONSTANT, FLAT, LOCAL, Launch, PRIVATE, PRIVATE_BASE, SHARED_BASE};
+use crate::arch::amdgpu::launch::{
+    CONSTANT, FLAT, GLOBAL, LOCAL, Launch, PRIVATE, PRIVATE_BASE, SHARED_BASE,
+};
+use crate::arch::amdgpu::wave::Resource;
 use crate::llvm::mir::Leaf;
 use crate::machine::float_bits;
 use crate::rules::term::{Width, mask};
 use crate::verify::execute::{Denormals, Fill, Memory, Place};
 use crate::verify::semantics::Format;
 
-/// Interpreter steps that one trial may take, and more for each instruction; a loop over a random count
+/// Interpreter steps that one wave may take, and more for each step that the function has; a loop over a random count
 /// would never end.
 const FUEL: u64 = 20_000;
-const FUEL_PER_INSTRUCTION: u64 = 40;
+const FUEL_PER_STEP: u64 = 20;
 /// Lanes with different work-item ids in each dimension.
 const PROBE_LANES: u64 = 1 | 1 << 9 | 1 << 19;
 /// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
@@ -42,6 +45,7 @@ enum Style {
     Switches,
 }
 
+#[derive(Clone)]
 pub struct Inputs {
     pub launch: Launch,
     pub memory: Memory,
@@ -59,9 +63,9 @@ pub struct InputGenerator<'g> {
 }
 
 impl<'g> InputGenerator<'g> {
-    pub fn new(launcher: &'g Launcher<'g>, signature: &'g Signature) -> Self {
+    pub fn new(launcher: &'g Launcher<'g>, signature: &'g Signature, steps: usize) -> Self {
         let instrs = launcher.source().body.instrs();
-        let fuel = FUEL + FUEL_PER_INSTRUCTION * instrs.clone().count() as u64;
+        let fuel = FUEL + FUEL_PER_STEP * steps as u64;
         let is_float = |opcode: &str| {
             opcode.starts_with("G_F") && !opcode.starts_with("G_FSH") || opcode.starts_with("G_INTRINSIC")
         };
@@ -98,6 +102,7 @@ impl<'g> InputGenerator<'g> {
         let mut launch = Launch { fuel: self.fuel, ..Launch::one_wave(convention.lanes, random.u64(..)) };
         (launch.grid, launch.block) = convention.typical_launch(self.launcher.source(), random);
         let items = launch.block.iter().product::<u32>().min(convention.lanes as u32);
+        launch.fuel *= u64::from(launch.block.iter().product::<u32>().div_ceil(convention.lanes as u32));
         launch.exec = match trial % 4 {
             1 => random.u64(..) | 1 << random.u32(..items),
             // Leave lane 0 inactive, to catch code that reads it in place of the first active lane.
@@ -119,7 +124,14 @@ impl<'g> InputGenerator<'g> {
                     let value =
                         match (leaf, earlier().filter(|_| style != Style::Tame && random.u8(..10) == 0)) {
                             // A buffer resource is four words, and no address.
-                            (Leaf::Pointer(_), _) if leaf.bits() > 64 => random.u128(..),
+                            (Leaf::Pointer(_), _) if leaf.bits() > 64 => Resource::raw(
+                                pointer(GLOBAL, buffer, 0, style, random),
+                                4 << random.u8(3..10),
+                            ),
+                            // The host has no pointer into LDS or scratch memory to give to a kernel.
+                            (Leaf::Pointer(FLAT), _) if convention.is_kernel => {
+                                pointer(GLOBAL, buffer, 0, style, random).into()
+                            }
                             (Leaf::Pointer(space), _) => {
                                 pointer(space, buffer, lane as u64, style, random).into()
                             }

@@ -1,15 +1,16 @@
 //! `eggsel run` on an AMDGPU function.
 
+use super::launcher::{Outcome, Simulated};
 use super::{Argument, Launcher, Literal, Signature};
-use crate::arch::amdgpu::launch::{LOCAL, Launch, PRIVATE};
+use crate::arch::amdgpu::launch::{Convention, LOCAL, Launch, PRIVATE};
 use crate::error::{Error, Result};
 use crate::llvm::mir::Leaf;
-use crate::verify::check::{Run, RunOutput, no_buffer, read_buffer, selected_stopped, show};
+use crate::verify::check::{Run, RunOptions, RunOutput, no_buffer, read_buffer, selected_stopped, show};
 use crate::verify::execute::{Fill, Memory, Place, first_lanes};
 use crate::verify::interpret::Inexact;
 
-/// Instructions that each wave may run; an endless loop ends after some seconds.
-const FUEL_PER_WAVE: u64 = 5_000_000;
+/// Steps that each wave may run; an endless loop ends after some seconds.
+const FUEL_PER_WAVE: u64 = 10_000_000;
 /// More work items than this would take hours.
 const MAX_ITEMS: u64 = 1 << 26;
 
@@ -22,29 +23,54 @@ struct Buffer<'b> {
 
 pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
     let input = &Launcher::new(run.input);
-    let signature = Signature::of(input);
-    let (launch, memory, buffers) = set_up(run, input, &signature)?;
-    let buffer =
-        |&name: &&str| buffers.iter().find(|buffer| buffer.name == name).ok_or_else(|| no_buffer(name));
-    let saved: Vec<_> = run.options.saved.iter().map(buffer).collect::<Result<_>>()?;
-
-    let outcome = if run.options.interprets {
+    let signature = &Signature::of(input);
+    if !run.options.interprets {
+        return run.with_selected(|selected| {
+            let simulated = Launcher::new(selected).simulated().map_err(selected_stopped)?;
+            simulate(input.name(), signature, &simulated, run.options)
+        });
+    }
+    with_arguments(input.name(), signature, &input.convention, run.options, |launch, memory| {
         let interpreted = input.interpreter().and_then(|mut interpreter| {
             interpreter.inexact = Inexact::Rounded;
-            input.run(&interpreter, &launch, &memory)
+            input.run(&interpreter, launch, memory)
         });
         interpreted.map_err(|stop| run.interpreter_stopped(stop))
-    } else {
-        run.with_selected(|selected| {
-            let selected = Launcher::new(selected);
-            let simulated =
-                selected.simulator().and_then(|simulator| selected.run(&simulator, &launch, &memory));
-            simulated.map_err(selected_stopped)
+    })
+}
+
+pub fn simulate(
+    name: &str,
+    signature: &Signature,
+    code: &Simulated<'_>,
+    options: &RunOptions<'_>,
+) -> Result<RunOutput> {
+    with_arguments(name, signature, &code.convention, options, |launch, memory| {
+        code.run(launch, memory).map_err(|stop| match code.assembly {
+            Some(_) => {
+                Error::unsupported(format!("the assembly stopped: {}{}", stop.reason, code.quote(stop.line)))
+            }
+            None => selected_stopped(stop),
         })
-    }?;
+    })
+}
+
+/// Has `execute` run the function `name` on the user's arguments, and shows the results.
+fn with_arguments(
+    name: &str,
+    signature: &Signature,
+    convention: &Convention,
+    options: &RunOptions<'_>,
+    execute: impl FnOnce(&Launch, &Memory) -> Result<Outcome>,
+) -> Result<RunOutput> {
+    let (launch, memory, buffers) = set_up(name, signature, convention, options)?;
+    let buffer =
+        |&name: &&str| buffers.iter().find(|buffer| buffer.name == name).ok_or_else(|| no_buffer(name));
+    let saved: Vec<_> = options.saved.iter().map(buffer).collect::<Result<_>>()?;
+    let outcome = execute(&launch, &memory)?;
 
     let mut text = String::new();
-    let (lanes, items) = (input.convention.lanes, launch.block.iter().product::<u32>() as usize);
+    let (lanes, items) = (convention.lanes, launch.block.iter().product::<u32>() as usize);
     for registers in outcome.returned.iter().filter(|registers| !registers.words.is_empty()) {
         let in_lane = |lane: usize| match &signature.result {
             _ if launch.exec >> lane & 1 == 0 => "_".to_owned(),
@@ -67,12 +93,14 @@ pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
 }
 
 fn set_up<'s>(
-    run: &Run<'_, '_>,
-    launcher: &Launcher<'_>,
+    name: &str,
     signature: &'s Signature,
+    convention: &Convention,
+    options: &RunOptions<'_>,
 ) -> Result<(Launch, Memory, Vec<Buffer<'s>>)> {
-    let lanes = launcher.convention.lanes;
-    let values = run.values_of(signature.arguments.iter().map(|argument| argument.name.as_str()))?;
+    let lanes = convention.lanes;
+    let values =
+        options.values_of(name, signature.arguments.iter().map(|argument| argument.name.as_str()))?;
     let (mut launch, mut memory, mut buffers) =
         (Launch::one_wave(lanes, 0), Memory::new(0, Fill::Zero), Vec::new());
     let mut listed_lanes = 1;
@@ -92,9 +120,9 @@ fn set_up<'s>(
         launch.exec &= literal.exec();
         argument.pass(&literal.for_lanes(argument, lanes), &mut launch, &mut memory);
     }
-    let (groups, is_kernel) = (&launcher.convention.groups, launcher.convention.is_kernel);
+    let (groups, is_kernel) = (&convention.groups, convention.is_kernel);
     let default = if is_kernel { groups.nearest(1) } else { [listed_lanes, 1, 1] };
-    (launch.grid, launch.block) = (run.options.grid, run.options.block.unwrap_or(default));
+    (launch.grid, launch.block) = (options.grid, options.block.unwrap_or(default));
     let count =
         |sizes: [u32; 3]| sizes.into_iter().fold(1u64, |product, size| product.saturating_mul(size.into()));
     // The last group of a launch may be cut short. A row of work items then keeps the ids that it would have had.
@@ -103,11 +131,8 @@ fn set_up<'s>(
         && launch.block != required
         && !(is_row && launch.block[0] <= x)
     {
-        return Err(Error::invalid(format!(
-            "`{}` requires groups of {x},{y},{z} work items",
-            launcher.name()
-        ))
-        .help("leave out --block"));
+        return Err(Error::invalid(format!("`{name}` requires groups of {x},{y},{z} work items"))
+            .help("leave out --block"));
     }
     // A function that is not a kernel runs as one wave at most.
     let (least, most) = (*groups.items.start(), *groups.items.end());
@@ -117,8 +142,7 @@ fn set_up<'s>(
         || launch.exec & first_lanes(count(launch.block).min(lanes as u64) as usize) == 0
     {
         return Err(Error::invalid(format!(
-            "`{}` runs with {least} to {most} active work items in a group",
-            launcher.name()
+            "`{name}` runs with {least} to {most} active work items in a group"
         )));
     }
     if count(launch.grid).saturating_mul(count(launch.block).next_multiple_of(64)) > MAX_ITEMS {

@@ -1,7 +1,8 @@
 //! A function's arguments and result as its IR declares them, and where each number in them is passed.
 
 use super::Launcher;
-use crate::arch::amdgpu::launch::{ArgumentHome, Assigner, Launch};
+use crate::arch::amdgpu::assembly::KernelArgument;
+use crate::arch::amdgpu::launch::{ArgumentHome, Assigner, GLOBAL, KERNARG_SEGMENT, LOCAL, Launch};
 use crate::llvm::mir::{IrType, Leaf};
 use crate::machine::integer_bits;
 use crate::machine::text::{find_outside, split_outside, unquote_name};
@@ -76,6 +77,56 @@ impl Signature {
         Some(Self { arguments, result: result.map(|leaves| Argument::new("result", leaves, false, "")) })
     }
 
+    /// From a kernel's metadata, with the bytes that its explicit arguments take. The metadata has no types, so an
+    /// argument is a float, or a vector, if the user's value for it is written as one.
+    pub fn of_kernel(arguments: &[KernelArgument<'_>], given: &[(String, String)]) -> (Self, u64) {
+        let explicit = arguments.iter().filter(|argument| !argument.kind.starts_with("hidden_"));
+        let declare = |(position, argument): (usize, &KernelArgument<'_>)| {
+            let name = argument.name.map_or(position.to_string(), str::to_owned);
+            let text = given.iter().rfind(|given| given.0 == name).map_or("", |given| &given.1);
+            let fields: Vec<&str> = text.trim_matches(['(', ')']).split(',').collect();
+            let bytes = (argument.size / fields.len() as u64).clamp(1, 16);
+            let leaf = |(field, index): (&str, u64)| {
+                let leaf = match argument.kind {
+                    "global_buffer" => Leaf::Pointer(GLOBAL),
+                    "dynamic_shared_pointer" => Leaf::Pointer(LOCAL),
+                    _ => leaf_like(field, 8 * bytes as u32),
+                };
+                (
+                    leaf,
+                    vec![ArgumentHome::Kernarg(
+                        KERNARG_SEGMENT + argument.offset % (1 << 32) + index * bytes,
+                        0,
+                    )],
+                )
+            };
+            Argument::new(&name, fields.into_iter().zip(0..).map(leaf).collect(), true, "")
+        };
+        let end =
+            explicit.clone().map(|argument| argument.offset.saturating_add(argument.size) % (1 << 32)).max();
+        (Self { arguments: explicit.enumerate().map(declare).collect(), result: None }, end.unwrap_or(0))
+    }
+
+    /// The arguments are the registers that the user gives values for, such as `vgpr0_vgpr1`. The result is in `vgpr0`.
+    pub fn of_given(given: &[(String, String)]) -> Self {
+        let in_registers = |name: &str, text: &str| {
+            let homes: Vec<_> = Registers::parts(name)
+                .take(4)
+                .map(|part| ArgumentHome::Register(part.to_owned(), 0))
+                .collect();
+            Argument::new(
+                name,
+                vec![(leaf_like(text, 32 * homes.len() as u32), homes)],
+                name.starts_with('s'),
+                "",
+            )
+        };
+        let is_register = |name: &str| Registers::parts(name).all(|part| part.get(1..4) == Some("gpr"));
+        let arguments =
+            given.iter().filter(|given| is_register(&given.0)).map(|(name, text)| in_registers(name, text));
+        Self { arguments: arguments.collect(), result: Some(in_registers("vgpr0", "")) }
+    }
+
     fn of_registers(launcher: &Launcher<'_>) -> Self {
         let body = launcher.source().body;
         let copies = body.instrs().filter(|instr| instr.opcode == "COPY");
@@ -96,6 +147,17 @@ impl Signature {
             }
         }
         Self { arguments, result: None }
+    }
+}
+
+/// A pointer, a float or an integer of `bits`, by how the user's `text` is written.
+fn leaf_like(text: &str, bits: u32) -> Leaf {
+    match bits {
+        64 if text.starts_with('@') => Leaf::Pointer(GLOBAL),
+        16 | 32 | 64 if text.contains('.') || ["inf", "nan"].iter().any(|word| text.ends_with(word)) => {
+            Leaf::Float(bits)
+        }
+        _ => Leaf::Integer(bits),
     }
 }
 

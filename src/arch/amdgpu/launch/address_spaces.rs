@@ -3,6 +3,7 @@
 use crate::verify::execute::{Place, Region, WaveStart};
 
 pub const FLAT: u8 = 0;
+pub const GLOBAL: u8 = 1;
 pub const LOCAL: u8 = 3;
 pub const CONSTANT: u8 = 4;
 pub const PRIVATE: u8 = 5;
@@ -13,6 +14,12 @@ pub const SHARED_BASE: u64 = 0x0001_0000_0000_0000;
 pub const PRIVATE_BASE: u64 = 0x0002_0000_0000_0000;
 /// The scratch address of the first stack argument. The function's own objects lie above it.
 pub const STACK_POINTER: u64 = 0x8000;
+
+/// The global address of the scratch memory of all waves, and the offset of a wave's own part. Code that needs them
+/// must add the two. Each wave gets the same numbers, and memory of its own.
+pub const SCRATCH_MEMORY: u64 = 0x7d00_ffff_0000;
+pub const WAVE_OFFSET: u64 = 0x0040_0000;
+pub const WAVE_SCRATCH: u64 = SCRATCH_MEMORY + WAVE_OFFSET;
 
 /// Scratch memory and LDS are smaller than this on every processor.
 const SEGMENT_END: u64 = 1 << 20;

@@ -9,7 +9,7 @@ use crate::verify::execute::Registers;
 
 /// A pixel shader has this many inputs that the hardware may leave out.
 const PIXEL_INPUTS: u32 = 16;
-const SHADERS: [&str; 7] =
+pub(super) const SHADERS: [&str; 7] =
     ["amdgpu_ps", "amdgpu_vs", "amdgpu_gs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls", "amdgpu_cs"];
 const SCALAR: usize = 0;
 const VECTOR: usize = 1;

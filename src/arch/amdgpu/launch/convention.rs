@@ -1,10 +1,16 @@
 //! What the hardware and the runtime put in registers and in memory before a wave starts.
 
+use std::ops::Range;
+
+use super::KernelDescriptor;
+use super::address_spaces::{SCRATCH_MEMORY, WAVE_OFFSET, WAVE_SCRATCH};
+use super::arguments::SHADERS;
 use super::denormals::EntryDenormals;
 use super::grid::{Launch, position};
 use super::groups::GroupLimits;
+use crate::arch::amdgpu::wave::Resource;
 use crate::select::target::Source;
-use crate::verify::execute::{Memory, Place, Registers};
+use crate::verify::execute::{Denormals, Memory, Place, RegisterWord, Registers};
 
 pub const KERNARG_SEGMENT: u64 = 0x7e00_1000_0000;
 const DISPATCH_PACKET: u64 = 0x7e00_2000_0000;
@@ -14,6 +20,9 @@ const QUEUE: u64 = 0x7e00_3000_0000;
 const LEGACY_KERNARG_OFFSET: u64 = 36;
 
 const MAX_USER_SGPRS: u64 = 32;
+
+/// An entry of `argumentInfo`: key, register and mask.
+pub(super) type Preloaded = (String, String, Option<u32>);
 
 /// Where one function expects what the hardware and the runtime give it.
 #[derive(Clone, Debug)]
@@ -25,10 +34,14 @@ pub struct Convention {
     pub implicit_arguments: u64,
     pub groups: GroupLimits,
     pub denormals: EntryDenormals,
-    /// Each entry of `argumentInfo` that is really passed: key, register and mask.
-    preloaded: Vec<(String, String, Option<u32>)>,
-    /// How many words of the kernel arguments the hardware loads into SGPRs.
-    preloaded_words: u64,
+    /// Whether a function calls it. The hardware starts a kernel or a shader.
+    pub is_called: bool,
+    /// The entries that are really passed.
+    preloaded: Vec<Preloaded>,
+    /// The words of the kernel arguments that the hardware loads into SGPRs.
+    preloaded_words: Range<u64>,
+    /// Whether a descriptor gave all this, so that what it does not list is not passed.
+    is_described: bool,
 }
 
 /// For a function that is called, `argumentInfo` lists every input that a caller could pass. The register of one
@@ -86,7 +99,38 @@ impl Convention {
             groups: GroupLimits::of(source),
             denormals: EntryDenormals::of(source),
             preloaded,
-            preloaded_words: info.number("numKernargPreloadSGPRs").unwrap_or(0).min(MAX_USER_SGPRS),
+            preloaded_words: 0..info.number("numKernargPreloadSGPRs").unwrap_or(0).min(MAX_USER_SGPRS),
+            is_called: !is_kernel
+                && !source.ir.is_some_and(|ir| SHADERS.into_iter().any(|kind| ir.has_keyword(kind))),
+            is_described: false,
+        }
+    }
+
+    /// For code that comes with no IR. A kernel has so many bytes of explicit arguments.
+    pub fn without_ir(lanes: usize, kernel_arguments: Option<u64>) -> Self {
+        let size = kernel_arguments.unwrap_or(0);
+        Self {
+            lanes,
+            is_kernel: kernel_arguments.is_some(),
+            explicit_arguments: KERNARG_SEGMENT,
+            implicit_arguments: KERNARG_SEGMENT + size.next_multiple_of(8),
+            groups: GroupLimits::default(),
+            denormals: EntryDenormals::fixed(Denormals::KEPT),
+            is_called: kernel_arguments.is_none(),
+            preloaded: vec![("privateSegmentBuffer".into(), "$sgpr0_sgpr1_sgpr2_sgpr3".into(), None)],
+            preloaded_words: 0..0,
+            is_described: false,
+        }
+    }
+
+    /// The same launch, with the registers and the modes that `descriptor` asks for.
+    pub fn described_by(&self, descriptor: &KernelDescriptor) -> Self {
+        Self {
+            preloaded: descriptor.preloaded.clone(),
+            preloaded_words: descriptor.preloaded_words.clone(),
+            denormals: EntryDenormals::fixed(descriptor.denormals),
+            is_described: true,
+            ..self.clone()
         }
     }
 
@@ -105,11 +149,16 @@ impl Convention {
     pub fn typical_launch(&self, source: Source<'_, '_>, random: &mut fastrand::Rng) -> ([u32; 3], [u32; 3]) {
         let reads = |key: &str| self.register_of(key).is_some();
         let mut grid = [1; 3];
+        let is_read = |axis: &usize| {
+            source.attribute(&format!("amdgpu-no-workgroup-id-{}", ["x", "y", "z"][*axis])).is_none()
+        };
         let axis = random.usize(..3);
-        if self.is_kernel
-            && source.attribute(&format!("amdgpu-no-workgroup-id-{}", ["x", "y", "z"][axis])).is_none()
-        {
+        if self.is_kernel && is_read(&axis) {
             grid[axis] = self.groups.most_groups[axis].min(2);
+        }
+        // A kernel that reads no z may still be launched with one, and on gfx12 that shares a register with y.
+        if grid[1] > 1 && random.bool() {
+            grid[2] = self.groups.most_groups[2].min(2);
         }
         if let Some(block) = self.groups.required {
             return (grid, block);
@@ -134,6 +183,9 @@ impl Convention {
             "dispatchPtr" => Some(DISPATCH_PACKET),
             "queuePtr" => Some(QUEUE),
             "dispatchID" => Some(7),
+            "flatScratchInit" => Some(SCRATCH_MEMORY),
+            "privateSegmentWaveByteOffset" => Some(WAVE_OFFSET),
+            "LDSKernelId" => Some(0),
             _ => axis("workGroupID")
                 .map(|axis| group[axis])
                 .or(axis("workItemID").map(|axis| item[axis]))
@@ -148,7 +200,10 @@ impl Convention {
         let mut packed: Vec<&str> = Vec::new();
         // From gfx12 on, these hold the ids.
         registers.set_scalar("$ttmp9", group[0].into());
-        registers.set_scalar("$ttmp7", (group[1] | group[2] << 16).into());
+        let id = |axis: usize, key| {
+            if self.is_described && self.register_of(key).is_none() { 0 } else { group[axis] }
+        };
+        registers.set_scalar("$ttmp7", (id(1, "workGroupIDY") | id(2, "workGroupIDZ") << 16).into());
         for (key, register, mask) in self.preloaded.iter().filter(|entry| !entry.1.starts_with("$ttmp")) {
             let name = register.trim_start_matches('$');
             if key.starts_with("workItemID") {
@@ -162,6 +217,15 @@ impl Convention {
                 };
                 let lanes: Vec<u32> = (0..self.lanes).map(id).collect();
                 registers.set(name, lanes);
+            } else if key == "privateSegmentBuffer" {
+                let resource =
+                    Resource::for_scratch(if self.is_called { WAVE_SCRATCH } else { SCRATCH_MEMORY });
+                for (part, shift) in Registers::parts(register).zip((0..128).step_by(32)) {
+                    registers
+                        .words
+                        .entry(part.to_owned())
+                        .or_insert(vec![RegisterWord { bits: (resource >> shift) as u32, unknown: 0 }]);
+                }
             } else if let Some(value) = self.value(key, group, [0; 3])
                 // Some of a shader's inputs are given by way of its arguments.
                 && launch.arguments.word(Registers::parts(name).next().unwrap_or(name), 0).is_none()
@@ -196,9 +260,9 @@ impl Convention {
         memory.preset(packet.offset(40), &KERNARG_SEGMENT.to_le_bytes());
         let first = self.register_of("firstKernArgPreloadReg").and_then(|name| name.strip_prefix("$sgpr"));
         if let Some(first) = first.and_then(|number| number.parse::<u8>().ok()) {
-            for word in 0..self.preloaded_words {
+            for (number, word) in (u64::from(first)..).zip(self.preloaded_words.clone()) {
                 let bits = memory.load(Place::global(KERNARG_SEGMENT + 4 * word), 4) as u32;
-                launch.arguments.set(&format!("sgpr{}", u64::from(first) + word), [bits]);
+                launch.arguments.set(&format!("sgpr{number}"), [bits]);
             }
         }
     }

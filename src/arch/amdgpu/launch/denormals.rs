@@ -37,6 +37,10 @@ impl EntryDenormals {
         entry
     }
 
+    pub fn fixed(denormals: Denormals) -> Self {
+        Self { stated: denormals.0, dynamic: 0 }
+    }
+
     pub fn called_with(self, callers: Denormals) -> Denormals {
         Denormals(self.stated & !self.dynamic | callers.0 & self.dynamic)
     }

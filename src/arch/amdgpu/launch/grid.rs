@@ -50,13 +50,14 @@ pub fn run_grid(
     memory: &mut Memory,
 ) -> Result<Vec<Registers>, Stop> {
     let (lanes, items) = (convention.lanes as u32, launch.block.iter().product::<u32>());
-    let (mut returned, budget) = (Vec::new(), launch.fuel);
+    let (mut returned, budget, stride) = (Vec::new(), launch.fuel, items.next_multiple_of(lanes));
     for group in 0..launch.grid.iter().product() {
         let start = |first: u32| WaveStart {
             lanes: convention.lanes,
             exec: launch.exec & first_lanes((items - first).min(lanes) as usize),
             group,
-            first_item: group * items.next_multiple_of(lanes) + first,
+            first_item: group * stride + first,
+            group_items: group * stride..(group + 1) * stride,
             registers: convention.registers(launch, group, first),
             group_id: position(group, launch.grid),
             item_ids: (first..first + lanes).map(|item| position(item, launch.block)).collect(),

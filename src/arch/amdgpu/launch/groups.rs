@@ -17,6 +17,12 @@ pub struct GroupLimits {
     pub most_groups: [u32; 3],
 }
 
+impl Default for GroupLimits {
+    fn default() -> Self {
+        Self { items: 1..=MAX_GROUP_SIZE, required: None, most_groups: [u32::MAX; 3] }
+    }
+}
+
 impl GroupLimits {
     pub fn of(source: Source<'_, '_>) -> Self {
         let numbers = |attribute: &str| -> Option<Vec<u32>> {

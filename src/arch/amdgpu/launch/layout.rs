@@ -1,13 +1,13 @@
-//! The addresses of a function's globals and stack objects.
+//! The addresses and the initial values of the symbols that a function reaches.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::sync::Arc;
 
-use super::{LOCAL, STACK_POINTER};
+use super::LOCAL;
 use crate::llvm::mir::IrVariable;
-use crate::machine::text::{find_outside, without_object_name};
+use crate::machine::text::unquote_name;
 use crate::select::target::Source;
-use crate::verify::execute::{Memory, Place, Region};
+use crate::verify::execute::Image;
 
 /// The global offset table, which has a word of 64 bits for each symbol.
 const OFFSET_TABLE: u64 = 0x3f00_0000_0000;
@@ -17,71 +17,78 @@ const GAP: u64 = 1 << 32 | 1 << 24;
 /// The room for a global whose size is not known, and the same in LDS.
 const OPEN_SIZE: u64 = 1 << 36;
 const OPEN_LDS_SIZE: u64 = 0x1000;
-/// Room for the stack arguments, so that the frame starts at one address whatever their number.
-const ARGUMENT_AREA: u64 = 0x1000;
-/// The frame ends before this in every function that can be laid out.
-const FRAME_END: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct SymbolLayout {
-    /// By their MIR names, such as `@table`. Each has its address, and that of its entry in the offset table.
+    /// By their names without `@` and quotes. Each has its address, and that of its entry in the offset table.
     symbols: BTreeMap<String, (u64, u64)>,
     /// Bytes taken in global memory, and in LDS by what a linker places.
     taken: u64,
     lds_taken: u64,
-    contents: Vec<(u64, Vec<u8>)>,
-    /// By names such as `%stack.0`.
-    stack: BTreeMap<String, Range<u64>>,
+    pub image: Arc<Image>,
+}
+
+/// The key of `@name` or `@"name"`.
+fn plain(symbol: &str) -> String {
+    unquote_name(symbol.trim_start_matches('@'))
 }
 
 impl SymbolLayout {
-    /// The scratch addresses of the function's own stack objects, which end with it.
-    pub const FRAME: Range<u64> = STACK_POINTER + ARGUMENT_AREA..FRAME_END;
-
-    pub fn new(source: Source<'_, '_>) -> Self {
-        Self::default().with_function(source)
-    }
-
-    /// The layout of another form of the function. The symbols that this one has keep their addresses.
-    pub fn with_function(&self, source: Source<'_, '_>) -> Self {
-        let mut layout = Self { stack: stack_objects(source), ..self.clone() };
-        let operands = source.body.instrs().flat_map(|instr| instr.uses());
-        let names: Vec<&str> = operands.filter_map(|operand| symbol(operand.symbol().ok()?)).collect();
-        for name in &names {
-            if !layout.symbols.contains_key(*name) {
-                layout.add_symbol(name, &names, source);
+    /// Adds the symbols `names`, which the function `source` reaches. Those that are there keep their addresses.
+    ///
+    /// An alias gets no address, and neither does a global whose initial value cannot be read.
+    pub fn with_symbols(&self, names: &[&str], source: Source<'_, '_>) -> Self {
+        let (mut layout, module, mut defined) = (self.clone(), source.module, Vec::new());
+        for &name in names.iter().filter(|name| self.address(name).is_none()) {
+            let Some(definition) = module.global(name) else {
+                layout.add(&plain(name), 0);
+                continue;
+            };
+            let Some(variable) = IrVariable::parse(definition, module) else { continue };
+            let address = if variable.address_space() == Some(LOCAL) {
+                let fixed = module.attached_integers(definition, "absolute_symbol");
+                let fixed = fixed.and_then(|range| Some(*range.first()? as u64));
+                fixed.or_else(|| layout.place_in_lds(&variable, names, source))
+            } else if variable.is_defined_elsewhere() {
+                Some(layout.reserve(OPEN_SIZE, alignment(&variable)))
+            } else {
+                let address = variable.ty.as_ref().map(|ty| layout.reserve(ty.size(), alignment(&variable)));
+                defined.extend(address.map(|address| (name, address, variable)));
+                address
+            };
+            address.into_iter().for_each(|address| layout.define(&plain(name), address));
+        }
+        for (name, address, variable) in defined {
+            match variable
+                .ty
+                .as_ref()
+                .and_then(|ty| variable.linked_bytes(ty, module, &|name| layout.address(name)))
+            {
+                Some(bytes) => layout.fill(address, bytes),
+                None => _ = layout.symbols.remove(&plain(name)),
             }
         }
         layout
     }
 
-    /// An alias gets no address, and neither does a global whose initial value cannot be read.
-    fn add_symbol(&mut self, name: &str, all: &[&str], source: Source<'_, '_>) -> Option<()> {
-        let module = source.module;
-        let address = match module.global(name) {
-            // A function.
-            None => self.reserve(0, 1),
-            Some(definition) => {
-                let variable = IrVariable::parse(definition, module)?;
-                let align = alignment(&variable);
-                if variable.address_space() == Some(LOCAL) {
-                    let fixed = module.attached_integers(definition, "absolute_symbol");
-                    let fixed = fixed.and_then(|range| Some(*range.first()? as u64));
-                    fixed.or_else(|| self.place_in_lds(&variable, all, source))?
-                } else if variable.is_defined_elsewhere() {
-                    self.reserve(OPEN_SIZE, align)
-                } else {
-                    let bytes = variable.bytes(variable.ty.as_ref()?, module)?;
-                    let address = self.reserve(bytes.len() as u64, align);
-                    self.contents.push((address, bytes));
-                    address
-                }
-            }
-        };
-        let entry = OFFSET_TABLE + 8 * self.symbols.len() as u64;
-        self.contents.push((entry, address.to_le_bytes().into()));
-        self.symbols.insert(name.to_owned(), (address, entry));
-        Some(())
+    /// The address of the symbol with this plain `name`. If it is new, it gets room for `size` bytes.
+    pub fn add(&mut self, name: &str, size: u64) -> u64 {
+        if !self.symbols.contains_key(name) {
+            let address = self.reserve(size, 1);
+            self.define(name, address);
+        }
+        self.symbols[name].0
+    }
+
+    fn define(&mut self, name: &str, address: u64) {
+        let table = Arc::make_mut(&mut self.image).entry(OFFSET_TABLE).or_default();
+        self.symbols.insert(name.to_owned(), (address, OFFSET_TABLE + table.len() as u64));
+        table.extend(address.to_le_bytes());
+    }
+
+    /// Sets the initial value of the symbol at `address`.
+    pub fn fill(&mut self, address: u64, bytes: Vec<u8>) {
+        Arc::make_mut(&mut self.image).insert(address, bytes);
     }
 
     fn reserve(&mut self, size: u64, align: u64) -> u64 {
@@ -120,60 +127,22 @@ impl SymbolLayout {
         (info.boolean("isEntryFunction") == Some(true)).then(|| fixed_size.next_multiple_of(align))
     }
 
-    /// The address of `@global`, `%stack.0.name` or `%fixed-stack.1`, in its own address space.
-    pub fn address(&self, operand: &str) -> Option<u64> {
-        let symbol = self.symbols.get(operand).map(|&(address, _)| address);
-        symbol.or_else(|| Some(self.stack_object(operand)?.start))
+    /// The address of `@global`, in its own address space.
+    pub fn address(&self, symbol: &str) -> Option<u64> {
+        self.linked(&plain(symbol)).map(|(address, _)| address)
     }
 
-    /// Where the global offset table has the address of `symbol`.
+    /// Where the global offset table has the address of `@global`.
     pub fn table_entry(&self, symbol: &str) -> Option<u64> {
-        self.symbols.get(symbol).map(|&(_, entry)| entry)
+        self.linked(&plain(symbol)).map(|(_, entry)| entry)
     }
 
-    pub fn stack_object(&self, operand: &str) -> Option<Range<u64>> {
-        self.stack.get(without_object_name(operand)).cloned()
+    /// Both of those, by the plain name.
+    pub fn linked(&self, name: &str) -> Option<(u64, u64)> {
+        self.symbols.get(name).copied()
     }
-
-    pub fn is_in_frame(place: Place) -> bool {
-        matches!(place.region, Region::Item(_)) && Self::FRAME.contains(&place.address)
-    }
-
-    /// Gives the globals their initial values.
-    pub fn initialize(&self, memory: &mut Memory) {
-        for (address, bytes) in &self.contents {
-            memory.preset(Place::global(*address), bytes);
-        }
-    }
-}
-
-/// The `@name` in an operand such as `target-flags(amdgpu-rel32-lo) @name + 4`.
-fn symbol(operand: &str) -> Option<&str> {
-    let rest = &operand[find_outside(operand, |_, byte| byte == b'@')?..];
-    Some(&rest[..find_outside(rest, |_, byte| byte == b' ').unwrap_or(rest.len())])
 }
 
 fn alignment(variable: &IrVariable<'_>) -> u64 {
     variable.stated_align().or(variable.ty.as_ref().map(|ty| ty.align())).unwrap_or(1).clamp(1, 1 << 32)
-}
-
-/// The objects follow each other as llc will place them. Once it has, it may reach one from the address of another.
-fn stack_objects(source: Source<'_, '_>) -> BTreeMap<String, Range<u64>> {
-    let (mut objects, mut end) = (BTreeMap::new(), SymbolLayout::FRAME.start);
-    for (key, prefix) in [("fixedStack", "%fixed-stack"), ("stack", "%stack")] {
-        for object in source.fields.records(key) {
-            let size = object.number("size").unwrap_or(0).min(FRAME_END);
-            let start = match (key, object.number("offset"), object.number("local-offset")) {
-                ("fixedStack", Some(offset @ ..ARGUMENT_AREA), _) => STACK_POINTER + offset,
-                ("fixedStack", ..) => continue,
-                (_, _, Some(offset)) => SymbolLayout::FRAME.start + offset.min(FRAME_END),
-                _ => end.next_multiple_of(object.number("alignment").unwrap_or(4).clamp(1, FRAME_END)),
-            };
-            end = end.max(start + size);
-            if let Some(id) = object.number("id").filter(|_| start + size <= FRAME_END) {
-                objects.insert(format!("{prefix}.{id}"), start..start + size);
-            }
-        }
-    }
-    objects
 }

@@ -1,15 +1,16 @@
-//! Decodes a function into steps, with phis and control flow arranged as llc will lower them.
+//! Decodes a function of selected MIR into steps, with phis and control flow arranged as llc will lower them.
 //!
 //! A phi has a second register that its predecessors write. For a vector phi they write the active lanes
 //! before their branches, so lanes that come by different ways each bring their own value.
 
 use rustc_hash::FxHashMap;
 
-use super::encodings;
 use super::formula::{self, Formula};
 use super::moves::{self, Indexed, Move};
-use super::names::{EXEC, RegisterMap, RegisterOrConstant, SCC, VCC};
+use super::names::{EXEC, RegisterMap, RegisterOrConstant, SCC, TEMPORARY, VCC};
 use super::registers::RegisterField;
+use super::steps::{Code, Edge, ModeBits, Step};
+use super::{direct, encodings};
 use crate::arch::amdgpu::launch::SymbolLayout;
 use crate::machine::{Block, Instr, Operand, OperandKind};
 use crate::rules::lang::Tables;
@@ -21,6 +22,13 @@ use crate::verify::semantics::Semantics;
 const IGNORED: &[&str] = &[
     "S_BARRIER_SIGNAL_IMM",
     "SCHED_BARRIER",
+    "SCHED_GROUP_BARRIER",
+    "IGLP_OPT",
+    "S_SLEEP",
+    "S_SETPRIO",
+    "S_NOP",
+    "S_WAITCNT",
+    "S_WAITCNT_soft",
     "ATOMIC_FENCE",
     "WAVE_BARRIER",
     "LIFETIME_START",
@@ -31,105 +39,13 @@ const IGNORED: &[&str] = &[
     "DBG_LABEL",
 ];
 
-/// Some of the four bits of MODE that govern denormals.
-#[derive(Clone, Copy)]
-pub struct DenormalBits {
-    pub skipped: u8,
-    pub count: u8,
-}
-
-impl DenormalBits {
-    const ALL: Self = Self { skipped: 0, count: 4 };
-
-    /// From the operand of `S_GETREG` or `S_SETREG`, which packs a register, a first bit and a length.
-    fn named(operand: &Operand<'_>) -> Option<Self> {
-        const MODE: u16 = 1;
-        let packed: u16 = operand.immediate()?.try_into().ok()?;
-        let (register, first, count) = (packed & 63, (packed >> 6 & 31) as u8, (packed >> 11) as u8 + 1);
-        (register == MODE && first >= 4 && first + count <= 8).then(|| Self { skipped: first - 4, count })
-    }
-
-    pub fn mask(self) -> u8 {
-        ((1 << self.count) - 1) << self.skipped
-    }
-}
-
-pub struct DecodedFunction {
-    /// Each step has its line of the MIR text.
-    pub steps: Vec<(Step, u32)>,
-    /// The first step of each block.
-    pub starts: Vec<usize>,
-    pub names: RegisterMap,
-}
-
-pub enum Step {
-    Compute(Formula),
-    /// In the active lanes.
-    Move(Vec<Move>),
-    MoveAllLanes(Vec<Move>),
-    /// `SI_IF`; the edge is taken if no lane is left.
-    If {
-        saved: RegisterField,
-        condition: RegisterOrConstant,
-        edge: Edge,
-    },
-    /// `SI_END_CF`, and the half of `SI_ELSE` that starts its block.
-    Rejoin {
-        lanes: RegisterOrConstant,
-        before: Option<RegisterField>,
-    },
-    /// The other half: the lanes that were active `before` now wait.
-    Else {
-        saved: RegisterField,
-        before: RegisterField,
-        edge: Edge,
-    },
-    /// `SI_IF_BREAK`.
-    Break {
-        result: RegisterField,
-        condition: RegisterOrConstant,
-        earlier: RegisterOrConstant,
-    },
-    /// `SI_LOOP`; the edge is taken if any lane is left.
-    Loop {
-        finished: RegisterOrConstant,
-        edge: Edge,
-    },
-    /// `test` is a register, and whether the edge is taken when that is zero. Without it the edge is always taken.
-    Branch {
-        test: Option<(RegisterField, bool)>,
-        edge: Edge,
-    },
-    SetDenormals {
-        value: RegisterOrConstant,
-        bits: DenormalBits,
-    },
-    GetDenormals {
-        result: RegisterField,
-        bits: DenormalBits,
-    },
-    Indexed(Indexed),
-    Barrier,
-    Return {
-        words: Vec<(String, RegisterField)>,
-        has_caller: bool,
-    },
-    Unreachable,
-}
-
-pub struct Edge {
-    pub block: usize,
-    /// The moves for the scalar phis of `block`.
-    pub moves: Vec<Move>,
-}
-
 pub fn decode(
     source: Source<'_, '_>,
     layout: SymbolLayout,
     built_in: &Tables,
     tables: &Tables,
     semantics: &Semantics<'_>,
-) -> Result<DecodedFunction, Stop> {
+) -> Result<Code, Stop> {
     let blocks = &source.body.blocks;
     let mut decoder = Decoder {
         built_in,
@@ -138,10 +54,11 @@ pub fn decode(
         positions: blocks.iter().enumerate().map(|(position, block)| (block.number(), position)).collect(),
         arrivals: vec![Vec::new(); blocks.len()],
         departures: vec![Vec::new(); blocks.len()],
-        code: DecodedFunction {
+        code: Code {
+            linked: None,
             steps: Vec::new(),
             starts: Vec::new(),
-            names: RegisterMap::new(source, layout),
+            names: RegisterMap::of_mir(source, layout),
         },
     };
     for (position, block) in blocks.iter().enumerate() {
@@ -152,7 +69,7 @@ pub fn decode(
     for (position, block) in blocks.iter().enumerate() {
         decoder.block(position, block)?;
     }
-    decoder.code.steps.push((Step::Unreachable, source.body.blocks.last().map_or(0, |block| block.line)));
+    decoder.code.steps.push((off_the_end(), source.body.blocks.last().map_or(0, |block| block.line)));
     Ok(decoder.code)
 }
 
@@ -166,7 +83,7 @@ struct Decoder<'d> {
     /// By block: the moves into its phis, and those for the phis of each successor.
     arrivals: Vec<Vec<Move>>,
     departures: Vec<Vec<(usize, Move)>>,
-    code: DecodedFunction,
+    code: Code,
 }
 
 impl Decoder<'_> {
@@ -236,8 +153,8 @@ impl Decoder<'_> {
                 self.push_moves(Step::Move, std::mem::take(&mut departing), instr.line);
             }
             if instr.opcode != "SI_END_CF" {
-                let step = self.step(position, instr, before).map_err(|stop| stop.at_line(instr.line))?;
-                self.code.steps.push((step, instr.line));
+                let steps = self.steps(position, instr, before).map_err(|stop| stop.at_line(instr.line))?;
+                self.code.steps.extend(steps.into_iter().map(|step| (step, instr.line)));
             }
         }
         self.push_moves(Step::Move, departing, block.line);
@@ -245,7 +162,7 @@ impl Decoder<'_> {
         let last = if falls_through {
             Step::Branch { test: None, edge: self.edge(position, position + 1) }
         } else {
-            Step::Unreachable
+            off_the_end()
         };
         self.code.steps.push((last, block.line));
         Ok(())
@@ -274,6 +191,23 @@ impl Decoder<'_> {
             return Err(Stop::illegal(format!("`{operand}` cannot hold a mask of {lanes} lanes")));
         }
         Ok(field.part(0, lanes))
+    }
+
+    fn steps(&mut self, block: usize, instr: &Instr<'_>, before: RegisterField) -> Result<Vec<Step>, Stop> {
+        if let Some((start, end)) = instr.opcode.split_once("_LDS") {
+            // The offset is the third field from the end in a buffer access, and the second in any other.
+            let fields: Vec<_> = instr.explicit_uses().collect();
+            let offset = fields.iter().rev().nth(if start.starts_with("BUFFER") { 2 } else { 1 });
+            let offset = offset.and_then(|field| field.immediate()).ok_or_else(|| unknown(instr))? as u32;
+            let (opcode, mut plain) = ([start, end].concat(), instr.map(|text| *text));
+            plain.opcode = &opcode;
+            let load = self.formula_into(&plain, &[TEMPORARY.part(0, 32)])?;
+            return Ok(vec![Step::Compute(load), Step::IntoLds { offset }]);
+        }
+        match direct::decode(instr, &mut self.code.names, self.tables)? {
+            Some(steps) => Ok(steps),
+            None => Ok(vec![self.step(block, instr, before)?]),
+        }
     }
 
     fn step(&mut self, block: usize, instr: &Instr<'_>, before: RegisterField) -> Result<Step, Stop> {
@@ -305,16 +239,21 @@ impl Decoder<'_> {
                 Step::Loop { edge: edge(label)?, finished: self.mask(finished)? }
             }
             ("S_DENORM_MODE", [], [value, ..]) => {
-                Step::SetDenormals { value: self.code.names.input(value)?, bits: DenormalBits::ALL }
+                Step::SetMode { value: self.code.names.input(value)?, bits: ModeBits::DENORMALS }
             }
-            (opcode, [], [value, bits, ..]) if opcode.starts_with("S_SETREG") => Step::SetDenormals {
+            (opcode, [], [value, bits, ..]) if opcode.starts_with("S_SETREG") => Step::SetMode {
                 value: self.code.names.input(value)?,
-                bits: DenormalBits::named(bits).ok_or_else(|| unknown(instr))?,
+                bits: bits.immediate().and_then(ModeBits::named).ok_or_else(|| unknown(instr))?,
             },
-            (opcode, [result], [bits, ..]) if opcode.starts_with("S_GETREG_B32") => Step::GetDenormals {
+            (opcode, [result], [bits, ..]) if opcode.starts_with("S_GETREG_B32") => Step::GetMode {
                 result: self.code.names.register(result)?,
-                bits: DenormalBits::named(bits).ok_or_else(|| unknown(instr))?,
+                bits: bits.immediate().and_then(ModeBits::named).ok_or_else(|| unknown(instr))?,
             },
+            ("SI_CALL" | "SI_CALL_ISEL" | "ADJCALLSTACKUP" | "SI_TCRETURN" | "INLINEASM", ..) => {
+                return Err(Stop::unsupported(
+                    "calls and inline assembly run only in final code; add --after-llc",
+                ));
+            }
             ("S_BARRIER" | "S_BARRIER_WAIT", [], _) => Step::Barrier,
             ("S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG", [], operands) => {
                 let words = operands.iter().filter_map(Operand::physical).flat_map(Registers::parts);
@@ -336,18 +275,27 @@ impl Decoder<'_> {
     }
 
     fn formula(&mut self, instr: &Instr<'_>) -> Result<Formula, Stop> {
+        let defs = instr.defs().iter().map(|def| self.code.names.register(def));
+        let defs = defs.collect::<Result<Vec<_>, _>>()?;
+        self.formula_into(instr, &defs)
+    }
+
+    fn formula_into(&mut self, instr: &Instr<'_>, defs: &[RegisterField]) -> Result<Formula, Stop> {
         let names = &mut self.code.names;
-        let defs = instr.defs().iter().map(|def| names.register(def)).collect::<Result<Vec<_>, _>>()?;
         for tables in [self.built_in, self.tables] {
             let matches = encodings::matches(tables, instr, names)?;
             if let Some(formula) =
-                matches.iter().find_map(|line| formula::build(tables, self.semantics, line, &defs))
+                matches.iter().find_map(|line| formula::build(tables, self.semantics, line, defs))
             {
                 return Ok(formula);
             }
         }
         Err(unknown(instr))
     }
+}
+
+fn off_the_end() -> Step {
+    Step::Stop(Stop::illegal("it ran off the end of a block"))
 }
 
 fn unknown(instr: &Instr<'_>) -> Stop {

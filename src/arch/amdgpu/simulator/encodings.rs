@@ -51,8 +51,22 @@ pub enum SdwaUnused {
     Preserve(RegisterField),
 }
 
+impl<'t> MatchedInstr<'t> {
+    /// A match with only the operands that earlier lines put in physical registers.
+    pub fn preloaded(tables: &'t Tables, syntax: &Syntax<'t>, names: &mut RegisterMap) -> Option<Self> {
+        let instruction = syntax.instruction;
+        let mut sources = vec![None; instruction.operands.len()];
+        for &(operand, register) in &syntax.preloaded {
+            let form = forms(tables, instruction, operand).next()?;
+            let input = RegisterOrConstant::Register(names.physical(register)?);
+            sources[operand] = Some(SourceOperand { form, input, selection: None });
+        }
+        Some(Self { instruction, sources, clamps: false, placement: None, implies_vcc: false })
+    }
+}
+
 impl SdwaSelect {
-    fn numbered(number: i64) -> Option<Self> {
+    pub fn numbered(number: i64) -> Option<Self> {
         let (skipped, width) = match number {
             0..=3 => (8 * number, 8),
             4 | 5 => (16 * (number - 4), 16),
@@ -91,25 +105,13 @@ struct Line<'l, 'a, 't> {
 }
 
 impl<'t> Line<'_, '_, 't> {
-    /// A match with only the operands that earlier lines put in physical registers.
-    fn preloaded(&mut self, syntax: &Syntax<'t>) -> Option<MatchedInstr<'t>> {
-        let instruction = syntax.instruction;
-        let mut sources = vec![None; instruction.operands.len()];
-        for &(operand, register) in &syntax.preloaded {
-            let form = forms(self.tables, instruction, operand).next()?;
-            let input = RegisterOrConstant::Register(self.names.physical(register)?);
-            sources[operand] = Some(SourceOperand { form, input, selection: None });
-        }
-        Some(MatchedInstr { instruction, sources, clamps: false, placement: None, implies_vcc: false })
-    }
-
     fn input(&mut self, field: &Operand<'_>) -> Option<RegisterOrConstant> {
         self.names.input(field).map_err(|stop| self.failure = Some(stop)).ok()
     }
 
     /// Matches the encoding that `syntax` itself has.
     fn in_full(&mut self, syntax: &Syntax<'t>) -> Option<MatchedInstr<'t>> {
-        let mut found = self.preloaded(syntax)?;
+        let mut found = MatchedInstr::preloaded(self.tables, syntax, self.names)?;
         let (mut fields, mut is_clamp) = (self.fields.iter(), true);
         for expected in syntax.line.explicit_uses() {
             let field = *fields.next()?;
@@ -144,7 +146,8 @@ impl<'t> Line<'_, '_, 't> {
     /// The fields of SDWA are: modifiers and a source, for each; clamp; omod, if the instruction has it;
     /// `dst_sel` and `dst_unused`, unless it is a comparison; and a selection for each source.
     fn in_short(&mut self, syntax: &Syntax<'t>, is_sdwa: bool) -> Option<MatchedInstr<'t>> {
-        let mut found = MatchedInstr { implies_vcc: true, ..self.preloaded(syntax)? };
+        let mut found =
+            MatchedInstr { implies_vcc: true, ..MatchedInstr::preloaded(self.tables, syntax, self.names)? };
         let (instruction, tables) = (found.instruction, self.tables);
         let number = |field: &&Operand<'_>| field.immediate();
         let (mut fields, mut selected, mut literals) = (self.fields.iter(), Vec::new(), Vec::new());

@@ -2,18 +2,34 @@
 
 use smallvec::SmallVec;
 
-use super::formula::{Formula, FormulaAccess, Lanes, Node};
+use super::access::LaneAccess;
+use super::formula::{Formula, Lanes, Node};
 use super::names::SCC;
 use super::wave::SimulatedWave;
-use crate::arch::amdgpu::launch::{FLAT, PRIVATE, place_of};
 use crate::rules::lang::Encoding;
-use crate::rules::term::{MAX_ARITY, Op, Width, mask, sign_extend};
-use crate::verify::execute::{Memory, Place, Stop, each_lane};
+use crate::rules::term::{MAX_ARITY, Op, Width};
+use crate::verify::execute::{Memory, Stop, each_lane};
 use crate::verify::semantics::SizedBits;
 
 impl SimulatedWave<'_, '_> {
-    pub(super) fn evaluate(&mut self, formula: &Formula, memory: &mut Memory) -> Result<(), Stop> {
-        let exec = self.exec();
+    /// Runs `formulas` with the lanes of `exec` active. No register changes until all have read their operands.
+    pub(super) fn evaluate(
+        &mut self,
+        formulas: &[Formula],
+        exec: u64,
+        memory: &mut Memory,
+    ) -> Result<(), Stop> {
+        formulas.iter().try_for_each(|formula| self.compute(formula, exec, memory))?;
+        for (field, lane, value) in self.writes.drain(..) {
+            self.registers.write(field, lane, value);
+        }
+        if formulas.iter().any(|formula| formula.clobbers_scc) {
+            self.clobber_scc();
+        }
+        Ok(())
+    }
+
+    fn compute(&mut self, formula: &Formula, exec: u64, memory: &mut Memory) -> Result<(), Stop> {
         let lanes = match formula.lanes {
             Lanes::First => 1 << (exec.trailing_zeros() % 64),
             Lanes::Active => exec,
@@ -36,7 +52,7 @@ impl SimulatedWave<'_, '_> {
             for (&(field, node, encoding), bits) in formula.outputs.iter().zip(&mut masks) {
                 match encoding {
                     Encoding::LaneBit | Encoding::ActiveLaneBit => *bits |= (values[node].0 as u64) << lane,
-                    _ => self.registers.write(field, lane, values[node].0),
+                    _ => self.writes.push((field, lane, values[node].0)),
                 }
             }
         }
@@ -46,10 +62,7 @@ impl SimulatedWave<'_, '_> {
                 Encoding::ActiveLaneBit => 0,
                 _ => continue,
             };
-            self.registers.write(field, 0, (bits | inactive).into());
-        }
-        if formula.clobbers_scc {
-            self.clobber_scc();
+            self.writes.push((field, 0, (bits | inactive).into()));
         }
         self.values = values;
         Ok(())
@@ -105,8 +118,8 @@ impl SimulatedWave<'_, '_> {
                 Node::Apply(..) if !has_changed => continue,
                 Node::Apply(op, nodes) => self.apply(*op, *width, &gather(nodes)[..nodes.len()])?,
                 Node::Memory(op, nodes, access) => {
-                    let place = self.place(access, values, lane, formula.lanes == Lanes::First, memory)?;
-                    self.access(*op, *width, &gather(nodes)[..nodes.len()], (place, access.bytes), memory)?
+                    let lane = LaneAccess { access, values, lane, is_scalar: formula.lanes == Lanes::First };
+                    self.access(*op, *width, &gather(nodes)[..nodes.len()], lane, memory)?
                 }
             };
             has_changed |= std::mem::replace(&mut values[index].0, value) != value;
@@ -114,83 +127,31 @@ impl SimulatedWave<'_, '_> {
         Ok(())
     }
 
-    fn apply(&self, op: Op, width: Width, arguments: &[SizedBits]) -> Result<u128, Stop> {
+    pub(super) fn apply(&self, op: Op, width: Width, arguments: &[SizedBits]) -> Result<u128, Stop> {
+        if self.mode & 0xf != 0 && self.semantics.unspecified_nan_width(op, width).is_some() {
+            return self.round_directed(op, width, arguments);
+        }
         let value = self.semantics.evaluate(op, width, arguments, self.modes);
         value.ok_or_else(|| Stop::unsupported("an operator in this instruction's meaning has no value here"))
     }
 
-    fn place(
-        &self,
-        access: &FormulaAccess,
-        values: &[SizedBits],
-        lane: usize,
-        is_scalar: bool,
-        memory: &Memory,
-    ) -> Result<Place, Stop> {
-        let (address, base) = (values[access.address].0 as u64, values[access.base].0 as u64);
-        let place = match access.space {
-            // The hardware picks the aperture from the base, before it adds the offset.
-            FLAT => place_of(&self.start, FLAT, base, lane).offset(address.wrapping_sub(base)),
-            PRIVATE if (base as i32) < 0 && address as i32 >= 0 => {
-                return Err(Stop::illegal(format!(
-                    "a scratch access adds an offset to the negative base {base:#x}"
-                )));
-            }
-            space => place_of(&self.start, space, address, lane).offset(access.skipped),
+    /// llc changes the rounding mode only around a conversion to a narrower float, and only that is modelled.
+    fn round_directed(&self, op: Op, width: Width, arguments: &[SizedBits]) -> Result<u128, Stop> {
+        // LLVM's numbers for the modes, by the hardware's.
+        const WAYS: [u128; 4] = [1, 2, 3, 0];
+        let field = self.mode >> if width == 32 && op != Op::FPTRUNC { 0 } else { 2 } & 3;
+        let value = match self.simulator.tables.operators.named("fptrunc.round") {
+            _ if field == 0 => self.semantics.evaluate(op, width, arguments, self.modes),
+            Some(rounding) if op == Op::FPTRUNC => self.semantics.evaluate(
+                rounding,
+                width,
+                &[arguments[0], (WAYS[usize::from(field)], 32)],
+                self.modes,
+            ),
+            _ => None,
         };
-        if is_scalar && !address.is_multiple_of(access.bytes.min(4).into()) {
-            return Err(Stop::illegal(format!("a scalar load has the unaligned address {address:#x}")));
-        }
-        if is_scalar && (0..access.bytes).any(|byte| memory.cell(place.offset(byte.into())).is_written) {
-            return Err(Stop::illegal(format!("a scalar load reads {place}, which the program has written")));
-        }
-        Ok(place)
+        value.ok_or_else(|| {
+            Stop::unsupported("the simulator has no arithmetic that does not round to nearest")
+        })
     }
-
-    fn access(
-        &self,
-        op: Op,
-        width: Width,
-        data: &[SizedBits],
-        (place, bytes): (Place, u32),
-        memory: &mut Memory,
-    ) -> Result<u128, Stop> {
-        if let (Op::STORE, &[(bits, _)]) = (op, data) {
-            memory.store(place, bytes, bits);
-            return Ok(0);
-        }
-        let old = memory.load(place, bytes);
-        let new = match (op, data) {
-            (Op::LOAD, _) => return Ok(old),
-            (Op::SLOAD, _) => return Ok(sign_extend(old, 8 * bytes as Width) as u128 & mask(width)),
-            (Op::ATOMIC_XCHG, &[(new, _)]) => Some(new),
-            (Op::ATOMIC_INC, &[(limit, _)]) => Some(if old >= limit { 0 } else { old + 1 }),
-            (Op::ATOMIC_DEC, &[(limit, _)]) => Some(if old == 0 || old > limit { limit } else { old - 1 }),
-            (Op::ATOMIC_CMPXCHG, &[(expected, _), (new, _)]) => (old == expected).then_some(new),
-            // `amdgcn.cmpswap`, the one operator whose data is twice as wide as its result.
-            (_, &[(pair, bits)]) if bits == 2 * width => (old == pair >> width).then_some(pair),
-            _ => match (arithmetic_of(op), data) {
-                (Some(op), &[operand]) => Some(self.apply(op, width, &[(old, width), operand])?),
-                _ => return Err(Stop::unsupported("the simulator has no model of this memory operator")),
-            },
-        };
-        new.into_iter().for_each(|new| memory.store(place, bytes, new));
-        Ok(old)
-    }
-}
-
-fn arithmetic_of(atomic: Op) -> Option<Op> {
-    Some(match atomic {
-        Op::ATOMIC_ADD => Op::ADD,
-        Op::ATOMIC_SUB => Op::SUB,
-        Op::ATOMIC_AND => Op::AND,
-        Op::ATOMIC_OR => Op::OR,
-        Op::ATOMIC_XOR => Op::XOR,
-        Op::ATOMIC_SMIN => Op::SMIN,
-        Op::ATOMIC_SMAX => Op::SMAX,
-        Op::ATOMIC_UMIN => Op::UMIN,
-        Op::ATOMIC_UMAX => Op::UMAX,
-        Op::ATOMIC_FADD => Op::FADD,
-        _ => return None,
-    })
 }

@@ -1,9 +1,15 @@
 //! The wave simulator for AMDGPU.
 //!
-//! A function is decoded once. Each line is matched against the `mir` clauses of the instructions,
-//! and the meanings of its results become a formula over registers.
+//! Selected MIR (`blocks`) and final assembly (`assembled`) are decoded once, into the same steps. Each line is matched
+//! against the `mir` clauses of the instructions, and the meanings of its results become a formula over registers.
 
+mod access;
+mod across;
+mod assembled;
 mod blocks;
+mod calls;
+mod counters;
+mod direct;
 mod encodings;
 mod evaluate;
 mod formula;
@@ -12,12 +18,15 @@ mod known_answers;
 mod moves;
 mod names;
 mod registers;
+mod steps;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod wave;
 
 use std::cell::RefCell;
+
+pub use assembled::Entry;
 
 use crate::arch::amdgpu::launch::SymbolLayout;
 use crate::error::Error;
@@ -32,7 +41,7 @@ const VARIANT: &str = "simulation";
 
 /// A selected function, decoded.
 pub struct Simulator<'t> {
-    code: blocks::DecodedFunction,
+    code: steps::Code,
     semantics: Semantics<'t>,
     modes: Modes,
     tables: &'t Tables,
@@ -43,7 +52,7 @@ pub struct Simulator<'t> {
 impl<'t> Simulator<'t> {
     #[cfg(test)]
     pub fn new(source: Source<'_, '_>, tables: &'t Tables) -> Result<Self, Stop> {
-        Self::with_layout(source, tables, SymbolLayout::new(source))
+        Self::with_layout(source, tables, SymbolLayout::default())
     }
 
     /// `tables` are those that the selector has for this function.
@@ -59,6 +68,23 @@ impl<'t> Simulator<'t> {
         let semantics = Semantics::new(tables);
         let code = blocks::decode(source, layout, &built_in, tables, &semantics)?;
         Ok(Self { code, semantics, modes, tables, float_results: RefCell::default() })
+    }
+
+    /// Decodes the function at `entry` and all that it reaches. Their symbols are added to `layout`.
+    pub fn of_assembly(
+        entry: &Entry<'_, '_>,
+        tables: &'t Tables,
+        modes: Modes,
+        layout: SymbolLayout,
+    ) -> Result<Self, Stop> {
+        let built_in = tables.built_in_with(VARIANT).map_err(|error| Stop::unsupported(error.to_string()))?;
+        let semantics = Semantics::new(tables);
+        let code = assembled::decode(entry, layout, [&built_in, tables], &semantics)?;
+        Ok(Self { code, semantics, modes, tables, float_results: RefCell::default() })
+    }
+
+    pub fn layout(&self) -> &SymbolLayout {
+        &self.code.names.layout
     }
 }
 

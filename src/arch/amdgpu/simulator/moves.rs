@@ -22,6 +22,15 @@ pub struct Indexed {
     pub new: Option<RegisterOrConstant>,
 }
 
+/// A move in final code, of which M0 is added to the number of one register or both.
+#[derive(Clone, Copy, Debug)]
+pub struct Relative {
+    pub to: RegisterField,
+    pub from: RegisterOrConstant,
+    pub indexes_source: bool,
+    pub indexes_result: bool,
+}
+
 impl Indexed {
     /// `None` for any other opcode.
     pub fn decode(instr: &Instr<'_>, names: &mut RegisterMap) -> Result<Option<Self>, Stop> {

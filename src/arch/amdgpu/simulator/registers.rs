@@ -24,15 +24,25 @@ impl RegisterField {
     pub fn part(self, skipped: Width, width: Width) -> Self {
         Self { bit: self.bit + u32::from(skipped), width, ..self }
     }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        let end = |field: Self| field.bit + u32::from(field.width);
+        self.is_vector == other.is_vector && self.bit < end(other) && other.bit < end(self)
+    }
 }
 
 /// Registers that start full of garbage.
+#[derive(Clone)]
 pub struct RegisterFiles {
     scalar: Vec<u32>,
     /// A word of every lane, then the next word.
     vector: Vec<u32>,
     lanes: usize,
     garbage: fastrand::Rng,
+    /// The line of the instruction that runs.
+    pub line: u32,
+    /// For each word of the scalar file and of the vector file, the line that last wrote it.
+    writers: [Vec<u32>; 2],
 }
 
 impl RegisterFiles {
@@ -44,11 +54,17 @@ impl RegisterFiles {
             vector: fill(vector_words as usize * lanes),
             lanes,
             garbage,
+            line: 0,
+            writers: [scalar_words, vector_words].map(|words| vec![0; words as usize]),
         }
     }
 
     pub fn garbage(&mut self, width: Width) -> u128 {
         self.garbage.u128(..) & mask(width)
+    }
+
+    pub fn last_writer(&self, field: RegisterField) -> u32 {
+        self.writers[usize::from(field.is_vector)][field.bit as usize / 32]
     }
 
     /// The index of the field's first word, and the distance to the next.
@@ -72,6 +88,8 @@ impl RegisterFiles {
     pub fn write(&mut self, field: RegisterField, lane: usize, value: u128) {
         let (first, stride) = self.locate(field, lane);
         let file = if field.is_vector { &mut self.vector } else { &mut self.scalar };
+        let writers = &mut self.writers[usize::from(field.is_vector)][field.bit as usize / 32..];
+        writers[..field.width.div_ceil(32).into()].fill(self.line);
         if field.width <= 32 {
             let (shift, word) = (field.bit % 32, &mut file[first]);
             let written = u32::MAX >> (32 - field.width) << shift;

@@ -91,6 +91,7 @@ impl Signature {
             exec: 1,
             group: 0,
             first_item: 0,
+            group_items: 0..1,
             registers,
             group_id: [0; 3],
             item_ids,

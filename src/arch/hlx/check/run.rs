@@ -29,7 +29,7 @@ pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
     let mut call = Call::new(input, Memory::new(0, Fill::Zero), fuel).map_err(input_stopped)?;
     // The name, the address and the length of each.
     let mut buffers: Vec<(&str, u64, u64)> = Vec::new();
-    for (argument, text) in signature.arguments.iter().zip(run.values_of(names())?) {
+    for (argument, text) in signature.arguments.iter().zip(run.options.values_of(&run.input.name, names())?) {
         let bytes = match (text.strip_prefix('@'), buffers.iter().find(|buffer| buffer.0 == text)) {
             (Some(path), _) if argument.is_pointer() => {
                 let contents = read_buffer(path)?;

@@ -64,6 +64,17 @@ pub struct FormulaAccess {
     pub base: NodeId,
     /// Bytes from the address to this part of a wide load.
     pub skipped: u64,
+    /// With this, `address` is the offset into a buffer.
+    pub buffer: Option<BufferNodes>,
+    /// The operator that an atomic applies to the old value and its data.
+    pub update: Option<Op>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BufferNodes {
+    pub resource: NodeId,
+    pub index: Option<NodeId>,
+    pub scalar_offset: NodeId,
 }
 
 /// `None` if the line does not fit the instruction after all.
@@ -74,7 +85,7 @@ pub fn build(
     defs: &[RegisterField],
 ) -> Option<Formula> {
     let operands = vec![None; line.sources.len()];
-    let mut builder = FormulaBuilder { tables, line, operands, formula: Formula::default() };
+    let mut builder = FormulaBuilder { tables, line, operands, formula: Formula::default(), buffer: None };
     let mut defs = defs.iter().copied();
     for (index, result) in line.instruction.results.iter().enumerate() {
         let location = &tables[result.location];
@@ -107,6 +118,8 @@ struct FormulaBuilder<'b, 't> {
     /// The node of each operand that was read.
     operands: Vec<Option<NodeId>>,
     formula: Formula,
+    /// What the address of the next access is relative to.
+    buffer: Option<BufferNodes>,
 }
 
 #[derive(Clone, Copy)]
@@ -184,6 +197,14 @@ impl FormulaBuilder<'_, '_> {
         match (op, operator.name.as_str(), &arguments[..]) {
             (Op::UNDEF, ..) => Some(self.push(Node::Garbage, width)),
             (Op::SEQ | Op::DISCARD, _, &[.., last]) | (_, "amdgcn.readfirstlane", &[last]) => Some(last),
+            (_, "amdgcn.raw-buffer", &[resource, offset, scalar_offset]) => {
+                self.buffer = Some(BufferNodes { resource, index: None, scalar_offset });
+                Some(offset)
+            }
+            (_, "amdgcn.indexed-buffer", &[resource, index, offset, scalar_offset]) => {
+                self.buffer = Some(BufferNodes { resource, index: Some(index), scalar_offset });
+                Some(offset)
+            }
             (_, "amdgcn.readlane", &[value, lane]) => match self.formula.nodes[value].0 {
                 Node::Read(field) => Some(self.push(Node::ReadLane(field, lane), width)),
                 _ => None,
@@ -236,12 +257,12 @@ impl FormulaBuilder<'_, '_> {
             *offset = sign_extend(*offset & mask(32), 32) as u128 & mask(*width);
             base = first.into();
         }
-        Some(
-            self.push(
-                Node::Memory(op, nodes, FormulaAccess { space, bytes, address, base, skipped: 0 }),
-                width,
-            ),
-        )
+        // An atomic is named after its arithmetic, as `atomic.add` and `atomic.packed.fadd` are.
+        let operators = &self.tables.operators;
+        let update = operators[op].name.strip_prefix("atomic.").and_then(|name| operators.named(name));
+        let access =
+            FormulaAccess { space, bytes, address, base, skipped: 0, buffer: self.buffer.take(), update };
+        Some(self.push(Node::Memory(op, nodes, access), width))
     }
 }
 

@@ -1,8 +1,13 @@
 //! AMDGPU's part of the interpreter: physical registers, intrinsics, address spaces and stack objects.
 
+mod buffers;
+mod lanes;
+
+use std::ops::Range;
+
 use super::launch::{
-    CONSTANT, Convention, FLAT, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE, SymbolLayout,
-    exists, place_of,
+    CONSTANT, Convention, FLAT, Frame, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE,
+    STACK_POINTER, SymbolLayout, exists, place_of,
 };
 use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::term::Op;
@@ -11,6 +16,24 @@ use crate::verify::execute::{Place, Registers, Stop, WaveStart};
 use crate::verify::interpret::{
     Decoded, Decoder, Dialect, LaneOp, MemoryAccess, Step, TempId, malformed, operand,
 };
+
+/// These change only how long the code takes, or which wave goes first.
+const HINTS: [&str; 14] = [
+    "s.barrier.signal",
+    "sched.barrier",
+    "sched.group.barrier",
+    "iglp.opt",
+    "s.sleep",
+    "s.sleep.var",
+    "s.setprio",
+    "s.nop",
+    "s.incperflevel",
+    "s.decperflevel",
+    "s.prefetch.data",
+    "s.dcache.inv",
+    "buffer.wbinvl1",
+    "buffer.wbinvl1.vol",
+];
 
 /// The intrinsics that read what the launch sets up, and their keys in `argumentInfo`.
 const LAUNCH_VALUES: [(&str, &str); 11] = [
@@ -31,32 +54,60 @@ const LAUNCH_VALUES: [(&str, &str); 11] = [
 const MAX_POINTER_CHAIN: usize = 16;
 
 pub struct AmdgpuDialect<'c> {
+    /// That of the function which is launched.
     convention: &'c Convention,
     layout: &'c SymbolLayout,
-    /// Whether llc may give two stack objects one slot: there are several, and they have lifetime markers.
-    may_share_slots: bool,
+    frame: Frame,
+    /// Whether the stack objects may lie elsewhere in the code that is checked.
+    may_move_objects: bool,
 }
 
 impl<'c> AmdgpuDialect<'c> {
-    pub fn new(source: Source<'_, '_>, convention: &'c Convention, layout: &'c SymbolLayout) -> Self {
+    /// `is_for_final_code` says that the code to be checked has a frame of its own making.
+    pub fn new(
+        source: Source<'_, '_>,
+        convention: &'c Convention,
+        layout: &'c SymbolLayout,
+        is_for_final_code: bool,
+    ) -> Self {
+        // llc may give two objects one slot if they have lifetime markers.
         let may_share_slots = source.fields.records("stack").count() > 1
             && source.body.instrs().any(|instr| instr.opcode == "LIFETIME_START");
-        Self { convention, layout, may_share_slots }
+        Self {
+            convention,
+            layout,
+            frame: Frame::of(source),
+            may_move_objects: is_for_final_code || may_share_slots,
+        }
     }
 }
 
 impl Dialect for AmdgpuDialect<'_> {
     fn decode(&self, decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
+        let symbol = || operand(instr, 0)?.symbol().map_err(|_| malformed(instr));
+        let unknown = |name| Stop::unsupported(format!("{name} has no known address or contents"));
         match instr.opcode {
             "LIFETIME_START" | "LIFETIME_END" => {
-                let object = self.layout.stack_object(operand(instr, 0)?.symbol().unwrap_or(""));
-                decoder.temps.push(Step::Forget(object.ok_or_else(|| malformed(instr))?));
+                decoder
+                    .temps
+                    .push(Step::Forget(self.frame.object(symbol()?).ok_or_else(|| malformed(instr))?));
             }
-            "G_GLOBAL_VALUE" | "G_FRAME_INDEX" => {
-                let name = operand(instr, 0)?.symbol().map_err(|_| malformed(instr))?;
-                let unknown = || Stop::unsupported(format!("{name} has no known address or contents"));
-                decoder.define_number(instr, self.layout.address(name).ok_or_else(unknown)?.into())?;
+            "G_GLOBAL_VALUE" => {
+                let name = symbol()?;
+                decoder
+                    .define_number(instr, self.layout.address(name).ok_or_else(|| unknown(name))?.into())?;
             }
+            "G_FRAME_INDEX" => {
+                let name = symbol()?;
+                define_in_frame(decoder, instr, self.frame.object(name).ok_or_else(|| unknown(name))?.start)?;
+            }
+            "G_AMDGPU_WAVE_ADDRESS" => define_in_frame(decoder, instr, STACK_POINTER + self.frame.size())?,
+            "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" => {}
+            opcode if opcode == "G_SI_CALL" || opcode.starts_with("SI_TCRETURN") => {
+                let callee = decoder.scalar(instr, 0)?;
+                decoder.temps.push(Step::Call { callee, is_tail: opcode != "G_SI_CALL" });
+            }
+            "INLINEASM" => empty_assembly(decoder, instr)?,
             _ => return decode_operation(decoder, instr),
         }
         Ok(true)
@@ -64,6 +115,7 @@ impl Dialect for AmdgpuDialect<'_> {
 
     fn is_return(&self, instr: &Instr<'_>) -> bool {
         matches!(instr.opcode, "S_ENDPGM" | "SI_RETURN" | "SI_RETURN_TO_EPILOG")
+            || instr.opcode.starts_with("SI_TCRETURN")
     }
 
     fn generic_operator(&self, intrinsic: &str) -> Option<Op> {
@@ -84,22 +136,37 @@ impl Dialect for AmdgpuDialect<'_> {
         Ok(())
     }
 
-    /// Where objects share slots, an access beyond its object hits different data in the input and the selected code.
+    /// Where objects move, an access beyond its object hits different data in the input and the selected code.
     fn stack_bounds(&self, decoder: &Decoder<'_, '_>, pointer: &Operand<'_>) -> Option<(u64, u64)> {
-        let mut register = pointer.register().filter(|_| self.may_share_slots)?;
+        let mut register = pointer.register().filter(|_| self.may_move_objects)?;
         for _ in 0..MAX_POINTER_CHAIN {
             let instr = decoder.definitions[register as usize]?;
             let first = instr.uses().first()?;
             match instr.opcode {
                 "G_FRAME_INDEX" => {
-                    let object = self.layout.stack_object(first.symbol().ok()?)?;
+                    let object = self.frame.object(first.symbol().ok()?)?;
                     return Some((object.start, object.end));
                 }
                 "G_PTR_ADD" | "G_ADDRSPACE_CAST" | "G_PTRTOINT" | "COPY" => register = first.register()?,
+                _ if instr.name() == "llvm.amdgcn.addrspacecast.nonnull" => {
+                    register = instr.uses().get(1)?.register()?
+                }
                 _ => return None,
             }
         }
         None
+    }
+
+    fn stack_objects(&self) -> Vec<Range<u64>> {
+        self.frame.own_objects().collect()
+    }
+
+    fn frame_size(&self) -> u64 {
+        self.frame.size()
+    }
+
+    fn owns_group_memory(&self) -> bool {
+        self.convention.is_kernel
     }
 
     fn apertures(&self) -> &'static [u64] {
@@ -111,12 +178,35 @@ impl Dialect for AmdgpuDialect<'_> {
     }
 
     fn starts_undefined(&self, place: Place) -> bool {
-        SymbolLayout::is_in_frame(place)
+        Frame::holds(place)
     }
 
     fn launch_value(&self, start: &WaveStart, key: &str, lane: usize) -> Option<u64> {
         self.convention.value(key, start.group_id, start.item_ids[lane])
     }
+}
+
+fn define_in_frame(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, address: u64) -> Decoded {
+    let (shift, address) = (decoder.temps.fresh(32), decoder.temps.number(32, address.into()));
+    decoder.temps.push(Step::FrameShift(shift));
+    let shifted = decoder.temps.apply(Op::ADD, 32, &[address, shift]);
+    decoder.define(instr, 0, &[shifted])
+}
+
+/// Assembly with no instruction leaves each input in the output that is tied to it.
+fn empty_assembly(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded {
+    let text = operand(instr, 0)?.to_string();
+    let is_blank =
+        |line: &str| line.split(';').next().is_some_and(|code| code.replace("\\09", "").trim().is_empty());
+    if !text.trim_start_matches('&').trim_matches('"').split("\\0A").all(is_blank) {
+        return Err(Stop::unsupported("the interpreter has no inline assembly, unless it is empty"));
+    }
+    for input in instr.uses() {
+        if let Some(output) = input.tied_to {
+            decoder.alias(operand(instr, output.into())?, input)?;
+        }
+    }
+    Ok(())
 }
 
 fn aperture_base(space: u8) -> u128 {
@@ -127,7 +217,8 @@ fn aperture_base(space: u8) -> u128 {
 fn decode_operation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
     let result = match instr.name().strip_prefix("llvm.amdgcn.") {
         None if instr.opcode == "COPY" => return copy(decoder, instr),
-        None if instr.opcode == "G_ADDRSPACE_CAST" => cast(decoder, instr)?,
+        None if instr.opcode == "G_ADDRSPACE_CAST" => cast(decoder, instr, 0)?,
+        None if instr.opcode == "G_READ_REGISTER" => active_mask(decoder, instr)?,
         None => match instr.name().strip_prefix("llvm.r600.read.") {
             Some(name) => launch_size(decoder, instr, name)?,
             None => return Ok(false),
@@ -136,7 +227,13 @@ fn decode_operation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded
             decoder.temps.push(Step::Unreachable);
             return Ok(true);
         }
-        Some("s.barrier.signal" | "sched.barrier") => return Ok(true),
+        Some("addrspacecast.nonnull") => cast(decoder, instr, 1)?,
+        Some(name) if HINTS.contains(&name) => return Ok(true),
+        // A wait orders the lanes of a wave, as a fence does.
+        Some(name) if name.starts_with("s.wait") => {
+            decoder.temps.push(Step::Fence);
+            return Ok(true);
+        }
         Some(name @ ("s.barrier" | "s.barrier.wait" | "wave.barrier")) => {
             decoder.temps.push(if name == "wave.barrier" { Step::Fence } else { Step::Barrier });
             return Ok(true);
@@ -148,7 +245,7 @@ fn decode_operation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded
         }
         Some(name) => match intrinsic(decoder, instr, name)? {
             Some(result) => result,
-            None => return Ok(false),
+            None => return buffers::decode(decoder, instr, name),
         },
     };
     decoder.define(instr, 0, &result).map(|()| true)
@@ -170,38 +267,12 @@ fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> De
                 aperture_base(if name == "is.shared" { LOCAL } else { PRIVATE }) >> 32,
             )
         }
+        "lds.kernel.id" => {
+            let result = decoder.temps.fresh(32);
+            decoder.temps.push(Step::ReadRegister { result, name: "sgpr15".into(), is_scalar: true });
+            result
+        }
         "wavefrontsize" => decoder.temps.number(width, decoder.temps.tables.layout.lanes.into()),
-        "inverse.ballot" => {
-            let (mask, own) = (decoder.scalar(instr, 1)?, decoder.cross_lane(LaneOp::Number, 32, &[]));
-            let mask = decoder.cross_lane(LaneOp::First, decoder.temps.width(mask), &[mask, mask]);
-            let shifted = decoder.temps.apply(Op::LSHR, decoder.temps.width(mask), &[mask, own]);
-            decoder.temps.extract(shifted, 0, 1)
-        }
-        "ballot" => decoder.cross_lane(LaneOp::Ballot, width, &[decoder.scalar(instr, 1)?]),
-        "if.break" => {
-            let leaving = decoder.cross_lane(LaneOp::Ballot, width, &[decoder.scalar(instr, 1)?]);
-            decoder.temps.apply(Op::OR, width, &[leaving, decoder.scalar(instr, 2)?])
-        }
-        "readfirstlane" | "readlane" => {
-            let op = if name == "readlane" { LaneOp::Read } else { LaneOp::First };
-            let elements = decoder.elements(instr, 1)?;
-            let read = |element: TempId| {
-                let lane = if name == "readlane" { decoder.scalar(instr, 2)? } else { element };
-                Ok(decoder.cross_lane(op, width, &[element, lane]))
-            };
-            return elements.into_iter().map(read).collect::<Decoded<_>>().map(Some);
-        }
-        "writelane" => return write_lane(decoder, instr).map(Some),
-        "mbcnt.lo" | "mbcnt.hi" => {
-            let (own, all) =
-                (decoder.cross_lane(LaneOp::Number, 32, &[]), decoder.temps.number(64, u128::MAX));
-            let from_own = decoder.temps.apply(Op::SHL, 64, &[all, own]);
-            let below = decoder.temps.apply(Op::XOR, 64, &[from_own, all]);
-            let half = decoder.temps.extract(below, if name == "mbcnt.lo" { 0 } else { 32 }, 32);
-            let counted = decoder.temps.apply(Op::AND, 32, &[half, decoder.scalar(instr, 1)?]);
-            let count = decoder.temps.apply(Op::CTPOP, 32, &[counted]);
-            decoder.temps.apply(Op::ADD, 32, &[count, decoder.scalar(instr, 2)?])
-        }
         "mul.u24" | "mul.i24" => {
             let extension = if name == "mul.u24" { Op::ZEXT } else { Op::SEXT };
             let factors = [decoder.scalar(instr, 1)?, decoder.scalar(instr, 2)?].map(|factor| {
@@ -210,9 +281,21 @@ fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> De
             });
             decoder.temps.apply(Op::MUL, width, &factors)
         }
-        _ => return Ok(None),
+        _ => return lanes::decode(decoder, instr, name, width),
     };
     Ok(Some(vec![result]))
+}
+
+/// `llvm.read_register` of EXEC, or of a half of it.
+fn active_mask(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<TempId>> {
+    let skipped = match decoder.source.module.metadata_string(operand(instr, 0)?.literal()) {
+        Some("exec" | "exec_lo") => 0,
+        Some("exec_hi") => 32,
+        _ => return Err(Stop::unsupported("the interpreter reads no register by name but EXEC")),
+    };
+    let (all, width) = (decoder.temps.number(1, 1), decoder.shape(instr, 0)?.1);
+    let mask = decoder.cross_lane(LaneOp::Ballot, 64, &[all]);
+    Ok(vec![decoder.temps.extract(mask, skipped, width)])
 }
 
 /// Without a runtime, the sizes of the launch come before the kernel's arguments.
@@ -223,33 +306,10 @@ fn launch_size(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> 
         return Err(Stop::unsupported(format!("the interpreter has no {}", instr.name())));
     };
     let address = decoder.temps.number(64, u128::from(KERNARG_SEGMENT) + 4 * (3 * row + axis) as u128);
-    let access = MemoryAccess {
-        address,
-        space: CONSTANT,
-        align: 4,
-        is_ordered: false,
-        is_unwritten: true,
-        bounds: None,
-    };
+    let access = MemoryAccess { is_unwritten: true, ..MemoryAccess::plain(address, CONSTANT, 4) };
     let parts = vec![decoder.temps.fresh(32)];
     decoder.temps.push(Step::Load { parts: parts.clone(), access });
     Ok(parts)
-}
-
-/// The value and the lane must be uniform. Where they are not, LLVM reads them from the first active lane.
-fn write_lane(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<TempId>> {
-    let (own, lane) = (decoder.cross_lane(LaneOp::Number, 32, &[]), decoder.scalar(instr, 2)?);
-    let lane = decoder.cross_lane(LaneOp::First, decoder.temps.width(lane), &[lane]);
-    let is_own = decoder.temps.apply(Op::EQ, 1, &[own, lane]);
-    let in_range = decoder.temps.compare(Op::ULT, lane, decoder.temps.tables.layout.lanes.into());
-    let (new, old) = (decoder.elements(instr, 1)?, decoder.elements(instr, 3)?);
-    let write = |(new, old): (TempId, TempId)| {
-        let width = decoder.temps.width(new);
-        let new = decoder.cross_lane(LaneOp::First, width, &[new]);
-        let chosen = decoder.temps.apply(Op::SELECT, width, &[is_own, new, old]);
-        decoder.temps.only_if(in_range, chosen)
-    };
-    Ok(new.into_iter().zip(old).map(write).collect())
 }
 
 /// The first result says which way each lane goes; the second holds the lanes that wait.
@@ -279,6 +339,11 @@ fn copy(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
             decoder.temps.number(64, aperture_base(if name.contains("shared") { LOCAL } else { PRIVATE }));
         return decoder.define(instr, 0, &[base]).map(|()| true);
     }
+    // Only calls take it, and the interpreter's scratch memory needs none.
+    if register == "$private_rsrc_reg" {
+        let resource = decoder.temps.undef(128);
+        return decoder.define(instr, 0, &[resource]).map(|()| true);
+    }
     let names: Vec<String> = Registers::parts(register).map(str::to_owned).collect();
     if !names.iter().all(|name| ["sgpr", "vgpr", "ttmp"].iter().any(|file| name.starts_with(file))) {
         return Err(Stop::unsupported(format!("the interpreter has no register {register}")));
@@ -303,10 +368,10 @@ fn copy(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
 }
 
 /// The null pointer is 0 among flat addresses, and all ones in LDS and scratch memory.
-fn cast(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<TempId>> {
+fn cast(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, position: usize) -> Decoded<Vec<TempId>> {
     let space = |operand| decoder.source.body.type_of(operand).and_then(|ty| ty.address_space());
-    let spaces = (space(operand(instr, 0)?), instr.defs().first().and_then(space));
-    let (width, pointers) = (decoder.shape(instr, 0)?.1, decoder.elements(instr, 0)?);
+    let spaces = (space(operand(instr, position)?), instr.defs().first().and_then(space));
+    let (width, pointers) = (decoder.shape(instr, 0)?.1, decoder.elements(instr, position)?);
     let temps = &mut decoder.temps;
     let cast = |pointer: TempId| {
         let (null, new_null, moved) = match spaces {
