@@ -74,18 +74,31 @@ pub fn translate(
     let generic = llc
         .run(&arguments, prepared.as_ref().map_or(&input.bytes[..], String::as_bytes))
         .map_err(|failure| translation_error(input, &module, &failure))?;
-    Ok(String::from_utf8_lossy(&generic).into_owned())
+    let generic = String::from_utf8_lossy(&generic);
+    Ok(if passes == Passes::Required { with_fpmath_operands(&generic) } else { generic.into_owned() })
 }
 
-/// The translator drops `!fpmath`, and keeps `!pcsections`. So the reference has each bound under that name.
+/// The translator drops `!fpmath` and keeps `!pcsections`, so the bound of a division or a root passes under that name.
 fn with_lasting_fpmath(text: &str, is_printed: bool) -> Option<String> {
     let text = if is_printed { printed_ir(text) } else { text.to_owned() };
-    let starts: Vec<usize> =
-        tokens(&text).filter(|token| token.text == "!fpmath").map(|token| token.start).collect();
-    let ends = starts.iter().copied().chain([text.len()]);
-    let pieces = [0].into_iter().chain(starts.iter().map(|start| start + "!fpmath".len())).zip(ends);
-    (!starts.is_empty())
-        .then(|| pieces.map(|(start, end)| &text[start..end]).collect::<Vec<_>>().join("!pcsections"))
+    let renamed = |line: &str| {
+        let is_bounded =
+            tokens(line).any(|token| token.text == "fdiv" || token.text.starts_with("@llvm.sqrt."));
+        match tokens(line).find(|token| is_bounded && token.text == "!fpmath") {
+            Some(token) => [&line[..token.start], "!pcsections", &line[token.end()..]].concat(),
+            None => line.to_owned(),
+        }
+    };
+    text.contains("!fpmath").then(|| text.split_inclusive('\n').map(renamed).collect())
+}
+
+/// Turns those bounds into a last operand, `fpmath !N`, which the interpreter reads.
+fn with_fpmath_operands(generic: &str) -> String {
+    let renamed = |line: &str| match line.contains("G_FDIV ") || line.contains("G_FSQRT ") {
+        true => line.replace(", pcsections !", ", fpmath !"),
+        false => line.to_owned(),
+    };
+    generic.split_inclusive('\n').map(renamed).collect()
 }
 
 pub fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {

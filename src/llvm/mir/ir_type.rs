@@ -208,12 +208,7 @@ impl IrType {
     }
 
     /// Takes a constant of this type from the front of `text`, and writes it over the zeros in `out`.
-    pub fn read_constant(&self, text: &mut &str, module: &IrModule<'_>, out: &mut [u8]) -> Option<()> {
-        self.read_linked(text, module, &|_| None, out)
-    }
-
-    /// The same for a constant that may hold the addresses of symbols.
-    pub fn read_linked(
+    pub fn read_constant(
         &self,
         text: &mut &str,
         module: &IrModule<'_>,
@@ -244,7 +239,7 @@ impl IrType {
                     *text = first;
                 }
                 Self::parse(text, module)?;
-                member.read_linked(text, module, address, out.get_mut(at as usize..)?)?;
+                member.read_constant(text, module, address, out.get_mut(at as usize..)?)?;
                 eat(text, ",");
             }
             eat(text, close)?;
@@ -261,7 +256,7 @@ mod tests {
         let module = IrModule::parse("%pair = type { i8, i32 }\n%endless = type { %endless }");
         let ty = IrType::parse(&mut text, &module)?;
         let mut out = vec![0; ty.size() as usize];
-        ty.read_constant(&mut text, &module, &mut out).map(|()| out)
+        ty.read_constant(&mut text, &module, &|_| None, &mut out).map(|()| out)
     }
 
     #[test]

@@ -51,6 +51,6 @@ impl<'a> IrVariable<'a> {
     /// The same, where `address` gives that of each symbol.
     pub fn linked_bytes(&self, ty: &IrType, module: &IrModule<'_>, address: Linker<'_>) -> Option<Vec<u8>> {
         let (mut bytes, mut text) = (vec![0; ty.size() as usize], self.rest);
-        ty.read_linked(&mut text, module, address, &mut bytes).map(|()| bytes)
+        ty.read_constant(&mut text, module, address, &mut bytes).map(|()| bytes)
     }
 }

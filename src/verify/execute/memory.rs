@@ -63,6 +63,8 @@ pub enum Fill {
     Noise,
     /// Words that are small counts.
     Counts,
+    /// Words that are small multiples of 16, so that two make an aligned pointer.
+    Sizes,
     /// Words that are floats of everyday size.
     Floats,
     /// Words that are one such float, or two halves, or two bfloats.
@@ -127,6 +129,7 @@ impl Fill {
             (Self::Floats, _) | (Self::Mixed, 2) => {
                 u32::from(high.is_multiple_of(5)) << 31 | (122 + high % 8) << 23 | low >> 9
             }
+            (Self::Sizes, _) => low % 4 * 16,
             (Self::Halves, _) => low & 0x87ff_87ff | 0x3800_3800,
             (Self::Mixed, _) => EDGES[low as usize % EDGES.len()],
         }
@@ -137,6 +140,11 @@ impl Memory {
     pub fn new(seed: u64, fill: Fill) -> Self {
         let (image, pages, in_flight) = Default::default();
         Self { seed, fill, image, pages, overflow: None, in_flight }
+    }
+
+    /// Gives other contents to the pages that nothing has been put in.
+    pub fn refill(&mut self, seed: u64, fill: Fill) {
+        (self.seed, self.fill) = (seed, fill);
     }
 
     /// A copy in which the globals have their initial values.

@@ -138,9 +138,9 @@ impl<'a> Decoder<'_, 'a> {
         results
     }
 
-    /// The reference has its `!fpmath` as `!pcsections`, since only that survives llc's translator.
+    /// Only a reference that the hand-off made has this operand.
     fn allowed_ulps(&self, instr: &Instr<'_>) -> Option<u32> {
-        let node = instr.uses().last()?.literal().strip_prefix("pcsections ")?;
+        let node = instr.uses().last()?.literal().strip_prefix("fpmath ")?;
         let ulps = self.source.module.entity(node)?.trim().strip_prefix("!{")?.strip_suffix('}')?;
         Some(f32::from_bits(float_bits(ulps)? as u32).ceil() as u32)
     }

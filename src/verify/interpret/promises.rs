@@ -54,6 +54,10 @@ impl Promises {
         Self(bits.fold(0, |all, bit| all | 1 << bit))
     }
 
+    pub fn without_infinities(self) -> Self {
+        Self(self.0 | Self::NINF.0)
+    }
+
     pub fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0
     }

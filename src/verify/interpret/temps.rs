@@ -22,6 +22,8 @@ pub struct Temps<'t> {
     pub line: u32,
     /// What the `!fpmath` of the instruction on that line allows.
     pub allowed_ulps: u32,
+    /// Whether the code has asked the hardware to give the largest half in place of one that overflows.
+    pub may_clamp_halves: bool,
     /// The first term whose widths did not fit.
     pub fault: Option<Stop>,
     /// By temp: its node, followed by its expansion by an `inexact` rule, which another such rule may match.
@@ -41,6 +43,7 @@ impl<'t> Temps<'t> {
             steps,
             line: 0,
             allowed_ulps: 0,
+            may_clamp_halves: false,
             fault: None,
             terms,
             tables,
@@ -106,10 +109,17 @@ impl<'t> Temps<'t> {
         if let Some(bits) = self.resized_constant(&node).filter(|_| words.is_empty()) {
             return self.number(node.width, bits);
         }
-        let (flags, promises) = (Flags::parse(words), Promises::parse(words));
+        let (flags, mut promises) = (Flags::parse(words), Promises::parse(words));
+        if self.may_clamp_halves && node.width == 16 && node.op != Op::SELECT {
+            promises = promises.without_infinities();
+        }
         let by_rule = self.by_rule(&self.tables.simplify, &node, flags);
         let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));
-        let ulps = if matches!(node.op, Op::FDIV | Op::FSQRT) { self.allowed_ulps } else { 0 };
+        let ulps = match node.op {
+            Op::FDIV if self.may_be_one_root(&node, flags) => self.allowed_ulps.max(2),
+            Op::FDIV | Op::FSQRT => self.allowed_ulps,
+            _ => 0,
+        };
         self.code.may_approximate |=
             by_rule.is_some_and(|rule| !rule.fuses) || promises.has(Promises::APPROXIMATE) || ulps > 0;
         let contractions = self.contractions(&node, flags);
@@ -124,6 +134,14 @@ impl<'t> Temps<'t> {
         }
         self.push(Step::Compute { result, node, promises, by_rule, contractions, ulps });
         result
+    }
+
+    /// Whether `quotient` and the root that it divides by may be contracted into a reciprocal root.
+    fn may_be_one_root(&self, quotient: &Node<TempId>, flags: Flags) -> bool {
+        let (divisor, contract) = (quotient.args()[1], Flags::parse("contract"));
+        self.nodes(divisor)[0].op == Op::FSQRT
+            && flags.contains(contract)
+            && self.flags(divisor).contains(contract)
     }
 
     /// The IR translator cuts or extends a constant length, index or amount to the width that it wants.

@@ -17,8 +17,6 @@ use crate::verify::semantics::Format;
 /// would never end.
 const FUEL: u64 = 20_000;
 const FUEL_PER_STEP: u64 = 20;
-/// Lanes with different work-item ids in each dimension.
-const PROBE_LANES: u64 = 1 | 1 << 9 | 1 << 19;
 /// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
 const STYLES: [(Style, Fill); 6] = [
     (Style::Tame, Fill::Floats),
@@ -28,6 +26,8 @@ const STYLES: [(Style, Fill); 6] = [
     (Style::Noise, Fill::Noise),
     (Style::Tiny, Fill::Floats),
 ];
+const PROBE_FILLS: [Fill; 6] =
+    [Fill::Floats, Fill::Floats, Fill::Counts, Fill::Sizes, Fill::Mixed, Fill::Zero];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -43,6 +43,10 @@ enum Style {
     Mixed,
     /// Tame, but some numbers are small or the function's own constants, as switches and modes are.
     Switches,
+    /// Round sizes, as tensors have, and many that are 1.
+    Sizes,
+    /// Every integer is this one.
+    Size(u128),
 }
 
 #[derive(Clone)]
@@ -60,6 +64,7 @@ pub struct InputGenerator<'g> {
     fuel: u64,
     /// Whether an argument that is not declared as a float may be read as one.
     may_hide_floats: bool,
+    has_halves: bool,
 }
 
 impl<'g> InputGenerator<'g> {
@@ -78,19 +83,64 @@ impl<'g> InputGenerator<'g> {
             .filter_map(|instr| instr.uses().first());
         let constants =
             literals.filter_map(|literal| float_bits(literal.literal()).or(literal.integer_bits())).collect();
-        Self { launcher, signature, constants, fuel, may_hide_floats }
+        let mut types = launcher.source().body.register_types.iter().flatten();
+        let has_halves = types.any(|ty| ty.element_bits(|_| None) == Some(16));
+        Self { launcher, signature, constants, fuel, may_hide_floats, has_halves }
     }
 
     pub fn inputs(&self, seed: u64, trial: u32) -> Inputs {
         self.in_style(seed, trial, STYLES[trial as usize % STYLES.len()])
     }
 
-    /// A cheap launch of a few lanes, to look for arguments that lead down another path.
-    pub fn probe(&self, seed: u64, trial: u32) -> Inputs {
-        let fill = [Fill::Floats, Fill::Floats, Fill::Counts, Fill::Mixed][trial as usize % 4];
-        let mut inputs = self.in_style(seed, trial, (Style::Switches, fill));
-        (inputs.launch.grid, inputs.launch.exec) = ([1; 3], PROBE_LANES);
+    /// Fresh inputs for a kernel, to start a search from.
+    pub fn probe(&self, random: &mut Rng) -> Inputs {
+        let style = [Style::Switches, Style::Sizes, Style::Size(1 << random.u8(..12))][random.usize(..3)];
+        self.in_style(random.u64(..), 0, (style, PROBE_FILLS[random.usize(..PROBE_FILLS.len())]))
+    }
+
+    /// A kernel's `inputs`, with other values for a few arguments, or with other memory or another shape.
+    pub fn mutated(&self, inputs: &Inputs, random: &mut Rng) -> Inputs {
+        let mut inputs = inputs.clone();
+        match random.u8(..8) {
+            0 => inputs
+                .memory
+                .refill(random.u64(..), self.suited(PROBE_FILLS[random.usize(..PROBE_FILLS.len())])),
+            1 => self.choose_shape(&mut inputs.launch, random),
+            _ => {
+                let arguments = self.signature.arguments.iter().enumerate();
+                let leaves: Vec<_> = arguments
+                    .flat_map(|(position, argument)| {
+                        (0..argument.leaves.len()).map(move |leaf| (position, leaf))
+                    })
+                    .collect();
+                for _ in 0..=random.usize(..=leaves.len() / 4) {
+                    let Some(&(position, index)) = random.choice(&leaves) else { break };
+                    let (argument, lanes) =
+                        (&self.signature.arguments[position], &mut inputs.values[position]);
+                    lanes[0][index] = match argument.leaves[index].0 {
+                        Leaf::Pointer(FLAT | GLOBAL) if argument.may_be_null() && random.u8(..4) == 0 => 0,
+                        Leaf::Pointer(_) => continue,
+                        leaf => {
+                            let style = [Style::Switches, Style::Sizes][random.usize(..2)];
+                            within_range(argument, self.number(leaf, style, random), leaf.bits() as Width)
+                        }
+                    };
+                    argument.pass(lanes, &mut inputs.launch, &mut inputs.memory);
+                }
+            }
+        }
         inputs
+    }
+
+    fn suited(&self, fill: Fill) -> Fill {
+        if fill == Fill::Floats && self.has_halves { Fill::Halves } else { fill }
+    }
+
+    fn choose_shape(&self, launch: &mut Launch, random: &mut Rng) {
+        let convention = &self.launcher.convention;
+        (launch.grid, launch.block) = convention.typical_launch(self.launcher.source(), random);
+        launch.fuel =
+            self.fuel * u64::from(launch.block.iter().product::<u32>().div_ceil(convention.lanes as u32));
     }
 
     fn in_style(&self, seed: u64, trial: u32, (style, fill): (Style, Fill)) -> Inputs {
@@ -98,11 +148,10 @@ impl<'g> InputGenerator<'g> {
             &self.launcher.convention,
             &mut Rng::with_seed(crate::verify::execute::noise(seed, trial.into())),
         );
-        let mut memory = Memory::new(random.u64(..), fill);
-        let mut launch = Launch { fuel: self.fuel, ..Launch::one_wave(convention.lanes, random.u64(..)) };
-        (launch.grid, launch.block) = convention.typical_launch(self.launcher.source(), random);
+        let mut memory = Memory::new(random.u64(..), self.suited(fill));
+        let mut launch = Launch { has_host_data: true, ..Launch::one_wave(convention.lanes, random.u64(..)) };
+        self.choose_shape(&mut launch, random);
         let items = launch.block.iter().product::<u32>().min(convention.lanes as u32);
-        launch.fuel *= u64::from(launch.block.iter().product::<u32>().div_ceil(convention.lanes as u32));
         launch.exec = match trial % 4 {
             1 => random.u64(..) | 1 << random.u32(..items),
             // Leave lane 0 inactive, to catch code that reads it in place of the first active lane.
@@ -121,24 +170,27 @@ impl<'g> InputGenerator<'g> {
                 let buffer = if shares_buffers && !argument.has("noalias") { 0 } else { buffers };
                 for (lane, leaves) in lanes.iter_mut().enumerate() {
                     let earlier = || values.last()?.get(lane)?.get(index).copied();
-                    let value =
-                        match (leaf, earlier().filter(|_| style != Style::Tame && random.u8(..10) == 0)) {
-                            // A buffer resource is four words, and no address.
-                            (Leaf::Pointer(_), _) if leaf.bits() > 64 => Resource::raw(
-                                pointer(GLOBAL, buffer, 0, style, random),
-                                4 << random.u8(3..10),
-                            ),
-                            // The host has no pointer into LDS or scratch memory to give to a kernel.
-                            (Leaf::Pointer(FLAT), _) if convention.is_kernel => {
-                                pointer(GLOBAL, buffer, 0, style, random).into()
-                            }
-                            (Leaf::Pointer(space), _) => {
-                                pointer(space, buffer, lane as u64, style, random).into()
-                            }
-                            // Equal and neighbouring operands are edges too.
-                            (_, Some(earlier)) => nudged(earlier, random),
-                            _ => self.number(leaf, style, random),
-                        };
+                    let value = match (
+                        leaf,
+                        earlier().filter(|_| {
+                            !matches!(style, Style::Tame | Style::Size(_)) && random.u8(..10) == 0
+                        }),
+                    ) {
+                        // A buffer resource is four words, and no address.
+                        (Leaf::Pointer(_), _) if leaf.bits() > 64 => {
+                            Resource::raw(pointer(GLOBAL, buffer, 0, style, random), 4 << random.u8(3..10))
+                        }
+                        // The host has no pointer into LDS or scratch memory to give to a kernel.
+                        (Leaf::Pointer(FLAT), _) if convention.is_kernel => {
+                            pointer(GLOBAL, buffer, 0, style, random).into()
+                        }
+                        (Leaf::Pointer(space), _) => {
+                            pointer(space, buffer, lane as u64, style, random).into()
+                        }
+                        // Equal and neighbouring operands are edges too.
+                        (_, Some(earlier)) => nudged(earlier, random),
+                        _ => self.number(leaf, style, random),
+                    };
                     leaves.push(within_range(argument, value, leaf.bits() as Width));
                 }
             }
@@ -173,6 +225,9 @@ impl<'g> InputGenerator<'g> {
         let Some(format) = Format::of(width).filter(|_| is_float) else {
             return match style {
                 Style::Tame => random.u128(6..14),
+                Style::Size(size) => size,
+                Style::Sizes if random.u8(..3) == 0 => 1,
+                Style::Sizes => random.u128(1..4) << random.u8(4..12),
                 Style::Tiny => random.u128(..4),
                 Style::Small => random.u128(..40) >> random.u8(..5),
                 Style::Edges => {
@@ -186,7 +241,7 @@ impl<'g> InputGenerator<'g> {
             };
         };
         let magnitude = match style {
-            Style::Tame => return format.round(0.1 + 2.0 * random.f64()),
+            Style::Tame | Style::Sizes | Style::Size(_) => return format.round(0.1 + 2.0 * random.f64()),
             Style::Tiny => return format.round(random.f64()),
             Style::Small if random.bool() => format.round(f64::from(random.u8(..20)) / 2.0),
             Style::Small => format.round(random.f64() * f64::from(1 << random.u8(..10))),

@@ -118,7 +118,7 @@ fn run(
     launch: &Launch,
     memory: &Memory,
 ) -> Result<Outcome, Stop> {
-    let (mut rest, mut memory) = (launch.clone(), memory.with_image(layout.image.clone()));
+    let (mut rest, mut memory) = (launch.clone(), memory.with_image(layout.image(launch.has_host_data)));
     convention.write_launch_data(&mut rest, &mut memory);
     let returned = run_grid(program, convention, &mut rest, &mut memory)?;
     Ok(Outcome { returned, memory, fuel_used: launch.fuel - rest.fuel })

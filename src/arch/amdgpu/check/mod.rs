@@ -11,6 +11,7 @@ mod launcher;
 mod literal;
 mod reference;
 mod run;
+mod search;
 mod signature;
 mod trials;
 

@@ -180,6 +180,10 @@ impl Argument {
         split_outside(&self.attributes, b' ').any(|word| word == attribute)
     }
 
+    pub fn may_be_null(&self) -> bool {
+        !self.has("nonnull") && !self.attributes.contains("dereferenceable(")
+    }
+
     /// The first value and the number of values that a `range` attribute allows.
     pub fn range(&self) -> Option<(u128, u128)> {
         let (start, end) = self.attributes.split_once("range(")?.1.split_once(')')?.0.split_once(',')?;

@@ -5,15 +5,17 @@ use super::expect::ExpectedRun;
 use super::inputs::{InputGenerator, Inputs};
 use super::launcher::{Outcome, Simulated};
 use super::reference::{Attempt, Reference, Simulation};
+use super::search::Search;
 use super::{Launcher, Signature};
 use crate::error::Result;
 use crate::verify::check::{Expectation, Tally, TrialSettings, Verdict};
 use crate::verify::execute::{Stop, StopKind};
+use crate::verify::interpret::Inexact;
 
-/// Extra trials look for new paths. In all there are at most this many times the trials that were asked for.
-const MAX_EFFORT: u32 = 8;
-/// So many sets of inputs are tried, however few trials were asked for, before a function counts as not checked.
-const MIN_ATTEMPTS: u32 = 24;
+/// A function that is hard to run gets at least this many trials before it counts as not checked.
+const MIN_ATTEMPTS: u32 = 12;
+/// A kernel's loops may have fixed counts that are large, so it gets one trial with this many times the fuel.
+const LONG_RUN: u64 = 64;
 
 struct Trials<'t> {
     input: Reference<'t>,
@@ -23,6 +25,9 @@ struct Trials<'t> {
     signature: &'t Signature,
     settings: TrialSettings,
     tally: Tally,
+    /// The trials so far, and whether one has run out of fuel.
+    count: u32,
+    has_run_out: bool,
 }
 
 /// `kind` is what reports call `code`.
@@ -59,47 +64,59 @@ pub fn check(
     });
     let expected: Vec<Verdict> = failures.collect();
     let tally = Tally::new(input.source().body);
-    let tried =
-        Trials { input: reference, optimized, code, signature, settings, tally }.run(cases.len() as u32);
+    let tried = Trials {
+        input: reference,
+        optimized,
+        code,
+        signature,
+        settings,
+        tally,
+        count: 0,
+        has_run_out: false,
+    }
+    .run(cases.len() as u32);
     Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
 }
 
 impl Trials<'_> {
     fn run(mut self, expectations: u32) -> Verdict {
-        let (launcher, TrialSettings { seed, trials, .. }) = (self.input.launcher, self.settings);
-        let generator = InputGenerator::new(launcher, self.signature, self.input.interpreter.step_count());
-        for trial in 0..trials.saturating_mul(MAX_EFFORT).max(MIN_ATTEMPTS) {
-            let lacks_evidence = self.tally.lacks_evidence();
-            // A function that is hard to run gets more chances.
-            let inputs =
-                if trial < trials || lacks_evidence && trial < trials.saturating_mul(3).max(MIN_ATTEMPTS) {
-                    generator.inputs(seed, trial)
-                } else if launcher.convention.is_kernel && !lacks_evidence && !self.tally.has_entered_all() {
-                    // All lanes share a kernel's arguments, so the trials try few values of each.
-                    let mut inputs = generator.probe(seed, trial);
-                    self.input.interpreter.is_cautious = false;
-                    if !(self.input.interpret(&mut inputs).is_ok()
-                        && self.tally.is_new(&self.input.interpreter.take_entered()))
-                    {
-                        continue;
-                    }
-                    inputs
-                } else {
-                    break;
-                };
-            match self.trial(inputs) {
-                Some(Verdict::Mismatch(report)) => {
-                    return Verdict::Mismatch(format!("  trial {trial} of seed {seed}\n{report}"));
-                }
-                Some(verdict) => return verdict,
-                None => {}
-            }
-        }
-        self.tally.verdict(launcher.source().body, expectations)
+        self.all()
+            .err()
+            .unwrap_or_else(|| self.tally.verdict(self.input.launcher.source().body, expectations))
     }
 
-    /// `None` if the trials can go on.
-    fn trial(&mut self, mut inputs: Inputs) -> Option<Verdict> {
+    fn all(&mut self) -> Result<(), Verdict> {
+        let (launcher, TrialSettings { seed, trials, .. }) = (self.input.launcher, self.settings);
+        let generator = InputGenerator::new(launcher, self.signature, self.input.interpreter.step_count());
+        for trial in 0..trials.saturating_mul(3).max(MIN_ATTEMPTS) {
+            if trial < trials || self.tally.lacks_evidence() {
+                self.trial(generator.inputs(seed, trial))?;
+            }
+        }
+        if !launcher.convention.is_kernel {
+            return Ok(());
+        }
+        if self.tally.lacks_evidence() && self.has_run_out {
+            let mut inputs = generator.inputs(seed, 0);
+            (inputs.launch.grid, inputs.launch.fuel) = ([1; 3], inputs.launch.fuel * LONG_RUN);
+            self.trial(inputs)?;
+        }
+        let mut search = Search::new(&generator, seed, trials);
+        loop {
+            (self.input.interpreter.is_cautious, self.input.interpreter.inexact) = (false, Inexact::ByRules);
+            let Some(probe) = search.next(&self.input, &self.tally) else { return Ok(()) };
+            // Lanes that work together need all their neighbours.
+            let mut whole = probe.clone();
+            whole.launch.exec = u64::MAX;
+            if !self.trial(whole)? {
+                self.trial(probe)?;
+            }
+        }
+    }
+
+    /// Whether the trial passed. An error ends the check.
+    fn trial(&mut self, mut inputs: Inputs) -> Result<bool, Verdict> {
+        self.count += 1;
         let simulation = &mut Simulation::new(self.code);
         let mut attempt = self.input.exactly(&mut inputs, simulation);
         let mut entered = self.input.interpreter.take_entered();
@@ -109,21 +126,29 @@ impl Trials<'_> {
             attempt = self.approximately(&mut inputs, simulation, &mut entered);
         }
         match attempt {
-            Attempt::Agrees(compared) => self.tally.pass(compared, &entered),
-            Attempt::Undefined(stop) => self.tally.inconclusive(stop.to_string()),
+            Attempt::Agrees(compared) => {
+                self.tally.pass(compared, &entered);
+                Ok(true)
+            }
+            Attempt::Undefined(stop) => {
+                self.has_run_out |= stop.kind == StopKind::OutOfFuel;
+                self.tally.inconclusive(stop.to_string());
+                Ok(false)
+            }
             Attempt::Unsupported(stop, is_input) => {
                 let side = if is_input { "the input" } else { self.code.kind() };
-                return Some(Verdict::NotChecked(format!("in {side}, {stop}")));
+                Err(Verdict::NotChecked(format!("in {side}, {stop}")))
             }
             Attempt::Differs(found) => {
                 let (expected, difference) = *found;
                 let outcomes: Vec<&Outcome> = [&expected].into_iter().chain(simulation.outcome()).collect();
                 let text =
                     report(self.signature, &inputs, &outcomes, &difference, self.code.convention.lanes);
-                return Some(Verdict::Mismatch(text + &self.code.quote(difference.line)));
+                let (trial, seed, line) =
+                    (self.count - 1, self.settings.seed, self.code.quote(difference.line));
+                Err(Verdict::Mismatch(format!("  trial {trial} of seed {seed}\n{text}{line}")))
             }
         }
-        None
     }
 
     /// The code must keep to the error that the input allows. eggsel's own must also be just what llc's passes made of

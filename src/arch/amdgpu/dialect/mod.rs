@@ -6,15 +6,15 @@ mod lanes;
 use std::ops::Range;
 
 use super::launch::{
-    CONSTANT, Convention, FLAT, Frame, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE, SHARED_BASE,
-    STACK_POINTER, SymbolLayout, exists, place_of,
+    CLAMPS_HALVES, CONSTANT, Convention, FLAT, Frame, KERNARG_SEGMENT, LOCAL, PRIVATE, PRIVATE_BASE,
+    SHARED_BASE, STACK_POINTER, SymbolLayout, exists, place_of,
 };
 use crate::machine::{Instr, MemoryOperand, Operand};
 use crate::rules::term::Op;
 use crate::select::target::Source;
 use crate::verify::execute::{Place, Registers, Stop, WaveStart};
 use crate::verify::interpret::{
-    Decoded, Decoder, Dialect, LaneOp, MemoryAccess, Step, TempId, malformed, operand,
+    Decoded, Decoder, Dialect, LaneOp, MemoryAccess, Step, TempId, immediate, malformed, operand,
 };
 
 /// These change only how long the code takes, or which wave goes first.
@@ -229,6 +229,11 @@ fn decode_operation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded
         }
         Some("addrspacecast.nonnull") => cast(decoder, instr, 1)?,
         Some(name) if HINTS.contains(&name) => return Ok(true),
+        // LLVM does not follow this mode, so a half that overflows is left open.
+        Some("s.setreg") if immediate(instr, 1)? == CLAMPS_HALVES as u128 => {
+            decoder.temps.may_clamp_halves = true;
+            return Ok(true);
+        }
         // A wait orders the lanes of a wave, as a fence does.
         Some(name) if name.starts_with("s.wait") => {
             decoder.temps.push(Step::Fence);

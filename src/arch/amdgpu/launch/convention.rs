@@ -163,9 +163,18 @@ impl Convention {
         if let Some(block) = self.groups.required {
             return (grid, block);
         }
-        let wanted = if self.is_kernel { [64, 64, 32, 16, 80][random.usize(..5)] } else { self.lanes as u32 };
+        let wanted = match *self.groups.items.end() {
+            _ if !self.is_kernel => self.lanes as u32,
+            // A kernel that states a small limit is usually written for just that size.
+            most @ ..=256 if random.bool() => most,
+            _ => [64, 64, 32, 16, 80][random.usize(..5)],
+        };
         let [items, ..] = self.groups.nearest(wanted);
+        let row = self.lanes as u32;
         let block = match (items % 16, reads("workItemIDY"), reads("workItemIDZ")) {
+            (_, true, _) if self.is_kernel && items.is_multiple_of(row) && random.bool() => {
+                [row, items / row, 1]
+            }
             (0, true, true) => [items / 16, 4, 4],
             (0, true, false) => [items / 8, 8, 1],
             _ => [items, 1, 1],

@@ -3,6 +3,10 @@
 use crate::select::target::Source;
 use crate::verify::execute::Denormals;
 
+/// `S_SETREG`'s name for bit 23 of MODE, with which a half that overflows is clamped. The interpreter leaves such a
+/// result open, so the simulator need not follow the bit.
+pub const CLAMPS_HALVES: i64 = 1 | 23 << 6;
+
 /// The modes that a function may be entered with.
 #[derive(Clone, Copy, Debug)]
 pub struct EntryDenormals {

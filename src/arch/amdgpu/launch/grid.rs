@@ -20,6 +20,8 @@ pub struct Launch {
     pub fuel: u64,
     /// The caller's mode, which counts where the function's own is `dynamic`.
     pub denormals: Denormals,
+    /// Whether the host has replaced the initial values of the globals that are `externally_initialized`.
+    pub has_host_data: bool,
 }
 
 impl Launch {
@@ -33,6 +35,7 @@ impl Launch {
             arguments,
             fuel: 1 << 20,
             denormals: Denormals::KEPT,
+            has_host_data: false,
         }
     }
 }

@@ -25,7 +25,9 @@ pub struct SymbolLayout {
     /// Bytes taken in global memory, and in LDS by what a linker places.
     taken: u64,
     lds_taken: u64,
-    pub image: Arc<Image>,
+    image: Arc<Image>,
+    /// The addresses of the globals that the host may write before a launch.
+    host_data: Vec<u64>,
 }
 
 /// The key of `@name` or `@"name"`.
@@ -59,6 +61,7 @@ impl SymbolLayout {
             address.into_iter().for_each(|address| layout.define(&plain(name), address));
         }
         for (name, address, variable) in defined {
+            layout.host_data.extend(variable.has("externally_initialized").then_some(address));
             match variable
                 .ty
                 .as_ref()
@@ -84,6 +87,15 @@ impl SymbolLayout {
         let table = Arc::make_mut(&mut self.image).entry(OFFSET_TABLE).or_default();
         self.symbols.insert(name.to_owned(), (address, OFFSET_TABLE + table.len() as u64));
         table.extend(address.to_le_bytes());
+    }
+
+    /// The initial values. With `has_host_data`, those that the host may write are left out, and so hold noise.
+    pub fn image(&self, has_host_data: bool) -> Arc<Image> {
+        let mut image = Arc::clone(&self.image);
+        for address in self.host_data.iter().filter(|_| has_host_data) {
+            Arc::make_mut(&mut image).remove(address);
+        }
+        image
     }
 
     /// Sets the initial value of the symbol at `address`.

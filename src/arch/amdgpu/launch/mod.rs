@@ -16,6 +16,7 @@ pub use address_spaces::{
 };
 pub use arguments::{ArgumentHome, Assigner};
 pub use convention::{Convention, KERNARG_SEGMENT};
+pub use denormals::CLAMPS_HALVES;
 pub use descriptor::{KernelDescriptor, Reserved};
 pub use frame::Frame;
 pub use grid::{Launch, run_grid};

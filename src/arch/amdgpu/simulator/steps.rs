@@ -8,6 +8,7 @@ use super::formula::Formula;
 use super::moves::{Indexed, Move, Relative};
 use super::names::{RegisterMap, RegisterOrConstant};
 use super::registers::RegisterField;
+use crate::arch::amdgpu::launch::CLAMPS_HALVES;
 use crate::arch::amdgpu::wave::{MatrixProduct, Permutation};
 use crate::verify::execute::Stop;
 
@@ -157,10 +158,13 @@ impl ModeBits {
         const MODE: i64 = 1;
         let (register, skipped, count) =
             (packed & 63, (packed >> 6 & 31) as u8, (packed >> 11 & 31) as u8 + 1);
+        if packed == CLAMPS_HALVES {
+            return Some(Self { skipped: 0, count: 0 });
+        }
         (register == MODE && skipped + count <= 8).then_some(Self { skipped, count })
     }
 
     pub fn mask(self) -> u8 {
-        (u8::MAX >> (8 - self.count)) << self.skipped
+        u8::MAX.unbounded_shr((8 - self.count).into()) << self.skipped
     }
 }
