@@ -7,27 +7,31 @@
 ;;; it. A `part` kind must be a byte or a half; an `sdwa` kind may also be the whole register.
 
 ;; Each row: the term, the modifiers and the selector.
+(define UNSIGNED_BYTES
+  ((and ?x:32 255) 0 0) ((and (lshr ?x:32 8) 255) 0 1) ((and (lshr ?x:32 16) 255) 0 2) ((lshr ?x:32 24) 0 3))
 (define BYTES_OF_WORD
-  ((and ?x:32 255) 0 0) ((and (lshr ?x:32 8) 255) 0 1) ((and (lshr ?x:32 16) 255) 0 2) ((lshr ?x:32 24) 0 3)
+  {UNSIGNED_BYTES}
   ((sext-inreg ?x:32 8) 16 0) ((ashr ?x:32 24) 16 3)
   (for shift (lshr ashr) ((sext-inreg ({shift} ?x:32 8) 8) 16 1) ((sext-inreg ({shift} ?x:32 16) 8) 16 2)))
 (macro (sdwa-part term modifiers selector) ({term} "{modifiers}, ?x" v s (field {selector})))
 (define WHOLE_WORD (sdwa-part ?x 0 6))
 
-(define PARTS32
-  (for (term modifiers selector) ({BYTES_OF_WORD}) (sdwa-part {term} {modifiers} {selector}))
-  (sdwa-part (and ?x:32 0xffff) 0 4) (sdwa-part (lshr ?x:32 16) 0 5)
-  (sdwa-part (sext-inreg ?x:32 16) 16 4) (sdwa-part (ashr ?x:32 16) 16 5))
-(operand part32 {PARTS32})
-(operand sdwa32 {WHOLE_WORD} {PARTS32})
-
-(define PARTS16
-  (for (term modifiers selector) ({BYTES_OF_WORD}) (sdwa-part (trunc:16 {term}) {modifiers} {selector}))
-  (sdwa-part (hi ?x:32) 0 5)
-  (sdwa-part (and ?x:16 255) 0 0) (sdwa-part (lshr ?x:16 8) 0 1) (sdwa-part (ashr ?x:16 8) 16 1)
-  (sdwa-part (and (hi ?x:32) 255) 0 2) (sdwa-part (lshr (hi ?x:32) 8) 0 3) (sdwa-part (ashr (hi ?x:32) 8) 16 3))
-(operand part16 {PARTS16})
-(operand sdwa16 {WHOLE_WORD} {PARTS16})
+;; The `unsigned-` kinds are for a source that LLVM gives the modifiers of a float. It drops a sign extension there.
+(for (kind bytes signed) (("" ({BYTES_OF_WORD}) yes) (unsigned- ({UNSIGNED_BYTES}) no))
+  (for (name whole) ((part ()) (sdwa ({WHOLE_WORD})))
+    (operand {kind}{name}32
+      (for form {whole} {form})
+      (for (term modifiers selector) {bytes} (sdwa-part {term} {modifiers} {selector}))
+      (sdwa-part (and ?x:32 0xffff) 0 4) (sdwa-part (lshr ?x:32 16) 0 5)
+      (when (= {signed} yes) (sdwa-part (sext-inreg ?x:32 16) 16 4) (sdwa-part (ashr ?x:32 16) 16 5)))
+    (operand {kind}{name}16
+      (for form {whole} {form})
+      (for (term modifiers selector) {bytes} (sdwa-part (trunc:16 {term}) {modifiers} {selector}))
+      (sdwa-part (hi ?x:32) 0 5)
+      (sdwa-part (and ?x:16 255) 0 0) (sdwa-part (lshr ?x:16 8) 0 1)
+      (when (= {signed} yes) (sdwa-part (ashr ?x:16 8) 16 1))
+      (sdwa-part (and (hi ?x:32) 255) 0 2) (sdwa-part (lshr (hi ?x:32) 8) 0 3)
+      (when (= {signed} yes) (sdwa-part (ashr (hi ?x:32) 8) 16 3)))))
 
 (define WHOLE_FLOAT
   {WHOLE_WORD} (sdwa-part (fneg ?x) 1 6) (sdwa-part (fabs ?x) 2 6) (sdwa-part (fneg (fabs ?x)) 3 6))
@@ -128,7 +132,7 @@
 (sdwa V_MOV_B32.sdwa-insert V_MOV_B32 (operands (?a:16 sdwa16)) "?a" 0 "?a!" "" "5, 2" v (concat ?old:16 ?a))
 
 ;; The mask can only be in VCC. llc's MIR parser requires `implicit $vcc`, even in wave32.
-(for (w part any) ((32 part32 sdwa32) (16 part16 sdwa16))
+(for (w part any) ((32 unsigned-part32 unsigned-sdwa32) (16 unsigned-part16 unsigned-sdwa16))
   (for (variant first second) ((.sdwa {part} {any}) (.sdwa-second {any} {part}))
     (instruction V_CNDMASK_B32{variant}{w} (operands (?no:{w} {first}) (?yes:{w} {second}) (?c mask))
       (result v (select ?c ?yes ?no)) (cost 20) (limit bus {BUS})
