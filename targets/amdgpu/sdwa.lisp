@@ -9,24 +9,25 @@
 ;; Each row: the term, the modifiers and the selector.
 (define UNSIGNED_BYTES
   ((and ?x:32 255) 0 0) ((and (lshr ?x:32 8) 255) 0 1) ((and (lshr ?x:32 16) 255) 0 2) ((lshr ?x:32 24) 0 3))
-(define BYTES_OF_WORD
-  {UNSIGNED_BYTES}
+(define SIGNED_BYTES
   ((sext-inreg ?x:32 8) 16 0) ((ashr ?x:32 24) 16 3)
   (for shift (lshr ashr) ((sext-inreg ({shift} ?x:32 8) 8) 16 1) ((sext-inreg ({shift} ?x:32 16) 8) 16 2)))
 (macro (sdwa-part term modifiers selector) ({term} "{modifiers}, ?x" v s (field {selector})))
 (define WHOLE_WORD (sdwa-part ?x 0 6))
 
 ;; The `unsigned-` kinds are for a source that LLVM gives the modifiers of a float. It drops a sign extension there.
-(for (kind bytes signed) (("" ({BYTES_OF_WORD}) yes) (unsigned- ({UNSIGNED_BYTES}) no))
-  (for (name whole) ((part ()) (sdwa ({WHOLE_WORD})))
+(for (kind signed) (("" yes) (unsigned- no))
+  (for name (part sdwa)
     (operand {kind}{name}32
-      (for form {whole} {form})
-      (for (term modifiers selector) {bytes} (sdwa-part {term} {modifiers} {selector}))
+      (when (= {name} sdwa) {WHOLE_WORD})
+      (for (term modifiers selector) ({UNSIGNED_BYTES} (when (= {signed} yes) {SIGNED_BYTES}))
+        (sdwa-part {term} {modifiers} {selector}))
       (sdwa-part (and ?x:32 0xffff) 0 4) (sdwa-part (lshr ?x:32 16) 0 5)
       (when (= {signed} yes) (sdwa-part (sext-inreg ?x:32 16) 16 4) (sdwa-part (ashr ?x:32 16) 16 5)))
     (operand {kind}{name}16
-      (for form {whole} {form})
-      (for (term modifiers selector) {bytes} (sdwa-part (trunc:16 {term}) {modifiers} {selector}))
+      (when (= {name} sdwa) {WHOLE_WORD})
+      (for (term modifiers selector) ({UNSIGNED_BYTES} (when (= {signed} yes) {SIGNED_BYTES}))
+        (sdwa-part (trunc:16 {term}) {modifiers} {selector}))
       (sdwa-part (hi ?x:32) 0 5)
       (sdwa-part (and ?x:16 255) 0 0) (sdwa-part (lshr ?x:16 8) 0 1)
       (when (= {signed} yes) (sdwa-part (ashr ?x:16 8) 16 1))
