@@ -1,10 +1,11 @@
 //! What llc does before selection and after it.
 
 use super::input::header;
+use super::reference::{mark_licences, with_licence_operands};
 use super::{Input, Measured};
 use crate::error::{Error, Result};
 use crate::llvm::llc::{Llc, LlcFailure, printed_ir};
-use crate::llvm::mir::{IrModule, tokens};
+use crate::llvm::mir::IrModule;
 use crate::rules::lang::Tables;
 use crate::select::target::{self, LlcRun};
 use crate::{Selection, Selector, registry};
@@ -69,36 +70,14 @@ pub fn translate(
     let arguments = [&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat();
     let prepared = match passes {
         Passes::Usual => (LlcBackEnd::of(cpu)?.prepare_ir)(&text),
-        Passes::Required => with_lasting_fpmath(&text, input.is_bitcode()),
+        Passes::Required if input.is_bitcode() => mark_licences(&printed_ir(&text)),
+        Passes::Required => mark_licences(&text),
     };
     let generic = llc
         .run(&arguments, prepared.as_ref().map_or(&input.bytes[..], String::as_bytes))
         .map_err(|failure| translation_error(input, &module, &failure))?;
     let generic = String::from_utf8_lossy(&generic);
-    Ok(if passes == Passes::Required { with_fpmath_operands(&generic) } else { generic.into_owned() })
-}
-
-/// The translator drops `!fpmath` and keeps `!pcsections`, so the bound of a division or a root passes under that name.
-fn with_lasting_fpmath(text: &str, is_printed: bool) -> Option<String> {
-    let text = if is_printed { printed_ir(text) } else { text.to_owned() };
-    let renamed = |line: &str| {
-        let is_bounded =
-            tokens(line).any(|token| token.text == "fdiv" || token.text.starts_with("@llvm.sqrt."));
-        match tokens(line).find(|token| is_bounded && token.text == "!fpmath") {
-            Some(token) => [&line[..token.start], "!pcsections", &line[token.end()..]].concat(),
-            None => line.to_owned(),
-        }
-    };
-    text.contains("!fpmath").then(|| text.split_inclusive('\n').map(renamed).collect())
-}
-
-/// Turns those bounds into a last operand, `fpmath !N`, which the interpreter reads.
-fn with_fpmath_operands(generic: &str) -> String {
-    let renamed = |line: &str| match line.contains("G_FDIV ") || line.contains("G_FSQRT ") {
-        true => line.replace(", pcsections !", ", fpmath !"),
-        false => line.to_owned(),
-    };
-    generic.split_inclusive('\n').map(renamed).collect()
+    Ok(if passes == Passes::Required { with_licence_operands(&generic) } else { generic.into_owned() })
 }
 
 pub fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {

@@ -14,6 +14,7 @@ mod hand_off;
 mod input;
 mod measure;
 mod output;
+mod reference;
 mod split;
 
 pub use destination::{Destination, FileId};

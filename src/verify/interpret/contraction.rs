@@ -23,6 +23,8 @@ pub struct Contraction {
     between: SmallVec<[(Op, Width); 2]>,
     addend: TempId,
     negates_addend: bool,
+    /// The other way round: an `llvm.fmuladd` that llc's translator has fused may round its product.
+    rounds_product: bool,
 }
 
 /// The floats that the selected code computed in each work item: the hints.
@@ -84,7 +86,17 @@ impl Temps<'_> {
     /// The ways to contract `sum`. Both it and the product must have the flag.
     pub fn contractions(&self, sum: &Node<TempId>, flags: Flags) -> Vec<Contraction> {
         let allows = |flags: Flags| flags.contains(Flags::parse("contract"));
-        if !matches!(sum.op, Op::FADD | Op::FSUB) || !allows(flags) {
+        if let (Op::FMA, &[x, y, addend], true) = (sum.op, sum.args(), self.is_fmuladd) {
+            let between = SmallVec::new();
+            return vec![Contraction {
+                factors: [x, y],
+                between,
+                addend,
+                negates_addend: false,
+                rounds_product: true,
+            }];
+        }
+        if !matches!(sum.op, Op::FADD | Op::FSUB) || !allows(flags) && !self.is_fmuladd {
             return Vec::new();
         }
         let contraction = |side: usize| {
@@ -95,10 +107,18 @@ impl Temps<'_> {
             loop {
                 let node = &self.nodes(temp)[0];
                 match (node.op, node.args()) {
-                    (Op::FMUL, &[x, y]) if allows(self.flags(temp)) => {
+                    (Op::FMUL, &[x, y])
+                        if allows(self.flags(temp)) && allows(flags) || self.is_fmuladd && side == 0 =>
+                    {
                         let (addend, negates_addend) =
                             (sum.args()[1 - side], sum.op == Op::FSUB && side == 0);
-                        return Some(Contraction { factors: [x, y], between, addend, negates_addend });
+                        return Some(Contraction {
+                            factors: [x, y],
+                            between,
+                            addend,
+                            negates_addend,
+                            rounds_product: false,
+                        });
                     }
                     (Op::FNEG | Op::FABS | Op::FPEXT, _) => between.push((node.op, node.width)),
                     (Op::FCANONICALIZE, _) => {}
@@ -161,7 +181,14 @@ impl InterpretedWave<'_> {
         if contraction.negates_addend {
             z = apply(Op::FNEG, width, z);
         }
-        let sum = self.arithmetic.apply(Op::FMA, width, &[x, y, z]);
+        let sum = match contraction.rounds_product {
+            true => self.arithmetic.apply(
+                Op::FADD,
+                width,
+                &[(self.arithmetic.apply(Op::FMUL, width, &[x, y]), width), z],
+            ),
+            false => self.arithmetic.apply(Op::FMA, width, &[x, y, z]),
+        };
         promises.apply(&self.arithmetic, Op::FMA, &[x, y, z], (sum, width))
     }
 }

@@ -138,7 +138,7 @@ impl<'a> Decoder<'_, 'a> {
         results
     }
 
-    /// Only a reference that the hand-off made has this operand.
+    /// Only a reference has this operand, and `fmuladd`; see `compile/reference.rs`.
     fn allowed_ulps(&self, instr: &Instr<'_>) -> Option<u32> {
         let node = instr.uses().last()?.literal().strip_prefix("fpmath ")?;
         let ulps = self.source.module.entity(node)?.trim().strip_prefix("!{")?.strip_suffix('}')?;
@@ -147,6 +147,8 @@ impl<'a> Decoder<'_, 'a> {
 
     pub(super) fn instruction(&mut self, instr: &Instr<'a>) -> Decoded {
         self.temps.allowed_ulps = self.allowed_ulps(instr).unwrap_or(0);
+        self.temps.is_fmuladd =
+            instr.uses().last().is_some_and(|last| last.literal().starts_with("fmuladd "));
         let is_known = self.dialect.decode(self, instr)?
             || self.moves(instr)?
             || self.memory(instr)?

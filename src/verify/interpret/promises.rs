@@ -54,6 +54,10 @@ impl Promises {
         Self(bits.fold(0, |all, bit| all | 1 << bit))
     }
 
+    pub fn contracting(self) -> Self {
+        Self(self.0 | Self::CONTRACT.0)
+    }
+
     pub fn without_infinities(self) -> Self {
         Self(self.0 | Self::NINF.0)
     }

@@ -22,6 +22,8 @@ pub struct Temps<'t> {
     pub line: u32,
     /// What the `!fpmath` of the instruction on that line allows.
     pub allowed_ulps: u32,
+    /// Whether that instruction is the sum of an `llvm.fmuladd`.
+    pub is_fmuladd: bool,
     /// Whether the code has asked the hardware to give the largest half in place of one that overflows.
     pub may_clamp_halves: bool,
     /// The first term whose widths did not fit.
@@ -43,6 +45,7 @@ impl<'t> Temps<'t> {
             steps,
             line: 0,
             allowed_ulps: 0,
+            is_fmuladd: false,
             may_clamp_halves: false,
             fault: None,
             terms,
@@ -112,6 +115,9 @@ impl<'t> Temps<'t> {
         let (flags, mut promises) = (Flags::parse(words), Promises::parse(words));
         if self.may_clamp_halves && node.width == 16 && node.op != Op::SELECT {
             promises = promises.without_infinities();
+        }
+        if self.is_fmuladd {
+            promises = promises.contracting();
         }
         let by_rule = self.by_rule(&self.tables.simplify, &node, flags);
         let by_rule = by_rule.or_else(|| self.by_rule(&self.tables.expand, &node, flags));

@@ -155,12 +155,13 @@ impl Arithmetic<'_> {
         let overlap = |[a, b]: [f64; 2], [c, d]: [f64; 2]| a <= d && c <= b;
         let has_zero = |index: usize| ends(index).is_some_and(|ends| overlap(ends, [0.0; 2]));
         match format {
-            Some(_) if op == Op::FDIV && has_zero(1) || op == Op::FCLASS && has_zero(0) => None,
+            Some(_) if op == Op::FDIV && has_zero(1) => None,
             Some(_) if matches!(op, Op::FSIN | Op::FCOS) && args[0].0.error > 0.1 => None,
             Some(format) if error == 0.0 && matches!(op, Op::FFLOOR | Op::FCEIL | Op::FTRUNC | Op::FRINT) => {
                 Some(around(format, result, 0.0))
             }
             Some(format) => Some(around(format, result, error + ulp(format, format.read(result)))),
+            None if op == Op::FCLASS && has_zero(0) => None,
             None if width == 1 && ends(0).zip(ends(1)).is_some_and(|(a, b)| overlap(a, b)) => None,
             None => Some(LaneValue::partly_known(result, up_to_highest(differing))),
         }
@@ -185,12 +186,12 @@ impl Arithmetic<'_> {
             return exact;
         }
         let number = format.read(exact.bits);
-        // A rearranged sum has the error of its largest term.
+        // A sum that is rearranged, or fused, has the error of its largest term.
         let largest = match node.op {
-            Op::FADD | Op::FSUB if is_fast => {
+            Op::FADD | Op::FSUB if is_fast || may_fuse => {
                 format.read(args[0].0.bits).abs() + format.read(args[1].0.bits).abs()
             }
-            Op::FMA if is_fast => number.abs() + 2.0 * format.read(args[2].0.bits).abs(),
+            Op::FMA if is_fast || may_fuse => number.abs() + 2.0 * format.read(args[2].0.bits).abs(),
             _ => number.abs(),
         };
         let scale = rule.and_then(|rule| rule.scale).map_or(0.0, |scale| format.read(scale.bits).abs());

@@ -17,6 +17,8 @@ use crate::verify::semantics::Format;
 /// would never end.
 const FUEL: u64 = 20_000;
 const FUEL_PER_STEP: u64 = 20;
+/// A large function gets this, and twice its steps.
+const LOOP_FUEL: u64 = 150_000;
 /// The trials take these in turn. Tame values come first, since they get through a kernel's bounds checks.
 const STYLES: [(Style, Fill); 6] = [
     (Style::Tame, Fill::Floats),
@@ -70,7 +72,7 @@ pub struct InputGenerator<'g> {
 impl<'g> InputGenerator<'g> {
     pub fn new(launcher: &'g Launcher<'g>, signature: &'g Signature, steps: usize) -> Self {
         let instrs = launcher.source().body.instrs();
-        let fuel = FUEL + FUEL_PER_STEP * steps as u64;
+        let fuel = FUEL + (FUEL_PER_STEP * steps as u64).min(LOOP_FUEL + 2 * steps as u64);
         let is_float = |opcode: &str| {
             opcode.starts_with("G_F") && !opcode.starts_with("G_FSH") || opcode.starts_with("G_INTRINSIC")
         };

@@ -14,8 +14,10 @@ use crate::verify::interpret::Inexact;
 
 /// A function that is hard to run gets at least this many trials before it counts as not checked.
 const MIN_ATTEMPTS: u32 = 12;
-/// A kernel's loops may have fixed counts that are large, so it gets one trial with this many times the fuel.
-const LONG_RUN: u64 = 64;
+/// The trials that are left are not tried once so many have run out of fuel, and none has passed.
+const MAX_ENDLESS: u32 = 6;
+/// A kernel's loops may have fixed counts that are large, so it then gets one trial with this much fuel.
+const LONG_RUN: u64 = 3_000_000;
 
 struct Trials<'t> {
     input: Reference<'t>,
@@ -25,9 +27,9 @@ struct Trials<'t> {
     signature: &'t Signature,
     settings: TrialSettings,
     tally: Tally,
-    /// The trials so far, and whether one has run out of fuel.
+    /// The trials so far, and those that have run out of fuel.
     count: u32,
-    has_run_out: bool,
+    endless: u32,
 }
 
 /// `kind` is what reports call `code`.
@@ -64,17 +66,9 @@ pub fn check(
     });
     let expected: Vec<Verdict> = failures.collect();
     let tally = Tally::new(input.source().body);
-    let tried = Trials {
-        input: reference,
-        optimized,
-        code,
-        signature,
-        settings,
-        tally,
-        count: 0,
-        has_run_out: false,
-    }
-    .run(cases.len() as u32);
+    let tried =
+        Trials { input: reference, optimized, code, signature, settings, tally, count: 0, endless: 0 }
+            .run(cases.len() as u32);
     Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
 }
 
@@ -89,16 +83,18 @@ impl Trials<'_> {
         let (launcher, TrialSettings { seed, trials, .. }) = (self.input.launcher, self.settings);
         let generator = InputGenerator::new(launcher, self.signature, self.input.interpreter.step_count());
         for trial in 0..trials.saturating_mul(3).max(MIN_ATTEMPTS) {
-            if trial < trials || self.tally.lacks_evidence() {
+            let is_hopeless =
+                self.tally.lacks_evidence() && self.endless >= MAX_ENDLESS && launcher.convention.is_kernel;
+            if !is_hopeless && (trial < trials || self.tally.lacks_evidence()) {
                 self.trial(generator.inputs(seed, trial))?;
             }
         }
         if !launcher.convention.is_kernel {
             return Ok(());
         }
-        if self.tally.lacks_evidence() && self.has_run_out {
+        if self.tally.lacks_evidence() && self.endless > 0 {
             let mut inputs = generator.inputs(seed, 0);
-            (inputs.launch.grid, inputs.launch.fuel) = ([1; 3], inputs.launch.fuel * LONG_RUN);
+            (inputs.launch.grid, inputs.launch.fuel) = ([1; 3], inputs.launch.fuel.max(LONG_RUN));
             self.trial(inputs)?;
         }
         let mut search = Search::new(&generator, seed, trials);
@@ -131,7 +127,7 @@ impl Trials<'_> {
                 Ok(true)
             }
             Attempt::Undefined(stop) => {
-                self.has_run_out |= stop.kind == StopKind::OutOfFuel;
+                self.endless += u32::from(stop.kind == StopKind::OutOfFuel);
                 self.tally.inconclusive(stop.to_string());
                 Ok(false)
             }
