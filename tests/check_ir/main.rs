@@ -8,7 +8,7 @@ mod launches;
 mod memory;
 mod modules;
 
-use common::{Run, eggsel};
+use common::{Run, eggsel, llc};
 
 const HSA: &str = "target triple = \"amdgcn-amd-amdhsa\"\n";
 
@@ -16,14 +16,14 @@ fn check(ir: &str, cpu: &str, more: &[&str]) -> Run {
     eggsel(&[&["check", "-", "--cpu", cpu], more].concat(), ir)
 }
 
-/// Every function of `ir` is run and passes, before llc's passes and after them.
+/// Every function of `ir` is run and passes, as final assembly and as selected MIR.
 #[track_caller]
 fn passes(ir: &str, cpu: &str) {
     let totals =
         format!("{} passed, 0 mismatched, 0 not checked, 0 not selected", ir.matches("define ").count());
-    for options in [&[][..], &["--after-llc"]] {
-        let run = check(ir, cpu, options);
-        assert!(run.stdout.starts_with(&totals), "{cpu} {options:?}\n{}{}", run.stdout, run.stderr);
+    let generic = llc(&[&format!("-mcpu={cpu}"), "-global-isel", "-stop-after=irtranslator"], ir);
+    for run in [check(ir, cpu, &[]), check(&generic, cpu, &[])] {
+        assert!(run.stdout.starts_with(&totals), "{cpu}\n{}{}", run.stdout, run.stderr);
     }
 }
 

@@ -15,8 +15,9 @@ use crate::verify::execute::{StopKind, noise};
 const PROBE_LANES: u64 = 1 | 1 << 9 | 1 << 19;
 /// The search ends after this many probes in a row that find nothing, and as many more for each trial that was asked for.
 const PATIENCE: [u32; 2] = [60, 10];
-/// All probes together may take the fuel of this many.
+/// All probes together may take the fuel of this many, and at most so many steps.
 const FULL_RUNS: u64 = 24;
+const MAX_STEPS: u64 = 3_000_000;
 
 pub struct Search<'s> {
     generator: &'s InputGenerator<'s>,
@@ -26,7 +27,7 @@ pub struct Search<'s> {
     /// By block: whether a probe has entered it, and whether one that reached the end has.
     entered: Vec<[bool; 2]>,
     patience: u32,
-    full_runs: f64,
+    fuel_used: u64,
 }
 
 impl<'s> Search<'s> {
@@ -35,27 +36,30 @@ impl<'s> Search<'s> {
             Rng::with_seed(noise(seed, u64::MAX)),
             PATIENCE[0].saturating_add(PATIENCE[1].saturating_mul(trials)),
         );
-        Self { generator, random, parents: Vec::new(), entered: Vec::new(), patience, full_runs: 0.0 }
+        Self { generator, random, parents: Vec::new(), entered: Vec::new(), patience, fuel_used: 0 }
     }
 
     /// Inputs, with few active lanes, that enter a block which no trial of `tally` has.
     pub fn next(&mut self, input: &Reference<'_>, tally: &Tally) -> Option<Inputs> {
         let mut fruitless = 0;
-        while fruitless < self.patience && self.full_runs < FULL_RUNS as f64 && !tally.has_entered_all() {
+        while fruitless < self.patience && !tally.has_entered_all() {
             // The latest parents have come furthest.
             let parent = self.parents.len().checked_sub(1 + self.random.usize(..3) * self.random.usize(..3));
             let mut inputs = match parent.filter(|_| self.random.u8(..3) > 0) {
                 Some(parent) => self.generator.mutated(&self.parents[parent], &mut self.random),
                 None => self.generator.probe(&mut self.random),
             };
+            if self.fuel_used > MAX_STEPS.min(FULL_RUNS * inputs.launch.fuel) {
+                break;
+            }
             inputs.launch.exec = PROBE_LANES;
             input.interpreter.take_entered();
             let outcome = input.launcher.run(&input.interpreter, &inputs.launch, &inputs.memory);
-            self.full_runs += match &outcome {
-                Ok(outcome) => outcome.fuel_used as f64 / inputs.launch.fuel as f64,
+            self.fuel_used += match &outcome {
+                Ok(outcome) => outcome.fuel_used,
                 Err(stop) if stop.kind == StopKind::Unsupported => return None,
-                Err(stop) if stop.kind == StopKind::OutOfFuel => 1.0,
-                Err(_) => 0.05,
+                Err(stop) if stop.kind == StopKind::OutOfFuel => inputs.launch.fuel,
+                Err(_) => inputs.launch.fuel / 20,
             };
             let entered = input.interpreter.take_entered();
             self.entered.resize(entered.len(), [false; 2]);

@@ -1,0 +1,102 @@
+//! Assembly that compilers made: what is wrong is found, and what LLVM allows is not.
+
+use super::common::{eggsel, files, llc};
+use super::{assert_mismatch, check_against};
+
+fn float_function(body: &str) -> String {
+    format!(
+        "target triple = \"amdgcn-amd-amdhsa\"\ndefine float @f(float %x, float %y) {{\n{body}\nret float %r\n}}\n!0 = !{{float 2.5}}\n"
+    )
+}
+
+/// Each file in `wrong/` is what eggsel 4a22cb9 made of the file of that name in `tests/faults/`.
+#[test]
+#[ignore = "needs llc-22"]
+fn the_wrong_code_of_an_earlier_release_is_found() {
+    for path in files("tests/final_code/wrong", "s") {
+        let ir = std::fs::read_to_string(format!("tests/faults/{}.ll", path.file_stem().unwrap().display()))
+            .unwrap();
+        let without_answers: String =
+            ir.split_inclusive('\n').filter(|line| !line.contains("expect:")).collect();
+        assert_mismatch(
+            check_against(&without_answers, &std::fs::read_to_string(&path).unwrap(), &[]),
+            &["of the assembly: "],
+        );
+    }
+}
+
+/// These arise before the selector, or in it, so a reference from llc's usual passes would hide some.
+#[test]
+#[ignore = "needs llc-22"]
+fn the_faults_of_llvm_that_the_manual_lists_are_found() {
+    let negative_zero = "define half @f(half %x, float %y) {
+        %wide = fpext half %x to float\n%product = fmul float %wide, %y\n%r = fptrunc float %product to half\nret half %r\n}";
+    let named = ["fraction_of_infinity", "widened_quotient_needs_33_bits", "power_of_negative_base"];
+    let files = named.map(|name| std::fs::read_to_string(format!("tests/faults/{name}.ll")).unwrap());
+    for ir in files.into_iter().chain([format!("target triple = \"amdgcn-amd-amdhsa\"\n{negative_zero}")]) {
+        assert_mismatch(check_against(&ir, &llc(&["-mcpu=gfx1100"], &ir), &["--cpu=gfx1100"]), &[]);
+        eggsel(&["check", "-", "--cpu=gfx1100"], &ir).succeeded();
+    }
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn another_compiler_may_approximate_only_as_far_as_the_input_allows() {
+    let (bounded, exact) =
+        (float_function("%r = fdiv float %x, %y, !fpmath !0"), float_function("%r = fdiv float %x, %y"));
+    let (approximate, rounded) = (llc(&["-mcpu=gfx1100"], &bounded), llc(&["-mcpu=gfx1100"], &exact));
+    assert!(!check_against(&bounded, &approximate, &[]).succeeded().contains("only within"));
+    assert_mismatch(check_against(&exact, &approximate, &[]), &[]);
+    // Adding to the bits of a finite, normal quotient moves it by so many ulps.
+    let moved = |ulps: u32| {
+        let nudge = format!(
+            "v_cmp_class_f32 s4, v0, 0x108\nv_add_nc_u32 v1, {ulps}, v0\nv_cndmask_b32 v0, v0, v1, s4\ns_setpc_b64"
+        );
+        check_against(&bounded, &rounded.replace("s_setpc_b64", &nudge), &["--trials=1"])
+    };
+    assert!(moved(1).succeeded().contains("1 of those agree only within the error"));
+    assert_mismatch(moved(64), &[]);
+
+    let either = float_function("%r = call float @llvm.fmuladd.f32(float %x, float %y, float %x)");
+    for body in [
+        "%r = call float @llvm.fma.f32(float %x, float %y, float %x)",
+        "%p = fmul float %x, %y\n%r = fadd float %p, %x",
+    ] {
+        check_against(&either, &llc(&["-mcpu=gfx1100"], &float_function(body)), &[]).succeeded();
+    }
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn an_inexact_rule_is_held_to_its_bound_and_to_the_special_values() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = folder.path().join("wrong.lisp");
+    let rule = "(version 1) (simplify of-magnitude (fexp2:32 ?x) => (amdgcn.exp2 (fabs ?x)) (inexact 1))";
+    std::fs::write(&rules, rule).unwrap();
+    let ir = float_function("%r = call float @llvm.exp2.f32(float %x)");
+    eggsel(&["check", "-", "--cpu=gfx1100"], &ir).succeeded();
+    assert_mismatch(eggsel(&["check", "-", "--cpu=gfx1100", "--rules", rules.to_str().unwrap()], &ir), &[]);
+}
+
+/// Random arguments do not get into the loop.
+#[test]
+#[ignore = "needs llc-22"]
+fn the_trials_find_the_arguments_that_a_kernel_needs() {
+    let ir = "target triple = \"amdgcn-amd-amdhsa\"
+        define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %optional, i32 %width) {
+          %absent = icmp eq ptr addrspace(1) %optional, null
+          br i1 %absent, label %sized, label %done
+        sized:
+          %large = icmp sge i32 %width, 256
+          br i1 %large, label %store, label %done
+        store:
+          store i32 77, ptr addrspace(1) %out
+          br label %done
+        done:
+          ret void
+        }";
+    assert_mismatch(
+        check_against(ir, &llc(&["-mcpu=gfx942"], ir).replace("0x4d", "0x4e"), &["--trials=2"]),
+        &["0x4e"],
+    );
+}
