@@ -113,7 +113,11 @@ pub fn report(
     let lane = difference.lane.unwrap_or(launch.exec.trailing_zeros() as usize);
     let [grid, block] = [launch.grid, launch.block].map(|[x, y, z]| format!("{x},{y},{z}"));
     let mut text =
-        format!("  launch: grid={grid} block={block} exec={:#x}\n", launch.exec & first_lanes(lanes));
+        format!("  launch: grid={grid} block={block} exec={:#x}", launch.exec & first_lanes(lanes));
+    if let Some(groups) = launch.only_groups.as_ref().filter(|_| launch.grid != [1; 3]) {
+        _ = write!(text, " groups={}", Vec::from_iter(groups.iter().map(u32::to_string)).join(","));
+    }
+    text.push('\n');
     _ = write!(text, "  inputs of lane {lane}:");
     for (argument, values) in signature.arguments.iter().zip(&inputs.values) {
         let values = values.get(lane).unwrap_or(&values[0]);

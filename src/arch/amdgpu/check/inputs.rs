@@ -28,8 +28,16 @@ const STYLES: [(Style, Fill); 6] = [
     (Style::Noise, Fill::Noise),
     (Style::Tiny, Fill::Floats),
 ];
-const PROBE_FILLS: [Fill; 6] =
-    [Fill::Floats, Fill::Floats, Fill::Counts, Fill::Sizes, Fill::Mixed, Fill::Zero];
+const PROBE_FILLS: [Fill; 8] = [
+    Fill::Floats,
+    Fill::Floats,
+    Fill::Noise,
+    Fill::Noise,
+    Fill::Counts,
+    Fill::Sizes,
+    Fill::Mixed,
+    Fill::Zero,
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -47,6 +55,8 @@ enum Style {
     Switches,
     /// Round sizes, as tensors have, and many that are 1.
     Sizes,
+    /// Sizes that are large and not round, and floats of either sign.
+    Uneven,
     /// Every integer is this one.
     Size(u128),
 }
@@ -96,7 +106,8 @@ impl<'g> InputGenerator<'g> {
 
     /// Fresh inputs for a kernel, to start a search from.
     pub fn probe(&self, random: &mut Rng) -> Inputs {
-        let style = [Style::Switches, Style::Sizes, Style::Size(1 << random.u8(..12))][random.usize(..3)];
+        let style = [Style::Switches, Style::Sizes, Style::Uneven, Style::Size(1 << random.u8(..12))]
+            [random.usize(..4)];
         self.in_style(random.u64(..), 0, (style, PROBE_FILLS[random.usize(..PROBE_FILLS.len())]))
     }
 
@@ -107,7 +118,7 @@ impl<'g> InputGenerator<'g> {
             0 => inputs
                 .memory
                 .refill(random.u64(..), self.suited(PROBE_FILLS[random.usize(..PROBE_FILLS.len())])),
-            1 => self.choose_shape(&mut inputs.launch, random),
+            1 | 2 => self.choose_shape(&mut inputs.launch, random),
             _ => {
                 let arguments = self.signature.arguments.iter().enumerate();
                 let leaves: Vec<_> = arguments
@@ -123,7 +134,7 @@ impl<'g> InputGenerator<'g> {
                         Leaf::Pointer(FLAT | GLOBAL) if argument.may_be_null() && random.u8(..4) == 0 => 0,
                         Leaf::Pointer(_) => continue,
                         leaf => {
-                            let style = [Style::Switches, Style::Sizes][random.usize(..2)];
+                            let style = [Style::Switches, Style::Sizes, Style::Uneven][random.usize(..3)];
                             within_range(argument, self.number(leaf, style, random), leaf.bits() as Width)
                         }
                     };
@@ -141,6 +152,10 @@ impl<'g> InputGenerator<'g> {
     fn choose_shape(&self, launch: &mut Launch, random: &mut Rng) {
         let convention = &self.launcher.convention;
         (launch.grid, launch.block) = convention.typical_launch(self.launcher.source(), random);
+        // Small sizes leave work for the first group only, so that is often among them.
+        let count: u32 = launch.grid.iter().product();
+        let groups = [random.bool().then_some(0), Some(random.u32(..count))];
+        launch.only_groups = Some(groups.into_iter().flatten().collect());
         launch.fuel =
             self.fuel * u64::from(launch.block.iter().product::<u32>().div_ceil(convention.lanes as u32));
     }
@@ -228,6 +243,7 @@ impl<'g> InputGenerator<'g> {
             return match style {
                 Style::Tame => random.u128(6..14),
                 Style::Size(size) => size,
+                Style::Uneven => 2 + (random.u128(..8192) >> random.u8(..9)),
                 Style::Sizes if random.u8(..3) == 0 => 1,
                 Style::Sizes => random.u128(1..4) << random.u8(4..12),
                 Style::Tiny => random.u128(..4),
@@ -246,7 +262,7 @@ impl<'g> InputGenerator<'g> {
             Style::Tame | Style::Sizes | Style::Size(_) => return format.round(0.1 + 2.0 * random.f64()),
             Style::Tiny => return format.round(random.f64()),
             Style::Small if random.bool() => format.round(f64::from(random.u8(..20)) / 2.0),
-            Style::Small => format.round(random.f64() * f64::from(1 << random.u8(..10))),
+            Style::Small | Style::Uneven => format.round(random.f64() * f64::from(1 << random.u8(..10))),
             Style::Edges => {
                 let powers =
                     format.round(2f64.powi([7, 8, 15, 16, 23, 24, 31, 32, 52, 63, 64][random.usize(..11)]));

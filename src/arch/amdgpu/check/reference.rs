@@ -57,6 +57,12 @@ impl<'r> Reference<'r> {
         Ok(Self { launcher, interpreter: launcher.interpreter()? })
     }
 
+    /// Set up for runs that look only at which blocks are entered.
+    pub fn for_probes(&mut self) -> &Self {
+        (self.interpreter.is_cautious, self.interpreter.inexact) = (false, Inexact::ByRules);
+        self
+    }
+
     fn observed(&self) -> Observed {
         let convention = &self.launcher.convention;
         Observed {

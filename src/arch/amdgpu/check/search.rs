@@ -8,6 +8,7 @@ use fastrand::Rng;
 
 use super::inputs::{InputGenerator, Inputs};
 use super::reference::Reference;
+use crate::arch::amdgpu::launch::Launch;
 use crate::verify::check::Tally;
 use crate::verify::execute::{StopKind, noise};
 
@@ -18,6 +19,9 @@ const PATIENCE: [u32; 2] = [60, 10];
 /// All probes together may take the fuel of this many, and at most so many steps.
 const FULL_RUNS: u64 = 24;
 const MAX_STEPS: u64 = 3_000_000;
+
+/// How many changes are tried on the way to one variation.
+const CHANGES: usize = 10;
 
 pub struct Search<'s> {
     generator: &'s InputGenerator<'s>,
@@ -78,5 +82,30 @@ impl<'s> Search<'s> {
             }
         }
         None
+    }
+
+    /// Inputs that differ from `original` in as much as they can, and still enter all of its blocks.
+    /// Values that are 0 or 1 in the one, such as the group's id or a loop's count, then show a fault in the other.
+    pub fn variation(&mut self, input: &Reference<'_>, original: &Inputs) -> Inputs {
+        let blocks = |inputs: &Inputs| {
+            input.interpreter.take_entered();
+            let launch = Launch { exec: PROBE_LANES, ..inputs.launch.clone() };
+            input
+                .launcher
+                .run(&input.interpreter, &launch, &inputs.memory)
+                .ok()
+                .map(|_| input.interpreter.take_entered())
+        };
+        let (mut inputs, wanted) = (original.clone(), blocks(original).unwrap_or_default());
+        for _ in 0..CHANGES {
+            let changed = self.generator.mutated(&inputs, &mut self.random);
+            if blocks(&changed).is_some_and(|entered| {
+                wanted.iter().zip(entered).all(|(&wanted, entered)| entered || !wanted)
+            }) {
+                inputs = changed;
+            }
+        }
+        inputs.launch.exec = u64::MAX;
+        inputs
     }
 }

@@ -10,7 +10,6 @@ use super::{Launcher, Signature};
 use crate::error::Result;
 use crate::verify::check::{Expectation, Tally, TrialSettings, Verdict};
 use crate::verify::execute::{Stop, StopKind};
-use crate::verify::interpret::Inexact;
 
 /// A function that is hard to run gets at least this many trials before it counts as not checked.
 const MIN_ATTEMPTS: u32 = 12;
@@ -18,6 +17,10 @@ const MIN_ATTEMPTS: u32 = 12;
 const MAX_ENDLESS: u32 = 6;
 /// A kernel's loops may have fixed counts that are large, so it then gets one trial with this much fuel.
 const LONG_RUN: u64 = 3_000_000;
+/// For each trial that was asked for, a kernel gets this many variations of the inputs that did most; a large one, as
+/// many as make up so many steps.
+const VARIATIONS: u64 = 3;
+const VARIED_STEPS: u64 = 10_000;
 
 struct Trials<'t> {
     input: Reference<'t>,
@@ -30,6 +33,8 @@ struct Trials<'t> {
     /// The trials so far, and those that have run out of fuel.
     count: u32,
     endless: u32,
+    /// The inputs that entered new blocks, and stored something.
+    productive: Vec<Inputs>,
 }
 
 /// `kind` is what reports call `code`.
@@ -66,9 +71,18 @@ pub fn check(
     });
     let expected: Vec<Verdict> = failures.collect();
     let tally = Tally::new(input.source().body);
-    let tried =
-        Trials { input: reference, optimized, code, signature, settings, tally, count: 0, endless: 0 }
-            .run(cases.len() as u32);
+    let tried = Trials {
+        input: reference,
+        optimized,
+        code,
+        signature,
+        settings,
+        tally,
+        count: 0,
+        endless: 0,
+        productive: Vec::new(),
+    }
+    .run(cases.len() as u32);
     Ok(expected.into_iter().chain([tried]).reduce(Verdict::worse).expect("the trials give one"))
 }
 
@@ -81,7 +95,8 @@ impl Trials<'_> {
 
     fn all(&mut self) -> Result<(), Verdict> {
         let (launcher, TrialSettings { seed, trials, .. }) = (self.input.launcher, self.settings);
-        let generator = InputGenerator::new(launcher, self.signature, self.input.interpreter.step_count());
+        let steps = self.input.interpreter.step_count();
+        let generator = InputGenerator::new(launcher, self.signature, steps);
         for trial in 0..trials.saturating_mul(3).max(MIN_ATTEMPTS) {
             let is_hopeless =
                 self.tally.lacks_evidence() && self.endless >= MAX_ENDLESS && launcher.convention.is_kernel;
@@ -94,13 +109,12 @@ impl Trials<'_> {
         }
         if self.tally.lacks_evidence() && self.endless > 0 {
             let mut inputs = generator.inputs(seed, 0);
-            (inputs.launch.grid, inputs.launch.fuel) = ([1; 3], inputs.launch.fuel.max(LONG_RUN));
+            (inputs.launch.only_groups, inputs.launch.fuel) =
+                (Some([0].into()), inputs.launch.fuel.max(LONG_RUN));
             self.trial(inputs)?;
         }
         let mut search = Search::new(&generator, seed, trials);
-        loop {
-            (self.input.interpreter.is_cautious, self.input.interpreter.inexact) = (false, Inexact::ByRules);
-            let Some(probe) = search.next(&self.input, &self.tally) else { return Ok(()) };
+        while let Some(probe) = search.next(self.input.for_probes(), &self.tally) {
             // Lanes that work together need all their neighbours.
             let mut whole = probe.clone();
             whole.launch.exec = u64::MAX;
@@ -108,6 +122,13 @@ impl Trials<'_> {
                 self.trial(probe)?;
             }
         }
+        let productive = std::mem::take(&mut self.productive);
+        let count = (VARIATIONS * u64::from(trials)).min(u64::from(trials) * VARIED_STEPS / steps as u64);
+        for original in productive.iter().rev().cycle().take(count as usize) {
+            let variation = search.variation(self.input.for_probes(), original);
+            self.trial(variation)?;
+        }
+        Ok(())
     }
 
     /// Whether the trial passed. An error ends the check.
@@ -123,6 +144,9 @@ impl Trials<'_> {
         }
         match attempt {
             Attempt::Agrees(compared) => {
+                if compared.fixed > 0 && (self.productive.is_empty() || self.tally.is_new(&entered)) {
+                    self.productive.push(inputs);
+                }
                 self.tally.pass(compared, &entered);
                 Ok(true)
             }

@@ -148,18 +148,20 @@ impl Convention {
     /// A small grid and block that the function allows, in the dimensions that it reads.
     pub fn typical_launch(&self, source: Source<'_, '_>, random: &mut fastrand::Rng) -> ([u32; 3], [u32; 3]) {
         let reads = |key: &str| self.register_of(key).is_some();
-        let mut grid = [1; 3];
-        let is_read = |axis: &usize| {
-            source.attribute(&format!("amdgpu-no-workgroup-id-{}", ["x", "y", "z"][*axis])).is_none()
+        let size = |axis: usize| {
+            let is_read =
+                source.attribute(&format!("amdgpu-no-workgroup-id-{}", ["x", "y", "z"][axis])).is_none();
+            // A kernel may be launched with an axis that it does not read, and on gfx12 z shares a register with y.
+            let most = if !self.is_kernel {
+                1
+            } else if is_read {
+                6
+            } else {
+                2
+            };
+            random.u32(1..=most).min(self.groups.most_groups[axis])
         };
-        let axis = random.usize(..3);
-        if self.is_kernel && is_read(&axis) {
-            grid[axis] = self.groups.most_groups[axis].min(2);
-        }
-        // A kernel that reads no z may still be launched with one, and on gfx12 that shares a register with y.
-        if grid[1] > 1 && random.bool() {
-            grid[2] = self.groups.most_groups[2].min(2);
-        }
+        let grid = [0, 1, 2].map(size);
         if let Some(block) = self.groups.required {
             return (grid, block);
         }
@@ -167,7 +169,7 @@ impl Convention {
             _ if !self.is_kernel => self.lanes as u32,
             // A kernel that states a small limit is usually written for just that size.
             most @ ..=256 if random.bool() => most,
-            _ => [64, 64, 32, 16, 80][random.usize(..5)],
+            _ => [64, 64, 32, 16, 80, 128, 51][random.usize(..7)],
         };
         let [items, ..] = self.groups.nearest(wanted);
         let row = self.lanes as u32;

@@ -3,6 +3,8 @@
 //! Groups run in order, and the waves of a group take turns, each up to its next barrier. The interpreter and the
 //! simulator therefore see the same order of memory accesses between waves.
 
+use std::collections::BTreeSet;
+
 use super::Convention;
 use crate::verify::execute::{Denormals, Memory, Pause, Program, Registers, Stop, WaveStart, first_lanes};
 
@@ -10,6 +12,8 @@ use crate::verify::execute::{Denormals, Memory, Pause, Program, Registers, Stop,
 pub struct Launch {
     /// Work-groups in each dimension.
     pub grid: [u32; 3],
+    /// The numbers of the groups to run, if not all are.
+    pub only_groups: Option<BTreeSet<u32>>,
     /// Work items in each dimension of a group.
     pub block: [u32; 3],
     /// The lanes of each wave that are active at the start, if they have a work item.
@@ -30,6 +34,7 @@ impl Launch {
         let arguments = Registers { seed, ..Registers::default() };
         Self {
             grid: [1; 3],
+            only_groups: None,
             block: [lanes as u32, 1, 1],
             exec: u64::MAX,
             arguments,
@@ -54,7 +59,10 @@ pub fn run_grid(
 ) -> Result<Vec<Registers>, Stop> {
     let (lanes, items) = (convention.lanes as u32, launch.block.iter().product::<u32>());
     let (mut returned, budget, stride) = (Vec::new(), launch.fuel, items.next_multiple_of(lanes));
-    for group in 0..launch.grid.iter().product() {
+    let chosen = launch.only_groups.clone();
+    for group in (0..launch.grid.iter().product())
+        .filter(|group| chosen.as_ref().is_none_or(|chosen| chosen.contains(group)))
+    {
         let start = |first: u32| WaveStart {
             lanes: convention.lanes,
             exec: launch.exec & first_lanes((items - first).min(lanes) as usize),
