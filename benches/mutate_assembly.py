@@ -22,7 +22,7 @@ TIMING = re.compile(r"s_(wait|nop|delay|clause|setprio|sleep|set_inst|sendmsg|en
 REGISTER = re.compile(r"\b([sv])(\d+)\b|\b([sv])\[(\d+):(\d+)\]")
 CONSTANT = re.compile(r"(?:(?<=, )|(?<=offset:))-?(?:0x[0-9a-f]+|\d+)(?![.\w])")
 SIMILAR = """add,sub and,or,xor min,max lshl,lshr lshlrev,lshrrev mul,add eq,ne eq,lg lt,ge gt,le scc0,scc1 vccz,vccnz
-    u32,i32 hi,lo rcp,sqrt exp,log floor,ceil""".split()
+    hi,lo rcp,sqrt exp,log floor,ceil""".split()
 
 
 @dataclass(frozen=True)

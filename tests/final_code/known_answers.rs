@@ -129,6 +129,7 @@ fn encodings_and_modifiers_give_their_known_answers() {
         ),
         // 1 + 2^-12 lies between two halves.
         ("gfx1100", "s_round_mode 0x4\nv_cvt_f16_f32 v0.l, 0x3f800800\ns_round_mode 0x0", 0x3c01),
+        ("gfx1100", "v_dot4_i32_iu8 v0, v1, 0x0102, v0 neg_lo:[1,0,0]", 101 - 23 * 2 + 3),
         ("gfx1100", "v_cvt_pk_u16_f32 v0, -1.0, 0x47c35000", 0xffff_0000),
         (
             "gfx1100",

@@ -30,6 +30,8 @@ pub enum StopKind {
     Undefined,
     /// Selected code did what the hardware does not allow.
     Illegal,
+    /// Final code used a register before its load had arrived. No value in the input can excuse that.
+    Unawaited,
     OutOfFuel,
 }
 

@@ -131,7 +131,7 @@ impl<'g> InputGenerator<'g> {
                     let (argument, lanes) =
                         (&self.signature.arguments[position], &mut inputs.values[position]);
                     lanes[0][index] = match argument.leaves[index].0 {
-                        Leaf::Pointer(FLAT | GLOBAL) if argument.may_be_null() && random.u8(..4) == 0 => 0,
+                        Leaf::Pointer(FLAT | GLOBAL) if argument.is_optional && random.bool() => 0,
                         Leaf::Pointer(_) => continue,
                         leaf => {
                             let style = [Style::Switches, Style::Sizes, Style::Uneven][random.usize(..3)];

@@ -47,6 +47,10 @@ impl<'s> Simulation<'s> {
         &self.last.get_or_insert_with(|| (launch.exec, self.code.run(&launch, &inputs.memory))).1
     }
 
+    pub fn lacks_wait(&self) -> bool {
+        matches!(&self.last, Some((_, Err(stop))) if stop.kind == StopKind::Unawaited)
+    }
+
     pub fn outcome(&self) -> Option<&Outcome> {
         self.last.as_ref()?.1.as_ref().ok()
     }
@@ -76,7 +80,7 @@ impl<'r> Reference<'r> {
     pub fn exactly(&mut self, inputs: &mut Inputs, simulation: &mut Simulation<'_>) -> Attempt {
         self.interpreter.is_cautious = false;
         match self.in_some_contraction(inputs, simulation) {
-            Attempt::Differs(_) if self.launcher.is_for_final_code => {
+            Attempt::Differs(_) if self.launcher.is_for_final_code && !simulation.lacks_wait() => {
                 self.interpreter.is_cautious = true;
                 self.in_some_contraction(inputs, simulation)
             }

@@ -20,8 +20,9 @@ const PATIENCE: [u32; 2] = [60, 10];
 const FULL_RUNS: u64 = 24;
 const MAX_STEPS: u64 = 3_000_000;
 
-/// How many changes are tried on the way to one variation.
-const CHANGES: usize = 10;
+/// How many changes are tried on the way to one variation, and how many times longer they may make the run.
+const CHANGES: usize = 12;
+const MAX_GROWTH: u64 = 4;
 
 pub struct Search<'s> {
     generator: &'s InputGenerator<'s>,
@@ -86,26 +87,27 @@ impl<'s> Search<'s> {
 
     /// Inputs that differ from `original` in as much as they can, and still enter all of its blocks.
     /// Values that are 0 or 1 in the one, such as the group's id or a loop's count, then show a fault in the other.
-    pub fn variation(&mut self, input: &Reference<'_>, original: &Inputs) -> Inputs {
-        let blocks = |inputs: &Inputs| {
+    /// Also returns the fuel that they take.
+    pub fn variation(&mut self, input: &Reference<'_>, original: &Inputs) -> (Inputs, u64) {
+        let probe = |inputs: &Inputs, fuel: u64| {
             input.interpreter.take_entered();
-            let launch = Launch { exec: PROBE_LANES, ..inputs.launch.clone() };
-            input
-                .launcher
-                .run(&input.interpreter, &launch, &inputs.memory)
-                .ok()
-                .map(|_| input.interpreter.take_entered())
+            let launch = Launch { exec: PROBE_LANES, fuel, ..inputs.launch.clone() };
+            let outcome = input.launcher.run(&input.interpreter, &launch, &inputs.memory).ok()?;
+            Some((input.interpreter.take_entered(), outcome.fuel_used))
         };
-        let (mut inputs, wanted) = (original.clone(), blocks(original).unwrap_or_default());
+        let mut inputs = original.clone();
+        let (wanted, mut used) =
+            probe(original, original.launch.fuel).unwrap_or((Vec::new(), original.launch.fuel));
+        let limit = MAX_GROWTH * (used + 250);
         for _ in 0..CHANGES {
             let changed = self.generator.mutated(&inputs, &mut self.random);
-            if blocks(&changed).is_some_and(|entered| {
-                wanted.iter().zip(entered).all(|(&wanted, entered)| entered || !wanted)
-            }) {
-                inputs = changed;
+            if let Some((entered, fuel)) = probe(&changed, limit.min(changed.launch.fuel))
+                && wanted.iter().zip(entered).all(|(&wanted, entered)| entered || !wanted)
+            {
+                (inputs, used) = (changed, fuel);
             }
         }
         inputs.launch.exec = u64::MAX;
-        inputs
+        (inputs, used)
     }
 }

@@ -3,7 +3,7 @@
 use super::Launcher;
 use crate::arch::amdgpu::assembly::KernelArgument;
 use crate::arch::amdgpu::launch::{ArgumentHome, Assigner, GLOBAL, KERNARG_SEGMENT, LOCAL, Launch};
-use crate::llvm::mir::{IrType, Leaf};
+use crate::llvm::mir::{IrType, Leaf, tokens};
 use crate::machine::integer_bits;
 use crate::machine::text::{find_outside, split_outside, unquote_name};
 use crate::rules::term::{Width, mask, sign_extend};
@@ -25,6 +25,8 @@ pub struct Argument {
     pub leaves: Vec<(Leaf, Vec<ArgumentHome>)>,
     /// All lanes get one value.
     pub is_uniform: bool,
+    /// Whether the function compares it with `null`.
+    pub is_optional: bool,
     attributes: String,
 }
 
@@ -47,6 +49,10 @@ impl Signature {
 
         let mut assigner = Assigner::new(source, &launcher.convention);
         let result = result.and_then(|ty| assigner.result(&ty));
+        let comparisons =
+            source.ir?.body_lines().filter(|line| tokens(line).any(|token| token.text == "icmp"));
+        let compared: Vec<&str> =
+            comparisons.filter_map(|line| Some(line.split_once(", null")?.0.rsplit_once('%')?.1)).collect();
         let mut arguments: Vec<_> = Vec::new();
         if assigner.returns_through_pointer {
             let leaves =
@@ -67,12 +73,12 @@ impl Signature {
                 } else {
                     assigner.argument(&ty, is_uniform)
                 };
-            arguments.push(Argument::new(
-                &name.map_or(position.to_string(), unquote_name),
-                leaves,
-                is_uniform,
-                text,
-            ));
+            let argument =
+                Argument::new(&name.map_or(position.to_string(), unquote_name), leaves, is_uniform, text);
+            arguments.push(Argument {
+                is_optional: name.is_some_and(|name| compared.contains(&name)),
+                ..argument
+            });
         }
         Some(Self { arguments, result: result.map(|leaves| Argument::new("result", leaves, false, "")) })
     }
@@ -173,15 +179,17 @@ fn without_quads(header: &str) -> String {
 
 impl Argument {
     fn new(name: &str, leaves: Vec<(Leaf, Vec<ArgumentHome>)>, is_uniform: bool, attributes: &str) -> Self {
-        Self { name: name.to_owned(), leaves, is_uniform, attributes: attributes.to_owned() }
+        Self {
+            name: name.to_owned(),
+            leaves,
+            is_uniform,
+            is_optional: false,
+            attributes: attributes.to_owned(),
+        }
     }
 
     pub fn has(&self, attribute: &str) -> bool {
         split_outside(&self.attributes, b' ').any(|word| word == attribute)
-    }
-
-    pub fn may_be_null(&self) -> bool {
-        !self.has("nonnull") && !self.attributes.contains("dereferenceable(")
     }
 
     /// The first value and the number of values that a `range` attribute allows.

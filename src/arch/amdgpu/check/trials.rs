@@ -17,10 +17,10 @@ const MIN_ATTEMPTS: u32 = 12;
 const MAX_ENDLESS: u32 = 6;
 /// A kernel's loops may have fixed counts that are large, so it then gets one trial with this much fuel.
 const LONG_RUN: u64 = 3_000_000;
-/// For each trial that was asked for, a kernel gets this many variations of the inputs that did most; a large one, as
-/// many as make up so many steps.
-const VARIATIONS: u64 = 3;
-const VARIED_STEPS: u64 = 10_000;
+/// For each trial that was asked for, a kernel gets this many variations of the inputs that did most, and so much fuel
+/// for them.
+const VARIATIONS: usize = 5;
+const VARIED_FUEL: u64 = 40_000;
 
 struct Trials<'t> {
     input: Reference<'t>,
@@ -95,8 +95,7 @@ impl Trials<'_> {
 
     fn all(&mut self) -> Result<(), Verdict> {
         let (launcher, TrialSettings { seed, trials, .. }) = (self.input.launcher, self.settings);
-        let steps = self.input.interpreter.step_count();
-        let generator = InputGenerator::new(launcher, self.signature, steps);
+        let generator = InputGenerator::new(launcher, self.signature, self.input.interpreter.step_count());
         for trial in 0..trials.saturating_mul(3).max(MIN_ATTEMPTS) {
             let is_hopeless =
                 self.tally.lacks_evidence() && self.endless >= MAX_ENDLESS && launcher.convention.is_kernel;
@@ -123,9 +122,11 @@ impl Trials<'_> {
             }
         }
         let productive = std::mem::take(&mut self.productive);
-        let count = (VARIATIONS * u64::from(trials)).min(u64::from(trials) * VARIED_STEPS / steps as u64);
-        for original in productive.iter().rev().cycle().take(count as usize) {
-            let variation = search.variation(self.input.for_probes(), original);
+        let mut fuel = u64::from(trials) * VARIED_FUEL;
+        for original in productive.iter().rev().cycle().take(VARIATIONS * trials as usize) {
+            let (variation, used) = search.variation(self.input.for_probes(), original);
+            let Some(left) = fuel.checked_sub(used) else { break };
+            fuel = left;
             self.trial(variation)?;
         }
         Ok(())
@@ -139,7 +140,7 @@ impl Trials<'_> {
         let mut entered = self.input.interpreter.take_entered();
         let may_differ = self.input.interpreter.may_approximate()
             && (self.settings.is_foreign || self.optimized.is_some());
-        if matches!(attempt, Attempt::Differs(_)) && may_differ {
+        if matches!(attempt, Attempt::Differs(_)) && may_differ && !simulation.lacks_wait() {
             attempt = self.approximately(&mut inputs, simulation, &mut entered);
         }
         match attempt {

@@ -2,7 +2,7 @@
 
 use super::registers::RegisterField;
 use crate::rules::lang::Tables;
-use crate::verify::execute::{Memory, Place, Stop};
+use crate::verify::execute::{Memory, Place, Stop, StopKind};
 
 /// Before gfx12, `Lds` and `Scalar` are one counter, `lgkmcnt`, and so are only ever waited for together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,10 +70,13 @@ impl Counters {
         let is_on_its_way =
             |load: &&Pending| load.result.is_some_and(|result| result.overlaps(register)) && !excused(load);
         self.pending.iter().find(is_on_its_way).map_or(Ok(()), |load| {
-            Err(Stop::illegal(format!(
-                "it uses {register} without a wait for the load on line {}",
-                load.line
-            )))
+            Err(Stop {
+                kind: StopKind::Unawaited,
+                ..Stop::illegal(format!(
+                    "it uses {register} without a wait for the load on line {}",
+                    load.line
+                ))
+            })
         })
     }
 

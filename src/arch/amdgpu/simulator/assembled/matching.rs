@@ -165,7 +165,7 @@ impl Decoder<'_, '_> {
     ) -> Option<SourceOperand<'t>> {
         let forms = || forms(tables, syntax.instruction, operand);
         let width = syntax.instruction.operands[operand].width.unwrap_or(1);
-        let has_halves = forms().any(|form| modifiers(form) == Some(OP_SEL_HI));
+        let has_halves = forms().filter_map(modifiers).any(|bits| bits & OP_SEL_HI != 0);
         let is_packed = has_halves && !written.name.contains("_MIX");
         let defaults =
             [(NEG, text.is_negated), (ABS, text.is_absolute), (OP_SEL, false), (OP_SEL_HI, is_packed)];
