@@ -185,15 +185,19 @@ impl Memory {
     }
 
     /// Fills `cells` with the bytes from `place` on.
-    pub fn read(&self, mut place: Place, mut cells: &mut [MemoryByte]) {
-        while !cells.is_empty() {
+    pub fn read(&self, first: Place, cells: &mut [MemoryByte]) {
+        // `first` stays as it is: rustc 1.95 lets two calls of a closure share an argument that the callee changes.
+        let mut done = 0;
+        while done < cells.len() {
+            let place = first.offset(done as u64);
             let start = (place.address % PAGE) as usize;
-            let (part, rest) = cells.split_at_mut(cells.len().min(PAGE as usize - start));
+            let count = (cells.len() - done).min(PAGE as usize - start);
+            let part = &mut cells[done..done + count];
             match self.pages.get(&(place.region, place.address / PAGE)) {
-                Some(page) => part.copy_from_slice(&page[start..start + part.len()]),
+                Some(page) => part.copy_from_slice(&page[start..start + count]),
                 None => self.untouched(place, part),
             }
-            (place, cells) = (place.offset(part.len() as u64), rest);
+            done += count;
         }
     }
 

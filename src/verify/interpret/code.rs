@@ -106,6 +106,8 @@ pub enum Step {
 #[derive(Clone, Copy, Debug)]
 pub struct RuleResult {
     pub value: TempId,
+    /// The same if its own steps were exact, which is what its bound is about.
+    pub alone: TempId,
     /// Whether the rule contracts a sum with a product.
     pub fuses: bool,
     /// The rule's bound, the float at which that is measured, and where it holds.

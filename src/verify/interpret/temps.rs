@@ -35,6 +35,8 @@ pub struct Temps<'t> {
     fuel: Fuel,
     /// While this is set, no `inexact` rule applies.
     is_exact: bool,
+    /// How often one has.
+    inexact_steps: usize,
 }
 
 impl<'t> Temps<'t> {
@@ -53,6 +55,7 @@ impl<'t> Temps<'t> {
             modes,
             fuel,
             is_exact: false,
+            inexact_steps: 0,
         }
     }
 
@@ -176,14 +179,16 @@ impl<'t> Temps<'t> {
             },
         );
         let (rule, bindings) = first.filter(|_| !self.is_exact && self.fuel.remains())?;
+        let earlier = self.inexact_steps;
         let (value, bound) = (self.instantiate(rule, &bindings)?, rule.bound.as_ref()?);
         let fuses = rule.pattern.size() > 1 && matches!(node.op, Op::FADD | Op::FSUB);
         // These describe the true function, so no rule may expand them.
         let was_exact = std::mem::replace(&mut self.is_exact, true);
         let [scale, domain] = [&bound.scale, &bound.domain]
             .map(|template| build_steps(self, &template.as_ref()?.steps, &bindings));
-        self.is_exact = was_exact;
-        Some(RuleResult { value, fuses, ulps: bound.ulps, scale, domain })
+        let alone = if self.inexact_steps > earlier { self.instantiate(rule, &bindings) } else { Some(value) };
+        (self.is_exact, self.inexact_steps) = (was_exact, self.inexact_steps + 1);
+        Some(RuleResult { value, alone: alone?, fuses, ulps: bound.ulps, scale, domain })
     }
 
     pub fn extract(&mut self, temp: TempId, at: Width, width: Width) -> TempId {

@@ -218,9 +218,9 @@ impl<'r> InterpretedWave<'r> {
                     self.arithmetic.loosened(exact, node, args, licence)
                 }
                 Some(rule) => {
-                    let expanded = self.get(rule.value, lane);
+                    let [expanded, alone] = [rule.value, rule.alone].map(|temp| self.get(temp, lane));
                     let holds =
-                        self.arithmetic.is_within(expanded, exact, node.width, self.bound_of(rule, lane));
+                        self.arithmetic.is_within(alone, exact, node.width, self.bound_of(rule, lane));
                     if holds { expanded } else { exact }
                 }
                 None => exact,
