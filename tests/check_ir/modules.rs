@@ -52,7 +52,9 @@ fn reduce_shrinks_what_fails_only_after_llc() {
            %a = mul i32 %x, %y\n%b = xor i32 %a, 5\n%c = call i32 @llvm.umax(i32 %b, i32 %y)\n%r = sub i32 %c, %x\nret i32 %r\n}}\n"
     );
     let options = ["-", "--cpu=gfx1100", "--rules", rules.path().to_str().unwrap()];
-    eggsel(&[&["reduce", "--goal=mismatch"], &options[..]].concat(), &ir).failed(1, &["nothing to reduce"]);
+    let generic = common::llc(&["-mcpu=gfx1100", "-global-isel", "-stop-after=irtranslator"], &ir);
+    eggsel(&[&["reduce", "--goal=mismatch"], &options[..]].concat(), &generic)
+        .failed(1, &["nothing to reduce"]);
     let reduced = eggsel(&[&["reduce", "--after-llc"], &options[..]].concat(), &ir);
     assert!(reduced.stderr.contains("fails only after llc's passes"), "{}", reduced.stderr);
     let small = reduced.succeeded();

@@ -116,8 +116,10 @@ pub struct RuleResult {
     pub domain: Option<TempId>,
 }
 
-/// Gives each result in each lane.
-pub struct WaveModel(pub Box<dyn Fn(&WaveOperands<'_>) -> Vec<Vec<LaneValue>>>);
+pub struct WaveModel(pub Box<dyn Fn(&WaveOperands<'_>) -> WaveResults>);
+
+/// Each result in each lane.
+type WaveResults = Vec<Vec<LaneValue>>;
 
 pub struct WaveOperands<'w> {
     pub exec: u64,

@@ -186,7 +186,8 @@ impl<'t> Temps<'t> {
         let was_exact = std::mem::replace(&mut self.is_exact, true);
         let [scale, domain] = [&bound.scale, &bound.domain]
             .map(|template| build_steps(self, &template.as_ref()?.steps, &bindings));
-        let alone = if self.inexact_steps > earlier { self.instantiate(rule, &bindings) } else { Some(value) };
+        let alone =
+            if self.inexact_steps > earlier { self.instantiate(rule, &bindings) } else { Some(value) };
         (self.is_exact, self.inexact_steps) = (was_exact, self.inexact_steps + 1);
         Some(RuleResult { value, alone: alone?, fuses, ulps: bound.ulps, scale, domain })
     }

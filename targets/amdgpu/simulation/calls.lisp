@@ -10,7 +10,7 @@
 
 ;; `amdgpu_gfx`. Its results may fill the VGPRs below these.
 (table preserved.graphics
-  s4-29 s32-34 s64-105
+  s4-29 s32-33 s64-105
   v136-143 v152-159 v168-175 v184-191 v200-207 v216-223 v232-239 v248-255)
 
 ;; A function that only its own module can call may overwrite more, since llc tells its callers what.

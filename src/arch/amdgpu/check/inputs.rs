@@ -108,7 +108,18 @@ impl<'g> InputGenerator<'g> {
     pub fn probe(&self, random: &mut Rng) -> Inputs {
         let style = [Style::Switches, Style::Sizes, Style::Uneven, Style::Size(1 << random.u8(..12))]
             [random.usize(..4)];
-        self.in_style(random.u64(..), 0, (style, PROBE_FILLS[random.usize(..PROBE_FILLS.len())]))
+        let fill = PROBE_FILLS[random.usize(..PROBE_FILLS.len())];
+        let mut inputs = self.in_style(random.u64(..), 0, (style, fill));
+        for (argument, lanes) in self.signature.arguments.iter().zip(&mut inputs.values) {
+            if argument.is_optional
+                && matches!(argument.leaves[..], [(Leaf::Pointer(FLAT | GLOBAL), _)])
+                && random.u8(..3) == 0
+            {
+                lanes[0][0] = 0;
+                argument.pass(lanes, &mut inputs.launch, &mut inputs.memory);
+            }
+        }
+        inputs
     }
 
     /// A kernel's `inputs`, with other values for a few arguments, or with other memory or another shape.
@@ -180,7 +191,8 @@ impl<'g> InputGenerator<'g> {
         let shares_buffers = style == Style::Mixed && random.bool();
         let mut values: Vec<Vec<Vec<u128>>> = Vec::new();
         let mut buffers = 0;
-        for argument in &self.signature.arguments {
+        let has_corners = style == Style::Edges && (trial as usize / STYLES.len()) % 2 == 1;
+        for (position, argument) in self.signature.arguments.iter().enumerate() {
             let mut lanes = vec![Vec::new(); if argument.is_uniform { 1 } else { convention.lanes }];
             for (index, &(leaf, _)) in argument.leaves.iter().enumerate() {
                 buffers += u64::from(matches!(leaf, Leaf::Pointer(_)));
@@ -203,6 +215,9 @@ impl<'g> InputGenerator<'g> {
                         }
                         (Leaf::Pointer(space), _) => {
                             pointer(space, buffer, lane as u64, style, random).into()
+                        }
+                        (Leaf::Integer(bits), _) if has_corners && !argument.is_uniform => {
+                            corner(bits as Width, lane, position)
                         }
                         // Equal and neighbouring operands are edges too.
                         (_, Some(earlier)) => nudged(earlier, random),
@@ -291,6 +306,13 @@ impl<'g> InputGenerator<'g> {
 fn describe_image(address: u64, memory: &mut Memory, random: &mut Rng) {
     let words: Vec<u8> = (0..6).flat_map(|_| (16 * random.u32(1..5)).to_le_bytes()).collect();
     memory.preset(Place::global(address), &words);
+}
+
+/// The first 25 lanes give two neighbouring arguments every pair of 0, 1, -1 and the ends of the signed range.
+fn corner(width: Width, lane: usize, position: usize) -> u128 {
+    let least = 1 << (width - 1);
+    let corners = [0, 1, u128::MAX, least, least - 1];
+    corners[if position.is_multiple_of(2) { lane } else { lane / corners.len() } % corners.len()]
 }
 
 fn nudged(value: u128, random: &mut Rng) -> u128 {

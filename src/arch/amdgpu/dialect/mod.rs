@@ -133,6 +133,8 @@ impl Dialect for AmdgpuDialect<'_> {
             return Err(Stop::unsupported(format!("the interpreter has no address space {}", access.space)));
         }
         access.is_unwritten |= operand.has("\"amdgpu-noclobber\"");
+        // An argument on the stack is invariant only during the call. The caller has written it.
+        access.is_unwritten &= !operand.object().is_some_and(|object| object.starts_with("%fixed-stack"));
         Ok(())
     }
 

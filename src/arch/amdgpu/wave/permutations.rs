@@ -83,7 +83,8 @@ impl Permutation {
     ) -> Option<Pick> {
         let zero = Missing { reads_inactive: false, gives_zero: true };
         let named = |from: usize, offset: u32, span: usize| {
-            Some(from & !(span - 1) | ((selector(from)? as u32).wrapping_add(offset) as usize / 4) % span)
+            let within = ((selector(from)? as u32).wrapping_add(offset) as usize / 4) % span;
+            Some(from & !(span - 1) | within)
         };
         let (source, missing) = match self {
             Self::Dpp { rows, banks, .. } if rows >> (lane / ROW) & banks >> (lane / 4 % 4) & 1 == 0 => {
@@ -96,7 +97,7 @@ impl Permutation {
             Self::Swizzle(pattern) => (Some(swizzle_source(pattern.into(), lane)), zero),
             Self::Row { crosses, is_per_lane, missing } => {
                 let within = selector(lane)? >> if is_per_lane { 0 } else { 4 * (lane % ROW) };
-                (Some((lane / ROW ^ usize::from(crosses)) * ROW + within as usize % ROW), missing)
+                (Some(((lane / ROW) ^ usize::from(crosses)) * ROW + within as usize % ROW), missing)
             }
             Self::SwapHalves => (Some((lane + 32) % lanes), Missing { reads_inactive: true, ..zero }),
             Self::Backward { offset, span } => (Some(named(lane, offset, span)?), zero),

@@ -26,7 +26,7 @@ const DPP_CONTROLS: [(&str, i64); 13] = [
 
 /// The numbers of `list`, lowest first, in `bits` each.
 fn packed(list: &[u32], bits: u32) -> u32 {
-    list.iter().rev().fold(0, |high, number| high << bits | number % (1 << bits))
+    list.iter().rev().fold(0, |high, number| high << bits | (number % (1 << bits)))
 }
 
 impl Decoder<'_, '_> {
@@ -111,7 +111,7 @@ impl Decoder<'_, '_> {
             ("SWAP", &[size]) => packed(&[31, 0, size], 5),
             ("REVERSE", &[size @ (1..)]) => packed(&[31, 0, size - 1], 5),
             ("BROADCAST", &[size @ ..=32, lane]) => packed(&[32 - size, lane, 0], 5),
-            ("FFT", &[kept]) => 0xe000 | kept % 32,
+            ("FFT", &[kept]) => 0xe000 | (kept % 32),
             ("ROTATE", &[is_right, count]) => 0xc000 | packed(&[0, count, is_right % 2], 5),
             // Each bit of the lane's number is cleared, set, preserved or inverted.
             ("BITMASK_PERM", _) => {
