@@ -21,8 +21,10 @@ LOAD = re.compile(r"^\s+(s_load|(global|flat|buffer|scratch)_load|ds_(read|load)
 TIMING = re.compile(r"s_(wait|nop|delay|clause|setprio|sleep|set_inst|sendmsg|endpgm|code_end)")
 REGISTER = re.compile(r"\b([sv])(\d+)\b|\b([sv])\[(\d+):(\d+)\]")
 CONSTANT = re.compile(r"(?:(?<=, )|(?<=offset:))-?(?:0x[0-9a-f]+|\d+)(?![.\w])")
-SIMILAR = """add,sub and,or,xor min,max lshl,lshr lshlrev,lshrrev mul,add eq,ne eq,lg lt,ge gt,le scc0,scc1 vccz,vccnz
-    hi,lo rcp,sqrt exp,log floor,ceil""".split()
+SIMILAR = [
+    "add,sub", "and,or,xor", "min,max", "lshl,lshr", "lshlrev,lshrrev", "mul,add", "eq,ne", "eq,lg", "lt,ge", "gt,le",
+    "scc0,scc1", "vccz,vccnz", "hi,lo", "rcp,sqrt", "exp,log", "floor,ceil",
+]
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ def changed(line: str, kind: str, generator: random.Random) -> str:
         mnemonic = line.split()[0]
         groups = [group.split(",") for group in SIMILAR]
         swaps = [(old, new) for group in groups for old in group for new in group if old != new and old in mnemonic.split("_")]
-        return line.replace(*(f"_{word}" for word in generator.choice(swaps)), 1) if swaps else line
+        before, after = generator.choice(swaps) if swaps else ("", "")
+        return line.replace(f"_{before}", f"_{after}", 1)
     matches = list((REGISTER if kind == "register" else CONSTANT).finditer(line))
     if not matches:
         return line
