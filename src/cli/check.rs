@@ -16,7 +16,7 @@ use crate::verify::check::{Evidence, FileCheck, Finding, TrialSettings, Verdict}
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  eggsel check examples --cpu gfx1100\n  eggsel check kernel.ll --selected kernel.s"
+    after_help = "Examples:\n  eggsel check examples --cpu gfx1100\n  llc-22 -mcpu=gfx1100 kernel.ll -o kernel.s && eggsel check kernel.ll --selected kernel.s"
 )]
 pub struct Arguments {
     /// Files of generic MIR, LLVM IR or bitcode, folders of them, or - for standard input

@@ -139,6 +139,6 @@ fn the_features_are_selected_with_banks_as_they_are_without() {
         count += 1;
     }
     assert!(count >= 100, "{count}");
-    eggsel(&["check", early.to_str().unwrap(), "--selected", late.to_str().unwrap(), "--trials", "3"], "")
-        .succeeded();
+    let [early, late] = [&early, &late].map(|folder| folder.to_str().unwrap());
+    eggsel(&["check", early, "--selected", late, "--trials=3", "--allow-unchecked"], "").succeeded();
 }

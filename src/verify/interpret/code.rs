@@ -98,6 +98,8 @@ pub enum Step {
     Forget(Range<u64>),
     /// No lane may get here.
     Unreachable,
+    /// A lane in which the condition is not true has no defined result, for this reason.
+    Require(TempId, &'static str),
     Fence,
     Barrier,
 }

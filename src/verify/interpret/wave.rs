@@ -163,6 +163,13 @@ impl<'r> InterpretedWave<'r> {
             }
             Step::Forget(object) => self.forget(object, lanes, memory),
             Step::Unreachable => self.reach_unreachable(),
+            &Step::Require(condition, complaint) => {
+                for lane in each_lane(lanes) {
+                    if self.get(condition, lane).exact() != Some(1) {
+                        self.stop_lane(lane, complaint);
+                    }
+                }
+            }
             Step::Fence | Step::Barrier => {
                 self.fences = self.fences.wrapping_add(1);
                 self.barriers = self.barriers.wrapping_add(matches!(step, Step::Barrier).into());

@@ -74,7 +74,6 @@ impl FinalCode for AssemblyFile<'_> {
             is_called: convention.is_called,
             reserved: descriptor.as_ref().map(|descriptor| descriptor.reserved),
             results: result_registers(&signature).collect(),
-            writes_lanes: true,
             is_graphics: &|_| false,
         };
         let modes = tables.modes_where(|_| true);
@@ -121,7 +120,6 @@ fn simulated<'s>(file: &'s AssemblyFile<'s>, input: &Launcher<'s>) -> Result<Sim
         is_called: input.convention.is_called,
         reserved: descriptor.as_ref().map(|descriptor| descriptor.reserved),
         results: named.map(str::to_owned).chain(result_registers(&Signature::of(input))).collect(),
-        writes_lanes: source.body.instrs().any(|instr| instr.name() == "llvm.amdgcn.writelane"),
         is_graphics: &|name| {
             source.module.function(name).is_some_and(|callee| callee.has_keyword("amdgpu_gfx"))
         },

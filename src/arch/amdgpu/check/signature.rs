@@ -3,9 +3,9 @@
 use super::Launcher;
 use crate::arch::amdgpu::assembly::KernelArgument;
 use crate::arch::amdgpu::launch::{ArgumentHome, Assigner, GLOBAL, KERNARG_SEGMENT, LOCAL, Launch};
-use crate::llvm::mir::{IrType, Leaf, tokens};
-use crate::machine::integer_bits;
+use crate::llvm::mir::{IrType, Leaf};
 use crate::machine::text::{find_outside, split_outside, unquote_name};
+use crate::machine::{Body, Instr, integer_bits};
 use crate::rules::term::{Width, mask, sign_extend};
 use crate::verify::execute::{Memory, Place, Region, RegisterWord, Registers};
 
@@ -25,7 +25,7 @@ pub struct Argument {
     pub leaves: Vec<(Leaf, Vec<ArgumentHome>)>,
     /// All lanes get one value.
     pub is_uniform: bool,
-    /// Whether the function compares it with `null`.
+    /// Whether a kernel compares it with `null`.
     pub is_optional: bool,
     attributes: String,
 }
@@ -49,10 +49,7 @@ impl Signature {
 
         let mut assigner = Assigner::new(source, &launcher.convention);
         let result = result.and_then(|ty| assigner.result(&ty));
-        let comparisons =
-            source.ir?.body_lines().filter(|line| tokens(line).any(|token| token.text == "icmp"));
-        let compared: Vec<&str> =
-            comparisons.filter_map(|line| Some(line.split_once(", null")?.0.rsplit_once('%')?.1)).collect();
+        let compared = compared_with_null(source.body);
         let mut arguments: Vec<_> = Vec::new();
         if assigner.returns_through_pointer {
             let leaves =
@@ -75,10 +72,9 @@ impl Signature {
                 };
             let argument =
                 Argument::new(&name.map_or(position.to_string(), unquote_name), leaves, is_uniform, text);
-            arguments.push(Argument {
-                is_optional: name.is_some_and(|name| compared.contains(&name)),
-                ..argument
-            });
+            let is_compared = |home: &ArgumentHome| matches!(home, ArgumentHome::Kernarg(address, _) if compared.contains(address));
+            let is_optional = argument.leaves.iter().flat_map(|leaf| &leaf.1).any(is_compared);
+            arguments.push(Argument { is_optional, ..argument });
         }
         Some(Self { arguments, result: result.map(|leaves| Argument::new("result", leaves, false, "")) })
     }
@@ -154,6 +150,26 @@ impl Signature {
         }
         Self { arguments, result: None }
     }
+}
+
+/// The address of each pointer among a kernel's arguments that `body` compares with `null`.
+fn compared_with_null(body: &Body<'_>) -> Vec<u64> {
+    let definitions = body.definitions();
+    let operand_of =
+        |instr: &Instr<'_>, index: usize| definitions[instr.uses().get(index)?.register()? as usize];
+    let constant =
+        |instr: &Instr<'_>| instr.uses().first().filter(|_| instr.opcode == "G_CONSTANT")?.integer_bits();
+    let address = |comparison: &Instr<'_>| {
+        let load = operand_of(comparison, 1).filter(|load| load.opcode == "G_LOAD")?;
+        body.type_of(load.defs().first()?)?.address_space()?;
+        let (base, offset) = match operand_of(load, 0)? {
+            sum if sum.opcode == "G_PTR_ADD" => (operand_of(sum, 0)?, constant(operand_of(sum, 1)?)?),
+            base => (base, 0),
+        };
+        (base.name() == "llvm.amdgcn.kernarg.segment.ptr" && constant(operand_of(comparison, 2)?)? == 0)
+            .then_some(KERNARG_SEGMENT.wrapping_add(offset as u64))
+    };
+    body.instrs().filter(|instr| instr.opcode == "G_ICMP").filter_map(address).collect()
 }
 
 /// A pointer, a float or an integer of `bits`, by how the user's `text` is written.

@@ -135,10 +135,15 @@ fn load(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, address: Address) -> D
 fn access(decoder: &mut Decoder<'_, '_>, address: Address, skipped: Width, bits: Width) -> MemoryAccess {
     let (reader, bytes) = (Resource::reader(decoder.temps.tables), u32::from(bits / 8));
     let Address { resource, index, offset, scalar_offset, is_scalar } = address;
+    let is_linear = decoder.on_wave(&[1], vec![resource], move |wave| {
+        let is_linear = |words: &LaneValue| words.exact().is_none_or(|words| reader(words).is_linear());
+        vec![wave.values[0].iter().map(|words| LaneValue::known(is_linear(words).into())).collect()]
+    });
+    decoder.temps.push(Step::Require(is_linear[0], "a buffer is swizzled, or gives each lane its own part"));
     let model = move |wave: &WaveOperands<'_>| {
         let in_lane = |lane: usize| {
             let number = |arg: usize| wave.values[arg][lane].exact();
-            let resource = Some(reader(number(0)?)).filter(|resource| resource.is_linear())?;
+            let resource = reader(number(0)?);
             let index = if index.is_some() { Some(number(3)? as u32) } else { None };
             let offset = (number(1)? as u32).wrapping_add(u32::from(skipped / 8));
             let access = BufferAccess { index, offset, scalar_offset: number(2)? as u32, bytes };

@@ -5,7 +5,7 @@ use crate::machine::Instr;
 use crate::rules::term::{Op, Width, mask};
 use crate::verify::execute::each_lane;
 use crate::verify::interpret::{
-    Decoded, Decoder, LaneOp, LaneValue, TempId, WaveOperands, immediate, malformed,
+    Decoded, Decoder, LaneOp, LaneValue, Step, TempId, WaveOperands, immediate, malformed,
 };
 
 /// The result of the intrinsic `llvm.amdgcn.NAME`, whose elements have `width` bits. `None` for any other.
@@ -76,17 +76,19 @@ fn comparison(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<TempI
 }
 
 /// The value and the lane must be uniform. Where they are not, LLVM reads them from the first active lane.
+/// The instruction ignores EXEC, so in an inactive lane it overwrites whichever value shares the register.
 fn write_lane(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<Vec<TempId>> {
     let (own, lane) = (decoder.cross_lane(LaneOp::Number, 32, &[]), decoder.scalar(instr, 2)?);
     let lane = decoder.cross_lane(LaneOp::First, decoder.temps.width(lane), &[lane]);
     let is_own = decoder.temps.apply(Op::EQ, 1, &[own, lane]);
-    let in_range = decoder.temps.compare(Op::ULT, lane, decoder.temps.tables.layout.lanes.into());
+    let written = decoder.cross_lane(LaneOp::Ballot, 64, &[is_own]);
+    let is_active = decoder.temps.compare(Op::NE, written, 0);
+    decoder.temps.push(Step::Require(is_active, "`writelane` names a lane that is not active"));
     let (new, old) = (decoder.elements(instr, 1)?, decoder.elements(instr, 3)?);
     let write = |(new, old): (TempId, TempId)| {
         let width = decoder.temps.width(new);
         let new = decoder.cross_lane(LaneOp::First, width, &[new]);
-        let chosen = decoder.temps.apply(Op::SELECT, width, &[is_own, new, old]);
-        decoder.temps.only_if(in_range, chosen)
+        decoder.temps.apply(Op::SELECT, width, &[is_own, new, old])
     };
     Ok(new.into_iter().zip(old).map(write).collect())
 }

@@ -6,7 +6,6 @@ use super::steps::Linked;
 use super::wave::SimulatedWave;
 use crate::arch::amdgpu::assembly::Bank;
 use crate::arch::amdgpu::launch::{STACK_POINTER, WAVE_SCRATCH};
-use crate::arch::amdgpu::wave::Resource;
 use crate::rules::lang::Tables;
 use crate::verify::execute::{Pause, Stop, each_lane};
 
@@ -59,11 +58,7 @@ impl<'s> SimulatedWave<'s, '_> {
         self.next_step = linked.step_at[&linked.entry];
         if is_called {
             let scalar = |first, count| register_file(Bank::Scalar, first, count).expect("these exist");
-            let has_resource = tables.has_feature("buffer-scratch");
-            if has_resource && !self.start.registers.words.contains_key("sgpr0") {
-                self.registers.write(scalar(0, 4), 0, Resource::for_scratch(WAVE_SCRATCH));
-            }
-            let scale = if has_resource { self.start.lanes as u64 } else { 1 };
+            let scale = if tables.has_feature("buffer-scratch") { self.start.lanes as u64 } else { 1 };
             self.registers.write(scalar(30, 2), 0, OUTSIDE.into());
             self.registers.write(scalar(32, 1), 0, (STACK_POINTER * scale).into());
             self.open_call(linked.entry, OUTSIDE);
@@ -129,7 +124,7 @@ impl<'s> SimulatedWave<'s, '_> {
         let mut vectors =
             vectors.flat_map(|bank| (0..).map_while(move |number| register_file(bank, number, 1)));
         let found = preserved.iter().find_map(|&field| changed(field, exec));
-        let inactive = if self.linked().writes_lanes { 0 } else { self.all_lanes() & !exec };
+        let inactive = self.all_lanes() & !exec;
         found.or_else(|| vectors.find_map(|field| changed(field, inactive))).map_or(Ok(()), broken)
     }
 }

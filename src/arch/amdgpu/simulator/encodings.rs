@@ -85,8 +85,10 @@ pub fn matches<'t>(
 ) -> Result<Vec<MatchedInstr<'t>>, Stop> {
     let fields: Vec<_> = instr.explicit_uses().collect();
     let mut line = Line { tables, instr, fields: &fields, names, failure: None };
-    let mut found: Vec<_> =
-        Syntax::all(tables, instr.opcode).filter_map(|syntax| line.in_full(&syntax)).collect();
+    // `_exact` only tells llc to run a store without helper lanes.
+    let mut found: Vec<_> = Syntax::all(tables, instr.opcode.trim_end_matches("_exact"))
+        .filter_map(|syntax| line.in_full(&syntax))
+        .collect();
     if let Some((name, encoding @ ("e32" | "sdwa"))) = instr.opcode.rsplit_once('_') {
         let long = Syntax::all(tables, &format!("{name}_e64"));
         found.extend(long.filter_map(|syntax| line.in_short(&syntax, encoding == "sdwa")));

@@ -33,8 +33,6 @@ pub struct Linked {
     pub results: Vec<(String, RegisterField)>,
     /// The bytes of scratch memory that each lane has, if the descriptor fixes that.
     pub scratch_bytes: Option<u64>,
-    /// Whether the program itself may write to an inactive lane, so that a function need not preserve those.
-    pub writes_lanes: bool,
 }
 
 pub enum Step {

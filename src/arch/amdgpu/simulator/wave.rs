@@ -48,6 +48,12 @@ impl<'s, 't> SimulatedWave<'s, 't> {
         }
         registers.write(EXEC, 0, start.exec.into());
         registers.write(SCRATCH_RESOURCE, 0, Resource::for_scratch(WAVE_SCRATCH));
+        // A called function finds the resource in s[0:3], even if its MIR does not list that as an argument.
+        let is_unlisted =
+            simulator.tables.has_feature("buffer-scratch") && !start.registers.words.contains_key("sgpr0");
+        if let Some(first_four) = register_file(Bank::Scalar, 0, 4).filter(|_| is_unlisted) {
+            registers.write(first_four, 0, Resource::for_scratch(WAVE_SCRATCH));
+        }
         let mut wave = Self {
             simulator,
             registers,

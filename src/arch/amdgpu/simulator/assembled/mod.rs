@@ -32,8 +32,6 @@ pub struct Entry<'e, 'a> {
     pub reserved: Option<Reserved>,
     /// The MIR names of the registers that it returns.
     pub results: Vec<String>,
-    /// Whether the program itself may write to an inactive lane.
-    pub writes_lanes: bool,
     /// Whether the function of this name has the calling convention `amdgpu_gfx`.
     pub is_graphics: &'e dyn Fn(&str) -> bool,
 }
@@ -67,10 +65,7 @@ pub fn decode(
     let results =
         entry.results.iter().filter_map(|name| Some((name.clone(), names::word_named(name)?))).collect();
     let scratch_bytes = entry.reserved.and_then(|reserved| reserved.scratch_bytes);
-    let (mut linked, mut steps) = (
-        Linked { results, scratch_bytes, writes_lanes: entry.writes_lanes, ..Linked::default() },
-        Vec::new(),
-    );
+    let (mut linked, mut steps) = (Linked { results, scratch_bytes, ..Linked::default() }, Vec::new());
     let evaluator = Evaluator::new(file, &linker, shares_registers);
     let mut decoder = Decoder { tables, semantics, evaluator, names: &mut names, address: 0, indexing: None };
     for (index, start) in functions {
