@@ -150,11 +150,19 @@ impl InterpretedWave<'_> {
                 }
                 (_, plain) => plain,
             };
-            let values = each_lane(lanes).map(in_lane).collect();
-            if !alternatives.contains(&values) {
-                alternatives.push(values);
+            alternatives.push(each_lane(lanes).map(in_lane).collect());
+        }
+        // A product that underflows may change the sign of a zero. Both zeros are nearly always among the hints, so
+        // that sign is left open.
+        for position in 0..lanes.count_ones() as usize {
+            let either = alternatives.iter().map(|values| values[position]).reduce(LaneValue::or);
+            if let Some(zero) = either.filter(|either| either.most() & mask(width - 1) == 0) {
+                alternatives.iter_mut().for_each(|values| values[position] = zero);
             }
         }
+        let is_first = |&(index, values): &(usize, &Vec<LaneValue>)| !alternatives[..index].contains(values);
+        let mut alternatives: Vec<_> =
+            alternatives.iter().enumerate().filter(is_first).map(|(_, values)| values).collect();
         // All lanes run the same instruction, so they vote together.
         let votes = |values: &Vec<LaneValue>| {
             let is_seen = |&(lane, value): &(usize, &LaneValue)| {
@@ -162,10 +170,10 @@ impl InterpretedWave<'_> {
             };
             each_lane(lanes).zip(values).filter(is_seen).count()
         };
-        let most = alternatives.iter().map(votes).max();
+        let most = alternatives.iter().copied().map(votes).max();
         alternatives.retain(|values| Some(votes(values)) == most);
         let chosen = if alternatives.len() > 1 { search.choose(alternatives.len()) } else { 0 };
-        each_lane(lanes).zip(&alternatives[chosen]).for_each(|(lane, &value)| self.set(result, lane, value));
+        each_lane(lanes).zip(alternatives[chosen]).for_each(|(lane, &value)| self.set(result, lane, value));
     }
 
     fn fused(&self, contraction: &Contraction, promises: Promises, width: Width, lane: usize) -> LaneValue {
