@@ -1,4 +1,4 @@
-//! Reads the built-in rule and target files for each processor, so that a run need only decode the tables.
+//! Reads the built-in rule and target files for each set of features, so that a run need only decode the tables.
 //!
 //! It does so with the library's own reader, which is therefore compiled twice. `src/rules/lang/stored.rs` has
 //! the other end.
@@ -31,6 +31,10 @@ fn main() {
     }
 }
 
+fn packed(tables: &lang::Tables) -> postcard::Result<Vec<u8>> {
+    Ok(lz4_flex::compress_prepend_size(&postcard::to_allocvec(tables)?))
+}
+
 fn store_tables() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     if cfg!(feature = "live-rules") {
@@ -49,12 +53,12 @@ fn store_tables() -> Result<(), Box<dyn std::error::Error>> {
     let wanted = if env::var("PROFILE")? == "release" { &COMMON_VARIANTS[..] } else { &[] };
     let mut entries = Vec::new();
     for target in &targets {
-        for processor in lang::processors(target) {
+        for processor in lang::distinct_processors(target) {
             let plain = lang::load(target, &processor, &[], &[])?;
-            entries.push((target, processor.clone(), vec![], postcard::to_allocvec(&plain)?));
+            entries.push((target, processor.clone(), vec![], packed(&plain)?));
             for &variant in wanted.iter().filter(|&wanted| plain.variants.iter().any(|own| own == wanted)) {
                 let tables = lang::load(target, &processor, &[variant], &[])?;
-                entries.push((target, processor.clone(), vec![variant], postcard::to_allocvec(&tables)?));
+                entries.push((target, processor.clone(), vec![variant], packed(&tables)?));
             }
         }
     }

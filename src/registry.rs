@@ -3,7 +3,7 @@
 use crate::arch::{amdgpu, hlx};
 use crate::compile::LlcBackEnd;
 use crate::rules::lang::{self, Tables};
-use crate::select::target::Target;
+use crate::select::target::{Target, TargetId};
 use crate::verify::check::Harness;
 use crate::verify::semantics::TargetOperators;
 
@@ -29,9 +29,10 @@ pub static TARGETS: [Registration; 2] = [
     Registration { target: &hlx::Hlx, llc: None, operators: TargetOperators::NONE, harness: &hlx::Hlx },
 ];
 
-/// The target whose files describe `processor`.
+/// The target whose files describe `processor`, which may be a target id.
 pub fn for_processor(processor: &str) -> Option<&'static Registration> {
-    TARGETS.iter().find(|entry| lang::processors(entry.target.name()).iter().any(|known| known == processor))
+    let name = TargetId::parse(processor).processor;
+    TARGETS.iter().find(|entry| lang::first_alike(entry.target.name(), name).is_some())
 }
 
 /// The target that `tables` were loaded for.

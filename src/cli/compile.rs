@@ -39,7 +39,7 @@ enum Emit {
 pub fn compile(&Arguments { ref files, emit, fallback, ref shared }: &Arguments) -> Result<()> {
     files.check(FileUses::of(shared))?;
     // Freeing the tables would take a quarter of a short run.
-    let driver = ManuallyDrop::new(shared.start()?.with_fallback(fallback));
+    let driver = ManuallyDrop::new(if fallback { shared.start_with_fallback() } else { shared.start() }?);
     let input = Input::read(&files.input)?;
     if fallback && emit == Emit::Mir {
         return Err(Error::invalid("--fallback cannot write MIR")

@@ -46,7 +46,8 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
         Ok(SourceFile { text: input.text()?.to_owned().into(), name: input.name })
     };
     let sources = arguments.rules.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let processors = arguments.cpu.clone().map_or_else(crate::select::target::processors, |cpu| vec![cpu]);
+    let processors =
+        arguments.cpu.clone().map_or_else(crate::select::target::distinct_processors, |cpu| vec![cpu]);
     let configurations = prove::configurations(&processors, &sources)?;
     let is_chosen = |file: &str| sources.is_empty() || sources.iter().any(|source| source.name == file);
     let known = prove::names(&configurations, is_chosen);

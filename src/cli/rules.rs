@@ -46,8 +46,9 @@ pub fn rules(arguments: &Arguments) -> Result<()> {
 
     let mut processors: BTreeSet<_> = found.iter().flatten().map(|function| function.cpu.clone()).collect();
     if processors.is_empty() {
-        processors
-            .extend(arguments.shared.selecting.cpu.clone().map_or_else(target::processors, |cpu| vec![cpu]));
+        processors.extend(
+            arguments.shared.selecting.cpu.clone().map_or_else(target::distinct_processors, |cpu| vec![cpu]),
+        );
     }
     let mut total = rule_counts::total(&selector, &processors, found.iter().flatten())?;
     let disabled = Names::new(arguments.shared.selecting.settings.disable.iter().map(String::as_str))?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::compile::{Driver, Input};
+use crate::compile::{Contraction, Driver, Input, LlcSettings};
 use crate::error::{Error, Result};
 use crate::select::pipeline::{Extraction, Stage};
 use crate::select::target;
@@ -18,11 +18,26 @@ pub struct DriverOptions {
     /// The llc to run [default: llc-22 or llc, from PATH]
     #[arg(long, value_name = "PATH")]
     pub llc: Option<PathBuf>,
+    /// Which products may be fused with a sum
+    #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
+    fp_contract: ContractChoice,
+    /// Run LLVM's verifier after each of llc's passes, and not only on the selected and the final code
+    #[arg(long)]
+    verify: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+enum ContractChoice {
+    /// Those that the IR marks, with `contract` or as `llvm.fmuladd`
+    #[default]
+    On,
+    /// All
+    Fast,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Selecting {
-    /// The processor, such as gfx1100 or gfx942 [default: the input's `; cpu:` line or target-cpu]
+    /// The processor, such as gfx1100 or gfx942:xnack- [default: the input's `; cpu:` line or target-cpu]
     #[arg(long)]
     pub cpu: Option<String>,
     #[command(flatten)]
@@ -168,15 +183,34 @@ impl From<EffortChoice> for Effort {
 impl DriverOptions {
     /// Starts the threads, and returns the driver.
     pub fn start(&self) -> Result<Driver> {
-        Ok(Driver::new(self.selecting.start()?, self.selecting.cpu.clone(), self.llc.clone()))
+        self.selecting.start().map(|selector| self.driver(selector))
+    }
+
+    /// The same, with a driver that leaves to llc what eggsel cannot do. That may be a whole processor.
+    pub fn start_with_fallback(&self) -> Result<Driver> {
+        self.selecting.start_for_any_processor().map(|selector| self.driver(selector).with_fallback(true))
+    }
+
+    fn driver(&self, selector: Selector) -> Driver {
+        let mut driver = Driver::new(selector, self.selecting.cpu.clone(), self.llc.clone());
+        let contraction = match self.fp_contract {
+            ContractChoice::On => Contraction::Marked,
+            ContractChoice::Fast => Contraction::All,
+        };
+        driver.settings = LlcSettings { contraction, verifies: self.verify };
+        driver
     }
 }
 
 impl Selecting {
     /// Starts the threads, and returns the selector.
     pub fn start(&self) -> Result<Selector> {
-        super::start_threads(self.print_after.map_or(self.jobs, |_| Some(NonZeroUsize::MIN)))?;
         self.cpu.as_deref().map(target::for_processor).transpose()?;
+        self.start_for_any_processor()
+    }
+
+    fn start_for_any_processor(&self) -> Result<Selector> {
+        super::start_threads(self.print_after.map_or(self.jobs, |_| Some(NonZeroUsize::MIN)))?;
         let mut selector = self.settings.selector()?;
         selector.method.print_after = self.print_after.map(|stage| (stage.into(), super::note as _));
         Ok(self.cpu.iter().fold(selector, Selector::with_cpu))

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::fallback::resume_or_fall_back;
 use super::generic::{generic_name, translate_without_llc};
-use super::hand_off::{self, LlcBackEnd, Passes, resume};
+use super::hand_off::{self, LlcBackEnd, LlcSettings, Passes, resume};
 use super::{GenericFile, Input};
 use crate::error::{Error, Result};
 use crate::llvm::llc::Llc;
@@ -21,6 +21,7 @@ pub struct Driver {
     cpu: Option<String>,
     /// A copy of `selector` for each processor.
     selectors: Mutex<BTreeMap<Option<String>, Arc<Selector>>>,
+    pub settings: LlcSettings,
     llc_path: Option<PathBuf>,
     llc: OnceLock<Result<Llc>>,
 }
@@ -36,7 +37,14 @@ pub enum Product {
 impl Driver {
     /// Without `llc_path`, llc is looked for on the `PATH` when it is first needed.
     pub fn new(selector: Selector, cpu: Option<String>, llc_path: Option<PathBuf>) -> Self {
-        Self { selector, cpu, selectors: Mutex::default(), llc_path, llc: OnceLock::new() }
+        Self {
+            selector,
+            cpu,
+            selectors: Mutex::default(),
+            settings: LlcSettings::default(),
+            llc_path,
+            llc: OnceLock::new(),
+        }
     }
 
     /// Sets whether llc selects the functions that eggsel cannot.
@@ -66,7 +74,7 @@ impl Driver {
     }
 
     /// `None` leaves it to the `target-cpu` of the input.
-    fn cpu_for<'c>(&'c self, input: &'c Input) -> Option<&'c str> {
+    pub(super) fn cpu_for<'c>(&'c self, input: &'c Input) -> Option<&'c str> {
         self.cpu().or_else(|| input.cpu_comment())
     }
 
@@ -101,6 +109,7 @@ impl Driver {
             let text = hand_off::translate(input, cpu, self.llc()?, &self.selector, Passes::Usual)?;
             (generic_name(&input.name), text, None)
         };
+        let text = self.settings.flagged(text);
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
         Ok(GenericFile { name, text, selector: self.selector_for(cpu), origin })
     }
@@ -117,7 +126,7 @@ impl Driver {
             &self.selector,
             Passes::Required,
         )
-        .map(Some)
+        .map(|plain| Some(self.settings.flagged(plain)))
     }
 
     pub fn selector_for(&self, cpu: Option<&str>) -> Arc<Selector> {
@@ -128,15 +137,19 @@ impl Driver {
 
     /// Takes `input` all the way to `product`. Also returns the selection that this was made from.
     pub fn compile(&self, input: &Input, product: Product) -> Result<(Vec<u8>, Selection)> {
+        if self.selector.falls_back
+            && let Some(whole) = self.left_to_llc(input, product)?
+        {
+            return Ok(whole);
+        }
         let generic = self.translate(input)?;
         let mut selection =
             generic.selector.select(&generic.name, &generic.text).map_err(|error| generic.trace(error))?;
         let bytes = match (product, target::for_processor(&selection.stats().cpu)?.back_end()) {
             (Product::SelectedMir, _) => selection.mir().into(),
             (_, None) => {
-                let filetype = if product == Product::Object { "-filetype=obj" } else { "-filetype=asm" };
-                let llc = self.llc()?;
-                let resume = |selection: &Selection| resume(llc, selection, &[filetype]);
+                let (llc, options) = (self.llc()?, self.llc_options(product));
+                let resume = |selection: &Selection| resume(llc, selection, &options);
                 resume_or_fall_back(&generic, &mut selection, &input.name, resume)?
             }
             (_, Some(back_end)) => {
@@ -152,13 +165,20 @@ impl Driver {
         Ok((bytes, selection))
     }
 
+    /// The options of llc's last run.
+    pub(super) fn llc_options(&self, product: Product) -> Vec<&'static str> {
+        let filetype = if product == Product::Object { "-filetype=obj" } else { "-filetype=asm" };
+        [vec![filetype], self.settings.options()].concat()
+    }
+
     /// The assembly of `selection`. Only eggsel's own back ends give the sizes of its functions.
     pub fn assemble(&self, selection: &Selection, selector: &Selector) -> Result<Assembly> {
         if let Some(back_end) = target::for_processor(&selection.stats().cpu)?.back_end() {
             let tables = |source: Source<'_, '_>| Ok(selector.tables_for(source)?.0);
             return back_end.assembly(&Module::parse(selection.mir())?, &tables);
         }
-        let text = resume(self.llc()?, selection, &[]).map_err(|failure| Error::unsupported(failure.text))?;
+        let text = resume(self.llc()?, selection, &self.llc_options(Product::Assembly))
+            .map_err(|failure| Error::unsupported(failure.text))?;
         Ok(Assembly { text: String::from_utf8_lossy(&text).into_owned(), sizes: Vec::new() })
     }
 
@@ -166,7 +186,7 @@ impl Driver {
     pub fn finish(&self, selection: &Selection) -> Result<String> {
         LlcBackEnd::of(&selection.stats().cpu)
             .map_err(|error| error.help("leave out --after-llc: the check runs the final packets"))?;
-        let output = resume(self.llc()?, selection, &["-filetype=asm"]);
+        let output = resume(self.llc()?, selection, &self.llc_options(Product::Assembly));
         let output = output
             .map_err(|failure| Error::refuted(format!("llc turned down the selected code:\n{failure}")))?;
         Ok(String::from_utf8_lossy(&output).into_owned())

@@ -1,11 +1,54 @@
-//! What happens when llc rejects the selected code: an error, or with `--fallback` a search for the functions to blame.
+//! What `--fallback` does when eggsel does not know the processor, and when llc rejects the selected code.
 
-use super::GenericFile;
+use super::hand_off::{as_strs, ir_text};
+use super::{Driver, GenericFile, Input, Product};
 use crate::error::{Error, Result};
 use crate::llvm::llc::LlcFailure;
-use crate::{Selection, Selector};
+use crate::llvm::mir::IrModule;
+use crate::select::target::TargetId;
+use crate::{Selection, Selector, registry};
 
 const NOT_YET_TRIED: &str = "not yet tried";
+
+impl Driver {
+    /// llc's own code for all of `input`, if that is IR for a processor which llc knows and eggsel does not.
+    pub(super) fn left_to_llc(
+        &self,
+        input: &Input,
+        product: Product,
+    ) -> Result<Option<(Vec<u8>, Selection)>> {
+        let is_known = |cpu: &str| registry::for_processor(cpu).is_some();
+        if input.is_assembly() || input.is_mir()? || self.cpu_for(input).is_some_and(is_known) {
+            return Ok(None);
+        }
+        let (llc, text) = (self.llc()?, ir_text(input, self.llc()?)?);
+        let module = IrModule::parse(&text);
+        let Some(cpu) = self.cpu_for(input).or_else(|| module.processor()).filter(|cpu| !is_known(cpu))
+        else {
+            return Ok(None);
+        };
+        let id = TargetId::parse(cpu);
+        let mut triples = registry::TARGETS
+            .iter()
+            .filter(|entry| entry.llc.is_some())
+            .map(|entry| entry.target.default_triple());
+        let Some(triple) = triples.find(|triple| llc.knows_processor(triple, id.processor)) else {
+            return Ok(None);
+        };
+        let machine =
+            [format!("-mtriple={}", module.triple.unwrap_or(triple)), format!("-mcpu={}", id.processor)];
+        let machine: Vec<String> = machine.into_iter().chain(id.llc_options()).collect();
+        let bytes = llc.run(&[as_strs(&machine), self.llc_options(product)].concat(), &input.bytes).map_err(
+            |failure| {
+                Error::unsupported(format!("llc itself fails on {}, for {cpu}:\n{failure}", input.name))
+                    .help("change what it names in the input")
+            },
+        )?;
+        let (names, reason) =
+            (module.functions().map(|(name, _)| name), format!("eggsel does not know {}", id.processor));
+        Ok(Some((bytes, self.selector_for(None).leaving(id.processor, names, &reason))))
+    }
+}
 
 /// Runs `resume`, which is llc, on `selection`. If llc rejects that and the selector falls back, `selection` is
 /// replaced by one that leaves the rejected functions to llc.

@@ -2,18 +2,20 @@
 
 use super::input::header;
 use super::reference::{mark_licences, with_licence_operands};
+use super::stand_in::{BfloatIntrinsic, StandIn};
 use super::{Input, Measured};
 use crate::error::{Error, Result};
 use crate::llvm::llc::{Llc, LlcFailure, printed_ir};
 use crate::llvm::mir::IrModule;
 use crate::rules::lang::Tables;
-use crate::select::target::{self, LlcRun};
+use crate::select::target::{self, LlcRun, TargetId};
 use crate::{Selection, Selector, registry};
 
 /// What the hand-off must know about llc's back end for one target.
 pub struct LlcBackEnd {
     /// The text of a module, if it must change for llc to translate it right. Lines keep their numbers.
     pub prepare_ir: fn(&str) -> Option<String>,
+    pub bfloat_intrinsic: fn(&str) -> BfloatIntrinsic,
     /// The name of the pass in which SelectionDAG selects.
     pub selection_dag_pass: &'static str,
     /// Cuts llc's assembly into functions, and measures each.
@@ -24,6 +26,50 @@ impl LlcBackEnd {
     pub fn of(processor: &str) -> Result<&'static Self> {
         let back_end = registry::for_processor(processor).and_then(|entry| entry.llc.as_ref());
         back_end.ok_or_else(|| Error::invalid("llc does not know this processor"))
+    }
+}
+
+/// What the user asks of llc's runs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LlcSettings {
+    pub contraction: Contraction,
+    /// Whether LLVM's verifier runs after every pass. It always reads the selected code, and the final instructions.
+    pub verifies: bool,
+}
+
+/// Which products may be fused with a sum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Contraction {
+    /// Those that the IR marks.
+    #[default]
+    Marked,
+    All,
+}
+
+impl LlcSettings {
+    pub fn options(self) -> Vec<&'static str> {
+        let options = [
+            (self.contraction == Contraction::All, "-fp-contract=fast"),
+            (self.verifies, "-verify-machineinstrs"),
+        ];
+        options.into_iter().filter_map(|(is_wanted, option)| is_wanted.then_some(option)).collect()
+    }
+
+    /// `generic`, with the flags that these settings give to every instruction.
+    pub fn flagged(self, generic: String) -> String {
+        let flagged = |line: &str| {
+            let opcode = [" G_FADD ", " G_FSUB ", " G_FMUL "].iter().find_map(|opcode| line.find(opcode));
+            match opcode.map(|at| line.split_at(at)) {
+                Some((before, after)) if !before.contains(" contract") => {
+                    [before, " contract", after].concat()
+                }
+                _ => line.to_owned(),
+            }
+        };
+        match self.contraction {
+            Contraction::Marked => generic,
+            Contraction::All => generic.split_inclusive('\n').map(flagged).collect(),
+        }
     }
 }
 
@@ -45,20 +91,16 @@ pub fn translate(
     selector: &Selector,
     passes: Passes,
 ) -> Result<String> {
-    let text = if input.is_bitcode() {
-        llc.print_module(&input.bytes)
-            .map_err(|failure| translation_error(input, &IrModule::default(), &failure))?
-    } else {
-        input.text()?.to_owned()
-    };
+    let text = ir_text(input, llc)?;
     if text.trim().is_empty() {
         return Err(Error::invalid("the input is empty")
             .in_file(&input.name, "")
             .help("give LLVM IR, bitcode or generic MIR"));
     }
     let module = IrModule::parse(&text);
-    let (cpu, _) = target::choose_processor(cpu, &module).map_err(|error| error.in_file(&input.name, ""))?;
-    let mut machine = machine_arguments(cpu, &text)?;
+    target::choose_processor(cpu, &module).map_err(|error| error.in_file(&input.name, ""))?;
+    let cpu = cpu.or_else(|| module.processor()).ok_or_else(target::no_processor)?;
+    let (mut machine, back_end) = (machine_arguments(cpu, &text)?, LlcBackEnd::of(cpu)?);
     let tables = selector.clone().with_cpu(cpu).plain_tables(&IrModule::default())?;
     machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));
     machine.extend((passes == Passes::Required).then(|| "-O0".to_owned()));
@@ -67,22 +109,45 @@ pub fn translate(
     } else {
         "-global-isel-abort=1"
     };
-    let arguments = [&as_strs(&machine)[..], &["-global-isel", abort, "-stop-after=irtranslator"]].concat();
+    let run = |stages: &[&str], ir: &[u8]| {
+        let output = llc.run(&[&as_strs(&machine)[..], &["-global-isel", abort], stages].concat(), ir);
+        let output = output.map_err(|failure| translation_error(input, &failure))?;
+        Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
+    };
     let prepared = match passes {
-        Passes::Usual => (LlcBackEnd::of(cpu)?.prepare_ir)(&text),
-        Passes::Required if input.is_bitcode() => mark_licences(&printed_ir(&text)),
+        Passes::Usual => (back_end.prepare_ir)(&text),
         Passes::Required => mark_licences(&text),
     };
-    let generic = llc
-        .run(&arguments, prepared.as_ref().map_or(&input.bytes[..], String::as_bytes))
-        .map_err(|failure| translation_error(input, &module, &failure))?;
-    let generic = String::from_utf8_lossy(&generic);
-    Ok(if passes == Passes::Required { with_licence_operands(&generic) } else { generic.into_owned() })
+    let ir = prepared.as_ref().map_or(&input.bytes[..], String::as_bytes);
+    let generic = if StandIn::is_needed(&module) {
+        let real = printed_ir(&run(&["-stop-before=irtranslator"], ir)?);
+        let stand_in = StandIn::new(&real, back_end.bfloat_intrinsic);
+        // With its common subexpressions, the translator would also fold the stand-ins for constants.
+        let only =
+            ["-start-before=irtranslator", "-stop-after=irtranslator", "-enable-cse-in-irtranslator=0"];
+        stand_in.restore(&run(&only, stand_in.text.as_bytes())?)
+    } else {
+        run(&["-stop-after=irtranslator"], ir)?
+    };
+    Ok(if passes == Passes::Required { with_licence_operands(&generic) } else { generic })
 }
 
+/// The text of `input`, which may be bitcode.
+pub fn ir_text(input: &Input, llc: &Llc) -> Result<String> {
+    match input.is_bitcode() {
+        true => Ok(printed_ir(
+            &llc.print_module(&input.bytes).map_err(|failure| translation_error(input, &failure))?,
+        )),
+        false => input.text().map(str::to_owned),
+    }
+}
+
+/// `cpu` may be a target id.
 pub fn machine_arguments(cpu: &str, module: &str) -> Result<Vec<String>> {
     let target = target::for_processor(cpu)?;
-    let mut arguments = vec![format!("-mcpu={cpu}")];
+    let id = TargetId::parse(cpu);
+    let mut arguments: Vec<String> =
+        [format!("-mcpu={}", id.processor)].into_iter().chain(id.llc_options()).collect();
     match IrModule::parse(module).triple {
         Some(triple) => target::check_triple(target, cpu, triple)?,
         None => {
@@ -98,7 +163,7 @@ pub fn as_strs(strings: &[String]) -> Vec<&str> {
     strings.iter().map(String::as_str).collect()
 }
 
-fn translation_error(input: &Input, module: &IrModule<'_>, failure: &LlcFailure) -> Error {
+fn translation_error(input: &Input, failure: &LlcFailure) -> Error {
     let message = failure.text.replace("<stdin>", &input.name);
     if failure.is_crash {
         return Error::unsupported(format!(
@@ -118,11 +183,8 @@ fn translation_error(input: &Input, module: &IrModule<'_>, failure: &LlcFailure)
         return Error::invalid(format!("llc cannot read {}:\n{message}", input.name))
             .help("mend that line; if it is the last, the input may be cut short");
     }
-    let error = Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{message}", input.name));
-    if !module.uses_bfloat() {
-        return error;
-    }
-    error.help("LLVM 22's IR translator has no bfloat arithmetic; compute in float, and move the bits as i16")
+    Error::unsupported(format!("llc cannot translate {} to generic MIR:\n{message}", input.name))
+        .help("`eggsel compile --fallback` leaves such a function to llc's SelectionDAG")
 }
 
 /// Has llc go on from `selection`.
@@ -133,10 +195,6 @@ pub fn resume(llc: &Llc, selection: &Selection, more: &[&str]) -> Result<Vec<u8>
     let pass =
         if needs_llc { LlcBackEnd::of(&selection.stats().cpu)?.selection_dag_pass } else { "finalize-isel" };
     let start = format!("-start-before={pass}");
-    let own = [
-        &as_strs(&machine)[..],
-        &as_strs(selection.llc_options()),
-        &["-x", "mir", &start, "-verify-machineinstrs"],
-    ];
+    let own = [&as_strs(&machine)[..], &as_strs(selection.llc_options()), &["-x", "mir", &start]];
     llc.run(&[&own.concat()[..], more].concat(), selection.mir().as_bytes())
 }

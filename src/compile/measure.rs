@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::hand_off::{LlcBackEnd, as_strs, machine_arguments};
 use super::{Driver, Input};
 use crate::error::{Error, Result};
-use crate::llvm::llc::Llc;
 use crate::llvm::mir::{Document, IrModule, Module};
 use crate::rules::lang::Tables;
 use crate::select::pipeline::FunctionStats;
@@ -82,14 +81,23 @@ impl LlvmSelector {
     }
 
     /// `module` is the text of `input`, which may be bitcode.
-    pub fn measure(self, input: &Input, module: &str, tables: &Tables, llc: &Llc) -> Result<Vec<Measured>> {
+    pub fn measure(
+        self,
+        input: &Input,
+        module: &str,
+        tables: &Tables,
+        driver: &Driver,
+    ) -> Result<Vec<Measured>> {
         let times = tempfile::NamedTempFile::new()
             .map_err(|error| Error::invalid(format!("cannot make a temporary file: {error}")))?;
         let timing = ["-time-passes".to_owned(), format!("-info-output-file={}", times.path().display())];
-        let own = [machine_arguments(&tables.processor, module)?, timing.into()].concat();
+        let own =
+            [machine_arguments(driver.cpu_for(input).unwrap_or(&tables.processor), module)?, timing.into()]
+                .concat();
         let start = if input.is_mir()? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
-        let assembly = llc
-            .run(&[&as_strs(&own), self.flags(), start].concat(), &input.bytes)
+        let assembly = driver
+            .llc()?
+            .run(&[&as_strs(&own), self.flags(), &driver.settings.options(), start].concat(), &input.bytes)
             .map_err(|failure| Error::unsupported(failure.text))?;
         let mut measured =
             (LlcBackEnd::of(&tables.processor)?.measure)(&String::from_utf8_lossy(&assembly), tables);

@@ -16,12 +16,14 @@ mod measure;
 mod output;
 mod reference;
 mod split;
+mod stand_in;
 
 pub use destination::{Destination, FileId};
 pub use driver::{Driver, Product};
 pub use generic::GenericFile;
-pub use hand_off::LlcBackEnd;
+pub use hand_off::{Contraction, LlcBackEnd, LlcSettings};
 pub use input::{Input, name_of, processor_of, read_file};
 pub use measure::{LlvmSelector, Measured, Measures};
 pub use output::{Outputs, cannot_write, write_file};
 pub use split::position_of;
+pub use stand_in::BfloatIntrinsic;

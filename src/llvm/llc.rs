@@ -67,6 +67,15 @@ impl Llc {
         Err(Error::invalid(failure).help(HOW_TO_INSTALL))
     }
 
+    pub fn knows_processor(&self, triple: &str, processor: &str) -> bool {
+        let listing = Command::new(&self.0)
+            .args([&format!("-mtriple={triple}"), "-mcpu=help"])
+            .stdin(Stdio::null())
+            .output();
+        let entry = format!("- Select the {processor} processor.");
+        listing.is_ok_and(|listing| String::from_utf8_lossy(&listing.stderr).contains(&entry))
+    }
+
     /// The module in `bitcode` as text: a MIR file with no functions, whose first document is the indented IR.
     pub fn print_module(&self, bitcode: &[u8]) -> Result<String, LlcFailure> {
         // That is the first pass, so the module is not changed.

@@ -31,6 +31,7 @@
 ;; For a source that has a modifiers field, which stays 0.
 (operand vsrc0 (?x "0, ?x" inline v s {LITERAL}))
 (operand v0 (?x "0, ?x" v))
+(operand register16 (?x "0, ?x" {SOURCE16}))
 (operand unmodified (?x "?x" inline v s {FLOAT_LITERAL}))
 (operand vconst (?x "?x" inline v))
 

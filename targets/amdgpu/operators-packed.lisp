@@ -88,9 +88,9 @@
 ;; How these round is not documented. They are selected only for their intrinsics.
 (macro (two-products widen sum)
   (fma ({widen} (hi ?x)) ({widen} (hi ?y)) (fma ({widen} (lo ?x)) ({widen} (lo ?y)) {sum})))
-(macro (from-bfloat x) (concat 0:16 {x}))
-(for (name widen) ((fdot2 fpext:32) (fdot2.f32.bf16 from-bfloat))
-  (operator amdgcn.{name} (32 32 32 1) 32 quiet (intrinsic llvm.amdgcn.{name}))
+(macro (bfloat-as-float x) (concat 0:16 {x}))
+(for (name widen alike) ((fdot2 fpext:32 fdot2) (fdot2.f32.bf16 bfloat-as-float fdot2c.f32.bf16))
+  (operator amdgcn.{name} (32 32 32 1) 32 quiet (intrinsic llvm.amdgcn.{name} llvm.amdgcn.{alike}))
   (meaning {name} (amdgcn.{name} ?x ?y ?z ?clamp)
     => (let ((?sum (two-products {widen} ?z))) (select ?clamp (amdgcn.clamp ?sum) ?sum))))
 (operator amdgcn.fdot2.f16.f16 (32 32 16) 16 quiet (intrinsic llvm.amdgcn.fdot2.f16.f16))
@@ -98,3 +98,13 @@
 
 (operator packed.clamp (32) 32 (floats 2))
 (meaning packed.clamp (packed.clamp ?x) => (concat (amdgcn.clamp (lo ?x)) (amdgcn.clamp (hi ?x))))
+
+;; Dot products of four 8-bit floats. They have models.
+(for types ((when dot11-insts fp8.fp8 fp8.bf8 bf8.fp8 bf8.bf8))
+  (operator amdgcn.dot4.f32.{types} (32 32 32) 32 quiet (intrinsic llvm.amdgcn.dot4.f32.{types})))
+
+;; Two words, shifted right and saturated to a byte each.
+(for (type least most) ((when gfx950-insts (i8 -128 127) (u8 0 255)))
+  (operator amdgcn.ashr.pk.{type} (32 32 32) 16 (intrinsic llvm.amdgcn.ashr.pk.{type}.i32))
+  (meaning ashr.pk.{type} (amdgcn.ashr.pk.{type} ?x ?y ?n)
+    => (concat (for word (?x ?y) (trunc:8 (smin (smax (ashr {word} ?n) {least}) {most}))))))

@@ -153,6 +153,11 @@
 (operator amdgcn.alignbyte (32 32 a) 32 (intrinsic llvm.amdgcn.alignbyte))
 (meaning alignbyte (amdgcn.alignbyte ?x ?y ?n:w) => (fshr ?x ?y (shl (zext ?n) 3)) (if (= w 16 32)))
 
+;; The next state of a linear-feedback shift register.
+(when gfx950-insts
+  (operator amdgcn.prng (32) 32 (intrinsic llvm.amdgcn.prng.b32))
+  (meaning prng (amdgcn.prng ?x) => (xor (shl ?x 1) (and (ashr ?x 31) 197))))
+
 ;;; Memory and other lanes.
 
 ;; Compare and swap, with the new value in the low half of the data and the expected one above it.

@@ -6,57 +6,81 @@
 ;;; These features are eggsel's own. The rest have LLVM's names, which `llc -march=amdgcn -mattr=help` explains.
 ;;;
 ;;;   gfx10-plus ...     this generation or a later one; gfx10 starts at 10.3
-;;;   replayed-loads     a scalar load may be replayed (XNACK), so its result must not overwrite its address
+;;;   xnack-support      a scalar load may be replayed, so its result must not overwrite its address
 ;;;   aligned-vgprs      VGPR tuples start at even registers
 ;;;   full-rate          64-bit and multiply instructions issue as fast as any other
 ;;;   lshl-add-u64, mov-b64, fmac-f64
 ;;;                      V_LSHL_ADD_U64, V_MOV_B64 and V_FMAC_F64 exist
 ;;;   has-packed-f32     V_PK_ADD_F32, V_PK_MUL_F32 and V_PK_FMA_F32 exist
-;;;   true16             each half of a VGPR is a register; LLVM's `real-true16`
-;;;   fake16             16-bit opcodes have the fields of true16, but use whole registers
+;;;   has-true16         each half of a VGPR may be a register; LLVM's `real-true16`
 ;;;   padded-user-sgprs  a kernel's user SGPRs are padded; see src/arch/amdgpu/lowering/fields.rs
+;;;
+;;; A target id, such as `NAME:xnack-`, may set each feature that has a `-support`.
 
-(processor gfx900
-  replayed-loads
-  mad-mac-f32-insts mad-mix-insts
-  gds image-insts extended-image-insts image-gather4-d16-bug)
-
-(processor gfx942
-  gfx90a-insts gfx940-insts
-  replayed-loads aligned-vgprs full-rate architected-flat-scratch kernarg-preload packed-tid
-  lshl-add-u64 mov-b64 fmac-f64 has-packed-f32 dl-insts fma-mix-insts pk-fmac-f16-inst
-  dot1-insts dot2-insts dot3-insts dot4-insts dot5-insts dot6-insts mai-insts fp8-insts xf32-insts
-  atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst flat-buffer-global-fadd-f64-inst
-  atomic-buffer-global-pk-add-f16-insts atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts
+(define GCN5 xnack-support mad-mac-f32-insts gds image-insts extended-image-insts image-gather4-d16-bug)
+(define DOTS sramecc-support dl-insts fma-mix-insts dot1-insts dot2-insts)
+(define CDNA {DOTS} mai-insts pk-fmac-f16-inst dot3-insts dot4-insts dot5-insts dot6-insts atomic-fadd-no-rtn-insts)
+(define CDNA2
+  {CDNA} gfx90a-insts xnack-support aligned-vgprs full-rate kernarg-preload packed-tid fmac-f64 has-packed-f32
+  atomic-fadd-rtn-insts flat-buffer-global-fadd-f64-inst atomic-buffer-global-pk-add-f16-insts
   atomic-fmin-fmax-flat-f64 atomic-fmin-fmax-global-f64)
-
-(processor gfx1030
-  gfx10-plus
-  dl-insts fma-mix-insts pk-fmac-f16-inst dot1-insts dot2-insts dot5-insts dot6-insts
-  atomic-fmin-fmax-flat-f64 atomic-fmin-fmax-global-f64
-  gds image-insts extended-image-insts shader-cycles-register)
-
-(processor gfx1100
-  gfx10-plus gfx11-plus
-  true16 architected-flat-scratch packed-tid
-  dl-insts fma-mix-insts pk-fmac-f16-inst dot5-insts
-  atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst
-  gds image-insts extended-image-insts shader-cycles-register
-  padded-user-sgprs mad-intra-fwd-bug priv-enabled-trap2-nop-bug)
-
-(processor gfx1200
-  gfx10-plus gfx11-plus gfx12-plus
-  fake16 architected-flat-scratch architected-sgprs packed-tid
-  dl-insts fma-mix-insts pk-fmac-f16-inst salu-float
-  atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst
+(define CDNA3
+  {CDNA2} gfx940-insts architected-flat-scratch lshl-add-u64 mov-b64 flat-atomic-fadd-f32-inst
+  atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts atomic-global-pk-add-bf16-inst)
+(define RDNA gfx10-plus dl-insts fma-mix-insts pk-fmac-f16-inst image-insts extended-image-insts)
+(define RDNA2
+  {RDNA} dot1-insts dot2-insts dot5-insts dot6-insts atomic-fmin-fmax-flat-f64 atomic-fmin-fmax-global-f64
+  gds shader-cycles-register)
+(define SINCE_RDNA3
+  {RDNA} gfx11-plus architected-flat-scratch packed-tid dot12-insts
+  atomic-fadd-no-rtn-insts atomic-fadd-rtn-insts flat-atomic-fadd-f32-inst)
+(define RDNA3 {SINCE_RDNA3} has-true16 dot5-insts gds shader-cycles-register)
+(define RDNA3_FAULTS mad-intra-fwd-bug priv-enabled-trap2-nop-bug)
+(define RDNA4
+  {SINCE_RDNA3} gfx12-plus architected-sgprs salu-float fp8-conversion-insts dot11-insts
   atomic-buffer-global-pk-add-f16-insts atomic-ds-pk-add-16-insts atomic-flat-pk-add-16-insts
-  image-insts extended-image-insts)
+  atomic-global-pk-add-bf16-inst atomic-buffer-pk-add-bf16-inst)
+
+(processor gfx900 {GCN5} mad-mix-insts)
+(processor gfx906 {GCN5} {DOTS})
+(processor gfx9-generic {GCN5})
+(processor gfx908 {GCN5} {CDNA} atomic-buffer-global-pk-add-f16-no-rtn-insts)
+(processor gfx90a {CDNA2} mad-mac-f32-insts image-insts)
+(processor gfx942 {CDNA3} fp8-insts fp8-conversion-insts xf32-insts cvt-fp8-vop1-bug)
+(processor gfx950
+  {CDNA3} fp8-insts fp8-conversion-insts gfx950-insts bf16-cvt-insts bitop3-insts dot12-insts dot13-insts
+  atomic-buffer-pk-add-bf16-inst)
+(processor gfx9-4-generic {CDNA3})
+
+(processor gfx1030 {RDNA2})
+(processor gfx1031 {RDNA2})
+(processor gfx1032 {RDNA2})
+(processor gfx1033 {RDNA2})
+(processor gfx1034 {RDNA2})
+(processor gfx1035 {RDNA2})
+(processor gfx1036 {RDNA2})
+(processor gfx10-3-generic {RDNA2})
+
+(processor gfx1100 {RDNA3} {RDNA3_FAULTS} padded-user-sgprs)
+(processor gfx1101 {RDNA3} {RDNA3_FAULTS})
+(processor gfx1102 {RDNA3} {RDNA3_FAULTS} padded-user-sgprs)
+(processor gfx1103 {RDNA3} {RDNA3_FAULTS})
+(processor gfx1150 {RDNA3} salu-float)
+(processor gfx1151 {RDNA3} salu-float)
+(processor gfx1152 {RDNA3} salu-float)
+(processor gfx1153 {RDNA3} salu-float)
+(processor gfx11-generic {RDNA3} {RDNA3_FAULTS} padded-user-sgprs)
+
+(processor gfx1200 {RDNA4})
+(processor gfx1201 {RDNA4})
+(processor gfx12-generic {RDNA4})
 
 ;;; Features that follow from those.
 
 ;; For the encodings and instructions that one generation has and the next drops.
 (feature gfx10-only (and gfx10-plus (not gfx11-plus)))
 (feature gfx11-only (and gfx11-plus (not gfx12-plus)))
+(feature replayed-loads xnack-support)
 ;; V_FMAC_F32, V_XNOR_B32 and the first dot products.
 (feature fused dl-insts)
 ;; V_FMAAK_F32 and V_FMAMK_F32: an fma whose addend or factor is a literal.
@@ -65,16 +89,21 @@
 (feature sdwa (not gfx11-plus))
 ;; The signed offset of a global, flat or scratch access has 12 bits, not 13.
 (feature flat-offset-12-bits gfx10-only)
+;; The 8-bit floats have one zero, one NaN and no infinity. The other encoding is the Open Compute Project's.
+(feature fp8-fnuz (and gfx940-insts (not gfx950-insts)))
 ;; BUFFER_WBINVL1 invalidates the L1 cache.
 (feature wbinvl1 (not (or gfx940-insts gfx10-plus)))
 
 ;; A function's `target-features` turn on the `wants-` variants.
 ;; With `simulation` the files declare no rules, and also the instructions that only LLVM selects.
 ;; With `direct` they declare only the instructions that have no meaning.
-(variants wants-wave64 wants-flat-scratch wants-no-packed-f32 simulation direct)
+(variants wants-wave64 wants-flat-scratch wants-no-packed-f32 wants-fake16 simulation direct)
 ;; Scratch memory is reached through a buffer resource.
 (feature buffer-scratch (not (or architected-flat-scratch wants-flat-scratch)))
 (feature packed-f32 (and has-packed-f32 (not wants-no-packed-f32)))
+(feature true16 (and has-true16 (not wants-fake16)))
+;; 16-bit opcodes have the fields of true16, but use whole registers.
+(feature fake16 (and gfx11-plus (not true16)))
 (feature wave64 (or wants-wave64 (not gfx10-plus)))
 ;; The engine reads these; see targets/README.md.
 (feature ranges (not simulation))
@@ -124,6 +153,8 @@
   "targets/amdgpu/direct/buffers.lisp"
   "targets/amdgpu/direct/shaders.lisp"
   "targets/amdgpu/direct/matrices.lisp"
+  "targets/amdgpu/direct/small-floats.lisp"
+  "targets/amdgpu/direct/strict-floats.lisp"
   "targets/amdgpu/direct/raise.lisp"
   (when image-insts "targets/amdgpu/direct/images.lisp" "targets/amdgpu/direct/ray-tracing.lisp")))
 
@@ -135,6 +166,7 @@
   "targets/amdgpu/operators-packed.lisp"
   "targets/amdgpu/operators-graphics.lisp"
   "targets/amdgpu/operators-late.lisp"
+  "targets/amdgpu/operators-bfloat.lisp"
   "targets/amdgpu/operands.lisp"
   "targets/amdgpu/encodings.lisp"
   "targets/amdgpu/registers.lisp"
@@ -149,6 +181,7 @@
   "targets/amdgpu/valu-clamp.lisp"
   "targets/amdgpu/valu-graphics.lisp"
   "targets/amdgpu/valu-dot.lisp"
+  (when bitop3-insts "targets/amdgpu/valu-truth-tables.lisp")
   "targets/amdgpu/compare.lisp"
   (when (and sdwa (not simulation)) "targets/amdgpu/sdwa.lisp")
   "targets/amdgpu/lanes.lisp"
@@ -196,6 +229,7 @@
   "rewrites/amdgpu/float-divide.lisp"
   "rewrites/amdgpu/transcendental.lisp"
   "rewrites/amdgpu/convert.lisp"
+  "rewrites/amdgpu/bfloat.lisp"
   "rewrites/amdgpu/memory.lisp"
 
   "rewrites/legalize/booleans.lisp"

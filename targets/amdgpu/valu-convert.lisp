@@ -42,3 +42,10 @@
 (unless true16
   (valu-float V_PACK_B32_F16 V_PACK_B32_F16{T16}_e64 (operands (?a:16 fsrc16-either) (?b:16 fsrc16-either))
     "?a, ?b, 0, 0" (result v (concat (packed-half ?a) (packed-half ?b))) (cost {VOP3})))
+
+(when bf16-cvt-insts
+  (valu V_CVT_PK_BF16_F32 (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b, 0, 0" (concat (bf16.round ?a) (bf16.round ?b))
+    (cost {VOP3})))
+(when gfx950-insts
+  (valu V_CVT_PK_F16_F32 (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b, 0, 0" (concat (fptrunc:16 ?a) (fptrunc:16 ?b))
+    (cost {VOP3})))

@@ -21,10 +21,17 @@
       (pick (= {count} 2) "?a, ?b, ?c, {clamp}, 0, 0, 0, 0" "?a, ?b, ?c, {clamp}, 0, 0")
       (result v (amdgcn.dot{count} ?a ?b ?c {how})) (cost {VOP3}))))
 
-(for (opcode op) ((when fused (V_DOT2_F32_F16 fdot2)) (when gfx11-plus (V_DOT2_F32_BF16 fdot2.f32.bf16)))
+(for (opcode op) ((when fused (V_DOT2_F32_F16 fdot2)) (when dot12-insts (V_DOT2_F32_BF16 fdot2.f32.bf16)))
   (for clamp (0 1)
     (valu-float {opcode}.{clamp} {opcode} (operands (?a:32 dot-pair) (?b:32 dot-pair) (?c:32 dot))
       "?a, ?b, ?c, {clamp}, 0, 0, 0, 0" (result v (amdgcn.{op} ?a ?b ?c {clamp})) (cost {VOP3}))))
 (when gfx11-plus
   (valu-float V_DOT2_F16_F16 V_DOT2_F16_F16{T16}_e64 (operands (?a:32 v0) (?b:32 v0) (?c:16 fsrc16)) "?a, ?b, ?c, 0"
-    (result {V16} (amdgcn.fdot2.f16.f16 ?a ?b ?c)) (cost {VOP3})))
+    (result {V16} (amdgcn.fdot2.f16.f16 ?a ?b ?c)) (cost {VOP3}))
+  ;; An inline constant would be read as a bfloat, so the addend is in a register.
+  (valu-float V_DOT2_BF16_BF16 V_DOT2_BF16_BF16{T16}_e64 (operands (?a:32 v0) (?b:32 v0) (?c:16 register16))
+    "?a, ?b, ?c, 0" (result {V16} (bf16.fdot2 ?a ?b ?c)) (cost {VOP3})))
+
+(for (types names) ((when dot11-insts (fp8.fp8 FP8_FP8) (fp8.bf8 FP8_BF8) (bf8.fp8 BF8_FP8) (bf8.bf8 BF8_BF8)))
+  (valu-float V_DOT4_F32_{names} V_DOT4_F32_{names} (operands (?a:32 v) (?b:32 v) (?c:32 dot)) "?a, ?b, ?c, 0, 0"
+    (result v (amdgcn.dot4.f32.{types} ?a ?b ?c)) (cost {VOP3})))

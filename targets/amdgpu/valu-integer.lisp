@@ -98,3 +98,9 @@
   (immediate up-to-4 #c free (if (<= #c 4)))
   (valu V_LSHL_ADD_U64 (operands (?a:64 vsrc) (#n:32 up-to-4) (?b:64 vsrc)) "?a, #n, ?b"
     (add (shl ?a #n) ?b) (cost {VOP3})))
+
+(when gfx950-insts
+  (for (type name) ((i8 I8) (u8 U8))
+    (valu V_ASHR_PK_{name}_I32 (operands (?a:32 vsrc0) (?b:32 vsrc0) (?n:32 vsrc0)) "?a, ?b, ?n, 0"
+      (amdgcn.ashr.pk.{type} ?a ?b ?n) (cost {VOP3})))
+  (valu V_PRNG_B32 {V1} "?a" (amdgcn.prng ?a)))

@@ -37,6 +37,7 @@ pub use {check::Launcher, launch::Launch};
 
 pub const LLC_BACK_END: LlcBackEnd = LlcBackEnd {
     prepare_ir: prepare::hide_fract_patterns,
+    bfloat_intrinsic: prepare::bfloat_intrinsic,
     selection_dag_pass: "amdgpu-isel",
     measure: measure::measure_functions,
 };

@@ -6,6 +6,7 @@ use std::f64::consts::TAU;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
+use super::wave::SmallFloat;
 use crate::verify::semantics::{Format, LaneMove, Model, SizedBits, TargetOperators, scale};
 
 pub const OPERATORS: TargetOperators = TargetOperators {
@@ -37,8 +38,20 @@ fn model(name: &str) -> Option<Model> {
         },
         "div.fmas" => div_fmas,
         "div.fixup" => div_fixup,
+        "dot4.f32.fp8.fp8" => |format, args| dot_of_bytes(format, args, ["fp8", "fp8"]),
+        "dot4.f32.fp8.bf8" => |format, args| dot_of_bytes(format, args, ["fp8", "bf8"]),
+        "dot4.f32.bf8.fp8" => |format, args| dot_of_bytes(format, args, ["bf8", "fp8"]),
+        "dot4.f32.bf8.bf8" => |format, args| dot_of_bytes(format, args, ["bf8", "bf8"]),
         _ => return None,
     })
+}
+
+/// How it rounds is not documented. Here the sum is rounded once.
+fn dot_of_bytes(format: Format, args: &[SizedBits], types: [&str; 2]) -> Option<u128> {
+    let [x, y] = [SmallFloat::named(types[0], false)?, SmallFloat::named(types[1], false)?];
+    let byte = |operand: usize, at: u32| (args[operand].0 >> at) as u8 as u64;
+    let products = [0, 8, 16, 24].map(|at| x.read(byte(0, at)) * y.read(byte(1, at)));
+    Some(format.round(products.iter().fold(format.read(args[2].0), |sum, product| sum + product)))
 }
 
 fn estimate(format: Format, args: &[SizedBits], function: fn(f64) -> f64) -> Option<u128> {

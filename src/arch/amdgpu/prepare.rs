@@ -1,6 +1,35 @@
-//! Edits the IR before llc sees it, where one of llc's passes would make wrong code and no flag turns that off.
+//! Edits the IR before llc sees it, where one of llc's passes would make wrong code or none, and no flag helps.
 
+use crate::compile::BfloatIntrinsic;
 use crate::llvm::mir::{Token, tokens};
+
+pub fn bfloat_intrinsic(name: &str) -> BfloatIntrinsic {
+    const MOVES: [&str; 16] = [
+        "readfirstlane",
+        "readlane",
+        "writelane",
+        "permlane",
+        "dpp",
+        "shuffle",
+        "inactive",
+        "wqm",
+        "softwqm",
+        "wwm",
+        "dead",
+        "load",
+        "store",
+        "read",
+        "swap",
+        "cmpswap",
+    ];
+    let mut words = name.strip_prefix("llvm.amdgcn.").unwrap_or("").split('.');
+    match words.clone().collect::<Vec<_>>()[..] {
+        ["fdot2" | "fdot2c", "f32", "bf16"] => BfloatIntrinsic::HasTwin("llvm.amdgcn.fdot2".into()),
+        ["fdot2" | "mfma" | "smfmac" | "cvt", ..] => BfloatIntrinsic::HasTwin(name.replace("bf16", "f16")),
+        _ if words.any(|word| MOVES.iter().any(|start| word.starts_with(start))) => BfloatIntrinsic::Moves,
+        _ => BfloatIntrinsic::Computes,
+    }
+}
 
 /// Puts the constant first in each `minnum` and `minimumnum` of a module that has a `floor`. `None` if nothing changes.
 ///

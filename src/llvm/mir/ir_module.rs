@@ -28,6 +28,9 @@ pub struct IrModule<'a> {
 }
 
 impl<'a> IrModule<'a> {
+    /// The named metadata of a module for which llc's translator saw a stand-in; see `compile/stand_in`.
+    pub const STAND_IN: &'static str = "!eggsel.stand.in";
+
     pub fn parse(text: &'a str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
         let mut module = Self { text, ..Self::default() };
@@ -143,6 +146,10 @@ impl<'a> IrModule<'a> {
             memchr::memmem::find(self.text.as_bytes(), b"bfloat").is_some()
                 && tokens(self.text).any(|token| token.text == "bfloat")
         })
+    }
+
+    pub fn had_stand_in(&self) -> bool {
+        self.entities.contains_key(Self::STAND_IN)
     }
 
     /// Whether one of `types` is a vector of the scalar type `element`, or has one inside at any depth.

@@ -41,8 +41,12 @@ pub enum Parameter {
     Ignored,
     /// This constant only.
     Literal(i128),
-    /// Any constant, written as a signed number of this many bits.
-    Constant(String, Width),
+    /// Any constant. It is multiplied by `factor`, and written as a signed number of this many `bits`.
+    Constant {
+        name: String,
+        bits: Width,
+        factor: i128,
+    },
     /// With no location, only a [`Join`] reads it.
     Register {
         name: String,
@@ -60,6 +64,8 @@ pub enum Size {
     Pointer(u8),
     /// The instruction is repeated for each word.
     EachWord,
+    /// The elements have this many bits, and the instruction is repeated for each.
+    EachElement(Width),
 }
 
 /// What becomes of a value that differs by lane, in a location that holds one for the wave.
@@ -159,12 +165,14 @@ impl Tables {
         let Some(register) = text.strip_prefix('?') else {
             return Ok(match text.strip_prefix('#') {
                 Some(constant) => {
+                    let (constant, factor) = constant.split_once('*').unwrap_or((constant, "1"));
                     let (name, bits) = constant.split_once(':').unwrap_or((constant, "64"));
                     let bits = bits.parse().ok().filter(|bits| (1..=64).contains(bits));
-                    Parameter::Constant(
-                        name.to_owned(),
-                        bits.ok_or_else(|| variable.expected("1 to 64 bits"))?,
-                    )
+                    Parameter::Constant {
+                        name: name.to_owned(),
+                        bits: bits.ok_or_else(|| variable.expected("1 to 64 bits"))?,
+                        factor: factor.parse().map_err(|_| variable.expected("a number after the `*`"))?,
+                    }
                 }
                 None if text == "_" => Parameter::Ignored,
                 None => Parameter::Literal(variable.number()?),
@@ -199,10 +207,10 @@ impl Tables {
                 |known: &Parameter| matches!(known, Parameter::Register { name, .. } if name == wanted);
             let position =
                 parameters.iter().position(is_named).ok_or_else(|| source.expected("an operand"))?;
-            let bits = Some(bits.number::<u8>()?)
-                .filter(|&bits| bits > 0)
-                .ok_or_else(|| bits.expected("some bits"))?;
-            Ok((position, first.number()?, bits.into()))
+            let bits = Some(bits.number::<Width>()?)
+                .filter(|bits| (1..=1024).contains(bits))
+                .ok_or_else(|| bits.expected("1 to 1024 bits"))?;
+            Ok((position, first.number()?, bits))
         };
         if !(1..=32).contains(&pieces.len()) {
             return Err(form.expected("1 to 32 pieces"));
@@ -219,8 +227,9 @@ fn size(form: &Form, text: &str) -> Parsed<Size> {
     let size = match (text, text.strip_prefix('p')) {
         ("any", _) => Some(Size::Any),
         ("word", _) => Some(Size::EachWord),
+        ("each-16" | "each-32" | "each-64", _) => text["each-".len()..].parse().ok().map(Size::EachElement),
         (_, Some(space)) => space.parse().ok().map(Size::Pointer),
         _ => text.parse().ok().map(Size::Bits),
     };
-    size.ok_or_else(|| form.expected("a width, a pointer such as `p3`, `word` or `any`"))
+    size.ok_or_else(|| form.expected("a width, a pointer such as `p3`, `word`, `each-32` or `any`"))
 }

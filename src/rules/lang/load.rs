@@ -11,16 +11,6 @@ use crate::error::{Error, Result};
 /// The newest version of the file format, which every file states in its first form.
 const FORMAT_VERSION: u32 = 1;
 
-/// The processors that the built-in files of `target` describe.
-pub fn processors(target: &str) -> Vec<String> {
-    let forms = SourceFile::manifest(target).and_then(|manifest| Form::read_all(&manifest.text, 0).ok());
-    let name = |form: &Form| match form.as_call()? {
-        ("processor", [name, ..]) => name.as_atom().map(str::to_owned),
-        _ => None,
-    };
-    forms.unwrap_or_default().iter().filter_map(name).collect()
-}
-
 /// Reads the files of `target` for `processor`, with the `variants` turned on, and then the `extra` files.
 pub fn load(target: &str, processor: &str, variants: &[&str], extra: &[SourceFile]) -> Result<Tables> {
     if extra.is_empty()

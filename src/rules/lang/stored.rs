@@ -2,14 +2,14 @@
 //!
 //! The bytes never leave the binary that made them, so their format has no version.
 
-use super::Tables;
+use super::{Tables, first_alike};
 
 #[cfg(embedded)]
 static STORED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
 #[cfg(not(embedded))]
 static STORED: &[u8] = &[];
 
-/// A target, a processor, its variants, and the tables for them.
+/// A target, the first processor with some features, its variants, and the compressed tables for them.
 type Entry<'e> = (&'e str, &'e str, Vec<&'e str>, &'e [u8]);
 
 fn entries() -> Vec<Entry<'static>> {
@@ -17,19 +17,27 @@ fn entries() -> Vec<Entry<'static>> {
 }
 
 pub fn find(target: &str, processor: &str, variants: &[&str]) -> Option<Tables> {
-    let is_wanted = |entry: &Entry<'_>| (entry.0, entry.1, &entry.2[..]) == (target, processor, variants);
-    postcard::from_bytes(entries().into_iter().find(is_wanted)?.3).ok()
+    let first = first_alike(target, processor)?;
+    let is_wanted = |entry: &Entry<'_>| (entry.0, entry.1, &entry.2[..]) == (target, first, variants);
+    let bytes = lz4_flex::decompress_size_prepended(entries().into_iter().find(is_wanted)?.3).ok()?;
+    let mut tables: Tables = postcard::from_bytes(&bytes).ok()?;
+    // A processor's name is also one of its features.
+    let names = tables.features.iter_mut().filter(|name| *name == first).chain([&mut tables.processor]);
+    names.for_each(|name| processor.clone_into(name));
+    Some(tables)
 }
 
 #[cfg(all(test, embedded))]
 mod tests {
     use super::*;
-    use crate::rules::lang::Loader;
+    use crate::rules::lang::{Loader, processor_lines};
 
     #[test]
     fn stored_tables_are_those_that_the_files_give() {
         let mut covered = Vec::new();
-        for (target, processor, variants, _) in entries() {
+        for (target, first, variants, _) in entries() {
+            let mut alike = processor_lines(target).iter().map(|line| &*line.name);
+            let processor = alike.rfind(|name| first_alike(target, name) == Some(first)).unwrap();
             let read = Loader::start(target, processor, &variants).unwrap().finish(&[]).unwrap();
             // Hash maps print in an order that depends on their history.
             let [stored, read] = [find(target, processor, &variants).unwrap(), read].map(|tables| {
@@ -37,10 +45,12 @@ mod tests {
                 format!("{lists:?} {:?} {:?} {:?}", tables.tiles, tables.instructions, tables.features)
             });
             assert!(stored == read, "{processor} {variants:?}");
-            covered.push(processor);
+            covered.push(first);
         }
         assert!(
-            crate::select::target::processors().iter().all(|processor| covered.contains(&processor.as_str()))
+            crate::select::target::distinct_processors()
+                .iter()
+                .all(|processor| covered.contains(&processor.as_str()))
         );
     }
 }

@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::llvm::mir::{Document, IrModule, MachineFunction, edit_module};
 use crate::rules::lang::{self, Tables};
 use crate::select::extract::Extractor;
-use crate::select::target::{self, LlcRun, Source};
+use crate::select::target::{self, LlcRun, Source, TargetId};
 
 pub use function::Solved;
 pub use input::GenericMir;
@@ -257,10 +257,28 @@ impl Selector {
                 pieces.chain([module.trailer]).flat_map(|piece| replacing(piece, module.ir.text, ir));
             Vec::from_iter(pieces).concat()
         });
-        let llc_options = processor.target.llc_options(LlcRun::AfterSelection, &tables);
+        let mut llc_options = processor.target.llc_options(LlcRun::AfterSelection, &tables);
+        llc_options
+            .extend(self.cpu.iter().flat_map(|cpu| TargetId::parse(cpu).llc_options().collect::<Vec<_>>()));
         let selection =
             Selection { mir, llc_options, stats: Stats::new(processor.cpu, self, functions, times) };
         Ok((selection, seen.into_iter().flatten().collect()))
+    }
+
+    /// The record of a file that llc compiled by itself, for this `reason`.
+    pub(crate) fn leaving<'n>(
+        &self,
+        cpu: &str,
+        names: impl Iterator<Item = &'n str>,
+        reason: &str,
+    ) -> Selection {
+        let left = |name: &str| FunctionStats {
+            name: name.into(),
+            fallback: Some(reason.into()),
+            ..FunctionStats::default()
+        };
+        let stats = Stats::new(cpu.to_owned(), self, names.map(left).collect(), Times::default());
+        Selection { mir: String::new(), llc_options: Vec::new(), stats }
     }
 
     /// The tables and the modes that apply to one function.

@@ -11,7 +11,9 @@ use crate::machine::{Body, Instr, Listing, Operand};
 use crate::rules::lang::Tables;
 use crate::select::import::Lowering;
 
-pub use processor::{check_triple, choose_processor, for_processor, no_processor, processors};
+pub use processor::{
+    TargetId, check_triple, choose_processor, distinct_processors, for_processor, no_processor,
+};
 
 /// One function of the input: its module, its IR, its YAML fields and its body.
 #[derive(Clone, Copy)]

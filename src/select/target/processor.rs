@@ -10,18 +10,62 @@ fn targets() -> impl Iterator<Item = &'static dyn Target> {
     registry::TARGETS.iter().map(|entry| entry.target)
 }
 
-/// The target whose files describe `processor`.
-pub fn for_processor(processor: &str) -> Result<&'static dyn Target> {
-    registry::for_processor(processor).map(|entry| entry.target).ok_or_else(|| {
+/// A processor, and maybe settings of its features, as in `gfx942:sramecc+:xnack-`.
+pub struct TargetId<'t> {
+    pub processor: &'t str,
+    settings: Vec<&'t str>,
+}
+
+impl<'t> TargetId<'t> {
+    pub fn parse(text: &'t str) -> Self {
+        let mut parts = text.split(':');
+        Self { processor: parts.next().unwrap_or(text), settings: parts.collect() }
+    }
+
+    /// The options that tell llc of the settings.
+    pub fn llc_options(&self) -> impl Iterator<Item = String> {
+        let option = |setting: &&str| {
+            let name = setting.strip_suffix(['+', '-'])?;
+            Some(format!("-mattr={}{name}", &setting[name.len()..]))
+        };
+        self.settings.iter().filter_map(option)
+    }
+
+    fn check_settings(&self, target: &dyn Target) -> Result<()> {
+        let own = lang::processor_lines(target.name()).iter().filter(|line| line.name == self.processor);
+        let mut unset: Vec<&str> =
+            own.flat_map(|line| &line.features).filter_map(|name| name.strip_suffix("-support")).collect();
+        let help = match &unset[..] {
+            [] => "it has none; give its name alone".to_owned(),
+            names => format!("it takes `{}`, once each and followed by + or -", names.join("` and `")),
+        };
+        for setting in &self.settings {
+            let name = setting.strip_suffix(['+', '-']);
+            let Some(position) = unset.iter().position(|&known| Some(known) == name) else {
+                return Err(
+                    Error::invalid(format!("{} has no setting `{setting}`", self.processor)).help(help)
+                );
+            };
+            unset.remove(position);
+        }
+        Ok(())
+    }
+}
+
+/// The target whose files describe the processor of the target id `cpu`.
+pub fn for_processor(cpu: &str) -> Result<&'static dyn Target> {
+    let id @ TargetId { processor, .. } = TargetId::parse(cpu);
+    let target = registry::for_processor(processor).map(|entry| entry.target).ok_or_else(|| {
         let known = processors();
         let nearest =
             known.iter().min_by_key(|name| strsim::damerau_levenshtein(&processor.to_lowercase(), name));
         Error::invalid(format!("unknown processor `{processor}`")).help(format!(
-            "did you mean `{}`? eggsel knows {}",
+            "did you mean `{}`? eggsel knows {}. With `compile --fallback`, llc compiles for any other that it knows",
             nearest.map_or("", String::as_str),
             known.join(", ")
         ))
-    })
+    })?;
+    id.check_settings(target).map(|()| target)
 }
 
 pub fn no_processor() -> Error {
@@ -41,8 +85,8 @@ pub fn choose_processor<'n>(
         return Err(Error::invalid(format!("the input is for another architecture, `{triple}`"))
             .help(format!("compile the source again for {}", triples.join(" or "))));
     }
-    let processor = wanted.or_else(|| module.processor()).ok_or_else(no_processor)?;
-    let target = for_processor(processor)?;
+    let cpu = wanted.or_else(|| module.processor()).ok_or_else(no_processor)?;
+    let (processor, target) = (TargetId::parse(cpu).processor, for_processor(cpu)?);
     module
         .triple
         .map_or(Ok(()), |triple| check_triple(target, processor, triple))
@@ -66,4 +110,9 @@ pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Resul
 
 pub fn processors() -> Vec<String> {
     targets().flat_map(|target| lang::processors(target.name())).collect()
+}
+
+/// One processor for each set of features.
+pub fn distinct_processors() -> Vec<String> {
+    targets().flat_map(|target| lang::distinct_processors(target.name())).collect()
 }

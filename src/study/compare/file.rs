@@ -187,7 +187,7 @@ impl<'f> CorpusFile<'f> {
         match &variant.kind {
             VariantKind::Llvm(rival) => {
                 let tables = self.tables(&PLAIN)?;
-                let measured = rival.measure(input, self.text()?, &tables, self.driver.llc()?)?;
+                let measured = rival.measure(input, self.text()?, &tables, self.driver)?;
                 Ok(measured.into_iter().map(|each| (each, Usage::new())).collect())
             }
             VariantKind::Own(selector) => {

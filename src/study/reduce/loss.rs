@@ -68,7 +68,8 @@ fn counts(input: &Input, rival: LlvmSelector, driver: &Driver) -> Result<Option<
         return Ok(None);
     }
     let total = |measured: Vec<Measured>| measured.iter().filter_map(|each| each.measures.instructions).sum();
-    let Ok(theirs) = rival.measure(input, &generic.text, &tables, driver.llc()?) else { return Ok(None) };
+    driver.llc()?;
+    let Ok(theirs) = rival.measure(input, &generic.text, &tables, driver) else { return Ok(None) };
     Ok(Some((total(driver.measure(&selection, &generic.selector)?), total(theirs))))
 }
 

@@ -192,6 +192,13 @@ fn updated(
         }
         // The lanes may take their turns in any order, and llc may add up their values first.
         "FADD" => return Some(temps.apply_flagged(Node::new(Op::FADD, width, &[old, data]), "reassoc")),
+        "FADD_BF16" => {
+            return temps.on_bfloats(Node::new(
+                temps.tables.operators.named("bf16.fadd")?,
+                width,
+                &[old, data],
+            ));
+        }
         "UINC_WRAP" => {
             let choice = [apply(Op::ULT, &[old, data]), apply(Op::ADD, &[old, one]), zero];
             return Some(apply(Op::SELECT, &choice));

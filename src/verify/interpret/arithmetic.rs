@@ -91,8 +91,9 @@ impl Decoder<'_, '_> {
         if args.len() != operator.operands.len() {
             return Err(malformed(instr));
         }
+        let node = Node::new(op, width(Some(&operator.result)), &args);
         let value =
-            self.temps.apply_flagged(Node::new(op, width(Some(&operator.result)), &args), instr.flags);
+            self.temps.on_bfloats(node).unwrap_or_else(|| self.temps.apply_flagged(node, instr.flags));
         self.define(instr, result, &[value])
     }
 
@@ -125,7 +126,11 @@ impl Decoder<'_, '_> {
             PAIRS.iter().find(|pair| pair.0 == instr.opcode).and_then(|pair| pair.1.get(result).copied());
         let op = pair
             .or(self.dialect.generic_operator(instr.name()))
-            .or_else(|| temps.tables.operators.importing_result(instr.name(), result));
+            .or_else(|| temps.tables.operators.importing_result(instr.name(), result))
+            // Nothing that the interpreter knows changes the rounding mode, or sees an exception.
+            .or_else(|| {
+                temps.tables.operators.importing(&format!("G_{}", instr.opcode.strip_prefix("G_STRICT_")?))
+            });
         let node = |op: Op, args: &[TempId]| Node::new(op, width, args);
         Ok(Some(match (instr.opcode, op, args) {
             ("G_TRUNC", _, &[whole]) => {
@@ -175,7 +180,8 @@ impl Decoder<'_, '_> {
             }
             ("G_FFREXP", Some(Op::FREXP_EXP), &[value]) => self.exponent(value, width),
             (_, Some(op), _) if op == Op::FREEZE || is_per_lane(&temps.tables.operators[op]) => {
-                temps.apply_flagged(node(op, args), instr.flags)
+                let node = node(op, args);
+                temps.on_bfloats(node).unwrap_or_else(|| temps.apply_flagged(node, instr.flags))
             }
             _ => return Ok(None),
         }))

@@ -10,6 +10,7 @@
 
 mod access;
 mod arithmetic;
+mod bfloat;
 mod calls;
 mod code;
 mod contraction;

@@ -89,11 +89,15 @@ impl<'t> Temps<'t> {
     }
 
     pub fn undef(&mut self, width: Width) -> TempId {
-        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(LaneValue::undef(width)))
+        self.partly_known(width, LaneValue::undef(width))
+    }
+
+    pub fn partly_known(&mut self, width: Width, value: LaneValue) -> TempId {
+        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(value))
     }
 
     pub fn poison(&mut self, width: Width) -> TempId {
-        self.add(Node::leaf(Op::UNDEF, width, 0), Flags::NONE, Some(LaneValue::poison(width)))
+        self.partly_known(width, LaneValue::poison(width))
     }
 
     pub fn width(&self, temp: TempId) -> Width {

@@ -13,7 +13,7 @@ use crate::verify::semantics::Semantics;
 const STEPS: u64 = 32;
 
 pub(super) static TABLES: LazyLock<Vec<Tables>> = LazyLock::new(|| {
-    configurations(&crate::select::target::processors(), &[]).expect("the built-in files load")
+    configurations(&crate::select::target::distinct_processors(), &[]).expect("the built-in files load")
 });
 
 /// A built-in claim for one processor, with its obligations once they are built.

@@ -11,10 +11,11 @@
 
 ;; What the processor has, and the other files take for granted. Turning one off is refused.
 (table features.assumed
-  16-bit-insts a16 add-no-carry-insts addressablelocalmemorysize65536 aperture-regs ci-insts cube-insts cvt-norm-insts
+  16-bit-insts a16 add-no-carry-insts aperture-regs ci-insts cube-insts cvt-norm-insts
   cvt-pknorm-vop2-insts cvt-pknorm-vop3-insts dpp flat-address-space flat-global-insts flat-inst-offsets
   flat-scratch-insts fp64 gfx8-insts gfx9-insts int-clamp-insts inv-2pi-inline-imm lerp-inst qsad-insts sad-insts
   unaligned-buffer-access unaligned-ds-access unaligned-scratch-access vop3p
+  (pick gfx950-insts addressablelocalmemorysize163840 addressablelocalmemorysize65536)
   (unless gfx10-plus
     gcn3-encoding gfx7-gfx8-gfx9-insts gfx9 r128-a16 vgpr-index-mode wavefrontsize64)
   (unless gfx11-plus
@@ -25,9 +26,9 @@
   (when gfx10-plus
     atomic-fmin-fmax-flat-f32 atomic-fmin-fmax-global-f32 dpp8 g16 gfx10-3-insts gfx10-insts gfx10_a-encoding
     gfx10_b-encoding mimg-r128 movrel no-sdst-cmpx nsa-encoding vop3-literal vscnt)
-  (when gfx11-plus dot12-insts dot8-insts dot9-insts gfx11-insts partial-nsa-encoding true16)
+  (when gfx11-plus dot8-insts dot9-insts gfx11-insts partial-nsa-encoding true16)
   (when gfx12-plus
-    architected-sgprs bvh-dual-bvh-8-insts dot11-insts gfx12 gfx12-insts ieee-minimum-maximum-insts
+    architected-sgprs bvh-dual-bvh-8-insts gfx12 gfx12-insts ieee-minimum-maximum-insts
     minimum3-maximum3-f16 minimum3-maximum3-f32 pseudo-scalar-trans restricted-soffset)
   (those-present salu-float)
   (when gfx12-plus scalar-dwordx3-loads shader-cycles-hi-lo-registers)
@@ -44,7 +45,10 @@
   (when lshl-add-u64 lshl-add-u64-inst)
   (those-present mai-insts)
   (when aligned-vgprs vgpr-align2)
-  (those-present xf32-insts)
+  (those-present
+    xf32-insts fp8-conversion-insts dot11-insts dot12-insts dot13-insts gfx950-insts bf16-cvt-insts bitop3-insts
+    atomic-global-pk-add-bf16-inst atomic-buffer-pk-add-bf16-inst atomic-buffer-global-pk-add-f16-no-rtn-insts)
+  (when gfx950-insts cvt-pk-f16-f32-inst minimum3-maximum3-f32 minimum3-maximum3-pkf16)
   (when gfx10-only gfx10)
   (when gfx11-only gfx11)
   (those-present mad-intra-fwd-bug priv-enabled-trap2-nop-bug)

@@ -24,6 +24,11 @@
             "V_{opcode}_VAR_B32_e64 {first}, ?x, {second}, ?lane, ?old, 0" divergent))))))
 (when gfx11-plus (per-word llvm.amdgcn.permlane64 (operands (?x:word v)) "V_PERMLANE64_B32 ?x"))
 
+(for lanes ((when gfx950-insts 16 32))
+  (for (inactive fetches) ((0 0) (-1 1))
+    (direct llvm.amdgcn.permlane{lanes}.swap pure divergent (operands (?x:32 v) (?y:32 v) {inactive} #bound)
+      (results (32 v) (32 v)) (mir "V_PERMLANE{lanes}_SWAP_B32_e64 ?x, ?y, {fetches}, #bound, {EXEC}"))))
+
 (per-word llvm.amdgcn.ds.swizzle (operands (?x:word v) #pattern) "DS_SWIZZLE_B32 ?x, #pattern, 0" divergent)
 (per-word llvm.amdgcn.ds.permute (operands (?to:32 v) (?x:word v)) "DS_PERMUTE_B32 ?to, ?x, 0" divergent)
 (per-word llvm.amdgcn.ds.bpermute (operands (?from:32 v) (?x:word v)) "DS_BPERMUTE_B32 ?from, ?x, 0")
@@ -90,4 +95,6 @@
   (mir "SI_INIT_EXEC_FROM_INPUT ?counts, #at, implicit-def dead $exec"))
 (direct llvm.amdgcn.init.whole.wave divergent (results (1 mask))
   (mir "SI_INIT_WHOLE_WAVE implicit-def dead $exec, {EXEC}"))
+(direct G_AMDGPU_WHOLE_WAVE_FUNC_SETUP divergent (results (1 mask))
+  (mir "SI_WHOLE_WAVE_FUNC_SETUP implicit-def dead $exec, {EXEC}"))
 (direct llvm.amdgcn.dead pure divergent (results (any v)) (mir "IMPLICIT_DEF"))

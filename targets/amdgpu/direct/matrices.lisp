@@ -6,35 +6,75 @@
   (direct {intrinsic} pure divergent {operands} (results (any v)) (mir "{text}, {EXEC}")))
 (define SMALL_FLOATS (bf8.bf8 BF8_BF8) (bf8.fp8 BF8_FP8) (fp8.bf8 FP8_BF8) (fp8.fp8 FP8_FP8))
 
-;; Without gfx90a-insts the accumulators must be in AGPRs, which have no location here.
-(when (and mai-insts gfx90a-insts)
+(define MFMA_FIELDS "#blocks, #block, #lanes, implicit $mode")
+
+;; Each row: the intrinsic, the opcode, and the bits of the sums.
+(for (name opcode bits)
+     ((when mai-insts
+        (for (shape size bits) ((32x32x1 32X32X1 1024) (16x16x1 16X16X1 512) (4x4x1 4X4X1 128)
+                                (32x32x2 32X32X2 512) (16x16x4 16X16X4 128))
+          (f32.{shape}f32 F32_{size}F32 {bits}))
+        (for (shape size bits) ((32x32x4 32X32X4 1024) (16x16x4 16X16X4 512) (4x4x4 4X4X4 128)
+                                (32x32x8 32X32X8 512) (16x16x16 16X16X16 128))
+          (f32.{shape}f16 F32_{size}F16 {bits})
+          (when gfx90a-insts (f32.{shape}bf16.1k F32_{size}BF16_1K {bits})))
+        (i32.32x32x4i8 I32_32X32X4I8 1024) (i32.16x16x4i8 I32_16X16X4I8 512) (i32.4x4x4i8 I32_4X4X4I8 128))
+      (when (and mai-insts (not gfx940-insts))
+        (for (shape size bits) ((32x32x2 32X32X2 1024) (16x16x2 16X16X2 512) (4x4x2 4X4X2 128)
+                                (32x32x4 32X32X4 512) (16x16x8 16X16X8 128))
+          (f32.{shape}bf16 F32_{size}BF16 {bits}))
+        (i32.32x32x8i8 I32_32X32X8I8 512) (i32.16x16x16i8 I32_16X16X16I8 128))
+      (when gfx90a-insts (f64.16x16x4f64 F64_16X16X4F64 256) (f64.4x4x4f64 F64_4X4X4F64 64))
+      (when gfx940-insts (i32.32x32x16.i8 I32_32X32X16I8 512) (i32.16x16x32.i8 I32_16X16X32I8 128))
+      (when xf32-insts (f32.32x32x4.xf32 F32_32X32X4XF32 512) (f32.16x16x8.xf32 F32_16X16X8XF32 128))
+      (for (types names) ((when fp8-insts {SMALL_FLOATS}))
+        (f32.32x32x16.{types} F32_32X32X16_{names} 512) (f32.16x16x32.{types} F32_16X16X32_{names} 128))
+      (when gfx950-insts
+        (for (type names) ((f16 F16) (bf16 BF16))
+          (f32.32x32x16.{type} F32_32X32X16_{names} 512) (f32.16x16x32.{type} F32_16X16X32_{names} 128))
+        (i32.32x32x32.i8 I32_32X32X32_I8 512) (i32.16x16x64.i8 I32_16X16X64_I8 128)))
   ;; A result of more than four registers may not partly overlap its accumulator, so the `_mac` forms tie the two.
-  (for (name opcode tied)
-       ((for (shape size tied) ((32x32x1 32X32X1 _mac) (16x16x1 16X16X1 _mac) (4x4x1 4X4X1 "")
-                                (32x32x2 32X32X2 _mac) (16x16x4 16X16X4 ""))
-          (f32.{shape}f32 F32_{size}F32 {tied}))
-        (for (shape size tied) ((32x32x4 32X32X4 _mac) (16x16x4 16X16X4 _mac) (4x4x4 4X4X4 "")
-                                (32x32x8 32X32X8 _mac) (16x16x16 16X16X16 ""))
-          (f32.{shape}f16 F32_{size}F16 {tied}) (f32.{shape}bf16.1k F32_{size}BF16_1K {tied}))
-        (i32.32x32x4i8 I32_32X32X4I8 _mac) (i32.16x16x4i8 I32_16X16X4I8 _mac) (i32.4x4x4i8 I32_4X4X4I8 "")
-        (when gfx940-insts (i32.32x32x16.i8 I32_32X32X16I8 _mac) (i32.16x16x32.i8 I32_16X16X32I8 ""))
-        (when xf32-insts (f32.32x32x4.xf32 F32_32X32X4XF32 _mac) (f32.16x16x8.xf32 F32_16X16X8XF32 ""))
-        (f64.16x16x4f64 F64_16X16X4F64 _mac) (f64.4x4x4f64 F64_4X4X4F64 "")
-        (for (types names) ((when fp8-insts {SMALL_FLOATS}))
-          (f32.32x32x16.{types} F32_32X32X16_{names} _mac) (f32.16x16x32.{types} F32_16X16X32_{names} "")))
-    (matrix llvm.amdgcn.mfma.{name} (operands (?a v) (?b v) (?c v) #blocks #block #lanes)
-      "V_MFMA_{opcode}{tied}_vgprcd_e64 ?a, ?b, ?c, #blocks, #block, #lanes, implicit $mode")))
+  (for tied ((pick (= {bits} 64 128) "" _mac))
+    (when gfx90a-insts
+      (matrix llvm.amdgcn.mfma.{name} (operands (?a v) (?b v) (?c v) #blocks #block #lanes)
+        "V_MFMA_{opcode}{tied}_vgprcd_e64 ?a, ?b, ?c, {MFMA_FIELDS}"))
+    ;; The first MFMAs have their sums in AGPRs only.
+    (unless gfx90a-insts
+      (direct llvm.amdgcn.mfma.{name} pure divergent (operands (?a v) (?b v) (?c v) #blocks #block #lanes)
+        (results (any v))
+        (mir "?addend:areg_{bits} = COPY ?c"
+             "?sum:areg_{bits} = V_MFMA_{opcode}{tied}_e64 ?a, ?b, ?addend, {MFMA_FIELDS}, {EXEC}"
+             "COPY ?sum")))))
+
+;; Each factor has one of five formats, of which the opcode has only the size. Two scales that are the constant 0 stand
+;; for none.
+(define FORMATS (0 8 256) (1 8 256) (2 6 192) (3 6 192) (4 4 128))
+(for (shape size tied) ((when gfx950-insts (16x16x128 16X16X128 "") (32x32x64 32X32X64 _mac)))
+  (for (first a a-bits) ({FORMATS})
+    (for (second b b-bits) ({FORMATS})
+      (for (kind scales fields)
+           (("" (operands 0 0 0 0) "{first}, {second}")
+            (_SCALE (operands #i*4 (?p:32 v) #j*4 (?q:32 v))
+              "{first}, {second}, ?p, ?q, #i, #j"))
+        (direct llvm.amdgcn.mfma.scale.f32.{shape}.f8f6f4 pure divergent
+          (operands ?a ?b (?c v) {first} {second}) {scales} (results (any v))
+          (join ?a v (?a 0 {a-bits})) (join ?b v (?b 0 {b-bits}))
+          (for opcode (V_MFMA{kind}_F32_{size}_F8F6F4_f{a}_f{b}{tied}_vgprcd_e64)
+            (mir "{opcode} ?a, ?b, ?c, {fields}, {MODE_AND_EXEC}")))))))
 
 ;; The same with a sparse first matrix.
-(when gfx940-insts
-  (for (name opcode)
-       ((for (type names) ((f16 F16) (bf16 BF16))
-          (f32.16x16x32.{type} F32_16X16X32_{names}) (f32.32x32x16.{type} F32_32X32X16_{names}))
-        (i32.16x16x64.i8 I32_16X16X64_I8) (i32.32x32x32.i8 I32_32X32X32_I8)
-        (for (types names) ((when fp8-insts {SMALL_FLOATS}))
-          (f32.16x16x64.{types} F32_16X16X64_{names}) (f32.32x32x32.{types} F32_32X32X32_{names})))
-    (matrix llvm.amdgcn.smfmac.{name} (operands (?a v) (?b v) (?c v) (?index:32 v) #blocks #block)
-      "V_SMFMAC_{opcode}_e64 ?a, ?b, ?index, #blocks, #block, ?c, implicit $mode")))
+(for (name opcode)
+     (;; The depths of the small and of the large product, for 16-bit floats and for bytes.
+      (for (on small large small-bytes large-bytes) ((gfx940-insts 32 16 64 32) (gfx950-insts 64 32 128 64))
+        (when {on}
+          (for (type names) ((f16 F16) (bf16 BF16))
+            (f32.16x16x{small}.{type} F32_16X16X{small}_{names}) (f32.32x32x{large}.{type} F32_32X32X{large}_{names}))
+          (i32.16x16x{small-bytes}.i8 I32_16X16X{small-bytes}_I8) (i32.32x32x{large-bytes}.i8 I32_32X32X{large-bytes}_I8)
+          (for (types names) ((when fp8-insts {SMALL_FLOATS}))
+            (f32.16x16x{small-bytes}.{types} F32_16X16X{small-bytes}_{names})
+            (f32.32x32x{large-bytes}.{types} F32_32X32X{large-bytes}_{names})))))
+  (matrix llvm.amdgcn.smfmac.{name} (operands (?a v) (?b v) (?c v) (?index:32 v) #blocks #block)
+    "V_SMFMAC_{opcode}_e64 ?a, ?b, ?index, #blocks, #block, ?c, implicit $mode"))
 
 ;;; WMMA. A packed source has the modifiers 8. Adding 1 makes its integers signed, and adding 4 picks the high halves.
 

@@ -30,8 +30,13 @@
 (when gfx90a-insts (lds-atomic G_ATOMICRMW_FADD 64 DS_ADD_RTN_F64))
 ;; An atomic add of one 32-bit float has a tile, so here 32 bits are a pair of 16-bit floats.
 (when atomic-buffer-global-pk-add-f16-insts (global-atomic G_ATOMICRMW_FADD 32 GLOBAL_ATOMIC_PK_ADD_F16_RTN))
-(when atomic-flat-pk-add-16-insts (flat-atomic G_ATOMICRMW_FADD 32 FLAT_ATOMIC_PK_ADD_F16_RTN))
-(when atomic-ds-pk-add-16-insts (lds-atomic G_ATOMICRMW_FADD 32 DS_PK_ADD_RTN_F16))
+(when atomic-buffer-global-pk-add-f16-no-rtn-insts
+  (direct G_ATOMICRMW_FADD (operands (?p:p{GLOBAL} v) (?x:32 v)) (results (32 v))
+    (mir "?unread:vgpr_32 = IMPLICIT_DEF" "GLOBAL_ATOMIC_PK_ADD_F16 ?p, ?x, 0, 0, {EXEC}" "COPY ?unread")))
+(when atomic-global-pk-add-bf16-inst (global-atomic G_ATOMICRMW_FADD_BF16 32 GLOBAL_ATOMIC_PK_ADD_BF16_RTN))
+(for (source type) ((G_ATOMICRMW_FADD F16) (G_ATOMICRMW_FADD_BF16 BF16))
+  (when atomic-flat-pk-add-16-insts (flat-atomic {source} 32 FLAT_ATOMIC_PK_ADD_{type}_RTN))
+  (when atomic-ds-pk-add-16-insts (lds-atomic {source} 32 DS_PK_ADD_RTN_{type})))
 (when gfx10-plus (global-atomic G_ATOMICRMW_USUB_SAT 32 GLOBAL_ATOMIC_CSUB_RTN))
 (when gfx12-plus
   (flat-atomic G_ATOMICRMW_USUB_SAT 32 FLAT_ATOMIC_CSUB_U32_RTN)
@@ -86,3 +91,7 @@
   (for w (64 128)
     (direct llvm.amdgcn.global.load.tr.b{w} pure divergent (operands (?p:p1 v)) (results (any v))
       (mir "GLOBAL_LOAD_TR_B{w}_w{WAVE} ?p, 0, 0, {EXEC}"))))
+
+(for (element w) ((when gfx950-insts (4 64) (6 96) (8 64) (16 64)))
+  (direct llvm.amdgcn.ds.read.tr{element}.b{w} pure divergent (operands (?p:p{LDS} v)) (results ({w} v))
+    (mir "DS_READ_B{w}_TR_B{element} ?p, 0, 0, {EXEC}")))

@@ -80,3 +80,17 @@
   (direct {source} {operands} (mir "ENDPGM_TRAP")))
 (direct G_DEBUGTRAP.hsa (mir "S_TRAP 3"))
 (direct G_DEBUGTRAP)
+
+;;; Named barriers. Bits 9:4 of the address are the barrier's number, which M0 holds below the count of its members.
+
+(define BARRIER_NUMBER "?number:{SGPR32} = S_BFE_U32 ?barrier, 393220, {SCC}")
+(when gfx12-plus
+  (for (name opcode) ((init INIT) (signal.var SIGNAL))
+    (direct llvm.amdgcn.s.barrier.{name} (operands (?barrier:p{LDS} s) (?members:32 s))
+      (mir {BARRIER_NUMBER} "?count:{SGPR32} = S_AND_B32 ?members, 63, {SCC}"
+           "?both:{SGPR32} = S_PACK_LL_B32_B16 ?number, ?count" "$m0 = COPY ?both" "S_BARRIER_{opcode}_M0 implicit $m0")))
+  (direct llvm.amdgcn.s.barrier.leave (operands _) (mir "S_BARRIER_LEAVE {SCC}"))
+  (direct llvm.amdgcn.s.barrier.join (operands (?barrier:p{LDS} s))
+    (mir {BARRIER_NUMBER} "$m0 = COPY ?number" "S_BARRIER_JOIN_M0 implicit $m0"))
+  (direct llvm.amdgcn.s.get.named.barrier.state uniform (operands (?barrier:p{LDS} s)) (results (32 s))
+    (mir {BARRIER_NUMBER} "$m0 = COPY ?number" "S_GET_BARRIER_STATE_M0 implicit $m0")))

@@ -3,6 +3,7 @@
 ;;; Definitions that the files of this folder share.
 
 (define EXEC "implicit $exec")
+(define MODE_AND_EXEC "implicit $mode, implicit $exec")
 (define SCC "implicit-def dead $scc")
 (define GFX (pick gfx12-plus gfx12 (pick gfx11-plus gfx11 gfx10)))
 

@@ -58,7 +58,7 @@
       (for op (read write mov) (accvgpr_{op}_b32 mov_b32))
       ;; These add to their destination, as do all that have one source too few.
       (pk_fmac_f16 pk_fma_f16) (dot2c_f32_f16 dot2_f32_f16) (dot2acc_f32_f16 dot2_f32_f16)
-      (dot2acc_f32_bf16 dot2_f32_bf16)
+      (dot2acc_f32_bf16 dot2_f32_bf16) (dot2c_f32_bf16 dot2_f32_bf16)
       (dot2c_i32_i16 dot2_i32_i16) (dot4c_i32_i8 dot4_i32_i8) (dot8c_i32_i4 dot8_i32_i4))
   (renamed v_{new} v_{old}))
 

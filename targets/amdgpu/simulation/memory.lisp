@@ -78,7 +78,7 @@
 
 ;;; Atomics. The simulator finds the arithmetic of `atomic.OP` by the name OP.
 
-(for op (fminnum fmaxnum packed.fadd usubsat)
+(for op (fminnum fmaxnum packed.fadd bf16.packed.fadd usubsat)
   (operator atomic.{op} (a b 127) a anchored divergent))
 
 ;; Each row: the opcode's name, the operator, and the widths of the data and of the access.
@@ -91,7 +91,7 @@
 (define OTHER_ATOMICS
   (ADD_F32 atomic.fadd 32 32) (ADD_F64 atomic.fadd 64 64) (PK_ADD_F16 atomic.packed.fadd 32 32)
   (FMIN atomic.fminnum 32 32) (FMAX atomic.fmaxnum 32 32) (MIN_F64 atomic.fminnum 64 64) (MAX_F64 atomic.fmaxnum 64 64)
-  (CSUB atomic.usubsat 32 32))
+  (PK_ADD_BF16 atomic.bf16.packed.fadd 32 32) (CSUB atomic.usubsat 32 32))
 
 (for (returns place wrap policy) ((_RTN v itself 1) ("" effect discard 0))
   (for (name op data bits) ({INTEGER_ATOMICS} {OTHER_ATOMICS})
@@ -108,6 +108,6 @@
         (result {place} ({wrap} (atomic.cmpxchg ?expected ?new (add ?p #offset) ?m))))))
   (for (name type op w)
        ((for w (32 64) (MIN F{w}_gfx9 fminnum {w}) (MAX F{w}_gfx9 fmaxnum {w}))
-        (ADD F64 fadd 64) (PK_ADD F16 packed.fadd 32) (SUB_CLAMP U32 usubsat 32))
+        (ADD F64 fadd 64) (PK_ADD F16 packed.fadd 32) (PK_ADD BF16 bf16.packed.fadd 32) (SUB_CLAMP U32 usubsat 32))
     (memory DS_{name}{returns}_{type} {LDS} {w} "?p, ?x, #offset, 0" {ADDRESS32} (operands (?x:{w} v))
       (result {place} ({wrap} (atomic.{op} ?x (add ?p #offset) ?m))))))

@@ -89,11 +89,18 @@
     (result {place} (amdgcn.fmad ?a ?k ?c))))
 (when mad-mix-insts
   (valu-float V_MAD_MIX_F32 V_MAD_MIX_F32 {MIXED} "?a, ?b, ?c, 0, 0, 0" (result v (amdgcn.fmad ?a ?b ?c))))
-(for (kind sum) ((pick mad-mix-insts (MAD (amdgcn.fmad ?a ?b ?c)) (FMA (fma ?a ?b ?c))))
+(for (kind sum) ((when mad-mix-insts (MAD (amdgcn.fmad ?a ?b ?c))) (when fma-mix-insts (FMA (fma ?a ?b ?c))))
   (for (clamp half) ((0 (fptrunc:16 {sum})) (1 (amdgcn.clamp (fptrunc:16 {sum}))))
     (for (name word) ((MIXLO (concat {half} (hi ?old))) (MIXHI (concat (lo ?old) {half})))
       (valu-float V_{kind}_{name}_F16.{clamp} V_{kind}_{name}_F16 {MIXED} "?a, ?b, ?c, {clamp}, ?old, 0, 0"
         (operands (?old:32 v)) (result v {word})))))
+
+(for (name op) ((when gfx950-insts (MINIMUM fminimum) (MAXIMUM fmaximum)))
+  (three-floats V_{name}3_F32 V_{name}3_F32 32 fsrc v "0, 0" ({op} ({op} ?a ?b) ?c) {VOP3})
+  (valu-float V_PK_{name}3_F16 V_PK_{name}3_F16 (operands (?a:32 packed-float) (?b:32 packed-float) (?c:32 packed-float))
+    "?a, ?b, ?c, 0, 0, 0, 0, 0" (result v (packed.{op} (packed.{op} ?a ?b) ?c))))
+(when bf16-cvt-insts
+  (valu-float V_CVT_F32_BF16 V_CVT_F32_BF16_e64 (operands (?a:16 fsrc16)) "?a, 0, 0" (result v (bfloat-as-float ?a))))
 
 ;;; Packed instructions.
 

@@ -107,7 +107,7 @@ fn vector_access(
                 "cmpswap" => "CMPXCHG".into(),
                 "sub.clamp.u32" => "USUB_SAT".into(),
                 "cond.sub.u32" => "USUB_COND".into(),
-                other => other.to_ascii_uppercase(),
+                other => other.to_ascii_uppercase().replace('.', "_"),
             };
             let (data, (count, width)) = (decoder.elements(instr, at - 1)?, decoder.shape(instr, 0)?);
             let access =

@@ -1,8 +1,8 @@
 //! The intrinsics that look at other lanes.
 
-use crate::arch::amdgpu::wave::{Matrix, MatrixProduct, Permutation, Pick};
+use crate::arch::amdgpu::wave::{Permutation, Pick, swap_partner};
 use crate::machine::Instr;
-use crate::rules::term::{Op, Width, mask};
+use crate::rules::term::{Op, Width};
 use crate::verify::execute::each_lane;
 use crate::verify::interpret::{
     Decoded, Decoder, LaneOp, LaneValue, Step, TempId, WaveOperands, immediate, malformed,
@@ -54,9 +54,8 @@ pub fn decode(
         _ if name.starts_with("wave.reduce.") => {
             reduction(decoder, instr, &name["wave.reduce.".len()..], width)?
         }
-        _ if name.starts_with("mfma.") || name.starts_with("wmma.") => {
-            return matrix_product(decoder, instr, name);
-        }
+        "permlane16.swap" => swap(decoder, instr, 16)?,
+        "permlane32.swap" => swap(decoder, instr, 32)?,
         _ => return permutation(decoder, instr, name),
     };
     Ok(Some(vec![result]))
@@ -178,64 +177,15 @@ fn permutation(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> 
     Ok(Some(decoder.on_wave(&vec![width; count], args, model)))
 }
 
-fn matrix_product(
-    decoder: &mut Decoder<'_, '_>,
-    instr: &Instr<'_>,
-    name: &str,
-) -> Decoded<Option<Vec<TempId>>> {
-    let positions = 1..instr.uses().len();
-    let (registers, numbers): (Vec<_>, Vec<_>) =
-        positions.partition(|&index| instr.uses()[index].register().is_some());
-    let matrices =
-        registers.into_iter().map(|index| decoder.words(instr, index)).collect::<Decoded<Vec<_>>>()?;
-    let numbers = numbers.into_iter().map(|index| immediate(instr, index)).collect::<Decoded<Vec<_>>>()?;
-    let [a, b, c] = &matrices[..] else { return Ok(None) };
-    let Some(mut product) = MatrixProduct::named(name, c.len(), decoder.temps.tables) else {
-        return Ok(None);
-    };
-    match numbers[..] {
-        [_, _, _] if name.starts_with("mfma") => {
-            product.broadcast = [0, 1, 2].map(|index| numbers[index] as usize % 16)
-        }
-        [signed_a, signed_b, clamp] => {
-            for (matrix, _) in
-                [(Matrix::A, signed_a), (Matrix::B, signed_b)].into_iter().filter(|sign| sign.1 != 0)
-            {
-                product.make_signed(matrix).ok_or_else(|| malformed(instr))?;
-            }
-            product.saturates = clamp != 0;
-        }
-        [high] => product.in_high_halves = high != 0,
-        [] => {}
-        _ => return Ok(None),
-    }
-    let (starts, is_tied) =
-        ([0, a.len(), a.len() + b.len(), a.len() + b.len() + c.len()], name.contains(".tied"));
-    let model = move |wave: &WaveOperands<'_>| {
-        let words = |matrix: Matrix| &wave.values[starts[matrix as usize]..starts[matrix as usize + 1]];
-        let read = |matrix, (lane, bit): (usize, usize), bits: usize| {
-            let word = |bit: usize| {
-                let value = words(matrix).get(bit / 32)?[lane];
-                let field = |all: u128| (all >> (bit % 32) & mask(bits.min(32) as Width)) as u64;
-                (field(value.unknown) == 0).then(|| field(value.bits))
-            };
-            Some(word(bit)? | if bits == 64 { word(bit + 32)? << 32 } else { 0 })
+/// Defines the second result, and returns the first.
+fn swap(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, run: usize) -> Decoded<TempId> {
+    let registers = vec![decoder.scalar(instr, 1)?, decoder.scalar(instr, 2)?];
+    let swapped = decoder.on_wave(&[32; 2], registers, move |wave| {
+        let value = |(register, lane): (usize, usize)| wave.values[register][lane];
+        let lanes = |register| {
+            (0..wave.values[0].len()).map(|lane| value(swap_partner(run, register, lane))).collect()
         };
-        let mut results = words(Matrix::C).to_vec();
-        results.iter_mut().filter(|_| !is_tied).for_each(|word| word.fill(LaneValue::undef(32)));
-        for ((lane, bit), sum) in product.multiply(read) {
-            let sum = sum.filter(|sum| !sum.is_nan);
-            for at in (0..product.sum_bits()).step_by(32) {
-                let (word, field) = (
-                    &mut results[(bit + at) / 32][lane],
-                    mask(product.sum_bits().min(32) as Width) << (bit % 32),
-                );
-                let (bits, unknown) =
-                    sum.map_or((0, field), |sum| (u128::from(sum.bits >> at) << (bit % 32) & field, 0));
-                *word = LaneValue::partly_known(word.bits & !field | bits, word.unknown & !field | unknown);
-            }
-        }
-        results
-    };
-    Ok(Some(decoder.on_wave(&vec![32; c.len()], matrices.concat(), model)))
+        vec![lanes(0), lanes(1)]
+    });
+    decoder.define(instr, 1, &swapped[1..]).map(|()| swapped[0])
 }

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod lanes;
+mod numbers;
 
 use std::ops::Range;
 
@@ -288,7 +289,11 @@ fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> De
             });
             decoder.temps.apply(Op::MUL, width, &factors)
         }
-        _ => return lanes::decode(decoder, instr, name, width),
+        _ => {
+            let result = numbers::decode(decoder, instr, name)?;
+            return result
+                .map_or_else(|| lanes::decode(decoder, instr, name, width), |result| Ok(Some(result)));
+        }
     };
     Ok(Some(vec![result]))
 }

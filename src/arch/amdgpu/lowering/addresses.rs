@@ -20,6 +20,8 @@ pub const PRIVATE: u8 = 5;
 const SHORT_CONSTANT: u8 = 6;
 pub const RESOURCE: u8 = 8;
 
+const RETURN_ADDRESS: &str = "$sgpr30_sgpr31";
+
 /// A wave's scratch memory is smaller than this on every processor.
 const MAX_FRAME_ADDRESS: u128 = (1 << 24) - 1;
 
@@ -63,6 +65,7 @@ impl AmdgpuLowering<'_, '_> {
                 }
                 self.absolute_address(importer, &symbol, 32)
             }
+            "llvm.returnaddress" => self.return_address(importer, instr)?,
             "G_GLOBAL_VALUE" => self.global_address(importer, instr)?,
             "G_FRAME_INDEX" => {
                 let object =
@@ -83,6 +86,15 @@ impl AmdgpuLowering<'_, '_> {
             _ => return Ok(false),
         };
         importer.define(instr.def(0)?, &[value]).map(|()| true)
+    }
+
+    /// A function knows only its own, and a kernel or a shader has none.
+    fn return_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<ValueId> {
+        if instr.operand(1)?.integer()? != 0 || self.info.boolean("isEntryFunction") == Some(true) {
+            return Ok(importer.builder.constant(64, 0));
+        }
+        let copy = vec![OwnedInstr::copy_of(physical(RETURN_ADDRESS))];
+        Ok(self.read_on_entry(importer, RETURN_ADDRESS, copy, 64, self.sgpr))
     }
 
     fn global_address(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<ValueId> {

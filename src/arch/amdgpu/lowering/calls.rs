@@ -24,6 +24,16 @@ impl AmdgpuLowering<'_, '_> {
                 }
             }
             "INLINEASM" => self.inline_assembly(importer, instr)?,
+            "G_AMDGPU_WHOLE_WAVE_FUNC_RETURN" | "SI_TCRETURN_GFX_WholeWave" => {
+                let active = held_in(importer.value(instr.operand(0)?)?, self.lane_mask);
+                let mut instrs = Vec::new();
+                let rest =
+                    instr.uses()[1..].iter().map(|operand| self.passed(importer, &mut instrs, operand));
+                let exit = OwnedInstr::new(instr.opcode.replace("G_AMDGPU", "SI")).with(active);
+                let exit = exit.with_all(rest.collect::<Result<Vec<_>>>()?);
+                instrs.push(exit);
+                importer.push_exit(Fixed::new(instrs));
+            }
             opcode if opcode.starts_with("SI_TCRETURN") || opcode.starts_with("SI_CS_CHAIN_TC") => {
                 let mut instrs = Vec::new();
                 let operands = instr.uses().iter().map(|operand| self.passed(importer, &mut instrs, operand));

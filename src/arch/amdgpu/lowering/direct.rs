@@ -83,12 +83,13 @@ impl AmdgpuLowering<'_, '_> {
         let instruction = &tables.instructions[direct.instruction];
         let repeats = match direct.result_sizes.first() {
             Some(Size::EachWord) => importer.width(instr.def(0)?)?.div_ceil(32),
+            Some(Size::EachElement(_)) => importer.shape(instr.def(0)?)?.elements,
             _ => 1,
         };
         let mut results = Vec::new();
         for ((def, &size), result) in instr.defs().iter().zip(&direct.result_sizes).zip(&instruction.results)
         {
-            let held = if size == Size::EachWord { 32 } else { padded(size, importer.width(def)?) };
+            let held = held_bits(size, importer.width(def)?);
             self.class(result.location, held)?;
             results.push((held, result.location));
         }
@@ -122,7 +123,7 @@ impl AmdgpuLowering<'_, '_> {
         Ok(())
     }
 
-    /// The operands of the declaration by name, for the repeat that handles this `word`.
+    /// The operands of the declaration by name, for the repeat that handles this `word`, or element.
     fn operands<'d>(
         &mut self,
         importer: &mut Importer<'_, '_>,
@@ -133,9 +134,9 @@ impl AmdgpuLowering<'_, '_> {
         let (operands, mut fields) = (instr.arguments(), Vec::new());
         for (parameter, operand) in direct.parameters.iter().zip(operands) {
             match *parameter {
-                Parameter::Constant(ref name, bits) => {
+                Parameter::Constant { ref name, bits, factor } => {
                     let number = constant_of(importer, operand)
-                        .map(|number| sign_extend(number as u128 & mask(bits), bits));
+                        .map(|number| sign_extend(number.wrapping_mul(factor) as u128 & mask(bits), bits));
                     fields.extend(number.map(|number| (&**name, OwnedOperand::number(number))));
                 }
                 Parameter::Register { ref name, size, location: Some(location), if_divergent } => {
@@ -143,7 +144,10 @@ impl AmdgpuLowering<'_, '_> {
                     if size == Size::EachWord {
                         value = *Self::words(importer, value).get(word).ok_or_else(|| self.lacks(instr))?;
                     }
-                    let is_exact = matches!(size, Size::Bits(1 | 16));
+                    if let Size::EachElement(bits) = size {
+                        value = importer.slice(operand, word as Width * bits, bits)?;
+                    }
+                    let is_exact = matches!(size, Size::Bits(1 | 16) | Size::EachElement(16));
                     let field = match self.tables[location].uniform {
                         _ if is_exact => held_in(value, location),
                         true if if_divergent == IfDivergent::Waterfall => held_in(value, location),
@@ -160,7 +164,11 @@ impl AmdgpuLowering<'_, '_> {
                 importer.slice(&operands[source], first, bits)
             };
             let pieces = join.pieces.iter().map(piece).collect::<Result<Vec<ValueId>>>()?;
-            fields.push((&join.name, held_in(importer.join(&pieces), join.location)));
+            let mut joined = importer.join(&pieces);
+            if join.location == self.vgpr {
+                joined = self.in_vgprs(importer, joined)?;
+            }
+            fields.push((&join.name, held_in(joined, join.location)));
         }
         Ok(fields)
     }
@@ -196,14 +204,21 @@ impl AmdgpuLowering<'_, '_> {
     }
 }
 
-fn padded(size: Size, width: Width) -> Width {
-    if size == Size::Any { width.next_multiple_of(32) } else { width }
+/// The bits that one instruction gives of a result of `width`.
+fn held_bits(size: Size, width: Width) -> Width {
+    match size {
+        Size::Any => width.next_multiple_of(32),
+        Size::EachWord => 32,
+        Size::EachElement(bits) => bits,
+        _ => width,
+    }
 }
 
 fn has_size(importer: &Importer<'_, '_>, operand: &Operand<'_>, size: Size) -> Result<bool> {
     Ok(match size {
         Size::Any | Size::EachWord => true,
         Size::Bits(width) => importer.width(operand)? == width,
+        Size::EachElement(bits) => importer.shape(operand)?.bits == bits,
         Size::Pointer(space) => importer.address_space(operand).is_ok_and(|own| own == space),
     })
 }
@@ -221,7 +236,7 @@ fn fits(importer: &mut Importer<'_, '_>, instr: &Instr<'_>, direct: &Direct) -> 
                 Parameter::Ignored => true,
                 Parameter::Literal(wanted) => constant_of(importer, operand)
                     .is_some_and(|number| (number ^ wanted) as u128 & mask(64) == 0),
-                Parameter::Constant(..) => constant_of(importer, operand).is_some(),
+                Parameter::Constant { .. } => constant_of(importer, operand).is_some(),
                 Parameter::Register { size, if_divergent, .. } => {
                     let value = importer.value(operand)?;
                     has_size(importer, operand, size)?

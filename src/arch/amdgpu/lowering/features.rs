@@ -6,10 +6,11 @@ use crate::rules::lang::Tables;
 use crate::select::target::Source;
 
 /// A setting of one of LLVM's features, and the variant of the target's files that honours it.
-const VARIANTS: [(&str, bool, &str); 3] = [
+const VARIANTS: [(&str, bool, &str); 4] = [
     ("wavefrontsize64", true, "wants-wave64"),
     ("enable-flat-scratch", true, "wants-flat-scratch"),
     ("packed-fp32-ops", false, "wants-no-packed-f32"),
+    ("real-true16", false, "wants-fake16"),
 ];
 
 /// Each feature that the function mentions, and whether it turns that on. The last mention counts.

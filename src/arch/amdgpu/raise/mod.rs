@@ -133,7 +133,9 @@ impl<'r, 'a> Raiser<'r, 'a> {
             }
             "G_INTRINSIC" if self.has_fixed_arguments(instr) => self.by_template(instr),
             "G_AMDGPU_MAD_U64_U32" | "G_AMDGPU_MAD_I64_I32" => self.wide_booleans(instr),
-            "G_AMDGPU_WAVE_ADDRESS" => Ok(None),
+            "G_AMDGPU_WAVE_ADDRESS"
+            | "G_AMDGPU_WHOLE_WAVE_FUNC_SETUP"
+            | "G_AMDGPU_WHOLE_WAVE_FUNC_RETURN" => Ok(None),
             opcode if opcode.starts_with("G_AMDGPU_") => self.generic_of_the_target(instr),
             opcode if opcode.starts_with("G_") => Ok(None),
             _ => self.chosen(instr),

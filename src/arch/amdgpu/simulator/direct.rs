@@ -74,7 +74,10 @@ pub fn decode(
             // A sum of 16 bits leaves the other half of its register as it is in C.
             let mut kept = Vec::new();
             moves::copy(to, Some(operands[2]), &mut kept)?;
-            return Ok(Some(vec![Step::Move(kept), Step::Multiply { product, result: to, operands }]));
+            return Ok(Some(vec![
+                Step::Move(kept),
+                Step::Multiply { product, result: to, operands: operands.into() },
+            ]));
         }
     };
     let (Some(permutation), RegisterOrConstant::Register(from)) = (permutation, from) else {

@@ -117,7 +117,7 @@ fn clamped(answer: &str, width: Width, element: Width) -> u64 {
 #[test]
 fn every_alu_opcode_gives_its_known_answers() {
     let (cases, mut faults) = (cases(), BTreeSet::new());
-    for processor in crate::rules::lang::processors("amdgpu") {
+    for processor in crate::rules::lang::distinct_processors("amdgpu") {
         let tables = tables(&processor);
         for syntax in tables.instructions.iter().filter_map(Syntax::of) {
             let (Some(name), opcode) = (name(&syntax, tables), &syntax.line.opcode) else { continue };

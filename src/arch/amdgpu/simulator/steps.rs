@@ -9,7 +9,7 @@ use super::moves::{Indexed, Move, Relative};
 use super::names::{RegisterMap, RegisterOrConstant};
 use super::registers::RegisterField;
 use crate::arch::amdgpu::launch::CLAMPS_HALVES;
-use crate::arch::amdgpu::wave::{MatrixProduct, Permutation};
+use crate::arch::amdgpu::wave::{Conversion, MatrixProduct, Permutation, Transposition};
 use crate::verify::execute::Stop;
 
 pub struct Code {
@@ -46,8 +46,14 @@ pub enum Step {
     Multiply {
         product: MatrixProduct,
         result: RegisterField,
-        operands: [RegisterOrConstant; 3],
+        /// By [`Matrix`](crate::arch::amdgpu::wave::Matrix).
+        operands: Vec<RegisterOrConstant>,
     },
+    Convert(Box<Convert>),
+    /// A `permlane` swap of runs of this many lanes.
+    Swap([RegisterField; 2], usize),
+    /// The second half of a transposing read.
+    Transpose(RegisterField, Transposition),
     /// The second half of a load into LDS. Each lane's word goes after those of the lanes before it, from M0 on.
     IntoLds {
         offset: u32,
@@ -130,6 +136,13 @@ pub struct Edge {
     pub block: usize,
     /// The moves for the scalar phis of `block`.
     pub moves: Vec<Move>,
+}
+
+pub struct Convert {
+    pub conversion: Conversion,
+    pub result: RegisterField,
+    /// Each with the bits that its modifiers clear, and those that they then invert.
+    pub operands: Vec<(RegisterOrConstant, [u64; 2])>,
 }
 
 pub struct Permute {

@@ -13,7 +13,7 @@ use crate::verify::execute::{Fill, Memory, Place, Region, Registers, Stop, StopK
 pub fn tables(processor: &str) -> &'static Tables {
     static ALL: OnceLock<Vec<Tables>> = OnceLock::new();
     let load = |processor: &String| lang::load("amdgpu", processor, &[], &[]).unwrap();
-    let all = ALL.get_or_init(|| lang::processors("amdgpu").iter().map(load).collect());
+    let all = ALL.get_or_init(|| lang::distinct_processors("amdgpu").iter().map(load).collect());
     all.iter().find(|tables| tables.processor == processor).unwrap()
 }
 

@@ -179,6 +179,9 @@ impl<'s, 't> SimulatedWave<'s, 't> {
             Step::Multiply { ref product, result, ref operands } => {
                 self.multiply(product, result, operands)?
             }
+            Step::Convert(ref convert) => self.convert(convert)?,
+            Step::Swap(registers, run) => self.swap(registers, run),
+            Step::Transpose(register, transposition) => self.transpose(register, transposition),
             Step::IntoLds { offset } => self.fill_lds(offset, memory),
             Step::Move(ref moves) => self.copy(moves, exec),
             Step::MoveAllLanes(ref moves) => self.copy(moves, self.all_lanes()),

@@ -155,3 +155,41 @@ fn swizzle_source(pattern: usize, lane: usize) -> usize {
     };
     lane - own + within % 32
 }
+
+/// A `permlane` swap exchanges each odd run of `run` lanes of its first register with the run before it in its second.
+/// Returns where a lane of one of the two gets its value: a register and a lane.
+pub fn swap_partner(run: usize, register: usize, lane: usize) -> (usize, usize) {
+    if lane / run % 2 == register { (register, lane) } else { (1 - register, lane ^ run) }
+}
+
+/// What a transposing read does to the elements that each lane has read from LDS.
+#[derive(Clone, Copy, Debug)]
+pub struct Transposition {
+    pub words: usize,
+    pub element_bits: usize,
+}
+
+impl Transposition {
+    /// From the name of an intrinsic or a mnemonic, such as `ds.read.tr16.b64` or `ds_read_b64_tr_b16`.
+    pub fn named(name: &str) -> Option<Self> {
+        let (element, whole) = match name.strip_prefix("ds.read.tr") {
+            Some(sizes) => sizes.split_once(".b")?,
+            None => name
+                .strip_prefix("ds_read_b")?
+                .split_once("_tr_b")
+                .map(|(whole, element)| (element, whole))?,
+        };
+        let (element_bits, words) = (element.parse().ok()?, whole.parse::<usize>().ok()? / 32);
+        matches!((element_bits, words), (4 | 8 | 16, 2) | (6, 3)).then_some(Self { words, element_bits })
+    }
+
+    /// For each element of `lane`: its first bit, and the lane and the bit that it comes from. A row of lanes reads a
+    /// matrix of 16 columns, row by row, and each lane gets a column.
+    pub fn sources(self, lane: usize) -> impl Iterator<Item = (usize, (usize, usize))> {
+        let (bits, count) = (self.element_bits, 32 * self.words / self.element_bits);
+        (0..count).map(move |row| {
+            let element = row * ROW + lane % ROW;
+            (row * bits, (lane / ROW * ROW + element / count, element % count * bits))
+        })
+    }
+}

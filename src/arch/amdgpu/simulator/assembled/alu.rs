@@ -2,7 +2,7 @@
 
 use super::Decoder;
 use super::matching::Written;
-use crate::arch::amdgpu::assembly::Statement;
+use crate::arch::amdgpu::assembly::{Operand, Statement};
 use crate::arch::amdgpu::simulator::formula::Formula;
 use crate::arch::amdgpu::simulator::moves::{Move, Relative};
 use crate::arch::amdgpu::simulator::names::{EXEC, RegisterOrConstant, TEMPORARY};
@@ -58,6 +58,9 @@ impl Decoder<'_, '_> {
         first_source: Option<RegisterField>,
     ) -> Option<Formula> {
         let mut written = Written::of_alu(statement)?;
+        if written.name.starts_with("V_BITOP3") {
+            written.operands.push(Operand::parse(statement.take("bitop3").unwrap_or("0")));
+        }
         written.first_source = first_source;
         if let Some(comparison) = written.name.strip_prefix("V_CMPX_") {
             (written.name, written.result) = (format!("V_CMP_{comparison}"), Some(EXEC));

@@ -61,6 +61,13 @@ impl Decoder<'_, '_> {
         }
         let (crosses, is_per_lane) = match name.strip_prefix("permlane")? {
             "64_b32" => return self.permute(statement, Permutation::SwapHalves, 1, &[]),
+            swap @ ("16_swap_b32" | "32_swap_b32") => {
+                // These say what an inactive partner gives, which the reference leaves open.
+                _ = ["fi", "bound_ctrl"].map(|name| statement.take(name));
+                let registers = [0, 1]
+                    .map(|at| self.register(statement.operands.get(at)?).filter(|field| field.is_vector));
+                return Some(vec![Step::Swap([registers[0]?, registers[1]?], swap[..2].parse().ok()?)]);
+            }
             "16_b32" => (false, false),
             "x16_b32" => (true, false),
             "16_var_b32" => (false, true),
@@ -129,22 +136,38 @@ impl Decoder<'_, '_> {
     }
 
     fn matrix_product(&self, statement: &mut Statement<'_>, name: &str) -> Option<Vec<Step>> {
-        let [result, a, b, c] = statement.operands[..] else { return None };
+        let [result, a, b, c, ref scales @ ..] = statement.operands.clone()[..] else { return None };
         let result = self.register(&result).filter(|field| field.is_vector)?;
         let mut product = MatrixProduct::named(name, usize::from(result.width / 32), self.tables[0])?;
         let [shared, chosen, pattern] = ["cbsz", "abid", "blgp"]
             .map(|name| self.number(statement, name).map(|number| number as usize % 16));
         let negated = packed(&statement.take_list("neg").unwrap_or_default(), 1) as usize;
-        product.broadcast = [shared?, chosen?, pattern? | negated];
+        if name.ends_with("f8f6f4") {
+            product.choose_formats([shared?, pattern?], self.tables[0])?;
+        } else {
+            product.broadcast = [shared?, chosen?, pattern? | negated];
+        }
         let signed = packed(&statement.take_list("neg_lo").unwrap_or_default(), 1);
         for matrix in
             [Matrix::A, Matrix::B, Matrix::C].into_iter().filter(|&matrix| signed >> matrix as u32 & 1 == 1)
         {
             product.make_signed(matrix)?;
         }
-        product.in_high_halves = packed(&statement.take_list("op_sel").unwrap_or_default(), 1) & 4 != 0;
+        let [low, high] =
+            ["op_sel", "op_sel_hi"].map(|name| packed(&statement.take_list(name).unwrap_or_default(), 1));
+        product.in_high_halves = low & 4 != 0;
+        match (name.contains("_scale_"), scales.len()) {
+            (true, 2) => {
+                product.scale_bytes = Some([0, 1].map(|at| (low >> at & 1 | (high >> at & 1) << 1) as usize))
+            }
+            (false, 0) if high == 0 => {}
+            _ => return None,
+        }
         product.saturates = statement.take("clamp").is_some();
         let sum = self.constant_or_register(&c, product.sum_bits() as Width, "_F64")?;
-        Some(vec![Step::Multiply { product, result, operands: [self.input(&a)?, self.input(&b)?, sum] }])
+        let scales = scales.iter().map(|scale| self.constant_or_register(scale, 32, ""));
+        let operands =
+            [self.input(&a), self.input(&b), Some(sum)].into_iter().chain(scales).collect::<Option<_>>()?;
+        Some(vec![Step::Multiply { product, result, operands }])
     }
 }

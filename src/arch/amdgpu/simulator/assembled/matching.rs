@@ -184,7 +184,7 @@ impl Decoder<'_, '_> {
             // An inline float is a half only for an instruction on halves.
             16 | 32
                 if (width == 16 || is_packed && !(written.name.contains("_DOT") && position == 2))
-                    && written.name.contains("_F16") =>
+                    && (written.name.contains("_F16") || written.name.ends_with("_BF16")) =>
             {
                 16
             }
@@ -221,6 +221,9 @@ impl Decoder<'_, '_> {
             // 1 / (2 pi) is inline, and its double is one below the nearest.
             (Value::Float(number), _) if element == 64 && number as f32 == 0.159_154_94 => {
                 0x3fc4_5f30_6dc9_c882
+            }
+            (Value::Float(number), _) if element == 16 && name.ends_with("_BF16") => {
+                (Format::of(32)?.round(number) >> 16) & mask(16)
             }
             (Value::Float(number), _) => Format::of(element)?.round(number),
             // A literal has 32 bits. They are the high word of a double, and only signed instructions extend their sign.

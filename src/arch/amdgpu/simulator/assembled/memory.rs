@@ -7,7 +7,7 @@ use crate::arch::amdgpu::simulator::counters::{Issue, Unit};
 use crate::arch::amdgpu::simulator::names::TEMPORARY;
 use crate::arch::amdgpu::simulator::registers::RegisterField;
 use crate::arch::amdgpu::simulator::steps::Step;
-use crate::arch::amdgpu::wave::Permutation;
+use crate::arch::amdgpu::wave::{Permutation, Transposition};
 
 const FAMILIES: [(&str, Unit); 7] = [
     ("global_", Unit::Vector),
@@ -43,7 +43,8 @@ impl Decoder<'_, '_> {
         let asks_result =
             policies[0].or(policies[1]).is_some() || policies[2].is_some_and(|hint| hint.contains("RETURN"));
         let into_lds = statement.take("lds").is_some() || statement.mnemonic.contains("_lds_");
-        let name = statement.mnemonic.replace("_lds_", "_").to_ascii_uppercase();
+        let transposition = Transposition::named(&statement.mnemonic);
+        let name = statement.mnemonic.split("_tr_b").next()?.replace("_lds_", "_").to_ascii_uppercase();
         let has_result = match (family, statement.operands.len()) {
             _ if name.contains("_ATOMIC_") => asks_result,
             ("ds_", _) => ["READ", "_RTN", "PERMUTE", "SWIZZLE"].iter().any(|part| name.contains(part)),
@@ -72,6 +73,11 @@ impl Decoder<'_, '_> {
                 vec![Step::Compute(self.matched(&written)?)]
             }
         };
+        steps.extend(
+            result
+                .zip(transposition)
+                .map(|(register, transposition)| Step::Transpose(register, transposition)),
+        );
         if into_lds {
             steps.push(Step::IntoLds { offset: self.evaluator.value(offset)? as u32 });
         }

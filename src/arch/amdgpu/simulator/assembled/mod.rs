@@ -2,6 +2,7 @@
 
 mod alu;
 mod control;
+mod conversions;
 mod lanes;
 mod link;
 mod matching;
@@ -167,7 +168,11 @@ impl Decoder<'_, '_> {
             [only] if memory::is_access(&only.mnemonic) && !self.is_ignored(only) => {
                 self.access(only, &mut touched)?
             }
-            [only] => self.control(only).or_else(|| self.across_lanes(only)).or_else(|| self.alu(only))?,
+            [only] => self
+                .control(only)
+                .or_else(|| self.across_lanes(only))
+                .or_else(|| self.conversion(only))
+                .or_else(|| self.alu(only))?,
             several => {
                 let formulas = several.iter_mut().map(|statement| self.formula(statement, None));
                 vec![Step::Together(formulas.collect::<Option<_>>()?)]

@@ -3,32 +3,20 @@
 //! AMD does not say in which order or precision the products are summed. Here they are summed in order, as doubles,
 //! and rounded once; products of floats and of doubles are a chain of fused multiply-adds.
 
+use super::elements::{Element, power_of_scale};
 use crate::rules::lang::Tables;
-use crate::verify::semantics::{Format, scale};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matrix {
     A,
     B,
     C,
+    /// Each scale is a power of 2, for `SCALED_RUN` elements of a row of A or of a column of B.
+    ScalesOfA,
+    ScalesOfB,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Element {
-    Integer {
-        bits: u32,
-        is_signed: bool,
-    },
-    Float(u32),
-    Bfloat,
-    /// A float that keeps only 10 bits of its fraction.
-    ShortenedFloat,
-    /// 8 bits, of which this many are the fraction. gfx942's have no infinity and no negative zero.
-    Byte {
-        fraction_bits: u32,
-        has_one_zero: bool,
-    },
-}
+const SCALED_RUN: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Family {
@@ -53,6 +41,8 @@ pub struct MatrixProduct {
     pub saturates: bool,
     /// MFMA's `cbsz`, `abid` and `blgp`: they make blocks share A, and lanes share B.
     pub broadcast: [usize; 3],
+    /// The byte of its word that each of the two scales is, if there are scales.
+    pub scale_bytes: Option<[usize; 2]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,73 +54,12 @@ pub struct Sum {
 /// Where an element is: a lane, and a bit of that lane's registers.
 type Position = (usize, usize);
 
-impl Element {
-    fn named(name: &str, tables: &Tables) -> Option<Self> {
-        let has_one_zero = tables.has_feature("gfx940-insts");
-        Some(match name {
-            "f16" | "f32" | "f64" => Self::Float(name[1..].parse().ok()?),
-            "bf16" => Self::Bfloat,
-            "xf32" => Self::ShortenedFloat,
-            "fp8" => Self::Byte { fraction_bits: 3, has_one_zero },
-            "bf8" => Self::Byte { fraction_bits: 2, has_one_zero },
-            "i8" | "i32" => Self::Integer { bits: name[1..].parse().ok()?, is_signed: true },
-            "iu4" | "iu8" => Self::Integer { bits: name[2..].parse().ok()?, is_signed: false },
-            _ => return None,
-        })
-    }
-
-    fn bits(self) -> usize {
-        match self {
-            Self::Integer { bits, .. } | Self::Float(bits) => bits as usize,
-            Self::Bfloat => 16,
-            Self::ShortenedFloat => 32,
-            Self::Byte { .. } => 8,
-        }
-    }
-
-    fn read(self, raw: u64) -> f64 {
-        match self {
-            Self::Integer { bits, is_signed: true } => ((raw << (64 - bits)) as i64 >> (64 - bits)) as f64,
-            Self::Integer { .. } => raw as f64,
-            Self::Float(bits) => Format::of(bits as u16).map_or(f64::NAN, |format| format.read(raw.into())),
-            Self::Bfloat => half::bf16::from_bits(raw as u16).to_f64(),
-            Self::ShortenedFloat => f32::from_bits(raw as u32 & !0x1fff).into(),
-            Self::Byte { fraction_bits, has_one_zero } => {
-                let (magnitude, sign) = (raw & 0x7f, if raw & 0x80 == 0 { 1.0 } else { -1.0 });
-                let (exponent, fraction) = (magnitude >> fraction_bits, magnitude % (1 << fraction_bits));
-                let bias = (1 << (6 - fraction_bits)) - i128::from(!has_one_zero);
-                match (has_one_zero, fraction_bits, magnitude) {
-                    (true, _, 0) if sign < 0.0 => f64::NAN,
-                    (false, 2, 0x7c) => sign * f64::INFINITY,
-                    (false, 2, 0x7d..) | (false, _, 0x7f) => f64::NAN,
-                    _ => {
-                        let mantissa = fraction | u64::from(exponent > 0) << fraction_bits;
-                        sign * scale(
-                            mantissa as f64,
-                            i128::from(exponent.max(1)) - bias - i128::from(fraction_bits),
-                        )
-                    }
-                }
-            }
-        }
-    }
-
-    fn round(self, number: f64, saturates: bool) -> u64 {
-        match self {
-            Self::Float(bits) => Format::of(bits as u16).map_or(0, |format| format.round(number) as u64),
-            Self::Bfloat => half::bf16::from_f64(number).to_bits().into(),
-            _ if saturates => (number as i32 as u32).into(),
-            _ => (number as i64 as u32).into(),
-        }
-    }
-}
-
 impl MatrixProduct {
     /// From the name of an intrinsic, an opcode or a mnemonic, such as `mfma.f32.32x32x8f16` or `WMMA_F16_16X16X16_F16`.
     /// `sum_words` is the number of registers of the result.
     pub fn named(name: &str, sum_words: usize, tables: &Tables) -> Option<Self> {
-        let name = name.to_ascii_lowercase();
-        let mut words = name.split(['.', '_']);
+        let name = name.to_ascii_lowercase().replace("f8f6f4", "fp8");
+        let mut words = name.split(['.', '_']).filter(|&word| word != "scale");
         let family = match words.next()? {
             "mfma" => Family::Mfma,
             "wmma" if tables.has_feature("gfx12-plus") => Family::Wmma,
@@ -142,19 +71,19 @@ impl MatrixProduct {
         let (depth, joined) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
         let mut factors = [joined].into_iter().chain(words).filter_map(|word| Element::named(word, tables));
         let a = factors.next()?;
-        let b = factors.next().filter(|b| matches!(b, Element::Byte { .. })).unwrap_or(a);
+        let b = factors.next().filter(|b| b.bits() == 8 && matches!(b, Element::Small(_))).unwrap_or(a);
         let (size, depth, lanes): (usize, usize, usize) =
             (size.parse().ok()?, depth.parse().ok()?, tables.layout.lanes.into());
-        if ![4, 16, 32].contains(&size) || ![1, 2, 4, 8, 16, 32].contains(&depth) {
+        if ![4, 16, 32].contains(&size) || !depth.is_power_of_two() {
             return None;
         }
         let sum_bits = if family == Family::RepeatedWmma { 32 } else { sum.bits() };
         let blocks = 32 * sum_words * lanes / (sum_bits * size * size);
         let fits = match family {
             Family::Mfma => {
-                lanes == 64 && blocks.is_power_of_two() && (64..=64 * 8).contains(&(size * blocks * depth))
+                lanes == 64 && blocks.is_power_of_two() && (64..=64 * 32).contains(&(size * blocks * depth))
             }
-            _ => (size, blocks) == (16, 1) && depth >= 16,
+            _ => (size, blocks) == (16, 1) && matches!(depth, 16 | 32),
         };
         let (elements, broadcast) = ([a, b, sum], [0; 3]);
         (fits && size * blocks <= 64).then_some(Self {
@@ -167,7 +96,16 @@ impl MatrixProduct {
             in_high_halves: false,
             saturates: false,
             broadcast,
+            scale_bytes: None,
         })
+    }
+
+    /// Gives A and B the formats with these numbers.
+    pub fn choose_formats(&mut self, numbers: [usize; 2], tables: &Tables) -> Option<()> {
+        for (element, number) in self.elements.iter_mut().zip(numbers) {
+            *element = Element::named(["fp8", "bf8", "fp6", "bf6", "fp4"].get(number)?, tables)?;
+        }
+        Some(())
     }
 
     /// Makes the integers of A or of B signed.
@@ -193,7 +131,10 @@ impl MatrixProduct {
                 } else {
                     block
                 };
-                let lane = line + self.size * (own % self.blocks + self.blocks * (k / per_lane));
+                // A lane has a run of at most 128 bits of bytes from each half of the line.
+                let run = if bits == 8 { per_lane.min(16) } else { per_lane };
+                let runs_across = self.depth / per_lane;
+                let lane = line + self.size * (own % self.blocks + self.blocks * (k / run % runs_across));
                 let lane = match pattern {
                     _ if matrix == Matrix::A => lane,
                     0 => lane,
@@ -201,7 +142,7 @@ impl MatrixProduct {
                     3 => (lane + 16) % 64,
                     _ => lane % 16 + 16 * (pattern % 4),
                 };
-                (lane, k % per_lane)
+                (lane, k / run / runs_across * run + k % run)
             }
             Family::RepeatedWmma => (line + reader / 16 * 16, k),
             // Runs of elements alternate between two rows of lanes. A wave of 64 has the second word of each pair
@@ -268,7 +209,18 @@ impl MatrixProduct {
                 let line = |index: usize| {
                     let position =
                         |k| self.factor(matrix, block, index % self.size, k, index / self.size * 16);
-                    (0..self.depth).map(|k| number(matrix, position(k))).collect::<Option<Vec<f64>>>()
+                    let scale = |k: usize| match self.scale_bytes {
+                        Some(bytes) => {
+                            let scales =
+                                if matrix == Matrix::A { Matrix::ScalesOfA } else { Matrix::ScalesOfB };
+                            let lane = index + self.size * (k / SCALED_RUN);
+                            read(scales, (lane, 8 * bytes[matrix as usize]), 8).map(power_of_scale)
+                        }
+                        None => Some(1.0),
+                    };
+                    (0..self.depth)
+                        .map(|k| Some(number(matrix, position(k))? * scale(k)?))
+                        .collect::<Option<Vec<f64>>>()
                 };
                 (0..copies * self.size).map(line).collect::<Vec<_>>()
             });

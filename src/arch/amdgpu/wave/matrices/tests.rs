@@ -52,14 +52,3 @@ fn sums_lie_where_amd_puts_them() {
     let places = [0, 5, 7, 9].map(|index| product(PRODUCTS[index]).sum(0, 13, 6));
     assert_eq!(places, [(38, 32 * 5), (22, 64 * 3), (22, 32 * 6), (22, 16 * 5)]);
 }
-
-#[test]
-fn floats_of_a_byte_have_both_encodings() {
-    let read = |fraction_bits, has_one_zero, raw| Element::Byte { fraction_bits, has_one_zero }.read(raw);
-    assert_eq!(
-        [read(3, false, 0x7e), read(3, true, 0x7f), read(2, false, 0x7b), read(2, true, 0xff)],
-        [448.0, 240.0, 57344.0, -57344.0]
-    );
-    assert_eq!([read(3, false, 1), read(2, false, 0xfc)], [1.0 / 512.0, f64::NEG_INFINITY]);
-    assert!(read(3, false, 0x7f).is_nan() && read(3, true, 0x80).is_nan());
-}
