@@ -20,9 +20,9 @@ import triton.language as tl
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
-LANES = {"gfx942": 64, "gfx1100": 32, "gfx1200": 32}
+LANES = {"gfx90a": 64, "gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1200": 32}
 WAVES = 4
-ELEMENTS = {"float16": "*fp16", "float32": "*fp32", "int8": "*i8", "int32": "*i32"}
+ELEMENTS = {"float16": "*fp16", "float32": "*fp32", "int8": "*i8", "int32": "*i32", "uint8": "*u8"}
 
 
 @triton.jit
@@ -33,6 +33,22 @@ def product(a: tl.tensor, b: tl.tensor, out: tl.tensor, depth: tl.tensor, SIZE: 
         left = tl.load(a + lines[:, None] * depth + start + steps[None, :])
         right = tl.load(b + (start + steps[:, None]) * SIZE + lines[None, :])
         total = tl.dot(left, right, total, input_precision="ieee", out_dtype=SUM)
+    tl.store(out + lines[:, None] * SIZE + lines[None, :], total)
+
+
+@triton.jit
+def scaled_product(
+    a: tl.tensor, a_scales: tl.tensor, b: tl.tensor, b_scales: tl.tensor, out: tl.tensor, depth: tl.tensor,
+    SIZE: tl.constexpr, PER_BYTE: tl.constexpr, FORMAT: tl.constexpr,
+) -> None:
+    """A has the given format, and B has 8 bits. Each run of 32 elements has its own scale."""
+    lines, steps, runs = tl.arange(0, SIZE), tl.arange(0, 128), tl.arange(0, 4)
+    total = tl.zeros((SIZE, SIZE), tl.float32)
+    for start in range(0, depth, 128):
+        left = tl.load(a + (lines[:, None] * depth + start) // PER_BYTE + tl.arange(0, 128 // PER_BYTE)[None, :])
+        right = tl.load(b + (start + steps[:, None]) * SIZE + lines[None, :])
+        scales = (lines[:, None] * depth + start) // 32 + runs[None, :]
+        total = tl.dot_scaled(left, tl.load(a_scales + scales), FORMAT, right, tl.load(b_scales + scales), "e4m3", total)
     tl.store(out + lines[:, None] * SIZE + lines[None, :], total)
 
 
@@ -80,8 +96,30 @@ def normalized_powers(scores: Any) -> Any:
     return powers / powers.sum(1, keepdims=True)
 
 
-def cases() -> Iterator[Case]:
+def small_floats(bits: Any, exponent_bits: int, fraction_bits: int) -> Any:
+    exponent = (bits >> fraction_bits) % 2**exponent_bits
+    mantissa = bits % 2**fraction_bits / 2**fraction_bits + (exponent > 0)
+    sign = (-1.0) ** (bits >> exponent_bits + fraction_bits)
+    return sign * mantissa * 2.0 ** (np.maximum(exponent, 1) - (2 ** (exponent_bits - 1) - 1))
+
+
+def scaled_cases(random: Any) -> Iterator[Case]:
+    for size, name, per_byte in ((16, "e4m3", 1), (64, "e4m3", 1), (16, "e2m1", 2), (64, "e2m1", 2)):
+        # Without its lowest bit a byte is no NaN.
+        a, b = (random.integers(0, 128, shape) * 2 for shape in ((size, 256 // per_byte), (256, size)))
+        a_scales, b_scales = (random.integers(125, 130, (size, 8)) for _ in range(2))
+        left = small_floats(a, 4, 3) if per_byte == 1 else small_floats(np.stack([a % 16, a // 16], 2).reshape(size, 256), 2, 1)
+        left = left * 2.0 ** (a_scales - 127).repeat(32, 1)
+        right = small_floats(b, 4, 3) * 2.0 ** (b_scales - 127).repeat(32, 1).T
+        inputs = [array.astype("uint8") for array in (a, a_scales, b, b_scales)]
+        constants = {"SIZE": size, "PER_BYTE": per_byte, "FORMAT": name}
+        yield Case(f"scaled {name} product of size {size}", scaled_product, inputs, (left @ right).astype("float32"), 256, constants, 1e-5)
+
+
+def cases(cpu: str) -> Iterator[Case]:
     random = np.random.default_rng(1)
+    if cpu == "gfx950":
+        yield from scaled_cases(random)
     for size in (16, 64):
         for element, total, kind in (("float16", "float32", tl.float32), ("float32", "float32", tl.float32), ("int8", "int32", tl.int32)):
             scale = 30 if element == "int8" else 1
@@ -123,11 +161,12 @@ def error(eggsel: str, case: Case, cpu: str, folder: Path) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("eggsel", help="the program to run")
+    parser.add_argument("--cpu", nargs="+", choices=LANES, default=list(LANES))
     arguments = parser.parse_args()
     all_agree = True
     with tempfile.TemporaryDirectory() as folder:
-        for cpu in LANES:
-            for case in cases():
+        for cpu in arguments.cpu:
+            for case in cases(cpu):
                 found = error(arguments.eggsel, case, cpu, Path(folder))
                 all_agree &= found <= case.tolerance
                 print(f"{cpu} {case.name}: error {found:.1e}, {'agrees' if found <= case.tolerance else 'DIFFERS'}")

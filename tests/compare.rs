@@ -132,9 +132,9 @@ fn assembly_is_measured_for_each_function_and_selector() {
     let input = folder.path().join("three.ll");
     let others = r#"
         define i32 @"<b>\22x\22,y"(i32 %x) { ret i32 %x }
-        define bfloat @untranslatable(bfloat %x) {
-          %y = fadd bfloat %x, %x
-          ret bfloat %y
+        define void @untranslatable(i128 %wide) {
+          call void asm sideeffect "", "v"(i128 %wide)
+          ret void
         }"#;
     fs::write(&input, include_str!("../examples/carry_save.ll").to_owned() + others).unwrap();
     let out = folder.path().to_str().unwrap();

@@ -130,11 +130,15 @@ fn llc_leaves_scratch_in_a_buffer_in_words() {
 
 #[test]
 #[ignore = "needs llc-22"]
-fn bfloat_that_llc_would_lose_is_refused() {
-    let vector = module("define <2 x bfloat> @f(<2 x bfloat> %a) {\n ret <2 x bfloat> %a\n}");
-    eggsel(&["compile", "-", "--cpu", "gfx1100"], &vector).failed(1, &["bfloat", "drops elements"]);
-    let sum = module("define bfloat @f(bfloat %a) {\n %s = fadd bfloat %a, %a\n ret bfloat %s\n}");
-    eggsel(&["compile", "-", "--cpu", "gfx1100"], &sum).failed(1, &["no bfloat arithmetic"]);
+fn bitcode_gets_the_same_remedies_as_text() {
+    let bitcode = tempfile::NamedTempFile::new().unwrap();
+    let ir = include_str!("faults/fraction_of_infinity.ll");
+    common::run(std::process::Command::new("llvm-as-22").arg("-o").arg(bitcode.path()), ir).succeeded();
+    assert!(
+        !eggsel(&["compile", bitcode.path().to_str().unwrap(), "--cpu=gfx1100"], "")
+            .succeeded()
+            .contains("v_fract")
+    );
 }
 
 #[test]
@@ -159,7 +163,7 @@ fn compile_takes_ir_bitcode_and_mir_and_writes_each_product() {
 
 #[test]
 #[ignore = "needs llc-22"]
-fn a_bfloat_vector_is_refused_wherever_a_signature_hides_it() {
+fn llcs_own_translation_of_a_bfloat_vector_is_refused_wherever_a_signature_hides_it() {
     let types = "%inner = type { i32, <2 x bfloat> }\n%outer = type { [2 x %inner] }\ndeclare void @g(%outer)\ndeclare %inner @h()";
     for function in [
         "define void @f(%outer %a) {\n ret void\n}",
@@ -168,8 +172,11 @@ fn a_bfloat_vector_is_refused_wherever_a_signature_hides_it() {
         "define void @f(ptr %p) {\n %v = call %inner @h()\n store %inner %v, ptr %p\n ret void\n}",
         "define void @f(ptr %p) {\n %v = call %inner %p()\n store %inner %v, ptr %p\n ret void\n}",
     ] {
-        eggsel(&["compile", "-", "--cpu", "gfx942"], &module(&format!("{types}\n{function}")))
-            .failed(1, &["vector of bfloat"]);
+        let ir = module(&format!("{types}\n{function}"));
+        let generic =
+            llc(&["-mcpu=gfx942", "-global-isel", "-global-isel-abort=0", "-stop-after=irtranslator"], &ir);
+        eggsel(&["select", "-"], &generic).failed(1, &[]);
+        compile("gfx942", &ir);
     }
     let in_memory = "define void @f(ptr addrspace(5) byval(%outer) %inner) {\n ret void\n}";
     assert!(compile("gfx942", &module(&format!("{types}\n{in_memory}"))).contains("s_setpc"));
@@ -186,7 +193,7 @@ fn a_feature_or_a_mode_that_is_not_modelled_is_refused_by_name() {
     for (cpu, feature) in [
         ("gfx942", "-dl-insts"),
         ("gfx942", "+architected-sgprs"),
-        ("gfx1100", "-real-true16"),
+        ("gfx1200", "+real-true16"),
         ("gfx1030", "-sdwa"),
     ] {
         with(cpu, &format!("\"target-features\"=\"+xnack,{feature}\""))

@@ -204,11 +204,12 @@ fn calls_allocas_and_rare_atomics_compile_on_every_processor() {
 #[ignore = "needs llc-22"]
 fn fallback_is_off_unless_asked_for_and_names_each_function() {
     let source = format!(
-        "{HSA}define bfloat @untranslated(bfloat %a) {{\n %s = fadd bfloat %a, %a\n ret bfloat %s\n}}
+        "{HSA}define float @untranslated(float %a, i128 %wide) {{
+           call void asm sideeffect \"\", \"v\"(i128 %wide)\n %s = fadd float %a, %a\n ret float %s\n}}
          define i32 @selected(i32 %a) {{\n %s = mul i32 %a, 77\n ret i32 %s\n}}
-         define <2 x bfloat> @refused(i32 %a, <2 x bfloat> %b) {{\n ret <2 x bfloat> %b\n}}"
+         define i32 @refused(i32 %a, i32 %b) \"target-features\"=\"-dl-insts\" {{\n ret i32 %b\n}}"
     );
-    eggsel(&["compile", "-", "--cpu", "gfx1100"], &source).failed(1, &["bfloat"]);
+    eggsel(&["compile", "-", "--cpu", "gfx1100"], &source).failed(1, &["cannot translate", "--fallback"]);
     let run = eggsel(&["compile", "-", "--cpu", "gfx1100", "--fallback"], &source);
     let named: Vec<_> = run
         .stderr

@@ -21,7 +21,7 @@ fn module(refused: &str) -> String {
 fn one_refused_function_leaves_the_others_checked() {
     // eggsel refuses the first, and llc cannot translate the second.
     let by_eggsel = module("%a = load fp128, ptr %p\n%b = fdiv fp128 %a, %a\nstore fp128 %b, ptr %p");
-    let by_llc = module("%a = load bfloat, ptr %p\n%b = fdiv bfloat %a, %a\nstore bfloat %b, ptr %p");
+    let by_llc = module("%wide = load i128, ptr %p\ncall void asm sideeffect \"\", \"v\"(i128 %wide)");
     let bitcode = tempfile::NamedTempFile::new().unwrap();
     common::run(Command::new("llvm-as-22").arg("-o").arg(bitcode.path()), &by_llc).succeeded();
     for options in [&[][..], &["--after-llc"]] {

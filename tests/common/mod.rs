@@ -44,9 +44,13 @@ pub fn run(command: &mut Command, input: &str) -> Run {
     }
 }
 
+/// LLVM's verifier runs after every pass.
 pub fn eggsel_command(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_eggsel"));
     command.args(arguments).env_remove("RUST_LOG");
+    if matches!(arguments, ["compile" | "check", ..]) && !arguments.contains(&"--verify") {
+        command.arg("--verify");
+    }
     command
 }
 

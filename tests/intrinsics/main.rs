@@ -1,4 +1,4 @@
-//! The instructions that are selected from tables have no meaning that `eggsel check` could run. So each call
+//! Most instructions that are selected from tables have no meaning that `eggsel check` could run. So each call
 //! in `calls.txt` is compiled by eggsel and by SelectionDAG, and must give the same instruction.
 
 mod assembly;
@@ -104,6 +104,20 @@ fn each_call_gives_the_instruction_that_selection_dag_gives() {
     }
     println!("{compared} calls compared");
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn the_calls_for_cdna_run_right() {
+    for (machine, calls) in
+        calls().into_iter().filter(|(name, _)| ["gfx908", "gfx90a", "gfx950"].contains(&&**name))
+    {
+        let modelled = calls.iter().filter(|call| call.mnemonic != "v_smfmac").enumerate();
+        let functions: String = modelled.map(|(number, call)| function(number, &call.text, false)).collect();
+        let module = format!("target triple = \"amdgcn-amd-amdpal\"\n{functions}");
+        let run = common::eggsel(&["check", "-", "--cpu", &machine, "--trials=3"], &module);
+        assert_eq!(run.status, 0, "{machine}\n{}{}", run.stdout, run.stderr);
+    }
 }
 
 #[test]

@@ -48,3 +48,41 @@ pub fn refuse_unmodelled(source: Source<'_, '_>, tables: &Tables) -> Result<()> 
     Err(Error::unsupported(format!("cannot select for {} with `{sign}{name}`", tables.processor))
         .help("it changes which code is right; remove it from the function's `target-features`"))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+    use std::process::Command;
+
+    use crate::rules::lang::processor_lines;
+
+    /// Clang lists the features that its builtins need.
+    #[test]
+    #[ignore = "needs clang-22"]
+    fn each_processor_has_the_features_that_clang_gives_it() {
+        let source = tempfile::Builder::new().suffix(".cl").tempfile().unwrap();
+        std::fs::write(&source, "void f() {}").unwrap();
+        let of_clang = |name: &str| {
+            let options = ["-target", "amdgcn-amd-amdhsa", "-nogpulib", "-emit-llvm", "-S", "-o", "-"];
+            let ir = Command::new("clang-22")
+                .args(options)
+                .arg(format!("-mcpu={name}"))
+                .arg(source.path())
+                .output();
+            let ir = String::from_utf8(ir.unwrap().stdout).unwrap();
+            let list = ir.split_once("\"target-features\"=\"+").unwrap().1.split('"').next().unwrap();
+            list.split(",+").map(str::to_owned).collect::<BTreeSet<_>>()
+        };
+        let lines = processor_lines("amdgpu");
+        let theirs: BTreeMap<_, _> = lines.iter().map(|line| (&line.name, of_clang(&line.name))).collect();
+        let ours: BTreeSet<_> = lines.iter().flat_map(|line| &line.features).collect();
+        let shared: BTreeSet<_> = theirs.values().flatten().filter(|name| ours.contains(name)).collect();
+        assert!(shared.len() >= 20, "{shared:?}");
+        let differing = lines.iter().flat_map(|line| {
+            let differs =
+                |name: &&&String| line.features.contains(name) != theirs[&line.name].contains(**name);
+            shared.iter().filter(differs).map(|name| format!("{} {name}", line.name)).collect::<Vec<_>>()
+        });
+        assert_eq!(differing.collect::<Vec<_>>(), [""; 0]);
+    }
+}
