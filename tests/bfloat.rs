@@ -36,6 +36,16 @@ const OPERATIONS: [&str; 20] = [
 ];
 
 const PROGRAMS: &str = r#"
+; expect: a=1.5 b=0x4000 -> 3.5
+define bfloat @known(bfloat %a, bfloat %b) {
+  %r = fadd bfloat %a, %b
+  ret bfloat %r
+}
+; expect: a=1.5 -> 0x3fc00000
+define float @widened(bfloat %a) {
+  %r = fpext bfloat %a to float
+  ret float %r
+}
 %pair = type { i8, <3 x bfloat> }
 define %pair @constants(%pair %p) {
   %v = extractvalue %pair %p, 1

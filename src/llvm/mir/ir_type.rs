@@ -21,14 +21,20 @@ pub enum IrType {
 pub enum Leaf {
     Integer(u32),
     Float(u32),
+    Bfloat,
     /// Into this address space.
     Pointer(u8),
 }
 
 impl Leaf {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float(_) | Self::Bfloat)
+    }
+
     pub fn bits(self) -> u32 {
         match self {
             Self::Integer(bits) | Self::Float(bits) => bits,
+            Self::Bfloat => 16,
             Self::Pointer(2 | 3 | 5 | 6) => 32,
             Self::Pointer(8) => 128,
             Self::Pointer(_) => 64,
@@ -123,7 +129,8 @@ impl IrType {
             }
         } else {
             Self::Leaf(match word(text) {
-                "half" | "bfloat" => Leaf::Float(16),
+                "half" => Leaf::Float(16),
+                "bfloat" => Leaf::Bfloat,
                 "float" => Leaf::Float(32),
                 "double" => Leaf::Float(64),
                 "ptr" if eat(text, "addrspace(").is_some() => {
@@ -222,6 +229,7 @@ impl IrType {
             let bits = match leaf {
                 Leaf::Float(64) => float_bits(&format!("double {}", word(text)))?,
                 Leaf::Float(32) => float_bits(&format!("float {}", word(text)))?,
+                Leaf::Bfloat => float_bits(&format!("bfloat {}", word(text)))?,
                 Leaf::Float(_) => float_bits(&format!("half {}", word(text)))?,
                 _ => scalar(text, module, address, 0)?,
             };

@@ -47,7 +47,7 @@ impl FunctionTranslator<'_> {
             Leaf::Pointer(space) => {
                 Err(Error::unsupported(format!("cannot translate address space {space}")))
             }
-            Leaf::Float(_) => {
+            Leaf::Float(_) | Leaf::Bfloat => {
                 Err(Error::unsupported("cannot translate floating point").help("compute in fixed point"))
             }
         };

@@ -6,8 +6,6 @@ use super::value::LaneValue;
 use crate::rules::term::{Node, Op, Width, mask};
 use crate::verify::semantics::Format;
 
-const BFLOAT: Format = Format { width: 16, fraction_bits: 7, flushes: false, spares: None };
-
 impl Temps<'_> {
     /// `None` unless `node` is an operation on `bfloat`.
     pub(super) fn on_bfloats(&mut self, node: Node<TempId>) -> Option<TempId> {
@@ -27,7 +25,9 @@ impl Temps<'_> {
     /// `value`, or in place of any NaN the usual quiet one, whose sign and payload may be open.
     fn with_nan(&mut self, value: TempId, is_open: bool) -> TempId {
         let width: Width = self.width(value);
-        let Some(format) = (if width == 16 { Some(BFLOAT) } else { Format::of(width) }) else { return value };
+        let Some(format) = (if width == 16 { Some(Format::BFLOAT) } else { Format::of(width) }) else {
+            return value;
+        };
         let [magnitudes, infinity] =
             [mask(width - 1), format.infinity()].map(|bits| self.number(width, bits));
         let magnitude = self.apply(Op::AND, width, &[value, magnitudes]);

@@ -4,8 +4,8 @@
 //! product, a quotient or a root, rounding twice gives what rounding once does.
 
 use half::f16;
-use rustc_apfloat::Float;
-use rustc_apfloat::ieee::{Double, Half};
+use rustc_apfloat::ieee::{BFloat, Double, Half};
+use rustc_apfloat::{Float, FloatConvert};
 
 use super::SizedBits;
 use crate::rules::term::{Op, Width, fraction_bits, mask, sign_extend};
@@ -45,6 +45,8 @@ pub enum Side {
 }
 
 impl Format {
+    pub const BFLOAT: Self = Self { width: 16, fraction_bits: 7, flushes: false, spares: None };
+
     /// The format of this width, with denormals.
     pub fn of(width: Width) -> Option<Self> {
         Some(Self { width, fraction_bits: fraction_bits(width)?, flushes: false, spares: None })
@@ -88,6 +90,7 @@ impl Format {
     pub fn read(self, bits: u128) -> f64 {
         let bits = self.flush_on(Side::Operands, bits);
         match self.width {
+            16 if self == Self::BFLOAT => f32::from_bits((bits as u32) << 16).into(),
             16 => f16::from_bits(bits as u16).to_f64(),
             32 => f32::from_bits(bits as u32).into(),
             _ => f64::from_bits(bits as u64),
@@ -97,12 +100,9 @@ impl Format {
     pub fn round(self, value: f64) -> u128 {
         self.flush(match self.width {
             _ if value.is_nan() => self.nan(),
+            16 if self == Self::BFLOAT => narrowed::<BFloat>(value),
             // `f16::from_f64` rounds twice.
-            16 => {
-                use rustc_apfloat::FloatConvert;
-                let half: Half = Double::from_bits(value.to_bits().into()).convert(&mut false).value;
-                half.to_bits()
-            }
+            16 => narrowed::<Half>(value),
             32 => (value as f32).to_bits().into(),
             _ => value.to_bits().into(),
         })
@@ -131,6 +131,13 @@ impl Format {
             _ => a.mul_add(b, c),
         })
     }
+}
+
+fn narrowed<Narrow: Float>(value: f64) -> u128
+where
+    Double: FloatConvert<Narrow>,
+{
+    Double::from_bits(value.to_bits().into()).convert(&mut false).value.to_bits()
 }
 
 /// `value` times 2 to the `exponent`, rounded once.

@@ -5,12 +5,9 @@ use super::reference::Reference;
 use super::{Launcher, Literal, Signature};
 use crate::arch::amdgpu::launch::{Launch, places_of};
 use crate::error::{Error, Result};
-use crate::llvm::mir::Leaf;
 use crate::machine::text::split_outside;
-use crate::rules::term::Width;
 use crate::verify::check::{Expectation, Verdict, show};
 use crate::verify::execute::{Fill, Memory, Stop, StopKind, first_lanes};
-use crate::verify::semantics::Format;
 
 const FORM: &str = "one reads `; expect: exec=0xf n=[0x0,0x3,_,0xe] k=0x100 mem32[0x20]=0x1234 -> 0x103`";
 
@@ -100,10 +97,8 @@ impl<'c> ExpectedRun<'c> {
             let holds = |index: usize| {
                 let (wanted, (bits, unknown)) =
                     (expected[index], input.as_ref().map_or((0, u128::MAX), |input| input[index]));
-                let format = match result.leaves[index].0 {
-                    Leaf::Float(width) if unknown != 0 => Format::of(width as Width),
-                    _ => None,
-                };
+                let leaf = result.leaves[index].0;
+                let format = super::literal::format_of(leaf).filter(|_| leaf.is_float() && unknown != 0);
                 let both_nans =
                     format.is_some_and(|format| format.is_nan(wanted) && format.is_nan(selected[index].0));
                 (bits ^ wanted) & !unknown == 0 && (selected[index] == (wanted, 0) || both_nans)

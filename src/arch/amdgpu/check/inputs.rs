@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::literal::format_of;
 use super::{Argument, Launcher, Signature};
 use crate::arch::amdgpu::launch::{
     CONSTANT, FLAT, GLOBAL, LOCAL, Launch, PRIVATE, PRIVATE_BASE, SHARED_BASE,
@@ -11,7 +12,6 @@ use crate::llvm::mir::Leaf;
 use crate::machine::float_bits;
 use crate::rules::term::{Width, mask};
 use crate::verify::execute::{Denormals, Fill, Memory, Place};
-use crate::verify::semantics::Format;
 
 /// Interpreter steps that one wave may take, and more for each step that the function has; a loop over a random count
 /// would never end.
@@ -89,7 +89,7 @@ impl<'g> InputGenerator<'g> {
         let mut leaves = signature.arguments.iter().flat_map(|argument| &argument.leaves);
         let may_hide_floats = !launcher.convention.is_kernel
             && instrs.clone().any(|instr| is_float(instr.opcode))
-            && !leaves.any(|(leaf, _)| matches!(leaf, Leaf::Float(_)));
+            && !leaves.any(|(leaf, _)| leaf.is_float());
         let literals = instrs
             .filter(|instr| instr.opcode.ends_with("CONSTANT"))
             .filter_map(|instr| instr.uses().first());
@@ -253,8 +253,8 @@ impl<'g> InputGenerator<'g> {
         {
             return nudged(constant, random);
         }
-        let is_float = matches!(leaf, Leaf::Float(_)) || self.may_hide_floats && random.bool();
-        let Some(format) = Format::of(width).filter(|_| is_float) else {
+        let is_float = leaf.is_float() || self.may_hide_floats && random.bool();
+        let Some(format) = format_of(leaf).filter(|_| is_float) else {
             return match style {
                 Style::Tame => random.u128(6..14),
                 Style::Size(size) => size,

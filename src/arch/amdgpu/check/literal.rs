@@ -73,8 +73,8 @@ fn leaves(text: &str, argument: &Argument) -> Result<Vec<u128>> {
     };
     values.ok_or_else(|| {
         let help = match kinds[..] {
-            [Leaf::Float(bits)] => {
-                format!("give a number such as 1.5, or {bits} bits in hexadecimal after 0x")
+            [leaf] if leaf.is_float() => {
+                format!("give a number such as 1.5, or {} bits in hexadecimal after 0x", leaf.bits())
             }
             [leaf] => format!("give an integer of {} bits, in decimal or after 0x", leaf.bits()),
             _ => format!("give {} numbers in parentheses, with commas between them", kinds.len()),
@@ -83,13 +83,18 @@ fn leaves(text: &str, argument: &Argument) -> Result<Vec<u128>> {
     })
 }
 
+/// The format of `leaf`, or of a float that is as wide.
+pub fn format_of(leaf: Leaf) -> Option<Format> {
+    if leaf == Leaf::Bfloat { Some(Format::BFLOAT) } else { Format::of(leaf.bits() as Width) }
+}
+
 fn number(text: &str, leaf: Leaf) -> Option<u128> {
     let width = leaf.bits() as Width;
     let fits = |bits: &u128| *bits <= mask(width);
     match (text.strip_prefix("0x"), leaf) {
         (Some(hex), _) => u128::from_str_radix(hex, 16).ok().filter(fits),
         (None, Leaf::Float(32)) => Some(text.parse::<f32>().ok()?.to_bits().into()),
-        (None, Leaf::Float(_)) => Some(Format::of(width)?.round(text.parse().ok()?)),
+        (None, Leaf::Float(_) | Leaf::Bfloat) => Some(format_of(leaf)?.round(text.parse().ok()?)),
         (None, _) => text.parse().ok().filter(fits).or_else(|| {
             let negative =
                 text.parse::<i128>().ok().filter(|&value| sign_extend(value as u128, width) == value)?;

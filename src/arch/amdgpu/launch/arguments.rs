@@ -73,7 +73,7 @@ impl<'c> Assigner<'c> {
     pub fn result(&mut self, ty: &IrType) -> Option<Vec<(Leaf, Vec<ArgumentHome>)>> {
         let mut next = [0, 0];
         let leaves = in_words(ty, &mut |leaf| {
-            let bank = usize::from(self.kind != Kind::Shader || matches!(leaf, Leaf::Float(_)));
+            let bank = usize::from(self.kind != Kind::Shader || leaf.is_float());
             next[bank] += 1;
             ArgumentHome::Register(register(bank, next[bank] - 1), 0)
         });

@@ -223,7 +223,7 @@ impl Decoder<'_, '_> {
                 0x3fc4_5f30_6dc9_c882
             }
             (Value::Float(number), _) if element == 16 && name.ends_with("_BF16") => {
-                (Format::of(32)?.round(number) >> 16) & mask(16)
+                Format::BFLOAT.round(number)
             }
             (Value::Float(number), _) => Format::of(element)?.round(number),
             // A literal has 32 bits. They are the high word of a double, and only signed instructions extend their sign.
