@@ -24,7 +24,8 @@
                            (({inner} ?x (not ?y)) ({on-inner} 0xf0 0x33))
                            ((not ({inner} ?x ?y)) (^ ({on-inner} 0xf0 0xcc) 0xff)))
         (for (third of-third) ((?z 0xaa) ((not ?z) 0x55))
-          (tile truth-table ({outer}:32 {pair} {third}) => (V_BITOP3_B32 ?x ?y ?z ({on-outer} {of-pair} {of-third}))))))))
+          (tile truth-table ({outer}:32 {pair} {third})
+            => (V_BITOP3_B32 ?x ?y ?z ({on-outer} {of-pair} {of-third}))))))))
 (when simulation
   (valu-named V_BITOP3_B16 V_BITOP3_B16_e64 (operands (?a:16 vsrc0) (?b:16 vsrc0) (?c:16 vsrc0) (#table:32 any))
     "?a, ?b, ?c, #table, 0" (result v (amdgcn.bitop3 ?a ?b ?c #table))))

@@ -64,7 +64,7 @@ fn another_architecture() {
 
 #[test]
 fn an_unknown_processor() {
-    for (wrong, nearest) in [("gfx1101", "gfx1100"), ("GFX942", "gfx942"), ("hexagonv58", "hexagonv85")] {
+    for (wrong, nearest) in [("gfx11000", "gfx1100"), ("GFX942", "gfx942"), ("hexagonv58", "hexagonv85")] {
         let hint = format!("did you mean `{nearest}`?");
         eggsel(&["select", "-", "--cpu", wrong], "").failed(2, &["unknown processor", &hint]);
         eggsel(&["select", "-"], &stage("whole.mir").replace("gfx1100", wrong)).failed(2, &[wrong, &hint]);

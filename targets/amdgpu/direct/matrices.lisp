@@ -69,7 +69,8 @@
         (when {on}
           (for (type names) ((f16 F16) (bf16 BF16))
             (f32.16x16x{small}.{type} F32_16X16X{small}_{names}) (f32.32x32x{large}.{type} F32_32X32X{large}_{names}))
-          (i32.16x16x{small-bytes}.i8 I32_16X16X{small-bytes}_I8) (i32.32x32x{large-bytes}.i8 I32_32X32X{large-bytes}_I8)
+          (i32.16x16x{small-bytes}.i8 I32_16X16X{small-bytes}_I8)
+          (i32.32x32x{large-bytes}.i8 I32_32X32X{large-bytes}_I8)
           (for (types names) ((when fp8-insts {SMALL_FLOATS}))
             (f32.16x16x{small-bytes}.{types} F32_16X16X{small-bytes}_{names})
             (f32.32x32x{large-bytes}.{types} F32_32X32X{large-bytes}_{names})))))

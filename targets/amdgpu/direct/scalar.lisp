@@ -88,7 +88,8 @@
   (for (name opcode) ((init INIT) (signal.var SIGNAL))
     (direct llvm.amdgcn.s.barrier.{name} (operands (?barrier:p{LDS} s) (?members:32 s))
       (mir {BARRIER_NUMBER} "?count:{SGPR32} = S_AND_B32 ?members, 63, {SCC}"
-           "?both:{SGPR32} = S_PACK_LL_B32_B16 ?number, ?count" "$m0 = COPY ?both" "S_BARRIER_{opcode}_M0 implicit $m0")))
+           "?both:{SGPR32} = S_PACK_LL_B32_B16 ?number, ?count" "$m0 = COPY ?both"
+           "S_BARRIER_{opcode}_M0 implicit $m0")))
   (direct llvm.amdgcn.s.barrier.leave (operands _) (mir "S_BARRIER_LEAVE {SCC}"))
   (direct llvm.amdgcn.s.barrier.join (operands (?barrier:p{LDS} s))
     (mir {BARRIER_NUMBER} "$m0 = COPY ?number" "S_BARRIER_JOIN_M0 implicit $m0"))

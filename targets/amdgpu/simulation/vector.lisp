@@ -97,7 +97,8 @@
 
 (for (name op) ((when gfx950-insts (MINIMUM fminimum) (MAXIMUM fmaximum)))
   (three-floats V_{name}3_F32 V_{name}3_F32 32 fsrc v "0, 0" ({op} ({op} ?a ?b) ?c) {VOP3})
-  (valu-float V_PK_{name}3_F16 V_PK_{name}3_F16 (operands (?a:32 packed-float) (?b:32 packed-float) (?c:32 packed-float))
+  (valu-float V_PK_{name}3_F16 V_PK_{name}3_F16
+    (operands (?a:32 packed-float) (?b:32 packed-float) (?c:32 packed-float))
     "?a, ?b, ?c, 0, 0, 0, 0, 0" (result v (packed.{op} (packed.{op} ?a ?b) ?c))))
 (when bf16-cvt-insts
   (valu-float V_CVT_F32_BF16 V_CVT_F32_BF16_e64 (operands (?a:16 fsrc16)) "?a, 0, 0" (result v (bfloat-as-float ?a))))
