@@ -7,7 +7,7 @@
 //! # Ok::<(), eggsel::Error>(())
 //! ```
 //!
-//! `docs/architecture.md` describes the stages, and `rewrites/README.md` the rules.
+//! A [`Compiler`] goes all the way from LLVM IR to assembly. `docs/architecture.md` describes the stages, and `rewrites/README.md` the rules.
 
 mod arch;
 mod cli;
@@ -28,6 +28,7 @@ mod verify;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+pub use compile::{Compiled, Compiler, Contraction, Product};
 pub use error::{Error, ErrorKind};
 pub use select::extract::{Candidate, CoverProblem, Extractor};
 pub use select::pipeline::{

@@ -35,6 +35,10 @@ pub fn for_processor(processor: &str) -> Option<&'static Registration> {
     TARGETS.iter().find(|entry| lang::first_alike(entry.target.name(), name).is_some())
 }
 
+pub fn llc_back_ends() -> impl Iterator<Item = &'static LlcBackEnd> {
+    TARGETS.iter().filter_map(|entry| entry.llc.as_ref())
+}
+
 /// The target that `tables` were loaded for.
 pub fn for_tables(tables: &Tables) -> &'static Registration {
     let entry = TARGETS.iter().find(|entry| entry.target.name() == tables.target);

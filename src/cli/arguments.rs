@@ -20,6 +20,9 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Run a clang command, with eggsel generating its device code
+    #[cfg(unix)]
+    Cc(super::cc::Arguments),
     /// Turn generic MIR into selected MIR. Runs no other program
     Select(super::select::Arguments),
     /// Compile LLVM IR, bitcode or generic MIR, with llc 22 before and after selection

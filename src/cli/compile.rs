@@ -8,7 +8,7 @@ use super::overlap::FileUses;
 use super::select::Files;
 use super::settings::DriverOptions;
 use crate::compile::{Input, Product};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  eggsel compile examples/saxpy.ll --cpu gfx942 -o saxpy.s")]
@@ -32,6 +32,8 @@ enum Emit {
     Asm,
     /// An ELF object
     Obj,
+    /// A code object for AMDGPU, linked by ld.lld
+    Hsaco,
     /// Selected MIR
     Mir,
 }
@@ -41,19 +43,10 @@ pub fn compile(&Arguments { ref files, emit, fallback, ref shared }: &Arguments)
     // Freeing the tables would take a quarter of a short run.
     let driver = ManuallyDrop::new(if fallback { shared.start_with_fallback() } else { shared.start() }?);
     let input = Input::read(&files.input)?;
-    if fallback && emit == Emit::Mir {
-        return Err(Error::invalid("--fallback cannot write MIR")
-            .help("llc selects only on its way to assembly or an object"));
-    }
-    if fallback && driver.back_end(&input).is_some() {
-        return Err(Error::invalid(
-            "--fallback needs llc's own selector, and llc has none for this processor",
-        )
-        .help("leave it out"));
-    }
     let product = match emit {
         Emit::Asm => Product::Assembly,
         Emit::Obj => Product::Object,
+        Emit::Hsaco => Product::CodeObject,
         Emit::Mir => Product::SelectedMir,
     };
     let (bytes, selection) = driver.compile(&input, product)?;

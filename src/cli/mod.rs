@@ -1,6 +1,8 @@
 //! The `eggsel` command: options and printing. The work is done in `compile`, `verify` and `study`.
 
 mod arguments;
+#[cfg(unix)]
+mod cc;
 mod check;
 mod compare;
 mod compile;
@@ -23,26 +25,37 @@ use clap::{CommandFactory, Parser};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use crate::compile::write_file;
+use crate::compile::{clean_up_on_signals, write_file};
 use crate::error::{Error, ErrorKind, Result};
 
 use arguments::{Cli, Command};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    clean_up_on_signals();
+    #[cfg(unix)]
+    if let Some(call) = crate::compile::launcher::LinkerCall::of_this_process()
+        && let Command::Cc(arguments) = Cli::parse_from(&call.own_command).command
+    {
+        return exit_code(cc::cc(&arguments, Some(&call)));
+    }
     let cli = Cli::parse();
     start_tracing(cli.verbose);
-    match run(&cli.command) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            note(&error.to_string());
-            ExitCode::from(if error.kind() == ErrorKind::Invalid { 2 } else { 1 })
-        }
-    }
+    exit_code(run(&cli.command))
 }
 
-fn run(command: &Command) -> Result<()> {
-    match command {
+fn exit_code(outcome: Result<u8>) -> ExitCode {
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        note(&error.to_string());
+        if error.kind() == ErrorKind::Invalid { 2 } else { 1 }
+    }))
+}
+
+/// Returns the exit status.
+fn run(command: &Command) -> Result<u8> {
+    let done = match command {
+        #[cfg(unix)]
+        Command::Cc(arguments) => return cc::cc(arguments, None),
         Command::Select(arguments) => select::select(arguments),
         Command::Compile(arguments) => compile::compile(arguments),
         Command::Run(arguments) => run::run(arguments),
@@ -57,7 +70,8 @@ fn run(command: &Command) -> Result<()> {
             clap_complete::generate(*shell, &mut Cli::command(), "eggsel", &mut script);
             print(&String::from_utf8_lossy(&script))
         }
-    }
+    };
+    done.map(|()| 0)
 }
 
 fn start_threads(jobs: Option<NonZeroUsize>) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::note;
 use super::overlap::FileUses;
 use super::settings::Selecting;
-use crate::compile::{Input, Outputs};
+use crate::compile::{Input, Outputs, fallback_notes};
 use crate::error::Result;
 use crate::{Selection, Selector};
 
@@ -62,12 +62,7 @@ impl Files {
             outputs.add(path, json.as_bytes())?;
         }
         outputs.commit()?;
-        for function in &selection.stats().functions {
-            let left = |reason| {
-                note(&format!("note: `{}` fell back to llc's SelectionDAG: {reason}", function.name))
-            };
-            function.fallback.iter().for_each(left);
-        }
+        fallback_notes(selection).for_each(|line| note(&line));
         for (name, figures) in selection.functions() {
             figures.optimality().into_iter().for_each(|claim| note(&format!("`{name}`: {claim}")));
         }

@@ -18,6 +18,15 @@ pub struct DriverOptions {
     /// The llc to run [default: llc-22 or llc, from PATH]
     #[arg(long, value_name = "PATH")]
     pub llc: Option<PathBuf>,
+    /// llc's optimization level [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: Option<u8>,
+    /// LLVM's target features to turn on or off, such as +wavefrontsize64,-real-true16
+    #[arg(long, value_name = "FEATURES", value_delimiter = ',', allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// One more argument for llc, before and after selection; may be repeated
+    #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
+    llc_arg: Vec<String>,
     /// Which products may be fused with a sum
     #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
     fp_contract: ContractChoice,
@@ -183,22 +192,28 @@ impl From<EffortChoice> for Effort {
 impl DriverOptions {
     /// Starts the threads, and returns the driver.
     pub fn start(&self) -> Result<Driver> {
-        self.selecting.start().map(|selector| self.driver(selector))
+        self.driver(self.selecting.start()?)
     }
 
     /// The same, with a driver that leaves to llc what eggsel cannot do. That may be a whole processor.
     pub fn start_with_fallback(&self) -> Result<Driver> {
-        self.selecting.start_for_any_processor().map(|selector| self.driver(selector).with_fallback(true))
+        Ok(self.driver(self.selecting.start_for_any_processor()?)?.with_fallback(true))
     }
 
-    fn driver(&self, selector: Selector) -> Driver {
+    fn driver(&self, selector: Selector) -> Result<Driver> {
         let mut driver = Driver::new(selector, self.selecting.cpu.clone(), self.llc.clone());
         let contraction = match self.fp_contract {
             ContractChoice::On => Contraction::Marked,
             ContractChoice::Fast => Contraction::All,
         };
-        driver.settings = LlcSettings { contraction, verifies: self.verify };
-        driver
+        driver.settings = LlcSettings {
+            contraction,
+            verifies: self.verify,
+            level: self.level,
+            features: self.mattr.iter().filter(|feature| !feature.is_empty()).cloned().collect(),
+            arguments: self.llc_arg.clone(),
+        };
+        driver.settings.check(&[]).map(|()| driver)
     }
 }
 

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::fallback::resume_or_fall_back;
 use super::generic::{generic_name, translate_without_llc};
-use super::hand_off::{self, LlcBackEnd, LlcSettings, Passes, resume};
-use super::{GenericFile, Input};
+use super::hand_off::{self, LlcBackEnd, Passes, resume};
+use super::link::link_code_object;
+use super::{GenericFile, Input, LlcSettings};
 use crate::error::{Error, Result};
 use crate::llvm::llc::Llc;
 use crate::llvm::mir::{IrModule, Module};
@@ -23,15 +24,21 @@ pub struct Driver {
     selectors: Mutex<BTreeMap<Option<String>, Arc<Selector>>>,
     pub settings: LlcSettings,
     llc_path: Option<PathBuf>,
-    llc: OnceLock<Result<Llc>>,
+    llc: Arc<OnceLock<Result<Llc>>>,
 }
 
-/// What [`Driver::compile`] makes.
+/// What a compilation makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Product {
+    /// Selected MIR.
     SelectedMir,
+    /// Assembly.
     Assembly,
+    /// A relocatable ELF object.
     Object,
+    /// The shared object that AMDGPU's runtimes load. It needs `ld.lld`.
+    CodeObject,
 }
 
 impl Driver {
@@ -43,7 +50,7 @@ impl Driver {
             selectors: Mutex::default(),
             settings: LlcSettings::default(),
             llc_path,
-            llc: OnceLock::new(),
+            llc: Arc::default(),
         }
     }
 
@@ -51,6 +58,20 @@ impl Driver {
     pub fn with_fallback(mut self, falls_back: bool) -> Self {
         self.selector.falls_back = falls_back;
         self
+    }
+
+    pub fn with_llc(self, path: PathBuf) -> Self {
+        Self { llc_path: Some(path), llc: Arc::default(), ..self }
+    }
+
+    pub fn falls_back(&self) -> bool {
+        self.selector.falls_back
+    }
+
+    /// A driver with the same rules and the same llc, for another processor and other settings.
+    pub fn retargeted(&self, cpu: Option<String>, settings: LlcSettings) -> Self {
+        let new = Self::new(self.selector.clone(), cpu, self.llc_path.clone());
+        Self { settings, llc: Arc::clone(&self.llc), ..new }
     }
 
     pub fn llc(&self) -> Result<&Llc> {
@@ -100,18 +121,35 @@ impl Driver {
         if let Some(Err(unknown)) = cpu.map(target::for_processor) {
             return Err(unknown.into_refusal().in_file(&input.name, ""));
         }
+        self.check_settings_apply(input)?;
         let (name, text, origin) = if input.is_mir()? {
             (input.name.clone(), input.text()?.to_owned(), None)
         } else if let Some(back_end) = self.back_end(input) {
             let (text, origin) = translate_without_llc(input, back_end, || self.llc())?;
             (generic_name(&input.name), text, Some(origin))
         } else {
-            let text = hand_off::translate(input, cpu, self.llc()?, &self.selector, Passes::Usual)?;
+            let text = hand_off::translate(input, cpu, self.llc()?, &self.selector, &self.settings, Passes::Usual)?;
             (generic_name(&input.name), text, None)
         };
         let text = self.settings.flagged(text);
         Module::parse(&text).map_err(|error| error.in_file(&name, &text))?;
         Ok(GenericFile { name, text, selector: self.selector_for(cpu), origin })
+    }
+
+    /// Refuses a setting that would have no effect, since that would silently spoil an experiment.
+    fn check_settings_apply(&self, input: &Input) -> Result<()> {
+        let LlcSettings { features, arguments, .. } = &self.settings;
+        let error = if features.is_empty() && arguments.is_empty() {
+            return Ok(());
+        } else if self.back_end(input).is_some() {
+            Error::invalid("llc does not compile for this processor").help("leave out --mattr and --llc-arg")
+        } else if features.is_empty() || !input.is_mir()? {
+            return self.settings.check(&[]);
+        } else {
+            Error::invalid("generic MIR has its features already")
+                .help("give the IR, or leave out --mattr and pass it to the llc that writes the MIR")
+        };
+        Err(error.in_file(&input.name, ""))
     }
 
     /// What `input` means: its generic MIR, with none of llc's optional passes. `None` if llc does not translate it.
@@ -124,6 +162,7 @@ impl Driver {
             self.cpu_or(input, default_cpu),
             self.llc()?,
             &self.selector,
+            &self.settings,
             Passes::Required,
         )
         .map(|plain| Some(self.settings.flagged(plain)))
@@ -137,6 +176,11 @@ impl Driver {
 
     /// Takes `input` all the way to `product`. Also returns the selection that this was made from.
     pub fn compile(&self, input: &Input, product: Product) -> Result<(Vec<u8>, Selection)> {
+        self.check_product(input, product)?;
+        if product == Product::CodeObject {
+            let (object, selection) = self.compile(input, Product::Object)?;
+            return Ok((link_code_object(&object, self.llc()?)?, selection));
+        }
         if self.selector.falls_back
             && let Some(whole) = self.left_to_llc(input, product)?
         {
@@ -165,10 +209,27 @@ impl Driver {
         Ok((bytes, selection))
     }
 
+    fn check_product(&self, input: &Input, product: Product) -> Result<()> {
+        let is_standalone = || self.back_end(input).is_some();
+        let (message, help) = match (self.falls_back(), product) {
+            (true, Product::SelectedMir) => {
+                ("--fallback cannot write MIR", "llc selects only on its way to assembly or an object")
+            }
+            (true, _) if is_standalone() => {
+                ("--fallback needs llc's own selector, and llc has none for this processor", "leave it out")
+            }
+            (_, Product::CodeObject) if is_standalone() => {
+                ("this processor has no code objects", "use `--emit obj`, and link that")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::invalid(message).help(help))
+    }
+
     /// The options of llc's last run.
-    pub(super) fn llc_options(&self, product: Product) -> Vec<&'static str> {
+    pub(super) fn llc_options(&self, product: Product) -> Vec<String> {
         let filetype = if product == Product::Object { "-filetype=obj" } else { "-filetype=asm" };
-        [vec![filetype], self.settings.options()].concat()
+        [vec![filetype.to_owned()], self.settings.options()].concat()
     }
 
     /// The assembly of `selection`. Only eggsel's own back ends give the sizes of its functions.

@@ -10,6 +10,11 @@ use crate::{Selection, Selector, registry};
 
 const NOT_YET_TRIED: &str = "not yet tried";
 
+/// A line for each function that llc selected.
+pub fn fallback_notes(selection: &Selection) -> impl Iterator<Item = String> {
+    selection.fallbacks().map(|(name, reason)| format!("note: `{name}` fell back to llc's SelectionDAG: {reason}"))
+}
+
 impl Driver {
     /// llc's own code for all of `input`, if that is IR for a processor which llc knows and eggsel does not.
     pub(super) fn left_to_llc(
@@ -37,8 +42,8 @@ impl Driver {
         };
         let machine =
             [format!("-mtriple={}", module.triple.unwrap_or(triple)), format!("-mcpu={}", id.processor)];
-        let machine: Vec<String> = machine.into_iter().chain(id.llc_options()).collect();
-        let bytes = llc.run(&[as_strs(&machine), self.llc_options(product)].concat(), &input.bytes).map_err(
+        let machine: Vec<String> = machine.into_iter().chain(id.llc_options()).chain(self.llc_options(product)).collect();
+        let bytes = llc.run(&as_strs(&machine), &input.bytes).map_err(
             |failure| {
                 Error::unsupported(format!("llc itself fails on {}, for {cpu}:\n{failure}", input.name))
                     .help("change what it names in the input")

@@ -3,7 +3,7 @@
 use super::input::header;
 use super::reference::{mark_licences, with_licence_operands};
 use super::stand_in::{BfloatIntrinsic, StandIn};
-use super::{Input, Measured};
+use super::{Input, LlcSettings, Measured};
 use crate::error::{Error, Result};
 use crate::llvm::llc::{Llc, LlcFailure, printed_ir};
 use crate::llvm::mir::IrModule;
@@ -13,11 +13,15 @@ use crate::{Selection, Selector, registry};
 
 /// What the hand-off must know about llc's back end for one target.
 pub struct LlcBackEnd {
-    /// The text of a module, if it must change for llc to translate it right. Lines keep their numbers.
-    pub prepare_ir: fn(&str) -> Option<String>,
+    /// The text of a module, if it must change for llc to translate it right with these arguments. Lines keep their numbers.
+    pub prepare_ir: fn(&str, &[String]) -> Option<String>,
     pub bfloat_intrinsic: fn(&str) -> BfloatIntrinsic,
     /// The name of the pass in which SelectionDAG selects.
     pub selection_dag_pass: &'static str,
+    /// What lld's `-m` calls this target.
+    pub linker_emulation: &'static str,
+    /// How the triples start of other code for these devices, which only LLVM can select.
+    pub related_triples: &'static [&'static str],
     /// Cuts llc's assembly into functions, and measures each.
     pub measure: fn(&str, &Tables) -> Vec<Measured>,
 }
@@ -26,50 +30,6 @@ impl LlcBackEnd {
     pub fn of(processor: &str) -> Result<&'static Self> {
         let back_end = registry::for_processor(processor).and_then(|entry| entry.llc.as_ref());
         back_end.ok_or_else(|| Error::invalid("llc does not know this processor"))
-    }
-}
-
-/// What the user asks of llc's runs.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LlcSettings {
-    pub contraction: Contraction,
-    /// Whether LLVM's verifier runs after every pass. It always reads the selected code, and the final instructions.
-    pub verifies: bool,
-}
-
-/// Which products may be fused with a sum.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Contraction {
-    /// Those that the IR marks.
-    #[default]
-    Marked,
-    All,
-}
-
-impl LlcSettings {
-    pub fn options(self) -> Vec<&'static str> {
-        let options = [
-            (self.contraction == Contraction::All, "-fp-contract=fast"),
-            (self.verifies, "-verify-machineinstrs"),
-        ];
-        options.into_iter().filter_map(|(is_wanted, option)| is_wanted.then_some(option)).collect()
-    }
-
-    /// `generic`, with the flags that these settings give to every instruction.
-    pub fn flagged(self, generic: String) -> String {
-        let flagged = |line: &str| {
-            let opcode = [" G_FADD ", " G_FSUB ", " G_FMUL "].iter().find_map(|opcode| line.find(opcode));
-            match opcode.map(|at| line.split_at(at)) {
-                Some((before, after)) if !before.contains(" contract") => {
-                    [before, " contract", after].concat()
-                }
-                _ => line.to_owned(),
-            }
-        };
-        match self.contraction {
-            Contraction::Marked => generic,
-            Contraction::All => generic.split_inclusive('\n').map(flagged).collect(),
-        }
     }
 }
 
@@ -89,6 +49,7 @@ pub fn translate(
     cpu: Option<&str>,
     llc: &Llc,
     selector: &Selector,
+    settings: &LlcSettings,
     passes: Passes,
 ) -> Result<String> {
     let text = ir_text(input, llc)?;
@@ -102,8 +63,12 @@ pub fn translate(
     let cpu = cpu.or_else(|| module.processor()).ok_or_else(target::no_processor)?;
     let (mut machine, back_end) = (machine_arguments(cpu, &text)?, LlcBackEnd::of(cpu)?);
     let tables = selector.clone().with_cpu(cpu).plain_tables(&IrModule::default())?;
-    machine.extend(target::for_processor(cpu)?.llc_options(LlcRun::BeforeSelection, &tables));
-    machine.extend((passes == Passes::Required).then(|| "-O0".to_owned()));
+    let target = target::for_processor(cpu)?;
+    let remedies = [LlcRun::BeforeSelection, LlcRun::AfterSelection].map(|run| target.llc_options(run, &tables));
+    settings.check(&remedies.concat())?;
+    let level = if passes == Passes::Required { Some(0) } else { settings.level };
+    machine.extend(LlcSettings { level, ..settings.clone() }.early_options());
+    machine.extend_from_slice(&remedies[0]);
     let abort = if selector.falls_back || passes == Passes::Required {
         "-global-isel-abort=0"
     } else {
@@ -115,7 +80,7 @@ pub fn translate(
         Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
     };
     let prepared = match passes {
-        Passes::Usual => (back_end.prepare_ir)(&text),
+        Passes::Usual => (back_end.prepare_ir)(&text, &settings.arguments),
         Passes::Required => mark_licences(&text),
     };
     let ir = prepared.as_ref().map_or(&input.bytes[..], String::as_bytes);
@@ -165,6 +130,10 @@ pub fn as_strs(strings: &[String]) -> Vec<&str> {
 
 fn translation_error(input: &Input, failure: &LlcFailure) -> Error {
     let message = failure.text.replace("<stdin>", &input.name);
+    if message.contains("Unknown command line argument") || message.contains(": for the -") {
+        return Error::invalid(format!("llc does not take its options:\n{message}"))
+            .help("`llc-22 --help-hidden` lists them");
+    }
     if failure.is_crash {
         return Error::unsupported(format!(
             "llc itself crashed on {}, before selection:\n{message}",
@@ -188,13 +157,13 @@ fn translation_error(input: &Input, failure: &LlcFailure) -> Error {
 }
 
 /// Has llc go on from `selection`.
-pub fn resume(llc: &Llc, selection: &Selection, more: &[&str]) -> Result<Vec<u8>, LlcFailure> {
+pub fn resume(llc: &Llc, selection: &Selection, more: &[String]) -> Result<Vec<u8>, LlcFailure> {
     let machine = machine_arguments(&selection.stats().cpu, selection.mir())?;
     // SelectionDAG takes the functions that have no MIR, and skips those that are selected.
     let needs_llc = selection.stats().functions.iter().any(|function| function.fallback.is_some());
     let pass =
         if needs_llc { LlcBackEnd::of(&selection.stats().cpu)?.selection_dag_pass } else { "finalize-isel" };
     let start = format!("-start-before={pass}");
-    let own = [&as_strs(&machine)[..], &as_strs(selection.llc_options()), &["-x", "mir", &start]];
-    llc.run(&[&own.concat()[..], more].concat(), selection.mir().as_bytes())
+    let options = [&machine, more, selection.llc_options()].concat();
+    llc.run(&[&as_strs(&options)[..], &["-x", "mir", &start]].concat(), selection.mir().as_bytes())
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::llvm::bitcode;
 use crate::llvm::mir::IrModule;
 
 /// About five million instructions.
@@ -58,20 +59,24 @@ fn normalize_white_space(text: &mut [u8]) {
 }
 
 impl Input {
-    /// Text loses its byte-order mark, and has its white space normalized.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut input = Self { name: name_of(path), bytes: read_file(path, MAX_INPUT_BYTES)? };
+        Ok(Self::new(name_of(path), read_file(path, MAX_INPUT_BYTES)?))
+    }
+
+    /// Text loses its byte-order mark, and has its white space normalized.
+    pub fn new(name: String, bytes: Vec<u8>) -> Self {
+        let mut input = Self { name, bytes };
         if input.bytes.starts_with("\u{feff}".as_bytes()) {
             input.bytes.drain(..'\u{feff}'.len_utf8());
         }
         if !input.is_bitcode() {
             normalize_white_space(&mut input.bytes);
         }
-        Ok(input)
+        input
     }
 
     pub fn is_bitcode(&self) -> bool {
-        self.bytes.starts_with(b"BC\xc0\xde") || self.bytes.starts_with(b"\xde\xc0\x17\x0b")
+        bitcode::is_bitcode(&self.bytes)
     }
 
     /// By its name, or by how it starts.

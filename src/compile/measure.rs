@@ -1,5 +1,6 @@
 //! Takes a selector's code to assembly, and measures each function.
 
+use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -33,7 +34,7 @@ macro_rules! measures {
 }
 
 // In order of priority: two results are ranked by the first measure that both have.
-measures!(instructions, words, packets, cost, lower_bound, issue, bytes, sgprs, vgprs, scratch, occupancy);
+measures!(instructions, words, packets, cost, lower_bound, issue, loops, bytes, sgprs, vgprs, scratch, spills, occupancy);
 
 /// One of LLVM's selectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,11 +43,14 @@ pub enum LlvmSelector {
     SelectionDag,
 }
 
+#[derive(Default)]
 pub struct Measured {
     pub function: String,
     pub measures: Measures,
     pub seconds: Option<f64>,
     pub assembly: String,
+    /// The lines of `assembly`, counted from 0, of the loop that weighs most in `loops`.
+    pub hottest_loop: Vec<Range<usize>>,
 }
 
 impl LlvmSelector {
@@ -92,12 +96,12 @@ impl LlvmSelector {
             .map_err(|error| Error::invalid(format!("cannot make a temporary file: {error}")))?;
         let timing = ["-time-passes".to_owned(), format!("-info-output-file={}", times.path().display())];
         let own =
-            [machine_arguments(driver.cpu_for(input).unwrap_or(&tables.processor), module)?, timing.into()]
+            [machine_arguments(driver.cpu_for(input).unwrap_or(&tables.processor), module)?, timing.into(), driver.settings.options()]
                 .concat();
         let start = if input.is_mir()? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
         let assembly = driver
             .llc()?
-            .run(&[&as_strs(&own), self.flags(), &driver.settings.options(), start].concat(), &input.bytes)
+            .run(&[&as_strs(&own), self.flags(), start].concat(), &input.bytes)
             .map_err(|failure| Error::unsupported(failure.text))?;
         let mut measured =
             (LlcBackEnd::of(&tables.processor)?.measure)(&String::from_utf8_lossy(&assembly), tables);
@@ -130,9 +134,8 @@ impl Driver {
                 let assembly = fields.get("body")?.text.split_once('\n')?.1.to_owned();
                 Some(Measured {
                     function: fields.function_name()?,
-                    measures: Measures::default(),
-                    seconds: None,
                     assembly,
+                    ..Measured::default()
                 })
             };
             Module::parse(selection.mir())?.functions.iter().filter_map(body).collect()
@@ -159,8 +162,8 @@ fn measure_assembly(Assembly { text, sizes }: Assembly, tables: &Tables) -> Vec<
             packets: Some(size.packets as u64),
             ..Measures::default()
         },
-        seconds: None,
         assembly: text[size.listing.clone()].to_owned(),
+        ..Measured::default()
     };
     match LlcBackEnd::of(&tables.processor) {
         Ok(back_end) => (back_end.measure)(&text, tables),

@@ -3,10 +3,10 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::cleanup::leftovers;
 use super::destination::Destination;
 use crate::error::{Error, Result};
 
@@ -30,10 +30,9 @@ impl<'o> Outputs<'o> {
                 .parent()
                 .filter(|folder| !folder.as_os_str().is_empty())
                 .unwrap_or(Path::new("."));
-            watch_signals();
             let mut file = tempfile::Builder::new().prefix(".eggsel").make_in(folder, |path| {
-                let mut paths = staged_paths();
-                fs::File::create_new(path).inspect(|_| paths.push(path.to_owned()))
+                let mut leftovers = leftovers();
+                fs::File::create_new(path).inspect(|_| leftovers.paths.push(path.to_owned()))
             })?;
             if let Some(existing) = existing {
                 file.as_file().set_permissions(existing.permissions())?;
@@ -52,7 +51,7 @@ impl<'o> Outputs<'o> {
                 written => written.map_err(|error| cannot_write(path, &error))?,
             }
         }
-        let _all_or_none = staged_paths();
+        let _all_or_none = leftovers();
         self.staged.into_iter().try_for_each(|(file, path)| {
             file.persist(&path).map(drop).map_err(|failure| cannot_write(&path, &failure.error))
         })
@@ -85,29 +84,3 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     })
 }
 
-/// The paths that files have been staged at. The signal handler waits for this lock before it ends the process.
-fn staged_paths() -> MutexGuard<'static, Vec<PathBuf>> {
-    static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Makes SIGINT and SIGTERM remove the staged files. SIGXFSZ is ignored, so that a size limit only fails the write.
-#[cfg(unix)]
-fn watch_signals() {
-    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-
-    static WATCHING: std::sync::Once = std::sync::Once::new();
-    WATCHING.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
-        _ = std::thread::Builder::new().spawn(move || {
-            for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-                let paths = staged_paths();
-                paths.iter().for_each(|path| _ = fs::remove_file(path));
-                _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        });
-    });
-}
-
-#[cfg(not(unix))]
-fn watch_signals() {}

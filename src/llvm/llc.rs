@@ -67,6 +67,11 @@ impl Llc {
         Err(Error::invalid(failure).help(HOW_TO_INSTALL))
     }
 
+    /// The path that `program` would have in this llc's folder, if llc was given by a path.
+    pub fn sibling(&self, program: &str) -> Option<PathBuf> {
+        Some(self.0.parent().filter(|folder| !folder.as_os_str().is_empty())?.join(program))
+    }
+
     pub fn knows_processor(&self, triple: &str, processor: &str) -> bool {
         let listing = Command::new(&self.0)
             .args([&format!("-mtriple={triple}"), "-mcpu=help"])

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use crate::common::{eggsel, files, run};
 
-const COMMANDS: [&str; 10] =
-    ["select", "compile", "run", "check", "prove", "explain", "compare", "reduce", "rules", "completions"];
+const COMMANDS: [&str; 11] =
+    ["cc", "select", "compile", "run", "check", "prove", "explain", "compare", "reduce", "rules", "completions"];
 
 /// Small stand-ins for the files that the commands name. `.ci/run` itself runs cargo and Python.
 ///

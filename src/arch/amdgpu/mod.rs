@@ -36,9 +36,11 @@ pub use models::OPERATORS;
 pub use {check::Launcher, launch::Launch};
 
 pub const LLC_BACK_END: LlcBackEnd = LlcBackEnd {
-    prepare_ir: prepare::hide_fract_patterns,
+    prepare_ir: prepare::prepare_ir,
     bfloat_intrinsic: prepare::bfloat_intrinsic,
     selection_dag_pass: "amdgpu-isel",
+    linker_emulation: "elf64_amdgpu",
+    related_triples: &["r600", "spirv64-amd"],
     measure: measure::measure_functions,
 };
 

@@ -1,7 +1,33 @@
 //! Edits the IR before llc sees it, where one of llc's passes would make wrong code or none, and no flag helps.
 
-use crate::compile::BfloatIntrinsic;
-use crate::llvm::mir::{Token, tokens};
+use crate::compile::{BfloatIntrinsic, name_and_value};
+use crate::llvm::mir::{IrModule, IrType, Token, tokens};
+
+/// `None` if nothing changes.
+pub fn prepare_ir(module: &str, llc_arguments: &[String]) -> Option<String> {
+    let preload_count = llc_arguments.iter().rev().find_map(|argument| match name_and_value(argument) {
+        ("amdgpu-kernarg-preload-count", count) => count?.parse().ok(),
+        _ => None,
+    });
+    let marked = preload_count.map(|count| mark_preloaded_arguments(module, count));
+    hide_fract_patterns(marked.as_deref().unwrap_or(module)).or(marked)
+}
+
+/// Gives `inreg` to the first `count` arguments of each kernel. llc's pass for that is off, since it also adds hidden
+/// arguments, on which the translator fails.
+fn mark_preloaded_arguments(text: &str, count: usize) -> String {
+    let (module, mut places) = (IrModule::parse(text), Vec::new());
+    for (_, kernel) in module.functions().filter(|(_, function)| function.has_keyword("amdgpu_kernel")) {
+        let after_type = |mut parameter: &str| {
+            let is_plain = matches!(IrType::parse(&mut parameter, &module)?, IrType::Leaf(_) | IrType::Vector(..));
+            (is_plain && !parameter.contains("byref(")).then(|| parameter.as_ptr().addr() - text.as_ptr().addr())
+        };
+        places.extend(kernel.parameters().take(count).map_while(after_type));
+    }
+    places.sort_unstable();
+    let (starts, ends) = ([0].into_iter().chain(places.clone()), places.into_iter().chain([text.len()]));
+    Vec::from_iter(starts.zip(ends).map(|(start, end)| &text[start..end])).join(" inreg ")
+}
 
 pub fn bfloat_intrinsic(name: &str) -> BfloatIntrinsic {
     const MOVES: [&str; 16] = [
@@ -35,7 +61,7 @@ pub fn bfloat_intrinsic(name: &str) -> BfloatIntrinsic {
 ///
 /// llc takes `minnum(x - floor(x), 0.99999994)` for `V_FRACT`. That is wrong for an infinite `x`: the minimum is then
 /// the constant, and the instruction gives a NaN. llc looks for the constant only in the second place.
-pub fn hide_fract_patterns(module: &str) -> Option<String> {
+fn hide_fract_patterns(module: &str) -> Option<String> {
     memchr::memmem::find(module.as_bytes(), b"llvm.floor")?;
     let is_minimum = |token: &Token<'_>| {
         let name = token.text.strip_prefix("@llvm.").and_then(|rest| rest.split('.').next());

@@ -104,6 +104,12 @@ impl Selection {
         self.stats.functions.iter().map(|function| (function.name.as_str(), &function.figures))
     }
 
+    /// The name of each function that llc selected in eggsel's place, and why. Only a [`Compiler`](crate::Compiler)
+    /// that falls back leaves any.
+    pub fn fallbacks(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.stats.functions.iter().filter_map(|function| Some((&*function.name, function.fallback.as_deref()?)))
+    }
+
     /// The name of each stage, such as `saturate`, and its time summed over the functions.
     pub fn times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
         self.stats.seconds.by_stage()
@@ -124,6 +130,10 @@ impl Selector {
     #[must_use]
     pub fn with_cpu(self, cpu: impl Into<String>) -> Self {
         Self { cpu: Some(cpu.into()), ..self }
+    }
+
+    pub(crate) fn cpu(&self) -> Option<&str> {
+        self.cpu.as_deref()
     }
 
     /// Sets the strategy.

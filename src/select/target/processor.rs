@@ -78,9 +78,7 @@ pub fn choose_processor<'n>(
     wanted: Option<&'n str>,
     module: &IrModule<'n>,
 ) -> Result<(&'n str, &'static dyn Target)> {
-    if let Some(triple) =
-        module.triple.filter(|triple| !targets().any(|target| accepts_triple(target, triple)))
-    {
+    if let Some(triple) = module.triple.filter(|triple| for_triple(triple).is_none()) {
         let triples: Vec<_> = targets().map(|target| format!("`{}`", target.default_triple())).collect();
         return Err(Error::invalid(format!("the input is for another architecture, `{triple}`"))
             .help(format!("compile the source again for {}", triples.join(" or "))));
@@ -91,6 +89,10 @@ pub fn choose_processor<'n>(
         .triple
         .map_or(Ok(()), |triple| check_triple(target, processor, triple))
         .map(|()| (processor, target))
+}
+
+pub fn for_triple(triple: &str) -> Option<&'static dyn Target> {
+    targets().find(|&target| accepts_triple(target, triple))
 }
 
 fn accepts_triple(target: &dyn Target, triple: &str) -> bool {
@@ -109,7 +111,11 @@ pub fn check_triple(target: &dyn Target, processor: &str, triple: &str) -> Resul
 }
 
 pub fn processors() -> Vec<String> {
-    targets().flat_map(|target| lang::processors(target.name())).collect()
+    targets().flat_map(processors_of).collect()
+}
+
+pub fn processors_of(target: &dyn Target) -> Vec<String> {
+    lang::processors(target.name())
 }
 
 /// One processor for each set of features.

@@ -114,7 +114,7 @@ impl<'f> CorpusFile<'f> {
         });
         let mut digest = Sha256::new();
         let Variant { name, options, kind, .. } = variant;
-        digest.update(format!("{:?}", (&self.name, name, options, self.cpu.as_ref().ok())));
+        digest.update(format!("{:?}", (&self.name, name, options, self.cpu.as_ref().ok(), &self.driver.settings)));
         digest.update(self.input.as_ref().map_or(&[][..], |input| &input.bytes));
         if let (VariantKind::Own(selector), Ok(_)) = (kind, &self.cpu) {
             digest.update(format!("{:?}", (&*BUILD, self.driver.llc().is_ok(), selector)));
@@ -143,10 +143,10 @@ impl<'f> CorpusFile<'f> {
             ..Row::default()
         };
         let row = |(function, outcome): (String, Result<(Measured, Usage)>)| match outcome {
-            Ok((Measured { measures, seconds, assembly, .. }, usage)) => {
+            Ok((Measured { measures, seconds, assembly, hottest_loop, .. }, usage)) => {
                 let used = usage.into_iter().map(|(rule, counts)| RuleUse { rule, chosen: counts.chosen });
                 let rules = used.filter(|used| used.chosen > 0).collect();
-                Row { function, measures, seconds, assembly, rules, ..blank.clone() }
+                Row { function, measures, seconds, assembly, hottest_loop, rules, ..blank.clone() }
             }
             Err(error) => {
                 let error =

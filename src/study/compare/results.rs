@@ -1,5 +1,7 @@
 //! `results.jsonl`: a line for each function and variant.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Table;
@@ -28,6 +30,9 @@ pub struct Row {
     /// The rules that led to the chosen instructions.
     pub rules: Vec<RuleUse>,
     pub assembly: String,
+    /// The lines of `assembly`, counted from 0, of the loop that weighs most in `loops`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hottest_loop: Vec<Range<usize>>,
     /// A digest of all that the row depends on, and the number of rows that share it.
     pub key: String,
     pub functions_in_file: usize,

@@ -63,7 +63,8 @@ fn write_summary(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
         out,
         "</div>\n<p class=\"note\">Means are over the functions that no variant failed on. A ratio is the \
          geometric mean, with 1 added to both sides, over the functions that the variant and the baseline \
-         both compiled. Lower is better, but for occupancy. Each cost is in its own variant's model.</p>\n\
+         both compiled. Lower is better, but for occupancy. <i>issue</i> counts issue slots, and <i>loops</i> those \
+         inside loops, eight times more for each deeper level. Each cost is in its own variant's model.</p>\n\
          <h3>Ratios to {}</h3>\n<div class=\"row\">",
         Text(comparison.name(comparison.baseline))
     )?;
@@ -76,6 +77,19 @@ fn write_summary(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
 }
 
 fn write_functions(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
+    write!(out, "<h3>Wins and losses</h3>\n<p class=\"note\">In <select class=\"measure\" aria-label=\"Measure\">")?;
+    comparison.measures().try_for_each(|measure| write!(out, "<option>{}</option>", Measures::NAMES[measure]))?;
+    writeln!(
+        out,
+        "</select>; \u{394} is the difference from {}. A heading sorts, and a row shows its code below.</p>\n\
+         <input type=\"search\" placeholder=\"Filter\" aria-label=\"Filter\">",
+        Text(comparison.name(comparison.baseline))
+    )?;
+    write_table(out, &function_table(comparison), "sortable functions")
+}
+
+/// In the decisive measure. The page's script fills in the others.
+fn function_table(comparison: &Comparison<'_>) -> Table {
     let (variants, baseline) = (0..comparison.variants.len(), comparison.baseline);
     let others = variants.clone().filter(|&variant| variant != baseline);
     let names = variants.clone().map(|variant| comparison.name(variant).to_owned());
@@ -96,18 +110,12 @@ fn write_functions(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result
         let first = rows.iter().flatten().take(1).flat_map(|row| [row.function.clone(), row.file.clone()]);
         table.rows.push(first.chain(own).chain(differences).collect());
     }
-    writeln!(
-        out,
-        "<h3>Wins and losses</h3>\n<p class=\"note\">In {}; \u{394} is the difference from {}. A heading sorts, \
-         and a row shows its code below.</p>\n<input type=\"search\" placeholder=\"Filter\" aria-label=\"Filter\">",
-        Measures::NAMES[comparison.decisive],
-        Text(comparison.name(baseline))
-    )?;
-    write_table(out, &table, "sortable functions")
+    table
 }
 
 fn write_assembly(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
-    writeln!(out, "<h3>Side by side: <code class=\"shown\"></code></h3>\n<div class=\"panes\">")?;
+    writeln!(out, "<h3>Side by side: <code class=\"shown\"></code></h3>\n<p class=\"note\">A bar marks the hottest loop, and yellow \
+         the instructions that the other side has fewer of.</p>\n<div class=\"panes\">")?;
     let first = (0..comparison.variants.len()).find(|&variant| variant != comparison.baseline).unwrap_or(0);
     for initial in [first, comparison.baseline] {
         write!(out, "<div><select aria-label=\"Variant\">")?;
@@ -122,10 +130,8 @@ fn write_assembly(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result 
         writeln!(out, "</select><p class=\"note\"></p><pre></pre></div>")?;
     }
     let pane = |row: &Option<&Row>| {
-        let row = (*row)?;
-        let figure = |(index, name): (usize, &&str)| Some(format!("{name} {}", row.measures.get(index)?));
-        let figures: Vec<_> = Measures::NAMES.iter().enumerate().filter_map(figure).collect();
-        Some([figures.join(", "), row.error.clone().unwrap_or_else(|| row.assembly.clone())])
+        let Row { measures, error, assembly, hottest_loop, .. } = (*row)?;
+        Some(serde_json::json!({ "measures": measures, "error": error, "code": assembly, "hottest": hottest_loop }))
     };
     let panes: Vec<Vec<_>> =
         comparison.functions.iter().map(|rows| rows.iter().map(pane).collect()).collect();

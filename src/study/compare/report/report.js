@@ -24,20 +24,39 @@ function onActivate(element, action) {
 
 const mnemonic = (line) => line.trim().split(/\s/)[0].replace(/_e(32|64)$/, "");
 
-// Fills a pane, and marks the lines whose mnemonic the other side has fewer of.
-function fill(pane, [figures, code], otherCode) {
+const NOT_RUN = { measures: {}, error: "not run", code: "", hottest: [] };
+
+// Fills a pane. It marks the hottest loop, and the lines whose mnemonic the other side has fewer of.
+function fill(pane, { measures, error, code, hottest }, otherCode, names) {
   const left = new Map();
   for (const name of otherCode.split("\n").map(mnemonic)) left.set(name, (left.get(name) ?? 0) + 1);
-  pane.querySelector("p").textContent = figures;
+  const known = names.filter((name) => name in measures);
+  pane.querySelector("p").textContent = known.map((name) => `${name} ${measures[name]}`).join(", ");
   const listing = pane.querySelector("pre");
   listing.replaceChildren();
-  for (const line of code.split("\n")) {
+  (error ?? code).split("\n").forEach((line, number) => {
     const spare = left.get(mnemonic(line)) ?? 0;
     left.set(mnemonic(line), spare - 1);
-    const element = document.createElement(spare > 0 || !figures ? "span" : "mark");
+    const element = document.createElement(spare > 0 || error ? "span" : "mark");
+    if (hottest.some(({ start, end }) => start <= number && number < end)) element.className = "hot";
     element.textContent = line + "\n";
     listing.append(element);
-  }
+  });
+  listing.scrollTop = (listing.querySelector(".hot")?.offsetTop ?? 0) - 24;
+}
+
+// Writes one measure into a row of the table: each variant's figure, and then its difference from the baseline's.
+function tabulate(row, results, measure, baseline) {
+  const figures = results.map((result) => result?.measures[measure]);
+  const own = results.map((result, at) => (result?.error ? "failed" : figures[at] ?? ""));
+  const differences = figures.filter((_, at) => at !== baseline).map((figure) => figure - figures[baseline]);
+  const signed = differences.map((by) => (isNaN(by) ? "" : by > 0 ? `+${by}` : by));
+  [...own, ...signed].forEach((text, at) => {
+    const cell = row.cells[2 + at];
+    const better = (measure === "occupancy" ? 1 : -1) * differences[at - own.length];
+    cell.textContent = text;
+    cell.className = better > 0 ? "win" : better < 0 || text === "failed" ? "loss" : "";
+  });
 }
 
 for (const heading of document.querySelectorAll(".sortable th")) {
@@ -51,30 +70,30 @@ for (const section of document.querySelectorAll("section")) {
   const listings = JSON.parse(section.querySelector("script").textContent);
   const rows = [...section.querySelectorAll(".functions tbody tr")];
   const panes = [...section.querySelector(".panes").children];
+  const measure = section.querySelector(".measure");
+  const baseline = panes[1].querySelector("select").selectedIndex;
   let current = rows[0];
 
   const show = (row) => {
     current.classList.remove("current");
     (current = row).classList.add("current");
     section.querySelector(".shown").textContent = row.cells[0].textContent;
-    const sides = panes.map((pane) =>
-      listings[rows.indexOf(row)][pane.querySelector("select").selectedIndex] ?? ["", "not run"]);
-    panes.forEach((pane, side) => fill(pane, sides[side], sides[1 - side][1]));
+    const sides = panes.map((pane) => listings[rows.indexOf(row)][pane.querySelector("select").selectedIndex] ?? NOT_RUN);
+    const names = [...measure.options].map((option) => option.text);
+    panes.forEach((pane, side) => fill(pane, sides[side], sides[1 - side].code, names));
+  };
+  const showMeasure = () => {
+    rows.forEach((row, at) => tabulate(row, listings[at], measure.value, baseline));
+    const firstDifference = [...section.querySelectorAll(".functions th")].find((th) => th.textContent[0] === "\u0394");
+    if (firstDifference) sortBy(firstDifference, "ascending");
+    show(section.querySelector(".functions tbody tr"));
   };
 
-  for (const row of rows) {
-    onActivate(row, () => show(row));
-    for (const cell of row.querySelectorAll("td:not(.text)")) {
-      if (cell.textContent.startsWith("-")) cell.className = "win";
-      if (/^[+f]/.test(cell.textContent)) cell.className = "loss";
-    }
-  }
+  for (const row of rows) onActivate(row, () => show(row));
+  measure.addEventListener("change", showMeasure);
   for (const pane of panes) pane.querySelector("select").addEventListener("change", () => show(current));
   section.querySelector("input").addEventListener("input", ({ target }) => {
     for (const row of rows) row.hidden = ![0, 1].some((at) => row.cells[at].textContent.includes(target.value));
   });
-
-  const firstDifference = [...section.querySelectorAll(".functions th")].find((th) => th.textContent[0] === "\u0394");
-  if (firstDifference) sortBy(firstDifference, "ascending");
-  show(section.querySelector(".functions tbody tr"));
+  showMeasure();
 }
