@@ -283,6 +283,8 @@ def triton_source(function: Any, settings: dict[str, str], cpu: str, variant: st
 
 def triton_ir(site: Path, place: str, settings: dict[str, str], cpu: str, variant: str) -> str:
     """Run Triton's stages up to, but not including, LLVM's code generator."""
+    import triton
+    from triton import knobs
     from triton._C.libtriton import ir
     from triton.backends.compiler import GPUTarget
     from triton.compiler import make_backend
@@ -292,6 +294,8 @@ def triton_ir(site: Path, place: str, settings: dict[str, str], cpu: str, varian
     target = GPUTarget("hip", cpu, CPUS[cpu])
     backend = make_backend(target)
     launch = {"num_warps": int(settings.get("warps", 4)), "num_stages": int(settings.get("stages", 2))}
+    if knobs.runtime.add_stages_inspection_hook:  # --link
+        return str(triton.compile(source, target=target, options=launch).asm["llir"])
     options = backend.parse_options(launch)
     context = ir.context()
     ir.load_dialects(context)
@@ -376,6 +380,7 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="folder for the corpus")
     parser.add_argument("--cpu", nargs="+", choices=CPUS, default=list(CPUS))
     parser.add_argument("--suite", nargs="+", choices=[*SUITES, "tinygrad"], help="build only these")
+    parser.add_argument("--link", action="store_true", help="also make Triton's code objects, with eggsel's wheel")
     args = parser.parse_args()
     cache = args.cache.resolve()
     site = install(cache)
@@ -383,6 +388,10 @@ def main() -> None:
     # Line tables would hold the cache's path.
     os.environ.update(TRITON_DISABLE_LINE_INFO="1", TRITON_HOME=str(cache), CACHELEVEL="0")
     warnings.simplefilter("ignore")  # about the kernels' style
+    if args.link:
+        import eggsel.triton
+
+        eggsel.triton.install()
     kernels = [kernel for kernel in (*triton_kernels(site), *tinygrad_kernels()) if wanted(kernel.name)]
     kernels = [kernel for kernel in kernels if args.suite is None or kernel.suite in args.suite]
     for cpu in args.cpu:

@@ -96,7 +96,8 @@ fn watch_signals() {
                 _ = waitid(WaitId::Pid(child), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
             }
             for path in &leftovers.paths {
-                let remove = if path.is_dir() { fs::remove_dir_all::<&Path> } else { fs::remove_file::<&Path> };
+                let remove =
+                    if path.is_dir() { fs::remove_dir_all::<&Path> } else { fs::remove_file::<&Path> };
                 _ = (0..REMOVAL_TRIES).any(|_| remove(path).is_ok());
             }
             _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -128,7 +128,8 @@ impl Driver {
             let (text, origin) = translate_without_llc(input, back_end, || self.llc())?;
             (generic_name(&input.name), text, Some(origin))
         } else {
-            let text = hand_off::translate(input, cpu, self.llc()?, &self.selector, &self.settings, Passes::Usual)?;
+            let text =
+                hand_off::translate(input, cpu, self.llc()?, &self.selector, &self.settings, Passes::Usual)?;
             (generic_name(&input.name), text, None)
         };
         let text = self.settings.flagged(text);

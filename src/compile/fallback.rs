@@ -12,7 +12,9 @@ const NOT_YET_TRIED: &str = "not yet tried";
 
 /// A line for each function that llc selected.
 pub fn fallback_notes(selection: &Selection) -> impl Iterator<Item = String> {
-    selection.fallbacks().map(|(name, reason)| format!("note: `{name}` fell back to llc's SelectionDAG: {reason}"))
+    selection
+        .fallbacks()
+        .map(|(name, reason)| format!("note: `{name}` fell back to llc's SelectionDAG: {reason}"))
 }
 
 impl Driver {
@@ -42,13 +44,12 @@ impl Driver {
         };
         let machine =
             [format!("-mtriple={}", module.triple.unwrap_or(triple)), format!("-mcpu={}", id.processor)];
-        let machine: Vec<String> = machine.into_iter().chain(id.llc_options()).chain(self.llc_options(product)).collect();
-        let bytes = llc.run(&as_strs(&machine), &input.bytes).map_err(
-            |failure| {
-                Error::unsupported(format!("llc itself fails on {}, for {cpu}:\n{failure}", input.name))
-                    .help("change what it names in the input")
-            },
-        )?;
+        let machine: Vec<String> =
+            machine.into_iter().chain(id.llc_options()).chain(self.llc_options(product)).collect();
+        let bytes = llc.run(&as_strs(&machine), &input.bytes).map_err(|failure| {
+            Error::unsupported(format!("llc itself fails on {}, for {cpu}:\n{failure}", input.name))
+                .help("change what it names in the input")
+        })?;
         let (names, reason) =
             (module.functions().map(|(name, _)| name), format!("eggsel does not know {}", id.processor));
         Ok(Some((bytes, self.selector_for(None).leaving(id.processor, names, &reason))))

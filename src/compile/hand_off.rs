@@ -64,7 +64,8 @@ pub fn translate(
     let (mut machine, back_end) = (machine_arguments(cpu, &text)?, LlcBackEnd::of(cpu)?);
     let tables = selector.clone().with_cpu(cpu).plain_tables(&IrModule::default())?;
     let target = target::for_processor(cpu)?;
-    let remedies = [LlcRun::BeforeSelection, LlcRun::AfterSelection].map(|run| target.llc_options(run, &tables));
+    let remedies =
+        [LlcRun::BeforeSelection, LlcRun::AfterSelection].map(|run| target.llc_options(run, &tables));
     settings.check(&remedies.concat())?;
     let level = if passes == Passes::Required { Some(0) } else { settings.level };
     machine.extend(LlcSettings { level, ..settings.clone() }.early_options());

@@ -81,7 +81,8 @@ impl LlcSettings {
             return Err(Error::invalid(format!("`{first}` is not an option of llc"))
                 .help(format!("write it with its dash, as in `--llc-arg=-{first}`")));
         }
-        let is_off = |value: Option<&str>| value.is_some_and(|text| text == "0" || text.eq_ignore_ascii_case("false"));
+        let is_off =
+            |value: Option<&str>| value.is_some_and(|text| text == "0" || text.eq_ignore_ascii_case("false"));
         for argument in self.arguments.iter().filter(|argument| argument.starts_with('-')) {
             let (name, value) = name_and_value(argument);
             let is_undone = |remedy: &&String| {

@@ -34,7 +34,21 @@ macro_rules! measures {
 }
 
 // In order of priority: two results are ranked by the first measure that both have.
-measures!(instructions, words, packets, cost, lower_bound, issue, loops, bytes, sgprs, vgprs, scratch, spills, occupancy);
+measures!(
+    instructions,
+    words,
+    packets,
+    cost,
+    lower_bound,
+    issue,
+    loops,
+    bytes,
+    sgprs,
+    vgprs,
+    scratch,
+    spills,
+    occupancy
+);
 
 /// One of LLVM's selectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,9 +109,12 @@ impl LlvmSelector {
         let times = tempfile::NamedTempFile::new()
             .map_err(|error| Error::invalid(format!("cannot make a temporary file: {error}")))?;
         let timing = ["-time-passes".to_owned(), format!("-info-output-file={}", times.path().display())];
-        let own =
-            [machine_arguments(driver.cpu_for(input).unwrap_or(&tables.processor), module)?, timing.into(), driver.settings.options()]
-                .concat();
+        let own = [
+            machine_arguments(driver.cpu_for(input).unwrap_or(&tables.processor), module)?,
+            timing.into(),
+            driver.settings.options(),
+        ]
+        .concat();
         let start = if input.is_mir()? { &["-x", "mir", "-start-after=irtranslator"][..] } else { &[] };
         let assembly = driver
             .llc()?
@@ -132,11 +149,7 @@ impl Driver {
             let body = |document: &Document<'_>| {
                 let fields = document.fields();
                 let assembly = fields.get("body")?.text.split_once('\n')?.1.to_owned();
-                Some(Measured {
-                    function: fields.function_name()?,
-                    assembly,
-                    ..Measured::default()
-                })
+                Some(Measured { function: fields.function_name()?, assembly, ..Measured::default() })
             };
             Module::parse(selection.mir())?.functions.iter().filter_map(body).collect()
         } else {

@@ -83,4 +83,3 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
         _ => "name a file in a folder that exists and that you may write to",
     })
 }
-

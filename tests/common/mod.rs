@@ -94,3 +94,16 @@ pub const AWKWARD_NAME: &str = "<b>\"x\",y";
 pub fn awkward_function(instructions: &str) -> String {
     function(instructions).replace("name: f", &format!("name: '{AWKWARD_NAME}'"))
 }
+
+/// Has `command` find this eggsel, and build HIP with clang alone.
+pub fn with_hip_tools(command: &mut Command) -> &mut Command {
+    let rocm = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/launcher/rocm");
+    let own = Path::new(env!("CARGO_BIN_EXE_eggsel")).parent().unwrap();
+    let path = format!("{}:{}/bin:{}", own.display(), rocm.display(), std::env::var("PATH").unwrap());
+    let flags = "-nogpulib -nogpuinc -no-hip-rt -fhip-new-launch-api -Qunused-arguments";
+    command
+        .env("PATH", path)
+        .env("HIPCXX", "clang++-22")
+        .env("HIPFLAGS", flags)
+        .env("CPATH", rocm.join("include"))
+}

@@ -134,6 +134,10 @@ fn the_features_are_selected_with_banks_as_they_are_without() {
             resource_opcodes(&eggsel(&["select", "-"], &first).succeeded()),
             "{name}"
         );
+        // llc's legalizer has already lost the powers of negative bases.
+        if text.contains("@llvm.pow.") {
+            continue;
+        }
         std::fs::write(early.join(name), first).unwrap();
         std::fs::write(late.join(name), selected).unwrap();
         count += 1;

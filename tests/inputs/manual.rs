@@ -4,10 +4,21 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::common::{eggsel, files, run};
+use crate::common::{eggsel, files, run, with_hip_tools};
 
-const COMMANDS: [&str; 11] =
-    ["cc", "select", "compile", "run", "check", "prove", "explain", "compare", "reduce", "rules", "completions"];
+const COMMANDS: [&str; 11] = [
+    "cc",
+    "select",
+    "compile",
+    "run",
+    "check",
+    "prove",
+    "explain",
+    "compare",
+    "reduce",
+    "rules",
+    "completions",
+];
 
 /// Small stand-ins for the files that the commands name. `.ci/run` itself runs cargo and Python.
 ///
@@ -24,7 +35,7 @@ cp examples/carry_save.ll kernel.ll
 for name in x y g out; do head -c 8192 /dev/zero > $name.bin; done
 echo '(version 1) (rule mine (xor (and ?x ?y) (or ?x ?y)) => (xor ?x ?y))' > mine.lisp
 export HOME=$PWD EGGSEL_CORPUS=corpus CORPUS=corpus CPU=gfx1100 SLURM_ARRAY_TASK_ID=1
-cargo() { :; }; python3() { :; }; apt-get() { :; }
+cargo() { :; }; python3() { :; }; pip() { :; }; apt-get() { :; }
 eggsel() {
     case "$*" in
         prove*--rules*) "$EGGSEL" "$@" ;;
@@ -60,8 +71,12 @@ fn follow(name: &str, page: &str) {
     let folder = tempfile::tempdir().unwrap();
     let mut bash = Command::new("bash");
     bash.arg("-c").arg(format!("{SETTING}\nset -x\n{}", script(page))).current_dir(&folder);
-    let outcome =
-        run(bash.env("ROOT", env!("CARGO_MANIFEST_DIR")).env("EGGSEL", env!("CARGO_BIN_EXE_eggsel")), "");
+    let outcome = run(
+        with_hip_tools(&mut bash)
+            .env("ROOT", env!("CARGO_MANIFEST_DIR"))
+            .env("EGGSEL", env!("CARGO_BIN_EXE_eggsel")),
+        "",
+    );
     assert_eq!(outcome.status, 0, "{name}:\n{}", outcome.stderr);
 }
 
@@ -92,7 +107,7 @@ fn the_examples_in_the_help_work() {
 }
 
 #[test]
-#[ignore = "needs llc-22, clang-22 and Graphviz"]
+#[ignore = "needs llc-22, clang-22, lld-22, cmake and Graphviz"]
 fn the_commands_in_the_manual_work() {
     for path in ["", "docs", "rewrites", "targets"].into_iter().flat_map(|folder| files(folder, "md")) {
         follow(path.to_str().unwrap(), &fs::read_to_string(&path).unwrap());

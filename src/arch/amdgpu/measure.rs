@@ -53,7 +53,8 @@ fn without_preload_prologue(function: &str) -> &str {
 /// The registers that a kernel spills, from the module's metadata.
 fn kernel_spills(assembly: &str, name: &str) -> Option<u64> {
     let metadata = assembly.split_once("amdhsa.kernels:")?.1;
-    let entry = metadata.split("\n  - ").find(|entry| noted(entry, ".symbol:") == Some(format!("{name}.kd")))?;
+    let entry =
+        metadata.split("\n  - ").find(|entry| noted(entry, ".symbol:") == Some(format!("{name}.kd")))?;
     Some(noted::<u64>(entry, ".sgpr_spill_count:")? + noted::<u64>(entry, ".vgpr_spill_count:")?)
 }
 
@@ -68,7 +69,8 @@ fn measure(function: &str, is_full_rate: bool) -> Measured {
     for block in blocks(function) {
         let (first_line, mut slots_in_turn) = (listing.len(), 0);
         for line in block.lines() {
-            let counted = mnemonics(line).filter(|name| !NOT_COUNTED.iter().any(|prefix| name.starts_with(prefix)));
+            let counted =
+                mnemonics(line).filter(|name| !NOT_COUNTED.iter().any(|prefix| name.starts_with(prefix)));
             let slots: Vec<u64> = counted.map(|name| issue_slots(name, is_full_rate)).collect();
             instructions += slots.len() as u64;
             issue += slots.iter().sum::<u64>();
@@ -109,8 +111,11 @@ struct Loop {
 }
 
 fn blocks(function: &str) -> impl Iterator<Item = &str> {
-    let mut starts: Vec<usize> =
-        ["\n.LBB", "\n; %bb."].iter().flat_map(|label| function.match_indices(label)).map(|(at, _)| at + 1).collect();
+    let mut starts: Vec<usize> = ["\n.LBB", "\n; %bb."]
+        .iter()
+        .flat_map(|label| function.match_indices(label))
+        .map(|(at, _)| at + 1)
+        .collect();
     starts.extend([0, function.len()]);
     starts.sort_unstable();
     (1..starts.len()).map(move |index| &function[starts[index - 1]..starts[index]])

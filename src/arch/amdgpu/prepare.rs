@@ -19,8 +19,10 @@ fn mark_preloaded_arguments(text: &str, count: usize) -> String {
     let (module, mut places) = (IrModule::parse(text), Vec::new());
     for (_, kernel) in module.functions().filter(|(_, function)| function.has_keyword("amdgpu_kernel")) {
         let after_type = |mut parameter: &str| {
-            let is_plain = matches!(IrType::parse(&mut parameter, &module)?, IrType::Leaf(_) | IrType::Vector(..));
-            (is_plain && !parameter.contains("byref(")).then(|| parameter.as_ptr().addr() - text.as_ptr().addr())
+            let is_plain =
+                matches!(IrType::parse(&mut parameter, &module)?, IrType::Leaf(_) | IrType::Vector(..));
+            (is_plain && !parameter.contains("byref("))
+                .then(|| parameter.as_ptr().addr() - text.as_ptr().addr())
         };
         places.extend(kernel.parameters().take(count).map_while(after_type));
     }

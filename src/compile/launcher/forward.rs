@@ -46,7 +46,9 @@ impl Forwarded {
                 "-O3" | "-O4" | "-Ofast" => level = 3,
                 _ => {
                     let renamed = |(theirs, llc): &(&str, &str)| {
-                        let value = text.strip_prefix(theirs).filter(|rest| rest.is_empty() || theirs.ends_with('='))?;
+                        let value = text
+                            .strip_prefix(theirs)
+                            .filter(|rest| rest.is_empty() || theirs.ends_with('='))?;
                         Some([llc, value].concat())
                     };
                     own.settings.arguments.extend(FRONT_END_OPTIONS.iter().find_map(renamed));
@@ -84,7 +86,9 @@ impl Forwarded {
     fn add(&mut self, option: &str) {
         match name_and_value(option) {
             ("mcpu", Some(cpu)) => self.cpu = Some(cpu.to_owned()),
-            ("mattr", Some(features)) => self.settings.features.extend(features.split(',').map(str::to_owned)),
+            ("mattr", Some(features)) => {
+                self.settings.features.extend(features.split(',').map(str::to_owned))
+            }
             ("fp-contract", Some("fast")) => self.settings.contraction = Contraction::All,
             ("fp-contract", _) | ("", None) => {}
             _ => self.settings.arguments.push(option.to_owned()),

@@ -31,7 +31,13 @@ impl Launcher<'_> {
         }
     }
 
-    fn generate_for(&self, target: &dyn Target, job: &Job, product: Product, scratch: &Scratch) -> Result<u8> {
+    fn generate_for(
+        &self,
+        target: &dyn Target,
+        job: &Job,
+        product: Product,
+        scratch: &Scratch,
+    ) -> Result<u8> {
         let ir = scratch.path().join("module");
         let mut to_ir = job.command_without(|argument| ACTIONS.iter().any(|action| argument == *action));
         // llc reads the bitcode of an older clang, but not always its text. eggsel's own translator reads only text.

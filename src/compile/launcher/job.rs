@@ -91,13 +91,19 @@ impl Job {
 
     pub fn kind(&self) -> JobKind {
         if self.has("-cc1") {
-            let defers = |text: &str| ["-fgpu-rdc", "-flto", "-fopenmp-is-target-device"].iter().any(|start| text.starts_with(start));
+            let defers = |text: &str| {
+                ["-fgpu-rdc", "-flto", "-fopenmp-is-target-device"]
+                    .iter()
+                    .any(|start| text.starts_with(start))
+            };
             let Some(triple) = self.text("-triple") else { return JobKind::Other };
             return match (self.texts().rfind(|text| ACTIONS.contains(text)), target::for_triple(triple)) {
                 (Some("-emit-obj"), Some(_)) => JobKind::DeviceCode(Product::Object),
                 (Some("-S"), Some(_)) => JobKind::DeviceCode(Product::Assembly),
                 (Some("-emit-llvm-bc"), Some(_)) if self.texts().any(defers) => JobKind::DeferredCode,
-                (Some("-emit-obj" | "-S" | "-emit-llvm-bc"), None) if is_related(triple) => JobKind::DeviceCode(Product::Object),
+                (Some("-emit-obj" | "-S" | "-emit-llvm-bc"), None) if is_related(triple) => {
+                    JobKind::DeviceCode(Product::Object)
+                }
                 _ => JobKind::Other,
             };
         }
@@ -106,7 +112,9 @@ impl Job {
         }
         // A link for the host names its emulation. One for a device need not.
         let is_device_link = match self.text("-m") {
-            Some(emulation) => registry::llc_back_ends().any(|back_end| back_end.linker_emulation == emulation),
+            Some(emulation) => {
+                registry::llc_back_ends().any(|back_end| back_end.linker_emulation == emulation)
+            }
             None => {
                 let mut processors = self.texts().filter_map(|text| text.strip_prefix("-plugin-opt=mcpu="));
                 self.name().contains("lld") || processors.any(|cpu| registry::for_processor(cpu).is_some())
@@ -128,7 +136,9 @@ impl Job {
 }
 
 fn is_related(triple: &str) -> bool {
-    registry::llc_back_ends().flat_map(|back_end| back_end.related_triples).any(|start| triple.starts_with(start))
+    registry::llc_back_ends()
+        .flat_map(|back_end| back_end.related_triples)
+        .any(|start| triple.starts_with(start))
 }
 
 fn split_words(text: &[u8]) -> Option<Vec<OsString>> {
@@ -140,7 +150,10 @@ pub fn expand_response_files(arguments: &[OsString]) -> Vec<OsString> {
     let mut arguments = arguments.to_vec();
     for _ in 0..MAX_RESPONSE_DEPTH {
         let expand = |argument: OsString| {
-            let text = argument.as_bytes().strip_prefix(b"@").and_then(|path| fs::read(OsStr::from_bytes(path)).ok());
+            let text = argument
+                .as_bytes()
+                .strip_prefix(b"@")
+                .and_then(|path| fs::read(OsStr::from_bytes(path)).ok());
             let words = text.and_then(|text| split_words(text.trim_ascii_end()));
             words.unwrap_or_else(|| vec![argument])
         };
@@ -155,7 +168,8 @@ mod tests {
 
     #[test]
     fn the_log_keeps_quotes_dollars_and_line_feeds() {
-        let log = b"[Logging clang options]\n (in-process)\n \"/a b/clang\" \"-cc1\" \"A=\\\"\\$x\\\\\n \\\"\"\n\
+        let log =
+            b"[Logging clang options]\n (in-process)\n \"/a b/clang\" \"-cc1\" \"A=\\\"\\$x\\\\\n \\\"\"\n\
             [Logging clang options]\n \"ld\" \"#\xff\"\n";
         let [front_end, linker] = &Job::read_log(log)[..] else { panic!("not two jobs") };
         assert_eq!(front_end.program, "/a b/clang");

@@ -48,16 +48,24 @@ impl Launcher<'_> {
         let (scratch, mut native) = (Scratch::new()?, job.clone());
         native.arguments.retain(|argument| Some(&**argument) == job.output() || !is_all_bitcode(argument));
         for (index, bytes) in modules.into_iter().enumerate() {
-            let mut module = Input { name: format!("{} (as linked LLVM IR)", self.product_name()), bytes: bytes.to_vec() };
+            let mut module =
+                Input { name: format!("{} (as linked LLVM IR)", self.product_name()), bytes: bytes.to_vec() };
             let text = ir_text(&module, self.driver.llc()?)?;
-            let Some(target) = IrModule::parse(&text).triple.and_then(target::for_triple) else { return Ok(None) };
+            let Some(target) = IrModule::parse(&text).triple.and_then(target::for_triple) else {
+                return Ok(None);
+            };
             module.bytes = text.into();
-            let object = self.compile(&module, target, Forwarded::of_linker(job), Product::Object, launch_folder)?;
+            let object =
+                self.compile(&module, target, Forwarded::of_linker(job), Product::Object, launch_folder)?;
             native.arguments.push(scratch.write(&format!("eggsel-{index}.o"), &object)?.into());
         }
-        if !bitcode::files_in(&optimize(&native)?.stdout).is_empty() {
-            return Err(Error::unsupported("the link takes bitcode from a library that eggsel cannot replace")
-                .help("name the library by its path, with only bitcode in it; or pass --fallback to eggsel"));
+        // Bitcode that is still there gives a module, or defines a symbol twice.
+        let rest = optimize(&native)?;
+        if !rest.status.success() || !bitcode::files_in(&rest.stdout).is_empty() {
+            return Err(Error::unsupported(
+                "the link takes bitcode from a library that eggsel cannot replace",
+            )
+            .help("name the library by its path, with only bitcode in it; or pass --fallback to eggsel"));
         }
         run(&mut native.command()).map(|status| Some(exit_code(status)))
     }
@@ -65,22 +73,31 @@ impl Launcher<'_> {
     /// What the user calls the result of the whole command.
     fn product_name(&self) -> String {
         let whole = Job { program: self.command[0].clone(), arguments: self.arguments() };
-        Path::new(whole.output().unwrap_or(OsStr::new("a.out"))).file_name().unwrap_or_default().display().to_string()
+        Path::new(whole.output().unwrap_or(OsStr::new("a.out")))
+            .file_name()
+            .unwrap_or_default()
+            .display()
+            .to_string()
     }
 }
 
 /// Has lld write each module that it would generate code for to standard output, and nothing else.
 fn optimize(job: &Job) -> Result<Output> {
-    let mut command = job.command_without(|argument| argument.to_string_lossy().trim_start_matches('-').starts_with("save-temps"));
+    let mut command = job.command_without(|argument| {
+        argument.to_string_lossy().trim_start_matches('-').starts_with("save-temps")
+    });
     command.args(["--lto-emit-llvm", "--lto-partitions=1", "--thinlto-jobs=1", "-o", "-"]);
-    run_to_end(command.stdout(Stdio::piped()).stderr(Stdio::piped())).map_err(|error| cannot_run(&job.program, &error))
+    run_to_end(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
+        .map_err(|error| cannot_run(&job.program, &error))
 }
 
 /// Whether `path` is a bitcode file, or an archive of nothing else.
 fn is_all_bitcode(path: &OsStr) -> bool {
     let Some(bytes) = Path::new(path).is_file().then(|| fs::read(path).ok()).flatten() else { return false };
     let has_only_bitcode = |archive: ArchiveFile<'_>| {
-        archive.members().all(|member| member.and_then(|member| member.data(&*bytes)).is_ok_and(bitcode::is_bitcode))
+        archive
+            .members()
+            .all(|member| member.and_then(|member| member.data(&*bytes)).is_ok_and(bitcode::is_bitcode))
     };
     bitcode::is_bitcode(&bytes) || ArchiveFile::parse(&*bytes).is_ok_and(has_only_bitcode)
 }

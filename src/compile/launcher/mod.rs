@@ -110,7 +110,9 @@ impl Launcher<'_> {
             return Ok(Plan { status: ExitStatus::default(), messages: Vec::new(), jobs: vec![job] });
         }
         let (mut compiler, log) = (self.compiler(&["-fdriver-only"]), scratch.path().join("jobs"));
-        stand_in::with_environment(&mut compiler, scratch).env("CC_PRINT_OPTIONS", "1").env("CC_PRINT_OPTIONS_FILE", &log);
+        stand_in::with_environment(&mut compiler, scratch)
+            .env("CC_PRINT_OPTIONS", "1")
+            .env("CC_PRINT_OPTIONS_FILE", &log);
         let answer = run_to_end(compiler.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()));
         let answer = answer.map_err(|error| cannot_run(&self.command[0], &error))?;
         let jobs = Job::read_log(&fs::read(log).unwrap_or_default());
@@ -128,7 +130,8 @@ impl Launcher<'_> {
 
     /// A guess, for a compiler that gives no jobs.
     fn mentions_a_device(&self) -> bool {
-        let architectures = registry::TARGETS.iter().filter_map(|entry| entry.target.default_triple().split('-').next());
+        let architectures =
+            registry::TARGETS.iter().filter_map(|entry| entry.target.default_triple().split('-').next());
         let words: Vec<&str> = architectures.chain(["offload-arch", "gpu-arch", "hip-link"]).collect();
         let mentions = |argument: &OsString| {
             let text = argument.to_string_lossy();
@@ -153,7 +156,10 @@ impl Launcher<'_> {
                 first_failure.get_or_insert(status);
                 missing.extend(job.output());
                 // An old output would look up to date.
-                job.output().filter(|path| Path::new(path).is_file()).into_iter().for_each(|path| _ = fs::remove_file(path));
+                job.output()
+                    .filter(|path| Path::new(path).is_file())
+                    .into_iter()
+                    .for_each(|path| _ = fs::remove_file(path));
                 // The other processors' jobs would repeat the messages.
                 if jobs.iter().any(|job| job.has("-aux-triple")) {
                     break;
@@ -187,8 +193,10 @@ impl Launcher<'_> {
     /// The driver wrote to a pipe when it made the plan, and so asked for no colour.
     fn with_colour(&self, job: &Job) -> Job {
         let mut job = job.clone();
-        let is_chosen = || self.arguments().iter().any(|argument| argument.to_string_lossy().contains("-color"));
-        if job.has("-cc1") && io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none() && !is_chosen() {
+        let is_chosen =
+            || self.arguments().iter().any(|argument| argument.to_string_lossy().contains("-color"));
+        if job.has("-cc1") && io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none() && !is_chosen()
+        {
             job.arguments.push("-fcolor-diagnostics".into());
         }
         job

@@ -13,7 +13,13 @@ use crate::select::target;
 
 /// Writes `FOLDER/CPU/NAME.DIGEST.ll`. The digest is of the command and where it runs, so a rebuild replaces its own files
 /// and no others.
-pub fn record(module: &Input, driver: &Driver, folder: &Path, command: &[OsString], launch_folder: &Path) -> Result<()> {
+pub fn record(
+    module: &Input,
+    driver: &Driver,
+    folder: &Path,
+    command: &[OsString],
+    launch_folder: &Path,
+) -> Result<()> {
     let text = if module.is_bitcode() { ir_text(module, driver.llc()?)? } else { module.text()?.to_owned() };
     let cpu = target_id(driver);
     let folder = folder.join(cpu.as_deref().unwrap_or("").replace(':', "_"));
@@ -24,9 +30,13 @@ pub fn record(module: &Input, driver: &Driver, folder: &Path, command: &[OsStrin
     digest.update(format!("{:?}", (std::env::current_dir().ok(), command, &cpu)));
     // One command may make several modules of one name, and in several processes.
     let claim = |number: u32| {
-        let digest: String = digest.clone().chain_update(number.to_le_bytes()).finalize()[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+        let digest: String = digest.clone().chain_update(number.to_le_bytes()).finalize()[..4]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         let file = format!("{name}.{digest}.ll");
-        let is_taken = fs::create_dir(launch_folder.join(&file)).is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists);
+        let is_taken = fs::create_dir(launch_folder.join(&file))
+            .is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists);
         (!is_taken).then_some(file)
     };
     let file = (0..).find_map(claim).unwrap_or_default();
@@ -37,7 +47,9 @@ pub fn record(module: &Input, driver: &Driver, folder: &Path, command: &[OsStrin
 fn target_id(driver: &Driver) -> Option<String> {
     let with_feature = |id: String, feature: &String| {
         let (sign, name) = feature.split_at_checked(1).unwrap_or_default();
-        Some(format!("{id}:{name}{sign}")).filter(|longer| target::for_processor(longer).is_ok()).unwrap_or(id)
+        Some(format!("{id}:{name}{sign}"))
+            .filter(|longer| target::for_processor(longer).is_ok())
+            .unwrap_or(id)
     };
     Some(driver.settings.features.iter().fold(driver.cpu()?.to_owned(), with_feature))
 }

@@ -26,7 +26,9 @@ pub(super) fn install(scratch: &Scratch, own_command: &[OsString]) -> Result<()>
     scratch.write(COMMAND_FILE, own_command.join(OsStr::new("\0")).as_bytes())?;
     LINKERS.iter().try_for_each(|name| {
         let link = scratch.path().join(name);
-        env::current_exe().and_then(|eggsel| std::os::unix::fs::symlink(eggsel, &link)).map_err(|error| cannot_write(&link, &error))
+        env::current_exe()
+            .and_then(|eggsel| std::os::unix::fs::symlink(eggsel, &link))
+            .map_err(|error| cannot_write(&link, &error))
     })
 }
 
@@ -51,7 +53,8 @@ impl LinkerCall {
         let path = PathBuf::from(env::args_os().next()?);
         let is_linker = LINKERS.iter().any(|name| path.ends_with(name));
         let stored = is_linker.then(|| fs::read(path.with_file_name(COMMAND_FILE)).ok())??;
-        let own_command = stored.split(|&byte| byte == 0).map(|word| OsStr::from_bytes(word).to_owned()).collect();
+        let own_command =
+            stored.split(|&byte| byte == 0).map(|word| OsStr::from_bytes(word).to_owned()).collect();
         Some(Self { own_command, path, arguments: env::args_os().skip(1).collect() })
     }
 }
@@ -59,9 +62,11 @@ impl LinkerCall {
 impl Launcher<'_> {
     /// Does what lld would. Returns the exit status.
     pub fn stand_in(&self, call: &LinkerCall) -> Result<u8> {
-        let (folder, name) = (call.path.parent().unwrap_or(Path::new("")), call.path.file_name().unwrap_or_default());
+        let (folder, name) =
+            (call.path.parent().unwrap_or(Path::new("")), call.path.file_name().unwrap_or_default());
         let search = env::var_os("COMPILER_PATH").unwrap_or_default();
-        let others = env::join_paths(env::split_paths(&search).filter(|other| other != folder)).unwrap_or_default();
+        let others =
+            env::join_paths(env::split_paths(&search).filter(|other| other != folder)).unwrap_or_default();
         let mut asking = self.compiler(&[&format!("-print-prog-name={}", name.display())]);
         asking.env("COMPILER_PATH", others).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let answer = run_to_end(&mut asking).map_err(|error| cannot_run(&self.command[0], &error))?;

@@ -107,7 +107,10 @@ impl Selection {
     /// The name of each function that llc selected in eggsel's place, and why. Only a [`Compiler`](crate::Compiler)
     /// that falls back leaves any.
     pub fn fallbacks(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.stats.functions.iter().filter_map(|function| Some((&*function.name, function.fallback.as_deref()?)))
+        self.stats
+            .functions
+            .iter()
+            .filter_map(|function| Some((&*function.name, function.fallback.as_deref()?)))
     }
 
     /// The name of each stage, such as `saturate`, and its time summed over the functions.

@@ -12,7 +12,8 @@ use crate::rules::lang::Tables;
 use crate::select::import::Lowering;
 
 pub use processor::{
-    TargetId, check_triple, choose_processor, distinct_processors, for_processor, for_triple, no_processor, processors_of,
+    TargetId, check_triple, choose_processor, distinct_processors, for_processor, for_triple, no_processor,
+    processors_of,
 };
 
 /// One function of the input: its module, its IR, its YAML fields and its body.

@@ -114,7 +114,10 @@ impl<'f> CorpusFile<'f> {
         });
         let mut digest = Sha256::new();
         let Variant { name, options, kind, .. } = variant;
-        digest.update(format!("{:?}", (&self.name, name, options, self.cpu.as_ref().ok(), &self.driver.settings)));
+        digest.update(format!(
+            "{:?}",
+            (&self.name, name, options, self.cpu.as_ref().ok(), &self.driver.settings)
+        ));
         digest.update(self.input.as_ref().map_or(&[][..], |input| &input.bytes));
         if let (VariantKind::Own(selector), Ok(_)) = (kind, &self.cpu) {
             digest.update(format!("{:?}", (&*BUILD, self.driver.llc().is_ok(), selector)));

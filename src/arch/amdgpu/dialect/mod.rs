@@ -61,6 +61,8 @@ pub struct AmdgpuDialect<'c> {
     frame: Frame,
     /// Whether the stack objects may lie elsewhere in the code that is checked.
     may_move_objects: bool,
+    /// The register from which a call's stack arguments are addressed.
+    stack_pointer: Option<String>,
 }
 
 impl<'c> AmdgpuDialect<'c> {
@@ -79,6 +81,11 @@ impl<'c> AmdgpuDialect<'c> {
             layout,
             frame: Frame::of(source),
             may_move_objects: is_for_final_code || may_share_slots,
+            stack_pointer: source
+                .fields
+                .nested("machineFunctionInfo")
+                .value("stackPtrOffsetReg")
+                .map(str::to_owned),
         }
     }
 }
@@ -103,6 +110,14 @@ impl Dialect for AmdgpuDialect<'_> {
                 define_in_frame(decoder, instr, self.frame.object(name).ok_or_else(|| unknown(name))?.start)?;
             }
             "G_AMDGPU_WAVE_ADDRESS" => define_in_frame(decoder, instr, STACK_POINTER + self.frame.size())?,
+            // With flat scratch, the register is an address as it stands.
+            "COPY"
+                if operand(instr, 0)?
+                    .physical()
+                    .is_some_and(|name| self.stack_pointer.as_deref() == Some(name)) =>
+            {
+                define_in_frame(decoder, instr, STACK_POINTER + self.frame.size())?;
+            }
             "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" => {}
             opcode if opcode == "G_SI_CALL" || opcode.starts_with("SI_TCRETURN") => {
                 let callee = decoder.scalar(instr, 0)?;

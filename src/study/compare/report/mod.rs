@@ -77,8 +77,13 @@ fn write_summary(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
 }
 
 fn write_functions(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
-    write!(out, "<h3>Wins and losses</h3>\n<p class=\"note\">In <select class=\"measure\" aria-label=\"Measure\">")?;
-    comparison.measures().try_for_each(|measure| write!(out, "<option>{}</option>", Measures::NAMES[measure]))?;
+    write!(
+        out,
+        "<h3>Wins and losses</h3>\n<p class=\"note\">In <select class=\"measure\" aria-label=\"Measure\">"
+    )?;
+    comparison
+        .measures()
+        .try_for_each(|measure| write!(out, "<option>{}</option>", Measures::NAMES[measure]))?;
     writeln!(
         out,
         "</select>; \u{394} is the difference from {}. A heading sorts, and a row shows its code below.</p>\n\
@@ -114,8 +119,11 @@ fn function_table(comparison: &Comparison<'_>) -> Table {
 }
 
 fn write_assembly(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result {
-    writeln!(out, "<h3>Side by side: <code class=\"shown\"></code></h3>\n<p class=\"note\">A bar marks the hottest loop, and yellow \
-         the instructions that the other side has fewer of.</p>\n<div class=\"panes\">")?;
+    writeln!(
+        out,
+        "<h3>Side by side: <code class=\"shown\"></code></h3>\n<p class=\"note\">A bar marks the hottest loop, and yellow \
+         the instructions that the other side has fewer of.</p>\n<div class=\"panes\">"
+    )?;
     let first = (0..comparison.variants.len()).find(|&variant| variant != comparison.baseline).unwrap_or(0);
     for initial in [first, comparison.baseline] {
         write!(out, "<div><select aria-label=\"Variant\">")?;
@@ -131,7 +139,9 @@ fn write_assembly(out: &mut String, comparison: &Comparison<'_>) -> fmt::Result 
     }
     let pane = |row: &Option<&Row>| {
         let Row { measures, error, assembly, hottest_loop, .. } = (*row)?;
-        Some(serde_json::json!({ "measures": measures, "error": error, "code": assembly, "hottest": hottest_loop }))
+        Some(
+            serde_json::json!({ "measures": measures, "error": error, "code": assembly, "hottest": hottest_loop }),
+        )
     };
     let panes: Vec<Vec<_>> =
         comparison.functions.iter().map(|rows| rows.iter().map(pane).collect()).collect();
