@@ -31,9 +31,15 @@ fn the_wrong_code_of_an_earlier_release_is_found() {
 fn the_faults_of_llvm_that_the_manual_lists_are_found() {
     let negative_zero = "define half @f(half %x, float %y) {
         %wide = fpext half %x to float\n%product = fmul float %wide, %y\n%r = fptrunc float %product to half\nret half %r\n}";
+    let merged_comparisons = "; expect: x=0x40000000 y=0x7f800001 z=0x0 limit=0x0 -> 0x1
+        define i1 @f(float %x, float %y, float %z, float %limit) {
+        %a = fcmp ogt float %x, %limit\n%b = fcmp ogt float %y, %limit\n%c = fcmp ogt float %z, %limit
+        %either = or i1 %a, %b\n%r = or i1 %either, %c\nret i1 %r\n}";
+    let written = [negative_zero, merged_comparisons]
+        .map(|text| format!("target triple = \"amdgcn-amd-amdhsa\"\n{text}"));
     let named = ["fraction_of_infinity", "widened_quotient_needs_33_bits", "power_of_negative_base"];
     let files = named.map(|name| std::fs::read_to_string(format!("tests/faults/{name}.ll")).unwrap());
-    for ir in files.into_iter().chain([format!("target triple = \"amdgcn-amd-amdhsa\"\n{negative_zero}")]) {
+    for ir in files.into_iter().chain(written) {
         assert_mismatch(check_against(&ir, &llc(&["-mcpu=gfx1100"], &ir), &["--cpu=gfx1100"]), &[]);
         eggsel(&["check", "-", "--cpu=gfx1100"], &ir).succeeded();
     }
@@ -99,4 +105,16 @@ fn the_trials_find_the_arguments_that_a_kernel_needs() {
         check_against(ir, &llc(&["-mcpu=gfx942"], ir).replace("0x4d", "0x4e"), &["--trials=2"]),
         &["0x4e"],
     );
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_median_may_take_a_signalling_nan_for_a_quiet_one() {
+    let median = float_function(
+        "%bits = bitcast float %x to i32\n%odd = or i32 %bits, 1\n%low = and i32 %odd, -4194305\n%nan = bitcast i32 %low to float
+        %r = call float @llvm.amdgcn.fmed3.f32(float %nan, float 0.0, float 1.0)",
+    );
+    let clamped = llc(&["-mcpu=gfx1100"], &median);
+    assert!(clamped.contains("clamp"), "{clamped}");
+    check_against(&median, &clamped, &[]).succeeded();
 }

@@ -4,10 +4,10 @@
 //! combination is out of the question. Instead each sum takes the result that the selected code is seen to
 //! compute somewhere. That is only a hint: whatever it says, the result is one that LLVM allows.
 
-use super::code::TempId;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::code::TempId;
 use super::promises::Promises;
 use super::temps::Temps;
 use super::value::LaneValue;
@@ -47,13 +47,16 @@ impl FloatResults {
     }
 }
 
-/// Where the hints leave a choice, successive runs try each alternative in turn.
+/// The code may compute several of a sum's results, in different places. The first run leaves the bits open in which
+/// those differ. That fails if a branch reads them, so the later runs try each alternative in turn.
 #[derive(Debug, Default)]
 pub struct ContractionSearch {
     hints: FloatResults,
     /// For each choice in the order of the run: the alternative taken, and how many there are.
     choices: Vec<(usize, usize)>,
     made: usize,
+    /// False in the first run.
+    settles_ties: bool,
 }
 
 impl ContractionSearch {
@@ -64,6 +67,10 @@ impl ContractionSearch {
     /// Prepares the next run. Returns false if every combination has been tried.
     pub fn advance(&mut self) -> bool {
         self.choices.truncate(std::mem::take(&mut self.made));
+        if !std::mem::replace(&mut self.settles_ties, true) {
+            self.choices.clear();
+            return true;
+        }
         while let Some((taken, count)) = self.choices.pop() {
             if taken + 1 < count {
                 self.choices.push((taken + 1, count));
@@ -160,18 +167,27 @@ impl InterpretedWave<'_> {
                 alternatives.iter_mut().for_each(|values| values[position] = zero);
             }
         }
-        let is_first = |&(index, values): &(usize, &Vec<LaneValue>)| !alternatives[..index].contains(values);
-        let mut alternatives: Vec<_> =
-            alternatives.iter().enumerate().filter(is_first).map(|(_, values)| values).collect();
         // All lanes run the same instruction, so they vote together.
-        let votes = |values: &Vec<LaneValue>| {
-            let is_seen = |&(lane, value): &(usize, &LaneValue)| {
-                search.hints.contains(self.start.first_item + lane as u32, value.bits, width)
-            };
-            each_lane(lanes).zip(values).filter(is_seen).count()
+        let is_seen = |lane: usize, value: LaneValue| {
+            search.hints.contains(self.start.first_item + lane as u32, value.bits, width)
         };
-        let most = alternatives.iter().copied().map(votes).max();
+        let votes = |values: &Vec<LaneValue>| {
+            each_lane(lanes).zip(values).filter(|&(lane, &value)| is_seen(lane, value)).count()
+        };
+        let most = alternatives.iter().map(votes).max();
         alternatives.retain(|values| Some(votes(values)) == most);
+        if !search.settles_ties {
+            for (position, lane) in each_lane(lanes).enumerate() {
+                let seen =
+                    alternatives.iter().map(|values| values[position]).filter(|&value| is_seen(lane, value));
+                if let Some(either) = seen.reduce(LaneValue::or) {
+                    alternatives.iter_mut().for_each(|values| values[position] = either);
+                }
+            }
+        }
+        let is_first = |&(index, values): &(usize, &Vec<LaneValue>)| !alternatives[..index].contains(values);
+        let alternatives: Vec<_> =
+            alternatives.iter().enumerate().filter(is_first).map(|(_, values)| values).collect();
         let chosen = if alternatives.len() > 1 { search.choose(alternatives.len()) } else { 0 };
         each_lane(lanes).zip(alternatives[chosen]).for_each(|(lane, &value)| self.set(result, lane, value));
     }

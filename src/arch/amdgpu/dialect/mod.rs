@@ -11,7 +11,7 @@ use super::launch::{
     SHARED_BASE, STACK_POINTER, SymbolLayout, exists, place_of,
 };
 use crate::machine::{Instr, MemoryOperand, Operand};
-use crate::rules::term::Op;
+use crate::rules::term::{Node, Op};
 use crate::select::target::Source;
 use crate::verify::execute::{Place, Registers, Stop, WaveStart};
 use crate::verify::interpret::{
@@ -296,6 +296,15 @@ fn intrinsic(decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>, name: &str) -> De
             result
         }
         "wavefrontsize" => decoder.temps.number(width, decoder.temps.tables.layout.lanes.into()),
+        // LLVM may take a signalling NaN for a quiet one, and does when it makes a clamp of this.
+        "fmed3" => {
+            let median =
+                decoder.temps.tables.operators.named("amdgcn.fmed3").ok_or_else(|| malformed(instr))?;
+            let operands = [decoder.scalar(instr, 1)?, decoder.scalar(instr, 2)?, decoder.scalar(instr, 3)?];
+            decoder
+                .temps
+                .apply_flagged(Node::new(median, width, &operands), &format!("{} snan-may-win", instr.flags))
+        }
         "mul.u24" | "mul.i24" => {
             let extension = if name == "mul.u24" { Op::ZEXT } else { Op::SEXT };
             let factors = [decoder.scalar(instr, 1)?, decoder.scalar(instr, 2)?].map(|factor| {

@@ -80,6 +80,12 @@ impl AmdgpuLowering<'_, '_> {
                 ];
                 importer.join(&halves)
             }
+            // With 32 lanes the high half is seldom used, and read apart it then costs nothing.
+            _ if register == "$exec" && self.tables.layout.lanes == 32 => {
+                let halves = ["$exec_lo", "$exec_hi"]
+                    .map(|half| self.adopt(importer, physical(half.to_owned()), 32, location));
+                importer.join(&halves)
+            }
             _ if !is_argument => self.adopt(importer, physical(register.to_owned()), width, location),
             _ if block == BlockId(0) && !self.has_calls => self.preloaded(importer, register)?,
             _ => {
