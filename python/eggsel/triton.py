@@ -75,7 +75,8 @@ class _Hook:
     def digest(self) -> str:
         """Of eggsel itself, its options, and the files that they name."""
         digest = hashlib.sha256(repr(self.options).encode())
-        for path in (executable(), *(word for option in self.options for word in (option, option.partition("=")[2]))):
+        values = [option.partition("=")[2] for option in self.options]
+        for path in (str(executable()), *self.options, *values):
             if os.path.isfile(path):
                 status = os.stat(path)
                 digest.update(_contents_digest(os.path.abspath(path), status.st_size, status.st_mtime_ns))

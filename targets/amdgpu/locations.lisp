@@ -6,7 +6,8 @@
 (resources bus literal)
 
 (define SGPR32 sreg_32_xm0_xexec)
-(define SGPR64 sreg_64_xexec_xnull)
+;; With 32 lanes a pair stays out of VCC, since tools take a mention of `vcc` for a sign of 64 lanes.
+(define SGPR64 (pick wave64 sreg_64_xexec_xnull sgpr_64))
 (define MASK_CLASS (pick wave64 {SGPR64} {SGPR32}))
 (define ALIGN (pick aligned-vgprs _align2 ""))
 (define TUPLES 160 192 224 256 288 320 352 384 512 1024)

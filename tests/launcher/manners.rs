@@ -26,6 +26,18 @@ fn a_compiler_that_lists_no_jobs_gets_no_device_code() {
 }
 
 #[test]
+fn an_offload_driver_that_generates_code_itself_is_refused() {
+    let clang = "#!/bin/sh\n[ $1 != -fdriver-only ] || echo ' \"./clang-linker-wrapper\" \"a.o\"' > \"$CC_PRINT_OPTIONS_FILE\"\n";
+    let project = Project::new().with("clang", clang);
+    let with_version = |version: &str| {
+        let wrapper = format!("printf '#!/bin/sh\necho wrapper version {version}' > clang-linker-wrapper");
+        project.run("", &format!("{wrapper}; chmod +x clang*; eggsel cc ./clang a.o"))
+    };
+    with_version("19.1.7").failed(1, &["before clang 20"]);
+    with_version("20.1.0").succeeded();
+}
+
+#[test]
 #[ignore = "needs clang-22, lld-22 and llc-22"]
 fn messages_status_and_side_files_are_clangs() {
     let project = Project::new()

@@ -86,7 +86,7 @@ fn optimize(job: &Job) -> Result<Output> {
     let mut command = job.command_without(|argument| {
         argument.to_string_lossy().trim_start_matches('-').starts_with("save-temps")
     });
-    command.args(["--lto-emit-llvm", "--lto-partitions=1", "--thinlto-jobs=1", "-o", "-"]);
+    command.args(["--plugin-opt=emit-llvm", "--lto-partitions=1", "--thinlto-jobs=1", "-o", "-"]);
     run_to_end(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
         .map_err(|error| cannot_run(&job.program, &error))
 }

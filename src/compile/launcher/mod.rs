@@ -84,7 +84,7 @@ impl Launcher<'_> {
             _ = io::stderr().write_all(&messages);
             return Ok(self.replay(&jobs, &scratch));
         }
-        jobs.iter().try_for_each(|job| self.check_linker_is_ours(job))?;
+        jobs.iter().try_for_each(|job| self.check_stand_in_is_reached(job))?;
         run(stand_in::with_environment(&mut self.compiler(&[]), &scratch)).map(exit_code)
     }
 
@@ -177,7 +177,7 @@ impl Launcher<'_> {
                 self.link(job, scratch.path())?
             }
             _ => {
-                self.check_linker_is_ours(job)?;
+                self.check_stand_in_is_reached(job)?;
                 exit_code(run(stand_in::with_environment(&mut job.command(), scratch))?)
             }
         };
@@ -200,21 +200,6 @@ impl Launcher<'_> {
             job.arguments.push("-fcolor-diagnostics".into());
         }
         job
-    }
-
-    /// The new offload driver links by way of a second clang, which an option can point at another linker.
-    fn check_linker_is_ours(&self, job: &Job) -> Result<()> {
-        let names_linker = |argument: &&str| {
-            argument.starts_with("--device-compiler=")
-                && ["=--ld-path=", "=-fuse-ld="].iter().any(|option| argument.contains(option))
-                && !argument.ends_with("=lld")
-        };
-        job.texts().find(names_linker).map_or(Ok(()), |argument| {
-            self.leave_to_llvm(
-                Error::unsupported(format!("eggsel cannot stand in for the linker of `{argument}`"))
-                    .help("leave that option out, or pass --fallback to eggsel"),
-            )
-        })
     }
 
     /// Fails with `reason`, or with `--fallback` says that LLVM selects.

@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use super::job::{Job, expand_response_files};
+use super::job::{Job, JobKind, expand_response_files};
 use super::{Launcher, cannot_run};
 use crate::compile::cannot_write;
 use crate::compile::cleanup::{Scratch, run_to_end};
 use crate::error::{Error, Result};
 
 const LINKERS: [&str; 2] = ["lld", "ld.lld"];
+const FIRST_WRAPPER_WITHOUT_LTO: u32 = 20;
 const COMMAND_FILE: &str = "eggsel-command";
 
 pub(super) fn install(scratch: &Scratch, own_command: &[OsString]) -> Result<()> {
@@ -60,6 +61,30 @@ impl LinkerCall {
 }
 
 impl Launcher<'_> {
+    /// The new offload driver's wrapper may generate the code itself, or be told of another linker.
+    pub(super) fn check_stand_in_is_reached(&self, job: &Job) -> Result<()> {
+        if job.kind() != JobKind::OffloadLink {
+            return Ok(());
+        }
+        let names_linker = |argument: &&str| {
+            argument.starts_with("--device-compiler=")
+                && ["=--ld-path=", "=-fuse-ld="].iter().any(|option| argument.contains(option))
+                && !argument.ends_with("=lld")
+        };
+        let error = if let Some(argument) = job.texts().find(names_linker) {
+            Error::unsupported(format!("eggsel cannot stand in for the linker of `{argument}`"))
+                .help("leave that option out, or pass --fallback to eggsel")
+        } else if major_version(&job.program).is_none_or(|version| version < FIRST_WRAPPER_WITHOUT_LTO) {
+            Error::unsupported(format!(
+                "before clang {FIRST_WRAPPER_WITHOUT_LTO}, the new offload driver generates code itself"
+            ))
+            .help("use a later clang or `--no-offload-new-driver`, or pass --fallback to eggsel")
+        } else {
+            return Ok(());
+        };
+        self.leave_to_llvm(error)
+    }
+
     /// Does what lld would. Returns the exit status.
     pub fn stand_in(&self, call: &LinkerCall) -> Result<u8> {
         let (folder, name) =
@@ -73,4 +98,9 @@ impl Launcher<'_> {
         let program = OsStr::from_bytes(answer.stdout.trim_ascii_end()).to_owned();
         self.link(&Job { program, arguments: expand_response_files(&call.arguments) }, folder)
     }
+}
+
+fn major_version(program: &OsStr) -> Option<u32> {
+    let banner = run_to_end(Command::new(program).arg("--version").stdout(Stdio::piped())).ok()?.stdout;
+    String::from_utf8_lossy(&banner).split_once("version ")?.1.split('.').next()?.parse().ok()
 }
