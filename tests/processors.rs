@@ -185,3 +185,17 @@ fn whole_wave_functions_and_return_addresses_are_selected() {
     assert!(body("jumps").contains("s_xor_saveexec_b32") && !body("jumps").contains("s_swappc"));
     assert!(body("own").contains("v0, s30") && body("callers").contains("v0, 0"));
 }
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_generic_processor_needs_version_6_of_the_code_object() {
+    let module = |version: u32| {
+        let flags = format!(
+            "!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {version}}}\n"
+        );
+        include_str!("../examples/saxpy.ll").to_owned() + &flags
+    };
+    eggsel(&["compile", "-", "--cpu=gfx11-generic"], &module(500)).failed(1, &["-mcode-object-version=6"]);
+    eggsel(&["compile", "-", "--cpu=gfx11-generic"], &module(600)).succeeded();
+    eggsel(&["compile", "-", "--cpu=gfx1100"], &module(500)).succeeded();
+}

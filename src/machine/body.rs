@@ -146,6 +146,13 @@ impl<'a> Body<'a> {
         self.register_types[operand.register()? as usize]
     }
 
+    /// A virtual register that has no name.
+    pub fn new_register(&mut self, ty: Type) -> Operand<'a> {
+        self.register_names.push("");
+        self.register_types.push(Some(ty));
+        OperandKind::Virtual { index: self.register_names.len() as u32 - 1, name: "" }.into()
+    }
+
     /// The instruction that defines each virtual register.
     pub fn definitions(&self) -> Vec<Option<&Instr<'a>>> {
         let mut definitions = vec![None; self.register_names.len()];

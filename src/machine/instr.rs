@@ -92,6 +92,24 @@ impl<S: AsRef<str>> InstrOf<S> {
 }
 
 impl<'a> Instr<'a> {
+    pub fn of<const DEFS: usize>(
+        opcode: &'a str,
+        defs: [Operand<'a>; DEFS],
+        uses: impl IntoIterator<Item = Operand<'a>>,
+    ) -> Self {
+        Self {
+            opcode,
+            operands: defs.into_iter().chain(uses).collect(),
+            def_count: DEFS as u32,
+            ..Self::default()
+        }
+    }
+
+    /// With the line and the debug location of `other`.
+    pub fn in_place_of(self, other: &Self) -> Self {
+        Self { line: other.line, location: other.location, ..self }
+    }
+
     /// The uses, without the name of an intrinsic.
     pub fn arguments(&self) -> &[Operand<'a>] {
         &self.uses()[usize::from(self.intrinsic().is_some())..]

@@ -3,7 +3,7 @@
 //! | Modules | Serve |
 //! |---|---|
 //! | `prepare` | the hand-off, before llc translates the IR |
-//! | `raise`, `lowering` | selection |
+//! | `raise`, `if_conversion`, `lowering` | selection |
 //! | `measure` | `compare`, which measures llc's assembly |
 //! | `models` | the prover and the checkers |
 //! | `wave`, `launch`, `assembly`, `dialect`, `simulator`, `check` | the checkers |
@@ -14,6 +14,7 @@ mod check;
 mod dialect;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod generate;
+mod if_conversion;
 mod launch;
 mod lowering;
 mod measure;
@@ -26,7 +27,7 @@ mod wave;
 
 use crate::compile::LlcBackEnd;
 use crate::error::Result;
-use crate::machine::{Instr, Listing};
+use crate::machine::{Body, Instr, Listing};
 use crate::rules::lang::Tables;
 use crate::select::import::Lowering;
 use crate::select::target::{LlcRun, Source, Target};
@@ -69,6 +70,10 @@ impl Target for Amdgpu {
             LlcRun::AfterSelection => "llc.after-selection",
         };
         tables.direct.list(key).unwrap_or_default().to_vec()
+    }
+
+    fn convert_branches(&self, body: &mut Body<'_>) {
+        if_conversion::convert_short_arms(body);
     }
 
     fn ends_block(&self, instr: &Instr<'_>) -> bool {

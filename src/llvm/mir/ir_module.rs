@@ -114,6 +114,17 @@ impl<'a> IrModule<'a> {
         self.entities.get(node).unwrap_or(&node).strip_prefix("!{!\"")?.strip_suffix("\"}")
     }
 
+    /// The integer that `!llvm.module.flags` gives for `name`.
+    pub fn flag(&self, name: &str) -> Option<u128> {
+        let listed = self.entities.get("!llvm.module.flags")?.strip_prefix("!{")?.strip_suffix('}')?;
+        split_outside(listed, b',').find_map(|node| {
+            let mut fields =
+                split_outside(self.entities.get(node)?.strip_prefix("!{")?.strip_suffix('}')?, b',').skip(1);
+            (fields.next()?.strip_prefix('!')?.trim_matches('"') == name)
+                .then(|| crate::machine::integer_bits(fields.next()?))?
+        })
+    }
+
     /// The name and the definition of every `@global`, in no order.
     pub fn globals(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.entities.iter().map(|(&name, &text)| (name, text)).filter(|(name, _)| name.starts_with('@'))

@@ -28,7 +28,7 @@ use crate::select::ssa::{self, BlockId, Cfg, Fixed, Function, FunctionBuilder};
 
 pub use control::Branch;
 pub use spanning::between_lanes;
-pub use successors::remove_unreachable_blocks;
+pub use successors::{all_successors, number_blocks, remove_unreachable_blocks};
 
 /// Hints to the optimizer, which need no code.
 const NO_OPERATIONS: [&str; 3] = ["llvm.donothing", "llvm.sideeffect", "FAKE_USE"];

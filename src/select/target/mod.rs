@@ -47,6 +47,9 @@ pub trait Target: Sync {
         Ok(None)
     }
 
+    /// Turns branches into selects, where that is cheaper.
+    fn convert_branches(&self, _body: &mut Body<'_>) {}
+
     /// Whether `instr` changes which lanes are active, which happens only between blocks.
     fn ends_block(&self, _instr: &Instr<'_>) -> bool {
         false

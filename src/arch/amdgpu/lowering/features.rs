@@ -29,6 +29,21 @@ pub fn variants(source: Source<'_, '_>) -> Vec<&'static str> {
     wanted.map(|(.., variant)| variant).collect()
 }
 
+/// Only version 6 of the code object format can name a generic processor.
+pub fn check_code_object_version(source: Source<'_, '_>, tables: &Tables) -> Result<()> {
+    match source.module.flag("amdhsa_code_object_version") {
+        Some(version @ ..600) if tables.processor.ends_with("-generic") => Err(Error::unsupported(format!(
+            "the input asks for version {} of the code object, which has no {}",
+            version / 100,
+            tables.processor
+        ))
+        .help(
+            "compile the source again with `-mcode-object-version=6`, or choose one processor of the family",
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// `direct/features.lisp` has the lists.
 pub fn refuse_unmodelled(source: Source<'_, '_>, tables: &Tables) -> Result<()> {
     if settings(source).next().is_none() {

@@ -73,6 +73,7 @@ struct AmdgpuLowering<'s, 'a> {
 pub(super) fn lowering<'s>(source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
     signatures::refuse_bfloat_vectors(source)?;
     features::refuse_unmodelled(source, tables)?;
+    features::check_code_object_version(source, tables)?;
     modes::refuse_unmodelled(source)?;
     let location = |name: &str| tables.location_named(name).expect("the built-in files declare it");
     let (sgpr, vgpr, lane_mask) = (location("s"), location("v"), location("mask"));
