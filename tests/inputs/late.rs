@@ -135,7 +135,7 @@ fn the_features_are_selected_with_banks_as_they_are_without() {
             "{name}"
         );
         // llc's legalizer has already lost the powers of negative bases.
-        if text.contains("@llvm.pow.") {
+        if first.contains(" G_FPOW ") {
             continue;
         }
         std::fs::write(early.join(name), first).unwrap();
