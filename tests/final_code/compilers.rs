@@ -118,3 +118,16 @@ fn a_median_may_take_a_signalling_nan_for_a_quiet_one() {
     assert!(clamped.contains("clamp"), "{clamped}");
     check_against(&median, &clamped, &[]).succeeded();
 }
+
+/// llc sinks the store out of the loop, so lanes that share an address store in another order.
+#[test]
+#[ignore = "needs llc-22"]
+fn a_race_stays_open_when_one_lane_stores_again() {
+    let counts = "target triple = \"amdgcn-amd-amdhsa\"
+        define i32 @f(i32 %n, ptr addrspace(1) %p) {
+        entry:\n%last = and i32 %n, 3\nbr label %loop
+        loop:\n%i = phi i32 [0, %entry], [%next, %loop]\nstore i32 %i, ptr addrspace(1) %p
+        %next = add i32 %i, 1\n%more = icmp ult i32 %i, %last\nbr i1 %more, label %loop, label %done
+        done:\nret i32 %i\n}";
+    eggsel(&["check", "-", "--cpu=gfx1100"], counts).succeeded();
+}

@@ -5,8 +5,8 @@ use super::value::LaneValue;
 use super::wave::InterpretedWave;
 use crate::verify::execute::{Accessor, Memory, MemoryByte, Place, Region};
 
-/// Stands for several work items that have read a byte.
-const SEVERAL_READERS: u32 = 1 << 31;
+/// Stands for several work items that have read a byte, or raced to write it.
+const SEVERAL_ITEMS: u32 = 1 << 31;
 
 impl InterpretedWave<'_> {
     fn place(&mut self, access: &MemoryAccess, lane: usize) -> Option<Place> {
@@ -46,7 +46,7 @@ impl InterpretedWave<'_> {
     /// Waves take turns in the same way on both sides, so only a cautious run counts races between them.
     fn races(&self, earlier: Option<Accessor>, access: &MemoryAccess, lane: usize) -> bool {
         let Some(earlier) = earlier.filter(|_| !access.is_ordered) else { return false };
-        let one = Accessor { item: earlier.item & !SEVERAL_READERS, ..earlier };
+        let one = Accessor { item: earlier.item & !SEVERAL_ITEMS, ..earlier };
         match self.start.has_item(one.item) {
             true => earlier.fences == self.fences && earlier.item != self.accessor(lane).item,
             false => self.interpreter.is_cautious && !self.start.is_after(one, self.barriers),
@@ -64,7 +64,7 @@ impl InterpretedWave<'_> {
         }
         let mut loads = interpreter.loads.borrow_mut();
         let earlier = loads.get(&place).copied().filter(|&earlier| self.races(Some(earlier), access, lane));
-        let shared = earlier.map(|earlier| Accessor { item: earlier.item | SEVERAL_READERS, ..earlier });
+        let shared = earlier.map(|earlier| Accessor { item: earlier.item | SEVERAL_ITEMS, ..earlier });
         loads.insert(place, shared.unwrap_or(self.accessor(lane)));
         interpreter.raced.borrow().contains(&place)
             || !cell.is_written && place.region != Region::Global && dialect.owns_group_memory()
@@ -122,8 +122,11 @@ impl InterpretedWave<'_> {
             for shift in (0..self.width(part)).step_by(8) {
                 let (bits, mut unknown) = ((value.bits >> shift) as u8, (value.unknown >> shift) as u8);
                 let cell = memory.cell_mut(place);
+                let mut writer = writer;
                 if self.races(cell.writer, access, lane) {
                     unknown |= cell.unknown | cell.bits ^ bits;
+                    // The other store may also land after this lane's next one.
+                    writer = writer.map(|own| Accessor { item: own.item | SEVERAL_ITEMS, ..own });
                 }
                 if interpreter.is_cautious
                     && self.races(interpreter.loads.borrow().get(&place).copied(), access, lane)
