@@ -124,17 +124,25 @@ impl Arithmetic<'_> {
         LaneValue::partly_known(format.nan(), open)
     }
 
-    /// Where only results are flushed, LLVM allows that but does not demand it. This is the denormal that
-    /// `op` may give in place of `bits`.
+    /// The denormal that `op` may give in place of `bits`. Where only results are flushed, LLVM allows that but does not
+    /// demand it. And in any mode it folds `x * 1` and `x - 0` to `x`.
     fn unflushed(&self, op: Op, width: Width, args: &[SizedValue], bits: u128) -> Option<u128> {
-        let is_optional = self.semantics.spared.contains(&(width, Side::Operands))
-            && op != Op::FCANONICALIZE
-            && self.gives_float(op, width)
-            && bits & mask(width - 1) == 0;
-        is_optional.then_some(())?;
+        let magnitude = |bits: u128| bits & mask(width - 1);
+        (op != Op::FCANONICALIZE && self.gives_float(op, width) && magnitude(bits) == 0).then_some(())?;
+        let is_optional = self.semantics.spared.contains(&(width, Side::Operands));
+        let may_fold = matches!(op, Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV);
+        (is_optional || may_fold).then_some(())?;
         let plain: SmallVec<[_; MAX_ARITY]> =
             args.iter().map(|&(value, width)| (value.bits, width)).collect();
-        self.semantics.evaluate(op, width, &plain, self.semantics.keeping_denormals(width, self.modes))
+        let kept = self.semantics.evaluate(
+            op,
+            width,
+            &plain,
+            self.semantics.keeping_denormals(width, self.modes),
+        )?;
+        let is_an_operand =
+            magnitude(kept) != 0 && args.iter().any(|arg| magnitude(arg.0.bits) == magnitude(kept));
+        (is_optional || is_an_operand).then_some(kept)
     }
 
     /// The aperture that `address` lies in.

@@ -97,7 +97,9 @@ impl<'a> Operand<'a> {
             inside.map(|inside| rest = inside.trim()).is_some()
         };
         let is_modifier = |rest: &str| {
-            rest.starts_with(['|']) || rest.starts_with("abs(") || Register::parse(rest).is_some()
+            let is_named =
+                matches!(rest.trim_end_matches("_lo").trim_end_matches("_hi"), "vcc" | "exec" | "m0");
+            rest.starts_with(['|']) || rest.starts_with("abs(") || is_named || Register::parse(rest).is_some()
         };
         let is_negated =
             strip("neg(", ")") || text.strip_prefix('-').is_some_and(is_modifier) && strip("-", "");
