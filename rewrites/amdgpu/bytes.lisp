@@ -61,6 +61,14 @@
   (simplify permute-of-permute (amdgcn.perm {high} {low} #u)
     => (amdgcn.perm {first} {second} (routed #u {from-high} {from-low}))
     (if (only-bytes #u) (only-bytes #s) {guard})))
+;; Two permutes that each take a byte of a and the same byte of b can share one that interleaves two bytes of each.
+(for (at interleaving) ((0 0x05010400) (1 0x05010400) (2 0x07030602) (3 0x07030602))
+  (for (term first second) (((amdgcn.perm ?b ?a #s) {at} (+ {at} 4)) ((amdgcn.perm ?a ?b #s) (+ {at} 4) {at}))
+    (rule interleaved-bytes (lo {term}) => (extract:16 (amdgcn.perm ?b ?a {interleaving}) (* 16 (& {at} 1)))
+      (if (= (& #s 0xffff) (| {first} (<< {second} 8)))))))
+(simplify permute-of-low-word (amdgcn.perm ?x ?y {LOW_WORD}) => ?y)
+(simplify permute-of-high-word (amdgcn.perm ?x ?y {HIGH_WORD}) => ?x)
+
 (rule masked-permute (and (amdgcn.perm ?x ?y #s) #m) => (amdgcn.perm ?x ?y (| (& #s #m) (& 0x0c0c0c0c (~ #m))))
   (if (= #m (* (& #m {EACH_BYTE}) 255))))
 

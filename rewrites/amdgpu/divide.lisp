@@ -13,9 +13,9 @@
     (closer (closer (concat (fptoui.sat:32 (fma ?high -4294967296.0 ?scaled)) (fptoui.sat:32 ?high))))))
 
 (for (w reciprocal) ((32 {RECIPROCAL32}) (64 {RECIPROCAL64}))
-  (for (op result) ((udiv (add ?q (select ?once (select (ule ?d ?r1) 2 1) 0)))
+  (for (op result) ((udiv (select (ult ?r0 ?d) ?q (addc ?q 1 (ule ?d ?r1))))
                     (urem (let ((?r (umin ?r0 ?r1))) (umin ?r (sub ?r ?d)))))
     (expand {op} ({op}:{w} ?n ?d)
-      => (let ((?q (umulh ?n {reciprocal})) (?r0 (sub ?n (mul ?q ?d))) (?r1 (sub ?r0 ?d)) (?once (ule ?d ?r0)))
+      => (let ((?q (umulh ?n {reciprocal})) (?r0 (sub ?n (mul ?q ?d))) (?r1 (sub ?r0 ?d)))
            {result})
       refines)))

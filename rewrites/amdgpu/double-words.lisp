@@ -24,3 +24,13 @@
      (((add (hi ?product) ?a) (add (hi ?sum) ?a)) ((add (add (hi ?product) ?a) ?b) (add (add (hi ?sum) ?a) ?b)))
   (rule addend-first (add:64 (concat (lo (as ?product (umul.wide ?x ?y))) {high}) ?z)
     => (let ((?sum (add ?product ?z))) (concat (lo ?sum) {more}))))
+(rule wrapped-below-addend (ult (as ?sum (add:64 ?product ?z)) (as ?product (umul.wide ?x ?y)))
+  => (ult ?sum ?z))
+
+;;; Limbs that are added in 64 bits, with the carry taken from the high word, are a chain of carries.
+
+(macro (limb x) (concat {x} 0:32))
+(simplify carry-of-limbs (hi (add:64 (limb ?x) (limb ?y))) => (select (carry ?x ?y) 1 0))
+(for bit ((limb (select ?c 1 0)) (select:64 ?c 1 0))
+  (for sum ((add (add (limb ?x) (limb ?y)) {bit}) (add (add (limb ?x) {bit}) (limb ?y)))
+    (simplify limbs-and-carry {sum} => (concat (addc ?x ?y ?c) (select (carry3 ?x ?y ?c) 1 0)))))

@@ -12,3 +12,13 @@
 ;; A NaN test can compare x with itself. The short encodings that read a high half allow no constant operand there.
 (for op (ford funo)
   (rule {op}-with-itself ({op} ?x:16 0) => ({op} ?x ?x)))
+
+;; The f32 constant c is finite, and its magnitude is at least 2^n.
+(macro (at-least-power c n) (< (+ 126 {n}) (& (>> {c} 23) 255) 255))
+;; Terms of 32 bits that are 0 or at least 2^-64 in magnitude, each with a guard. They need no scaling. Where a sum
+;; cancels, what remains is a multiple of the last place of its terms.
+(define NEVER_TINY
+  ((fpext ?half:16) 1) ((fabs (fpext ?half:16)) 1) ((uitofp ?n:32) 1) ((sitofp ?n:32) 1)
+  ((fadd ?a #c) (at-least-power #c -38))
+  ((fma ?a ?b #c) (at-least-power #c -14))
+  ((amdgcn.fmax ?a #c) (and (at-least-power #c -64) (> (signed #c) 0))))

@@ -8,6 +8,10 @@
   (expand approximate-reciprocal-root (fdiv:{w} 1.0 (amdgcn.sqrt ?x)) => (amdgcn.rsq ?x) (if (flag afn))
     (inexact 3) (bounded-if (fole {least} ?x))))
 
+(expand contracted-reciprocal-root (fdiv:16 1.0 (as ?root (amdgcn.sqrt ?x))) => (amdgcn.rsq ?x)
+  (if (flag contract) (flag contract ?root)) (inexact 2))
+(expand quotient-by-power (fdiv:32 ?n (uitofp (shl:32 1 ?k))) => (fldexp ?n (neg (and ?k 31))) refines)
+
 ;; These meet their error bounds only where d and its reciprocal are both normal.
 (for (w least most allowed) ((16 0x0400 0x7400 (or (flag afn) (flag arcp))) (32 0x00800000 0x7e800000 (flag afn)))
   (for moderate ((bounded-if (and (fole {least} (fabs ?d)) (fole (fabs ?d) {most}))))
@@ -30,6 +34,20 @@
            (?q (fmul ?n ?r)))
        (fma (remainder ?n ?d ?q) ?r ?q))
   (if (flag afn)) (inexact 1) (bounded-if (and (moderate-double ?n) (moderate-double ?d))))
+
+;; Where doubles are fast, they need no scaling, and quotients with one denominator share most of the work. The estimate
+;; r has 23 correct bits, so r + r (e + e^2) has 69. Then a quotient that lies half-way between two floats is exact as a
+;; double, and any other is too far from such a point for the second rounding to matter.
+(macro (in-doubles quotient n)
+  (let ((?wide-d (fpext:64 ?d))
+        (?r (amdgcn.rcp ?wide-d))
+        (?e (fma (fneg ?wide-d) ?r 1.0))
+        (?series (fma ?e ?e ?e)))
+    (amdgcn.div.fixup (fptrunc {quotient}) ?d {n})))
+(when full-rate
+  (expand reciprocal-in-doubles (fdiv:32 1.0 ?d) => (in-doubles (fma ?r ?series ?r) 1.0) refines)
+  (expand divide-in-doubles (fdiv:32 ?n ?d)
+    => (let ((?wide-n (fpext:64 ?n))) (in-doubles (fma ?wide-n ?r (fmul ?wide-n (fmul ?r ?series))) ?n)) refines))
 
 (expand divide-32 (fdiv:32 ?n ?d)
   => (let ((?scaled-d (amdgcn.div.scale.denominator ?d ?n))
@@ -81,19 +99,21 @@
 (expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) (inexact 1))
 
 ;; The estimate is within 1 ulp, so the root is the estimate or a neighbour; the signs of two remainders say which.
+(macro (root-of x)
+  (let ((?estimate (amdgcn.sqrt {x}))
+        (?below (add ?estimate -1))
+        (?above (add ?estimate 1))
+        (?not-above (select (fole (remainder {x} ?below ?estimate) 0) ?below ?estimate)))
+    (select (folt 0 (remainder {x} ?above ?estimate)) ?above ?not-above)))
+(for (term guard) ({NEVER_TINY})
+  (expand root-of-moderate (fsqrt:32 (as ?x {term})) => (root-of ?x) (if {guard}) refines))
 ;; A tiny x is scaled up first, so that no remainder is flushed.
 ;; The last row is for an unknown mode, in which x may be denormal and a remainder may still be flushed.
 (for (keeps least up down)
      (((mode f32-denormals) 0x0f800000 32 -16) ((not (mode f32-denormals)) 0x1f800000 64 -32) (1 0x1f800000 96 -48))
   (expand root-32 (fsqrt:32 ?x)
-    => (let ((?tiny (folt ?x {least}))
-             (?scaled (fldexp ?x (select:32 ?tiny {up} 0)))
-             (?estimate (amdgcn.sqrt ?scaled))
-             (?below (add ?estimate -1))
-             (?above (add ?estimate 1))
-             (?not-above (select (fole (remainder ?scaled ?below ?estimate) 0) ?below ?estimate))
-             (?root (select (folt 0 (remainder ?scaled ?above ?estimate)) ?above ?not-above)))
-         (fldexp ?root (select:32 ?tiny {down} 0)))
+    => (let ((?tiny (folt ?x {least})) (?scaled (fldexp ?x (select:32 ?tiny {up} 0))))
+         (fldexp (root-of ?scaled) (select:32 ?tiny {down} 0)))
     (if {keeps}) refines))
 
 ;; The classes that are their own square root: both zeros and +infinity.

@@ -7,6 +7,10 @@
 (simplify already-canonical (fcanonicalize:w ?x) => ?x (if (quiet ?x) (mode ieee) (keeps-denormals w)) refines)
 (for w (16 32 64)
   (tile canonicalize (fcanonicalize:{w} ?x) => (V_MUL_F{w} 1.0 ?x)))
+;; Arithmetic has flushed its result already.
+(for result ((fadd ?a ?b) (fmul ?a ?b) (fma ?a ?b ?c) (amdgcn.fmin ?a ?b) (amdgcn.fmax ?a ?b))
+  (simplify canonical-result (fcanonicalize (as ?x {result})) => ?x (if (mode ieee)) refines))
+(simplify canonical-constant (fcanonicalize:32 #c) => #c (if (or (= #c 0) (< 0 (& (>> #c 23) 255) 255))))
 
 ;; In IEEE mode the instruction gives a NaN for a signalling NaN, so the operands are quieted first.
 (for (op instruction) ((fminnum amdgcn.fmin) (fmaxnum amdgcn.fmax))

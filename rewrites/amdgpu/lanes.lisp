@@ -21,6 +21,9 @@
 
 (tile break (amdgcn.if.break ?c ?m) => (S_OR_B{WAVE} (in maskz ?c) ?m))
 
+(unless wave64
+  (simplify no-high-lanes (amdgcn.mbcnt.hi ?mask ?count) => ?count))
+
 (legalize first-lane-of-uniform (amdgcn.readfirstlane ?x) => ?x (if (uniform ?x)))
 (expand first-lane-of-narrow (amdgcn.readfirstlane:w ?x)
   => (trunc:w (amdgcn.readfirstlane (anyext:32 ?x))) (if (< w 32)))

@@ -55,6 +55,7 @@
   (if (< (size ?m) 32) (uniform ?p) (scalar-loadable ?m)))
 
 (expand store-from-word (store ?x:w ?p ?m) => (store (anyext:32 ?x) ?p ?m) (if (= w 8 16)))
+(rule store-of-high-half (store (anyext:32 (hi ?x:32)) ?p ?m) => (store (lshr ?x 16) ?p ?m) (if (<= (size ?m) 16)))
 
 (expand pack-compare-and-swap (atomic.cmpxchg:w ?expected ?new ?p:64 ?m)
   => (amdgcn.cmpswap:w (concat ?new ?expected) ?p ?m))
@@ -64,8 +65,3 @@
 ;; The null pointer is 0 in flat memory and -1 in LDS and scratch.
 (expand flat-to-segment (amdgcn.flat-to-segment ?p) => (select (ne ?p 0) (lo ?p) -1))
 (expand segment-to-flat (amdgcn.segment-to-flat ?p ?aperture) => (select (ne ?p -1) (concat ?p ?aperture) 0))
-
-;; Put the uniform terms of an address together, where the scalar unit adds them and an instruction's
-;; scalar base takes them.
-(rule uniform-terms-first (add:64 (add ?base ?index) ?more) => (add (add ?base ?more) ?index)
-  (if (uniform ?base) (uniform ?more) (not (uniform ?index)) (not (constant ?more))))

@@ -9,19 +9,29 @@
   (expand {op}-16 (f{op}:16 ?x) => (amdgcn.{op} ?x) (inexact 1))
   (expand {op}-flushing (f{op}:32 ?x) => (amdgcn.{op} ?x) (if (not (mode f32-denormals))) (inexact 1)))
 
-(expand exp2 (fexp2:32 ?x)
-  => (let ((?tiny (folt ?x -126.0)))
-       (fldexp (amdgcn.exp2 (fadd ?x (select ?tiny 64.0 0))) (select:32 ?tiny -64 0)))
-  (inexact 1))
+(expand exp2 (fexp2:32 ?x) => (amdgcn.exp2.denormal ?x) (if (mode f32-denormals)) (inexact 1))
+(expand exp2-in-any-mode (fexp2:32 ?x) => {SCALED_EXP2} (inexact 1))
+(legalize scaled-exp2 (amdgcn.exp2.denormal ?x) => {SCALED_EXP2})
+;; A denormal is lost in such a sum, and in an f16.
+(simplify exp2-in-sum (fadd (amdgcn.exp2.denormal ?x) #c) => (fadd (amdgcn.exp2 ?x) #c) (if (at-least-power #c -100)))
+(simplify exp2-to-half (fptrunc:16 (amdgcn.exp2.denormal ?x)) => (fptrunc (amdgcn.exp2 ?x)))
+;; Adding 0 changes only the sign of a zero.
+(for op (amdgcn.exp2 amdgcn.exp2.denormal)
+  (simplify exponent-plus-zero ({op}:32 (fmul (fadd ?x 0) #c)) => ({op} (fmul ?x #c))))
 
-;; An f16 is never denormal once it is extended to f32, so it needs no scaling.
-(for wide ((fpext:32 ?half:16) (fabs (fpext:32 ?half:16)))
-  (expand log2-of-half (flog2 (as ?x {wide})) => (amdgcn.log2 ?x) (inexact 1)))
+(macro (scale-if tiny) (select:32 {tiny} 32 0))
+(macro (log2-of-scaled x tiny) (amdgcn.log2 (fldexp {x} (scale-if {tiny}))))
+;; y - shift, if x was tiny. The low half of the scale, read as an f16, is then 2^-19, and V_FMA_MIX can multiply that.
+(macro (unscaled-by-select y tiny shift) (fsub {y} (select {tiny} {shift} 0)))
+(macro (unscaled-by-half y tiny shift) (fma (fpext (lo (scale-if {tiny}))) (| (+ {shift} (<< 19 23)) 0x80000000) {y}))
+(define UNSCALINGS (when fma-mix-insts ((mode f64-f16-denormals) unscaled-by-half)) (1 unscaled-by-select))
 
-(macro (log2-of-scaled x tiny) (amdgcn.log2 (fldexp {x} (select:32 {tiny} 32 0))))
-(expand log2 (flog2:32 ?x)
-  => (let ((?tiny (folt ?x {LEAST_NORMAL}))) (fsub (log2-of-scaled ?x ?tiny) (select ?tiny 32.0 0)))
-  (inexact 1))
+(for (term guard) ({NEVER_TINY})
+  (expand log2-of-moderate (flog2:32 (as ?x {term})) => (amdgcn.log2 ?x) (if {guard}) (inexact 1)))
+(for (guard unscaled) ({UNSCALINGS})
+  (expand log2 (flog2:32 ?x)
+    => (let ((?tiny (folt ?x {LEAST_NORMAL}))) ({unscaled} (log2-of-scaled ?x ?tiny) ?tiny 0x42000000))
+    (if {guard}) (inexact 1)))
 
 ;; y (head + tail), for a constant that needs more precision than one float has. An infinity or a NaN passes through.
 (macro (times-two-floats y head tail)
@@ -34,10 +44,14 @@
   (expand approximate-{op} ({op}:32 ?x) => (fmul (flog2 ?x) {factor}) (if (flag afn)) (inexact 2))
   (expand {op}-flushing ({op}:32 ?x) => (times-two-floats (amdgcn.log2 ?x) {head} {tail})
     (if (not (mode f32-denormals))) (inexact 3))
-  (expand {op} ({op}:32 ?x)
-    => (let ((?tiny (folt ?x {LEAST_NORMAL})))
-         (fsub (times-two-floats (log2-of-scaled ?x ?tiny) {head} {tail}) (select ?tiny {shift} 0)))
-    (inexact 3)))
+  (for (term guard) ({NEVER_TINY})
+    (expand {op}-of-moderate ({op}:32 (as ?x {term})) => (times-two-floats (amdgcn.log2 ?x) {head} {tail})
+      (if {guard}) (inexact 3)))
+  (for (guard unscaled) ({UNSCALINGS})
+    (expand {op} ({op}:32 ?x)
+      => (let ((?tiny (folt ?x {LEAST_NORMAL})))
+           ({unscaled} (times-two-floats (log2-of-scaled ?x ?tiny) {head} {tail}) ?tiny {shift}))
+      (if {guard}) (inexact 3))))
 
 (define LOG2_E 0x3fb8aa3b)
 (expand approximate-exp-16 (fexp:16 ?x) => (amdgcn.exp2 (fmul ?x 0x3dc5)) (if (flag afn)) (inexact 16))

@@ -25,6 +25,7 @@
 
 ;;; Alternatives.
 
+(rule masks-of-one-value (or (and ?x #a) (and ?x #b)) => (and ?x (| #a #b)))
 (rule and-of-complements (and (not ?x) (not ?y)) => (not (or ?x ?y)))
 (rule or-of-complements (or (not ?x) (not ?y)) => (not (and ?x ?y)))
 (rule xor-of-complement (xor (not ?x) ?y) => (not (xor ?x ?y)) (if (not (constant ?y))))

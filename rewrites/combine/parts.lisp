@@ -20,5 +20,7 @@
 ;; The high half is undefined, so it may be that of x.
 (simplify concat-of-low-and-undef (concat:w (lo ?x:w) (undef)) => ?x refines)
 
+(simplify freeze-of-sign-extended (freeze:64 ?x) => (sext (freeze (lo ?x)))
+  (if (fits-signed ?x 32) (not (non-negative ?x))) refines)
 (simplify freeze-parts (freeze (concat ?low ?high)) => (concat (freeze ?low) (freeze ?high)) refines)
 (simplify freeze-twice (freeze (as ?frozen (freeze ?x))) => ?frozen)

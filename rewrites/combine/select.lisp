@@ -34,6 +34,7 @@
   (rule select-before-{op} (select:w ?c ({op} ?x ?y:n) ({op} ?x ?z:n))
     => ({op} ?x (select ?c ?y ?z)) (if (>= w {WORD}))))
 (rule add-into-carry (add (addc:{WORD} ?x 0 ?c) ?y) => (addc ?x ?y ?c))
+(rule sum-into-carry (addc:{WORD} (add ?x ?y) 0 ?c) => (addc ?x ?y ?c))
 
 (rule is-nonzero (select:{WORD} (ne ?x:{WORD} 0) 1 0) => (umin ?x 1))
 ;; Each select can then read its condition from the flag, and neither condition is live across the other's comparison.

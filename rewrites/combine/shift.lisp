@@ -36,6 +36,7 @@
 (simplify fshr-by-zero (fshr:w ?x ?y #n) => ?y (if (= (% #n w) 0)))
 (simplify fshr-of-zero-high (fshr:w 0 ?y ?n) => (lshr ?y ?n) (if (power-of-2 w)))
 (simplify fshr-of-zero-low (fshr:w ?x 0 #n) => (shl ?x (- w #n)) (if (< 0 #n w)))
+(simplify fshr-of-sign (fshr:w (ashr ?x (- w 1)) ?x #n) => (ashr ?x #n) (if (< #n w)))
 
 ;;; Alternatives.
 

@@ -15,6 +15,15 @@
 
 (macro (itself term) {term})
 
+;; Three more values for `op`. The first two have 16-bit registers, and the last stores from the high half of a word.
+(macro (load-half address m) (lo (load:32 {address} {m})))
+(macro (store-half x address m) (store (anyext:32 {x}) {address} {m}))
+(macro (store-high-half x address m) (store (lshr {x} 16) {address} {m}))
+(macro (loaded-to op) (pick (= {op} load-half) either-half v))
+(macro (stored-from op) (pick (= {op} store-half) h v))
+;; Another tile may load the whole word too, and only a plain access may be repeated.
+(macro (may-load op) (when (= {op} load-half) (plain ?m)))
+
 ;; The bound on the signed offset of a global, flat or scratch access.
 (define REACH (pick gfx12-plus 0x800000 (pick flat-offset-12-bits 2048 4096)))
 (immediate global-offset #c:64 (if (<= (- {REACH}) (signed #c)) (< (signed #c) {REACH})))
@@ -30,26 +39,28 @@
 (define SHORTER_SADDR ((add ?base (concat ?index 0)) ?index 0) ((add ?base #offset) 0 #offset) (?base 0 0))
 
 (macro (global-load opcode op bits)
-  (instruction {opcode} (operands (?p:64 v) (#offset:64 global-offset) (?m access))
-    (result v ({op} (add ?p #offset) ?m)) (if (is-global {bits}))
-    (mir "{opcode} ?p, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
-  (tile global-address ({op} ?p ?m) => ({opcode} ?p 0 ?m) (if (is-global {bits})))
+  (for (suffix guard) (((pick (= {op} load-half) _t16 "") (if (is-global {bits}) (may-load {op}))))
+    (instruction {opcode}{suffix} (operands (?p:64 v) (#offset:64 global-offset) (?m access))
+      (result (loaded-to {op}) ({op} (add ?p #offset) ?m)) {guard}
+      (mir "{opcode}{suffix} ?p, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
+    (tile global-address ({op} ?p ?m) => ({opcode}{suffix} ?p 0 ?m) {guard})
 
-  (instruction {opcode}_SADDR (operands (?base:64 s) (?index:32 v) (#offset:64 global-offset) (?m access))
-    (result v ({op} (add (add ?base (concat ?index 0)) #offset) ?m)) (if (is-global {bits}))
-    (mir "{opcode}_SADDR ?base, ?index, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
-  (for (address index offset) ({SHORTER_SADDR})
-    (tile global-scalar-base ({op} {address} ?m) => ({opcode}_SADDR ?base {index} {offset} ?m)
-      (if (uniform ?base) (is-global {bits})))))
+    (instruction {opcode}_SADDR{suffix} (operands (?base:64 s) (?index:32 v) (#offset:64 global-offset) (?m access))
+      (result (loaded-to {op}) ({op} (add (add ?base (concat ?index 0)) #offset) ?m)) {guard}
+      (mir "{opcode}_SADDR{suffix} ?base, ?index, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
+    (for (address index offset) ({SHORTER_SADDR})
+      (tile global-scalar-base ({op} {address} ?m) => ({opcode}_SADDR{suffix} ?base {index} {offset} ?m)
+        (if (uniform ?base)) {guard}))))
 
 (macro (global-write opcode suffix wrap op data bits place policy)
-  (instruction {opcode}{suffix} (operands (?p:64 v) (#offset:64 global-offset) (?m access) (?x:{data} v))
+  (instruction {opcode}{suffix}
+    (operands (?p:64 v) (#offset:64 global-offset) (?m access) (?x:{data} (stored-from {op})))
     (result {place} ({wrap} ({op} ?x:{data} (add ?p #offset) ?m))) (if (is-global {bits}))
     (mir "{opcode}{suffix} ?p, ?x, #offset, {policy}, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
   (tile global-address ({wrap} ({op} ?x:{data} ?p ?m)) => ({opcode}{suffix} ?p 0 ?m ?x) (if (is-global {bits})))
 
   (instruction {opcode}_SADDR{suffix}
-    (operands (?base:64 s) (?index:32 v) (#offset:64 global-offset) (?m access) (?x:{data} v))
+    (operands (?base:64 s) (?index:32 v) (#offset:64 global-offset) (?m access) (?x:{data} (stored-from {op})))
     (result {place} ({wrap} ({op} ?x:{data} (add (add ?base (concat ?index 0)) #offset) ?m))) (if (is-global {bits}))
     (mir "{opcode}_SADDR{suffix} ?index, ?x, ?base, #offset, {policy}, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
   (for (address index offset) ({SHORTER_SADDR})
@@ -83,16 +94,22 @@
 
 (macro (is-lds bits) (and (= (space ?m) {LDS}) (= (size ?m) {bits})))
 
+;; The newer instructions never read M0, and have no suffix.
+(define NEWER_LDS load-half store-half store-high-half atomic.packed.fadd atomic.bf16.packed.fadd)
+(macro (lds-suffix op bits) (pick (or (= {op} {NEWER_LDS}) (and (= {op} atomic.fadd) (= {bits} 64))) "" _gfx9))
+
 (macro (lds-load opcode op bits)
-  (instruction {opcode} (operands (?p:32 v) (#offset:32 lds-offset) (?m access))
-    (result v ({op} (add ?p #offset) ?m)) (if (is-lds {bits}))
-    (mir "{opcode}_gfx9 ?p, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
-  (tile lds-address ({op} ?p ?m) => ({opcode} ?p 0 ?m) (if (is-lds {bits})))
-  (tile lds-address ({op} #offset ?m) => ({opcode} 0 #offset ?m) (if (is-lds {bits}))))
+  (for (suffix guard) (((lds-suffix {op} {bits}) (if (is-lds {bits}) (may-load {op}))))
+    (instruction {opcode} (operands (?p:32 v) (#offset:32 lds-offset) (?m access))
+      (result (loaded-to {op}) ({op} (add ?p #offset) ?m)) {guard}
+      (mir "{opcode}{suffix} ?p, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
+    (tile lds-address ({op} ?p ?m) => ({opcode} ?p 0 ?m) {guard})
+    (tile lds-address ({op} #offset ?m) => ({opcode} 0 #offset ?m) {guard})))
 
 (macro (lds-write opcode wrap op data bits place)
-  (instruction {opcode} (operands (?p:32 v) (#offset:32 lds-offset) (?m access) (?x:{data} v))
-    (result {place} ({wrap} ({op} ?x:{data} (add ?p #offset) ?m))) (if (is-lds {bits}))
-    (mir "{opcode}_gfx9 ?p, ?x, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
+  (for suffix ((lds-suffix {op} {bits}))
+    (instruction {opcode} (operands (?p:32 v) (#offset:32 lds-offset) (?m access) (?x:{data} (stored-from {op})))
+      (result {place} ({wrap} ({op} ?x:{data} (add ?p #offset) ?m))) (if (is-lds {bits}))
+      (mir "{opcode}{suffix} ?p, ?x, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS}))
   (tile lds-address ({wrap} ({op} ?x:{data} ?p ?m)) => ({opcode} ?p 0 ?m ?x) (if (is-lds {bits})))
   (tile lds-address ({wrap} ({op} ?x:{data} #offset ?m)) => ({opcode} 0 #offset ?m ?x) (if (is-lds {bits}))))

@@ -2,15 +2,16 @@
 
 ;;; Costs, and the macros that declare most instructions.
 ;;;
-;;; A 4-byte instruction costs about 16, and each further 4 bytes add 1. A slow instruction costs more, but less
-;;; than two fast ones: the number of instructions matters most. Scalar ones are a little cheaper, as they save VGPRs.
+;;; An issue slot costs about 16, and each word of the encoding after the first adds 1. The rates are those of LLVM's
+;;; scheduling models. A slow instruction costs a little less than as many fast ones, since it is shorter. Scalar ones
+;;; are a little cheaper, as they save VGPRs.
 
 (define SALU 15)
 (define VALU 16)
 (define VOP3 17)
-(define HALF_RATE (pick full-rate 17 22))
-(define QUARTER_RATE (pick full-rate 17 29))
-(define TRANSCENDENTAL 30)
+(define HALF_RATE (pick full-rate 17 31))
+(define QUARTER_RATE (pick full-rate 17 60))
+(define TRANSCENDENTAL 60)
 (define MEMORY 40)
 ;; A REG_SEQUENCE is free unless the register allocator has to move a part.
 (define JOIN 2)

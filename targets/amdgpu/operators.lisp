@@ -84,6 +84,14 @@
 (operator amdgcn.fma.mix (32 32 32) 32 quiet)
 (meaning fma.mix (amdgcn.fma.mix ?x ?y ?z) => (fma ?x ?y ?z))
 
+;; exp2 with denormal results. `tiny` is 1 below -126, where the result is made 2^24 too large and then scaled down.
+;; Otherwise it is 0.
+(define SCALED_EXP2
+  (let ((?tiny (amdgcn.clamp (fma ?x -131072.0 -16515072.0))))
+    (fmul (amdgcn.exp2 (fma ?tiny 24.0 ?x)) (fma ?tiny 0xbf7fffff 1.0))))
+(operator amdgcn.exp2.denormal (32) 32 quiet)
+(meaning exp2.denormal (amdgcn.exp2.denormal ?x) => {SCALED_EXP2})
+
 ;; What a NaN gives is not known, and no rule depends on it.
 (operator amdgcn.floor-to-integer (32) 32)
 (meaning floor-to-integer (amdgcn.floor-to-integer ?x) => (select (funo ?x ?x) 0x7fffffff (fptosi.sat (ffloor ?x))))
@@ -163,10 +171,13 @@
 ;; Compare and swap, with the new value in the low half of the data and the expected one above it.
 (operator amdgcn.cmpswap (a b 127) c anchored divergent)
 (meaning cmpswap (amdgcn.cmpswap:w ?data ?p ?m) => (atomic.cmpxchg:w (hi ?data) (lo ?data) ?p ?m))
+;; Float atomics beyond the generic sum. The checkers find the arithmetic of `atomic.OP` by the name OP.
+(for (op opcode) ((fminnum FMIN) (fmaxnum FMAX) (packed.fadd FADD.packed) (bf16.packed.fadd FADD_BF16.packed))
+  (operator atomic.{op} (a b 127) a anchored divergent (intrinsic G_ATOMICRMW_{opcode})))
 
-(operator amdgcn.readfirstlane (a) a anchored uniform (intrinsic llvm.amdgcn.readfirstlane))
-(operator amdgcn.readlane (a 32) a anchored uniform (intrinsic llvm.amdgcn.readlane))
-(operator amdgcn.writelane (a 32 a) a anchored divergent (intrinsic llvm.amdgcn.writelane))
+(operator amdgcn.readfirstlane (a) a anchored uniform bitwise (intrinsic llvm.amdgcn.readfirstlane))
+(operator amdgcn.readlane (a 32) a anchored uniform bitwise (intrinsic llvm.amdgcn.readlane))
+(operator amdgcn.writelane (a 32 a) a anchored divergent bitwise (intrinsic llvm.amdgcn.writelane))
 (operator amdgcn.mbcnt.lo (32 32) 32 divergent (intrinsic llvm.amdgcn.mbcnt.lo))
 (operator amdgcn.mbcnt.hi (32 32) 32 divergent (intrinsic llvm.amdgcn.mbcnt.hi))
 ;; The mask, with the active lanes added for which the condition holds.
@@ -202,3 +213,7 @@
 ;; base before they add their offset, so only such a sum can fold into them.
 (operator amdgcn.inside (a a) a)
 (meaning inside (amdgcn.inside ?p ?offset) => (add ?p ?offset))
+
+;; A sum of an address and a constant that stays apart from further constants, so that several accesses can share it.
+(operator amdgcn.rebased (64 64) 64)
+(meaning rebased (amdgcn.rebased ?p ?offset) => (add ?p ?offset))

@@ -21,6 +21,7 @@
     (result s (load:{w} (add ?base #offset) ?m)) (if (is-scalar-load {w}))
     (mir "{opcode}_IMM{suffix} ?base, #offset, 0") (cost {cost}))
   (tile scalar-load (load:{w} ?p ?m) => ({opcode}_IMM ?p 0 ?m) (if (is-scalar-load {w})))
+  (table scalar-load.{w} {opcode}_IMM{suffix})
 
   (instruction {opcode}_SGPR_IMM (operands (?base:64 s) (?index:32 s) (#offset:64 scalar-offset) (?m access))
     (result s (load:{w} (add (add ?base (concat ?index 0)) #offset) ?m))

@@ -136,7 +136,7 @@
 (for (w part any) ((32 unsigned-part32 unsigned-sdwa32) (16 unsigned-part16 unsigned-sdwa16))
   (for (variant first second) ((.sdwa {part} {any}) (.sdwa-second {any} {part}))
     (instruction V_CNDMASK_B32{variant}{w} (operands (?no:{w} {first}) (?yes:{w} {second}) (?c mask))
-      (result v (select ?c ?yes ?no)) (cost 20) (limit bus {BUS})
+      (result v (select ?c ?yes ?no)) (cost 26) (limit bus {BUS})
       (mir "{VCC} = COPY ?c" "V_CNDMASK_B32_sdwa ?no, ?yes, 0, 6, 0, ?no!, ?yes!, implicit $vcc, implicit $exec"))))
 
 (for (name op) ((EQ_U eq) (NE_U ne) (LT_U ult) (LE_U ule) (LT_I slt) (LE_I sle))
@@ -151,8 +151,8 @@
 (for (name op cost)
      ((FLOOR ffloor 18) (CEIL fceil 18) (TRUNC ftrunc 18) (RNDNE frint 18) (FRACT amdgcn.fract 18)
       (FREXP_MANT frexp.mant 18)
-      (RCP amdgcn.rcp 32) (RSQ amdgcn.rsq 32) (SQRT amdgcn.sqrt 32) (EXP amdgcn.exp2 32) (LOG amdgcn.log2 32)
-      (SIN amdgcn.sin 32) (COS amdgcn.cos 32))
+      (RCP amdgcn.rcp 62) (RSQ amdgcn.rsq 62) (SQRT amdgcn.sqrt 62) (EXP amdgcn.exp2 62) (LOG amdgcn.log2 62)
+      (SIN amdgcn.sin 62) (COS amdgcn.cos 62))
   (sdwa-unary V_{name}_F16 "nofpexcept V_{name}_F16" 16 part-f16 sdwa-f16 "0, 0" {MODE}
     {V16} ({op} ?a) placed16 (cost {cost})))
 (operand sdwa-exponent {WHOLE_WORD} (sdwa-part (hi ?x:32) 0 5))

@@ -185,6 +185,7 @@
   "targets/amdgpu/compare.lisp"
   (when (and sdwa (not simulation)) "targets/amdgpu/sdwa.lisp")
   "targets/amdgpu/lanes.lisp"
+  "targets/amdgpu/speculation.lisp"
   "targets/amdgpu/scalar-memory.lisp"
   "targets/amdgpu/addressing.lisp"
   "targets/amdgpu/vector-memory.lisp"
@@ -220,6 +221,7 @@
   "rewrites/amdgpu/double-words.lisp"
   "rewrites/amdgpu/bytes.lisp"
   "rewrites/amdgpu/byte-arithmetic.lisp"
+  "rewrites/amdgpu/byte-sums.lisp"
   "rewrites/amdgpu/halves.lisp"
   "rewrites/amdgpu/packed.lisp"
   "rewrites/amdgpu/float.lisp"
@@ -231,6 +233,7 @@
   "rewrites/amdgpu/convert.lisp"
   "rewrites/amdgpu/bfloat.lisp"
   "rewrites/amdgpu/memory.lisp"
+  "rewrites/amdgpu/addresses.lisp"
 
   "rewrites/legalize/booleans.lisp"
   "rewrites/legalize/parts.lisp"

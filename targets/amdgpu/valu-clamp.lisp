@@ -28,7 +28,7 @@
   (for (name op) ((FLOOR ffloor) (CEIL fceil) (TRUNC ftrunc) (RNDNE frint) (FRACT amdgcn.fract))
     (clamping V_{name}_F{w} V_{name}_{type} (operands (?a:{w} {source})) "?a" {fields} {place} ({op} ?a) {cost}))
   (for (name op) ((unless (= {w} 64) (RCP rcp) (RSQ rsq) (SQRT sqrt) (EXP exp2) (LOG log2) (SIN sin) (COS cos)))
-    (clamping V_{name}_F{w} V_{name}_{type} (operands (?a:{w} {source})) "?a" {fields} {place} (amdgcn.{op} ?a) 31)))
+    (clamping V_{name}_F{w} V_{name}_{type} (operands (?a:{w} {source})) "?a" {fields} {place} (amdgcn.{op} ?a) 61)))
 
 (for (w opcode source place fields cost)
      ((16 F16_gfx9{T16} fsrc16-either {V16_OP_SEL} "0, 0" {VOP3}) (32 F32 fsrc v "0" {VOP3})

@@ -81,15 +81,20 @@
 (valu V_MUL_HI_U32_U24 {V2} "?a, ?b" (umulh (and ?a 0xffffff) (and ?b 0xffffff)))
 (valu V_MUL_HI_I32_I24 {V2} "?a, ?b" (smulh (sext-inreg ?a 24) (sext-inreg ?b 24)))
 
-;; These also write a carry mask, which the selector never reads.
+;; These also write a carry mask. Only V_MAD_U64_U32.carry, which llc may not move across a change of EXEC, gives it.
+(define WIDE_SUM (add (umul.wide ?a ?b) ?c))
 (define MAD64 (pick mad-intra-fwd-bug _gfx11_e64 _e64))
 (for (opcode op) ((V_MAD_U64_U32 umul.wide) (V_MAD_I64_I32 smul.wide))
   (valu-named {opcode} {opcode}{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc)) "?a, ?b, ?c, 0"
-    (result v (add ({op} ?a ?b) ?c)) (result mask (undef:1)) (cost {QUARTER_RATE})))
+    (result v (add ({op} ?a ?b) ?c)) (cost {QUARTER_RATE})
+    (result mask (pick (and simulation (= {op} umul.wide)) (ult {WIDE_SUM} ?c) (undef:1)))))
+(unless simulation
+  (valu-masking V_MAD_U64_U32.carry V_MAD_U64_U32{MAD64} (operands (?a:32 vsrc) (?b:32 vsrc) (?c:64 vsrc))
+    "?a, ?b, ?c, 0" (result v {WIDE_SUM}) (result maskz (ult {WIDE_SUM} ?c)) (cost (pick full-rate 18 61))))
 
 ;; A 32-bit multiply-add: the low word of the 64-bit one, which does not depend on the addend's high word.
 (instruction V_MAD_U64_U32.low (operands (?a:32 vsrc) (?b:32 vsrc) (?c:32 v)) (temporaries ?wide ?sum ?carry)
-  (result v (add (mul ?a ?b) ?c)) (cost (pick full-rate 26 38)) (limit bus {BUS}) (limit literal 1)
+  (result v (add (mul ?a ?b) ?c)) (cost (pick full-rate 26 69)) (limit bus {BUS}) (limit literal 1)
   (mir "?wide:vreg_64{ALIGN} = REG_SEQUENCE ?c, %subreg.sub0"
        "?sum:vreg_64{ALIGN}, ?carry:{MASK_CLASS} = V_MAD_U64_U32{MAD64} ?a, ?b, ?wide, 0, implicit $exec"
        "COPY ?sum.sub0"))

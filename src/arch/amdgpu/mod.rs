@@ -3,18 +3,18 @@
 //! | Modules | Serve |
 //! |---|---|
 //! | `prepare` | the hand-off, before llc translates the IR |
-//! | `raise`, `if_conversion`, `lowering` | selection |
+//! | `raise`, `branches`, `lowering` | selection |
 //! | `measure` | `compare`, which measures llc's assembly |
 //! | `models` | the prover and the checkers |
 //! | `wave`, `launch`, `assembly`, `dialect`, `simulator`, `check` | the checkers |
 //! | `generate` | the fuzzers |
 
 mod assembly;
+mod branches;
 mod check;
 mod dialect;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod generate;
-mod if_conversion;
 mod launch;
 mod lowering;
 mod measure;
@@ -27,6 +27,7 @@ mod wave;
 
 use crate::compile::LlcBackEnd;
 use crate::error::Result;
+use crate::llvm::mir::IrFunction;
 use crate::machine::{Body, Instr, Listing};
 use crate::rules::lang::Tables;
 use crate::select::import::Lowering;
@@ -72,8 +73,8 @@ impl Target for Amdgpu {
         tables.direct.list(key).unwrap_or_default().to_vec()
     }
 
-    fn convert_branches(&self, body: &mut Body<'_>) {
-        if_conversion::convert_short_arms(body);
+    fn simplify_branches(&self, body: &mut Body<'_>, ir: Option<IrFunction<'_, '_>>, tables: &Tables) -> Result<()> {
+        branches::simplify(body, ir, tables)
     }
 
     fn ends_block(&self, instr: &Instr<'_>) -> bool {

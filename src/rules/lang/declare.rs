@@ -232,7 +232,7 @@ impl Loader {
             _ => form.number().map(Sort::Fixed),
         };
         let allowed =
-            ["commutative", "quiet", "uniform", "divergent", "anchored", "wave", "intrinsic", "floats"];
+            ["commutative", "quiet", "uniform", "divergent", "anchored", "wave", "bitwise", "intrinsic", "floats"];
         let clauses = Clauses::new(clauses, &allowed)?;
         let traits = allowed.iter().filter(|name| clauses.has(name)).filter_map(|name| Traits::named(name));
         let operator = Operator {

@@ -7,6 +7,8 @@ impl Flags {
     pub const NONE: Self = Self(0);
     pub const NUW: Self = Self(1);
     pub const NSW: Self = Self(2);
+    pub const DISJOINT: Self = Self(8);
+    pub const CONTRACT: Self = Self(1 << 10);
     pub const NAMES: [&str; 13] = [
         "nuw", "nsw", "exact", "disjoint", "nneg", "inbounds", "nnan", "ninf", "nsz", "arcp", "contract",
         "afn", "reassoc",

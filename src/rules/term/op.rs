@@ -59,7 +59,7 @@ builtin_operators! {
     ULE "ule" "aa>1" [];
     SLT "slt" "aa>1" [];
     SLE "sle" "aa>1" [];
-    SELECT "select" "1aa>a" [] G_SELECT;
+    SELECT "select" "1aa>a" [BITWISE] G_SELECT;
     ZEXT "zext" "a>b" [] G_ZEXT;
     SEXT "sext" "a>b" [] G_SEXT;
     ANYEXT "anyext" "a>b" [] G_ANYEXT;

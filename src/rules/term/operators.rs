@@ -31,6 +31,8 @@ impl Traits {
     pub const ANCHORED: Self = Self(16);
     /// The result belongs to the wave: lanes that leave a loop early do not keep an old copy.
     pub const WAVE: Self = Self(32);
+    /// Treats each bit of its result and of its like operands the same, so narrow elements can go a word at a time.
+    pub const BITWISE: Self = Self(64);
 
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
@@ -40,6 +42,7 @@ impl Traits {
             "divergent" => Self::DIVERGENT,
             "anchored" => Self::ANCHORED,
             "wave" => Self::WAVE,
+            "bitwise" => Self::BITWISE,
             _ => return None,
         })
     }

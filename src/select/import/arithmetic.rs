@@ -92,39 +92,39 @@ impl Importer<'_, '_> {
         self.define(def, &parts)
     }
 
-    /// Computes a vector of bytes a word at a time, if the operands are in words already and a rule replaces the
-    /// target's operator `bytes.OP` on them.
+    /// Computes a vector of narrow elements a word at a time, if the operands are in words already. That takes a bitwise
+    /// operator, or a rule that replaces the target's operator `bytes.OP`.
     fn each_word(&mut self, op: Op, shape: Shape, operands: &[Operand<'_>]) -> Result<Option<Parts>> {
         let (operators, word) = (&self.builder.tables.operators, self.builder.tables.layout.word);
-        let fills_words = shape.bits == 8 && shape.width().is_multiple_of(word);
-        let Some(op) =
-            fills_words.then(|| operators.named(&format!("bytes.{}", operators[op].name))).flatten()
-        else {
+        if !(8..word).contains(&shape.bits) || !shape.width().is_multiple_of(word) {
             return Ok(None);
-        };
-        let mut words = Parts::new();
+        }
+        let is_bitwise = operators.has(op, Traits::BITWISE) && self.span.is_none();
+        let on_bytes = || operators.named(&format!("bytes.{}", operators[op].name)).filter(|_| shape.bits == 8);
+        let Some(op) = is_bitwise.then_some(op).or_else(on_bytes) else { return Ok(None) };
+        let mut nodes = Vec::new();
         for start in (0..shape.width()).step_by(word.into()) {
             let mut args = Parts::new();
             for operand in operands {
-                if operand.register().is_none() || self.shape(operand)? != shape {
-                    return Ok(None);
-                }
-                let pieces = self.cut(operand, start, word)?;
-                if pieces.len() > 1
-                    && pieces.iter().any(|&piece| self.builder.facts(piece).constant().is_none())
-                {
+                let Some(own) = operand.register().map(|_| self.shape(operand)).transpose()? else { return Ok(None) };
+                let pieces = match own {
+                    _ if own == shape => self.cut(operand, start, word)?,
+                    Shape { elements: 1, .. } if is_bitwise => [self.value(operand)?].into_iter().collect(),
+                    _ => return Ok(None),
+                };
+                if pieces.len() > 1 && pieces.iter().any(|&piece| self.builder.facts(piece).constant().is_none()) {
                     return Ok(None);
                 }
                 args.push(self.join(&pieces));
             }
-            let node = Node::new(op, word, &args);
-            let is_well_typed = node.is_well_typed(&self.builder, operators);
-            let Some(value) = is_well_typed.then(|| self.builder.replacement(node)).flatten() else {
-                return Ok(None);
-            };
-            words.push(value);
+            nodes.push(Node::new(op, word, &args));
         }
-        Ok(Some(words))
+        let build = |node: Node<ValueId>| match node.is_well_typed(&self.builder, operators) {
+            true if is_bitwise => Some(self.builder.build(node)),
+            true => self.builder.replacement(node),
+            false => None,
+        };
+        Ok(nodes.into_iter().map(build).collect())
     }
 
     fn note_pairs(&mut self, op: Op, width: Width, elements: &[ValueId]) {

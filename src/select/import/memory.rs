@@ -30,11 +30,10 @@ impl<'a> Importer<'_, 'a> {
                 self.import_atomic(instr, Op::ATOMIC_CMPXCHG, lowering)?
             }
             opcode if opcode.starts_with("G_ATOMICRMW_") => {
-                match self.builder.tables.operators.importing(opcode) {
-                    Some(op) if self.shape(instr.def(0)?)?.elements == 1 => {
-                        self.import_atomic(instr, op, lowering)?
-                    }
-                    _ => return Ok(false),
+                let suffix = if self.shape(instr.def(0)?)?.elements > 1 { ".packed" } else { "" };
+                match self.builder.tables.operators.importing(&format!("{opcode}{suffix}")) {
+                    Some(op) => self.import_atomic(instr, op, lowering)?,
+                    None => return Ok(false),
                 }
             }
             _ => return Ok(false),
@@ -47,15 +46,22 @@ impl<'a> Importer<'_, 'a> {
         let (address, access, bits) = self.access_of_register(instr, instr.def(0)?, 0, lowering)?;
         let bytes = self.load(access.bits, address, access);
         let loaded = self.extract(bytes, 0, bits);
-        if let Some(&[least, end]) = self.module.attached_integers(instr.memory, "range").as_deref()
-            && least & mask(bits) < end & mask(bits)
-            && self.shape(instr.def(0)?)?.elements == 1
-        {
-            self.builder.function[loaded].facts.learn(&Facts::at_most(bits, (end & mask(bits)) - 1));
-        }
+        self.learn_range(instr, loaded)?;
         let extended =
             self.resize(loaded, width, if instr.opcode == "G_SEXTLOAD" { Op::SEXT } else { Op::ZEXT });
         self.define(instr.def(0)?, &[extended])
+    }
+
+    /// Gives `loaded` the bound that the `!range` of `load` promises.
+    pub fn learn_range(&mut self, load: &Instr<'_>, loaded: ValueId) -> Result<()> {
+        let bits = self.builder.function[loaded].facts.width;
+        if let Some(&[least, end]) = self.module.attached_integers(load.memory, "range").as_deref()
+            && least & mask(bits) < end & mask(bits)
+            && self.shape(load.def(0)?)?.elements == 1
+        {
+            self.builder.function[loaded].facts.learn(&Facts::at_most(bits, (end & mask(bits)) - 1));
+        }
+        Ok(())
     }
 
     fn import_atomic(&mut self, instr: &Instr<'a>, op: Op, lowering: &dyn Lowering) -> Result<()> {

@@ -38,9 +38,13 @@ impl<'i, 'a> Importer<'i, 'a> {
         self.builder.line = instr.line;
         let (layout, block, shape) =
             (&self.builder.tables.layout, self.builder.block(), self.shape(instr.def(0)?)?);
+        let is_in_pairs = self.builder.tables.has_feature("pairs-of-floats")
+            && shape.bits == layout.word
+            && shape.width().is_multiple_of(layout.widest_phi);
         let stride = match shape.bits {
             1 => 1,
             bits if bits.is_multiple_of(layout.widest_phi) => layout.widest_phi,
+            _ if is_in_pairs => layout.widest_phi,
             _ if self.span.is_some() && shape.width() > layout.word => layout.widest_phi,
             _ => layout.word,
         };

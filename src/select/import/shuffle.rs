@@ -173,13 +173,26 @@ impl Importer<'_, '_> {
         let malformed =
             || Error::invalid(format!("expected a mask such as `shufflemask(0, undef)`, found `{mask}`"));
         let Shape { elements, bits } = self.shape(first)?;
-        let mut parts = Parts::new();
-        for index in mask.argument_of("shufflemask").ok_or_else(malformed)?.split(',').map(str::trim) {
-            match index.parse::<u16>() {
-                Ok(index) if index < elements => parts.extend(self.cut(first, index * bits, bits)?),
-                Ok(index) => parts.extend(self.cut(second, (index - elements).saturating_mul(bits), bits)?),
-                Err(_) if index == "undef" => parts.push(self.builder.undef(bits)),
-                Err(_) => return Err(malformed()),
+        let index = |written: &str| match written.trim() {
+            "undef" => Ok(None),
+            number => number.parse::<u16>().map(Some).map_err(|_| malformed()),
+        };
+        let indices = mask.argument_of("shufflemask").ok_or_else(malformed)?.split(',').map(index);
+        let (word, mut parts) = (self.builder.tables.layout.word, Parts::new());
+        let per_word = if word.is_multiple_of(bits) && elements.is_multiple_of(word / bits) { word / bits } else { 1 };
+        for group in indices.collect::<Result<Vec<_>>>()?.chunks(per_word.into()) {
+            // Elements that fill a word and move together are not taken apart.
+            let is_run = |first: u16| {
+                first.is_multiple_of(per_word) && (0..).zip(group).all(|(step, &index)| index == first.checked_add(step))
+            };
+            let run = if group[0].is_some_and(is_run) { group.len() } else { 1 };
+            let width = run as Width * bits;
+            for &index in group.iter().step_by(run) {
+                match index {
+                    Some(index) if index < elements => parts.extend(self.cut(first, index * bits, width)?),
+                    Some(index) => parts.extend(self.cut(second, (index - elements).saturating_mul(bits), width)?),
+                    None => parts.push(self.builder.undef(bits)),
+                }
             }
         }
         Ok(parts)

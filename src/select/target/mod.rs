@@ -47,8 +47,10 @@ pub trait Target: Sync {
         Ok(None)
     }
 
-    /// Turns branches into selects, where that is cheaper.
-    fn convert_branches(&self, _body: &mut Body<'_>) {}
+    /// Makes the control flow cheaper, as by turning branches into selects.
+    fn simplify_branches(&self, _body: &mut Body<'_>, _ir: Option<IrFunction<'_, '_>>, _tables: &Tables) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether `instr` changes which lanes are active, which happens only between blocks.
     fn ends_block(&self, _instr: &Instr<'_>) -> bool {

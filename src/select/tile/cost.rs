@@ -1,12 +1,16 @@
 //! What extraction is told about costs: the weight of loops, and how many uses each slot may expect.
 
+use rustc_hash::FxHashSet;
+
 use super::{BlockCandidate, BlockTiling, LinkedProblem, Recipe};
 use crate::rules::lang::Tables;
-use crate::rules::term::Graph;
+use crate::rules::term::{ClassId, Graph};
 use crate::select::ssa::{BlockId, Cfg, Function, Step, ValueId};
 
 /// Loops nested deeper than this add no more weight.
 const MAX_WEIGHTED_DEPTH: u32 = 3;
+/// A test of a counter before its step keeps the old value live beside the new, which takes a move in each turn.
+const OLD_VALUE_COST: u32 = 2;
 /// A tuple exists because at least two results of its instruction were matched.
 const TUPLE_USES: u16 = 2;
 
@@ -16,12 +20,22 @@ pub(super) fn block_weight(block: BlockId, cfg: &Cfg, tables: &Tables) -> u32 {
 }
 
 impl BlockTiling {
-    /// Returns the cost of `candidate` in a block of this `weight`.
-    pub(super) fn weighted_cost(&self, candidate: &BlockCandidate, weight: u32) -> u32 {
-        let is_given = matches!(candidate.recipe, Recipe::Given(_) | Recipe::LiveIn(_));
+    /// Returns the classes that hold a phi of the innermost loop around `block`.
+    pub(super) fn carried_classes(&self, block: BlockId, cfg: &Cfg, function: &Function<'_>) -> FxHashSet<ClassId> {
+        let phis = cfg.loops_around(block).take(1).flat_map(|header| &function.blocks[header].phis);
+        phis.filter_map(|phi| self.graph.class_of(phi.value)).collect()
+    }
+
+    /// Returns the cost of `candidate` in a block of this `weight`, with these [`Self::carried_classes`].
+    pub(super) fn weighted_cost(&self, candidate: &BlockCandidate, weight: u32, carried: &FxHashSet<ClassId>) -> u32 {
+        let facts = self.graph.facts(self.slots[candidate.slot as usize].class);
         // Later passes hoist a constant out of its loops.
-        let is_constant = self.graph.facts(self.slots[candidate.slot as usize].class).constant().is_some();
-        if is_given || is_constant { candidate.cost } else { candidate.cost.saturating_mul(weight) }
+        if matches!(candidate.recipe, Recipe::Given(_) | Recipe::LiveIn(_)) || facts.constant().is_some() {
+            return candidate.cost;
+        }
+        let mut operands = self.args(candidate).iter().filter_map(|arg| Some(self.slots[arg.slot()? as usize].class));
+        let tests_old_value = facts.width == 1 && operands.any(|class| carried.contains(&class));
+        (candidate.cost + OLD_VALUE_COST * u32::from(tests_old_value)).saturating_mul(weight)
     }
 }
 

@@ -40,7 +40,7 @@ impl<'l> LinkedProblem<'l> {
             Problem::new(first_slots[blocks.len()] as usize, first_candidates[blocks.len()] as usize);
         let mut linked = Self { blocks, problem, phis: Vec::new(), first_slots, first_candidates };
         for block in function.block_ids() {
-            linked.add_candidates(block, block_weight(block, cfg, tables), function, tables);
+            linked.add_candidates(block, cfg, function, tables);
             linked.add_roots(block, function);
             linked.add_phis(block, function, tables);
         }
@@ -69,8 +69,9 @@ impl<'l> LinkedProblem<'l> {
         &self.blocks[block.index()].candidates[(id.0 - self.first_candidates[block]) as usize]
     }
 
-    fn add_candidates(&mut self, block: BlockId, weight: u32, function: &Function<'_>, tables: &Tables) {
+    fn add_candidates(&mut self, block: BlockId, cfg: &Cfg, function: &Function<'_>, tables: &Tables) {
         let (tiling, first) = (&self.blocks[block.index()], self.first_slots[block]);
+        let (weight, carried) = (block_weight(block, cfg, tables), tiling.carried_classes(block, cfg, function));
         for candidate in &tiling.candidates {
             // A live-in reads the slot that its defining block has for the same value and location.
             let live_in = match (candidate.recipe, tiling.slots[candidate.slot as usize].location) {
@@ -84,7 +85,7 @@ impl<'l> LinkedProblem<'l> {
                 .iter()
                 .filter_map(|arg| Some(Slot(first + arg.slot()?)))
                 .chain(live_in);
-            let (cost, kind) = (tiling.weighted_cost(candidate, weight), tiling.kind_of(candidate, tables));
+            let (cost, kind) = (tiling.weighted_cost(candidate, weight, &carried), tiling.kind_of(candidate, tables));
             self.problem.add(Slot(first + candidate.slot), cost, kind, candidate.size, operands);
         }
     }

@@ -28,7 +28,15 @@ impl Tiler<'_> {
     /// Returns the classes of the operands, which are incomplete if it added none.
     pub fn add_tile(&mut self, class: ClassId, number: usize, bindings: &Bindings) -> SmallVec<[ClassId; 4]> {
         let tile = &self.tables.tiles[number];
-        let ready = self.tiling.graph.facts(class).ready;
+        // An instruction that accesses memory is emitted at the time of that access.
+        let time = |argument: &Argument| match argument {
+            Argument::Value(Build::Matched(term), _) => {
+                let facts = self.tiling.graph.facts(bindings.values[usize::from(*term)]);
+                (facts.ops == Op::ACCESS.bit()).then_some(facts.ready)
+            }
+            _ => None,
+        };
+        let ready = tile.arguments.iter().filter_map(time).fold(self.tiling.graph.facts(class).ready, u32::min);
         let (mut operands, mut ranges) = (SmallVec::new(), SmallVec::<[Range<usize>; 6]>::new());
         self.choices.clear();
         for argument in &tile.arguments {

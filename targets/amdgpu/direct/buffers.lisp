@@ -13,6 +13,7 @@
   (table buffer.load.{bits} BUFFER_LOAD_{load})
   (table buffer.store.{bits} BUFFER_STORE_{store}))
 (table buffer.load.48 BUFFER_LOAD_DWORDX2)
+(table buffer.store.high-half BUFFER_STORE_SHORT_D16_HI)
 
 (for (count channels) ((1 X) (2 XY) (3 XYZ) (4 XYZW))
   (for (bits halves) ((32 "") (16 D16_))

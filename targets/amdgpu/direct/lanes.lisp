@@ -36,6 +36,14 @@
   (per-word llvm.amdgcn.ds.bpermute.fi.b32 (operands (?from:32 v) (?x:word v))
     "DS_BPERMUTE_FI_B32 ?from, ?x, 0, implicit $m0"))
 
+;; For a permute whose pattern is fixed; see src/arch/amdgpu/lowering/lane_moves.rs. Each table has the DPP control that
+;; flips these bits of the lane's number.
+(direct lane-move.dpp pure divergent (operands (?x:32 v) #control) (results (32 v))
+  (mir "?old:vgpr_32 = IMPLICIT_DEF" "V_MOV_B32_dpp ?old, ?x, #control, 15, 15, 1, {EXEC}"))
+(for (bits control) ((7 321) (8 296) (15 320)
+                     (when gfx10-plus (4 356) (5 357) (6 358) (9 361) (10 362) (11 363) (12 364) (13 365) (14 366)))
+  (table lane-move.xor.{bits} {control}))
+
 ;; On gfx10 and gfx11, bpermute stays within each half of a wave of 64.
 (define BYTE_OF_LANE "?from:vgpr_32 = V_LSHLREV_B32_e64 2, ?lane, {EXEC}")
 (when (or (not wave64) (not gfx10-plus) gfx12-plus)

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Matrix multiply-accumulate. The accumulators stay in VGPRs.
+;;; Matrix multiply-accumulate. The accumulators stay in VGPRs, and one that is zero is an inline constant.
 
 (macro (matrix intrinsic operands text)
   (direct {intrinsic} pure divergent {operands} (results (any v)) (mir "{text}, {EXEC}")))
@@ -36,6 +36,8 @@
   ;; A result of more than four registers may not partly overlap its accumulator, so the `_mac` forms tie the two.
   (for tied ((pick (= {bits} 64 128) "" _mac))
     (when gfx90a-insts
+      (matrix llvm.amdgcn.mfma.{name} (operands (?a v) (?b v) 0 #blocks #block #lanes)
+        "V_MFMA_{opcode}_vgprcd_e64 ?a, ?b, 0, {MFMA_FIELDS}")
       (matrix llvm.amdgcn.mfma.{name} (operands (?a v) (?b v) (?c v) #blocks #block #lanes)
         "V_MFMA_{opcode}{tied}_vgprcd_e64 ?a, ?b, ?c, {MFMA_FIELDS}"))
     ;; The first MFMAs have their sums in AGPRs only.
@@ -85,6 +87,8 @@
 
 (when gfx11-only
   (for (type names) ((f16 F16) (bf16 BF16))
+    (matrix llvm.amdgcn.wmma.f32.16x16x16.{type} (operands (?a v) (?b v) 0)
+      "V_WMMA_F32_16X16X16_{names}_threeaddr_w{WAVE} 8, ?a, 8, ?b, 8, 0, 0, 0")
     (matrix llvm.amdgcn.wmma.f32.16x16x16.{type} (operands {ABC})
       "V_WMMA_F32_16X16X16_{names}_twoaddr_w{WAVE} 8, ?a, 8, ?b, 8, ?c, 0, 0")
     (for (tied suffix) (("" "") (.tied _TIED))
@@ -100,6 +104,8 @@
 (when gfx12-plus
   (define FORM w{WAVE}_twoaddr)
   (for (type names) ((f16 F16) (bf16 BF16))
+    (matrix llvm.amdgcn.wmma.f32.16x16x16.{type} (operands (?a v) (?b v) 0)
+      "V_WMMA_F32_16X16X16_{names}_w{WAVE}_threeaddr 8, ?a, 8, ?b, 8, 0, 0, 0")
     (for (sum sums operands) ((f32 F32 (operands {ABC})) ({type} {names} (operands {ABC} 0)))
       (matrix llvm.amdgcn.wmma.{sum}.16x16x16.{type} {operands}
         "V_WMMA_{sums}_16X16X16_{names}_{FORM} 8, ?a, 8, ?b, 8, ?c, 0, 0")

@@ -13,30 +13,10 @@
   (direct {source} divergent (operands (?p:p{LDS} v) (?x:{w} v)) (results ({w} v))
     (mir "{opcode} ?p, ?x, 0, 0, {EXEC}")))
 
-;; llc has already expanded each atomic for which these instructions would be wrong, so they need no guard.
-(for (op name) ((fmin MIN) (fmax MAX))
-  (for w (32 64) (lds-atomic G_ATOMICRMW_F{name} {w} DS_{name}_RTN_F{w}_gfx9))
-  (when gfx10-plus
-    (global-atomic G_ATOMICRMW_F{name} 32 GLOBAL_ATOMIC_F{name}_RTN)
-    (flat-atomic G_ATOMICRMW_F{name} 32 FLAT_ATOMIC_F{name}_RTN))
-  (when atomic-fmin-fmax-global-f64 (global-atomic G_ATOMICRMW_F{name} 64 GLOBAL_ATOMIC_{name}_F64_RTN))
-  (when atomic-fmin-fmax-flat-f64 (flat-atomic G_ATOMICRMW_F{name} 64 FLAT_ATOMIC_{name}_F64_RTN))
-  (when gfx12-plus
-    (global-atomic llvm.amdgcn.global.atomic.{op}.num 32 GLOBAL_ATOMIC_F{name}_RTN)
-    (flat-atomic llvm.amdgcn.flat.atomic.{op}.num 32 FLAT_ATOMIC_F{name}_RTN)))
-(when flat-buffer-global-fadd-f64-inst
-  (global-atomic G_ATOMICRMW_FADD 64 GLOBAL_ATOMIC_ADD_F64_RTN)
-  (flat-atomic G_ATOMICRMW_FADD 64 FLAT_ATOMIC_ADD_F64_RTN))
-(when gfx90a-insts (lds-atomic G_ATOMICRMW_FADD 64 DS_ADD_RTN_F64))
-;; An atomic add of one 32-bit float has a tile, so here 32 bits are a pair of 16-bit floats.
-(when atomic-buffer-global-pk-add-f16-insts (global-atomic G_ATOMICRMW_FADD 32 GLOBAL_ATOMIC_PK_ADD_F16_RTN))
-(when atomic-buffer-global-pk-add-f16-no-rtn-insts
-  (direct G_ATOMICRMW_FADD (operands (?p:p{GLOBAL} v) (?x:32 v)) (results (32 v))
-    (mir "?unread:vgpr_32 = IMPLICIT_DEF" "GLOBAL_ATOMIC_PK_ADD_F16 ?p, ?x, 0, 0, {EXEC}" "COPY ?unread")))
-(when atomic-global-pk-add-bf16-inst (global-atomic G_ATOMICRMW_FADD_BF16 32 GLOBAL_ATOMIC_PK_ADD_BF16_RTN))
-(for (source type) ((G_ATOMICRMW_FADD F16) (G_ATOMICRMW_FADD_BF16 BF16))
-  (when atomic-flat-pk-add-16-insts (flat-atomic {source} 32 FLAT_ATOMIC_PK_ADD_{type}_RTN))
-  (when atomic-ds-pk-add-16-insts (lds-atomic {source} 32 DS_PK_ADD_RTN_{type})))
+(for (op name) ((when gfx12-plus (fmin MIN) (fmax MAX)))
+  (global-atomic llvm.amdgcn.global.atomic.{op}.num 32 GLOBAL_ATOMIC_F{name}_RTN)
+  (flat-atomic llvm.amdgcn.flat.atomic.{op}.num 32 FLAT_ATOMIC_F{name}_RTN))
+
 (when gfx10-plus (global-atomic G_ATOMICRMW_USUB_SAT 32 GLOBAL_ATOMIC_CSUB_RTN))
 (when gfx12-plus
   (flat-atomic G_ATOMICRMW_USUB_SAT 32 FLAT_ATOMIC_CSUB_U32_RTN)

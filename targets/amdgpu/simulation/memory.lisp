@@ -40,12 +40,12 @@
 
 ;;; D16: loads into one half of a register, which keep the other half, and stores from the high half.
 
-(macro (load-half before after space bits text operands value)
+(macro (d16-load before after space bits text operands value)
   (memory {before}_D16{after} {space} {bits} "{text}, #offset, 0, ?old" {operands} (operands (?old:32 v))
     (result v (concat {value} (hi ?old))))
   (memory {before}_D16_HI{after} {space} {bits} "{text}, #offset, 0, ?old" {operands} (operands (?old:32 v))
     (result v (concat (lo ?old) {value}))))
-(macro (store-half before after space bits text operands address)
+(macro (d16-store before after space bits text operands address)
   (memory {before}_D16_HI{after} {space} {bits} "{text}, #offset, 0" {operands} (operands (?x:32 v))
     (result effect (store (hi ?x) {address} ?m)))
   (when true16
@@ -54,18 +54,18 @@
 
 (for (op bits name lds-name) ((load:16 8 UBYTE U8) (sload:16 8 SBYTE I8) (load:16 16 SHORT U16))
   (for (prefix mode space operands load-text store-text address) ({MODES})
-    (load-half {prefix}_LOAD_{name} {mode} {space} {bits} {load-text} {operands} ({op} {address} ?m))
+    (d16-load {prefix}_LOAD_{name} {mode} {space} {bits} {load-text} {operands} ({op} {address} ?m))
     (when true16
       (memory {prefix}_LOAD_{name}_D16{mode}_t16 {space} {bits} "{load-text}, #offset, 0" {operands}
         (result h ({op} {address} ?m)))))
-  (load-half DS_READ_{lds-name} "" {LDS} {bits} "?p" {ADDRESS32} ({op} (add ?p #offset) ?m))
+  (d16-load DS_READ_{lds-name} "" {LDS} {bits} "?p" {ADDRESS32} ({op} (add ?p #offset) ?m))
   (when true16
     (memory DS_READ_{lds-name}_t16 {LDS} {bits} "?p, #offset, 0" {ADDRESS32} (result h ({op} (add ?p #offset) ?m)))))
 
 (for (bits name) ((8 BYTE) (16 SHORT))
   (for (prefix mode space operands load-text store-text address) ({MODES})
-    (store-half {prefix}_STORE_{name} {mode} {space} {bits} {store-text} {operands} {address}))
-  (store-half DS_WRITE_B{bits} "" {LDS} {bits} "?p, ?x" {ADDRESS32} (add ?p #offset)))
+    (d16-store {prefix}_STORE_{name} {mode} {space} {bits} {store-text} {operands} {address}))
+  (d16-store DS_WRITE_B{bits} "" {LDS} {bits} "?p, ?x" {ADDRESS32} (add ?p #offset)))
 
 ;;; DS_READ2 and DS_WRITE2 access two places in LDS. Their offsets count elements, or with ST64, runs of 64 elements.
 
@@ -78,8 +78,7 @@
 
 ;;; Atomics. The simulator finds the arithmetic of `atomic.OP` by the name OP.
 
-(for op (fminnum fmaxnum packed.fadd bf16.packed.fadd usubsat)
-  (operator atomic.{op} (a b 127) a anchored divergent))
+(operator atomic.usubsat (a b 127) a anchored divergent)
 
 ;; Each row: the opcode's name, the operator, and the widths of the data and of the access.
 (define INTEGER_ATOMICS

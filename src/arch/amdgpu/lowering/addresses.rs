@@ -39,10 +39,6 @@ impl AmdgpuLowering<'_, '_> {
                     .then_some(true)
                     .ok_or_else(|| self.lacks(instr));
             }
-            // Only the sum of single floats has tiles.
-            "G_ATOMICRMW_FADD" if importer.shape(instr.def(0)?)?.bits != 32 => {
-                return self.import_direct(importer, instr, instr.opcode);
-            }
             "llvm.amdgcn.groupstaticsize" if self.links_lds() => {
                 self.absolute_address(importer, "@llvm.amdgcn.groupstaticsize", 32)
             }

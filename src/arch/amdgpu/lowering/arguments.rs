@@ -177,16 +177,19 @@ impl AmdgpuLowering<'_, '_> {
         if !self.is_kernel() {
             return self.argument(importer, "implicitArgPtr");
         }
+        let base = self.argument(importer, "kernargSegmentPtr")?;
+        let offset = importer.builder.constant(64, self.hidden_arguments_offset().into());
+        let base = importer.resize(base, 64, Op::ZEXT);
+        Ok(importer.builder.apply(Op::ADD, 64, &[base, offset]))
+    }
+
+    pub(super) fn hidden_arguments_offset(&self) -> u64 {
         let explicit = self.info.number("explicitKernArgSize").unwrap_or(0).min(u32::MAX.into());
-        let offset = match (self.is_hsa(), self.is_for_graphics_runtime()) {
+        match (self.is_hsa(), self.is_for_graphics_runtime()) {
             (true, _) => explicit.next_multiple_of(8),
             (_, true) => explicit.next_multiple_of(4),
             _ => explicit.next_multiple_of(4) + LEGACY_KERNARG_OFFSET,
-        };
-        let (base, offset) =
-            (self.argument(importer, "kernargSegmentPtr")?, importer.builder.constant(64, offset.into()));
-        let base = importer.resize(base, 64, Op::ZEXT);
-        Ok(importer.builder.apply(Op::ADD, 64, &[base, offset]))
+        }
     }
 
     pub(super) fn is_kernel(&self) -> bool {

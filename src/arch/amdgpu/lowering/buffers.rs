@@ -7,9 +7,9 @@ use super::lds_loads::LdsLoad;
 use crate::error::Result;
 use crate::machine::{Instr, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::rewrite::Builder;
-use crate::rules::term::{Graph, Op, Width};
+use crate::rules::term::{Facts, Flags, Graph, Op, Width, mask};
 use crate::select::import::Importer;
-use crate::select::ssa::{Behaviour, ValueId, held_in};
+use crate::select::ssa::{Behaviour, FunctionBuilder, ValueId, held_in};
 
 /// The bit of the cache policy that makes an atomic return the old value.
 pub const RETURNS: i128 = 1;
@@ -53,10 +53,18 @@ impl AmdgpuLowering<'_, '_> {
         let (address, last) = rest.split_at(address_count);
         let shape = importer.shape(data.first().map_or_else(|| instr.def(0), Ok)?)?;
         let is_atomic = operation.starts_with("atomic.");
-        let key = match is_atomic || is_typed || operation.ends_with(".format") {
+        let mut key = match is_atomic || is_typed || operation.ends_with(".format") {
             true => format!("{family}.{operation}.{}x{}", shape.elements, shape.bits),
             false => format!("{family}.{operation}.{}", shape.width()),
         };
+        let mut words = Vec::new();
+        for operand in data {
+            let value = importer.value(operand)?;
+            match word_of_high_half(importer, value).filter(|_| key == "buffer.store.16") {
+                Some(word) => (key, words) = ("buffer.store.high-half".to_owned(), vec![word]),
+                None => words.extend(Self::words(importer, value)),
+            }
+        }
         let mut opcode: String = self.entry(&key, instr)?;
         let has_status = instr.defs().len() == 2;
         let returns = is_atomic && importer.is_read(instr.def(0)?)?;
@@ -75,11 +83,6 @@ impl AmdgpuLowering<'_, '_> {
             ""
         };
 
-        let mut words = Vec::new();
-        for operand in data {
-            let value = importer.value(operand)?;
-            words.extend(Self::words(importer, value));
-        }
         let mut fields = Vec::new();
         if !words.is_empty() {
             fields.push(held_in(self.tuple(importer, &words)?, self.vgpr));
@@ -92,13 +95,17 @@ impl AmdgpuLowering<'_, '_> {
         let access = OwnedInstr::new(opcode).with_all(fields).reading("$exec");
 
         if data.is_empty() {
-            return self.finish_load(importer, instr, access, shape.width(), 0).map(|()| true);
+            let loaded = self.finish_load(importer, instr, access, shape.width(), 0)?;
+            if operation == "load" && !is_typed && !has_status && shape.width() < 32 {
+                importer.builder.function[loaded].facts.learn(&Facts::at_most(32, mask(shape.width())));
+            }
+            return Ok(true);
         }
         self.finish_store(importer, instr, access, returns.then_some(words.len())).map(|()| true)
     }
 
     /// Ends a load of `bits`, which a word of status follows if `instr` has two results. llc clears the
-    /// registers before such a load.
+    /// registers before such a load. Returns all that is loaded.
     pub(super) fn finish_load(
         &self,
         importer: &mut Importer<'_, '_>,
@@ -106,7 +113,7 @@ impl AmdgpuLowering<'_, '_> {
         access: OwnedInstr,
         bits: Width,
         spare_words: Width,
-    ) -> Result<()> {
+    ) -> Result<ValueId> {
         let (data_width, has_status) = (bits.next_multiple_of(32), instr.defs().len() == 2);
         let width = data_width + 32 * (Width::from(has_status) + spare_words);
         self.class(self.vgpr, width)?;
@@ -120,7 +127,7 @@ impl AmdgpuLowering<'_, '_> {
             let status = importer.extract(loaded, data_width, 32);
             importer.define(instr.def(1)?, &[status])?;
         }
-        Self::define_from(importer, instr, 0, loaded, bits)
+        Self::define_from(importer, instr, 0, loaded, bits).map(|()| loaded)
     }
 
     /// Ends a store or an atomic, which may return some words.
@@ -215,19 +222,45 @@ impl AmdgpuLowering<'_, '_> {
     }
 }
 
+/// The word whose high half `value` is.
+fn word_of_high_half(importer: &Importer<'_, '_>, value: ValueId) -> Option<ValueId> {
+    let (node, facts) = (importer.builder.function[value].node, |value: ValueId| importer.builder.facts(value));
+    let (Op::EXTRACT, &[word, at]) = (node.op, node.args()) else { return None };
+    (facts(word).width == 32 && facts(at).constant() == Some(16)).then_some(word)
+}
+
 /// Cuts an offset into what a VGPR must hold, if anything, and a constant of at most `largest`.
 fn split_offset(importer: &mut Importer<'_, '_>, offset: ValueId, largest: i128) -> (Option<ValueId>, i128) {
     let builder = &mut importer.builder;
-    let (node, constant) = (builder.function[offset].node, |value: ValueId| builder.facts(value).constant());
-    let (base, whole) = match (constant(offset), node.args()) {
-        (Some(whole), _) => (None, whole as i128),
-        (_, &[base, added]) if node.op == Op::ADD && constant(added).is_some() => {
-            (Some(base), constant(added).unwrap_or(0) as i128)
-        }
-        _ => return (Some(offset), 0),
+    let (base, whole) = match builder.facts(offset).constant() {
+        Some(whole) => (None, whole as i128),
+        None => match base_and_constant(builder, offset, true) {
+            Some((base, whole)) => (Some(base), whole as i128),
+            None => return (Some(offset), 0),
+        },
     };
     // The bounds check would take a negative part in the VGPR as out of range.
     let small = if whole >> 31 == 0 { whole & largest } else { 0 };
+    if small == 0 && base.is_some() {
+        return (Some(offset), 0);
+    }
     let rest = (whole != small).then(|| builder.constant(32, whole - small));
     (base.into_iter().chain(rest).reduce(|base, rest| builder.apply(Op::ADD, 32, &[base, rest])), small)
+}
+
+/// `offset` as a sum with a constant. Unless the sum `may_carry`, the two have no bit in common.
+fn base_and_constant(builder: &mut FunctionBuilder<'_, '_>, offset: ValueId, may_carry: bool) -> Option<(ValueId, u128)> {
+    let (node, flags) = (builder.function[offset].node, builder.function[offset].flags);
+    let &[base, second] = node.args() else { return None };
+    let constant = builder.facts(second).constant()?;
+    let is_disjoint = builder.facts(base).zeros & constant == constant || flags.contains(Flags::DISJOINT);
+    match node.op {
+        Op::ADD if may_carry => Some((base, constant)),
+        Op::ADD | Op::OR | Op::XOR if is_disjoint => Some((base, constant)),
+        Op::SHL if constant < 32 => {
+            let (base, added) = base_and_constant(builder, base, false)?;
+            Some((builder.apply(Op::SHL, 32, &[base, second]), added << constant & mask(32)))
+        }
+        _ => None,
+    }
 }

@@ -33,6 +33,10 @@ impl AmdgpuLowering<'_, '_> {
         let (opcode, operand) = match instr.name() {
             "llvm.amdgcn.if" => ("SI_IF", (importer.slice(instr.operand(1)?, 0, 1)?, self.lane_mask)),
             "llvm.amdgcn.else" => ("SI_ELSE", (self.mask(importer, instr.operand(1)?)?, self.sgpr)),
+            // `branches/loop_masks.rs` puts the condition of this turn in place of the mask.
+            "llvm.amdgcn.loop" if importer.width(instr.operand(1)?)? == 1 => {
+                ("SI_LOOP", (importer.value(instr.operand(1)?)?, self.lane_mask))
+            }
             "llvm.amdgcn.loop" => ("SI_LOOP", (self.mask(importer, instr.operand(1)?)?, self.sgpr)),
             "llvm.amdgcn.end.cf" => return self.import_end(importer, instr).map(|()| true),
             _ => return Ok(false),

@@ -234,6 +234,12 @@ fn fits(importer: &mut Importer<'_, '_>, instr: &Instr<'_>, direct: &Direct) -> 
         fits = fits
             && match *parameter {
                 Parameter::Ignored => true,
+                Parameter::Literal(0) if operand.register().is_some() => {
+                    let value = importer.value(operand)?;
+                    let words = AmdgpuLowering::words(importer, value);
+                    importer.builder.facts(value).constant() == Some(0)
+                        || words.iter().all(|&word| importer.builder.facts(word).constant() == Some(0))
+                }
                 Parameter::Literal(wanted) => constant_of(importer, operand)
                     .is_some_and(|number| (number ^ wanted) as u128 & mask(64) == 0),
                 Parameter::Constant { .. } => constant_of(importer, operand).is_some(),

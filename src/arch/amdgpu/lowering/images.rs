@@ -187,7 +187,7 @@ impl AmdgpuLowering<'_, '_> {
                 access,
                 (image.has("atomic") && !is_silent).then_some(data_words),
             ),
-            false => self.finish_load(importer, instr, access, loaded_bits, spare_words),
+            false => self.finish_load(importer, instr, access, loaded_bits, spare_words).map(drop),
         }
         .map(|()| true)
     }

@@ -11,6 +11,8 @@ mod fences;
 mod fields;
 mod images;
 mod indexing;
+mod kernel_arguments;
+mod lane_moves;
 mod lds_loads;
 mod lifetimes;
 mod modes;
@@ -23,6 +25,7 @@ mod signatures;
 mod waterfall;
 
 use crate::select::ssa::ValueId;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -48,9 +51,13 @@ struct AmdgpuLowering<'s, 'a> {
     sgpr: LocationId,
     vgpr: LocationId,
     lane_mask: LocationId,
-    /// The physical registers that are read on entry, and their values.
+    /// The physical registers and the windows that are read on entry, and their values.
     live_ins: Vec<(String, ValueId)>,
+    /// By the register that it defines: the bytes that a load of a kernel's arguments reads.
+    argument_loads: FxHashMap<u32, Range<u64>>,
     preload: Option<preloading::Preload>,
+    /// The words of the arguments that each wide load reads when the kernel starts.
+    windows: Vec<Range<u64>>,
     /// The control-flow intrinsic that waits for its branch.
     pending: Option<control::Pending>,
     /// The start of a call, and the copies of its arguments so far. They wait here, so that a waterfall loop can repeat them.
@@ -88,7 +95,9 @@ pub(super) fn lowering<'s>(source: Source<'s, '_>, tables: &'s Tables) -> Result
         vgpr,
         lane_mask,
         live_ins: Vec::new(),
+        argument_loads: FxHashMap::default(),
         preload: None,
+        windows: Vec::new(),
         pending: None,
         outgoing: None,
         written: Vec::new(),
@@ -102,7 +111,9 @@ pub(super) fn lowering<'s>(source: Source<'s, '_>, tables: &'s Tables) -> Result
         globals: Vec::new(),
     };
     function.check_scratch_is_reachable()?;
+    function.argument_loads = function.find_argument_loads();
     function.preload = function.plan_preload();
+    function.windows = function.plan_windows();
     Ok(Box::new(function))
 }
 
@@ -145,7 +156,8 @@ impl Lowering for AmdgpuLowering<'_, '_> {
             _ => {
                 return Ok(self.import_register(importer, instr)?
                     || self.import_argument(importer, instr)?
-                    || self.import_preloaded_argument(importer, instr)?
+                    || self.import_argument_load(importer, instr)?
+ || self.import_lane_move(importer, instr)?
                     || self.import_indexing(importer, instr)?
                     || self.import_control(importer, instr)?
                     || self.import_address(importer, instr)?);
@@ -204,7 +216,7 @@ impl Lowering for AmdgpuLowering<'_, '_> {
         self.live_ins
             .iter()
             .map(|(name, _)| name.clone())
-            .filter(|name| !name.starts_with("$src_") && !name.starts_with("$ttmp"))
+            .filter(|name| name.starts_with('$') && !name.starts_with("$src_") && !name.starts_with("$ttmp"))
             .collect()
     }
 

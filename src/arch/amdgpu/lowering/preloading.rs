@@ -3,16 +3,14 @@
 //! `inreg` asks for that, and SelectionDAG does it, but the IR translator writes plain loads. The preloaded words come
 //! after the other user SGPRs, so the work-group ids move up.
 
+use std::ops::Range;
+
 use super::AmdgpuLowering;
-use super::addresses::CONSTANT;
 use crate::error::Result;
 use crate::llvm::mir::{Edits, IrType};
 use crate::machine::text::split_outside;
-use crate::machine::{Instr, MemoryOperand, Operand};
-use crate::rules::term::{Graph, Op, Width};
 use crate::select::import::Importer;
 use crate::select::ssa::ValueId;
-use crate::select::target::Source;
 
 const MAX_USER_SGPRS: u64 = 16;
 /// The hidden arguments that may be preloaded: the number of groups, their size, and the size of the last.
@@ -57,8 +55,8 @@ impl AmdgpuLowering<'_, '_> {
         }
         if are_all_preloaded {
             let hidden = bytes.next_multiple_of(8);
-            let ends = hidden_loads(self.source).into_iter().map(|end| hidden + end);
-            bytes = ends.filter(|&end| end <= room).fold(bytes, u64::max);
+            let ends = self.argument_loads.values().map(|loaded| loaded.end);
+            bytes = ends.filter(|&end| end <= room.min(hidden + PRELOADABLE_HIDDEN_BYTES)).fold(bytes, u64::max);
         }
         (bytes > 0).then_some(Preload { first_sgpr, words: bytes.div_ceil(4) })
     }
@@ -74,43 +72,21 @@ impl AmdgpuLowering<'_, '_> {
         }
     }
 
-    /// Imports `instr` if it loads preloaded arguments. Returns false for anything else.
-    pub(super) fn import_preloaded_argument(
-        &mut self,
-        importer: &mut Importer<'_, '_>,
-        instr: &Instr<'_>,
-    ) -> Result<bool> {
-        let Some(preload) = self.preload.filter(|_| instr.opcode == "G_LOAD") else { return Ok(false) };
-        let (def, pointer) = (instr.def(0)?, instr.operand(0)?);
-        let width = importer.width(def)?;
-        if importer.address_space(pointer)? != CONSTANT || self.plain_load_bits(instr) != Some(width.into()) {
-            return Ok(false);
-        }
-        let address = importer.value(pointer)?;
-        let (base, offset) = base_and_offset(importer, address);
-        let end = offset.saturating_add(width.div_ceil(8).into());
-        if base != self.argument(importer, "kernargSegmentPtr")? || end > 4 * preload.words {
-            return Ok(false);
-        }
-        let (mut sgpr, last) = (preload.first_sgpr + offset / 4, preload.first_sgpr + (end - 1) / 4);
-        let mut parts = Vec::new();
-        while sgpr <= last {
-            let is_pair = sgpr.is_multiple_of(2) && sgpr < last;
-            let register =
-                if is_pair { format!("$sgpr{sgpr}_sgpr{}", sgpr + 1) } else { format!("$sgpr{sgpr}") };
+    pub(super) fn preloaded_words(&self) -> u64 {
+        self.preload.map_or(0, |preload| preload.words)
+    }
+
+    /// The preloaded registers that hold these `words` of the arguments.
+    pub(super) fn read_preloaded(&mut self, importer: &mut Importer<'_, '_>, words: Range<u64>) -> Result<Vec<ValueId>> {
+        let first = self.preload.map_or(0, |preload| preload.first_sgpr);
+        let (mut sgpr, end, mut parts) = (first + words.start, first + words.end, Vec::new());
+        while sgpr < end {
+            let is_pair = sgpr.is_multiple_of(2) && sgpr + 1 < end;
+            let register = if is_pair { format!("$sgpr{sgpr}_sgpr{}", sgpr + 1) } else { format!("$sgpr{sgpr}") };
             parts.push(self.live_in(importer, &register)?);
             sgpr += 1 + u64::from(is_pair);
         }
-        let words = importer.join(&parts);
-        let value = importer.extract(words, 8 * (offset % 4) as Width, width);
-        importer.define(def, &[value]).map(|()| true)
-    }
-
-    fn plain_load_bits(&self, load: &Instr<'_>) -> Option<u32> {
-        let memory = MemoryOperand::parse_all(load.memory, |space| self.tables.layout.pointer_bits(space))
-            .next()?
-            .ok()?;
-        (!memory.has("volatile") && !memory.is_atomic()).then_some(memory.bits)
+        Ok(parts)
     }
 
     pub(super) fn declare_preload(&self, edits: &mut Edits) {
@@ -124,34 +100,4 @@ impl AmdgpuLowering<'_, '_> {
             }
         }
     }
-}
-
-fn base_and_offset(importer: &Importer<'_, '_>, mut address: ValueId) -> (ValueId, u64) {
-    let (function, mut offset) = (&importer.builder.function, 0u64);
-    while let (Op::ADD, &[base, added]) = (function[address].node.op, function[address].node.args())
-        && let Some(added) = function.facts(added).constant()
-    {
-        (address, offset) = (base, offset.wrapping_add(added as u64));
-    }
-    (address, offset)
-}
-
-/// Where each load of a preloadable hidden argument ends, in bytes from the first of them.
-fn hidden_loads(source: Source<'_, '_>) -> Vec<u64> {
-    let definitions = source.body.definitions();
-    let definition = |operand: &Operand<'_>| definitions[operand.register()? as usize];
-    let end = |load: &Instr<'_>| {
-        let (mut pointer, mut offset) = (definition(load.uses().first()?)?, 0);
-        if let ("G_PTR_ADD", [base, added]) = (pointer.opcode, pointer.uses()) {
-            let added = definition(added).filter(|added| added.opcode == "G_CONSTANT")?;
-            (pointer, offset) =
-                (definition(base)?, u64::try_from(added.uses().first()?.integer().ok()?).ok()?);
-        }
-        let ty = source.body.type_of(load.defs().first()?)?;
-        let bytes = u64::from(ty.element_bits(|_| None)?) * u64::from(ty.elements) / 8;
-        let is_hidden =
-            pointer.intrinsic() == Some("llvm.amdgcn.implicitarg.ptr") && !load.memory.contains("volatile");
-        offset.checked_add(bytes).filter(|&end| is_hidden && end <= PRELOADABLE_HIDDEN_BYTES)
-    };
-    source.body.instrs().filter(|instr| instr.opcode == "G_LOAD").filter_map(end).collect()
 }

@@ -13,8 +13,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::{Body, Instr, Operand, OperandKind, Type};
-use crate::select::import::{all_successors, number_blocks};
+use super::speculation::{SpeculationCosts, words};
+use super::{ELSE, END, Edges, IF, label, literal};
+use crate::machine::{Body, Instr, Operand, Type};
 use crate::select::ssa::BlockId;
 
 /// A longer arm keeps its branch, which skips it when no lane takes it. In instructions.
@@ -23,25 +24,6 @@ const MAX_ARM_COST: u32 = 10;
 const MAX_SELECTS: u32 = 2;
 /// Each sweep takes one more level of nested branches.
 const MAX_SWEEPS: usize = 8;
-
-const IF: &str = "llvm.amdgcn.if";
-const ELSE: &str = "llvm.amdgcn.else";
-const END: &str = "llvm.amdgcn.end.cf";
-
-/// About how many instructions `opcode` takes for each word. `None` if it may be slow, or may not run in other lanes.
-fn speculation_cost(opcode: &str) -> Option<u32> {
-    Some(match opcode.strip_prefix("G_").unwrap_or(opcode) {
-        "COPY" | "BITCAST" | "TRUNC" | "ANYEXT" | "FREEZE" | "IMPLICIT_DEF" | "CONSTANT" | "FCONSTANT"
-        | "FNEG" | "FABS" | "PTRTOINT" | "INTTOPTR" | "BUILD_VECTOR" | "SHUFFLE_VECTOR"
-        | "EXTRACT_VECTOR_ELT" | "INSERT_VECTOR_ELT" => 0,
-        "ADD" | "SUB" | "PTR_ADD" | "AND" | "OR" | "XOR" | "SHL" | "LSHR" | "ASHR" | "ZEXT" | "SEXT"
-        | "SELECT" | "ICMP" | "SMIN" | "SMAX" | "UMIN" | "UMAX" | "FADD" | "FSUB" | "FMUL" | "FMA"
-        | "FCMP" | "FCOPYSIGN" | "FMINNUM" | "FMAXNUM" | "FPEXT" | "IS_FPCLASS" => 1,
-        "ABS" | "CTLZ" | "CTTZ" | "CTLZ_ZERO_UNDEF" | "CTTZ_ZERO_UNDEF" => 2,
-        "MUL" => 4,
-        _ => return None,
-    })
-}
 
 /// What is known of a virtual register.
 #[derive(Clone, Copy, Default)]
@@ -66,25 +48,23 @@ struct Branch<'a> {
 
 struct Converter<'c, 'a> {
     body: &'c mut Body<'a>,
+    costs: &'c SpeculationCosts<'c>,
     successors: Vec<Vec<BlockId>>,
     predecessor_counts: Vec<u32>,
     registers: Vec<Register<'a>>,
     is_merged: Vec<bool>,
 }
 
-/// Leaves a malformed body as it is, for import to report.
-pub fn convert_short_arms(body: &mut Body<'_>) {
+pub fn convert_short_arms(body: &mut Body<'_>, costs: &SpeculationCosts<'_>) {
     if !body.instrs().any(|instr| instr.name() == IF) {
         return;
     }
-    let Ok(successors) = number_blocks(body).and_then(|numbers| all_successors(body, &numbers)) else {
-        return;
-    };
-    let mut predecessor_counts = vec![0; successors.len()];
+    let Some(Edges { successors, predecessors }) = Edges::of(body) else { return };
+    let mut predecessor_counts = Vec::from_iter(predecessors.iter().map(|sources| sources.len() as u32));
     // The function's caller is one more.
-    successors.iter().flatten().chain([&BlockId(0)]).for_each(|&block| predecessor_counts[block] += 1);
+    predecessor_counts[0] += 1;
     let (registers, is_merged) = (survey(body), vec![false; successors.len()]);
-    let mut converter = Converter { body, successors, predecessor_counts, registers, is_merged };
+    let mut converter = Converter { body, costs, successors, predecessor_counts, registers, is_merged };
     for _ in 0..MAX_SWEEPS {
         let mut has_changed = false;
         for head in (0..converter.successors.len()).map(BlockId::new) {
@@ -177,18 +157,10 @@ impl<'a> Converter<'_, 'a> {
             .then_some(branch)
     }
 
-    fn words(&self, operand: &Operand<'_>) -> Option<u32> {
-        let ty = self.body.type_of(operand)?;
-        // Most pointers have 64 bits, and this is only an estimate.
-        Some(u32::from(ty.elements) * u32::from(ty.element_bits(|_| Some(64))?).div_ceil(32))
-    }
-
     fn cost(&self, instr: &Instr<'_>) -> Option<u32> {
         let has_variable_index = instr.opcode.ends_with("_VECTOR_ELT")
             && self.register(instr.uses().last()?)?.opcode != "G_CONSTANT";
-        let is_plain = !has_variable_index && !instr.operands().iter().any(Operand::is_physical);
-        let words = instr.operands().iter().filter_map(|operand| self.words(operand)).max()?;
-        speculation_cost(instr.opcode).filter(|_| is_plain).map(|cost| cost * words)
+        self.costs.of(instr, self.body).filter(|_| !has_variable_index)
     }
 
     /// What `phi` takes from the arm, and from the head.
@@ -208,7 +180,7 @@ impl<'a> Converter<'_, 'a> {
         };
         let is_free = self.inputs(branch, phi)?.iter().any(is_leaf)
             || self.body.type_of(&phi.defs()[0])? == Type::BOOLEAN;
-        if is_free { Some(0) } else { self.words(&phi.defs()[0]) }
+        if is_free { Some(0) } else { words(&phi.defs()[0], self.body) }
     }
 
     fn convert(&mut self, branch: &Branch<'a>) {
@@ -266,7 +238,7 @@ impl<'a> Converter<'_, 'a> {
         match (successors.last(), code.last()) {
             (_, Some(last)) if last.opcode == "G_BR" || last.leaves_function() => {}
             (Some(&next), _) => {
-                let mut jump = Instr::of("G_BR", [], [OperandKind::Block(blocks[next].number()).into()]);
+                let mut jump = Instr::of("G_BR", [], [label(blocks[next].number())]);
                 jump.line = blocks[join].line;
                 code.push(jump);
             }
@@ -281,8 +253,4 @@ impl<'a> Converter<'_, 'a> {
             self.successors[block].clear();
         }
     }
-}
-
-fn literal(text: &str) -> Operand<'_> {
-    OperandKind::Literal(text).into()
 }
