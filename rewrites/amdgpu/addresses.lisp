@@ -1,4 +1,4 @@
-;;; Regroups the terms of a 64-bit address, to fit a scalar base, a 32-bit index and an offset.
+;;; Regroups the terms of an address, to fit a scalar base, an index and an offset.
 
 (version 1)
 
@@ -21,4 +21,13 @@
 (rule far-offset-in-index (add:64 (add ?base (concat ?index:32 0)) #c)
   => (add (add ?base (concat (add ?index far) 0)) near)
   {FAR_AND_NEAR} (if (< 0 far (- (<< 1 32) (umax ?index))) (uniform ?base)))
-(legalize rebased (amdgcn.rebased ?p ?offset) => (add ?p ?offset))
+(legalize rebased (amdgcn.rebased:64 ?p ?offset) => (add ?p ?offset))
+
+;; llc joins the halves of a misaligned LDS access, in an instruction whose offsets reach only 256 such halves. Beyond
+;; that it would add a new base for each access.
+(for (access shorter)
+     (((load:w (add ?p #c) ?m) (load:w (add (amdgcn.rebased ?p far) (- #c far)) ?m))
+      ((store ?x:w (add ?p #c) ?m) (store ?x (add (amdgcn.rebased ?p far) (- #c far)) ?m)))
+  (simplify far-lds-halves {access} => {shorter} (where (far (& #c (- (* 16 w)))))
+    (if (= (space ?m) {LDS}) (= w 64 128) (= w (size ?m)) (= (align ?m) (/ w 16)) (< 0 far 65536))))
+(tile rebased (amdgcn.rebased:32 ?p ?offset) => (V_ADD_U32 ?p ?offset))

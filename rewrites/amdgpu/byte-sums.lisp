@@ -5,12 +5,6 @@
 
 (version 1)
 
-;; The byte of x at this bit offset, extended to a word, in the form that `simplify` leaves it in.
-(macro (unsigned-byte x at)
-  (pick (= {at} 0) (and:32 {x} 255) (pick (= {at} 24) (lshr:32 {x} 24) (and:32 (lshr {x} {at}) 255))))
-(macro (signed-byte x at)
-  (pick (= {at} 0) (sext-inreg:32 {x} 8) (pick (= {at} 24) (ashr:32 {x} 24) (sext-inreg:32 (lshr {x} {at}) 8))))
-
 (macro (byte-distance at) (abs (sub (unsigned-byte ?x {at}) (unsigned-byte ?y {at}))))
 (macro (distances bytes sum) (amdgcn.sad.u8 (and ?x {bytes}) (and ?y {bytes}) {sum}))
 (macro (byte-itself at) (unsigned-byte ?x {at}))

@@ -4,6 +4,12 @@
 ;;; then absorbs the shifts and masks that made its operands. operators.lisp explains the selector of `amdgcn.perm`.
 
 (define EACH_BYTE 0x01010101)
+
+;; The byte of x at this bit offset, extended to a word, in the form that `simplify` leaves it in.
+(macro (unsigned-byte x at)
+  (pick (= {at} 0) (and:32 {x} 255) (pick (= {at} 24) (lshr:32 {x} 24) (and:32 (lshr {x} {at}) 255))))
+(macro (signed-byte x at)
+  (pick (= {at} 0) (sext-inreg:32 {x} 8) (pick (= {at} 24) (ashr:32 {x} 24) (sext-inreg:32 (lshr {x} {at}) 8))))
 ;; 1 in each byte of x that is known to be 0.
 (macro (zero-bytes x) (| (for at (0 8 16 24) (<< (= (& (>> (zeros {x}) {at}) 255) 255) {at}))))
 (rule permute (or:32 ?x ?y) => (amdgcn.perm ?x ?y (| (* both 12) (& (| 0x03020100 (* in-x 4)) (~ (* both 255)))))
@@ -61,11 +67,12 @@
   (simplify permute-of-permute (amdgcn.perm {high} {low} #u)
     => (amdgcn.perm {first} {second} (routed #u {from-high} {from-low}))
     (if (only-bytes #u) (only-bytes #s) {guard})))
-;; Two permutes that each take a byte of a and the same byte of b can share one that interleaves two bytes of each.
-(for (at interleaving) ((0 0x05010400) (1 0x05010400) (2 0x07030602) (3 0x07030602))
-  (for (term first second) (((amdgcn.perm ?b ?a #s) {at} (+ {at} 4)) ((amdgcn.perm ?a ?b #s) (+ {at} 4) {at}))
-    (rule interleaved-bytes (lo {term}) => (extract:16 (amdgcn.perm ?b ?a {interleaving}) (* 16 (& {at} 1)))
-      (if (= (& #s 0xffff) (| {first} (<< {second} 8)))))))
+;; A transpose pairs each byte of a with the same byte of b. One permute makes two such pairs.
+(for (at interleaving) ((0 0x05010400) (8 0x05010400) (16 0x07030602) (24 0x07030602))
+  (rule interleaved-bytes (lo (or (unsigned-byte ?a {at}) (shl (unsigned-byte ?b {at}) 8)))
+    => (extract:16 (amdgcn.perm ?b ?a {interleaving}) (* 2 (& {at} 8)))))
+(for (low high selector) ((lo lo 0x05040100) (lo hi 0x07060100) (hi lo 0x05040302) (hi hi 0x07060302))
+  (tile halves-of-two-words (concat ({low} ?x:32) ({high} ?y:32)) => (V_PERM_B32 ?y ?x {selector})))
 (simplify permute-of-low-word (amdgcn.perm ?x ?y {LOW_WORD}) => ?y)
 (simplify permute-of-high-word (amdgcn.perm ?x ?y {HIGH_WORD}) => ?x)
 

@@ -24,6 +24,8 @@
      (((add (hi ?product) ?a) (add (hi ?sum) ?a)) ((add (add (hi ?product) ?a) ?b) (add (add (hi ?sum) ?a) ?b)))
   (rule addend-first (add:64 (concat (lo (as ?product (umul.wide ?x ?y))) {high}) ?z)
     => (let ((?sum (add ?product ?z))) (concat (lo ?sum) {more}))))
+;; At import, before the carry is split into words.
+(simplify carry-of-product (carry (as ?product (umul.wide:64 ?x ?y)) ?z) => (ult (add ?product ?z) ?z) refines)
 (rule wrapped-below-addend (ult (as ?sum (add:64 ?product ?z)) (as ?product (umul.wide ?x ?y)))
   => (ult ?sum ?z))
 

@@ -13,8 +13,8 @@
 (expand exp2-in-any-mode (fexp2:32 ?x) => {SCALED_EXP2} (inexact 1))
 (legalize scaled-exp2 (amdgcn.exp2.denormal ?x) => {SCALED_EXP2})
 ;; A denormal is lost in such a sum, and in an f16.
-(simplify exp2-in-sum (fadd (amdgcn.exp2.denormal ?x) #c) => (fadd (amdgcn.exp2 ?x) #c) (if (at-least-power #c -100)))
-(simplify exp2-to-half (fptrunc:16 (amdgcn.exp2.denormal ?x)) => (fptrunc (amdgcn.exp2 ?x)))
+(rule exp2-in-sum (fadd (amdgcn.exp2.denormal ?x) #c) => (fadd (amdgcn.exp2 ?x) #c) (if (at-least-power #c -100)))
+(rule exp2-to-half (fptrunc:16 (amdgcn.exp2.denormal ?x)) => (fptrunc (amdgcn.exp2 ?x)))
 ;; Adding 0 changes only the sign of a zero.
 (for op (amdgcn.exp2 amdgcn.exp2.denormal)
   (simplify exponent-plus-zero ({op}:32 (fmul (fadd ?x 0) #c)) => ({op} (fmul ?x #c))))

@@ -9,7 +9,7 @@
 (define SALU 15)
 (define VALU 16)
 (define VOP3 17)
-(define HALF_RATE (pick full-rate 17 31))
+(define HALF_RATE (pick full-rate 17 28))
 (define QUARTER_RATE (pick full-rate 17 60))
 (define TRANSCENDENTAL 60)
 (define MEMORY 40)
@@ -51,9 +51,9 @@
 
 ;; Before gfx10 only the 4-byte (_e32) form takes a literal, so it is an instruction of its own.
 (macro (with-literal opcode tail result)
-  (unless gfx10-plus
+  (for flags ((unless gfx10-plus (pick (= {tail} "") "" "nofpexcept ")))
     (instruction {opcode}.literal (operands (?a:32 literal) (?b:32 v)) (result v {result})
-      (mir "{opcode}_e32 ?a, ?b{tail}, implicit $exec") (cost {VALU}) {VALU_LIMITS})))
+      (mir "{flags}{opcode}_e32 ?a, ?b{tail}, implicit $exec") (cost {VALU}) {VALU_LIMITS})))
 
 ;; The suffix of a 16-bit opcode, and the op_sel field that comes with it.
 (define T16 (pick true16 _t16 (pick fake16 _fake16 "")))

@@ -18,6 +18,9 @@
 ;; x in both words. A `concat` of two constants would be folded into one, and this is not.
 (operator packed.twice (32) 64)
 (meaning packed.twice (packed.twice ?x) => (concat ?x ?x))
+;; The high word of x in both. `hi` of a part of a wider value would become a part of that value, and this does not.
+(operator packed.high-twice (64) 64)
+(meaning packed.high-twice (packed.high-twice ?x) => (concat (hi ?x) (hi ?x)))
 
 ;; The operation on each byte.
 (macro (on-byte op at) ({op} (extract:8 ?x {at}) (extract:8 ?y {at})))

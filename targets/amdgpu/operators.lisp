@@ -215,5 +215,5 @@
 (meaning inside (amdgcn.inside ?p ?offset) => (add ?p ?offset))
 
 ;; A sum of an address and a constant that stays apart from further constants, so that several accesses can share it.
-(operator amdgcn.rebased (64 64) 64)
+(operator amdgcn.rebased (a a) a)
 (meaning rebased (amdgcn.rebased ?p ?offset) => (add ?p ?offset))

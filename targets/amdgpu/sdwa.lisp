@@ -136,7 +136,7 @@
 (for (w part any) ((32 unsigned-part32 unsigned-sdwa32) (16 unsigned-part16 unsigned-sdwa16))
   (for (variant first second) ((.sdwa {part} {any}) (.sdwa-second {any} {part}))
     (instruction V_CNDMASK_B32{variant}{w} (operands (?no:{w} {first}) (?yes:{w} {second}) (?c mask))
-      (result v (select ?c ?yes ?no)) (cost 26) (limit bus {BUS})
+      (result v (select ?c ?yes ?no)) (cost 34) (limit bus {BUS})
       (mir "{VCC} = COPY ?c" "V_CNDMASK_B32_sdwa ?no, ?yes, 0, 6, 0, ?no!, ?yes!, implicit $vcc, implicit $exec"))))
 
 (for (name op) ((EQ_U eq) (NE_U ne) (LT_U ult) (LE_U ule) (LT_I slt) (LE_I sle))

@@ -28,6 +28,7 @@
     ((packed.fneg (concat ?x:16 ?x)) "3, ?x" v s)
     (when packed-f32
       ((concat ?x:32 ?x) "0, ?x" v-low s-low) ((packed.twice ?x) "0, ?x" v-low s-low)
+      ((packed.high-twice ?x) "12, ?x" v s)
       ((packed.fneg (concat ?x:32 ?x)) "3, ?x" v-low s-low)))
   ((concat (fneg (lo ?x)) (hi ?x)) "9, ?x" v s)
   ((concat (lo ?x) (fneg (hi ?x))) "10, ?x" v s)

@@ -57,7 +57,8 @@ impl Analysis<Node> for FactTable<'_> {
     }
 
     fn remake(egraph: &mut egg::EGraph<Node, Self>, node: &Node, _id: ClassId) -> Entry {
-        egraph.analysis.pending = Facts::of_node(node, egraph, egraph.analysis.operators);
+        // A class keeps its time, which may be later than its operands' on purpose.
+        egraph.analysis.pending = Facts { ready: u32::MAX, ..Facts::of_node(node, egraph, egraph.analysis.operators) };
         None
     }
 
@@ -68,7 +69,7 @@ impl Analysis<Node> for FactTable<'_> {
         let facts = &mut self.by_class[usize::from(class)];
         let changed = DidMerge(
             has_changed || other.ready < facts.ready,
-            other.learn(facts) || facts.ready < other.ready,
+            other.learn(facts) || from.is_some() && facts.ready < other.ready,
         );
         facts.ready = facts.ready.min(other.ready);
         facts.ops |= other.ops;

@@ -16,7 +16,7 @@ mod validate;
 use crate::select::ssa::ValueId;
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Result;
 use crate::rules::lang::{Modes, RuleSet, Tables};
@@ -42,6 +42,8 @@ pub struct BlockGraph<'t> {
     pub live_ins: Vec<ValueId>,
     /// The classes of the block's [`crate::select::ssa::Block::pairs`].
     pairs: Vec<[ClassId; 2]>,
+    /// Their values, which keep the time that import gave them.
+    paired: FxHashSet<ValueId>,
     fuel: Fuel,
     /// How many rules have changed the graph, for the statistics.
     pub rewrites: u32,
@@ -62,6 +64,7 @@ impl<'t> BlockGraph<'t> {
             classes: FxHashMap::with_capacity_and_hasher(own.steps.len() * 2, Default::default()),
             live_ins: Vec::new(),
             pairs: Vec::new(),
+            paired: own.pairs.iter().flatten().copied().collect(),
             fuel: Fuel::default(),
             rewrites: 0,
         };
@@ -104,12 +107,14 @@ impl<'t> BlockGraph<'t> {
         if !is_live_in || depth > 0 && self.is_foldable(function, value) {
             let depth = if is_live_in { depth - 1 } else { LIVE_IN_DEPTH };
             let node = source.node.map(|arg| self.add_value(function, block, arg, depth));
-            class = Some(self.add_original(node, &source.facts));
+            let waits = !is_live_in && !node.args().is_empty() && self.paired.contains(&value);
+            class = Some(self.add_original(node, &source.facts, if waits { source.facts.ready } else { 0 }));
         }
         if is_live_in {
             let input = self.add_original(
                 Node::leaf(Op::INPUT, source.node.width, usize::from(value) as u128),
                 &source.facts,
+                0,
             );
             self.egraph.union(*class.get_or_insert(input), input);
             self.live_ins.push(value);
@@ -134,10 +139,11 @@ impl<'t> BlockGraph<'t> {
     }
 
     /// Adds and legalizes a node that import has already simplified, with the facts `known` from there.
-    fn add_original(&mut self, node: Node, known: &Facts) -> ClassId {
+    fn add_original(&mut self, node: Node, known: &Facts, not_before: u32) -> ClassId {
         let node = node.canonical(self, &self.tables.operators);
         let mut facts = Facts::of_node(&node, self, &self.tables.operators);
         facts.learn(known);
+        facts.ready = facts.ready.max(not_before);
         let (class, is_new) = self.insert(node, facts);
         if is_new && !node.args().is_empty() {
             let simpler =

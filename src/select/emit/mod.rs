@@ -1,13 +1,17 @@
 //! Turns a cover into machine instructions.
 //!
 //! Values are computed in the input's order, each just after what it needs; copies and constants wait
-//! for their first use. Loads stay exactly where they were.
+//! for their first use. Where the target limits occupancy by registers, a block is then reordered to need fewer.
 
 mod blocks;
 mod debug;
+mod dependences;
 mod instruction;
+mod live_ranges;
 mod output;
+mod reorder;
 mod schedule;
+mod tasks;
 
 use crate::error::Result;
 use crate::machine::{BuiltOperand, Listing};
@@ -21,6 +25,7 @@ use crate::select::extract::{CandidateKind, Cover, Slot};
 use crate::select::ssa::{BlockId, Cfg, Function, Note};
 use crate::select::tile::{BlockCandidate, BlockTiling, LinkedProblem, Recipe};
 
+use live_ranges::{LiveRanges, PER_REGISTER};
 use output::{EntryId, InstrBuffer};
 
 /// All that is known of a selected function.
@@ -49,6 +54,8 @@ pub struct Emitted<'s> {
     pub code: Listing<'s>,
     /// For each instruction of all the blocks in turn, the slot of the cover that it fills.
     pub slots: Vec<Option<Slot>>,
+    /// An estimate of the most vector registers that are live at once, if the target has occupancy steps.
+    pub registers: u32,
 }
 
 impl Emitted<'_> {
@@ -65,6 +72,12 @@ struct Emitter<'s> {
     output: InstrBuffer<'s>,
     /// By line of the input, for those that have one.
     debug_locations: FxHashMap<u32, &'s str>,
+    /// If the target has occupancy steps.
+    live_ranges: Option<LiveRanges>,
+    /// The highest of the blocks so far.
+    pressure: u32,
+    /// By slot: whether there is a task for it.
+    is_listed: Vec<bool>,
     /// By slot: whether its operands have been emitted, and it too unless it is a flag.
     is_done: Vec<bool>,
     /// By slot that an instruction fills: the latest copy of that instruction.
@@ -94,6 +107,9 @@ pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [Str
         block: BlockId(0),
         output: InstrBuffer::with_capacity(source.blocks.iter().map(|block| block.instrs.len()).sum()),
         debug_locations: located.map(|instr| (instr.line, instr.location)).collect(),
+        live_ranges: selected.tables.direct.list("occupancy-steps").filter(|_| std::env::var("NOORD").is_err()).map(|_| LiveRanges::new(selected)),
+        pressure: 0,
+        is_listed: vec![false; slots],
         is_done: vec![false; slots],
         made_by: vec![None; slots],
         exported: vec![None; slots],
@@ -109,7 +125,8 @@ pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [Str
         emitter.emit_block(block).map_err(|error| error.at_line(emitter.output.source_line))?;
         spans[block] = start..emitter.output.entries.len();
     }
-    Ok(emitter.arrange(source, &spans, live_ins))
+    let registers = emitter.pressure.div_ceil(PER_REGISTER);
+    Ok(Emitted { registers, ..emitter.arrange(source, &spans, live_ins) })
 }
 
 impl<'s> Emitter<'s> {

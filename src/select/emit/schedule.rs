@@ -1,18 +1,14 @@
-//! Puts the chosen instructions of a block in order.
+//! Emits the tasks of a block, and finds the register of each slot.
 //!
 //! A flag, such as SCC, is one physical bit that many instructions overwrite. Where a use finds it overwritten, it is
 //! rematerialized: the instruction that sets it is repeated. That is always valid, since its operands are SSA.
 
-use crate::select::ssa::ValueId;
-use smallvec::SmallVec;
-
+use super::tasks::{Task, Work};
 use super::{Emitter, Register};
 use crate::error::Result;
-use crate::rules::lang::{Holder, Tile};
-use crate::rules::term::Graph;
-use crate::select::extract::CandidateKind;
-use crate::select::ssa::{BlockId, Step};
-use crate::select::tile::{Arg, Recipe};
+use crate::rules::lang::Tile;
+use crate::select::ssa::{BlockId, ValueId};
+use crate::select::tile::Recipe;
 
 /// Where a slot's value really is, once the tiles that only reuse a register are seen through.
 enum Origin {
@@ -27,36 +23,21 @@ impl<'s> Emitter<'s> {
         (self.block, self.flag_holder, self.notes_written) = (block, None, 0);
         self.early_notes.clear();
         self.credited_lines.clear();
-        let (own, tiling) = (&self.selected.function.blocks[block], self.tiling());
-        let live: Vec<u32> = (0..tiling.slots.len() as u32).filter(|&slot| self.is_live(slot)).collect();
-        let access =
-            |slot: u32| tiling.args(self.chosen(slot)).iter().find(|arg| arg.holder == Holder::Access);
-        let timed =
-            live.iter().filter_map(|&slot| Some((tiling.graph.facts(access(slot)?.class()).ready, slot)));
-        let mut accesses: Vec<(u32, u32)> = timed.collect();
-        accesses.sort_by_key(|&(time, _)| time);
-        let mut accesses = accesses.into_iter().peekable();
+        let (tables, own) = (self.selected.tables, &self.selected.function.blocks[block]);
+        let live: Vec<u32> = (0..self.tiling().slots.len() as u32).filter(|&slot| self.is_live(slot)).collect();
+        let outlives_block = |&slot: &u32| self.location(slot).is_some_and(|location| !tables[location].local);
+        let kept: Vec<u32> = live.iter().copied().filter(outlives_block).collect();
 
-        for step in own.entry.iter().chain(&own.steps) {
-            self.reach(step);
-            if let Step::Access(now) = *step {
-                while let Some((_, slot)) = accesses.next_if(|&(time, _)| time <= now) {
-                    self.ensure(slot)?;
-                }
-            }
-            self.emit_step(step)?;
+        let mut tasks = self.tasks_in_input_order(&live, &kept);
+        if let Some(live_ranges) = &self.live_ranges {
+            let (order, peak) = self.dependences(&tasks, live_ranges).order_for_pressure();
+            self.pressure = self.pressure.max(live_ranges.across(block) + peak);
+            tasks = order.into_iter().map(|task| tasks[task]).collect();
         }
-        let tables = self.selected.tables;
-        let kept: Vec<u32> = live
-            .into_iter()
-            .filter(|&slot| self.location(slot).is_some_and(|location| !tables[location].local))
-            .collect();
-        kept.iter().try_for_each(|&slot| self.ensure(slot))?;
+        self.run(&tasks)?;
         self.emit_notes_before(u32::MAX);
-        for step in &own.exit {
-            self.reach(step);
-            self.emit_step(step)?;
-        }
+        let exit = self.tasks_of(&own.exit, &[]);
+        self.run(&exit)?;
         for slot in kept {
             let global = self.global(slot);
             self.exported[global] = Some(self.register(slot));
@@ -64,58 +45,20 @@ impl<'s> Emitter<'s> {
         Ok(())
     }
 
-    /// What is emitted from now on comes from the line of `step`.
-    fn reach(&mut self, step: &Step) {
-        self.output.source_line = step.line(self.selected.function).unwrap_or(0);
-        self.emit_notes_before(self.output.source_line);
-    }
-
-    fn emit_step(&mut self, step: &'s Step) -> Result<()> {
-        let tiling = self.tiling();
-        for (value, location) in step.demands() {
-            self.ensure(tiling.slot_of(value, location).expect("every root is covered"))?;
-        }
-        match step {
-            Step::Compute(value) => {
-                let Some(class) =
-                    tiling.graph.class_of(*value).filter(|&class| tiling.graph.facts(class).width > 0)
-                else {
-                    return Ok(());
-                };
-                if !self.debug_locations.is_empty() {
-                    self.credit_halves(class);
-                }
-                for slot in
-                    self.selected.tables.location_ids().filter_map(|location| tiling.slot_at(class, location))
-                {
-                    if self.is_live(slot) && self.kind(slot) != CandidateKind::Copy {
-                        self.ensure(slot)?;
+    fn run(&mut self, tasks: &[Task<'s>]) -> Result<()> {
+        for &Task { line, work } in tasks {
+            self.output.source_line = line;
+            self.emit_notes_before(line);
+            match work {
+                Work::Fixed(fixed) => self.emit_fixed(fixed)?,
+                Work::Slot(slot) => {
+                    let global = self.global(slot);
+                    self.is_done[global] = true;
+                    // A flag waits for the instruction that reads it.
+                    if self.flag(self.location(slot)).is_none() {
+                        self.emit_instruction(slot)?;
                     }
                 }
-            }
-            Step::Fixed(fixed) => self.emit_fixed(fixed)?,
-            Step::Access(_) | Step::Effect(_) => {}
-        }
-        Ok(())
-    }
-
-    /// Emits `root` and whatever it still needs. A flag only gets its operands ready.
-    fn ensure(&mut self, root: u32) -> Result<()> {
-        let mut stack: SmallVec<[u32; 16]> = [root].into_iter().collect();
-        while let Some(&slot) = stack.last() {
-            let operands = self.tiling().args(self.chosen(slot)).iter().filter_map(Arg::slot);
-            let missing = operands.filter(|&operand| !self.is_done[self.global(operand)]);
-            // A flag comes last, so that the other operands do not overwrite it.
-            if let Some(operand) = missing.min_by_key(|&operand| self.flag(self.location(operand)).is_some())
-            {
-                stack.push(operand);
-                continue;
-            }
-            stack.pop();
-            let global = self.global(slot);
-            if !std::mem::replace(&mut self.is_done[global], true) && self.flag(self.location(slot)).is_none()
-            {
-                self.emit_instruction(slot)?;
             }
         }
         Ok(())

@@ -76,7 +76,7 @@ impl Importer<'_, '_> {
         if let Some(words) = self.each_word(op, shape, operands)? {
             return self.define(def, &words);
         }
-        let mut parts = Parts::new();
+        let (mut parts, start) = (Parts::new(), self.builder.now());
         for index in 0..shape.elements {
             let mut args = SmallVec::<[ValueId; MAX_ARITY]>::new();
             for (operand, &sort) in operands.iter().zip(sorts) {
@@ -88,7 +88,7 @@ impl Importer<'_, '_> {
             }
             parts.push(self.checked(instr, Node::new(op, shape.bits, &args), flags)?);
         }
-        self.note_pairs(op, shape.bits, &parts);
+        self.note_pairs(self.builder.tables.operators.has(op, Traits::QUIET), shape.bits, &parts, start);
         self.define(def, &parts)
     }
 
@@ -127,15 +127,19 @@ impl Importer<'_, '_> {
         Ok(nodes.into_iter().map(build).collect())
     }
 
-    fn note_pairs(&mut self, op: Op, width: Width, elements: &[ValueId]) {
+    /// `start` is the time at which the import of the vector began.
+    pub(super) fn note_pairs(&mut self, is_float: bool, width: Width, elements: &[ValueId], start: u32) {
         let (tables, block) = (self.builder.tables, self.builder.block());
-        let is_float = tables.operators.has(op, Traits::QUIET);
-        if elements.len() > 1
-            && (2 * width == tables.layout.word && tables.has_feature("pairs-of-halves")
-                || width == tables.layout.word && is_float && tables.has_feature("pairs-of-floats"))
-        {
-            let pairs = elements.chunks_exact(2).map(|pair| [pair[0], pair[1]]);
-            self.builder.function.blocks[block].pairs.extend(pairs);
+        let may_pack = 2 * width == tables.layout.word && tables.has_feature("pairs-of-halves")
+            || width == tables.layout.word && is_float && tables.has_feature("pairs-of-floats");
+        let function = &mut self.builder.function;
+        for pair in elements.chunks_exact(2).filter(|_| may_pack) {
+            function.blocks[block].pairs.push([pair[0], pair[1]]);
+            // Nothing reads a new element before both can be computed, so it may wait for the other.
+            let ready = function[pair[0]].facts.ready.max(function[pair[1]].facts.ready);
+            for &new in pair.iter().filter(|element| element.index() >= start as usize) {
+                function[new].facts.ready = ready;
+            }
         }
     }
 

@@ -49,7 +49,14 @@ impl<'a> Importer<'_, 'a> {
         self.learn_range(instr, loaded)?;
         let extended =
             self.resize(loaded, width, if instr.opcode == "G_SEXTLOAD" { Op::SEXT } else { Op::ZEXT });
-        self.define(instr.def(0)?, &[extended])
+        self.define(instr.def(0)?, &[extended])?;
+        // A load that was cut into words is put together again later, so its pairs of words are in pairs of registers.
+        let shape = self.shape(instr.def(0)?)?;
+        if self.builder.function[bytes].node.op == Op::CONCAT && shape.bits == self.builder.tables.layout.word {
+            let elements = (0..shape.elements).map(|index| self.element(instr.def(0)?, index)).collect::<Result<Vec<_>>>()?;
+            self.note_pairs(true, shape.bits, &elements, self.builder.now());
+        }
+        Ok(())
     }
 
     /// Gives `loaded` the bound that the `!range` of `load` promises.

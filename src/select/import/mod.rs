@@ -6,6 +6,7 @@
 mod arithmetic;
 mod block_memory;
 mod control;
+mod counters;
 mod debug;
 mod loop_values;
 mod memory;
@@ -124,7 +125,8 @@ pub fn import<'a>(
     };
     let cfg = importer.control_flow()?;
     verify::check_definitions(body, &cfg, &importer.blocks_by_number)?;
-    let phis = importer.declare_phis(&cfg)?;
+    let counters = counters::Counters::new(body, tables.layout.word);
+    let phis = importer.declare_phis(&cfg, &counters)?;
     let mut loop_values = loop_values::LoopValues::default();
     for &block in &cfg.order {
         // Where vectors span the lanes, all lanes leave a loop together.
@@ -132,7 +134,7 @@ pub fn import<'a>(
             loop_values.enter(block, &cfg, &mut importer.builder.function);
         }
         importer.builder.enter(block);
-        importer.learn_of_phis(block, &cfg);
+        importer.learn_of_phis(block, &cfg, &phis[block], &counters);
         importer.import_instructions(block, lowering)?;
         for &successor in &cfg.successors[block] {
             importer.feed_phis(successor, &phis[successor])?;

@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use super::Importer;
+use super::counters::Counters;
+use super::registers::Shape;
 use crate::error::{Error, Result};
 use crate::machine::{Instr, OperandKind};
-use crate::rules::term::{Facts, Graph, Op, Width};
+use crate::rules::rewrite::Builder;
+use crate::rules::term::{Facts, Graph, Op, Width, mask};
 use crate::select::ssa::{BlockId, Cfg, Phi};
 
 /// The bits of a `G_PHI` that one SSA phi carries.
@@ -16,7 +19,7 @@ pub struct PhiPart<'i, 'a> {
 
 impl<'i, 'a> Importer<'i, 'a> {
     /// Returns the parts of each block's phis, for [`Self::feed_phis`].
-    pub(super) fn declare_phis(&mut self, cfg: &Cfg) -> Result<Vec<Vec<PhiPart<'i, 'a>>>> {
+    pub(super) fn declare_phis(&mut self, cfg: &Cfg, counters: &Counters<'_>) -> Result<Vec<Vec<PhiPart<'i, 'a>>>> {
         let mut all = Vec::new();
         for block in self.builder.function.block_ids() {
             self.builder.enter(block);
@@ -27,30 +30,29 @@ impl<'i, 'a> Importer<'i, 'a> {
                         .at_line(instr.line)
                         .help("put a block before it"));
                 }
-                self.declare_phi(instr, &mut parts).map_err(|error| error.at_line(instr.line))?;
+                self.declare_phi(instr, counters, &mut parts).map_err(|error| error.at_line(instr.line))?;
             }
             all.push(parts);
         }
         Ok(all)
     }
 
-    fn declare_phi(&mut self, instr: &'i Instr<'a>, parts: &mut Vec<PhiPart<'i, 'a>>) -> Result<()> {
+    fn declare_phi(&mut self, instr: &'i Instr<'a>, counters: &Counters<'_>, parts: &mut Vec<PhiPart<'i, 'a>>) -> Result<()> {
         self.builder.line = instr.line;
         let (layout, block, shape) =
             (&self.builder.tables.layout, self.builder.block(), self.shape(instr.def(0)?)?);
-        let is_in_pairs = self.builder.tables.has_feature("pairs-of-floats")
-            && shape.bits == layout.word
-            && shape.width().is_multiple_of(layout.widest_phi);
+        let is_halved = shape == Shape { elements: 1, bits: 2 * layout.word } && counters.is_high_word_dead(instr);
+        let (carried, word) = (if is_halved { layout.word } else { shape.width() }, layout.word);
         let stride = match shape.bits {
             1 => 1,
+            _ if is_halved => word,
             bits if bits.is_multiple_of(layout.widest_phi) => layout.widest_phi,
-            _ if is_in_pairs => layout.widest_phi,
             _ if self.span.is_some() && shape.width() > layout.word => layout.widest_phi,
             _ => layout.word,
         };
         let is_scalar = self.span.is_some() && !self.spans_lanes(instr.def(0)?);
         let mut values = Vec::new();
-        for start in (0..shape.width()).step_by(stride.into()) {
+        for start in (0..carried).step_by(stride.into()) {
             let bits = start..shape.width().min(start + stride);
             let value = self.builder.opaque(stride, block, 0);
             self.builder.function[value].facts.uniform = is_scalar;
@@ -62,6 +64,7 @@ impl<'i, 'a> Importer<'i, 'a> {
             values.push(self.extract(value, 0, bits.end - bits.start));
             parts.push(PhiPart { instr, bits });
         }
+        values.extend(is_halved.then(|| self.builder.constant(word, 0)));
         self.define(instr.def(0)?, &values)
     }
 
@@ -85,19 +88,33 @@ impl<'i, 'a> Importer<'i, 'a> {
         Ok(())
     }
 
-    /// Gives the phis of `block` the facts that all their inputs share. A loop header's gain none, since the inputs from
-    /// its back edges have not been imported yet.
-    pub(super) fn learn_of_phis(&mut self, block: BlockId, cfg: &Cfg) {
-        let function = &mut self.builder.function;
-        for index in 0..function.blocks[block].phis.len() {
+    /// Gives the phis of `block` the facts that all their inputs share. The inputs from a loop's back edges have not been
+    /// imported yet, so there only counters gain any.
+    pub(super) fn learn_of_phis(&mut self, block: BlockId, cfg: &Cfg, parts: &[PhiPart<'_, '_>], counters: &Counters<'_>) {
+        for (index, part) in parts.iter().enumerate() {
+            let step = counters.step_of(part.instr).and_then(|step| match *self.parts(&step.amount).ok()? {
+                [amount] => Some((*self.builder.facts(amount), step.never_wraps)),
+                _ => None,
+            });
+            let function = &mut self.builder.function;
             let Phi { value, inputs, .. } = &function.blocks[block].phis[index];
             let common =
                 inputs.iter().map(|&(_, input)| *function.facts(input)).reduce(|all, next| all.either(&next));
-            if let (Some(common), true) = (common, inputs.len() == cfg.predecessors[block].len()) {
-                let value = *value;
-                // Even one uniform input need not make a uniform phi.
-                function[value].facts.learn(&Facts { uniform: false, ..common });
-            }
+            let known = match (common, step) {
+                (Some(common), _) if inputs.len() == cfg.predecessors[block].len() => common,
+                (Some(start), Some((step, never_wraps))) if step.width == start.width => counted(&start, &step, never_wraps),
+                _ => continue,
+            };
+            let value = *value;
+            // Even one uniform input need not make a uniform phi.
+            function[value].facts.learn(&Facts { uniform: false, ..known });
         }
     }
+}
+
+/// The facts of `start` plus any number of steps.
+fn counted(start: &Facts, step: &Facts, never_wraps: bool) -> Facts {
+    let low = mask(step.zeros.trailing_ones() as Width);
+    let sign = if never_wraps { start.zeros & step.zeros & start.sign_bit() } else { 0 };
+    Facts { zeros: start.zeros & low | sign, ones: start.ones & low, ..Facts::unknown(start.width) }.completed()
 }
