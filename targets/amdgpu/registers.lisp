@@ -46,6 +46,9 @@
          (512 sub16_sub17_sub18_sub19) (640 sub20_sub21_sub22_sub23)
          (768 sub24_sub25_sub26_sub27) (896 sub28_sub29_sub30_sub31)))
 
+(operand joined-s (?x "?x" s))
+(operand joined-v (?x "?x" v (move-cost 10)))
+
 (for bank (s v)
   (for w (32 64 128)
     (instruction PART{w}.{bank} (operands (?x {bank}) (#at subregister{w}))
@@ -55,7 +58,7 @@
        ((32 32 sub0 sub1) (64 32 sub0_sub1 sub2) (64 64 sub0_sub1 sub2_sub3)
         (128 128 sub0_sub1_sub2_sub3 sub4_sub5_sub6_sub7)
         (256 256 sub0_sub1_sub2_sub3_sub4_sub5_sub6_sub7 sub8_sub9_sub10_sub11_sub12_sub13_sub14_sub15))
-    (instruction JOIN{low}+{high}.{bank} (operands (?a:{low} {bank}) (?b:{high} {bank}))
+    (instruction JOIN{low}+{high}.{bank} (operands (?a:{low} joined-{bank}) (?b:{high} joined-{bank}))
       (result {bank} (concat ?a ?b)) (cost {JOIN})
       (mir "REG_SEQUENCE ?a, %subreg.{low-part}, ?b, %subreg.{high-part}")))
 

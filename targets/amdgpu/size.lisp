@@ -5,6 +5,7 @@
 ;;; llc picks the 4-byte VALU encoding where the operands allow it; these costs assume that they do.
 
 (loop-weight 1)
+(table occupancy-steps)
 (extra-cost (literal float-literal) 16)
 
 ;; Scalar instructions cost 1 less, since they save VGPRs.

@@ -3,7 +3,7 @@
 //! | Modules | Serve |
 //! |---|---|
 //! | `prepare` | the hand-off, before llc translates the IR |
-//! | `raise`, `branches`, `lowering` | selection |
+//! | `raise`, `branches`, `stack_words`, `lowering` | selection |
 //! | `measure` | `compare`, which measures llc's assembly |
 //! | `models` | the prover and the checkers |
 //! | `wave`, `launch`, `assembly`, `dialect`, `simulator`, `check` | the checkers |
@@ -23,11 +23,12 @@ mod prepare;
 mod raise;
 mod register_class;
 mod simulator;
+mod stack_words;
 mod wave;
 
 use crate::compile::LlcBackEnd;
 use crate::error::Result;
-use crate::llvm::mir::IrFunction;
+use crate::llvm::mir::{Fields, IrFunction};
 use crate::machine::{Body, Instr, Listing};
 use crate::rules::lang::Tables;
 use crate::select::import::Lowering;
@@ -73,7 +74,10 @@ impl Target for Amdgpu {
         tables.direct.list(key).unwrap_or_default().to_vec()
     }
 
-    fn simplify_branches(&self, body: &mut Body<'_>, ir: Option<IrFunction<'_, '_>>, tables: &Tables) -> Result<()> {
+    fn simplify(&self, body: &mut Body<'_>, ir: Option<IrFunction<'_, '_>>, fields: &Fields<'_>, tables: &Tables) -> Result<()> {
+        if !tables.has_feature("buffer-scratch") {
+            stack_words::join_stack_words(body, fields);
+        }
         branches::simplify(body, ir, tables)
     }
 

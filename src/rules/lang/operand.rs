@@ -116,6 +116,8 @@ pub struct OperandForm {
     pub field: Option<TemplateLine>,
     pub holders: Vec<Holder>,
     pub cost: u32,
+    /// More, if the value is tied to another place: as an earlier operand, or as a part of a wider register.
+    pub move_cost: u32,
 }
 
 impl Location {
@@ -193,7 +195,7 @@ impl Immediate {
 
 impl OperandForm {
     pub(super) fn plain(holders: Vec<Holder>) -> Self {
-        Self { pattern: None, inner: 0, mir: None, field: None, holders, cost: 0 }
+        Self { pattern: None, inner: 0, mir: None, field: None, holders, cost: 0, move_cost: 0 }
     }
 
     /// Reads `(PATTERN "TEXT" HOLDER...)`, where both the pattern and the text mention `?x`.
@@ -214,12 +216,13 @@ impl OperandForm {
         let mut terms = Terms::new(tables);
         let root = terms.read_pattern(term)?;
         let pattern = terms.pattern(root, &Clauses::new(&[], &[])?)?;
-        let clauses = Clauses::new(clauses, &["cost", "field"])?;
+        let clauses = Clauses::new(clauses, &["cost", "move-cost", "field"])?;
         Ok(Self {
             inner: terms.position_of("?x").ok_or_else(|| term.expected("a pattern that mentions `?x`"))?,
             pattern: (pattern.terms.len() > 1).then_some(pattern),
             field: clauses.one("field")?.map(operands).transpose()?,
             cost: clauses.number::<u16>("cost")?.unwrap_or(0).into(),
+            move_cost: clauses.number::<u16>("move-cost")?.unwrap_or(0).into(),
             mir: (text.atom()? != "?x").then(|| operands(text)).transpose()?,
             holders: holders.iter().map(|holder| tables.holder(holder)).collect::<Parsed<_>>()?,
         })

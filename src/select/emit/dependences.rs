@@ -9,10 +9,8 @@ use super::reorder::{Dependences, Unit, Value};
 use super::tasks::{Task, Work};
 use crate::rules::term::Graph;
 use crate::select::ssa::Fixed;
-use crate::select::tile::Recipe;
+use crate::select::tile::{FREE_COST, Recipe};
 
-/// A candidate that costs no more than this only names parts of registers, or joins them.
-const FREE_COST: u32 = 6;
 /// A flag's reader stays with the task that sets it, unless more tasks than this lie between them.
 const FLAG_REACH: usize = 16;
 

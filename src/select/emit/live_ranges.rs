@@ -77,6 +77,10 @@ pub struct Pressure {
 }
 
 impl Selected<'_> {
+    pub fn vector_registers_of(&self, slot: Slot) -> u32 {
+        self.pressure_of(slot).vector.div_ceil(PER_REGISTER)
+    }
+
     pub(super) fn pressure_of(&self, slot: Slot) -> Pressure {
         let Some((block, key)) = self.linked.key(slot) else { return Pressure::default() };
         let Some(location) = key.location.map(|location| &self.tables[location]) else { return Pressure::default() };

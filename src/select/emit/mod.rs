@@ -107,7 +107,7 @@ pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [Str
         block: BlockId(0),
         output: InstrBuffer::with_capacity(source.blocks.iter().map(|block| block.instrs.len()).sum()),
         debug_locations: located.map(|instr| (instr.line, instr.location)).collect(),
-        live_ranges: selected.tables.direct.list("occupancy-steps").filter(|_| std::env::var("NOORD").is_err()).map(|_| LiveRanges::new(selected)),
+        live_ranges: selected.tables.direct.list("occupancy-steps").map(|_| LiveRanges::new(selected)),
         pressure: 0,
         is_listed: vec![false; slots],
         is_done: vec![false; slots],

@@ -72,6 +72,11 @@ impl<'p> Solver<'p> {
         WorkingCover::new(estimates, cover.choices, cover.phi_options).improve(depth)
     }
 
+    /// Returns `cover`, which was made with other costs, with its cost in this problem.
+    pub fn reprice(&self, cover: Cover) -> Cover {
+        self.complete(cover.choices, cover.phi_options)
+    }
+
     /// Builds a cover from `choices` for its live slots, and gives the dead slots a choice too.
     fn complete(&self, choices: Vec<CandidateId>, phi_options: Vec<u8>) -> Cover {
         let estimates = CostEstimates::new(self.problem, &self.components, &phi_options);

@@ -75,7 +75,7 @@ impl Selector {
             stats.times.measure(Stage::Read, || processor.target.raise(source, &tables)).map_err(explain)?;
         let mut body = raised.as_ref().map_or(Ok(body), |listing| listing.body())?;
         remove_unreachable_blocks(&mut body).map_err(explain)?;
-        stats.times.measure(Stage::Read, || processor.target.simplify_branches(&mut body, ir, &tables))?;
+        stats.times.measure(Stage::Read, || processor.target.simplify(&mut body, ir, fields, &tables))?;
         body.split_after(|instr| processor.target.ends_block(instr));
         let source = Source { module, ir, fields, body: &body };
         let mut lowering = processor.target.lowering(source, &tables)?;

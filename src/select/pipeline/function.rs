@@ -3,6 +3,7 @@
 use super::blocks::BlockGraphs;
 use super::checkpoint::Checkpoint;
 use super::method::{Effort, Method, Strategy};
+use super::occupancy::trade_for_occupancy;
 use super::stats::{FunctionStats, Stage};
 use crate::error::{Error, Result};
 use crate::machine::{self, Body, print_blocks};
@@ -124,14 +125,20 @@ impl Pipeline<'_> {
     ) -> Result<String> {
         let (checkpoint, tables) = (self.checkpoint, self.tables);
         checkpoint.after(Stage::Tile, || linked.print(tables), || linked.validate(tables))?;
-        checkpoint.after(
-            Stage::Extract,
-            || linked.print_cover(cover, tables),
-            || cover.validate(&linked.problem),
-        )?;
-        let selected =
-            Selected { function: self.function, cfg: self.cfg, linked, cover, tables: self.tables };
-        let emitted = stats.times.measure(Stage::Emit, || emit(selected, self.body, self.live_ins))?;
+        let cheapest = Selected { function: self.function, cfg: self.cfg, linked, cover, tables };
+        let mut emitted = stats.times.measure(Stage::Emit, || emit(cheapest, self.body, self.live_ins))?;
+
+        let registers_of = |cover: &Cover| Some(emit(Selected { cover, ..cheapest }, self.body, self.live_ins).ok()?.registers);
+        let trade = || trade_for_occupancy(cheapest, emitted.registers, stats.figures.greedy_cost, registers_of);
+        let lighter = self.method.heeds_occupancy().then(|| stats.times.measure(Stage::Extract, trade)).flatten();
+        let cover = lighter.as_ref().map_or(cover, |(lighter, _)| lighter);
+        let selected = Selected { cover, ..cheapest };
+        checkpoint.after(Stage::Extract, || linked.print_cover(cover, tables), || cover.validate(&linked.problem))?;
+        if let Some((_, trade)) = lighter {
+            if std::env::var("TRADE").is_ok() { eprintln!("{} {trade:?}", stats.name); }
+            stats.pressure_trade = Some(trade);
+            emitted = stats.times.measure(Stage::Emit, || emit(selected, self.body, self.live_ins))?;
+        }
         checkpoint.after(
             Stage::Emit,
             || print_blocks(&emitted.code.blocks),

@@ -101,6 +101,11 @@ impl Method {
         cover
     }
 
+    /// The other settings promise the cover that their extractor gives.
+    pub(super) fn heeds_occupancy(&self) -> bool {
+        matches!((self.strategy, self.effort, &self.extraction), (Strategy::Egraph, Effort::Default, Extraction::Search))
+    }
+
     fn depth(&self) -> SearchDepth {
         if self.effort == Effort::Fast { SearchDepth::Swaps } else { SearchDepth::GroupMoves }
     }

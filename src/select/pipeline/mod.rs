@@ -7,6 +7,7 @@ mod fields;
 mod function;
 mod input;
 mod method;
+mod occupancy;
 mod stats;
 mod suitability;
 mod tuning;

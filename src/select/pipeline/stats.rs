@@ -30,10 +30,22 @@ pub struct FunctionStats {
     /// Why it was left to llc's own selector.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,
+    /// Set if register pressure decided against the cheapest cover.
+    #[serde(skip)]
+    pub(crate) pressure_trade: Option<PressureTrade>,
     #[serde(flatten)]
     pub figures: Figures,
     #[serde(rename = "seconds")]
     pub times: Times,
+}
+
+/// The cheapest cover needed more vector registers than `step`, so a cover that needs fewer was taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PressureTrade {
+    pub cheapest_cost: u64,
+    pub cheapest_registers: u32,
+    pub registers: u32,
+    pub step: u32,
 }
 
 /// What was found in selecting one function, or the sums over a file.

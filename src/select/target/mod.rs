@@ -47,8 +47,8 @@ pub trait Target: Sync {
         Ok(None)
     }
 
-    /// Makes the control flow cheaper, as by turning branches into selects.
-    fn simplify_branches(&self, _body: &mut Body<'_>, _ir: Option<IrFunction<'_, '_>>, _tables: &Tables) -> Result<()> {
+    /// Makes the changes that reach beyond one value, such as turning branches into selects.
+    fn simplify(&self, _body: &mut Body<'_>, _ir: Option<IrFunction<'_, '_>>, _fields: &Fields<'_>, _tables: &Tables) -> Result<()> {
         Ok(())
     }
 

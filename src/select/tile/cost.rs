@@ -5,12 +5,15 @@ use rustc_hash::FxHashSet;
 use super::{BlockCandidate, BlockTiling, LinkedProblem, Recipe};
 use crate::rules::lang::Tables;
 use crate::rules::term::{ClassId, Graph};
+use crate::select::extract::CandidateKind;
 use crate::select::ssa::{BlockId, Cfg, Function, Step, ValueId};
 
 /// Loops nested deeper than this add no more weight.
 const MAX_WEIGHTED_DEPTH: u32 = 3;
 /// A test of a counter before its step keeps the old value live beside the new, which takes a move in each turn.
 const OLD_VALUE_COST: u32 = 2;
+/// A candidate that costs no more than this only names parts of registers, or joins them.
+pub const FREE_COST: u32 = 6;
 /// A tuple exists because at least two results of its instruction were matched.
 const TUPLE_USES: u16 = 2;
 
@@ -27,7 +30,7 @@ impl BlockTiling {
     }
 
     /// Returns the cost of `candidate` in a block of this `weight`, with these [`Self::carried_classes`].
-    pub(super) fn weighted_cost(&self, candidate: &BlockCandidate, weight: u32, carried: &FxHashSet<ClassId>) -> u32 {
+    pub(super) fn weighted_cost(&self, candidate: &BlockCandidate, weight: u32, carried: &FxHashSet<ClassId>, kind: CandidateKind) -> u32 {
         let facts = self.graph.facts(self.slots[candidate.slot as usize].class);
         // Later passes hoist a constant out of its loops.
         if matches!(candidate.recipe, Recipe::Given(_) | Recipe::LiveIn(_)) || facts.constant().is_some() {
@@ -35,7 +38,9 @@ impl BlockTiling {
         }
         let mut operands = self.args(candidate).iter().filter_map(|arg| Some(self.slots[arg.slot()? as usize].class));
         let tests_old_value = facts.width == 1 && operands.any(|class| carried.contains(&class));
-        (candidate.cost + OLD_VALUE_COST * u32::from(tests_old_value)).saturating_mul(weight)
+        let wastes_lanes = facts.uniform && kind == CandidateKind::Vector && candidate.cost > FREE_COST && facts.width > 1;
+        let waste: u32 = std::env::var("UV").map_or(4, |v| v.parse().unwrap());
+        (candidate.cost + OLD_VALUE_COST * u32::from(tests_old_value) + waste * u32::from(wastes_lanes)).saturating_mul(weight)
     }
 }
 

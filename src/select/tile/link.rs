@@ -85,7 +85,8 @@ impl<'l> LinkedProblem<'l> {
                 .iter()
                 .filter_map(|arg| Some(Slot(first + arg.slot()?)))
                 .chain(live_in);
-            let (cost, kind) = (tiling.weighted_cost(candidate, weight, &carried), tiling.kind_of(candidate, tables));
+            let kind = tiling.kind_of(candidate, tables);
+            let cost = tiling.weighted_cost(candidate, weight, &carried, kind);
             self.problem.add(Slot(first + candidate.slot), cost, kind, candidate.size, operands);
         }
     }

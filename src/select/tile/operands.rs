@@ -8,7 +8,7 @@ use super::block::Tiler;
 use super::{Arg, Recipe};
 use crate::rules::lang::{Argument, Bindings, Build, Holder, Resources};
 use crate::rules::rewrite::match_value;
-use crate::rules::term::{ClassId, Graph, MAX_CONSTANT_WIDTH, Op, Width};
+use crate::rules::term::{ClassId, Graph, MAX_CONSTANT_WIDTH, Node, Op, Width};
 
 /// The most candidates from one match. Three operands with every modifier in every location stay below it.
 const MAX_COMBINATIONS: usize = 128;
@@ -134,6 +134,14 @@ impl Tiler<'_> {
         }
     }
 
+    /// Returns whether `class` is a part of several registers that are loaded or given together.
+    fn is_part(&self, class: ClassId) -> bool {
+        let graph = &self.tiling.graph;
+        let is_whole = |whole: ClassId| graph.facts(whole).ops & (Op::LOAD.bit() | Op::INPUT.bit()) != 0;
+        let is_part = |node: &Node| node.op == Op::EXTRACT && is_whole(node.args()[0]);
+        !graph.facts(class).uniform && graph.nodes(class).iter().any(is_part)
+    }
+
     /// Returns whether the class `constant` can be encoded as this kind of immediate.
     fn fits(&mut self, constant: ClassId, immediate: u8) -> bool {
         let (tried, fitting) = &mut self.immediates[usize::from(constant)];
@@ -158,7 +166,8 @@ impl Tiler<'_> {
         for (position, &pick) in picks.iter().enumerate() {
             let choice = self.choices[pick];
             size = size.saturating_add(choice.size);
-            cost += tables.forms[usize::from(choice.form)].cost;
+            let form = &tables.forms[usize::from(choice.form)];
+            cost += form.cost;
             let (uses, price) = match choice.holder {
                 Holder::Location(location) => (tables[location].uses, 0),
                 Holder::Immediate(immediate) => (
@@ -171,7 +180,11 @@ impl Tiler<'_> {
             let is_same = |&earlier: &usize| {
                 (self.choices[earlier].class, self.choices[earlier].holder) == (choice.class, choice.holder)
             };
-            if !picks[..position].iter().any(is_same) {
+            let is_repeated = picks[..position].iter().any(is_same);
+            if form.move_cost > 0 && (is_repeated || self.is_part(choice.class)) {
+                cost += form.move_cost;
+            }
+            if !is_repeated {
                 used.iter_mut().zip(uses).for_each(|(total, more)| *total += more);
                 cost += price;
             }

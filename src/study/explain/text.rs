@@ -32,6 +32,13 @@ pub fn explain(Solved { selected, body, emitted, stats }: Solved<'_, '_>, only: 
         stats.name, selected.tables.processor, figures.cost, figures.greedy_cost
     );
     out.extend(figures.optimality().map(|claim| claim + "\n"));
+    out.extend(stats.pressure_trade.map(|trade| {
+        format!(
+            "register pressure decided: the cheapest cover costs {} and needs about {} vector registers. This one needs \
+             about {}, and with up to {} more waves fit\n",
+            trade.cheapest_cost, trade.cheapest_registers, trade.registers, trade.step
+        )
+    }));
     let solver = Solver::new(&selected.linked.problem);
     let instrs = body.instrs().map(|instr| (instr.line, instr)).collect();
     let mut explainer = Explainer {
