@@ -87,7 +87,7 @@
   (instruction LOW_HALF (operands (?x:32 v)) (result h (lo ?x)) (mir "COPY ?x.lo16") (cost 0))
   ;; Not for a uniform value: llc would propagate its SGPR into this copy, and cannot lower a copy of an SGPR's hi16.
   (instruction HIGH_HALF (operands (?x:32 v)) (result h (hi ?x)) (mir "COPY ?x.hi16") (cost 1) (if (not (uniform ?x))))
-  (instruction IN_LOW_HALF (operands (?x:16 either-half)) (result v ?x) (mir "REG_SEQUENCE ?x, %subreg.lo16") (cost 1))
+  (instruction IN_LOW_HALF (operands (?x:16 either-half)) (result v ?x) (mir "REG_SEQUENCE ?x, %subreg.lo16") (cost 3))
   (instruction MOVED_HALF (operands (?x:16 h)) (result either-half ?x) (mir "COPY ?x") (cost {VALU}))
   (operand low-half (?x "?x" either-half) (?x "?x.lo16" v (cost 2)))
   (instruction JOIN16+16 (operands (?a:16 low-half) (?b:16 either-half)) (result v (concat ?a ?b)) (cost {JOIN})

@@ -28,6 +28,9 @@ use crate::select::tile::{BlockCandidate, BlockTiling, LinkedProblem, Recipe};
 use live_ranges::{LiveRanges, PER_REGISTER};
 use output::{EntryId, InstrBuffer};
 
+/// What later scheduling and the alignment of tuples add to the registers that are live at once.
+const ALLOCATION_LOSS_PERCENT: u32 = 10;
+
 /// All that is known of a selected function.
 #[derive(Clone, Copy)]
 pub struct Selected<'s> {
@@ -54,7 +57,7 @@ pub struct Emitted<'s> {
     pub code: Listing<'s>,
     /// For each instruction of all the blocks in turn, the slot of the cover that it fills.
     pub slots: Vec<Option<Slot>>,
-    /// An estimate of the most vector registers that are live at once, if the target has occupancy steps.
+    /// An estimate of the vector registers that it needs, if the target has occupancy steps.
     pub registers: u32,
 }
 
@@ -125,7 +128,7 @@ pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [Str
         emitter.emit_block(block).map_err(|error| error.at_line(emitter.output.source_line))?;
         spans[block] = start..emitter.output.entries.len();
     }
-    let registers = emitter.pressure.div_ceil(PER_REGISTER);
+    let registers = (emitter.pressure * (100 + ALLOCATION_LOSS_PERCENT) / 100).div_ceil(PER_REGISTER);
     Ok(Emitted { registers, ..emitter.arrange(source, &spans, live_ins) })
 }
 

@@ -147,6 +147,7 @@ pub fn import<'a>(
     // Where vectors span the lanes, the types have said what is uniform, and no lane has a path of its own.
     if importer.span.is_none() {
         let divergence = ssa::find_uniform_values(&mut builder.function, &cfg, tables);
+        ssa::hoist_uniform_floats(&mut builder.function, &cfg, tables);
         control::make_branches_uniform(&mut builder, lowering)?;
         ssa::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
     }

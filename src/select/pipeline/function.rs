@@ -135,7 +135,6 @@ impl Pipeline<'_> {
         let selected = Selected { cover, ..cheapest };
         checkpoint.after(Stage::Extract, || linked.print_cover(cover, tables), || cover.validate(&linked.problem))?;
         if let Some((_, trade)) = lighter {
-            if std::env::var("TRADE").is_ok() { eprintln!("{} {trade:?}", stats.name); }
             stats.pressure_trade = Some(trade);
             emitted = stats.times.measure(Stage::Emit, || emit(selected, self.body, self.live_ins))?;
         }

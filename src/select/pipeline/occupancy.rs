@@ -33,7 +33,7 @@ pub fn trade_for_occupancy(
     let mut priced = linked.problem.clone();
     for (id, data) in (0..).map(CandidateId).zip(&mut priced.candidates) {
         let Some((block, _)) = linked.key(data.slot) else { continue };
-        if matches!(linked.candidate(block, id).recipe, Recipe::LiveIn(_)) {
+        if matches!(linked.candidate(block, id).recipe, Recipe::LiveIn(_) | Recipe::Given(_)) {
             data.cost += REGISTER_COST * selected.vector_registers_of(data.slot);
         }
     }

@@ -9,6 +9,7 @@ mod dead_code;
 mod divergence;
 mod dominators;
 mod fixed;
+mod hoisting;
 mod lane_mask;
 mod print;
 mod ranges;
@@ -30,6 +31,7 @@ pub use dead_code::remove_dead_code;
 pub use divergence::lower_divergence;
 pub use dominators::Dominators;
 pub use fixed::{Behaviour, Fixed, held_in};
+pub use hoisting::hoist_uniform_floats;
 pub use uniformity::find_uniform_values;
 
 index_type! {

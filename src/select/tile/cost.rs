@@ -14,6 +14,8 @@ const MAX_WEIGHTED_DEPTH: u32 = 3;
 const OLD_VALUE_COST: u32 = 2;
 /// A candidate that costs no more than this only names parts of registers, or joins them.
 pub const FREE_COST: u32 = 6;
+/// A uniform value that the vector unit computes takes a vector register, and a slot that another wave could use.
+const WASTED_LANES_COST: u32 = 5;
 /// A tuple exists because at least two results of its instruction were matched.
 const TUPLE_USES: u16 = 2;
 
@@ -39,8 +41,7 @@ impl BlockTiling {
         let mut operands = self.args(candidate).iter().filter_map(|arg| Some(self.slots[arg.slot()? as usize].class));
         let tests_old_value = facts.width == 1 && operands.any(|class| carried.contains(&class));
         let wastes_lanes = facts.uniform && kind == CandidateKind::Vector && candidate.cost > FREE_COST && facts.width > 1;
-        let waste: u32 = std::env::var("UV").map_or(4, |v| v.parse().unwrap());
-        (candidate.cost + OLD_VALUE_COST * u32::from(tests_old_value) + waste * u32::from(wastes_lanes)).saturating_mul(weight)
+        (candidate.cost + OLD_VALUE_COST * u32::from(tests_old_value) + WASTED_LANES_COST * u32::from(wastes_lanes)).saturating_mul(weight)
     }
 }
 

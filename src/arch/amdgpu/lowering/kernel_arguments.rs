@@ -26,9 +26,16 @@ impl AmdgpuLowering<'_, '_> {
     /// The bytes that each plain load of a kernel argument reads, by the register that it defines.
     pub(super) fn find_argument_loads(&self) -> FxHashMap<u32, Range<u64>> {
         let body = self.source.body;
-        if !self.is_kernel() || self.arguments.get("kernargSegmentPtr").is_none() {
+        let register = self.arguments.records("kernargSegmentPtr").next().and_then(|record| record.value("reg"));
+        if !self.is_kernel() || register.is_none() {
             return FxHashMap::default();
         }
+        // Later on, the register may hold something else.
+        let first_copies = body.blocks.iter().take(1).flat_map(|entry| &entry.instrs).take_while(|instr| {
+            instr.defs().iter().all(|def| !def.is_physical()) && !instr.uses().iter().any(Operand::is_output)
+        });
+        let copies = first_copies.filter(|instr| instr.opcode == "COPY" && instr.uses().first().and_then(Operand::physical) == register);
+        let pointers = Vec::from_iter(copies.filter_map(|copy| copy.defs().first()?.register()));
         let definitions = body.definitions();
         let definition = |operand: &Operand<'_>| definitions[operand.register()? as usize];
         let offset_of = |load: &Instr<'_>| {
@@ -36,6 +43,7 @@ impl AmdgpuLowering<'_, '_> {
             for _ in 0..=MAX_SUMS {
                 match (pointer.name(), pointer.uses()) {
                     ("llvm.amdgcn.kernarg.segment.ptr", _) => return Some(offset),
+                    ("COPY", _) if pointers.contains(&pointer.defs().first()?.register()?) => return Some(offset),
                     ("llvm.amdgcn.implicitarg.ptr", _) => return Some(offset + self.hidden_arguments_offset()),
                     ("COPY", [source]) => pointer = definition(source)?,
                     ("G_PTR_ADD", [base, added]) => {
