@@ -6,7 +6,7 @@ use eggsel::{ErrorKind, Selector};
 
 const TRIPLE: &str = "
     %0:_(s32) = COPY $vgpr0
-    %1:_(s32) = G_CONSTANT i32 7
+    %1:_(s32) = G_CONSTANT i32 87
     %2:_(s32) = G_MUL %0, %1
     %3:_(s32) = G_SUB %2, %0
     $vgpr0 = COPY %3
@@ -24,7 +24,7 @@ fn a_rule_with_a_family_a_guard_and_a_computed_constant_applies() {
         (for w (16 32)\t(when gfx11-plus\r
           (rule one-fewer (sub:{w} (mul ?x #c) ?x) => (mul ?x (- #c 1)) (if (> #c 1)))))";
     assert!(select("(version 1)").unwrap().contains("V_SUB_U32"));
-    assert!(select(rules).unwrap().contains("V_MUL_LO_U32_e64 %0, 6,"));
+    assert!(select(rules).unwrap().contains("V_MUL_LO_U32_e64 %0, 86,"));
 }
 
 /// Each rule is true, and matches its own result.

@@ -50,8 +50,9 @@
     (for sum ((add (add:32 ?x ?y) 1) (add (add:32 ?x 1) ?y))
       (legalize rounded-mean-of-halves (trunc:16 (lshr {sum} 1))
         => (sub (or (lo ?x) (lo ?y)) ({shift} (xor (lo ?x) (lo ?y)) 1)) {guard}))
-    (legalize distance-of-halves (trunc:16 (abs (sub:32 ?x ?y)))
-      => (sub ({most} (lo ?x) (lo ?y)) ({least} (lo ?x) (lo ?y))) {guard})))
+    (for difference ((abs (sub:32 ?x ?y)) (sub:32 ({most} ?x ?y) ({least} ?x ?y)))
+      (legalize distance-of-halves (trunc:16 {difference})
+        => (sub ({most} (lo ?x) (lo ?y)) ({least} (lo ?x) (lo ?y))) {guard}))))
 
 (when true16
   (legalize class-of-half (fclass ?x:16 ?classes) => (amdgcn.class.half ?x (lo ?classes))))

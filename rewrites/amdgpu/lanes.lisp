@@ -16,10 +16,12 @@
 (simplify merge-false-into-nothing (lanes.merge 0 0) => 0)
 (simplify merge-true-into-everything (lanes.merge -1 1) => -1)
 (tile merge-false (lanes.merge ?m 0) => (S_ANDN2_B{WAVE} ?m exec))
-(tile merge-true (lanes.merge ?m 1) => (S_OR_B{WAVE} ?m exec))
+(tile merge-true (lanes.merge ?m 1) => (S_OR_B{WAVE} ?m exec) (cost 1))
 (tile merge-into-everything (lanes.merge -1 ?c) => (S_ORN2_B{WAVE} (in mask ?c) exec))
 
 (tile break (amdgcn.if.break ?c ?m) => (S_OR_B{WAVE} (in maskz ?c) ?m))
+(for term ((amdgcn.if.break:{WAVE} 1 0) (lanes.merge:{WAVE} 0 1))
+  (tile only-active-lanes {term} => (S_MOV.mask exec)))
 
 (unless wave64
   (simplify no-high-lanes (amdgcn.mbcnt.hi ?mask ?count) => ?count))

@@ -65,7 +65,7 @@
 (unless full-rate
   (rule mul-by-power-of-2-less-1 (mul:32 ?x #c) => (sub (shl ?x (popcount #c)) ?x) (if (low-mask #c) (< #c 0x80000000)))
   (rule mul-by-few-bits (mul:32 ?x #c) => (add (shl ?x (log2 #c)) (mul ?x (- #c (<< 1 (log2 #c)))))
-    (if (= (popcount #c) 2 3) (not (uniform ?x)))))
+    (if (= (popcount #c) 2 3) (!= #c (| (<< 1 (log2 #c)) 1)) (not (uniform ?x)))))
 ;; One instruction gives both words of a product. The `concat` adds both to the e-graph, for other users.
 (for (high wide) ((umulh umul.wide) (smulh smul.wide))
   (rule both-words ({high}:32 ?x ?y) => (let ((?product ({wide} ?x ?y))) (hi (concat (lo ?product) (hi ?product))))

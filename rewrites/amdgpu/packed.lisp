@@ -61,8 +61,8 @@
   => (V_PK_MAD_U16 ?x (| (<< 1 (& #n 15)) (<< 0x10000 (& (>> #n 16) 15))) ?y))
 
 (when packed-f32
-  (rule high-word-twice (concat (as ?word (extract:32 ?x:w #at)) ?word) => (packed.high-twice (extract:64 ?x (- #at 32)))
-    (if (= (% #at 64) 32) (> w 64))))
+  (rule high-word-twice (concat (as ?word (extract:32 ?x:w #at)) ?word)
+    => (packed.high-twice (extract:64 ?x (- #at 32))) (if (= (% #at 64) 32) (> w 64))))
 
 ;; A constant that is the same in both words needs one register, not a pair. Inline constants need none.
 (when packed-f32

@@ -9,8 +9,7 @@
   (expand {op}-16 (f{op}:16 ?x) => (amdgcn.{op} ?x) (inexact 1))
   (expand {op}-flushing (f{op}:32 ?x) => (amdgcn.{op} ?x) (if (not (mode f32-denormals))) (inexact 1)))
 
-(expand exp2 (fexp2:32 ?x) => (amdgcn.exp2.denormal ?x) (if (mode f32-denormals)) (inexact 1))
-(expand exp2-in-any-mode (fexp2:32 ?x) => {SCALED_EXP2} (inexact 1))
+(expand exp2 (fexp2:32 ?x) => (amdgcn.exp2.denormal ?x) (inexact 1))
 (legalize scaled-exp2 (amdgcn.exp2.denormal ?x) => {SCALED_EXP2})
 ;; A denormal is lost in such a sum, and in an f16.
 (rule exp2-in-sum (fadd (amdgcn.exp2.denormal ?x) #c) => (fadd (amdgcn.exp2 ?x) #c) (if (at-least-power #c -100)))

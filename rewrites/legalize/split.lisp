@@ -108,7 +108,7 @@
            (?first (add (umul.wide (hi ?x) (lo ?y)) (zext (hi ?low))))
            (?second (add (umul.wide (lo ?x) (hi ?y)) (zext (lo ?first)))))
        (concat (concat (lo ?low) (lo ?second))
-               (add (add (umul.wide (hi ?x) (hi ?y)) (zext (hi ?first))) (zext (hi ?second)))))
+               (add (umul.wide (hi ?x) (hi ?y)) (add (zext (hi ?first)) (zext (hi ?second))))))
   (if (multiword w)))
 (expand wide-umulh (umulh:w ?x ?y) => (hi (umul.wide ?x ?y)) (if (multiword w)))
 ;; Reading a negative operand as unsigned adds the other one to the high half.

@@ -85,9 +85,9 @@
   (instruction {opcode} (operands (?p:64 v) (?m access) (?x:{data} v))
     (result {place} ({wrap} ({op} ?x:{data} ?p ?m))) (if-flat {bits})
     (mir "{opcode} ?p, ?x, 0, {policy}, implicit $exec, implicit $flat_scr") (cost {MEMORY}))
-  (when (and (= {op} store) (not simulation))
+  (when (and (= {op} store store-high-half) (not simulation))
     (instruction {opcode}.inside (operands (?p:64 v) (?m access) (?x:{data} v) (#offset:64 flat-offset))
-      (result effect (store ?x:{data} (amdgcn.inside ?p #offset) ?m)) (if-flat {bits})
+      (result effect ({op} ?x:{data} (amdgcn.inside ?p #offset) ?m)) (if-flat {bits})
       (mir "{opcode} ?p, ?x, #offset, {policy}, implicit $exec, implicit $flat_scr") (cost {MEMORY}))))
 
 ;;; LDS: a 32-bit address and an unsigned 16-bit offset. The `_gfx9` opcodes do not read M0.

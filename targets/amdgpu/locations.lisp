@@ -48,9 +48,12 @@
 (register exec (pick wave64 "$exec" "$exec_lo"))
 (define VCC (pick wave64 "$vcc" "$vcc_lo"))
 
-;; The most VGPRs with which each number of waves fits a SIMD, from the most waves down.
+;; The most VGPRs with which each number of waves fits a SIMD, from the most waves down. RDNA's are those of its
+;; processors with the most registers, for 32 lanes. Twice the lanes take twice the room.
 (table occupancy-steps
   (when gfx90a-insts 64 72 80 96 128 168 256)
   (unless (or gfx90a-insts gfx10-plus) 24 28 32 36 40 48 64 84 128 256)
-  (when gfx10-only (pick wave64 (for n (32 40 48 56 64 72 80 96 128 168 256) {n}) (for n (64 80 96 112 128 144 160 192 256) {n})))
-  (when gfx11-plus 96 120 144 168 192 216 240 256))
+  (when (and gfx10-only wave64) 32 40 48 56 64 72 80 96 128 168 256)
+  (when (and gfx10-only (not wave64)) 64 80 96 112 128 144 160 192 256)
+  (when (and gfx11-plus wave64) 48 60 72 84 96 108 120 144 192 252)
+  (when (and gfx11-plus (not wave64)) 96 120 144 168 192 216 240 256))

@@ -50,4 +50,4 @@
     (?x "0, ?x" small h s literal)
     (for (term bits) (((fneg ?x) 1) ((fabs ?x) 2) ((fneg (fabs ?x)) 3)) ({term} "{bits}, ?x" h (cost 1))))
   (valu16 V_CNDMASK_B16 V_CNDMASK_B16 (operands (?no:16 select16) (?yes:16 select16) (?c mask)) "?no, ?yes, ?c"
-    (select ?c ?yes ?no)))
+    (select ?c ?yes ?no) (cost 15)))

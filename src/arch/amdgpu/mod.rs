@@ -74,7 +74,13 @@ impl Target for Amdgpu {
         tables.direct.list(key).unwrap_or_default().to_vec()
     }
 
-    fn simplify(&self, body: &mut Body<'_>, ir: Option<IrFunction<'_, '_>>, fields: &Fields<'_>, tables: &Tables) -> Result<()> {
+    fn simplify(
+        &self,
+        body: &mut Body<'_>,
+        ir: Option<IrFunction<'_, '_>>,
+        fields: &Fields<'_>,
+        tables: &Tables,
+    ) -> Result<()> {
         if !tables.has_feature("buffer-scratch") {
             stack_words::join_stack_words(body, fields);
         }

@@ -54,11 +54,19 @@ fn dot_of_bytes(format: Format, args: &[SizedBits], types: [&str; 2]) -> Option<
     Some(format.round(products.iter().fold(format.read(args[2].0), |sum, product| sum + product)))
 }
 
+/// How far off an estimate of a double may be, in ulps.
+const DOUBLE_ERROR: u128 = 1 << 29;
+
 fn estimate(format: Format, args: &[SizedBits], function: fn(f64) -> f64) -> Option<u128> {
     let format = if format.width == 32 { Format { flushes: true, spares: None, ..format } } else { format };
     let truth = function(format.read(args[0].0));
     let nearest = format.round(truth);
-    let (rounded, errs) = (format.read(nearest), args.get(1).is_some_and(|errs| errs.0 != 0));
+    // The prover adds a bit that picks the operands for which the estimate errs.
+    let errs = args.get(1).is_some_and(|bit| bit.0 != u128::from(args[0].0.count_ones() & 1));
+    let rounded = format.read(nearest);
+    if errs && format.width == 64 && (2..2046).contains(&format.exponent(nearest)) {
+        return Some(if args[0].0 >> 40 & 1 == 0 { nearest + DOUBLE_ERROR } else { nearest - DOUBLE_ERROR });
+    }
     Some(match rounded.abs().partial_cmp(&truth.abs()) {
         _ if !errs || rounded == 0.0 || !rounded.is_finite() => nearest,
         Some(Ordering::Less) => nearest + 1,

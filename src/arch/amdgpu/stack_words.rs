@@ -6,10 +6,16 @@ use crate::llvm::mir::Fields;
 use crate::machine::{Body, Instr, MemoryOperand, Operand, OperandKind, Type};
 
 /// For accesses of two to four words. They name no object, since they span several.
-const LOADS: [&str; 3] =
-    ["(load (s64), align 4, addrspace 5)", "(load (s96), align 4, addrspace 5)", "(load (s128), align 4, addrspace 5)"];
-const STORES: [&str; 3] =
-    ["(store (s64), align 4, addrspace 5)", "(store (s96), align 4, addrspace 5)", "(store (s128), align 4, addrspace 5)"];
+const LOADS: [&str; 3] = [
+    "(load (s64), align 4, addrspace 5)",
+    "(load (s96), align 4, addrspace 5)",
+    "(load (s128), align 4, addrspace 5)",
+];
+const STORES: [&str; 3] = [
+    "(store (s64), align 4, addrspace 5)",
+    "(store (s96), align 4, addrspace 5)",
+    "(store (s128), align 4, addrspace 5)",
+];
 
 /// A word of the stack that one instruction accesses.
 #[derive(Clone, Copy)]
@@ -22,12 +28,18 @@ struct Word {
 }
 
 pub fn join_stack_words(body: &mut Body<'_>, fields: &Fields<'_>) {
-    let objects = fields.records("fixedStack").filter_map(|object| Some((object.value("id")?, object.number("offset")?)));
+    let objects = fields
+        .records("fixedStack")
+        .filter_map(|object| Some((object.value("id")?, object.number("offset")?)));
     let offsets: FxHashMap<&str, u64> = objects.collect();
     for block in 0..body.blocks.len() {
         let words = find_words(body, block, &offsets);
-        let are_neighbours = |a: &Word, b: &Word| (a.offset + 4, a.is_store, a.stretch) == (b.offset, b.is_store, b.stretch);
-        let runs = words.chunk_by(are_neighbours).flat_map(|run| run.chunks(1 + LOADS.len())).filter(|run| run.len() > 1);
+        let are_neighbours =
+            |a: &Word, b: &Word| (a.offset + 4, a.is_store, a.stretch) == (b.offset, b.is_store, b.stretch);
+        let runs = words
+            .chunk_by(are_neighbours)
+            .flat_map(|run| run.chunks(1 + LOADS.len()))
+            .filter(|run| run.len() > 1);
         let mut replacements = FxHashMap::default();
         for run in runs {
             let whole = body.new_register(Type::scalar(32 * run.len() as u16));
@@ -45,8 +57,13 @@ pub fn join_stack_words(body: &mut Body<'_>, fields: &Fields<'_>) {
 fn find_words(body: &Body<'_>, block: usize, offsets: &FxHashMap<&str, u64>) -> Vec<Word> {
     let offset_of = |instr: &Instr<'_>| {
         let (data, place) = match instr.opcode {
-            "G_LOAD" => (instr.defs().first()?, instr.memory.strip_prefix("(invariant load ")?.split_once(" from %fixed-stack.")?.1),
-            "G_STORE" => (instr.uses().first()?, instr.memory.strip_prefix("(store ")?.split_once(" into stack")?.1),
+            "G_LOAD" => (
+                instr.defs().first()?,
+                instr.memory.strip_prefix("(invariant load ")?.split_once(" from %fixed-stack.")?.1,
+            ),
+            "G_STORE" => {
+                (instr.uses().first()?, instr.memory.strip_prefix("(store ")?.split_once(" into stack")?.1)
+            }
             _ => return None,
         };
         let (ty, place) = (body.type_of(data)?, place.split(',').next()?);
@@ -63,8 +80,12 @@ fn find_words(body: &Body<'_>, block: usize, offsets: &FxHashMap<&str, u64>) -> 
     let (mut words, mut stretch) = (Vec::new(), 0);
     for (position, instr) in body.blocks[block].instrs.iter().enumerate() {
         match offset_of(instr).filter(|offset| offset % 4 == 0 && *offset < u32::MAX.into()) {
-            Some(offset) => words.push(Word { position, offset, is_store: instr.opcode == "G_STORE", stretch }),
-            None => stretch += usize::from(!instr.memory.is_empty() || instr.opcode.starts_with("ADJCALLSTACK")),
+            Some(offset) => {
+                words.push(Word { position, offset, is_store: instr.opcode == "G_STORE", stretch })
+            }
+            None => {
+                stretch += usize::from(!instr.memory.is_empty() || instr.opcode.starts_with("ADJCALLSTACK"))
+            }
         }
     }
     words
@@ -84,7 +105,8 @@ fn joined<'a>(accesses: &[&Instr<'a>], whole: Operand<'a>) -> Vec<Vec<Instr<'a>>
         }
     } else {
         let last = accesses[size + 1];
-        let merge = Instr::of("G_MERGE_VALUES", [whole], accesses.iter().map(|store| store.uses()[0])).in_place_of(last);
+        let merge = Instr::of("G_MERGE_VALUES", [whole], accesses.iter().map(|store| store.uses()[0]))
+            .in_place_of(last);
         let mut store = Instr::of("G_STORE", [], [whole.as_use(), first.uses()[1]]).in_place_of(last);
         store.memory = STORES[size];
         replacements[size + 1] = vec![merge, store];

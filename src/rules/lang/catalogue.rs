@@ -13,6 +13,9 @@ pub struct Entry<'t> {
     pub kind: &'static str,
 }
 
+/// Stands for every rule of the kind `rule`.
+pub const OPTIONAL_RULES: &str = "optional";
+
 /// Names and globs.
 pub struct Names<'n> {
     written: Vec<&'n str>,
@@ -62,6 +65,9 @@ impl Tables {
 
     /// Keeps these rules, tiles and copies from matching. An instruction keeps its meaning.
     pub fn disable(&mut self, names: &Names<'_>) {
+        if names.written.contains(&OPTIONAL_RULES) {
+            self.combine.index.retain(|_| false);
+        }
         let files = &self.files;
         for set in [&mut self.simplify, &mut self.expand, &mut self.legalize, &mut self.combine] {
             set.index.retain(|number| !names.cover(&set.rules[number].name, set.rules[number].place, files));

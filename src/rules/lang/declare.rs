@@ -231,8 +231,17 @@ impl Loader {
             &[letter @ b'a'..=b'z'] => Ok(Sort::Letter(letter)),
             _ => form.number().map(Sort::Fixed),
         };
-        let allowed =
-            ["commutative", "quiet", "uniform", "divergent", "anchored", "wave", "bitwise", "intrinsic", "floats"];
+        let allowed = [
+            "commutative",
+            "quiet",
+            "uniform",
+            "divergent",
+            "anchored",
+            "wave",
+            "bitwise",
+            "intrinsic",
+            "floats",
+        ];
         let clauses = Clauses::new(clauses, &allowed)?;
         let traits = allowed.iter().filter(|name| clauses.has(name)).filter_map(|name| Traits::named(name));
         let operator = Operator {

@@ -27,7 +27,7 @@ mod tile;
 mod widths;
 
 pub use cache::TableCache;
-pub use catalogue::{Entry, Names};
+pub use catalogue::{Entry, Names, OPTIONAL_RULES};
 pub use direct::{Direct, IfDivergent, Parameter, Size};
 pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;

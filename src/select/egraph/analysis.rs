@@ -58,7 +58,8 @@ impl Analysis<Node> for FactTable<'_> {
 
     fn remake(egraph: &mut egg::EGraph<Node, Self>, node: &Node, _id: ClassId) -> Entry {
         // A class keeps its time, which may be later than its operands' on purpose.
-        egraph.analysis.pending = Facts { ready: u32::MAX, ..Facts::of_node(node, egraph, egraph.analysis.operators) };
+        egraph.analysis.pending =
+            Facts { ready: u32::MAX, ..Facts::of_node(node, egraph, egraph.analysis.operators) };
         None
     }
 

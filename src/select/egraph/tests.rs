@@ -12,6 +12,7 @@ fn empty() -> BlockGraph<'static> {
         classes: FxHashMap::default(),
         live_ins: Vec::new(),
         pairs: Vec::new(),
+        paired: Default::default(),
         fuel: Fuel::default(),
         rewrites: 0,
         history: None,

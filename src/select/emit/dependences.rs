@@ -31,14 +31,16 @@ impl<'s> Emitter<'s> {
         let mut units = self.units(tasks);
         let slot_count = self.tiling().slots.len();
         let (mut unit_of_slot, mut unit_of_value) = (vec![0; slot_count], FxHashMap::default());
-        let (mut values, mut values_of) = (Vec::<Value>::new(), vec![SmallVec::<[usize; 2]>::new(); slot_count]);
+        let (mut values, mut values_of) =
+            (Vec::<Value>::new(), vec![SmallVec::<[usize; 2]>::new(); slot_count]);
         let mut read_counts = vec![0; slot_count];
         for (number, unit) in units.iter_mut().enumerate() {
             for task in &tasks[unit.tasks.clone()] {
                 let operands = self.read_by(task);
                 operands.iter().for_each(|&operand| read_counts[operand as usize] += 1);
                 unit.follows.extend(operands.iter().map(|&operand| unit_of_slot[operand as usize]));
-                let read: SmallVec<[usize; 2]> = operands.iter().flat_map(|&operand| values_of[operand as usize].clone()).collect();
+                let read: SmallVec<[usize; 2]> =
+                    operands.iter().flat_map(|&operand| values_of[operand as usize].clone()).collect();
                 let slot = match task.work {
                     Work::Slot(slot) => slot,
                     Work::Fixed(fixed) => {
@@ -48,9 +50,12 @@ impl<'s> Emitter<'s> {
                     }
                 };
                 unit_of_slot[slot as usize] = number;
-                let (candidate, mut pressure) = (self.chosen(slot), self.selected.pressure_of(self.global(slot)));
+                let (candidate, mut pressure) =
+                    (self.chosen(slot), self.selected.pressure_of(self.global(slot)));
                 let maker = match candidate.recipe {
-                    Recipe::Given(value) => unit_of_value.get(&value).copied().inspect(|&maker| unit.follows.push(maker)),
+                    Recipe::Given(value) => {
+                        unit_of_value.get(&value).copied().inspect(|&maker| unit.follows.push(maker))
+                    }
                     Recipe::LiveIn(_) => {
                         if live_ranges.outlives(self.global(slot), self.block) {
                             pressure = Pressure::default();
@@ -62,7 +67,9 @@ impl<'s> Emitter<'s> {
                         Some(number)
                     }
                     // The parts of a tuple are made with it, and each dies by itself.
-                    _ if self.is_part(slot, &operands) => read.iter().filter_map(|&whole| values[whole].maker).max(),
+                    _ if self.is_part(slot, &operands) => {
+                        read.iter().filter_map(|&whole| values[whole].maker).max()
+                    }
                     _ => {
                         values_of[slot as usize] = if self.width(slot) > 0 { read } else { SmallVec::new() };
                         continue;
@@ -85,12 +92,17 @@ impl<'s> Emitter<'s> {
     fn units(&self, tasks: &[Task<'s>]) -> Vec<Unit> {
         let (mut starts, mut positions) = (Vec::new(), vec![0; self.tiling().slots.len()]);
         for (position, task) in tasks.iter().enumerate() {
-            let flags = self.read_by(task).into_iter().filter(|&operand| self.flag(self.location(operand)).is_some());
+            let flags =
+                self.read_by(task).into_iter().filter(|&operand| self.flag(self.location(operand)).is_some());
             let setters = flags.map(|flag| match self.chosen(flag).recipe {
                 Recipe::Result(_) => self.operands(flag).next().unwrap_or(flag),
                 _ => flag,
             });
-            match setters.map(|setter| positions[setter as usize]).filter(|set| position - set <= FLAG_REACH).min() {
+            match setters
+                .map(|setter| positions[setter as usize])
+                .filter(|set| position - set <= FLAG_REACH)
+                .min()
+            {
                 Some(set) => starts.truncate(starts.partition_point(|&start| start <= set)),
                 None => starts.push(position),
             }
@@ -112,7 +124,9 @@ impl<'s> Emitter<'s> {
                     unit.follows.extend(writer);
                     readers.push(number);
                 }
-                Order::Writes => unit.follows.extend(writer.replace(number).into_iter().chain(readers.drain(..))),
+                Order::Writes => {
+                    unit.follows.extend(writer.replace(number).into_iter().chain(readers.drain(..)))
+                }
                 Order::Barrier => unit.follows.extend(barrier.replace(number).unwrap_or(0)..number),
             }
         }
@@ -125,20 +139,26 @@ impl<'s> Emitter<'s> {
                 Some(_) => Order::Writes,
                 None => Order::Free,
             },
-            Work::Fixed(fixed) => match (fixed.behaviour.is_pure, fixed.instrs.iter().any(|instr| !instr.memory.is_empty())) {
-                _ if names_registers(fixed) => Order::Barrier,
-                (true, false) => Order::Free,
-                (true, true) => Order::Reads,
-                (false, true) => Order::Writes,
-                (false, false) => Order::Barrier,
-            },
+            Work::Fixed(fixed) => {
+                match (fixed.behaviour.is_pure, fixed.instrs.iter().any(|instr| !instr.memory.is_empty())) {
+                    _ if names_registers(fixed) => Order::Barrier,
+                    (true, false) => Order::Free,
+                    (true, true) => Order::Reads,
+                    (false, true) => Order::Writes,
+                    (false, false) => Order::Barrier,
+                }
+            }
         }
     }
 
     fn read_by(&self, task: &Task<'s>) -> SmallVec<[u32; 4]> {
         match task.work {
             Work::Slot(slot) => self.operands(slot).collect(),
-            Work::Fixed(fixed) => fixed.uses.iter().filter_map(|&(value, location)| self.tiling().slot_of(value, location)).collect(),
+            Work::Fixed(fixed) => fixed
+                .uses
+                .iter()
+                .filter_map(|&(value, location)| self.tiling().slot_of(value, location))
+                .collect(),
         }
     }
 

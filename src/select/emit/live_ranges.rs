@@ -34,10 +34,14 @@ impl LiveRanges {
         }
         let (mut homes, mut ends) = (FxHashMap::default(), FxHashMap::default());
         for block in function.block_ids() {
-            let slots = (0..linked.blocks[block.index()].slots.len() as u32).map(|local| linked.slot(block, local));
+            let slots =
+                (0..linked.blocks[block.index()].slots.len() as u32).map(|local| linked.slot(block, local));
             for slot in slots.filter(|&slot| cover.use_counts[slot] > 0) {
-                let Recipe::LiveIn(value) = linked.candidate(block, cover.choices[slot]).recipe else { continue };
-                let (home, defined) = (linked.problem.operands(cover.choices[slot])[0], function[value].block);
+                let Recipe::LiveIn(value) = linked.candidate(block, cover.choices[slot]).recipe else {
+                    continue;
+                };
+                let (home, defined) =
+                    (linked.problem.operands(cover.choices[slot])[0], function[value].block);
                 let outermost = defined.and_then(|defined| cfg.loops_left(block, defined).last());
                 let end: &mut u32 = ends.entry(home).or_default();
                 *end = outermost.map_or(cfg.rank[block], |header| loop_ends[header]).max(*end);
@@ -83,12 +87,16 @@ impl Selected<'_> {
 
     pub(super) fn pressure_of(&self, slot: Slot) -> Pressure {
         let Some((block, key)) = self.linked.key(slot) else { return Pressure::default() };
-        let Some(location) = key.location.map(|location| &self.tables[location]) else { return Pressure::default() };
+        let Some(location) = key.location.map(|location| &self.tables[location]) else {
+            return Pressure::default();
+        };
         let width = u32::from(self.linked.blocks[block.index()].graph.facts(key.class).width);
         let word = u32::from(self.tables.layout.word);
         match !location.uniform && !matches!(location.encoding, Encoding::LaneBit | Encoding::ActiveLaneBit) {
             _ if location.flag.is_some() => Pressure::default(),
-            true if width == word / 2 && location.class(2 * width as u16).is_none() => Pressure { vector: PER_REGISTER / 2, scalar: 0 },
+            true if width == word / 2 && location.class(2 * width as u16).is_none() => {
+                Pressure { vector: PER_REGISTER / 2, scalar: 0 }
+            }
             true => Pressure { vector: PER_REGISTER * width.div_ceil(word), scalar: 0 },
             false => Pressure { vector: 0, scalar: width.div_ceil(word) },
         }

@@ -114,11 +114,14 @@ impl Dependences {
         // Whether the next reader to be taken starts or ends the value's life.
         let is_pivotal = |value: usize, readers_left: &[usize]| match direction {
             Direction::Forwards => readers_left[value] == 1,
-            Direction::Backwards => readers_left[value] == self.values[value].readers.len() && !self.values[value].is_live_out,
+            Direction::Backwards => {
+                readers_left[value] == self.values[value].readers.len() && !self.values[value].is_live_out
+            }
         };
         let entry = |unit: usize, readers_left: &[usize]| {
             let Unit { reads, makes, .. } = &self.units[unit];
-            let weight = |&value: &usize| self.values[value].pressure.vector + self.values[value].pressure.scalar;
+            let weight =
+                |&value: &usize| self.values[value].pressure.vector + self.values[value].pressure.scalar;
             let read: u32 = reads.iter().filter(|&&value| is_pivotal(value, readers_left)).map(weight).sum();
             let made: u32 = makes.iter().map(weight).sum();
             let adds_pressure = if is_forwards { made > read } else { read > made };
@@ -137,7 +140,10 @@ impl Dependences {
                 let was_pivotal = is_pivotal(read, &readers_left);
                 readers_left[read] -= 1;
                 if was_pivotal != is_pivotal(read, &readers_left) {
-                    let others = self.values[read].readers.iter().filter(|&&other| waits[other] == 0 && !is_taken[other]);
+                    let others = self.values[read]
+                        .readers
+                        .iter()
+                        .filter(|&&other| waits[other] == 0 && !is_taken[other]);
                     ready.extend(others.map(|&other| entry(other, &readers_left)));
                 }
             }

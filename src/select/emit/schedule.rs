@@ -24,8 +24,10 @@ impl<'s> Emitter<'s> {
         self.early_notes.clear();
         self.credited_lines.clear();
         let (tables, own) = (self.selected.tables, &self.selected.function.blocks[block]);
-        let live: Vec<u32> = (0..self.tiling().slots.len() as u32).filter(|&slot| self.is_live(slot)).collect();
-        let outlives_block = |&slot: &u32| self.location(slot).is_some_and(|location| !tables[location].local);
+        let live: Vec<u32> =
+            (0..self.tiling().slots.len() as u32).filter(|&slot| self.is_live(slot)).collect();
+        let outlives_block =
+            |&slot: &u32| self.location(slot).is_some_and(|location| !tables[location].local);
         let kept: Vec<u32> = live.iter().copied().filter(outlives_block).collect();
 
         let mut tasks = self.tasks_in_input_order(&live, &kept);

@@ -27,7 +27,8 @@ impl<'s> Emitter<'s> {
     /// end.
     pub(super) fn tasks_in_input_order(&mut self, live: &[u32], kept: &[u32]) -> Vec<Task<'s>> {
         let own = &self.selected.function.blocks[self.block];
-        let mut accesses = Vec::from_iter(live.iter().filter_map(|&slot| Some((self.access(slot)?.time, slot))));
+        let mut accesses =
+            Vec::from_iter(live.iter().filter_map(|&slot| Some((self.access(slot)?.time, slot))));
         accesses.sort_by_key(|&(time, _)| time);
         let mut tasks = self.tasks_of(own.entry.iter().chain(&own.steps), &accesses);
         kept.iter().for_each(|&slot| self.list(slot, &mut tasks));
@@ -35,7 +36,11 @@ impl<'s> Emitter<'s> {
     }
 
     /// `accesses` has the time of each slot that accesses memory, in order.
-    pub(super) fn tasks_of(&mut self, steps: impl IntoIterator<Item = &'s Step>, accesses: &[(u32, u32)]) -> Vec<Task<'s>> {
+    pub(super) fn tasks_of(
+        &mut self,
+        steps: impl IntoIterator<Item = &'s Step>,
+        accesses: &[(u32, u32)],
+    ) -> Vec<Task<'s>> {
         let (tiling, mut accesses, mut tasks) = (self.tiling(), accesses.iter().peekable(), Vec::new());
         for step in steps {
             let line = step.line(self.selected.function).unwrap_or(0);
@@ -50,12 +55,18 @@ impl<'s> Emitter<'s> {
                     }
                 }
                 Step::Compute(value) => {
-                    let class = tiling.graph.class_of(*value).filter(|&class| tiling.graph.facts(class).width > 0);
+                    let class =
+                        tiling.graph.class_of(*value).filter(|&class| tiling.graph.facts(class).width > 0);
                     let Some(class) = class else { continue };
                     if !self.debug_locations.is_empty() {
                         self.credit_halves(class);
                     }
-                    for slot in self.selected.tables.location_ids().filter_map(|location| tiling.slot_at(class, location)) {
+                    for slot in self
+                        .selected
+                        .tables
+                        .location_ids()
+                        .filter_map(|location| tiling.slot_at(class, location))
+                    {
                         if self.is_live(slot) && self.kind(slot) != CandidateKind::Copy {
                             self.list(slot, &mut tasks);
                         }
@@ -74,7 +85,8 @@ impl<'s> Emitter<'s> {
         while let Some(&slot) = stack.last() {
             let missing = self.operands(slot).filter(|&operand| !self.is_listed[self.global(operand)]);
             // A flag comes last, so that the other operands do not overwrite it.
-            if let Some(operand) = missing.min_by_key(|&operand| self.flag(self.location(operand)).is_some()) {
+            if let Some(operand) = missing.min_by_key(|&operand| self.flag(self.location(operand)).is_some())
+            {
                 stack.push(operand);
                 continue;
             }

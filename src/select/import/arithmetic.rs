@@ -100,19 +100,24 @@ impl Importer<'_, '_> {
             return Ok(None);
         }
         let is_bitwise = operators.has(op, Traits::BITWISE) && self.span.is_none();
-        let on_bytes = || operators.named(&format!("bytes.{}", operators[op].name)).filter(|_| shape.bits == 8);
+        let on_bytes =
+            || operators.named(&format!("bytes.{}", operators[op].name)).filter(|_| shape.bits == 8);
         let Some(op) = is_bitwise.then_some(op).or_else(on_bytes) else { return Ok(None) };
         let mut nodes = Vec::new();
         for start in (0..shape.width()).step_by(word.into()) {
             let mut args = Parts::new();
             for operand in operands {
-                let Some(own) = operand.register().map(|_| self.shape(operand)).transpose()? else { return Ok(None) };
+                let Some(own) = operand.register().map(|_| self.shape(operand)).transpose()? else {
+                    return Ok(None);
+                };
                 let pieces = match own {
                     _ if own == shape => self.cut(operand, start, word)?,
                     Shape { elements: 1, .. } if is_bitwise => [self.value(operand)?].into_iter().collect(),
                     _ => return Ok(None),
                 };
-                if pieces.len() > 1 && pieces.iter().any(|&piece| self.builder.facts(piece).constant().is_none()) {
+                if pieces.len() > 1
+                    && pieces.iter().any(|&piece| self.builder.facts(piece).constant().is_none())
+                {
                     return Ok(None);
                 }
                 args.push(self.join(&pieces));

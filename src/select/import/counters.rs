@@ -28,23 +28,31 @@ impl<'a> Counters<'a> {
         }
         let definitions = body.definitions();
         let step = |phi: &Instr<'a>| {
-            let (own, [first, _, second, _]) = (phi.defs().first()?.register()?, phi.uses()) else { return None };
+            let (own, [first, _, second, _]) = (phi.defs().first()?.register()?, phi.uses()) else {
+                return None;
+            };
             [first, second].into_iter().find_map(|input| {
                 let sum = definitions[input.register()? as usize].filter(|sum| sum.opcode == "G_ADD")?;
                 let &[left, right] = sum.uses() else { return None };
-                let (_, amount) = [(left, right), (right, left)].into_iter().find(|(old, _)| old.register() == Some(own))?;
+                let (_, amount) = [(left, right), (right, left)]
+                    .into_iter()
+                    .find(|(old, _)| old.register() == Some(own))?;
                 Some((own, Step { amount, never_wraps: Flags::parse(sum.flags).contains(Flags::NSW) }))
             })
         };
         let steps = body.instrs().filter(|instr| instr.is_phi()).filter_map(step).collect();
 
         let mut needs_high_word = vec![false; definitions.len()];
-        let reads = body.instrs().flat_map(|instr| &instr.uses()[low_operands(instr, body, word).min(instr.uses().len())..]);
+        let reads = body
+            .instrs()
+            .flat_map(|instr| &instr.uses()[low_operands(instr, body, word).min(instr.uses().len())..]);
         let mut pending = Vec::from_iter(reads.filter_map(Operand::register));
         while let Some(register) = pending.pop() {
             if !std::mem::replace(&mut needs_high_word[register as usize], true) {
-                let definition = definitions[register as usize].filter(|definition| definition.opcode != "G_TRUNC");
-                pending.extend(definition.iter().flat_map(|instr| instr.uses()).filter_map(Operand::register));
+                let definition =
+                    definitions[register as usize].filter(|definition| definition.opcode != "G_TRUNC");
+                pending
+                    .extend(definition.iter().flat_map(|instr| instr.uses()).filter_map(Operand::register));
             }
         }
         Self { steps, needs_high_word }
@@ -55,7 +63,10 @@ impl<'a> Counters<'a> {
     }
 
     pub fn is_high_word_dead(&self, phi: &Instr<'_>) -> bool {
-        phi.defs().first().and_then(Operand::register).is_some_and(|register| !self.needs_high_word[register as usize])
+        phi.defs()
+            .first()
+            .and_then(Operand::register)
+            .is_some_and(|register| !self.needs_high_word[register as usize])
     }
 }
 

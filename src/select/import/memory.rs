@@ -52,8 +52,11 @@ impl<'a> Importer<'_, 'a> {
         self.define(instr.def(0)?, &[extended])?;
         // A load that was cut into words is put together again later, so its pairs of words are in pairs of registers.
         let shape = self.shape(instr.def(0)?)?;
-        if self.builder.function[bytes].node.op == Op::CONCAT && shape.bits == self.builder.tables.layout.word {
-            let elements = (0..shape.elements).map(|index| self.element(instr.def(0)?, index)).collect::<Result<Vec<_>>>()?;
+        if self.builder.function[bytes].node.op == Op::CONCAT && shape.bits == self.builder.tables.layout.word
+        {
+            let elements = (0..shape.elements)
+                .map(|index| self.element(instr.def(0)?, index))
+                .collect::<Result<Vec<_>>>()?;
             self.note_pairs(true, shape.bits, &elements, self.builder.now());
         }
         Ok(())

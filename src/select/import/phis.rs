@@ -19,7 +19,11 @@ pub struct PhiPart<'i, 'a> {
 
 impl<'i, 'a> Importer<'i, 'a> {
     /// Returns the parts of each block's phis, for [`Self::feed_phis`].
-    pub(super) fn declare_phis(&mut self, cfg: &Cfg, counters: &Counters<'_>) -> Result<Vec<Vec<PhiPart<'i, 'a>>>> {
+    pub(super) fn declare_phis(
+        &mut self,
+        cfg: &Cfg,
+        counters: &Counters<'_>,
+    ) -> Result<Vec<Vec<PhiPart<'i, 'a>>>> {
         let mut all = Vec::new();
         for block in self.builder.function.block_ids() {
             self.builder.enter(block);
@@ -37,11 +41,17 @@ impl<'i, 'a> Importer<'i, 'a> {
         Ok(all)
     }
 
-    fn declare_phi(&mut self, instr: &'i Instr<'a>, counters: &Counters<'_>, parts: &mut Vec<PhiPart<'i, 'a>>) -> Result<()> {
+    fn declare_phi(
+        &mut self,
+        instr: &'i Instr<'a>,
+        counters: &Counters<'_>,
+        parts: &mut Vec<PhiPart<'i, 'a>>,
+    ) -> Result<()> {
         self.builder.line = instr.line;
         let (layout, block, shape) =
             (&self.builder.tables.layout, self.builder.block(), self.shape(instr.def(0)?)?);
-        let is_halved = shape == Shape { elements: 1, bits: 2 * layout.word } && counters.is_high_word_dead(instr);
+        let is_halved =
+            shape == Shape { elements: 1, bits: 2 * layout.word } && counters.is_high_word_dead(instr);
         let (carried, word) = (if is_halved { layout.word } else { shape.width() }, layout.word);
         let stride = match shape.bits {
             1 => 1,
@@ -90,19 +100,28 @@ impl<'i, 'a> Importer<'i, 'a> {
 
     /// Gives the phis of `block` the facts that all their inputs share. The inputs from a loop's back edges have not been
     /// imported yet, so there only counters gain any.
-    pub(super) fn learn_of_phis(&mut self, block: BlockId, cfg: &Cfg, parts: &[PhiPart<'_, '_>], counters: &Counters<'_>) {
+    pub(super) fn learn_of_phis(
+        &mut self,
+        block: BlockId,
+        cfg: &Cfg,
+        parts: &[PhiPart<'_, '_>],
+        counters: &Counters<'_>,
+    ) {
         for (index, part) in parts.iter().enumerate() {
-            let step = counters.step_of(part.instr).and_then(|step| match *self.parts(&step.amount).ok()? {
-                [amount] => Some((*self.builder.facts(amount), step.never_wraps)),
-                _ => None,
-            });
+            let step =
+                counters.step_of(part.instr).and_then(|step| match *self.parts(&step.amount).ok()? {
+                    [amount] => Some((*self.builder.facts(amount), step.never_wraps)),
+                    _ => None,
+                });
             let function = &mut self.builder.function;
             let Phi { value, inputs, .. } = &function.blocks[block].phis[index];
             let common =
                 inputs.iter().map(|&(_, input)| *function.facts(input)).reduce(|all, next| all.either(&next));
             let known = match (common, step) {
                 (Some(common), _) if inputs.len() == cfg.predecessors[block].len() => common,
-                (Some(start), Some((step, never_wraps))) if step.width == start.width => counted(&start, &step, never_wraps),
+                (Some(start), Some((step, never_wraps))) if step.width == start.width => {
+                    counted(&start, &step, never_wraps)
+                }
                 _ => continue,
             };
             let value = *value;
@@ -116,5 +135,6 @@ impl<'i, 'a> Importer<'i, 'a> {
 fn counted(start: &Facts, step: &Facts, never_wraps: bool) -> Facts {
     let low = mask(step.zeros.trailing_ones() as Width);
     let sign = if never_wraps { start.zeros & step.zeros & start.sign_bit() } else { 0 };
-    Facts { zeros: start.zeros & low | sign, ones: start.ones & low, ..Facts::unknown(start.width) }.completed()
+    Facts { zeros: start.zeros & low | sign, ones: start.ones & low, ..Facts::unknown(start.width) }
+        .completed()
 }

@@ -179,18 +179,22 @@ impl Importer<'_, '_> {
         };
         let indices = mask.argument_of("shufflemask").ok_or_else(malformed)?.split(',').map(index);
         let (word, mut parts) = (self.builder.tables.layout.word, Parts::new());
-        let per_word = if word.is_multiple_of(bits) && elements.is_multiple_of(word / bits) { word / bits } else { 1 };
+        let per_word =
+            if word.is_multiple_of(bits) && elements.is_multiple_of(word / bits) { word / bits } else { 1 };
         for group in indices.collect::<Result<Vec<_>>>()?.chunks(per_word.into()) {
             // Elements that fill a word and move together are not taken apart.
             let is_run = |first: u16| {
-                first.is_multiple_of(per_word) && (0..).zip(group).all(|(step, &index)| index == first.checked_add(step))
+                first.is_multiple_of(per_word)
+                    && (0..).zip(group).all(|(step, &index)| index == first.checked_add(step))
             };
             let run = if group[0].is_some_and(is_run) { group.len() } else { 1 };
             let width = run as Width * bits;
             for &index in group.iter().step_by(run) {
                 match index {
                     Some(index) if index < elements => parts.extend(self.cut(first, index * bits, width)?),
-                    Some(index) => parts.extend(self.cut(second, (index - elements).saturating_mul(bits), width)?),
+                    Some(index) => {
+                        parts.extend(self.cut(second, (index - elements).saturating_mul(bits), width)?)
+                    }
                     None => parts.push(self.builder.undef(bits)),
                 }
             }

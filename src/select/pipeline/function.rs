@@ -128,12 +128,20 @@ impl Pipeline<'_> {
         let cheapest = Selected { function: self.function, cfg: self.cfg, linked, cover, tables };
         let mut emitted = stats.times.measure(Stage::Emit, || emit(cheapest, self.body, self.live_ins))?;
 
-        let registers_of = |cover: &Cover| Some(emit(Selected { cover, ..cheapest }, self.body, self.live_ins).ok()?.registers);
-        let trade = || trade_for_occupancy(cheapest, emitted.registers, stats.figures.greedy_cost, registers_of);
-        let lighter = self.method.heeds_occupancy().then(|| stats.times.measure(Stage::Extract, trade)).flatten();
+        let registers_of = |cover: &Cover| {
+            Some(emit(Selected { cover, ..cheapest }, self.body, self.live_ins).ok()?.registers)
+        };
+        let trade =
+            || trade_for_occupancy(cheapest, emitted.registers, stats.figures.greedy_cost, registers_of);
+        let lighter =
+            self.method.heeds_occupancy().then(|| stats.times.measure(Stage::Extract, trade)).flatten();
         let cover = lighter.as_ref().map_or(cover, |(lighter, _)| lighter);
         let selected = Selected { cover, ..cheapest };
-        checkpoint.after(Stage::Extract, || linked.print_cover(cover, tables), || cover.validate(&linked.problem))?;
+        checkpoint.after(
+            Stage::Extract,
+            || linked.print_cover(cover, tables),
+            || cover.validate(&linked.problem),
+        )?;
         if let Some((_, trade)) = lighter {
             stats.pressure_trade = Some(trade);
             emitted = stats.times.measure(Stage::Emit, || emit(selected, self.body, self.live_ins))?;

@@ -103,7 +103,10 @@ impl Method {
 
     /// The other settings promise the cover that their extractor gives.
     pub(super) fn heeds_occupancy(&self) -> bool {
-        matches!((self.strategy, self.effort, &self.extraction), (Strategy::Egraph, Effort::Default, Extraction::Search))
+        matches!(
+            (self.strategy, self.effort, &self.extraction),
+            (Strategy::Egraph, Effort::Default, Extraction::Search)
+        )
     }
 
     fn depth(&self) -> SearchDepth {

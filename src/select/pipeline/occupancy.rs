@@ -43,5 +43,8 @@ pub fn trade_for_occupancy(
         return None;
     }
     let fewer = registers_of(&lighter).filter(|&fewer| fewer <= step)?;
-    Some((lighter, PressureTrade { cheapest_cost: cover.cost, cheapest_registers: registers, registers: fewer, step }))
+    Some((
+        lighter,
+        PressureTrade { cheapest_cost: cover.cost, cheapest_registers: registers, registers: fewer, step },
+    ))
 }

@@ -92,7 +92,9 @@ fn check_is_known(name: &str, tables: &Tables) -> Result<()> {
         tables.catalogue().iter().any(|entry| names.cover(entry.name, entry.place, &tables.files))
     };
     let builtin = |cpu: &String| lang::load(target::for_processor(cpu).ok()?.name(), cpu, &[], &[]).ok();
-    if is_in(tables) || target::distinct_processors().iter().filter_map(builtin).any(|tables| is_in(&tables))
+    if name == lang::OPTIONAL_RULES
+        || is_in(tables)
+        || target::distinct_processors().iter().filter_map(builtin).any(|tables| is_in(&tables))
     {
         return Ok(());
     }

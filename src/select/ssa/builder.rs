@@ -140,7 +140,10 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
         if rule.exactness == Exactness::Exact {
             self.function[value].facts.learn(facts);
             self.record(value, range);
-        } else if flags.contains(Flags::CONTRACT) && value.index() == first as usize && self.function[value].node.args() == node.args() {
+        } else if flags.contains(Flags::CONTRACT)
+            && value.index() == first as usize
+            && self.function[value].node.args() == node.args()
+        {
             // The rule has only named the instruction, which may be contracted as the operation may.
             self.function[value].flags = Flags::CONTRACT;
             self.built_in_block.remove(&(self.function[value].node, Flags::NONE));

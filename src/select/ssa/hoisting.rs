@@ -21,9 +21,11 @@ pub fn hoist_uniform_floats(function: &mut Function<'_>, cfg: &Cfg, tables: &Tab
             let node = function[value].node;
             let can_leave = |&header: &BlockId| {
                 let is_outside = |&arg: &ValueId| {
-                    !function[arg].belongs_to_wave && homes[arg.index()].is_none_or(|home| !cfg.loop_holds(header, home))
+                    !function[arg].belongs_to_wave
+                        && homes[arg.index()].is_none_or(|home| !cfg.loop_holds(header, home))
                 };
-                node.args().iter().all(is_outside) && cfg.loops_left(dominators.parent(header), header).next().is_none()
+                node.args().iter().all(is_outside)
+                    && cfg.loops_left(dominators.parent(header), header).next().is_none()
             };
             if function[value].facts.uniform
                 && !tables.operators.has(node.op, Traits::ANCHORED)
@@ -31,8 +33,8 @@ pub fn hoist_uniform_floats(function: &mut Function<'_>, cfg: &Cfg, tables: &Tab
                 && header != BlockId(0)
             {
                 homes[value.index()] = Some(dominators.parent(header));
-                is_moved[value.index()] =
-                    tables.operators.has(node.op, Traits::QUIET) || node.args().iter().any(|arg| is_moved[arg.index()]);
+                is_moved[value.index()] = tables.operators.has(node.op, Traits::QUIET)
+                    || node.args().iter().any(|arg| is_moved[arg.index()]);
                 invariants.push(value);
             }
         }
@@ -43,10 +45,14 @@ pub fn hoist_uniform_floats(function: &mut Function<'_>, cfg: &Cfg, tables: &Tab
         }
     }
     for block in in_loops() {
-        function.blocks[block].steps.retain(|step| !matches!(step, Step::Compute(value) if is_moved[value.index()]));
+        function.blocks[block]
+            .steps
+            .retain(|step| !matches!(step, Step::Compute(value) if is_moved[value.index()]));
     }
     for value in invariants.into_iter().filter(|value| is_moved[value.index()]) {
         function[value].block = homes[value.index()];
-        homes[value.index()].into_iter().for_each(|home| function.blocks[home].steps.push(Step::Compute(value)));
+        homes[value.index()]
+            .into_iter()
+            .for_each(|home| function.blocks[home].steps.push(Step::Compute(value)));
     }
 }

@@ -48,7 +48,13 @@ pub trait Target: Sync {
     }
 
     /// Makes the changes that reach beyond one value, such as turning branches into selects.
-    fn simplify(&self, _body: &mut Body<'_>, _ir: Option<IrFunction<'_, '_>>, _fields: &Fields<'_>, _tables: &Tables) -> Result<()> {
+    fn simplify(
+        &self,
+        _body: &mut Body<'_>,
+        _ir: Option<IrFunction<'_, '_>>,
+        _fields: &Fields<'_>,
+        _tables: &Tables,
+    ) -> Result<()> {
         Ok(())
     }
 

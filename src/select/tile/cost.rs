@@ -26,22 +26,38 @@ pub(super) fn block_weight(block: BlockId, cfg: &Cfg, tables: &Tables) -> u32 {
 
 impl BlockTiling {
     /// Returns the classes that hold a phi of the innermost loop around `block`.
-    pub(super) fn carried_classes(&self, block: BlockId, cfg: &Cfg, function: &Function<'_>) -> FxHashSet<ClassId> {
+    pub(super) fn carried_classes(
+        &self,
+        block: BlockId,
+        cfg: &Cfg,
+        function: &Function<'_>,
+    ) -> FxHashSet<ClassId> {
         let phis = cfg.loops_around(block).take(1).flat_map(|header| &function.blocks[header].phis);
         phis.filter_map(|phi| self.graph.class_of(phi.value)).collect()
     }
 
     /// Returns the cost of `candidate` in a block of this `weight`, with these [`Self::carried_classes`].
-    pub(super) fn weighted_cost(&self, candidate: &BlockCandidate, weight: u32, carried: &FxHashSet<ClassId>, kind: CandidateKind) -> u32 {
+    pub(super) fn weighted_cost(
+        &self,
+        candidate: &BlockCandidate,
+        weight: u32,
+        carried: &FxHashSet<ClassId>,
+        kind: CandidateKind,
+    ) -> u32 {
         let facts = self.graph.facts(self.slots[candidate.slot as usize].class);
         // Later passes hoist a constant out of its loops.
         if matches!(candidate.recipe, Recipe::Given(_) | Recipe::LiveIn(_)) || facts.constant().is_some() {
             return candidate.cost;
         }
-        let mut operands = self.args(candidate).iter().filter_map(|arg| Some(self.slots[arg.slot()? as usize].class));
+        let mut operands =
+            self.args(candidate).iter().filter_map(|arg| Some(self.slots[arg.slot()? as usize].class));
         let tests_old_value = facts.width == 1 && operands.any(|class| carried.contains(&class));
-        let wastes_lanes = facts.uniform && kind == CandidateKind::Vector && candidate.cost > FREE_COST && facts.width > 1;
-        (candidate.cost + OLD_VALUE_COST * u32::from(tests_old_value) + WASTED_LANES_COST * u32::from(wastes_lanes)).saturating_mul(weight)
+        let wastes_lanes =
+            facts.uniform && kind == CandidateKind::Vector && candidate.cost > FREE_COST && facts.width > 1;
+        (candidate.cost
+            + OLD_VALUE_COST * u32::from(tests_old_value)
+            + WASTED_LANES_COST * u32::from(wastes_lanes))
+        .saturating_mul(weight)
     }
 }
 

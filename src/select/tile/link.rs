@@ -71,7 +71,8 @@ impl<'l> LinkedProblem<'l> {
 
     fn add_candidates(&mut self, block: BlockId, cfg: &Cfg, function: &Function<'_>, tables: &Tables) {
         let (tiling, first) = (&self.blocks[block.index()], self.first_slots[block]);
-        let (weight, carried) = (block_weight(block, cfg, tables), tiling.carried_classes(block, cfg, function));
+        let (weight, carried) =
+            (block_weight(block, cfg, tables), tiling.carried_classes(block, cfg, function));
         for candidate in &tiling.candidates {
             // A live-in reads the slot that its defining block has for the same value and location.
             let live_in = match (candidate.recipe, tiling.slots[candidate.slot as usize].location) {

@@ -36,7 +36,8 @@ impl Tiler<'_> {
             }
             _ => None,
         };
-        let ready = tile.arguments.iter().filter_map(time).fold(self.tiling.graph.facts(class).ready, u32::min);
+        let ready =
+            tile.arguments.iter().filter_map(time).fold(self.tiling.graph.facts(class).ready, u32::min);
         let (mut operands, mut ranges) = (SmallVec::new(), SmallVec::<[Range<usize>; 6]>::new());
         self.choices.clear();
         for argument in &tile.arguments {

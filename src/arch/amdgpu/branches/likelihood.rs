@@ -25,7 +25,12 @@ pub fn expect_short_arms(body: &mut Body<'_>, costs: &SpeculationCosts<'_>) {
         };
         let is_short = edges.successors[arm] == [join]
             && body.blocks[head].instrs.iter().any(|instr| instr.name() == IF)
-            && body.blocks[arm].instrs.iter().map(cost).sum::<Option<u32>>().is_some_and(|sum| sum <= MAX_ARM_COST);
+            && body.blocks[arm]
+                .instrs
+                .iter()
+                .map(cost)
+                .sum::<Option<u32>>()
+                .is_some_and(|sum| sum <= MAX_ARM_COST);
         let arm = body.blocks[arm].number();
         for successor in body.blocks[head].successors.iter_mut().flatten() {
             if is_short && successor.probability == Some(EVEN) {

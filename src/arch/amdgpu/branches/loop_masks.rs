@@ -19,7 +19,9 @@ const CHANGE_LANES: [&str; 3] = ["kill", "wqm", "init."];
 
 pub fn save_masks_on_entry(body: &mut Body<'_>) {
     let changes_lanes = |name: &str| CHANGE_LANES.iter().any(|word| name.contains(word));
-    if !body.instrs().any(|instr| instr.name() == LOOP) || body.instrs().filter_map(Instr::intrinsic).any(changes_lanes) {
+    if !body.instrs().any(|instr| instr.name() == LOOP)
+        || body.instrs().filter_map(Instr::intrinsic).any(changes_lanes)
+    {
         return;
     }
     let Some(edges) = Edges::of(body) else { return };
@@ -37,7 +39,12 @@ pub fn save_masks_on_entry(body: &mut Body<'_>) {
 }
 
 /// `readers` has, for each register, the block and the name of each instruction that reads it.
-fn save_mask(body: &mut Body<'_>, latch: BlockId, edges: &Edges, readers: &[Vec<(BlockId, &str)>]) -> Option<()> {
+fn save_mask(
+    body: &mut Body<'_>,
+    latch: BlockId,
+    edges: &Edges,
+    readers: &[Vec<(BlockId, &str)>],
+) -> Option<()> {
     let &[exit, header] = &edges.successors[latch][..] else { return None };
     let test = body.blocks[latch].instrs.iter().position(|instr| instr.name() == LOOP)?;
     let left = body.blocks[latch].instrs[test].arguments().first()?.register()?;
@@ -54,9 +61,14 @@ fn save_mask(body: &mut Body<'_>, latch: BlockId, edges: &Edges, readers: &[Vec<
     })?;
     let &[condition, _] = body.blocks[home].instrs[merge].arguments() else { return None };
     let number = body.blocks[before].number();
-    let initial = body.blocks[header].instrs[phi].uses().chunks_exact(2).find(|pair| pair[1].block() == Some(number))?[0];
+    let initial = body.blocks[header].instrs[phi]
+        .uses()
+        .chunks_exact(2)
+        .find(|pair| pair[1].block() == Some(number))?[0];
 
-    let inside = readers[left as usize].iter().filter(|&&(block, name)| block != exit || !matches!(name, "G_PHI" | END));
+    let inside = readers[left as usize]
+        .iter()
+        .filter(|&&(block, name)| block != exit || !matches!(name, "G_PHI" | END));
     let parts_lanes = |instr: &Instr<'_>| matches!(instr.name(), IF | ELSE | LOOP);
     if inside.count() != 2 || body.blocks[before].instrs.iter().any(parts_lanes) {
         return None;
@@ -69,6 +81,9 @@ fn save_mask(body: &mut Body<'_>, latch: BlockId, edges: &Edges, readers: &[Vec<
     saving.uses_mut()[1..].copy_from_slice(&[all, initial]);
     let instrs = &mut body.blocks[before].instrs;
     let end = instrs.iter().position(|instr| instr.opcode.starts_with("G_BR")).unwrap_or(instrs.len());
-    instrs.splice(end..end, [Instr::of("G_CONSTANT", [all], [literal("i1 true")]).in_place_of(&saving), saving]);
+    instrs.splice(
+        end..end,
+        [Instr::of("G_CONSTANT", [all], [literal("i1 true")]).in_place_of(&saving), saving],
+    );
     Some(())
 }

@@ -44,7 +44,8 @@ pub fn thread_flags(body: &mut Body<'_>) -> bool {
         // New blocks follow it, and it must not fall through to them.
         body.blocks[last].successors = Some(Vec::new());
     }
-    let mut threader = Threader { body, edges, truths, highest_number, work_left: WORK_PER_INSTRUCTION * size };
+    let mut threader =
+        Threader { body, edges, truths, highest_number, work_left: WORK_PER_INSTRUCTION * size };
     // Skipping the header of a loop would give it a second entry.
     for &flow in cfg.order.iter().filter(|&&block| cfg.loops_around(block).next() != Some(block)) {
         for from in threader.edges.predecessors[flow].clone() {
@@ -61,9 +62,12 @@ pub fn thread_flags(body: &mut Body<'_>) -> bool {
 fn tested_flag<'b, 'a>(block: &'b Block<'a>) -> Option<&'b Instr<'a>> {
     let (phis, rest) = block.instrs.split_at(block.instrs.iter().take_while(|instr| instr.is_phi()).count());
     let mut rest = rest.iter().filter(|instr| instr.opcode != "G_BR");
-    let (Some(branch), None) = (rest.next().filter(|instr| instr.opcode == "G_BRCOND"), rest.next()) else { return None };
+    let (Some(branch), None) = (rest.next().filter(|instr| instr.opcode == "G_BRCOND"), rest.next()) else {
+        return None;
+    };
     let tested = branch.uses().first()?.register();
-    let is_sound = phis.iter().all(|phi| matches!(phi.defs(), [def] if def.register().is_some() && def.ty.is_some()));
+    let is_sound =
+        phis.iter().all(|phi| matches!(phi.defs(), [def] if def.register().is_some() && def.ty.is_some()));
     phis.iter().find(|phi| is_sound && phi.defs()[0].register() == tested)
 }
 
@@ -78,12 +82,22 @@ fn with_inputs<'a>(phi: &Instr<'a>, inputs: impl IntoIterator<Item = Operand<'a>
 impl<'a> Threader<'_, 'a> {
     /// Where the edge from `from` to `flow` is sure to lead.
     fn destination(&self, from: BlockId, flow: BlockId) -> Option<BlockId> {
-        let (blocks, &[taken, not_taken]) = (&self.body.blocks, &self.edges.successors[flow][..]) else { return None };
+        let (blocks, &[taken, not_taken]) = (&self.body.blocks, &self.edges.successors[flow][..]) else {
+            return None;
+        };
         let number = blocks[from].number();
         let flag = *self.truths.get(&input(tested_flag(&blocks[flow])?, number)?.register()?)?;
         let to = if flag { taken } else { not_taken };
-        let has = |block: BlockId, names: &[&str]| blocks[block].instrs.iter().any(|instr| names.contains(&instr.name()));
-        let phis_have = |block: BlockId, number| blocks[block].instrs.iter().filter(|instr| instr.is_phi()).all(|phi| phi.defs().len() == 1 && input(phi, number).is_some());
+        let has = |block: BlockId, names: &[&str]| {
+            blocks[block].instrs.iter().any(|instr| names.contains(&instr.name()))
+        };
+        let phis_have = |block: BlockId, number| {
+            blocks[block]
+                .instrs
+                .iter()
+                .filter(|instr| instr.is_phi())
+                .all(|phi| phi.defs().len() == 1 && input(phi, number).is_some())
+        };
         let is_sound = phis_have(flow, number) && phis_have(to, blocks[flow].number());
         (is_sound && !has(from, &[IF, ELSE, LOOP]) && !has(to, &[ELSE])).then_some(to)
     }
@@ -92,22 +106,34 @@ impl<'a> Threader<'_, 'a> {
     fn thread(&mut self, from: BlockId, flow: BlockId, to: BlockId) {
         self.highest_number = self.highest_number.wrapping_add(1);
         let (blocks, new) = (&mut self.body.blocks, self.highest_number);
-        let (bypass, old, source) = (BlockId::new(blocks.len()), blocks[flow].number(), blocks[from].number());
+        let (bypass, old, source) =
+            (BlockId::new(blocks.len()), blocks[flow].number(), blocks[from].number());
         let line = blocks[flow].line;
         let jump = |target: u32| {
             let mut jump = Instr::of("G_BR", [], [label(target)]);
             jump.line = line;
             jump
         };
-        blocks.push(Block { instrs: vec![jump(blocks[to].number())], ..Block::new(Label::numbered(new), line) });
+        blocks.push(Block {
+            instrs: vec![jump(blocks[to].number())],
+            ..Block::new(Label::numbered(new), line)
+        });
 
         if blocks[from].instrs.last().is_none_or(|last| last.opcode != "G_BR") {
             let next = jump(blocks[from.index() + 1].number());
             blocks[from].instrs.push(next);
         }
         let branches = blocks[from].instrs.iter_mut().filter(|instr| instr.opcode.starts_with("G_BR"));
-        branches.flat_map(Instr::uses_mut).filter(|target| target.block() == Some(old)).for_each(|target| *target = label(new));
-        blocks[from].successors.iter_mut().flatten().filter(|it| it.block == old).for_each(|it| it.block = new);
+        branches
+            .flat_map(Instr::uses_mut)
+            .filter(|target| target.block() == Some(old))
+            .for_each(|target| *target = label(new));
+        blocks[from]
+            .successors
+            .iter_mut()
+            .flatten()
+            .filter(|it| it.block == old)
+            .for_each(|it| it.block = new);
 
         for phi in blocks[to].instrs.iter_mut().filter(|instr| instr.is_phi()) {
             let added = input(phi, old).into_iter().chain([label(new)]);
@@ -127,7 +153,9 @@ impl<'a> Threader<'_, 'a> {
         predecessors[to].push(bypass);
         predecessors.push(vec![from]);
         if predecessors[flow].is_empty() {
-            std::mem::take(&mut successors[flow]).into_iter().for_each(|next| predecessors[next].retain(|&other| other != flow));
+            std::mem::take(&mut successors[flow])
+                .into_iter()
+                .for_each(|next| predecessors[next].retain(|&other| other != flow));
         }
         self.repair_uses(flow, bypass, &skipped);
     }
@@ -135,15 +163,26 @@ impl<'a> Threader<'_, 'a> {
     /// Each of `skipped` is a phi of `flow`, and its value on the way through `bypass`. Their uses may now be reached
     /// by both ways, and then need new phis.
     fn repair_uses(&mut self, flow: BlockId, bypass: BlockId, skipped: &[(Operand<'a>, Operand<'a>)]) {
-        let positions = FxHashMap::from_iter((0..).map(BlockId).zip(&self.body.blocks).map(|(id, block)| (block.number(), id)));
-        let mut uses: FxHashMap<u32, Vec<_>> = skipped.iter().filter_map(|(def, _)| Some((def.register()?, Vec::new()))).collect();
+        let positions = FxHashMap::from_iter(
+            (0..).map(BlockId).zip(&self.body.blocks).map(|(id, block)| (block.number(), id)),
+        );
+        let mut uses: FxHashMap<u32, Vec<_>> =
+            skipped.iter().filter_map(|(def, _)| Some((def.register()?, Vec::new()))).collect();
         for (block, own) in (0..).map(BlockId).zip(&self.body.blocks) {
             for (position, instr) in own.instrs.iter().enumerate() {
                 for (index, operand) in instr.uses().iter().enumerate() {
-                    let Some(list) = operand.register().and_then(|register| uses.get_mut(&register)) else { continue };
+                    let Some(list) = operand.register().and_then(|register| uses.get_mut(&register)) else {
+                        continue;
+                    };
                     // A phi reads at the end of a predecessor.
-                    let from = instr.uses().get(index + 1).filter(|_| instr.is_phi()).and_then(Operand::block);
-                    list.push((from.and_then(|from| positions.get(&from).copied()).unwrap_or(block), block, position, index));
+                    let from =
+                        instr.uses().get(index + 1).filter(|_| instr.is_phi()).and_then(Operand::block);
+                    list.push((
+                        from.and_then(|from| positions.get(&from).copied()).unwrap_or(block),
+                        block,
+                        position,
+                        index,
+                    ));
                 }
             }
         }
@@ -195,11 +234,13 @@ impl<'a> Threader<'_, 'a> {
         let joins = Vec::from_iter(between.iter().copied().filter(|block| origins[block] == Some(*block)));
         let mut values = FxHashMap::from_iter(definitions);
         values.extend(joins.iter().map(|&join| (join, self.body.new_register(ty))));
-        let reaching: FxHashMap<_, _> = origins.iter().filter_map(|(&block, origin)| Some((block, values[&(*origin)?]))).collect();
+        let reaching: FxHashMap<_, _> =
+            origins.iter().filter_map(|(&block, origin)| Some((block, values[&(*origin)?]))).collect();
         for join in joins {
             let pair = |from: &BlockId| Some([*reaching.get(from)?, label(self.body.blocks[*from].number())]);
             let def = Operand { ty: Some(ty), ..values[&join] };
-            let mut phi = Instr::of("G_PHI", [def], self.edges.predecessors[join].iter().filter_map(pair).flatten());
+            let mut phi =
+                Instr::of("G_PHI", [def], self.edges.predecessors[join].iter().filter_map(pair).flatten());
             phi.line = self.body.blocks[join].line;
             phis.push((join, phi));
         }

@@ -224,7 +224,8 @@ impl AmdgpuLowering<'_, '_> {
 
 /// The word whose high half `value` is.
 fn word_of_high_half(importer: &Importer<'_, '_>, value: ValueId) -> Option<ValueId> {
-    let (node, facts) = (importer.builder.function[value].node, |value: ValueId| importer.builder.facts(value));
+    let (node, facts) =
+        (importer.builder.function[value].node, |value: ValueId| importer.builder.facts(value));
     let (Op::EXTRACT, &[word, at]) = (node.op, node.args()) else { return None };
     (facts(word).width == 32 && facts(at).constant() == Some(16)).then_some(word)
 }
@@ -249,7 +250,11 @@ fn split_offset(importer: &mut Importer<'_, '_>, offset: ValueId, largest: i128)
 }
 
 /// `offset` as a sum with a constant. Unless the sum `may_carry`, the two have no bit in common.
-fn base_and_constant(builder: &mut FunctionBuilder<'_, '_>, offset: ValueId, may_carry: bool) -> Option<(ValueId, u128)> {
+fn base_and_constant(
+    builder: &mut FunctionBuilder<'_, '_>,
+    offset: ValueId,
+    may_carry: bool,
+) -> Option<(ValueId, u128)> {
     let (node, flags) = (builder.function[offset].node, builder.function[offset].flags);
     let &[base, second] = node.args() else { return None };
     let constant = builder.facts(second).constant()?;

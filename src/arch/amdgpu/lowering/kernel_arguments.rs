@@ -26,7 +26,8 @@ impl AmdgpuLowering<'_, '_> {
     /// The bytes that each plain load of a kernel argument reads, by the register that it defines.
     pub(super) fn find_argument_loads(&self) -> FxHashMap<u32, Range<u64>> {
         let body = self.source.body;
-        let register = self.arguments.records("kernargSegmentPtr").next().and_then(|record| record.value("reg"));
+        let register =
+            self.arguments.records("kernargSegmentPtr").next().and_then(|record| record.value("reg"));
         if !self.is_kernel() || register.is_none() {
             return FxHashMap::default();
         }
@@ -34,7 +35,9 @@ impl AmdgpuLowering<'_, '_> {
         let first_copies = body.blocks.iter().take(1).flat_map(|entry| &entry.instrs).take_while(|instr| {
             instr.defs().iter().all(|def| !def.is_physical()) && !instr.uses().iter().any(Operand::is_output)
         });
-        let copies = first_copies.filter(|instr| instr.opcode == "COPY" && instr.uses().first().and_then(Operand::physical) == register);
+        let copies = first_copies.filter(|instr| {
+            instr.opcode == "COPY" && instr.uses().first().and_then(Operand::physical) == register
+        });
         let pointers = Vec::from_iter(copies.filter_map(|copy| copy.defs().first()?.register()));
         let definitions = body.definitions();
         let definition = |operand: &Operand<'_>| definitions[operand.register()? as usize];
@@ -43,8 +46,12 @@ impl AmdgpuLowering<'_, '_> {
             for _ in 0..=MAX_SUMS {
                 match (pointer.name(), pointer.uses()) {
                     ("llvm.amdgcn.kernarg.segment.ptr", _) => return Some(offset),
-                    ("COPY", _) if pointers.contains(&pointer.defs().first()?.register()?) => return Some(offset),
-                    ("llvm.amdgcn.implicitarg.ptr", _) => return Some(offset + self.hidden_arguments_offset()),
+                    ("COPY", _) if pointers.contains(&pointer.defs().first()?.register()?) => {
+                        return Some(offset);
+                    }
+                    ("llvm.amdgcn.implicitarg.ptr", _) => {
+                        return Some(offset + self.hidden_arguments_offset());
+                    }
                     ("COPY", [source]) => pointer = definition(source)?,
                     ("G_PTR_ADD", [base, added]) => {
                         let added = definition(added).filter(|added| added.opcode == "G_CONSTANT")?;
@@ -70,7 +77,8 @@ impl AmdgpuLowering<'_, '_> {
 
     /// The words that each of the wide loads reads.
     pub(super) fn plan_windows(&self) -> Vec<Range<u64>> {
-        let loads = self.argument_loads.values().map(words_of).filter(|words| words.end > self.preloaded_words());
+        let loads =
+            self.argument_loads.values().map(words_of).filter(|words| words.end > self.preloaded_words());
         let mut needed = Vec::from_iter(loads.flatten());
         needed.sort_unstable();
         needed.dedup();
@@ -95,9 +103,15 @@ impl AmdgpuLowering<'_, '_> {
     }
 
     /// Imports `instr` if it loads arguments that are preloaded or in a window. Returns false for anything else.
-    pub(super) fn import_argument_load(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
+    pub(super) fn import_argument_load(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+    ) -> Result<bool> {
         let def = instr.defs().first().filter(|_| instr.opcode == "G_LOAD");
-        let Some((def, bytes)) = def.and_then(|def| Some((def, self.argument_loads.get(&def.register()?)?.clone()))) else {
+        let Some((def, bytes)) =
+            def.and_then(|def| Some((def, self.argument_loads.get(&def.register()?)?.clone())))
+        else {
             return Ok(false);
         };
         let words = words_of(&bytes);
@@ -114,7 +128,12 @@ impl AmdgpuLowering<'_, '_> {
         importer.define(def, &[value]).map(|()| true)
     }
 
-    fn read_from_window(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>, word: u64) -> Result<ValueId> {
+    fn read_from_window(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+        word: u64,
+    ) -> Result<ValueId> {
         let window = self.windows.iter().find(|window| window.contains(&word)).cloned();
         let Range { start, end } = window.expect("the windows cover each word that is loaded");
         let bits = 32 * (end - start) as Width;

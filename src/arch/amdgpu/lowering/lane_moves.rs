@@ -16,21 +16,38 @@ const MAX_NODES: u32 = 64;
 
 impl AmdgpuLowering<'_, '_> {
     /// Imports `instr` if it counts lanes, or permutes them in a fixed pattern. Returns false for anything else.
-    pub(super) fn import_lane_move(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
+    pub(super) fn import_lane_move(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        instr: &Instr<'_>,
+    ) -> Result<bool> {
         match (instr.name(), instr.arguments()) {
             (name @ ("llvm.amdgcn.mbcnt.lo" | "llvm.amdgcn.mbcnt.hi"), operands) => {
-                importer.each_element(instr, 0, self.operator(name.trim_start_matches("llvm."))?, operands)?;
+                importer.each_element(
+                    instr,
+                    0,
+                    self.operator(name.trim_start_matches("llvm."))?,
+                    operands,
+                )?;
                 let count = importer.value(instr.def(0)?)?;
-                let most = self.by_lane(&importer.builder.function, count).and_then(|counts| counts.into_iter().max());
-                most.into_iter().for_each(|most| _ = importer.builder.function[count].facts.learn(&Facts::at_most(32, most)));
+                let most = self
+                    .by_lane(&importer.builder.function, count)
+                    .and_then(|counts| counts.into_iter().max());
+                most.into_iter().for_each(|most| {
+                    _ = importer.builder.function[count].facts.learn(&Facts::at_most(32, most))
+                });
                 Ok(true)
             }
             ("llvm.amdgcn.ds.bpermute", &[address, data]) => {
                 let address = importer.value(&address)?;
-                let Some(addresses) = self.by_lane(&importer.builder.function, address) else { return Ok(false) };
-                let sources = Vec::from_iter(addresses.iter().map(|address| address / 4 % addresses.len() as u128));
+                let Some(addresses) = self.by_lane(&importer.builder.function, address) else {
+                    return Ok(false);
+                };
+                let sources =
+                    Vec::from_iter(addresses.iter().map(|address| address / 4 % addresses.len() as u128));
                 let Some((key, control)) = self.pattern_of(&sources)? else { return Ok(false) };
-                let moving = Instr::of(instr.name(), [*instr.def(0)?], [data, OperandKind::Immediate(control).into()]);
+                let moving =
+                    Instr::of(instr.name(), [*instr.def(0)?], [data, OperandKind::Immediate(control).into()]);
                 self.import_direct(importer, &moving, key)
             }
             _ => Ok(false),
@@ -64,18 +81,28 @@ impl AmdgpuLowering<'_, '_> {
 }
 
 /// `counts` are the operators that count the lanes below this one, in the low and in the high word of a mask.
-fn evaluate(function: &Function<'_>, value: ValueId, lanes: usize, counts: [Option<Op>; 2], nodes_left: &mut u32) -> Option<Vec<u128>> {
+fn evaluate(
+    function: &Function<'_>,
+    value: ValueId,
+    lanes: usize,
+    counts: [Option<Op>; 2],
+    nodes_left: &mut u32,
+) -> Option<Vec<u128>> {
     let node = function[value].node;
     if node.op == Op::CONST && node.width <= 64 {
         return Some(vec![node.payload(); lanes]);
     }
-    *nodes_left = nodes_left.checked_sub(1).filter(|_| node.width <= 64 && (1..=3).contains(&node.args().len()))?;
+    *nodes_left =
+        nodes_left.checked_sub(1).filter(|_| node.width <= 64 && (1..=3).contains(&node.args().len()))?;
     let operand = |&arg: &ValueId| evaluate(function, arg, lanes, counts, nodes_left);
     let operands = node.args().iter().map(operand).collect::<Option<Vec<_>>>()?;
     let in_lane = |lane: usize| {
-        let args: [u128; 3] = std::array::from_fn(|index| operands.get(index).map_or(0, |operand| operand[lane]));
+        let args: [u128; 3] =
+            std::array::from_fn(|index| operands.get(index).map_or(0, |operand| operand[lane]));
         match counts.iter().position(|&count| count == Some(node.op)) {
-            Some(word) => Some((u128::from((args[0] & mask(lane as u16) >> (32 * word)).count_ones()) + args[1]) & mask(32)),
+            Some(word) => Some(
+                (u128::from((args[0] & mask(lane as u16) >> (32 * word)).count_ones()) + args[1]) & mask(32),
+            ),
             None => fold(node.op, node.width, function[node.args()[0]].facts.width, args),
         }
     };

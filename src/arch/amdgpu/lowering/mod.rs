@@ -157,7 +157,7 @@ impl Lowering for AmdgpuLowering<'_, '_> {
                 return Ok(self.import_register(importer, instr)?
                     || self.import_argument(importer, instr)?
                     || self.import_argument_load(importer, instr)?
- || self.import_lane_move(importer, instr)?
+                    || self.import_lane_move(importer, instr)?
                     || self.import_indexing(importer, instr)?
                     || self.import_control(importer, instr)?
                     || self.import_address(importer, instr)?);

@@ -56,7 +56,8 @@ impl AmdgpuLowering<'_, '_> {
         if are_all_preloaded {
             let hidden = bytes.next_multiple_of(8);
             let ends = self.argument_loads.values().map(|loaded| loaded.end);
-            bytes = ends.filter(|&end| end <= room.min(hidden + PRELOADABLE_HIDDEN_BYTES)).fold(bytes, u64::max);
+            bytes =
+                ends.filter(|&end| end <= room.min(hidden + PRELOADABLE_HIDDEN_BYTES)).fold(bytes, u64::max);
         }
         (bytes > 0).then_some(Preload { first_sgpr, words: bytes.div_ceil(4) })
     }
@@ -77,12 +78,17 @@ impl AmdgpuLowering<'_, '_> {
     }
 
     /// The preloaded registers that hold these `words` of the arguments.
-    pub(super) fn read_preloaded(&mut self, importer: &mut Importer<'_, '_>, words: Range<u64>) -> Result<Vec<ValueId>> {
+    pub(super) fn read_preloaded(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        words: Range<u64>,
+    ) -> Result<Vec<ValueId>> {
         let first = self.preload.map_or(0, |preload| preload.first_sgpr);
         let (mut sgpr, end, mut parts) = (first + words.start, first + words.end, Vec::new());
         while sgpr < end {
             let is_pair = sgpr.is_multiple_of(2) && sgpr + 1 < end;
-            let register = if is_pair { format!("$sgpr{sgpr}_sgpr{}", sgpr + 1) } else { format!("$sgpr{sgpr}") };
+            let register =
+                if is_pair { format!("$sgpr{sgpr}_sgpr{}", sgpr + 1) } else { format!("$sgpr{sgpr}") };
             parts.push(self.live_in(importer, &register)?);
             sgpr += 1 + u64::from(is_pair);
         }

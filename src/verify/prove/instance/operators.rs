@@ -167,7 +167,8 @@ impl<'c> ProblemBuilder<'c> {
             return Ok(LaneBits { defined, ..LaneBits::exact(self.circuit.apply(saturating, width, &args)) });
         }
         if self.semantics.is_modelled(op) && args.len() == 1 {
-            args.push(self.attached(x, "rounding", 1, Role::Garbage));
+            // One bit serves all estimates, since the hardware gives one operand one result.
+            args.push(self.attached(x.number(0), "rounding", 1, Role::Garbage));
         }
         if self.tables.operators.has(op, crate::rules::term::Traits::COMMUTATIVE) {
             args[..2].sort_by_key(|arg| arg.wire);
