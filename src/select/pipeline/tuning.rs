@@ -13,7 +13,7 @@ use crate::select::target::{self, Target};
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Objective {
-    /// Instructions, the slow ones and those in loops counting more.
+    /// Issue slots, those in loops counting more.
     #[default]
     Speed,
     /// Bytes, wherever they are.
