@@ -17,7 +17,7 @@ fn each_kernel_has_the_fast_form_and_runs_right() {
             let cpu = format!("--cpu=gfx{number}");
             let assembly = eggsel(&["compile", name, &cpu, "--verify"], "").succeeded();
             let in_loops =
-                assembly.split("\n.LBB").filter(|block| block.lines().next().unwrap().contains("Loop"));
+                assembly.split("\n.LBB").filter(|block| block.split("\n\t").next().unwrap().contains("Loop"));
             let in_loops: String = in_loops.map(|block| block.split("\n; %bb").next().unwrap()).collect();
             for claim in claims.split("; ") {
                 let (claim, code) =

@@ -58,7 +58,9 @@ fn pressure_decides_just_above_a_step_and_explain_says_so() {
         let store = |value: &str| format!("G_STORE %{value}, %p :: (volatile store (s32), addrspace 3)");
         let first =
             each(count, |i| format!("%y{i}:_(s32) = G_ADD %x{i}, %five\n    {}", store(&format!("y{i}"))));
-        let turn = |i: usize| format!("%t{i}:_(s32) = G_XOR %m{i}, %x0\n    %m{}:_(s32) = G_MUL %t{i}, %five", i + 1);
+        let turn = |i: usize| {
+            format!("%t{i}:_(s32) = G_XOR %m{i}, %x0\n    %m{}:_(s32) = G_MUL %t{i}, %five", i + 1)
+        };
         let work = each(240, turn) + &each(1, |_| store("m240"));
         let last = each(count, |i| format!("{}\n    {}", store(&format!("x{i}")), store(&format!("y{i}"))));
         let source = generic(

@@ -26,9 +26,13 @@
   (for at (0 8 16 24)
     (for lacks ((if (whole-bytes #m) (= (& (>> #m {at}) 1) 0)))
       (rule first-{name}-term (add ?z ({one} {at})) => ({several} (<< 255 {at}) ?z) (if (not (uniform ?x))))
-      (rule next-{name}-term (add ({several} #m ?z) ({one} {at})) => ({several} (| #m (<< 255 {at})) ?z) {lacks})
-      (rule added-{name}-term ({several} #m ({one} {at})) => ({several} (| #m (<< 255 {at})) 0) {lacks})))
-  (rule joined-{name}-terms (add ({several} #m ?z) ({several} #k 0)) => ({several} (| #m #k) ?z)
+      (simplify next-{name}-term (add ({several} #m ?z) ({one} {at}))
+        => ({several} (| #m (<< 255 {at})) ?z) {lacks})
+      (simplify added-{name}-term ({several} #m ({one} {at})) => ({several} (| #m (<< 255 {at})) 0) {lacks})))
+  ;; Two plain bytes may be cheaper to add as they are.
+  (for (at other) ((unless (= {name} byte) (0 8) (0 16) (0 24) (8 16) (8 24) (16 24)))
+    (simplify two-{name}-terms (add ({one} {at}) ({one} {other})) => ({several} (| (<< 255 {at}) (<< 255 {other})) 0)))
+  (simplify joined-{name}-terms (add ({several} #m ?z) ({several} #k 0)) => ({several} (| #m #k) ?z)
     (if (whole-bytes #m) (whole-bytes #k) (= (& #m #k) 0))))
 
 (simplify two-half-distances (add (abs:32 (sub (and ?x 0xffff) (and ?y 0xffff))) (abs (sub (lshr ?x 16) (lshr ?y 16))))

@@ -9,7 +9,7 @@
     (inexact 3) (bounded-if (fole {least} ?x))))
 
 (expand contracted-reciprocal-root (fdiv:16 1.0 (as ?root (amdgcn.sqrt ?x))) => (amdgcn.rsq ?x)
-  (if (flag contract) (flag contract ?root)) (inexact 2))
+  (if (flag contract) (flag contract ?root)) (inexact 3))
 (expand quotient-by-power (fdiv:32 ?n (uitofp (shl:32 1 ?k))) => (fldexp ?n (neg (and ?k 31))) refines)
 
 ;; These meet their error bounds only where d and its reciprocal are both normal.

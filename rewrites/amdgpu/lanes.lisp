@@ -23,9 +23,6 @@
 (for term ((amdgcn.if.break:{WAVE} 1 0) (lanes.merge:{WAVE} 0 1))
   (tile only-active-lanes {term} => (S_MOV.mask exec)))
 
-(unless wave64
-  (simplify no-high-lanes (amdgcn.mbcnt.hi ?mask ?count) => ?count))
-
 (legalize first-lane-of-uniform (amdgcn.readfirstlane ?x) => ?x (if (uniform ?x)))
 (expand first-lane-of-narrow (amdgcn.readfirstlane:w ?x)
   => (trunc:w (amdgcn.readfirstlane (anyext:32 ?x))) (if (< w 32)))

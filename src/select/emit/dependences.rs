@@ -139,15 +139,11 @@ impl<'s> Emitter<'s> {
                 Some(_) => Order::Writes,
                 None => Order::Free,
             },
-            Work::Fixed(fixed) => {
-                match (fixed.behaviour.is_pure, fixed.instrs.iter().any(|instr| !instr.memory.is_empty())) {
-                    _ if names_registers(fixed) => Order::Barrier,
-                    (true, false) => Order::Free,
-                    (true, true) => Order::Reads,
-                    (false, true) => Order::Writes,
-                    (false, false) => Order::Barrier,
-                }
-            }
+            Work::Fixed(fixed) if names_registers(fixed) => Order::Barrier,
+            // Handwritten MIR may leave out the memory operand of a load.
+            Work::Fixed(fixed) if fixed.behaviour.is_pure => Order::Reads,
+            Work::Fixed(fixed) if fixed.instrs.iter().any(|instr| !instr.memory.is_empty()) => Order::Writes,
+            Work::Fixed(_) => Order::Barrier,
         }
     }
 

@@ -22,6 +22,10 @@ impl AmdgpuLowering<'_, '_> {
         instr: &Instr<'_>,
     ) -> Result<bool> {
         match (instr.name(), instr.arguments()) {
+            ("llvm.amdgcn.mbcnt.hi", [_, count]) if self.tables.layout.lanes == 32 => {
+                let count = importer.value(count)?;
+                importer.define(instr.def(0)?, &[count]).map(|()| true)
+            }
             (name @ ("llvm.amdgcn.mbcnt.lo" | "llvm.amdgcn.mbcnt.hi"), operands) => {
                 importer.each_element(
                     instr,
