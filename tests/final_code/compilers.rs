@@ -135,14 +135,18 @@ fn a_race_stays_open_when_one_lane_stores_again() {
 #[test]
 #[ignore = "needs llc-22"]
 fn a_folded_identity_may_keep_a_denormal_and_vcc_may_be_negated() {
-    let identity = float_function("%r = fsub float %x, 0.0")
-        .replace("%y) {", "%y) \"denormal-fp-math\"=\"preserve-sign\" {");
+    let identities = [
+        "%r = fsub float %x, 0.0",
+        "%r = call float @llvm.maxnum(float %x, float %x)",
+        "%wide = fpext float %x to double\n%r = fptrunc double %wide to float",
+    ]
+    .map(|body| float_function(body).replace("%y) {", "%y) \"denormal-fp-math\"=\"preserve-sign\" {"));
     let negated_mask = float_function(
         "%less = fcmp olt float %x, %y\n%lanes = call i64 @llvm.amdgcn.ballot.i64(i1 %less)\n%low = trunc i64 %lanes to i32
         %bits = bitcast i32 %low to float\n%negated = fneg float %bits\n%r = call float @llvm.fma.f32(float %negated, float %x, float %y)",
     );
     assert!(eggsel(&["compile", "-", "--cpu=gfx900"], &negated_mask).succeeded().contains("-vcc_lo"));
-    for ir in [identity, negated_mask] {
+    for ir in identities.into_iter().chain([negated_mask]) {
         eggsel(&["check", "-", "--cpu=gfx900"], &ir).succeeded();
     }
 }

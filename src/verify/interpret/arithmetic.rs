@@ -3,7 +3,9 @@
 use super::code::TempId;
 use super::decode::{Decoded, Decoder, immediate, malformed, operand};
 use crate::machine::{Instr, MemoryOperand, Operand};
-use crate::rules::term::{Graph, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Operator, Sort, Traits, Width};
+use crate::rules::term::{
+    Graph, MAX_AMOUNT_WIDTH, MAX_ARITY, Node, Op, Operator, Sort, Traits, Width, float_literal,
+};
 
 /// The opcodes with two results, and the operator of each.
 const PAIRS: [(&str, [Op; 2]); 12] = [
@@ -132,6 +134,14 @@ impl Decoder<'_, '_> {
                 temps.tables.operators.importing(&format!("G_{}", instr.opcode.strip_prefix("G_STRICT_")?))
             });
         let node = |op: Op, args: &[TempId]| Node::new(op, width, args);
+        // LLVM folds a conversion there and back as it does `x * 1`.
+        if let ("G_FPTRUNC", &[wide], Some(one)) = (instr.opcode, args, float_literal(1.0, width))
+            && let [extension @ Node { op: Op::FPEXT, .. }] = *temps.nodes(wide)
+            && temps.width(extension.args()[0]) == width
+        {
+            let factors = [extension.args()[0], temps.number(width, one)];
+            return Ok(Some(temps.apply_flagged(node(Op::FMUL, &factors), instr.flags)));
+        }
         Ok(Some(match (instr.opcode, op, args) {
             ("G_TRUNC", _, &[whole]) => {
                 let at = temps.number(32, 0);

@@ -125,12 +125,15 @@ impl Arithmetic<'_> {
     }
 
     /// The denormal that `op` may give in place of `bits`. Where only results are flushed, LLVM allows that but does not
-    /// demand it. And in any mode it folds `x * 1` and `x - 0` to `x`.
+    /// demand it. And in any mode it folds `x * 1`, `x - 0` and `min(x, x)` to `x`.
     fn unflushed(&self, op: Op, width: Width, args: &[SizedValue], bits: u128) -> Option<u128> {
         let magnitude = |bits: u128| bits & mask(width - 1);
         (op != Op::FCANONICALIZE && self.gives_float(op, width) && magnitude(bits) == 0).then_some(())?;
         let is_optional = self.semantics.spared.contains(&(width, Side::Operands));
-        let may_fold = matches!(op, Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV);
+        let may_fold = match op {
+            Op::FMINNUM | Op::FMAXNUM | Op::FMINIMUM | Op::FMAXIMUM => args[0].0.bits == args[1].0.bits,
+            _ => matches!(op, Op::FADD | Op::FSUB | Op::FMUL | Op::FDIV),
+        };
         (is_optional || may_fold).then_some(())?;
         let plain: SmallVec<[_; MAX_ARITY]> =
             args.iter().map(|&(value, width)| (value.bits, width)).collect();
