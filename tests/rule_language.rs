@@ -6,7 +6,7 @@ use eggsel::{ErrorKind, Selector};
 
 const TRIPLE: &str = "
     %0:_(s32) = COPY $vgpr0
-    %1:_(s32) = G_CONSTANT i32 87
+    %1:_(s32) = G_CONSTANT i32 47
     %2:_(s32) = G_MUL %0, %1
     %3:_(s32) = G_SUB %2, %0
     $vgpr0 = COPY %3
@@ -24,7 +24,7 @@ fn a_rule_with_a_family_a_guard_and_a_computed_constant_applies() {
         (for w (16 32)\t(when gfx11-plus\r
           (rule one-fewer (sub:{w} (mul ?x #c) ?x) => (mul ?x (- #c 1)) (if (> #c 1)))))";
     assert!(select("(version 1)").unwrap().contains("V_SUB_U32"));
-    assert!(select(rules).unwrap().contains("V_MUL_LO_U32_e64 %0, 86,"));
+    assert!(select(rules).unwrap().contains("V_MUL_LO_U32_e64 %0, 46,"));
 }
 
 /// Each rule is true, and matches its own result.
@@ -137,7 +137,7 @@ fn a_users_file_may_take_a_built_in_name_once() {
            (mir \"V_MINE ?a, #b\") (cost 1))",
     ];
     let file = format!("(version 1) {} (valu-named)", declarations.join("\n"));
-    assert!(select(&file).unwrap().contains("V_MINE %0, 6\n"));
+    assert!(select(&file).unwrap().contains("V_MINE %0, 46\n"));
     for again in declarations {
         assert!(select(&format!("{file} {again}")).unwrap_err().to_string().contains("twice"), "{again}");
     }
@@ -149,5 +149,5 @@ fn a_placeholder_may_be_part_of_an_opcode_or_of_an_operand() {
     let file = "(version 1)
         (instruction TIMES (operands (?a:32 v) (#n:32 inline)) (result v (mul ?a #n))
           (mir \"V_TIMES_#n ?a, -#n, @table + #n\") (cost 1))";
-    assert!(select(file).unwrap().contains(":vgpr_32 = V_TIMES_7 %0, -7, @table + 7\n"));
+    assert!(select(file).unwrap().contains(":vgpr_32 = V_TIMES_47 %0, -47, @table + 47\n"));
 }

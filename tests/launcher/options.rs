@@ -21,7 +21,7 @@ fn the_launcher_forwards_what_clang_would_use() {
         let outcome = project.run("eggsel cc --llc ./llc --llc-arg -amdgpu-enable-vopd=0", &script);
         assert!(outcome.stderr.contains("Occupancy [waves/SIMD]"), "{}", outcome.stderr);
         let (runs, code) = (project.read("runs"), outcome.succeeded());
-        assert!(code.contains("vcc,") && !code.contains("s_delay_alu"), "{code}");
+        assert!(code.contains("_b64 exec,") && !code.contains("s_delay_alu"), "{code}");
         let stages = runs.lines().filter(|run| run.contains("irtranslator") || run.contains("finalize-isel"));
         assert_eq!(stages.filter(|run| run.contains(" -O3") && run.contains("-vopd=0")).count(), 2, "{runs}");
     }
