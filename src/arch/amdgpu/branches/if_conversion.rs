@@ -14,7 +14,7 @@
 use rustc_hash::FxHashMap;
 
 use super::speculation::{SpeculationCosts, words};
-use super::{ELSE, END, Edges, IF, label, literal};
+use super::{ELSE, END, Edges, IF, jump, literal, phi_input};
 use crate::machine::{Body, Instr, Operand, Type};
 use crate::select::ssa::BlockId;
 
@@ -165,10 +165,7 @@ impl<'a> Converter<'_, 'a> {
 
     /// What `phi` takes from the arm, and from the head.
     fn inputs(&self, branch: &Branch<'_>, phi: &Instr<'a>) -> Option<[Operand<'a>; 2]> {
-        let from = |block: BlockId| {
-            let number = Some(self.body.blocks[block].number());
-            phi.uses().chunks_exact(2).find(|pair| pair[1].block() == number).map(|pair| pair[0])
-        };
+        let from = |block: BlockId| phi_input(phi, self.body.blocks[block].number());
         (phi.defs().len() == 1).then_some([from(*branch.arm.last()?)?, from(branch.head)?])
     }
 
@@ -237,11 +234,7 @@ impl<'a> Converter<'_, 'a> {
         // The head lies elsewhere, and must not fall through.
         match (successors.last(), code.last()) {
             (_, Some(last)) if last.opcode == "G_BR" || last.leaves_function() => {}
-            (Some(&next), _) => {
-                let mut jump = Instr::of("G_BR", [], [label(blocks[next].number())]);
-                jump.line = blocks[join].line;
-                code.push(jump);
-            }
+            (Some(&next), _) => code.push(jump(blocks[next].number(), blocks[join].line)),
             (None, _) => listed = Some(Vec::new()),
         }
         (blocks[head].instrs, blocks[head].successors) = (code, listed);

@@ -10,7 +10,7 @@
 //!
 //! The loop ends when all the lanes that entered it have left, so both masks are the same at the exit.
 
-use super::{BREAK, ELSE, END, Edges, IF, LOOP, literal};
+use super::{BREAK, ELSE, END, Edges, IF, LOOP, literal, phi_input};
 use crate::machine::{Body, Instr, Operand, Type};
 use crate::select::ssa::BlockId;
 
@@ -60,11 +60,7 @@ fn save_mask(
         instr.name() == BREAK && instr.defs().first().and_then(Operand::register) == Some(left)
     })?;
     let &[condition, _] = body.blocks[home].instrs[merge].arguments() else { return None };
-    let number = body.blocks[before].number();
-    let initial = body.blocks[header].instrs[phi]
-        .uses()
-        .chunks_exact(2)
-        .find(|pair| pair[1].block() == Some(number))?[0];
+    let initial = phi_input(&body.blocks[header].instrs[phi], body.blocks[before].number())?;
 
     let inside = readers[left as usize]
         .iter()

@@ -8,7 +8,7 @@ mod threading;
 
 use crate::error::Result;
 use crate::llvm::mir::IrFunction;
-use crate::machine::{Body, Operand, OperandKind};
+use crate::machine::{Body, Instr, Operand, OperandKind};
 use crate::rules::lang::Tables;
 use crate::select::import::{all_successors, number_blocks, remove_unreachable_blocks};
 use crate::select::ssa::BlockId;
@@ -61,4 +61,15 @@ fn literal(text: &str) -> Operand<'_> {
 
 fn label<'a>(number: u32) -> Operand<'a> {
     OperandKind::Block(number).into()
+}
+
+fn jump<'a>(target: u32, line: u32) -> Instr<'a> {
+    let mut jump = Instr::of("G_BR", [], [label(target)]);
+    jump.line = line;
+    jump
+}
+
+/// The value that `phi` takes on the edge from the block numbered `from`.
+fn phi_input<'a>(phi: &Instr<'a>, from: u32) -> Option<Operand<'a>> {
+    phi.uses().chunks_exact(2).find(|pair| pair[1].block() == Some(from)).map(|pair| pair[0])
 }

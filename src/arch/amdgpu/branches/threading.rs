@@ -10,7 +10,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{ELSE, Edges, IF, LOOP, label};
+use super::{ELSE, Edges, IF, LOOP, jump, label, phi_input};
 use crate::machine::{Block, Body, Instr, Label, Operand};
 use crate::select::ssa::{BlockId, Cfg};
 
@@ -71,10 +71,6 @@ fn tested_flag<'b, 'a>(block: &'b Block<'a>) -> Option<&'b Instr<'a>> {
     phis.iter().find(|phi| is_sound && phi.defs()[0].register() == tested)
 }
 
-fn input<'a>(phi: &Instr<'a>, from: u32) -> Option<Operand<'a>> {
-    phi.uses().chunks_exact(2).find(|pair| pair[1].block() == Some(from)).map(|pair| pair[0])
-}
-
 fn with_inputs<'a>(phi: &Instr<'a>, inputs: impl IntoIterator<Item = Operand<'a>>) -> Instr<'a> {
     Instr::of(phi.opcode, [phi.defs()[0]], inputs).in_place_of(phi)
 }
@@ -86,7 +82,7 @@ impl<'a> Threader<'_, 'a> {
             return None;
         };
         let number = blocks[from].number();
-        let flag = *self.truths.get(&input(tested_flag(&blocks[flow])?, number)?.register()?)?;
+        let flag = *self.truths.get(&phi_input(tested_flag(&blocks[flow])?, number)?.register()?)?;
         let to = if flag { taken } else { not_taken };
         let has = |block: BlockId, names: &[&str]| {
             blocks[block].instrs.iter().any(|instr| names.contains(&instr.name()))
@@ -96,7 +92,7 @@ impl<'a> Threader<'_, 'a> {
                 .instrs
                 .iter()
                 .filter(|instr| instr.is_phi())
-                .all(|phi| phi.defs().len() == 1 && input(phi, number).is_some())
+                .all(|phi| phi.defs().len() == 1 && phi_input(phi, number).is_some())
         };
         let is_sound = phis_have(flow, number) && phis_have(to, blocks[flow].number());
         (is_sound && !has(from, &[IF, ELSE, LOOP]) && !has(to, &[ELSE])).then_some(to)
@@ -109,18 +105,13 @@ impl<'a> Threader<'_, 'a> {
         let (bypass, old, source) =
             (BlockId::new(blocks.len()), blocks[flow].number(), blocks[from].number());
         let line = blocks[flow].line;
-        let jump = |target: u32| {
-            let mut jump = Instr::of("G_BR", [], [label(target)]);
-            jump.line = line;
-            jump
-        };
         blocks.push(Block {
-            instrs: vec![jump(blocks[to].number())],
+            instrs: vec![jump(blocks[to].number(), line)],
             ..Block::new(Label::numbered(new), line)
         });
 
         if blocks[from].instrs.last().is_none_or(|last| last.opcode != "G_BR") {
-            let next = jump(blocks[from.index() + 1].number());
+            let next = jump(blocks[from.index() + 1].number(), line);
             blocks[from].instrs.push(next);
         }
         let branches = blocks[from].instrs.iter_mut().filter(|instr| instr.opcode.starts_with("G_BR"));
@@ -136,12 +127,12 @@ impl<'a> Threader<'_, 'a> {
             .for_each(|it| it.block = new);
 
         for phi in blocks[to].instrs.iter_mut().filter(|instr| instr.is_phi()) {
-            let added = input(phi, old).into_iter().chain([label(new)]);
+            let added = phi_input(phi, old).into_iter().chain([label(new)]);
             *phi = with_inputs(phi, phi.uses().iter().copied().chain(added));
         }
         let mut skipped = Vec::new();
         for phi in blocks[flow].instrs.iter_mut().filter(|instr| instr.is_phi()) {
-            skipped.extend(input(phi, source).map(|value| (phi.defs()[0], value)));
+            skipped.extend(phi_input(phi, source).map(|value| (phi.defs()[0], value)));
             let others = phi.uses().chunks_exact(2).filter(|pair| pair[1].block() != Some(source));
             *phi = with_inputs(phi, others.flatten().copied());
         }
