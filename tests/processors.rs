@@ -149,6 +149,12 @@ fn strict_operations_run_right_and_stay_in_order() {
         call("fptrunc", "half", "float %b", rounds),
         call("ldexp", "half", "half %c, i32 %n", rounds),
     );
+    ir += &format!(
+        "define i1 @to_boolean(half %x) strictfp {{\n%a = {}\n%b = {}\n%r = {}\nret i1 %r\n}}\n",
+        call("log2", "half", "half %x", rounds),
+        call("exp2", "half", "half %a", rounds),
+        call("fptoui", "i1", "half %b", ""),
+    );
     ["gfx942", "gfx1100", "gfx1200"].into_iter().for_each(|cpu| passes(&ir, &["--cpu", cpu]));
 
     let sum = call("fadd", "float", "float %x, float 1.0", rounds);

@@ -20,7 +20,7 @@
       (strict {source} (operands (?x:each-{w} {in}) (?y:each-{w} {in})) (each-{w} {in})
         {name}_{type}{form} "0, ?x, {second}, ?y, {fields}")))
   (for (source name) ((FFLOOR FLOOR) (FCEIL CEIL) (INTRINSIC_TRUNC TRUNC) (INTRINSIC_ROUNDEVEN RNDNE)
-                      (when (= {w} 16) (FSQRT SQRT)))
+                      (when (= {w} 16) (FSQRT SQRT) (FEXP2 EXP) (FLOG2 LOG)))
     (strict {source} (operands (?x:each-{w} {in})) (each-{w} {in}) {name}_{type} "0, ?x, {fields}")))
 
 (for (w in type fields) ((16 {HALF} F16_gfx9{T16} "0, 0, 0") {STRICT_FLOAT} (64 v F64 "0, 0"))
