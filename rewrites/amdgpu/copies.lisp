@@ -13,6 +13,10 @@
 (copy readanylane ?x:64 => (V_READFIRSTLANE_B32.twice ?x) (if (uniform ?x)))
 (copy readanylane ?x:128 => (V_READFIRSTLANE_B32.four-times ?x) (if (uniform ?x)))
 
+(for w ((when sums-in-agprs 32 128))
+  (copy vgpr-to-agpr ?x:{w} => (ACCVGPR_WRITE{w} ?x))
+  (copy agpr-to-vgpr ?x:{w} => (ACCVGPR_READ{w} ?x)))
+
 (for bank ((when packed-f32 s v))
   (copy into-low-word ?x:32 => (IN_LOW_WORD.{bank} ?x)))
 

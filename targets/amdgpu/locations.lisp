@@ -17,6 +17,8 @@
   (classes (16 {SGPR32}) (32 {SGPR32}) (64 {SGPR64}) (for w (96 128 {TUPLES}) ({w} sgpr_{w}))))
 (location v phi (holds low-bits)
   (classes (16 vgpr_32) (32 vgpr_32) (for w (64 96 128 {TUPLES}) ({w} vreg_{w}{ALIGN}))))
+(when sums-in-agprs
+  (location a phi (holds low-bits) (classes (32 agpr_32) (for w (64 128 256 512 1024) ({w} areg_{w})))))
 ;; 16-bit registers. A value in `h` may be a subregister of a 32-bit value, and so be fixed to the low or the high half.
 ;; One in `either-half` is a fresh result, which the register allocator can put in either.
 (when true16

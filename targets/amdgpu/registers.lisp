@@ -48,20 +48,22 @@
 
 (operand joined-s (?x "?x" s))
 (operand joined-v (?x "?x" v (move-cost 10)))
+(when sums-in-agprs (operand joined-a (?x "?x" a)))
 
-(for bank (s v)
+(for bank (s v (when sums-in-agprs a))
   (for w (32 64 128)
     (instruction PART{w}.{bank} (operands (?x {bank}) (#at subregister{w}))
       (result {bank} (extract:{w} ?x #at)) (mir "COPY ?x.#at") (cost 0) (if (> (width ?x) {w}))))
 
   (for (low high low-part high-part)
-       ((32 32 sub0 sub1) (64 32 sub0_sub1 sub2) (64 64 sub0_sub1 sub2_sub3)
+       ((32 32 sub0 sub1) (unless (= {bank} a) (64 32 sub0_sub1 sub2)) (64 64 sub0_sub1 sub2_sub3)
         (128 128 sub0_sub1_sub2_sub3 sub4_sub5_sub6_sub7)
         (256 256 sub0_sub1_sub2_sub3_sub4_sub5_sub6_sub7 sub8_sub9_sub10_sub11_sub12_sub13_sub14_sub15))
     (instruction JOIN{low}+{high}.{bank} (operands (?a:{low} joined-{bank}) (?b:{high} joined-{bank}))
       (result {bank} (concat ?a ?b)) (cost {JOIN})
-      (mir "REG_SEQUENCE ?a, %subreg.{low-part}, ?b, %subreg.{high-part}")))
+      (mir "REG_SEQUENCE ?a, %subreg.{low-part}, ?b, %subreg.{high-part}"))))
 
+(for bank (s v)
   (for (w low high) ((96 64 32) (128 64 64))
     (tile constant-in-parts #c:{w} => (JOIN{low}+{high}.{bank} #c (>> #c {low})) (cost 4)))
 

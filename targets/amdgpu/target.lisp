@@ -91,6 +91,8 @@
 (feature flat-offset-12-bits gfx10-only)
 ;; The 8-bit floats have one zero, one NaN and no infinity. The other encoding is the Open Compute Project's.
 (feature fp8-fnuz (and gfx940-insts (not gfx950-insts)))
+;; The first MFMAs have their sums in AGPRs only.
+(feature sums-in-agprs (and mai-insts (not gfx90a-insts)))
 ;; BUFFER_WBINVL1 invalidates the L1 cache.
 (feature wbinvl1 (not (or gfx940-insts gfx10-plus)))
 
@@ -170,6 +172,7 @@
   "targets/amdgpu/operands.lisp"
   "targets/amdgpu/encodings.lisp"
   "targets/amdgpu/registers.lisp"
+  (when sums-in-agprs "targets/amdgpu/accumulators.lisp")
   "targets/amdgpu/salu.lisp"
   "targets/amdgpu/salu-float.lisp"
   "targets/amdgpu/valu-integer.lisp"
@@ -184,6 +187,7 @@
   (when bitop3-insts "targets/amdgpu/valu-truth-tables.lisp")
   "targets/amdgpu/compare.lisp"
   (when (and sdwa (not simulation)) "targets/amdgpu/sdwa.lisp")
+  (when (and gfx11-plus (not wave64)) "targets/amdgpu/dual-issue.lisp")
   "targets/amdgpu/lanes.lisp"
   "targets/amdgpu/speculation.lisp"
   "targets/amdgpu/scalar-memory.lisp"

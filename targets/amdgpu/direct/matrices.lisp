@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Matrix multiply-accumulate. The accumulators stay in VGPRs, and one that is zero is an inline constant.
+;;; Matrix multiply-accumulate. The sums stay in VGPRs where they can, and a zero addend is an inline constant.
 
 (macro (matrix intrinsic operands text)
   (direct {intrinsic} pure divergent {operands} (results (any v)) (mir "{text}, {EXEC}")))
@@ -40,13 +40,10 @@
         "V_MFMA_{opcode}_vgprcd_e64 ?a, ?b, 0, {MFMA_FIELDS}")
       (matrix llvm.amdgcn.mfma.{name} (operands (?a v) (?b v) (?c v) #blocks #block #lanes)
         "V_MFMA_{opcode}{tied}_vgprcd_e64 ?a, ?b, ?c, {MFMA_FIELDS}"))
-    ;; The first MFMAs have their sums in AGPRs only.
-    (unless gfx90a-insts
-      (direct llvm.amdgcn.mfma.{name} pure divergent (operands (?a v) (?b v) (?c v) #blocks #block #lanes)
-        (results (any v))
-        (mir "?addend:areg_{bits} = COPY ?c"
-             "?sum:areg_{bits} = V_MFMA_{opcode}{tied}_e64 ?a, ?b, ?addend, {MFMA_FIELDS}, {EXEC}"
-             "COPY ?sum")))))
+    (when sums-in-agprs
+      (for (addend form text) ((0 "" 0) ((?c a) {tied} ?c))
+        (direct llvm.amdgcn.mfma.{name} pure divergent (operands (?a v) (?b v) {addend} #blocks #block #lanes)
+          (results (any a)) (mir "V_MFMA_{opcode}{form}_e64 ?a, ?b, {text}, {MFMA_FIELDS}, {EXEC}"))))))
 
 ;; Each factor has one of five formats, of which the opcode has only the size. Two scales that are the constant 0 stand
 ;; for none.

@@ -152,6 +152,9 @@ impl AmdgpuLowering<'_, '_> {
                         _ if is_exact => held_in(value, location),
                         true if if_divergent == IfDivergent::Waterfall => held_in(value, location),
                         true => held_in(self.first_lane(importer, value)?, location),
+                        false if Some(location) == self.tables.location_named("a") => {
+                            held_in(self.in_tuple(importer, value, location)?, location)
+                        }
                         false => held_in(self.in_vgprs(importer, value)?, self.vgpr),
                     };
                     fields.push((name, field));

@@ -86,12 +86,22 @@ impl AmdgpuLowering<'_, '_> {
     }
 
     /// `value`, padded to whole VGPRs.
-    pub(super) fn in_vgprs(&self, importer: &mut Importer<'_, '_>, mut value: ValueId) -> Result<ValueId> {
-        if !TILED_WIDTHS.contains(&importer.builder.facts(value).width) {
-            let words = Self::words(importer, value);
-            value = self.tuple(importer, &words)?;
+    pub(super) fn in_vgprs(&self, importer: &mut Importer<'_, '_>, value: ValueId) -> Result<ValueId> {
+        self.in_tuple(importer, value, self.vgpr)
+    }
+
+    /// `value`, padded to whole registers of `location`.
+    pub(super) fn in_tuple(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        value: ValueId,
+        location: LocationId,
+    ) -> Result<ValueId> {
+        if TILED_WIDTHS.contains(&importer.builder.facts(value).width) {
+            return Ok(value);
         }
-        Ok(value)
+        let words = Self::words(importer, value);
+        self.tuple_in(importer, &words, location)
     }
 
     /// What the first active lane has, in whole words: for an operand that the program promises is uniform.
