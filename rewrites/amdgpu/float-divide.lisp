@@ -19,6 +19,11 @@
     (expand approximate-negated-reciprocal (fdiv:{w} -1.0 ?d)
       => (amdgcn.rcp (fneg ?d)) (if {allowed}) (inexact 1) {moderate})
     (expand approximate-quotient (fdiv:{w} ?n ?d) => (fmul ?n (amdgcn.rcp ?d)) (if {allowed}) (inexact 3) {moderate})))
+;; With `arcp` a quotient is a product with the reciprocal. Quotients share that, and loops hoist it.
+(for (w least most) ((32 0x00800000 0x7e800000) (64 0x0010000000000000 0x7fd0000000000000))
+  (expand product-with-reciprocal (fdiv:{w} ?n ?d) => (fmul ?n (fdiv 1.0 ?d))
+    (if (flag arcp) (not (flag afn)) (not (constant ?n)))
+    (inexact 2) (bounded-if (and (fole {least} (fabs ?d)) (fole (fabs ?d) {most})))))
 (expand approximate-root (fsqrt:32 ?x) => (amdgcn.sqrt ?x) (if (flag afn))
   (inexact 1) (bounded-if (not (fclass ?x {DENORMAL}))))
 

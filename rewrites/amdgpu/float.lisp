@@ -27,7 +27,7 @@
 ;; Without NaNs, a select on x < y is a minimum or a maximum, unless it is between +0 and -0.
 (for (op term) ((fmin (select (as ?c (folt ?x ?y)) ?x ?y)) (fmax (select (as ?c (folt ?y ?x)) ?x ?y)))
   (simplify choice-is-{op} {term} => (amdgcn.{op} ?x ?y) (where (w (width ?x)))
-    (if (flag nnan ?c) (keeps-denormals w) (non-negative ?x) (non-negative ?y)) refines))
+    (if (flag nnan ?c) (keeps-denormals w) (or (flag nsz) (and (non-negative ?x) (non-negative ?y)))) refines))
 (simplify choice-of-maxima (select (as ?c (folt ?y ?x)) (as ?x (amdgcn.fmax:w ?a ?b)) (as ?y (amdgcn.fmax ?d ?e)))
   => (amdgcn.fmax ?x ?y)
   (if (flag nnan ?c) (keeps-denormals w) (for each (?a ?b ?d ?e) (non-negative {each}))) refines)

@@ -23,6 +23,11 @@
 (simplify contract-sub-from (fsub ?z (as ?product (fmul ?x ?y))) => (fma (fneg ?x) ?y ?z)
   (if (flag contract) (flag contract ?product)) (inexact 2) (ulps-of ?product))
 
+;; Where the sign of a zero does not count, a negation moves into the operands of a sum.
+(for (sum negated) (((fadd ?x ?y) (fsub (fneg ?x) ?y)) ((fsub ?x ?y) (fsub ?y ?x))
+                    ((fma ?x ?y ?z) (fma (fneg ?x) ?y (fneg ?z))))
+  (simplify negated-sum (fneg (as ?sum {sum})) => {negated} (if (or (flag nsz) (flag nsz ?sum))) refines))
+
 ;;; Alternatives.
 
 (for (w sign) ((16 0x8000) (32 0x80000000))

@@ -1,5 +1,6 @@
 //! What llc does before selection and after it.
 
+use super::float_classes::flag_numbers;
 use super::input::header;
 use super::reference::{mark_licences, with_licence_operands};
 use super::stand_in::{BfloatIntrinsic, StandIn};
@@ -80,10 +81,13 @@ pub fn translate(
         let output = output.map_err(|failure| translation_error(input, &failure))?;
         Ok::<_, Error>(String::from_utf8_lossy(&output).into_owned())
     };
+    let flagged = flag_numbers(&text);
+    let text = flagged.as_deref().unwrap_or(&text);
     let prepared = match passes {
-        Passes::Usual => (back_end.prepare_ir)(&text, &settings.arguments),
-        Passes::Required => mark_licences(&text),
+        Passes::Usual => (back_end.prepare_ir)(text, &settings.arguments),
+        Passes::Required => mark_licences(text),
     };
+    let prepared = prepared.or(flagged);
     let ir = prepared.as_ref().map_or(&input.bytes[..], String::as_bytes);
     let generic = if StandIn::is_needed(&module) {
         let real = printed_ir(&run(&["-stop-before=irtranslator"], ir)?);

@@ -11,6 +11,7 @@ mod compiler;
 mod destination;
 mod driver;
 mod fallback;
+mod float_classes;
 mod generic;
 mod hand_off;
 mod input;

@@ -94,3 +94,31 @@ define float @positive_part(float %x, float %y) {
   %r = select i1 %c, float %s, float 0.0
   ret float %r
 }
+
+; at most 1
+define float @negated_fma_without_signed_zeros(float %x, float %y, float %z) {
+  %sum = call nsz float @llvm.fma.f32(float %x, float %y, float %z)
+  %r = fneg float %sum
+  ret float %r
+}
+
+; at most 1
+define float @choice_without_signed_zeros(float %x, float %y) {
+  %is_less = fcmp nnan olt float %x, %y
+  %r = select nsz i1 %is_less, float %x, float %y
+  ret float %r
+}
+
+; at most 1
+define float @maximum_of_numbers(float nofpclass(nan) %x, float nofpclass(nan) %y) {
+  %r = call float @llvm.maximum.f32(float %x, float %y)
+  ret float %r
+}
+
+; at most 14
+define <3 x float> @quotients_share_a_reciprocal(<3 x float> %x, float inreg %d) {
+  %one = insertelement <3 x float> poison, float %d, i32 0
+  %all = shufflevector <3 x float> %one, <3 x float> poison, <3 x i32> zeroinitializer
+  %r = fdiv arcp <3 x float> %x, %all
+  ret <3 x float> %r
+}

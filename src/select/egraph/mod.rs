@@ -22,7 +22,7 @@ use crate::error::Result;
 use crate::rules::lang::{Modes, RuleSet, Tables};
 use crate::rules::rewrite::{Builder, Firing, Fuel, Match, Root, first_match, match_node};
 use crate::rules::term::{ClassId, Facts, Flags, Graph, Node, Op, Traits};
-use crate::select::ssa::{BlockId, Cfg, Function, Step};
+use crate::select::ssa::{BlockId, Cfg, Function, Step, with_decided};
 
 use analysis::{EGraph, FactTable};
 pub use derivation::Derivation;
@@ -113,7 +113,7 @@ impl<'t> BlockGraph<'t> {
         if is_live_in {
             let input = self.add_original(
                 Node::leaf(Op::INPUT, source.node.width, usize::from(value) as u128),
-                &source.facts,
+                &with_decided(source.facts, value, &function.blocks[block].decided),
                 0,
             );
             self.egraph.union(*class.get_or_insert(input), input);

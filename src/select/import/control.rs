@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, OwnedOperand};
 use crate::rules::rewrite::Builder;
 use crate::rules::term::Op;
-use crate::select::ssa::{BlockId, Cfg, Defect, Fixed, FunctionBuilder, Step, Value};
+use crate::select::ssa::{BlockId, Cfg, Defect, Fixed, FunctionBuilder, Sides, Step, Value};
 
 /// A `G_BRCOND`, with the block that follows if it is not taken.
 pub struct Branch<'b, 'a> {
@@ -104,7 +104,9 @@ impl<'a> Importer<'_, 'a> {
             }
             let args = [self.slice(branch.condition, 0, 1)?, self.builder.symbol(self.label(branch.taken))];
             let effect = self.builder.apply(Op::BRANCH, 0, &args);
-            self.builder.function.blocks[block].exit.push(Step::Effect(effect));
+            let own = &mut self.builder.function.blocks[block];
+            own.exit.push(Step::Effect(effect));
+            own.sides = Sides { if_true: Some(branch.taken), if_false: Some(next) };
         }
         self.push_exit(lowering.jump(self.label(next)));
         Ok(())

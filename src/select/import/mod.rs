@@ -69,6 +69,11 @@ pub trait Lowering {
         false
     }
 
+    /// Whether some values are also computed in lanes that a branch has turned off.
+    fn computes_in_inactive_lanes(&self) -> bool {
+        false
+    }
+
     /// The unconditional branch to `label`.
     fn jump(&self, label: OwnedOperand) -> Fixed;
 
@@ -150,6 +155,9 @@ pub fn import<'a>(
         ssa::hoist_uniform_floats(&mut builder.function, &cfg, tables);
         control::make_branches_uniform(&mut builder, lowering)?;
         ssa::lower_divergence(&mut builder, &divergence, &|copy, value| lowering.pin(copy, value));
+    }
+    if !lowering.computes_in_inactive_lanes() {
+        ssa::record_decisions(&mut builder.function, &cfg);
     }
     lowering.finish(&mut builder.function)?;
     builder.fuel().fault.take().map_or(Ok((builder.function, cfg)), Err)

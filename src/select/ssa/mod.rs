@@ -6,6 +6,7 @@
 mod builder;
 mod cfg;
 mod dead_code;
+mod decisions;
 mod divergence;
 mod dominators;
 mod fixed;
@@ -28,6 +29,7 @@ use crate::rules::term::{Facts, Flags, Graph, Node};
 pub use builder::FunctionBuilder;
 pub use cfg::{Cfg, Defect};
 pub use dead_code::remove_dead_code;
+pub use decisions::{Sides, record_decisions, with_decided};
 pub use divergence::lower_divergence;
 pub use dominators::Dominators;
 pub use fixed::{Behaviour, Fixed, held_in};
@@ -79,6 +81,9 @@ pub struct Block {
     pub exit: Vec<Step>,
     /// If lanes may part at the end of this block: where they meet again.
     pub rejoin: Option<BlockId>,
+    pub sides: Sides,
+    /// What the branches on the way here have shown of values of other blocks. It holds in the active lanes.
+    pub decided: Vec<(ValueId, Facts)>,
     /// If fixed instructions start blocks of their own inside this one: the number of the last.
     pub last_part: Option<u32>,
     pub notes: Vec<Note>,

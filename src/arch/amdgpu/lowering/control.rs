@@ -82,8 +82,9 @@ impl AmdgpuLowering<'_, '_> {
         importer.push_exit(Fixed { defs, ..changing_exec(pseudo) });
         importer.push_exit(self.jump(importer.label(branch.taken)));
         let block = importer.builder.block();
-        importer.builder.function.blocks[block].rejoin =
-            Some(if opcode == "SI_LOOP" { branch.taken } else { branch.not_taken });
+        let own = &mut importer.builder.function.blocks[block];
+        own.rejoin = Some(if opcode == "SI_LOOP" { branch.taken } else { branch.not_taken });
+        own.sides.if_true = (opcode == "SI_IF").then_some(branch.taken);
         Ok(true)
     }
 

@@ -198,6 +198,12 @@ impl Lowering for AmdgpuLowering<'_, '_> {
         self.source.is_from_ir() && self.source.ir.is_some_and(|ir| ir.body_lines().any(is_marked))
     }
 
+    fn computes_in_inactive_lanes(&self) -> bool {
+        let widens =
+            |name: &str| name.ends_with(".wwm") || name.ends_with(".wqm") || name.ends_with(".whole.wave");
+        self.source.body.instrs().filter_map(Instr::intrinsic).any(widens)
+    }
+
     fn jump(&self, label: OwnedOperand) -> Fixed {
         Fixed::new([OwnedInstr::new("S_BRANCH").with(label)])
     }

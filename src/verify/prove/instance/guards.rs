@@ -125,6 +125,15 @@ impl<'c> ProblemBuilder<'c> {
                     is_set.implies(promise.unwrap_or(is_set))
                 });
                 self.assume(kept.collect())?;
+                // The sign of a zero is open, and stays so through an `fneg` around it.
+                let is_negated = matches!(pattern.terms[0].shape, Shape::Apply { op: Op::FNEG, .. });
+                if name == "nsz" && (position == 0 || position == 1 && is_negated) {
+                    for lane in &mut scope.terms[0].lanes {
+                        let sign = lane.bits.least_signed();
+                        lane.loose =
+                            (is_set & (lane.bits & !sign).is(0)).select(lane.loose | sign, lane.loose);
+                    }
+                }
             }
         }
         Ok(())
