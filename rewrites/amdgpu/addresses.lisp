@@ -20,7 +20,7 @@
   {FAR_AND_NEAR} (if (uniform ?base) (not (constant ?base)) (not (uniform ?index))))
 (rule far-offset-in-index (add:64 (add ?base (concat ?index:32 0)) #c)
   => (add (add ?base (concat (add ?index far) 0)) near)
-  {FAR_AND_NEAR} (if (< 0 far (- (<< 1 32) (umax ?index))) (uniform ?base)))
+  {FAR_AND_NEAR} (if (< 0 far (- (<< 1 32) (umax ?index)))))
 (legalize rebased (amdgcn.rebased:64 ?p ?offset) => (add ?p ?offset))
 
 ;; llc joins the halves of a misaligned LDS access, in an instruction whose offsets reach only 256 such halves. Beyond

@@ -84,5 +84,7 @@
 ;; Two permutes that each make one half of a word are one permute.
 (simplify two-half-permutes (concat (lo (amdgcn.perm 0 ?x #s)) (lo (amdgcn.perm 0 ?y #t)))
   => (amdgcn.perm ?y ?x (| (& #s 0xffff) (<< (| (& #t 0xffff) 0x0404) 16))) (if (= (& (| #s #t) 0xfcfc) 0)))
+(rule permute-of-pair (amdgcn.perm (anyext ?high:16) (anyext ?low:16) #s)
+  => (amdgcn.perm 0 (concat ?low ?high) (- #s (>> (& #s 0x04040404) 1))) (if (= (& #s 0xfafafafa) 0)))
 (when true16
   (expand alignbyte-by-half (amdgcn.alignbyte ?x ?y ?n:32) => (amdgcn.alignbyte ?x ?y (lo ?n))))

@@ -29,7 +29,9 @@
   ;; This does not round twice: an integer that an f32 cannot hold exactly overflows an f16 anyway.
   (expand wide-to-half ({op}:16 ?x:n) => (fptrunc ({op}:32 ?x)) (if (> n 16)))
   (expand odd-to-float ({op}:w ?x:n) => ({op}:w ({extend}:64 ?x)) (if (< 32 n 64)))
-  (expand 64-to-double ({op}:64 ?x:64) => (fadd (fldexp ({op} (hi ?x)) 32:32) (uitofp (lo ?x)))))
+  (expand 64-to-double ({op}:64 ?x:64)
+    => (pick gfx10-plus (fma ({op} (hi ?x)) 4294967296.0 (uitofp (lo ?x)))
+                        (fadd (fldexp ({op} (hi ?x)) 32:32) (uitofp (lo ?x))))))
 
 ;; Shift the significant bits into the high word, and convert that. The low word matters only as a sticky bit.
 (macro (normalized-to-float op x shift)
@@ -44,6 +46,8 @@
 
 (expand floor-to-integer (fptosi:32 (ffloor ?x:32)) => (amdgcn.floor-to-integer ?x) refines)
 (for op (fptosi fptoui)
+  (when gfx11-plus
+    (expand {op}-to-half-word ({op}:16 ?x:32) => (amdgcn.{op}.half ?x) (when salu-float (if (not (uniform ?x)))) refines))
   (expand {op}-from-half ({op}:w ?x:16) => (trunc:w ({op}.sat:16 ?x)) (if (<= w 16)) refines)
   (expand {op}-64-from-half ({op}:w ?x:16) => (sext (fptosi.sat:32 (fpext:32 ?x))) (if (> w 32)) refines)
   (expand {op}-32-from-half ({op}:w ?x:16) => ({op}:w (fpext:32 ?x)) refines)
@@ -61,13 +65,13 @@
   (expand fptoui.sat-64 (fptoui.sat:64 ?x:{w})
     => (select (fole 18446744073709551616.0 ?x) -1 (select (fole 0 ?x) (fptoui ?x) 0))))
 
-;; The high word is the floor of x / 2^32, and what remains is exact.
-(macro (in-two-words whole to-high)
-  (let ((?whole {whole}) (?high (ffloor (fmul ?whole 0.00000000023283064365386962890625))))
-    (concat (fptoui.sat:32 (fma ?high -4294967296.0 ?whole)) ({to-high}:32 ?high))))
-(expand double-to-signed-64 (fptosi:64 ?x:64) => (in-two-words (ftrunc ?x) fptosi.sat) refines)
+;; The high word is x / 2^32, rounded, and what remains is exact.
+(macro (in-two-words x round to-high)
+  (let ((?x {x}) (?high ({round} (fmul ?x 0.00000000023283064365386962890625))))
+    (concat (fptoui.sat:32 (fma ?high -4294967296.0 ?x)) ({to-high}:32 ?high))))
+(expand double-to-signed-64 (fptosi:64 ?x:64) => (in-two-words (ftrunc ?x) ffloor fptosi.sat) refines)
 (for w (32 64)
-  (expand to-unsigned-64 (fptoui:64 ?x:{w}) => (in-two-words (ftrunc ?x) fptoui.sat) refines))
+  (expand to-unsigned-64 (fptoui:64 ?x:{w}) => (in-two-words ?x ftrunc fptoui.sat) refines))
 ;; For a negative f32 that low word would not be exact, so convert the magnitude and then negate.
 (expand float-to-signed-64 (fptosi:64 ?x:32)
   => (let ((?sign (sext:64 (ashr ?x 31)))) (sub (xor (fptoui (fabs ?x)) ?sign) ?sign)) refines)

@@ -21,7 +21,9 @@
   (and (= (& {c} (mask {fraction})) 0) (< 0 (>> {c} {fraction}) (mask (- {w} {fraction} 1)))))
 (macro (exponent c fraction w) (- (>> {c} {fraction}) (mask (- {w} {fraction} 2))))
 (unless gfx10-plus
-  (rule product-by-power (fmul:64 ?x #c) => (fldexp ?x (const:32 (exponent #c 52 64))) (if (is-power #c 52 64))))
+  (rule product-by-power (fmul:64 ?x #c) => (fldexp ?x (const:32 (exponent #c 52 64))) (if (is-power #c 52 64)))
+  (rule product-by-negative-power (fmul:64 ?x #c) => (fldexp (fneg ?x) (const:32 (exponent magnitude 52 64)))
+    (where (magnitude (^ #c (sign-bit 64)))) (if (is-power magnitude 52 64))))
 (for (w fraction) ((32 23) (64 52))
   (rule product-by-either-power (fmul:{w} ?x (select ?c #yes #no))
     => (fldexp ?x (select:32 ?c (exponent #yes {fraction} {w}) (exponent #no {fraction} {w})))

@@ -17,11 +17,10 @@
 ;; and the sum point into one object. `amdgcn.inside` records that. It follows from `inbounds` or `nuw` on the add,
 ;; or from both addresses being parts of one access.
 (macro (looks-at-base m) (and (= (space {m}) {FLAT} {SCRATCH}) (not (atomic {m}))))
-(macro (is-near offset) (< 0 {offset} 1024))
 (for (before after) (((load:w (as ?sum (add ?p #c)) ?m) (load:w (amdgcn.inside ?p #c) ?m))
                      ((store ?x (as ?sum (add ?p #c)) ?m) (store ?x (amdgcn.inside ?p #c) ?m)))
   (simplify offset-inside {before} => {after}
-    (if (looks-at-base ?m) (is-near #c)
+    (if (looks-at-base ?m) (< 0 #c {REACH})
         (? (= (space ?m) {FLAT}) (flag inbounds ?sum) (and (flag nuw ?sum) (< (smin ?p) 0)))) refines))
 (simplify further-inside (add (amdgcn.inside ?p #c) #d) => (add ?p (+ #c #d)))
 (simplify inside-twice (amdgcn.inside (amdgcn.inside ?p #c) #d) => (amdgcn.inside ?p (+ #c #d)))

@@ -14,6 +14,8 @@
 (for op (umul24 smul24)
   (simplify {op}-of-masked (amdgcn.{op} (and ?x #m) ?y) => (amdgcn.{op} ?x ?y) (if (= (& #m 0xffffff) 0xffffff)))
   (simplify {op}-of-sext-inreg (amdgcn.{op} (sext-inreg ?x #n) ?y) => (amdgcn.{op} ?x ?y) (if (>= #n 24))))
+(expand narrow-product (mul:w ?x ?y) => (trunc:w (amdgcn.umul24 (anyext ?x) (anyext ?y)))
+  (if (< 1 w 25) (!= w 16) (not (and (uniform ?x) (uniform ?y)))))
 ;; The low bits of a product depend only on the low bits of its factors.
 (rule low-bits-of-product (and:32 (mul ?x ?y) #m) => (and (amdgcn.umul24 ?x ?y) #m) (if (<= #m 0xffffff)))
 (rule low-bits-of-product (shl:32 (mul ?x ?y) #n) => (shl (amdgcn.umul24 ?x ?y) #n) (if (<= 8 #n 31)))
@@ -58,7 +60,9 @@
   (if (fits-signed ?wide 32) (not (constant ?wide))))
 
 (when lshl-add-u64
-  (tile add-64 (add:64 ?x ?y) => (V_LSHL_ADD_U64 ?x 0 ?y)))
+  (tile add-64 (add:64 ?x ?y) => (V_LSHL_ADD_U64 ?x 0 ?y) (if (not (constant ?x)) (not (constant ?y))))
+  ;; A carry chain is no longer than this and a move of the constant, and needs no aligned pair.
+  (tile add-constant-64 (add:64 ?x #c) => (V_LSHL_ADD_U64 ?x 0 #c) (cost 3)))
 
 ;;; A full multiply takes four issue slots on most processors.
 

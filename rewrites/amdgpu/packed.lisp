@@ -17,6 +17,11 @@
   (legalize {name} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => (packed.{op} (pair ?a ?c) (pair ?b ?d))))
 (for (name op packed) ((pack-fmin amdgcn.fmin packed.fmin) (pack-fmax amdgcn.fmax packed.fmax))
   (legalize {name} (concat ({op}:16 ?a ?b) ({op}:16 ?c ?d)) => ({packed} (pair ?a ?c) (pair ?b ?d))))
+;; `minimum` and `maximum` put a select after each half.
+(for op ((unless gfx12-plus amdgcn.fmin amdgcn.fmax))
+  (legalize pack-before-selects
+    (concat (select:16 ?c #nan (as ?low ({op} ?a ?b))) (select:16 ?d #nan (as ?high ({op} ?e ?f))))
+    => (let ((?pair (pair ?low ?high))) (concat (select ?c #nan (lo ?pair)) (select ?d #nan (hi ?pair))))))
 (for (name op) ((when packed-f32 (pack-fadd fadd) (pack-fmul fmul)))
   (legalize {name} (concat ({op}:32 ?a ?b) ({op}:32 ?c ?d)) => (packed.{op} (pair ?a ?c) (pair ?b ?d))))
 (for w (16 (when packed-f32 32))
@@ -54,6 +59,10 @@
 
 (legalize pack-saturated (concat (for x (?x ?y) (lo (smin:32 (smax {x} -0x8000) 0x7fff)))) => (amdgcn.cvt.pk.i16 ?x ?y))
 (legalize pack-saturated (concat (for x (?x ?y) (lo (umin:32 {x} 0xffff)))) => (amdgcn.cvt.pk.u16 ?x ?y))
+
+(when gfx11-plus
+  (for (sign op) ((I amdgcn.fptosi.half) (U amdgcn.fptoui.half))
+    (tile convert-one ({op} ?x) => (in v (V_CVT_PK_{sign}16_F32 ?x 0)))))
 
 (legalize join-halves (concat:32 ?low:16 ?high) => (or (zext ?low) (shl (anyext ?high) 16)))
 

@@ -27,6 +27,12 @@
 
 (for (term guard) ({NEVER_TINY})
   (expand log2-of-moderate (flog2:32 (as ?x {term})) => (amdgcn.log2 ?x) (if {guard}) (inexact 1)))
+;; One factor, 2^32 or 0, scales both x and the result. Beside x 2^32, x itself is lost.
+(when gfx10-plus
+  (expand log2-by-factor (flog2:32 ?x)
+    => (let ((?factor (select:32 (folt ?x {LEAST_NORMAL}) 0x4f800000 0)))
+         (fma ?factor 0xb2000000 (amdgcn.log2 (amdgcn.fma.legacy ?x ?factor ?x))))
+    (if (mode f32-denormals)) (inexact 1)))
 (for (guard unscaled) ({UNSCALINGS})
   (expand log2 (flog2:32 ?x)
     => (let ((?tiny (folt ?x {LEAST_NORMAL}))) ({unscaled} (log2-of-scaled ?x ?tiny) ?tiny 0x42000000))

@@ -17,6 +17,7 @@
 
 (simplify ashr-of-sign (ashr:w ?x ?n) => ?x (if (= (sign-bits ?x) w)))
 (simplify sign-of-ashr (ashr:w (ashr ?x ?n) (- w 1)) => (ashr ?x (- w 1)))
+(simplify sign-bit-of-ashr (lshr:w (ashr ?x ?n) (- w 1)) => (lshr ?x (- w 1)))
 (simplify ashr-of-non-negative (ashr ?x ?n) => (lshr ?x ?n) (if (non-negative ?x)))
 
 (simplify lshr-undoes-shl (lshr:w (shl ?x #n) #n) => (and ?x (mask (- w #n))) (if (< #n w) (<= w 128)))

@@ -15,7 +15,7 @@
   (expand exact-{op} ({op}:w ?x #d) => (mul ({shift} ?x (ctz #d)) inverse)
     (where (odd-part (>> ({read} #d) (ctz #d))) (five (^ (* 3 odd-part) 2)) (better-inverse ten five)
            (better-inverse twenty ten) (better-inverse forty twenty) (better-inverse inverse forty))
-    (if (flag exact) (!= #d 0) (<= {WORD} w 64) (power-of-2 w)) refines))
+    (if (flag exact) (!= #d 0) (<= (/ {WORD} 4) w 64) (power-of-2 w)) refines))
 
 ;; Where x is small, its product with 2^s / d fits in the word.
 (macro (short-multiplier most) (s (+ (- {WORD} (log2 {most}) 1) (log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
@@ -49,9 +49,17 @@
 (expand small-sdiv-by-multiplying (sdiv:{WORD} ?x #d) => (sub (ashr (mul ?x m) s) (ashr ?x (- {WORD} 1)))
   (where (s (+ (/ {WORD} 2) -1 (ceil-log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
   (if (fits-signed ?x (/ {WORD} 2)) (< 2 #d (<< 1 (/ {WORD} 2))) (not (power-of-2 #d))))
+;; With a smaller shift m fits as a signed number, and x need not be added in. The error must then be small enough.
+(for shift (0 (- (ceil-log2 #d) 2))
+  (expand sdiv-by-short-multiplier (sdiv:w ?x #d) => (add (ashr (smulh ?x m) s) (lshr ?x (- w 1)))
+    (where (s {shift}) (scale (<< 1 (+ w s))) (m (+ (/ scale #d) 1)))
+    (if (divisible-here w (signed #d)) (< 2 #d) (<= (- (* m #d) scale) (<< 2 s)))))
 (expand sdiv-by-multiplying (sdiv:w ?x #d) => (add (ashr (add (smulh ?x m) ?x) (- l 1)) (lshr ?x (- w 1)))
   (where (l (ceil-log2 #d)) (m (+ (/ (<< 1 (+ w l -1)) #d) 1)))
   (if (divisible-here w (signed #d))))
+(expand srem-by-power-of-2 (srem:w ?x #d)
+  => (sub ?x (and (add ?x (lshr (ashr ?x (- w 1)) (- w (log2 #d)))) (- #d)))
+  (if (power-of-2 #d) (> (signed #d) 1) (<= (/ {WORD} 2) w 64) (power-of-2 w)))
 (expand srem-by-constant (srem:w ?x #d) => (sub ?x (mul (sdiv ?x #d) #d)) (if (divisible-here w (signed #d))))
 
 (macro (negate-if sign x) (sub (xor {x} {sign}) {sign}))

@@ -8,6 +8,11 @@
 (macro (odd-or-half w) (or (odd {w}) (half-word {w})))
 (define WIDE (where (wide (max {WORD} (round-up w)))))
 
+;; The input promises that the amount is below the width, so the wide shift may read bits of it that the narrow one drops.
+(for (op extend) ((shl anyext) (lshr zext) (ashr sext))
+  (expand widen-short-{op} ({op}:w ?x ?n) => (trunc:w ({op} ({extend}:{WORD} ?x) (anyext ?n)))
+    (if (flag in-range) (odd w) (< (log2 {WORD}) w {WORD}) (not (constant ?n))) refines))
+
 ;; Each rule is declared twice: as an `expand` for odd widths, and as a `legalize` for half a word.
 (for (kind narrow) ((expand odd) (legalize half-word))
   ;; The low bits of these results depend only on the low bits of the operands.
@@ -37,8 +42,10 @@
     (where (double (round-up (* 2 w)))) (if (odd-or-half w))))
 
 (expand widen-usubsat (usubsat:w ?x ?y) => (trunc:w (usubsat (zext:wide ?x) (zext ?y))) {WIDE} (if (odd w)))
+(expand widen-uaddsat (uaddsat:w ?x ?y) => (trunc:w (umin (add (zext:wide ?x) (zext ?y)) (lshr -1 (- wide w))))
+  {WIDE} (if (odd w)))
 ;; With the operands shifted to the top of the register, the wide operation saturates where the narrow one does.
-(for (op back) ((uaddsat lshr) (saddsat ashr) (ssubsat ashr))
+(for (op back) ((saddsat ashr) (ssubsat ashr))
   (expand widen-{op} ({op}:w ?x ?y)
     => (trunc:w ({back} ({op} (shl (anyext:wide ?x) (- wide w)) (shl (anyext ?y) (- wide w))) (- wide w)))
     {WIDE} (if (odd w))))

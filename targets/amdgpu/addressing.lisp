@@ -35,8 +35,10 @@
 
 (macro (is-global bits) (and (= (size ?m) {bits}) (= (space ?m) {GLOBAL} {CONSTANT})))
 
-;; Each row: an address, and the index and the offset with which SADDR reaches it.
-(define SHORTER_SADDR ((add ?base (concat ?index 0)) ?index 0) ((add ?base #offset) 0 #offset) (?base 0 0))
+;; Each row: an address, the index and the offset with which SADDR reaches it, and a guard.
+(define SHORTER_SADDR
+  ((add ?base (concat ?index 0)) ?index 0 1) ((add ?base #offset) 0 #offset 1) (?base 0 0 1)
+  ((add ?base #far) (& #far (- {REACH})) (% #far {REACH}) (<= {REACH} #far 0xffffffff)))
 
 (macro (global-load opcode op bits)
   (for (suffix guard) (((pick (= {op} load-half) _t16 "") (if (is-global {bits}) (may-load {op}))))
@@ -48,9 +50,9 @@
     (instruction {opcode}_SADDR{suffix} (operands (?base:64 s) (?index:32 v) (#offset:64 global-offset) (?m access))
       (result (loaded-to {op}) ({op} (add (add ?base (concat ?index 0)) #offset) ?m)) {guard}
       (mir "{opcode}_SADDR{suffix} ?base, ?index, #offset, 0, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
-    (for (address index offset) ({SHORTER_SADDR})
+    (for (address index offset reaches) ({SHORTER_SADDR})
       (tile global-scalar-base ({op} {address} ?m) => ({opcode}_SADDR{suffix} ?base {index} {offset} ?m)
-        (if (uniform ?base)) {guard}))))
+        (if (uniform ?base) {reaches}) {guard}))))
 
 (macro (global-write opcode suffix wrap op data bits place policy)
   (instruction {opcode}{suffix}
@@ -63,9 +65,9 @@
     (operands (?base:64 s) (?index:32 v) (#offset:64 global-offset) (?m access) (?x:{data} (stored-from {op})))
     (result {place} ({wrap} ({op} ?x:{data} (add (add ?base (concat ?index 0)) #offset) ?m))) (if (is-global {bits}))
     (mir "{opcode}_SADDR{suffix} ?index, ?x, ?base, #offset, {policy}, implicit $exec") (cost {MEMORY}) {VALU_LIMITS})
-  (for (address index offset) ({SHORTER_SADDR})
+  (for (address index offset reaches) ({SHORTER_SADDR})
     (tile global-scalar-base ({wrap} ({op} ?x:{data} {address} ?m))
-      => ({opcode}_SADDR{suffix} ?base {index} {offset} ?m ?x) (if (uniform ?base) (is-global {bits})))))
+      => ({opcode}_SADDR{suffix} ?base {index} {offset} ?m ?x) (if (uniform ?base) {reaches} (is-global {bits})))))
 
 ;;; Flat memory. The hardware picks global, LDS or scratch from the base alone, before it adds the offset. So an
 ;;; offset folds only where `amdgcn.inside` says that the base and the sum point into the same object.

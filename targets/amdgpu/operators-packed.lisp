@@ -111,3 +111,8 @@
   (operator amdgcn.ashr.pk.{type} (32 32 32) 16 (intrinsic llvm.amdgcn.ashr.pk.{type}.i32))
   (meaning ashr.pk.{type} (amdgcn.ashr.pk.{type} ?x ?y ?n)
     => (concat (for word (?x ?y) (trunc:8 (smin (smax (ashr {word} ?n) {least}) {most}))))))
+
+;; From a float to a 16-bit integer. No rule depends on what a float out of range gives.
+(for op ((when gfx11-plus fptosi fptoui))
+  (operator amdgcn.{op}.half (32) 16)
+  (meaning {op}.half (amdgcn.{op}.half ?x) => ({op}.sat ?x)))

@@ -75,7 +75,7 @@
 
 (for bank ((when packed-f32 s v))
   (instruction IN_LOW_WORD.{bank} (operands (?x:32 {bank}))
-    (result {bank}-low ?x) (mir "REG_SEQUENCE ?x, %subreg.sub0") (cost 3)))
+    (result {bank}-low ?x) (mir "REG_SEQUENCE ?x, %subreg.sub0") (cost (pick (= {bank} s) 0 3))))
 
 (for bank (s v sbool mask)
   (tile freeze (freeze ?x) => (in {bank} (in {bank} ?x))))

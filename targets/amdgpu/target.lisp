@@ -77,6 +77,8 @@
 
 ;;; Features that follow from those.
 
+;; For a rule file that other targets load too.
+(feature amdgpu (or gfx10-plus (not gfx10-plus)))
 ;; For the encodings and instructions that one generation has and the next drops.
 (feature gfx10-only (and gfx10-plus (not gfx11-plus)))
 (feature gfx11-only (and gfx11-plus (not gfx12-plus)))

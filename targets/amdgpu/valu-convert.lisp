@@ -22,6 +22,10 @@
   (valu-float {name} {name}{suffix}_e64 (operands (?a:{from} {source})) "?a, {fields}"
     (result {place} ({op} ?a)) (cost {cost})))
 
+(for (sign op) ((when gfx11-plus (I amdgcn.fptosi.half) (U amdgcn.fptoui.half)))
+  (valu-float V_CVT_PK_{sign}16_F32 V_CVT_PK_{sign}16_F32_e64 (operands (?a:32 fsrc) (?b:32 fsrc)) "?a, ?b, 0"
+    (result v (concat ({op} ?a) ({op} ?b))) (cost {VOP3})))
+
 (valu-float V_CVT_FLR_I32_F32 V_CVT_FLR_I32_F32_e64 (operands (?a:32 fsrc))
   "?a, 0" (result v (amdgcn.floor-to-integer ?a)))
 

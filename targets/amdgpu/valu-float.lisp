@@ -70,6 +70,9 @@
   (valu-float V_FMAMK_F32 V_FMAMK_F32 (operands (?a:32 v) (#k:32 literal) (?c:32 v)) "?a, #k, ?c"
     (result v (fma ?a #k ?c))))
 
+;; An instruction that also writes a mask has no room for `abs`.
+(operand negatable (?x "0, ?x" inline v s {FLOAT_LITERAL}) ((fneg ?x) "1, ?x" v s (cost 1)))
+
 (valu-float V_LDEXP_F16 V_LDEXP_F16{T16}_e64 (operands (?a:16 fsrc16) (?n:16 isrc16-0)) "?a, ?n, 0, 0{OP_SEL}"
   (result {V16} (fldexp ?a ?n)))
 (for (w cost) ((32 {VOP3}) (64 {QUARTER_RATE}))
@@ -77,10 +80,10 @@
     (result v (fldexp ?a ?n)) (cost {cost}))
 
   ;; The value to scale must be the same register as the denominator or the numerator.
-  (valu-float V_DIV_SCALE_F{w}.denominator V_DIV_SCALE_F{w}_e64 (operands (?d:{w} plain-float) (?n:{w} plain-float))
+  (valu-float V_DIV_SCALE_F{w}.denominator V_DIV_SCALE_F{w}_e64 (operands (?d:{w} negatable) (?n:{w} negatable))
     "?d, ?d, ?n, 0, 0" (result v (amdgcn.div.scale.denominator ?d ?n)) (result mask (undef:1)) (cost {cost}))
   (valu-masking V_DIV_SCALE_F{w}.numerator "nofpexcept V_DIV_SCALE_F{w}_e64"
-    (operands (?d:{w} plain-float) (?n:{w} plain-float)) "?n, ?d, ?n, 0, 0, implicit $mode"
+    (operands (?d:{w} negatable) (?n:{w} negatable)) "?n, ?d, ?n, 0, 0, implicit $mode"
     (result v (amdgcn.div.scale.numerator ?d ?n)) (result mask (amdgcn.div.scale.flag ?d ?n)) (cost {cost}))
   (instruction V_DIV_FMAS_F{w} (operands (?a:{w} fsrc) (?b:{w} fsrc) (?c:{w} fsrc) (?flag mask))
     (result v (amdgcn.div.fmas ?a ?b ?c ?flag)) (cost {cost}) (limit bus 1)

@@ -94,7 +94,7 @@
 
 ;; A 32-bit multiply-add: the low word of the 64-bit one, which does not depend on the addend's high word.
 (instruction V_MAD_U64_U32.low (operands (?a:32 vsrc) (?b:32 vsrc) (?c:32 v)) (temporaries ?wide ?sum ?carry)
-  (result v (add (mul ?a ?b) ?c)) (cost (pick full-rate 26 67)) (limit bus {BUS}) (limit literal 1)
+  (result v (add (mul ?a ?b) ?c)) (cost (pick full-rate 26 69)) (limit bus {BUS}) (limit literal 1)
   (mir "?wide:vreg_64{ALIGN} = REG_SEQUENCE ?c, %subreg.sub0"
        "?sum:vreg_64{ALIGN}, ?carry:{MASK_CLASS} = V_MAD_U64_U32{MAD64} ?a, ?b, ?wide, 0, implicit $exec"
        "COPY ?sum.sub0"))

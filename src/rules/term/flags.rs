@@ -9,9 +9,11 @@ impl Flags {
     pub const NSW: Self = Self(2);
     pub const DISJOINT: Self = Self(8);
     pub const CONTRACT: Self = Self(1 << 10);
-    pub const NAMES: [&str; 13] = [
+    /// Not a flag of LLVM: the amount of a shift is below its width, since the input's shift is poison otherwise.
+    pub const IN_RANGE: Self = Self(1 << 13);
+    pub const NAMES: [&str; 14] = [
         "nuw", "nsw", "exact", "disjoint", "nneg", "inbounds", "nnan", "ninf", "nsz", "arcp", "contract",
-        "afn", "reassoc",
+        "afn", "reassoc", "in-range",
     ];
 
     pub fn named(name: &str) -> Option<Self> {

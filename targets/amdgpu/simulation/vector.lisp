@@ -52,8 +52,6 @@
 
 ;;; Floats.
 
-(for (type op) ((when gfx11-plus (I fptosi.sat) (U fptoui.sat)))
-  (valu V_CVT_PK_{type}16_F32 {F2} "?a, ?b, 0" (concat ({op}:16 ?a) ({op}:16 ?b))))
 
 (when gfx10-plus
   (three-floats V_FMAC_F16 V_FMAC_F16{T16} 16 fsrc16 {V16} "0, 0{OP_SEL}" (fma ?a ?b ?c) {VALU})

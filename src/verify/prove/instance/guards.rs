@@ -155,6 +155,7 @@ fn promise<'c>(flag: &str, op: Op, result: Bits<'c>, operands: &[Bits<'c>]) -> O
         ("nsw", Op::SHL) => result.binary(Op::ASHR, b).equals(a),
         ("exact", Op::LSHR | Op::ASHR) => result.binary(Op::SHL, b).equals(a),
         ("exact", Op::UDIV | Op::SDIV) => (result * b).equals(a),
+        ("in-range", Op::SHL | Op::LSHR | Op::ASHR) => b.below(b.number(a.width.into())),
         ("disjoint", Op::OR) => (a & b).is(0),
         ("nneg", Op::ZEXT | Op::UITOFP) => !a.sign(),
         ("nnan" | "ninf", _) if op.is_float() && !matches!(op, Op::SITOFP | Op::UITOFP) => {
