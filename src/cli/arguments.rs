@@ -39,6 +39,8 @@ pub enum Command {
     Compare(super::compare::Arguments),
     /// Shrink a function that fails `check` or loses to LLVM, and name the rule to blame
     Reduce(super::reduce::Arguments),
+    /// Search for cheaper code in these inputs, and write it as proved rules
+    Discover(super::discover::Arguments),
     /// List the rules, and count how often each fires and is chosen
     Rules(super::rules::Arguments),
     /// Print a script that completes eggsel's commands and options in a shell

@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod compile;
 mod corpus;
+mod discover;
 mod explain;
 mod overlap;
 mod prove;
@@ -64,6 +65,7 @@ fn run(command: &Command) -> Result<u8> {
         Command::Explain(arguments) => explain::explain(arguments),
         Command::Compare(arguments) => compare::compare(arguments),
         Command::Reduce(arguments) => reduce::reduce(arguments),
+        Command::Discover(arguments) => discover::discover(arguments),
         Command::Rules(arguments) => rules::rules(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -30,12 +30,33 @@ pub struct Arguments {
     /// Rules to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    solvers: SolverOptions,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct SolverOptions {
     /// The processor time that each solver may take over one question
     #[arg(long, value_name = "SECONDS", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     time_limit: u32,
     /// Neither read nor write the solvers' answers in $XDG_CACHE_HOME/eggsel
     #[arg(long)]
     no_cache: bool,
+}
+
+impl SolverOptions {
+    pub fn prover(&self) -> Prover {
+        let cache = cache_path().filter(|_| !self.no_cache).map(|path| {
+            Cache::open(&path).unwrap_or_else(|error| {
+                super::note(&format!("warning: cannot use the cache {}: {error}", path.display()));
+                Cache::default()
+            })
+        });
+        Prover {
+            solvers: Solvers::find(Duration::from_secs(self.time_limit.into())),
+            cache: cache.unwrap_or_default(),
+        }
+    }
 }
 
 pub fn prove(arguments: &Arguments) -> Result<()> {
@@ -61,20 +82,10 @@ pub fn prove(arguments: &Arguments) -> Result<()> {
         );
     }
 
-    let cache_path = cache_path().filter(|_| !arguments.no_cache);
-    let judge = Prover {
-        solvers: Solvers::find(Duration::from_secs(arguments.time_limit.into())),
-        cache: cache_path.as_deref().map(Cache::read).unwrap_or_default(),
-    };
+    let judge = arguments.solvers.prover();
     let is_named =
         |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|wanted| wanted == name);
     let findings = prove::prove(&configurations, &judge, |name, file| is_named(name) && is_chosen(file));
-    if let Some(path) = &cache_path
-        && let Err(error) = judge.cache.write(path)
-    {
-        super::note(&format!("warning: cannot write the cache {}: {error}", path.display()));
-    }
-
     print(&report(&findings, &judge.solvers))?;
     Error::join(findings.iter().filter_map(|finding| failure(finding, &sources))).map_or(Ok(()), Err)
 }

@@ -72,6 +72,13 @@ impl Llc {
         Some(self.0.parent().filter(|folder| !folder.as_os_str().is_empty())?.join(program))
     }
 
+    /// LLVM's opt, which is named like this llc and takes its input in the same way.
+    pub fn optimizer(&self) -> Self {
+        Self(self.0.with_file_name(
+            self.0.file_name().unwrap_or_default().to_string_lossy().replacen("llc", "opt", 1),
+        ))
+    }
+
     pub fn knows_processor(&self, triple: &str, processor: &str) -> bool {
         let listing = Command::new(&self.0)
             .args([&format!("-mtriple={triple}"), "-mcpu=help"])

@@ -1,6 +1,8 @@
-//! Tools for experiments: why a cover was chosen, which rules are used, how selectors compare, and where they fail.
+//! Tools for experiments: why a cover was chosen, which rules are used, how selectors compare, where they fail,
+//! and which rules are missing.
 
 pub mod compare;
+pub mod discover;
 pub mod explain;
 pub mod reduce;
 pub mod rule_counts;

@@ -60,6 +60,11 @@ macro_rules! named_enum {
         impl $name {
             const NAMES: &[&str] = &[$($text),*];
 
+            #[allow(dead_code, reason = "only functions are written out")]
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+
             fn named(name: &str) -> Option<Self> {
                 match name { $($text => Some(Self::$variant),)* _ => None }
             }

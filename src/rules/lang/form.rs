@@ -3,7 +3,7 @@
 //! `symbolic_expressions` parses one form, without comments or positions. So a file is first cut into
 //! forms, with the line of every token noted, and the lines are put back onto each parsed form.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use symbolic_expressions::Sexp;
 
@@ -33,8 +33,8 @@ pub struct Form {
 
 #[derive(Clone, Debug)]
 pub enum FormKind {
-    Atom(Rc<str>),
-    List(Rc<[Form]>),
+    Atom(Arc<str>),
+    List(Arc<[Form]>),
 }
 
 /// Far deeper than any rule, and shallow enough for the recursive readers' stack.

@@ -1,6 +1,6 @@
 //! Unrolls `for`, `when`, `define` and `macro`, so that a family is written once.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -16,18 +16,18 @@ pub struct Expander {
     pub features: Vec<String>,
     /// What any processor has, so that a misspelt feature is a mistake and not just absent.
     pub known_features: Vec<String>,
-    definitions: FxHashMap<Rc<str>, Binding>,
+    definitions: FxHashMap<Arc<str>, Binding>,
     /// Once the built-in files are read: their number.
     pub first_user_file: Option<u32>,
     /// The built-in ones, and a user's. A user's hides a built-in one from the user's files only.
-    macros: [FxHashMap<Rc<str>, Rc<Macro>>; 2],
+    macros: [FxHashMap<Arc<str>, Arc<Macro>>; 2],
     depth: usize,
     produced: usize,
 }
 
 #[derive(Debug)]
 struct Macro {
-    parameters: Vec<Rc<str>>,
+    parameters: Vec<Arc<str>>,
     body: Vec<Form>,
 }
 
@@ -35,10 +35,10 @@ struct Macro {
 #[derive(Clone, Debug)]
 enum Binding {
     One(Form),
-    Many(Rc<[Form]>),
+    Many(Arc<[Form]>),
 }
 
-type Scope = Vec<(Rc<str>, Binding)>;
+type Scope = Vec<(Arc<str>, Binding)>;
 
 impl Expander {
     pub fn expand_top(&mut self, form: &Form) -> Parsed<Vec<Form>> {
@@ -68,7 +68,7 @@ impl Expander {
         }
     }
 
-    fn macro_called(&self, head: &Form) -> Option<Rc<Macro>> {
+    fn macro_called(&self, head: &Form) -> Option<Arc<Macro>> {
         let ([built_in, users], name) = (&self.macros, head.as_atom()?);
         let is_users = self.first_user_file.is_some_and(|first| head.place.file >= first);
         is_users.then(|| users.get(name)).flatten().or_else(|| built_in.get(name)).cloned()
@@ -129,9 +129,9 @@ impl Expander {
             Some(("macro", [signature, body @ ..])) => {
                 let (name, parameters) = signature.call()?;
                 let parameters =
-                    parameters.iter().map(|name| name.atom().map(Rc::from)).collect::<Parsed<_>>()?;
+                    parameters.iter().map(|name| name.atom().map(Arc::from)).collect::<Parsed<_>>()?;
                 let macros = &mut self.macros[usize::from(self.first_user_file.is_some())];
-                match macros.insert(name.into(), Rc::new(Macro { parameters, body: body.to_vec() })) {
+                match macros.insert(name.into(), Arc::new(Macro { parameters, body: body.to_vec() })) {
                     Some(_) => Err(form.place.mistake(format!("the macro `{name}` is defined twice"))),
                     None => Ok(()),
                 }

@@ -32,9 +32,7 @@ pub use direct::{Direct, IfDivergent, Parameter, Size};
 pub use expr::{Bindings, Expr, Fact, Function, Modes};
 pub use form::Place;
 pub use instruction::{Instruction, InstructionId, Meaning};
-#[cfg(any(test, feature = "fuzzing"))]
-pub use load::Loader;
-pub use load::load;
+pub use load::{Loader, load};
 pub use operand::{Encoding, Holder, Immediate, Location, LocationId, LocationSet, OperandForm, Resources};
 pub use pattern::{MAX_PATTERN_TERMS, Pattern, PatternIndex, Shape, WidthTest};
 pub use processors::{distinct_processors, first_alike, processor_lines, processors};

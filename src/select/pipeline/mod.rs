@@ -28,7 +28,7 @@ pub use function::Solved;
 pub use input::GenericMir;
 pub use method::{Effort, Extraction, Strategy};
 pub use stats::{Figures, FunctionStats, Stage};
-pub use tuning::{CostModel, Objective};
+pub use tuning::{CostModel, Extensible, Objective};
 
 use document::Written;
 use function::Observer;
@@ -301,6 +301,10 @@ impl Selector {
         let tables = self.tuning.tables(&processor, processor.target.variants(source))?;
         let modes = processor.target.lowering(source, &tables)?.modes();
         Ok((tables, modes))
+    }
+
+    pub(crate) fn extensible(&self, cpu: &str, variants: &[&str]) -> Result<Extensible> {
+        self.tuning.extensible(cpu, variants)
     }
 
     pub(crate) fn added_rules(&self) -> &[lang::SourceFile] {

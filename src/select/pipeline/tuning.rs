@@ -5,7 +5,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::rules::lang::{self, Names, SourceFile, TableCache, Tables};
+use crate::rules::lang::{self, Loader, Names, SourceFile, TableCache, Tables};
 use crate::select::target::{self, Target};
 
 /// What the built-in costs stand for.
@@ -57,6 +57,19 @@ pub struct Processor {
     pub target: &'static dyn Target,
 }
 
+/// A selector's tables for one processor, to which a rule file can be added without reading the built-in ones again.
+pub struct Extensible {
+    built_in: Loader,
+    tuning: Tuning,
+    target: &'static str,
+}
+
+impl Extensible {
+    pub fn with(&self, rules: Option<SourceFile>) -> Result<Tables> {
+        self.tuning.adjusted(self.built_in.clone().finish(&self.tuning.files(self.target, rules))?)
+    }
+}
+
 impl Tuning {
     pub fn change(&mut self) -> &mut Self {
         self.loaded = Arc::default();
@@ -68,17 +81,35 @@ impl Tuning {
     }
 
     fn load(&self, processor: &Processor, variants: &[&str]) -> Result<Tables> {
-        let (target, is_for_size) = (processor.target.name(), self.objective == Objective::Size);
-        let sizes = is_for_size.then(|| SourceFile::sizes(target));
-        let extra: Vec<_> = sizes.into_iter().chain(self.rules.iter().chain(&self.costs).cloned()).collect();
-        let mut tables = lang::load(target, &processor.cpu, variants, &extra)?;
+        let target = processor.target.name();
+        let tables = lang::load(target, &processor.cpu, variants, &self.files(target, None))?;
+        self.disabled.iter().try_for_each(|name| check_is_known(name, &tables))?;
+        self.adjusted(tables)
+    }
+
+    pub fn extensible(&self, cpu: &str, variants: &[&str]) -> Result<Extensible> {
+        let target = target::for_processor(cpu)?.name();
+        Ok(Extensible { built_in: Loader::start(target, cpu, variants)?, tuning: self.clone(), target })
+    }
+
+    /// What is read after the built-in files, with `more` as the last rule file.
+    fn files(&self, target: &str, more: Option<SourceFile>) -> Vec<SourceFile> {
+        let sizes = (self.objective == Objective::Size).then(|| SourceFile::sizes(target));
+        sizes
+            .into_iter()
+            .chain(self.rules.iter().cloned())
+            .chain(more)
+            .chain(self.costs.iter().cloned())
+            .collect()
+    }
+
+    fn adjusted(&self, mut tables: Tables) -> Result<Tables> {
         if let Some(model) = &self.model {
             for instruction in &mut tables.instructions {
                 instruction.cost = model.cost(&instruction.name, instruction.cost as u16).into();
             }
         }
         if !self.disabled.is_empty() {
-            self.disabled.iter().try_for_each(|name| check_is_known(name, &tables))?;
             tables.disable(&Names::new(self.disabled.iter().map(String::as_str))?);
         }
         Ok(tables)

@@ -20,7 +20,7 @@ const WASTED_LANES_COST: u32 = 5;
 const TUPLE_USES: u16 = 2;
 
 /// Returns how often `block` is assumed to run, relative to code outside any loop.
-pub(super) fn block_weight(block: BlockId, cfg: &Cfg, tables: &Tables) -> u32 {
+pub fn block_weight(block: BlockId, cfg: &Cfg, tables: &Tables) -> u32 {
     tables.loop_weight.pow((cfg.loops_around(block).count() as u32).min(MAX_WEIGHTED_DEPTH))
 }
 

@@ -23,7 +23,7 @@ use crate::rules::term::ClassId;
 use crate::select::egraph::Snapshot;
 
 pub use block::tile_block;
-pub use cost::FREE_COST;
+pub use cost::{FREE_COST, block_weight};
 pub use link::LinkedProblem;
 pub use unselectable::first_unselectable;
 

@@ -34,6 +34,12 @@ impl Shard {
             .ok_or("write I/N, with I from 1 to N".into())
     }
 
+    /// The `items` that `shard` takes: all, if there is none.
+    pub fn part_of<T>(shard: Option<Self>, items: Vec<T>) -> Vec<T> {
+        let Self { count, number } = shard.unwrap_or(Self { count: 1, number: 1 });
+        items.into_iter().skip(number - 1).step_by(count).collect()
+    }
+
     fn folder(self) -> String {
         format!("shard-{}-of-{}", self.number, self.count)
     }
@@ -58,8 +64,7 @@ pub fn choose_files(
         paths.truncate(sample.get());
         in_order(&mut paths);
     }
-    let Shard { count, number } = shard.unwrap_or(Shard { count: 1, number: 1 });
-    paths.into_iter().skip(number - 1).step_by(count).collect()
+    Shard::part_of(shard, paths)
 }
 
 /// Where one run, or one shard of it, keeps its results.

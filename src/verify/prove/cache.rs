@@ -1,6 +1,7 @@
 //! Remembers between runs which queries are unsatisfiable, and on which the solvers gave up.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Mutex;
@@ -11,34 +12,34 @@ const HEADER: &str = "eggsel proof cache, version 1";
 
 /// A digest of each query together with its outcome.
 #[derive(Default)]
-pub struct Cache(Mutex<BTreeSet<String>>);
+pub struct Cache {
+    entries: Mutex<BTreeSet<String>>,
+    /// Gets each entry at once, so that an interrupted run loses nothing.
+    file: Option<File>,
+}
 
 impl Cache {
-    /// Reads the cache at `path`. A file that is missing or has another version gives an empty one.
-    pub fn read(path: &Path) -> Self {
+    /// Reads the cache at `path`. A file that is missing or has another version is started anew.
+    pub fn open(path: &Path) -> std::io::Result<Self> {
+        std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
         let text = std::fs::read_to_string(path).unwrap_or_default();
-        Self(Mutex::new(
-            text.strip_prefix(HEADER).unwrap_or("").split_whitespace().map(str::to_owned).collect(),
-        ))
-    }
-
-    /// Replaces the file at `path` atomically.
-    pub fn write(&self, path: &Path) -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        let entries = self.0.lock().expect("no holder panics");
-        let text = entries.iter().fold(format!("{HEADER}\n"), |text, entry| text + entry + "\n");
-        file.write_all(text.as_bytes())?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+        let known = text.strip_prefix(HEADER);
+        if known.is_none() {
+            std::fs::write(path, format!("{HEADER}\n"))?;
+        }
+        let entries = known.unwrap_or("").split_whitespace().map(str::to_owned).collect();
+        Ok(Self { entries: Mutex::new(entries), file: Some(File::options().append(true).open(path)?) })
     }
 
     pub fn has(&self, outcome: &str, query: &str) -> bool {
-        self.0.lock().expect("no holder panics").contains(&digest(outcome, query))
+        self.entries.lock().expect("no holder panics").contains(&digest(outcome, query))
     }
 
     pub fn add(&self, outcome: &str, query: &str) {
-        self.0.lock().expect("no holder panics").insert(digest(outcome, query));
+        let entry = digest(outcome, query);
+        // An answer that cannot be saved is only asked for again.
+        _ = self.file.as_ref().map(|mut file| file.write_all(format!("{entry}\n").as_bytes()));
+        self.entries.lock().expect("no holder panics").insert(entry);
     }
 }
 
