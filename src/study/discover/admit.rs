@@ -63,6 +63,7 @@ pub fn admit(candidates: &[Candidate<'_>], prover: &Prover, after_batch: impl Fn
             batch.par_iter().with_max_len(1).map(prove).collect::<Result<_>>()?;
         for (Candidate { find, loaded, .. }, (is_given, proved)) in batch.iter().zip(proofs) {
             let Some(unnamed) = proved else {
+                tracing::debug!(is_given, find.identity, "dropped");
                 *if is_given { &mut admitted.already_given } else { &mut admitted.unproved } += 1;
                 continue;
             };
@@ -86,7 +87,7 @@ pub fn admit(candidates: &[Candidate<'_>], prover: &Prover, after_batch: impl Fn
                 }
                 None if find.is_given_by(&before) => admitted.already_given += 1,
                 None => {
-                    tracing::debug!(declarations, "not reached");
+                    tracing::debug!(find.identity, find.cost, price = find.window.price(&after), declarations, "not reached");
                     admitted.unreached += 1;
                 }
             }
@@ -123,7 +124,7 @@ impl Candidate<'_> {
             let patterns = [writer.claim.pattern.clone()].into_iter().chain(others);
             let text =
                 Vec::from_iter(patterns.map(|pattern| writer.declaration(UNNAMED, &pattern))).join("\n");
-            tracing::debug!(find.identity, text);
+            tracing::trace!(text, "trying");
             Some(text).filter(holds)
         })?;
         let indented = declarations.replace('\n', "\n  ");
