@@ -33,7 +33,7 @@
 ;;; x could be the zero of the other sign, since the select and the instruction might then pick differently.
 
 (macro (is-number c fraction w) (<= (& {c} (mask (- {w} 1))) (<< (mask (- {w} {fraction} 1)) {fraction})))
-(for (w fraction) ((32 23) (64 52))
+(for (w fraction) ((16 10) (32 23) (64 52))
   (for (op term zero) ((fmax (select (folt #c ?x) ?x #c) 0) (fmax (select (fule ?x #c) #c ?x) 0)
                        (fmax (select (fole #c ?x) ?x #c) 1) (fmax (select (fult ?x #c) #c ?x) 1)
                        (for term ((select (folt ?x #c) ?x #c) (select (fule #c ?x) #c ?x)

@@ -29,6 +29,10 @@
 
 (expand uaddsat-by-select (uaddsat:w ?x ?y) => (select (carry ?x ?y) -1 (add ?x ?y)) (if (multiword w)))
 (expand usubsat-by-select (usubsat:w ?x ?y) => (select (ult ?x ?y) 0 (sub ?x ?y)) (if (multiword w)))
+;; A constant can only push the sum over one end.
+(for (sign wrapped bound) ((> (slt ?sum ?x) (mask (- w 1))) (< (slt ?x ?sum) (- (sign-bit w))))
+  (expand saddsat-of-constant (saddsat:w ?x #c) => (let ((?sum (add ?x #c))) (select {wrapped} {bound} ?sum))
+    (if (double-word w) ({sign} (signed #c) 0))))
 (for (op overflows wrapping) ((saddsat saddo add) (ssubsat ssubo sub))
   (expand {op}-by-select ({op}:w ?x ?y)
     => (let ((?wrapped ({wrapping} ?x ?y)))

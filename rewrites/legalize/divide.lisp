@@ -46,9 +46,11 @@
 ;; A negative x gets d - 1 added, so that the shift rounds towards zero.
 (expand sdiv-by-power-of-2 (sdiv:w ?x #d) => (ashr (add ?x (lshr (ashr ?x (- w 1)) (- w (log2 #d)))) (log2 #d))
   (if (power-of-2 #d) (> (signed #d) 1)))
-(expand small-sdiv-by-multiplying (sdiv:{WORD} ?x #d) => (sub (ashr (mul ?x m) s) (ashr ?x (- {WORD} 1)))
-  (where (s (+ (/ {WORD} 2) -1 (ceil-log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
-  (if (fits-signed ?x (/ {WORD} 2)) (< 2 #d (<< 1 (/ {WORD} 2))) (not (power-of-2 #d))))
+(for shift ((/ {WORD} 2) (+ (/ {WORD} 2) -1 (ceil-log2 #d)))
+  (expand small-sdiv-by-multiplying (sdiv:{WORD} ?x #d) => (sub (ashr (mul ?x m) s) (ashr ?x (- {WORD} 1)))
+    (where (s {shift}) (m (+ (/ (<< 1 s) #d) 1)))
+    (if (fits-signed ?x (/ {WORD} 2)) (< 2 #d (<< 1 (/ {WORD} 2))) (not (power-of-2 #d))
+        (<= (<< (- (* m #d) (<< 1 s)) (- (/ {WORD} 2) 1)) (<< 1 s)))))
 ;; With a smaller shift m fits as a signed number, and x need not be added in. The error must then be small enough.
 (for shift (0 (- (ceil-log2 #d) 2))
   (expand sdiv-by-short-multiplier (sdiv:w ?x #d) => (add (ashr (smulh ?x m) s) (lshr ?x (- w 1)))

@@ -40,10 +40,22 @@ pub struct Discovery {
 #[derive(Default)]
 pub struct Admitted {
     pub discoveries: Vec<Discovery>,
-    pub already_given: usize,
-    pub unproved: usize,
-    /// Proved, but the selector does not reach the cheaper code by it.
-    pub unreached: usize,
+    pub dropped: BTreeMap<Dropped, usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dropped {
+    AlreadyGiven,
+    /// The selector does not reach the cheaper code by it.
+    Unreached,
+    Unproved,
+}
+
+impl Admitted {
+    fn drop(&mut self, find: &Find, why: Dropped) {
+        tracing::debug!(?why, find.identity);
+        *self.dropped.entry(why).or_default() += 1;
+    }
 }
 
 /// Takes the `candidates` in order. `after_batch` is told how many more are done.
@@ -54,19 +66,10 @@ pub fn admit(candidates: &[Candidate<'_>], prover: &Prover, after_batch: impl Fn
     }
     let (setups, mut text, mut names) = (AllSetups::load()?, String::new(), BTreeMap::<String, u32>::new());
     for batch in candidates.chunks(BATCH) {
-        let prove = |candidate: &Candidate<'_>| {
-            let tables = candidate.loaded.with(&text)?;
-            let is_given = candidate.find.is_given_by(&tables);
-            Ok((is_given, if is_given { None } else { candidate.proved(&tables, &setups, prover) }))
-        };
-        let proofs: Vec<(bool, Option<String>)> =
-            batch.par_iter().with_max_len(1).map(prove).collect::<Result<_>>()?;
-        for (Candidate { find, loaded, .. }, (is_given, proved)) in batch.iter().zip(proofs) {
-            let Some(unnamed) = proved else {
-                tracing::debug!(is_given, find.identity, "dropped");
-                *if is_given { &mut admitted.already_given } else { &mut admitted.unproved } += 1;
-                continue;
-            };
+        let prove = |candidate: &Candidate<'_>| candidate.proved(&text, &setups, prover);
+        let proofs: Vec<Result<String, Dropped>> = batch.par_iter().with_max_len(1).map(prove).collect();
+        for (Candidate { find, loaded, .. }, proved) in batch.iter().zip(proofs) {
+            let Ok(unnamed) = proved.inspect_err(|&why| admitted.drop(find, why)) else { continue };
             let stem = name_of(&find.window.term, &loaded.tables);
             let name = format!(
                 "found-{stem}{}",
@@ -85,11 +88,7 @@ pub fn admit(candidates: &[Candidate<'_>], prover: &Prover, after_batch: impl Fn
                         gain,
                     });
                 }
-                None if find.is_given_by(&before) => admitted.already_given += 1,
-                None => {
-                    tracing::debug!(find.identity, find.cost, price = find.window.price(&after), declarations, "not reached");
-                    admitted.unreached += 1;
-                }
+                None => admitted.drop(find, Dropped::AlreadyGiven),
             }
         }
         after_batch(batch.len());
@@ -102,19 +101,22 @@ fn gain(window: &Window, before: &Tables, after: &Tables) -> Option<u32> {
     window.price(before).checked_sub(window.price(after)).filter(|&gain| gain >= unit_cost(before) / 2)
 }
 
-impl Find {
-    fn is_given_by(&self, tables: &Tables) -> bool {
-        self.window.price(tables) < self.cost + unit_cost(tables) / 2
-    }
-}
-
 impl Candidate<'_> {
-    /// The most general claim that is proved, as text that any processor can load. `current` has the rules so far.
-    fn proved(&self, current: &Tables, setups: &AllSetups, prover: &Prover) -> Option<String> {
+    /// The most general claim that is proved, as text that any processor can load. It comes after the `earlier` rules.
+    fn proved(&self, earlier: &str, setups: &AllSetups, prover: &Prover) -> Result<String, Dropped> {
         let (Self { find, loaded, words }, tables) = (self, &self.loaded.tables);
+        let current = &loaded.with(earlier).map_err(|_| Dropped::Unreached)?;
+        if find.window.price(current) < find.cost + unit_cost(tables) / 2 {
+            return Err(Dropped::AlreadyGiven);
+        }
         let claims = find.claims(&find.window.machine(tables));
         let writer = |claim, is_of_any_width| Writer { tables, words, find, claim, is_of_any_width };
         let writers = claims.iter().flat_map(|claim| [writer(claim, true), writer(claim, false)]);
+        let plainest =
+            writer(claims.last().ok_or(Dropped::Unproved)?, false).declaration(UNNAMED, &find.window.term);
+        let with_it = loaded.with(&format!("{earlier}{plainest}")).ok();
+        with_it.and_then(|with_it| gain(&find.window, current, &with_it)).ok_or(Dropped::Unreached)?;
+
         let holds = |text: &String| loaded.with(text).is_ok_and(|tables| is_proved(&[tables], prover));
         let mut attempts = writers.filter(|writer| !writer.is_of_any_width || writer.can_be_of_any_width());
         let declarations = attempts.find_map(|writer| {
@@ -126,9 +128,10 @@ impl Candidate<'_> {
                 Vec::from_iter(patterns.map(|pattern| writer.declaration(UNNAMED, &pattern))).join("\n");
             tracing::trace!(text, "trying");
             Some(text).filter(holds)
-        })?;
+        });
+        let declarations = declarations.ok_or(Dropped::Unproved)?;
         let indented = declarations.replace('\n', "\n  ");
-        Some(match &setups.condition(&declarations, tables, prover)[..] {
+        Ok(match &setups.condition(&declarations, tables, prover)[..] {
             [] => declarations,
             [test] => format!("(when {test}\n  {indented})"),
             tests => format!("(when (and {})\n  {indented})", tests.join(" ")),

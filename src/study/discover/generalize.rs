@@ -6,7 +6,7 @@
 use fastrand::Rng;
 
 use super::formula::{self, Condition, Point};
-use super::samples::{draw, draw_inputs, required};
+use super::samples::{agrees, draw, draw_inputs, float_format};
 use super::term::{Machine, Program, Term, ones};
 use super::windows::{Input, Window};
 use crate::rules::lang::{Expr, Modes};
@@ -87,7 +87,7 @@ impl Find {
     fn trial<'t>(&self, claim: &Claim, machine: &'t Machine<'t>) -> Option<Trial<'t>> {
         let sides =
             [machine.compile(&claim.pattern)?, machine.compile(&self.whole.with_inputs(&claim.parts))?];
-        let floats = Format::of(claim.pattern.width()).filter(|_| machine.has_floats(&claim.pattern));
+        let floats = float_format(&claim.pattern, machine);
         Some(Trial { machine, sides, floats })
     }
 
@@ -127,24 +127,23 @@ impl Find {
     ) -> Result<Claim, usize> {
         let (values, widths): (Vec<u64>, Vec<Width>) = variables.iter().copied().unzip();
         let origin = Point::new(values, &widths, self.main_width());
-        let numbered = |term: &Term, constants: &[(u64, Width)], first: usize| {
-            term.replace(&mut |part| {
-                let position =
-                    constants.iter().position(|&(bits, width)| *part == Term::Constant(bits, width))?;
-                Some(Term::Input(first + position, part.width()))
-            })
-        };
-        let mut results = Vec::from_iter(self.parts.iter().flat_map(Term::constants));
-        results.retain(|&constant| !is_structural(constant));
-        results.sort_unstable();
-        results.dedup();
         let first = concrete.inputs.len();
-        let mut claim = Claim {
-            pattern: numbered(&concrete.pattern, variables, first),
-            parts: self.parts.iter().map(|part| numbered(part, &results, first + variables.len())).collect(),
-            variables: variables.to_vec(),
-            ..concrete.clone()
+        let pattern = concrete.pattern.replace(&mut |part| {
+            let position =
+                variables.iter().position(|&(bits, width)| *part == Term::Constant(bits, width))?;
+            Some(Term::Input(first + position, part.width()))
+        });
+        // Two constants of the replacement may be equal by chance, so each gets a formula of its own.
+        let mut results = Vec::new();
+        let mut with_formula = |part: &Term| match *part {
+            Term::Constant(bits, width) if !is_structural((bits, width)) => {
+                results.push((bits, width));
+                Some(Term::Input(first + variables.len() + results.len() - 1, width))
+            }
+            _ => None,
         };
+        let parts = self.parts.iter().map(|part| part.replace(&mut with_formula)).collect();
+        let mut claim = Claim { pattern, parts, variables: variables.to_vec(), ..concrete.clone() };
 
         let all_formulas = formula::formulas(variables.len());
         let rivals = Vec::from_iter(results.iter().map(|&(bits, width)| {
@@ -197,8 +196,8 @@ impl Trial<'_> {
         for _ in 0..count {
             let mut values = draw_inputs(&mut random, inputs, hints);
             values.extend(constants);
-            let Some(result) = required(pattern, self.machine, &values, self.floats) else { continue };
-            if replacement.run(self.machine, &values) != Some(result) {
+            let Some(result) = pattern.run(self.machine, &values) else { continue };
+            if !agrees(replacement.run(self.machine, &values), result, self.floats) {
                 return Some(false);
             }
             verdict = Some(true);
@@ -238,9 +237,10 @@ fn draw_points(origin: &Point, widths: &[Width], main_width: Width) -> Vec<Point
             *bits = ones(width)
                 & match random.u8(..8) {
                     0 | 1 => *bits,
-                    2..=4 if *bits <= main_width.into() && random.u8(..4) > 0 => {
-                        random.u64(..=u64::from(main_width) + 1)
+                    2 if *bits <= main_width.into() => {
+                        [0, 1, main_width - 1, main_width][random.usize(..4)].into()
                     }
+                    2..=5 if *bits <= main_width.into() => random.u64(..=u64::from(main_width) + 1),
                     2..=4 if bits.is_power_of_two() => 1 << (place % width),
                     2..=4 if bits.wrapping_add(1) & *bits == 0 => ones(place),
                     5 => [ones(place), !ones(place), ones(place) << random.u16(..width)][random.usize(..3)],

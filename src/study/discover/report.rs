@@ -6,7 +6,7 @@ use std::fmt::Write;
 use rayon::prelude::*;
 
 use super::Progress;
-use super::admit::{Admitted, Discovery};
+use super::admit::{Admitted, Discovery, Dropped};
 use super::meanings::Exercise;
 use super::survey::{self, Surveyed};
 use crate::compile::GenericFile;
@@ -118,7 +118,10 @@ impl Outcome {
 
     pub fn report(&self) -> String {
         let (Self { functions, windows, searched, cheaper, unread_files, .. }, kept) = (self, self.kept());
-        let Admitted { discoveries, already_given, unproved, unreached } = &self.admitted;
+        let Admitted { discoveries, dropped } = &self.admitted;
+        let [already_given, unreached, unproved] =
+            [Dropped::AlreadyGiven, Dropped::Unreached, Dropped::Unproved]
+                .map(|why| dropped.get(&why).copied().unwrap_or(0));
         let mut text = format!(
             "{functions} functions, {windows} different windows, {searched} searched, {cheaper} with cheaper code\n"
         );

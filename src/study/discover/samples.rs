@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::term::{Machine, Program, ones};
+use super::term::{Machine, Term, ones};
 use super::windows::Input;
 use crate::rules::term::{Width, sign_extend};
 use crate::verify::semantics::Format;
@@ -50,12 +50,12 @@ pub fn draw_inputs(random: &mut Rng, inputs: &[Input], hints: &[u64]) -> Vec<u64
     hints.split_off(first)
 }
 
-/// The result that another term must match, or `None` if any will do: for poison, and for a NaN of float arithmetic.
-pub fn required(
-    program: &mut Program,
-    machine: &Machine<'_>,
-    inputs: &[u64],
-    floats: Option<Format>,
-) -> Option<u64> {
-    program.run(machine, inputs).filter(|&bits| floats.is_none_or(|format| !format.is_nan(bits.into())))
+/// The format of the result, if it is a float. Its NaNs may differ in their bits; the prover knows where they may not.
+pub fn float_format(term: &Term, machine: &Machine<'_>) -> Option<Format> {
+    Format::of(term.width()).filter(|_| machine.has_floats(term))
+}
+
+pub fn agrees(found: Option<u64>, wanted: u64, floats: Option<Format>) -> bool {
+    let is_nan = |bits: u64| floats.is_some_and(|format| format.is_nan(bits.into()));
+    found.is_some_and(|found| found == wanted || is_nan(found) && is_nan(wanted))
 }

@@ -143,6 +143,16 @@ impl Term {
         })
     }
 
+    /// With the operands of each commutative operator in one order.
+    pub fn sorted(&self, tables: &Tables) -> Self {
+        let Self::Apply(op, width, operands) = self else { return self.clone() };
+        let mut operands = Vec::from_iter(operands.iter().map(|operand| operand.sorted(tables)));
+        if tables.operators.has(*op, Traits::COMMUTATIVE) {
+            operands[..2].sort();
+        }
+        Self::Apply(*op, *width, operands)
+    }
+
     pub fn with_inputs(&self, inputs: &[Self]) -> Self {
         self.replace(&mut |part| {
             if let Self::Input(index, _) = part { Some(inputs[*index].clone()) } else { None }

@@ -165,8 +165,8 @@ impl Word {
 }
 
 impl Operand {
-    /// What the constant adds to the instruction's cost. One that is no immediate takes a move, at `unit_cost`.
-    pub fn cost_of_constant(&self, bits: u64, machine: &Machine<'_>, unit_cost: u32) -> Option<u32> {
+    /// What the constant adds to the instruction's cost, if it fits.
+    pub fn cost_as_immediate(&self, bits: u64, machine: &Machine<'_>) -> Option<u32> {
         let mut graph = Snapshot::default();
         let class = graph.constant(self.width, bits.into());
         let fits = |pattern: &Pattern| {
@@ -174,8 +174,7 @@ impl Operand {
                 .is_break()
         };
         let kinds = self.immediates.iter().filter_map(|&holder| machine.tables.immediate(holder));
-        let least = kinds.filter(|kind| fits(&kind.pattern)).map(|kind| kind.cost).min();
-        least.or((!self.locations.is_empty()).then_some(unit_cost))
+        kinds.filter(|kind| fits(&kind.pattern)).map(|kind| kind.cost).min()
     }
 }
 

@@ -10,10 +10,12 @@ mod values;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::samples::{agrees, float_format};
 use super::term::{Machine, Term, ones};
 use super::vocabulary::{Inversion, Word};
 use super::windows::{Window, unit_cost};
 use crate::rules::term::Width;
+use crate::verify::semantics::Format;
 use values::{Column, TESTS, Test, Value};
 
 const MAX_INSTRUCTIONS: usize = 3;
@@ -70,8 +72,9 @@ struct Search<'s> {
     firsts: Vec<u64>,
     constants: FxHashMap<Width, Vec<u64>>,
     unit_cost: u32,
-    /// Of the result.
-    width: Width,
+    /// The window's, sorted.
+    term: Term,
+    floats: Option<Format>,
     /// A sequence must cost less.
     bound: u32,
     best: Option<Sequence>,
@@ -113,7 +116,10 @@ pub fn search(window: &Window, machine: &Machine<'_>, words: &[Word], limit: u64
     };
     let widths = words.iter().flat_map(|word| &word.operands).map(|operand| operand.width);
     let known = values::known_values(window, machine, &tests);
-    let bits = std::array::from_fn(|test| tests[test].result);
+    let bits: Column = std::array::from_fn(|test| tests[test].result);
+    let floats = float_format(&window.term, machine);
+    let is_nan = |bits: u64| floats.is_some_and(|format| format.is_nan(bits.into()));
+    let care = bits.map(|bits| if is_nan(bits) { 0 } else { ones(width) });
     let mut search = Search {
         machine,
         words: words.to_vec(),
@@ -128,17 +134,21 @@ pub fn search(window: &Window, machine: &Machine<'_>, words: &[Word], limit: u64
             .collect(),
         unit_cost: unit_cost(tables),
         bound: window.price(tables).saturating_sub(unit_cost(tables) / 2),
-        width,
+        term: window.term.sorted(tables),
+        floats,
         best: None,
         work: 0,
         limit,
     };
-    search.run(&Goal { width, must_be_uniform, bits, care: [ones(width); TESTS] });
+    search.run(&Goal { width, must_be_uniform, bits, care });
     search.best.map(|sequence| (sequence, search.bound))
 }
 
 impl Search<'_> {
     fn run(&mut self, goal: &Goal) {
+        if goal.bits.iter().all(|&bits| bits == goal.bits[0]) {
+            self.offer((Sequence::Given(Term::Constant(goal.bits[0], goal.width)), self.unit_cost), None);
+        }
         self.among_values(goal, None);
         self.by_one_instruction(goal, None);
         if self.bound <= 2 * self.unit_cost {
@@ -200,14 +210,18 @@ impl Search<'_> {
 
     /// `call` as a sequence, with its whole cost. `open` stands in for the open operand.
     fn finished(&self, call: &Call, open: Option<&Found>) -> Option<Found> {
-        let (mut cost, mut operands) = (self.cost_of(call), Vec::new());
+        let (mut cost, mut operands, mut literal) = (self.cost_of(call), Vec::new(), None);
         for (argument, operand) in call.arguments.iter().zip(&self.words[call.word].operands) {
             let (sequence, more) = match *argument {
                 Argument::Value(value) => (self.values[value].sequence.clone(), 0),
-                Argument::Constant(bits) => (
-                    Sequence::Given(Term::Constant(bits, operand.width)),
-                    operand.cost_of_constant(bits, self.machine, self.unit_cost)?,
-                ),
+                Argument::Constant(bits) => {
+                    // An encoding has room for one constant that is not free. Another takes a move.
+                    let immediate = operand.cost_as_immediate(bits, self.machine);
+                    let immediate =
+                        immediate.filter(|&cost| cost == 0 || *literal.get_or_insert(bits) == bits);
+                    let moved = (!operand.locations.is_empty()).then_some(self.unit_cost);
+                    (Sequence::Given(Term::Constant(bits, operand.width)), immediate.or(moved)?)
+                }
                 Argument::Open => open?.clone(),
             };
             operands.push(sequence);
@@ -224,10 +238,13 @@ impl Search<'_> {
         else {
             return;
         };
-        let Some(mut program) = self.machine.compile(&sequence.term(&self.words, self.width)) else { return };
+        // The selector has seen the window's own term, and knows better what it costs.
+        let term = sequence.term(&self.words, self.term.width());
+        let is_new = term.sorted(self.machine.tables) != self.term;
+        let Some(mut program) = self.machine.compile(&term).filter(|_| is_new) else { return };
         let failure = self.tests[TESTS..]
             .iter()
-            .position(|test| program.run(self.machine, &test.inputs) != Some(test.result));
+            .position(|test| !agrees(program.run(self.machine, &test.inputs), test.result, self.floats));
         self.work += program.length() * (failure.unwrap_or(self.tests.len()) as u64 + 50);
         match failure {
             // The next wrong candidate is likely to fail on it too.

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::Sequence;
 use crate::rules::term::{Op, Width, sign_extend};
-use crate::study::discover::samples::{conforming, draw_inputs, required};
+use crate::study::discover::samples::{conforming, draw_inputs};
 use crate::study::discover::term::{MAX_WIDTH, Machine, Term, ones};
 use crate::study::discover::windows::Window;
 use crate::verify::semantics::Format;
@@ -35,14 +35,13 @@ pub struct Test {
 /// The first [`TESTS`] are plain noise, which tells most values apart, and then make each condition go both ways.
 pub fn draw_tests(window: &Window, machine: &Machine<'_>) -> Option<Vec<Test>> {
     let (mut random, mut program) = (Rng::with_seed(1), machine.compile(&window.term)?);
-    let floats = Format::of(window.term.width()).filter(|_| machine.has_floats(&window.term));
     let hints = Vec::from_iter(window.term.constants().into_iter().map(|(bits, _)| bits));
     let draw = |number: usize| {
         let inputs = match number < TESTS / 4 {
             true => window.inputs.iter().map(|input| conforming(random.u64(..), input)).collect(),
             false => draw_inputs(&mut random, &window.inputs, &hints),
         };
-        Some(Test { result: required(&mut program, machine, &inputs, floats)?, inputs })
+        Some(Test { result: program.run(machine, &inputs)?, inputs })
     };
     let mut tests = Vec::from_iter((0..ALL_TESTS).filter_map(draw));
     let conditions =
