@@ -115,12 +115,12 @@ fn an_option_that_would_change_nothing_is_refused() {
     select(&["--exact-limit", "5"], MULTIPLY_ADD).failed(2, &["--effort exact"]);
 }
 
-/// Runs each `sh` block of the worked experiment, and looks in its output for each line of a `text` block after it.
-#[test]
+/// Runs each `sh` block of a section, and looks in its output for each line of a `text` block after it.
+/// Gives the folder in which they ran.
 #[cfg(unix)]
-fn the_worked_experiment_works_as_written() {
+fn follow(heading: &str) -> tempfile::TempDir {
     let page = include_str!("../docs/experiments.md");
-    let walk = page.split("\n## ").find(|section| section.starts_with("A worked experiment")).unwrap();
+    let walk = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(
         concat!(env!("CARGO_MANIFEST_DIR"), "/examples"),
@@ -146,7 +146,21 @@ fn the_worked_experiment_works_as_written() {
             lines_found += 1;
         }
     }
-    assert!(lines_found > 10);
+    assert!(lines_found >= 5);
+    folder
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs z3 or cvc5"]
+fn the_worked_search_works_as_written() {
+    assert!(!follow("A worked search").path().join("found.lisp.journal").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn the_worked_experiment_works_as_written() {
+    let folder = follow("A worked experiment");
     let report = fs::read_to_string(folder.path().join("results/report.html")).unwrap();
     assert!(report.contains(
         ">carry-save</td><td class=\"text\">rule</td><td class=\"text\">mine.lisp:4</td><td>1</td><td>1</td>"

@@ -17,6 +17,8 @@
     (simplify nothing-found (select (eq ?x 0) #none (as ?found {found})) => ?found (if (= #none (& {none} (mask 32)))))
     (simplify nothing-found (select (ne ?x 0) (as ?found {found}) #none)
       => ?found (if (= #none (& {none} (mask 32)))))))
+(for find (amdgcn.ffbh amdgcn.ffbl)
+  (simplify nothing-counted (select (eq ?x 0) -1 (umin (as ?found ({find} ?x)) 32)) => ?found))
 
 ;; Shift x to the top of a word, and set the bit below it so that the count stops at w.
 (expand narrow-ctlz (ctlz:w ?x) => (trunc:w (ctlz (or (shl (anyext:32 ?x) (- 32 w)) (<< 1 (- 31 w))))) (if (< 1 w 32)))

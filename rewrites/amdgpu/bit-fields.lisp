@@ -16,6 +16,10 @@
 (for shift (lshr ashr)
   (for (opcode arguments) ((V_BFE_I32 (V_BFE_I32 ?x #at #n)) (S_BFE_I32 (S_BFE_I32 ?x (| #at (<< #n 16)))))
     (tile signed-field (sext-inreg:32 ({shift} ?x #at) #n) => {arguments} (if (<= (+ #at #n) 32) (< #n 32)))))
+;; A field of no bits would need a shift by 32.
+(simplify signed-field-of-any-width (ashr:32 (shl ?x ?n) (as ?n (sub 32 ?bits))) => (amdgcn.sbfe ?x 0 ?bits)
+  (if (flag in-range) (fits-unsigned ?bits 5) (not (uniform ?x))) refines)
+(rule shifted-signed-field (ashr:32 (sext-inreg ?x #n) #at) => (sext-inreg (lshr ?x #at) (- #n #at)) (if (< #at #n 32)))
 
 (for opcode (V_BFM_B32 S_BFM_B32)
   (tile low-bits (add:32 (shl 1 ?n) -1) => ({opcode} ?n 0))
@@ -37,6 +41,9 @@
 (rule one-of-four (select (eq ?i:32 3) ?d (select (eq ?i 2) ?c (select (eq ?i 1) ?b ?a)))
   => (by-index-bit 2 (by-index-bit 1 ?d ?c) (by-index-bit 1 ?b ?a)) (if (fits-unsigned ?i 2)))
 (tile insert-into-clean (or:32 ?x (and ?y #m)) => (V_BFI_B32 #m ?y ?x) (if (= (& (zeros ?x) #m) #m)) (cost 1))
+;; Outside the two masks, the insert picks whichever operand is known to be 0.
+(tile insert-between-zeros (or:32 (and ?x #m) (and ?y #k)) => (V_BFI_B32 (| #m (& (zeros ?x) (~ #k))) ?x ?y)
+  (if (= (& #m #k) 0) (= (| #m #k (zeros ?x) (zeros ?y)) 0xffffffff) (!= (| #m #k) 0xffffffff)))
 (tile insert-by-xor (xor:32 (and (xor ?x ?y) ?m) ?y) => (V_BFI_B32 ?m ?x ?y))
 (tile and-not (and:32 (not ?m) ?x) => (V_BFI_B32 ?m 0 ?x))
 (tile or-not (or:32 (not ?m) ?x) => (V_BFI_B32 ?m ?x -1))
@@ -51,3 +58,5 @@
 
 (rule spread-low-bit (neg:32 (and ?x 1)) => (sext-inreg ?x 1))
 (rule difference-less-one (add:32 (sub ?x ?y) -1) => (add (not ?y) ?x) (if (not (constant ?x))))
+(rule complement-of-shifted (not:32 (shl #c ?n)) => (add (shl (- #c) ?n) -1) (if (!= #c 0xffffffff) (not (uniform ?n))))
+(rule halves-by-pack (as ?all (fshr:32 ?x ?y 16)) => (concat (hi:16 ?y) (lo:16 ?x)) (if (uniform ?all)))

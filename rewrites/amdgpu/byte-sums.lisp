@@ -41,3 +41,8 @@
 (tile add-distances (add (amdgcn.sad.u8 ?x ?y 0) ?z) => (V_SAD_U8 ?x ?y ?z))
 (when fused
   (rule add-products (add (amdgcn.dot4 ?x ?y 0 #how) ?z) => (amdgcn.dot4 ?x ?y ?z #how) (if (< #how 4))))
+
+;; One byte, times a small constant or alone. Before gfx11, SDWA reads the byte.
+(for at ((when gfx11-plus 0 8 16 24))
+  (tile add-byte (add (unsigned-byte ?x {at}) ?z) => (V_DOT4_U32_U8.0 ?x (<< 1 {at}) ?z))
+  (tile add-signed-byte (add (signed-byte ?x {at}) ?z) => (V_DOT4_I32_IU8.1 ?x (<< 1 {at}) ?z)))

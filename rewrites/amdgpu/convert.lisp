@@ -32,6 +32,12 @@
   (expand 64-to-double ({op}:64 ?x:64)
     => (pick gfx10-plus (fma ({op} (hi ?x)) 4294967296.0 (uitofp (lo ?x)))
                         (fadd (fldexp ({op} (hi ?x)) 32:32) (uitofp (lo ?x))))))
+(for (op fits) ((uitofp fits-unsigned) (sitofp fits-signed))
+  (rule short-to-half (fptrunc:16 ({op}:32 ?x:32)) => ({op}:16 (lo:16 ?x)) (if ({fits} ?x 16))))
+(tile sixteenths (fmul:32 (sitofp (sext-inreg:32 ?x 4)) 0.0625) => (V_CVT_OFF_F32_I4 ?x))
+(for n (1 2)
+  (tile top-byte-to-float (uitofp:32 (lshr:32 ?x (* 8 {n}))) => (V_CVT_F32_UBYTE{n} ?x)
+    (if (fits-unsigned ?x (+ 8 (* 8 {n}))))))
 
 ;; Shift the significant bits into the high word, and convert that. The low word matters only as a sticky bit.
 (macro (normalized-to-float op x shift)
@@ -80,6 +86,13 @@
 
 (for op (fptosi.sat fptoui.sat)
   (simplify no-truncation ({op}:w (ftrunc ?x)) => ({op}:w ?x) (if (<= w 32))))
+
+;; The unsigned conversion gives 0 for what is negative.
+(for op (umin smin)
+  (rule clamped-from-zero ({op}:32 (smax (fptosi.sat ?x) 0) #most) => (umin (fptoui.sat ?x) #most)
+    (if (< #most 0x80000000))))
+(when gfx11-plus
+  (tile saturate-to-half-word (umin:32 (fptoui.sat ?x:32) 0xffff) => (in v (V_CVT_PK_U16_F32 ?x 0))))
 
 (macro (at-least-float x bound) (select (fole {x} {bound}) {bound} {x}))
 (for (w least-signed most-signed most-unsigned) ((32 0xcf000000 0x4f000000 0x4f800000)

@@ -29,6 +29,10 @@
 (rule wrapped-below-addend (ult (as ?sum (add:64 ?product ?z)) (as ?product (umul.wide ?x ?y)))
   => (ult ?sum ?z))
 
+;; A sum that is clamped in 64 bits.
+(simplify clamped-wide-sum (select (ult (add:64 (concat ?x:32 0) (concat ?y:32 0)) 0xffffffff) (add ?x ?y) -1)
+  => (uaddsat ?x ?y))
+
 ;;; Limbs that are added in 64 bits, with the carry taken from the high word, are a chain of carries.
 
 (macro (limb x) (concat {x} 0:32))

@@ -10,6 +10,8 @@
 ;; Arithmetic has flushed its result already.
 (for result ((fadd ?a ?b) (fmul ?a ?b) (fma ?a ?b ?c) (amdgcn.fmin ?a ?b) (amdgcn.fmax ?a ?b))
   (simplify canonical-result (fcanonicalize (as ?x {result})) => ?x (if (mode ieee)) refines))
+(for op (ffloor fceil ftrunc frint fpext)
+  (simplify rounding-of-canonical ({op}:w (fcanonicalize ?x:from)) => ({op}:w ?x) (if (keeps-denormals from))))
 (simplify canonical-constant (fcanonicalize:32 #c) => #c (if (or (= #c 0) (< 0 (& (>> #c 23) 255) 255))))
 
 ;; In IEEE mode the instruction gives a NaN for a signalling NaN, so the operands are quieted first.
@@ -45,6 +47,11 @@
   (for term ((select (ford ?x ?y) ({op}:w (fcanonicalize ?x) (fcanonicalize ?y)) ?z)
              (select (funo ?x ?y) ?z ({op}:w (fcanonicalize ?x) (fcanonicalize ?y))))
     (rule ordered-operands {term} => (select (ford ?x ?y) ({op} ?x ?y) ?z))))
+
+;; An operand can be negated for free, and a result cannot.
+(for (op opposite) ((amdgcn.fmin amdgcn.fmax) (amdgcn.fmax amdgcn.fmin))
+  (rule fneg-into-bound (fneg ({op} ?x ?y)) => ({opposite} (fneg ?x) (fneg ?y))))
+(rule fneg-into-select (fneg:32 (select ?c ?x ?y)) => (select ?c (fneg ?x) (fneg ?y)) (if (not (uniform ?c))))
 
 ;; min3(x, x, y) quiets x in its first step, so it needs no separate canonicalize.
 (for (opcode op) ((unless gfx12-plus (V_MIN3 amdgcn.fmin) (V_MAX3 amdgcn.fmax)))

@@ -33,6 +33,8 @@
 (for less (ult ule)
   (rule difference-or-zero (select:32 ({less} ?y ?x) (sub ?x ?y) 0) => (usubsat ?x ?y))
   (rule difference-or-zero (select:32 ({less} ?x ?y) 0 (sub ?x ?y)) => (usubsat ?x ?y)))
+;; The scalar unit does not saturate.
+(rule scalar-difference-or-zero (as ?all (usubsat:32 ?x ?y)) => (sub ?x (umin ?x ?y)) (if (uniform ?all)))
 
 ;; Two comparisons with the same bound: x < n and y < n is max(x, y) < n.
 (for (less least most) ((slt smin smax) (sle smin smax) (ult umin umax) (ule umin umax))

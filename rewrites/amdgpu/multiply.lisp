@@ -21,6 +21,9 @@
 (rule low-bits-of-product (shl:32 (mul ?x ?y) #n) => (shl (amdgcn.umul24 ?x ?y) #n) (if (<= 8 #n 31)))
 (tile high-24-bit-product (umulh:32 ?x ?y) => (V_MUL_HI_U32_U24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
 (tile high-24-bit-product (smulh:32 ?x ?y) => (V_MUL_HI_I32_I24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
+;; A shift by 8 or more reads only the low 24 bits.
+(rule subtract-shifted (sub:32 ?x (shl ?y #n)) => (add (amdgcn.smul24 ?y (- (<< 1 #n))) ?x)
+  (if (<= #n 23) (or (>= #n 8) (fits-signed ?y 24)) (not (uniform ?y))))
 
 ;; The 16-bit multiply-adds can read either half of a register, which saves the extension.
 (for (product fits opcode) ((umul16 fits-unsigned V_MAD_U32_U16) (smul16 fits-signed V_MAD_I32_I16))
@@ -58,6 +61,12 @@
     (if ({fits} ?wide 32) (< #n 31))))
 (tile add-signed-index (add:64 (as ?wide (concat ?index ?high)) ?base) => (V_MAD_I64_I32 ?index 1 ?base)
   (if (fits-signed ?wide 32) (not (constant ?wide))))
+(tile add-unsigned-index (add:64 (concat ?index:32 0) ?base) => (V_MAD_U64_U32 ?index 1 ?base)
+  (if (not (constant ?index))))
+(tile add-narrow-scaled-index (add:64 (concat (shl:32 ?index #n) 0) ?base) => (V_MAD_U64_U32 ?index (<< 1 #n) ?base)
+  (if (< #n 31) (fits-unsigned ?index (- 32 #n))))
+;; A sign is 0 or -1, so its square is its negation.
+(tile subtract-sign (sub:64 ?x (concat ?sign:32 ?sign)) => (V_MAD_I64_I32 ?sign ?sign ?x) (if (fits-signed ?sign 1)))
 
 (when lshl-add-u64
   (tile add-64 (add:64 ?x ?y) => (V_LSHL_ADD_U64 ?x 0 ?y) (if (not (constant ?x)) (not (constant ?y))))

@@ -68,6 +68,9 @@
 
 (tile packed-shift-and-add (packed.add (packed.shl ?x #n) ?y)
   => (V_PK_MAD_U16 ?x (| (<< 1 (& #n 15)) (<< 0x10000 (& (>> #n 16) 15))) ?y))
+;; The two parts of a rotation share no bit, so they can be added.
+(rule packed-rotation (or (as ?up (packed.shl ?x #n)) (as ?down (packed.lshr ?y #m))) => (packed.add ?up ?down)
+  (if (= (& (| #n #m) 0xfff0fff0) 0) (= (+ #n #m) 0x00100010)))
 
 (when packed-f32
   (rule high-word-twice (concat (as ?word (extract:32 ?x:w #at)) ?word)

@@ -33,6 +33,7 @@
   (if (<= w 128) (= (& (>> (zeros ?x) (- #n 1)) 1) 1)))
 (simplify sext-inreg-twice (sext-inreg (sext-inreg ?x #inner) #n) => (sext-inreg ?x (min #inner #n)))
 (simplify sext-inreg-of-masked (sext-inreg (and ?x #m) #n) => (sext-inreg ?x #n) (if (= (& #m (mask #n)) (mask #n))))
+(simplify sext-inreg-drops-add (sext-inreg:{WORD} (add ?x #c) #n) => (sext-inreg ?x #n) (if (= (& #c (mask #n)) 0)))
 (simplify sext-inreg-of-top-field (sext-inreg:w (lshr ?x #k) #n) => (ashr ?x #k) (if (= (+ #k #n) w)))
 (simplify mask-of-sext-inreg (and (sext-inreg ?x #n) #m) => (and ?x #m) (if (<= 0 #m (mask #n))))
 

@@ -38,6 +38,7 @@
 ;; The sign of a product or a conversion is exact, even for zero. That of a sum is not.
 ;; `fabs` cannot move into a product like this: the product could then be a negative NaN.
 (rule fneg-into-product (fneg (fmul ?x ?y)) => (fmul (fneg ?x) ?y))
+(rule fneg-into-ldexp (fneg (fldexp ?x ?n)) => (fldexp (fneg ?x) ?n))
 (for op (fpext fptrunc)
   (rule fneg-into-{op} (fneg ({op}:w ?x)) => ({op}:w (fneg ?x))))
 (for op (fpext sitofp uitofp)

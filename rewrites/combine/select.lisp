@@ -33,6 +33,9 @@
 (for op (add sub mul and or xor shl lshr ashr)
   (rule select-before-{op} (select:w ?c ({op} ?x ?y:n) ({op} ?x ?z:n))
     => ({op} ?x (select ?c ?y ?z)) (if (>= w {WORD}))))
+(for op (shl lshr ashr)
+  (rule select-before-same-{op} (select:{WORD} ?c ({op} ?x #n) ({op} ?y #n)) => ({op} (select ?c ?x ?y) #n)))
+(rule doubled-into-carry (addc:{WORD} (shl ?x 1) 0 ?c) => (addc ?x ?x ?c))
 (rule add-into-carry (add (addc:{WORD} ?x 0 ?c) ?y) => (addc ?x ?y ?c))
 (rule sum-into-carry (addc:{WORD} (add ?x ?y) 0 ?c) => (addc ?x ?y ?c))
 

@@ -16,6 +16,7 @@
   (simplify {op}-by-masked ({op}:w ?x ?y (and ?n #m)) => ({op} ?x ?y ?n) (if (keeps-amount #m w))))
 
 (simplify ashr-of-sign (ashr:w ?x ?n) => ?x (if (= (sign-bits ?x) w)))
+(simplify reversed-sign (bitreverse:w ?x) => ?x (if (= (sign-bits ?x) w)))
 (simplify sign-of-ashr (ashr:w (ashr ?x ?n) (- w 1)) => (ashr ?x (- w 1)))
 (simplify sign-bit-of-ashr (lshr:w (ashr ?x ?n) (- w 1)) => (lshr ?x (- w 1)))
 (simplify ashr-of-non-negative (ashr ?x ?n) => (lshr ?x ?n) (if (non-negative ?x)))
@@ -29,6 +30,7 @@
 ;; The mask only touches bits that are shifted out.
 (simplify shl-of-masked (shl:w (and ?x #m) #n) => (shl ?x #n) (if (< #n w) (= (& (~ #m) (mask (- w #n))) 0)))
 (simplify lshr-of-masked (lshr:w (and ?x #m) #n) => (lshr ?x #n) (if (< #n w) (= (| #m (mask #n)) (mask w))))
+(simplify ashr-of-masked (ashr:w (and ?x #m) #n) => (ashr ?x #n) (if (< #n w) (= (| #m (mask #n)) (mask w))))
 ;; The mask drops every copy of the sign.
 (simplify mask-of-ashr (and:w (ashr ?x #n) #m) => (and (lshr ?x #n) #m) (if (< #n w) (<= 0 #m (mask (- w #n)))))
 

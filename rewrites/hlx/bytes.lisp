@@ -63,5 +63,7 @@
 (legalize even-up-by-shift (lo (bytes.high ?x)) => (shift.s ?x -8))
 
 (tile pack (concat ?even:8 ?odd:8) => (LX_conv_b_h_lo (in l ?odd) (in l ?even)))
+(tile pack-low-bytes (or:16 (and ?even 255) (shl ?odd 8)) => (LX_conv_b_h_lo ?odd ?even))
+(tile pack-high-bytes (or:16 (lshr ?even 8) (and ?odd 0xff00)) => (LX_conv_b_h_hi ?odd ?even))
 (instruction HIGH_BYTE (operands (?x:16 l)) (result l (hi ?x)) (mir "LX_conv_b_h_hi ?x, ?x") (cost 16))
 (instruction SCALAR_HIGH_BYTE (operands (?x:16 r)) (result r (hi ?x)) (mir "S2_lsr_i_r ?x, 8") (cost {SCALAR}))

@@ -112,7 +112,7 @@
   (meaning ashr.pk.{type} (amdgcn.ashr.pk.{type} ?x ?y ?n)
     => (concat (for word (?x ?y) (trunc:8 (smin (smax (ashr {word} ?n) {least}) {most}))))))
 
-;; From a float to a 16-bit integer. No rule depends on what a float out of range gives.
+;; From a float to a 16-bit integer. It saturates, and a NaN gives 0.
 (for op ((when gfx11-plus fptosi fptoui))
   (operator amdgcn.{op}.half (32) 16)
   (meaning {op}.half (amdgcn.{op}.half ?x) => ({op}.sat ?x)))

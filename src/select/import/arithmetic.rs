@@ -69,9 +69,9 @@ impl Importer<'_, '_> {
     ) -> Result<()> {
         let def = instr.def(result)?;
         let (shape, flags) = (self.shape(def)?, Flags::parse(instr.flags));
-        let is_narrow_shift =
-            matches!(op, Op::SHL | Op::LSHR | Op::ASHR) && shape.bits < self.builder.tables.layout.word;
-        let flags = if is_narrow_shift { flags.with(Flags::IN_RANGE) } else { flags };
+        let is_short_shift =
+            matches!(op, Op::SHL | Op::LSHR | Op::ASHR) && shape.bits <= self.builder.tables.layout.word;
+        let flags = if is_short_shift { flags.with(Flags::IN_RANGE) } else { flags };
         let sorts = &self.builder.tables.operators[op].operands;
         if operands.len() != sorts.len() {
             return Err(Error::invalid(format!("{} takes {} operands", instr.name(), sorts.len())));

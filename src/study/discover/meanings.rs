@@ -9,6 +9,8 @@ use crate::rules::term::{Op, Width};
 
 /// Pairs are drawn from a fixed seed.
 const PAIRS: usize = 600;
+/// A vector that spans the lanes is kept in memory as blocks with this many bits of each lane.
+const PART: Width = 16;
 
 /// A function that one or two instructions compute.
 pub struct Exercise {
@@ -87,7 +89,7 @@ impl IrFunction {
             let (ty, name) = (self.integer(width), format!("%p{index}"));
             let value = match (self.span, is_uniform) {
                 (None, _) => name.clone(),
-                (Some(_), false) => self.line(format!("load {ty}, ptr {name}, align 2048")),
+                (Some(_), false) => self.load(&name, width)?,
                 (Some(lanes), true) => {
                     let first = self.line(format!("insertelement {ty} poison, i{width} {name}, i32 0"));
                     self.line(format!(
@@ -105,7 +107,7 @@ impl IrFunction {
         let (ty, value) = (self.integer(term.width()), self.value(term)?);
         declared.extend(self.span.map(|_| "ptr %out".to_owned()));
         let (result, end) = match self.span {
-            Some(_) => ("void", format!("store {ty} {value}, ptr %out, align 2048\nret void")),
+            Some(_) => ("void", self.stores(term)? + "ret void"),
             None => (&*ty, format!("ret {ty} {value}")),
         };
         Some(format!(
@@ -113,6 +115,34 @@ impl IrFunction {
             declared.join(", "),
             self.lines.join("\n")
         ))
+    }
+
+    /// The block of memory that holds the part of each lane from bit `at` up.
+    fn block(&mut self, pointer: &str, at: Width) -> String {
+        self.line(format!("getelementptr {}, ptr {pointer}, i32 {}", self.integer(PART), at / PART))
+    }
+
+    fn load(&mut self, pointer: &str, width: Width) -> Option<String> {
+        let mut parts = Vec::new();
+        for at in (0..width).step_by(PART.into()) {
+            let block = self.block(pointer, at);
+            let value = self.line(format!("load {}, ptr {block}, align 2048", self.integer(PART)));
+            // Numbered from the top, apart from the parameters.
+            let part = Term::Input(usize::MAX - self.lines.len(), PART);
+            self.names.insert(part.clone(), value);
+            parts.push(part);
+        }
+        let join = |low: Term, high: Term| Term::Apply(Op::CONCAT, low.width() + PART, vec![low, high]);
+        self.value(&parts.into_iter().reduce(join)?.extract(0, width))
+    }
+
+    fn stores(&mut self, term: &Term) -> Option<String> {
+        let whole = Term::Apply(Op::ZEXT, term.width().next_multiple_of(PART), vec![term.clone()]);
+        let store = |at: Width| {
+            let (value, block) = (self.value(&whole.clone().extract(at, PART))?, self.block("%out", at));
+            Some(format!("store {} {value}, ptr {block}, align 2048\n", self.integer(PART)))
+        };
+        (0..whole.width()).step_by(PART.into()).map(store).collect()
     }
 
     fn line(&mut self, operation: String) -> String {
@@ -185,7 +215,11 @@ impl IrFunction {
         let mut operands = operands.to_vec();
         if matches!(op, Op::SHL | Op::LSHR | Op::ASHR | Op::FSHL | Op::FSHR) {
             // In IR an amount has the width of the value, and does not wrap.
-            let amount = Term::Apply(Op::ZEXT, width, vec![operands.pop()?]);
+            let amount = operands.pop()?;
+            let amount = match amount.width() > width {
+                true => amount.extract(0, width),
+                false => Term::Apply(Op::ZEXT, width, vec![amount]),
+            };
             operands.push(Term::Apply(
                 Op::AND,
                 width,

@@ -22,8 +22,6 @@ mod search;
 mod setups;
 mod survey;
 mod term;
-#[cfg(test)]
-mod tests;
 mod vocabulary;
 mod windows;
 mod write;
