@@ -69,7 +69,7 @@ fn size_counts_bytes_and_no_loops() {
 #[test]
 fn each_extractor_does_better_than_the_last() {
     let total = |options: &[&str]| {
-        let inputs = ["benches/inputs/blur.mir", "benches/inputs/escape.mir", "examples/saxpy.mir"];
+        let inputs = ["blur", "escape", "hash"].map(|name| format!("benches/inputs/{name}.mir"));
         inputs.iter().map(|input| statistics(input, options)["cost"].as_u64().unwrap()).sum::<u64>()
     };
     let [tree, flow, search] = ["tree", "flow", "search"].map(|name| total(&["--extractor", name]));

@@ -53,7 +53,8 @@
 (expand floor-to-integer (fptosi:32 (ffloor ?x:32)) => (amdgcn.floor-to-integer ?x) refines)
 (for op (fptosi fptoui)
   (when gfx11-plus
-    (expand {op}-to-half-word ({op}:16 ?x:32) => (amdgcn.{op}.half ?x) (when salu-float (if (not (uniform ?x)))) refines))
+    (expand {op}-to-half-word ({op}:16 ?x:32) => (amdgcn.{op}.half ?x)
+      (when salu-float (if (not (uniform ?x)))) refines))
   (expand {op}-from-half ({op}:w ?x:16) => (trunc:w ({op}.sat:16 ?x)) (if (<= w 16)) refines)
   (expand {op}-64-from-half ({op}:w ?x:16) => (sext (fptosi.sat:32 (fpext:32 ?x))) (if (> w 32)) refines)
   (expand {op}-32-from-half ({op}:w ?x:16) => ({op}:w (fpext:32 ?x)) refines)

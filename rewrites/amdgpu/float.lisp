@@ -23,13 +23,13 @@
     => ({instruction} ?x ?y) (unless gfx12-plus (if (or (flag nnan) (not (mode ieee))))) refines))
 (for (op instruction) ((unless gfx12-plus (fminimum amdgcn.fmin) (fmaximum amdgcn.fmax)))
   (expand {op}-without-nans ({op} ?x ?y) => ({instruction} ?x ?y) (if (flag nnan)) refines)
-  ;; A NaN passes through. The two comparisons differ only where x is one zero and c the other.
+  ;; A quiet NaN passes through. The two comparisons differ only where x is one zero and c the other.
   (for (w infinity) ((16 0x7c00) (32 0x7f800000) (64 0x7ff0000000000000))
     (for (test is) ((folt !=) (fole =))
       (expand {op}-with-constant ({op}:{w} ?x #c)
         => (select (pick (= {op} fminimum) ({test} #c ?x) ({test} ?x #c)) #c ?x)
         (if ({is} #c (pick (= {op} fminimum) (sign-bit {w}) 0)) (<= (& #c (mask (- {w} 1))) {infinity})
-            (keeps-denormals {w})) refines)))
+            (quiet ?x) (keeps-denormals {w})) refines)))
   (for (w nan) ((16 0x7e00) (32 0x7fc00000) (64 0x7ff8000000000000))
     (expand {op} ({op}:{w} ?x ?y) => (select (funo ?x ?y) {nan} ({instruction} ?x ?y)) refines)))
 

@@ -8,7 +8,7 @@
 (macro (odd-or-half w) (or (odd {w}) (half-word {w})))
 (define WIDE (where (wide (max {WORD} (round-up w)))))
 
-;; The input promises that the amount is below the width, so the wide shift may read bits of it that the narrow one drops.
+;; The input promises that the amount is below the width, so the wide shift may read all of its bits.
 (for (op extend) ((shl anyext) (lshr zext) (ashr sext))
   (expand widen-short-{op} ({op}:w ?x ?n) => (trunc:w ({op} ({extend}:{WORD} ?x) (anyext ?n)))
     (if (flag in-range) (odd w) (< (log2 {WORD}) w {WORD}) (not (constant ?n))) refines))

@@ -29,9 +29,13 @@ pub fn flag_numbers(ir: &str) -> Option<String> {
             let prefix = all[call..].split(|token| token.text.starts_with(['@', '%'])).next().unwrap_or(&[]);
             let callee = all.get(call + prefix.len()).and_then(|token| token.text.strip_prefix("@llvm."));
             let is_number = |operand: &&[Token<'_>]| {
-                let is_decimal = |text: &str| text.contains('.') && text.parse::<f64>().is_ok();
+                // LLVM writes a NaN in hexadecimal. The sign of an exponent starts another token.
+                let is_decimal = |token: &Token<'_>| {
+                    let digits = token.text.trim_end_matches('e');
+                    token.depth == 1 && digits.contains('.') && digits.parse::<f64>().is_ok()
+                };
                 let value = operand.last().map_or("", |token| token.text);
-                excludes_nan(operand) || numbers.contains(value) || is_decimal(value)
+                excludes_nan(operand) || numbers.contains(value) || operand.iter().any(is_decimal)
             };
             let is_extremum =
                 callee.and_then(|name| name.split('.').next()).is_some_and(|name| EXTREMA.contains(&name));

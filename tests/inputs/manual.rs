@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::common::{eggsel, files, run, with_hip_tools};
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 12] = [
     "cc",
     "select",
     "compile",
@@ -16,6 +16,7 @@ const COMMANDS: [&str; 11] = [
     "explain",
     "compare",
     "reduce",
+    "discover",
     "rules",
     "completions",
 ];
