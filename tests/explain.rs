@@ -38,7 +38,7 @@ fn an_instruction_has_its_cost_lines_rules_bank_and_runner_up() {
         "9: %3:_(s32) = G_MUL %1, %2",
         "10: %4:_(s32) = G_ADD %3, %0",
         "v: it differs between lanes, so it cannot be in s",
-        "V_ADD_U32(v, s) at cost 15, after S_LSHL_B32; the function would cost 13 more",
+        "V_ADD_U32(v, s) at cost 16, after S_LSHL_B32; the function would cost 14 more",
     ] {
         assert!(reasons.contains(words), "no `{words}` in:\n{text}");
     }

@@ -17,8 +17,12 @@
   (for (opcode arguments) ((V_BFE_I32 (V_BFE_I32 ?x #at #n)) (S_BFE_I32 (S_BFE_I32 ?x (| #at (<< #n 16)))))
     (tile signed-field (sext-inreg:32 ({shift} ?x #at) #n) => {arguments} (if (<= (+ #at #n) 32) (< #n 32)))))
 ;; A field of no bits would need a shift by 32.
-(simplify signed-field-of-any-width (ashr:32 (shl ?x ?n) (as ?n (sub 32 ?bits))) => (amdgcn.sbfe ?x 0 ?bits)
+(simplify signed-field-of-any-width (ashr:32 (shl ?x ?n) (as ?n (sub 32 ?bits))) => (signed-field ?x 0 ?bits 32)
   (if (flag in-range) (fits-unsigned ?bits 5) (not (uniform ?x))) refines)
+(tile signed-low-field (select:32 (eq (and ?bits 31) 0) 0 (ashr (shl ?x (neg ?bits)) (neg ?bits)))
+  => (V_BFE_I32 ?x 0 ?bits))
+(tile signed-low-field (select:32 (eq ?bits 0) 0 (ashr (shl ?x (neg ?bits)) (neg ?bits)))
+  => (V_BFE_I32 ?x 0 ?bits) (if (fits-unsigned ?bits 5)))
 (rule shifted-signed-field (ashr:32 (sext-inreg ?x #n) #at) => (sext-inreg (lshr ?x #at) (- #n #at)) (if (< #at #n 32)))
 
 (for opcode (V_BFM_B32 S_BFM_B32)

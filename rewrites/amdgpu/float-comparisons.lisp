@@ -1,17 +1,8 @@
-;;; Float comparisons that integers can do, or that need not wait for the arithmetic before them.
+;;; Float comparisons that need not wait for the arithmetic before them.
 
 (version 1)
 
 (macro (is-normal c fraction w) (< 0 (exponent-field {c} {fraction} {w}) (mask (- {w} {fraction} 1))))
-
-;; A normal number has one encoding. Only a float instruction takes a high word as its literal.
-(for (op by-bits) ((foeq eq) (fune ne))
-  (rule equal-doubles-by-bits ({op} ?x:64 #c) => ({by-bits} ?x #c)
-    (if (is-normal #c 52 64)
-        (or (!= (& #c (mask 32)) 0) (and (= (& #c (mask 52)) 0) (<= 1022 (exponent-field #c 52 64) 1025))))))
-;; Floats without a sign are ordered like their bits, with the NaNs last.
-(rule below-by-high-word (folt ?x:64 #c) => (ult (hi ?x) (>> #c 32))
-  (if (non-negative ?x) (is-normal #c 52 64) (< #c (sign-bit 64)) (= (& #c (mask 32)) 0)))
 
 ;; 0 is an inline constant, and -0 is not.
 (for op (folt fole)

@@ -15,6 +15,10 @@
 ;; The 4-byte encodings take a literal but no source modifiers, so move the negation into the constant.
 (rule negation-into-factor (fmul:32 (fneg ?x) #c) => (fmul ?x (^ #c 0x80000000)))
 (rule negation-into-factor (fma:32 (fneg ?x) #c ?z) => (fma ?x (^ #c 0x80000000) ?z))
+;; V_FMA_F32 cannot have a literal factor beside an inline addend. This one can, and differs only in a zero's sign.
+(when gfx10-plus
+  (tile literal-factor (fma:32 ?x #factor #addend) => (V_FMA_LEGACY_F32 ?x #factor #addend)
+    (if (for c (#factor #addend) (< 0 (exponent-field {c} 23 32) 255)))))
 
 ;; x 2^n is ldexp(x, n), and n is more often an inline constant than 2^n is.
 (macro (is-power c fraction w)
