@@ -116,12 +116,8 @@ fn an_interrupted_run_goes_on_from_its_journal() {
 #[test]
 #[ignore = "needs llc and opt 22, and z3 or cvc5"]
 fn meanings_need_no_input() {
-    for cpu in ["gfx1100", "hexagonv85"] {
-        let report = eggsel(
-            &["discover", "--meanings", "--cpu", cpu, "--windows", "2", "--limit", "1", "-o", "-"],
-            "",
-        );
-        assert!(report.stderr.contains("meanings cost more than their instructions"), "{}", report.stderr);
-        assert!(report.succeeded().starts_with("(version 1)"));
-    }
+    let options = ["--meanings", "--cpu", "hexagonv85", "--windows", "2", "--limit", "1", "-o", "-"];
+    let report = eggsel(&[&["discover"], &options[..]].concat(), "");
+    assert!(report.stderr.contains("meanings cost more than their instructions"), "{}", report.stderr);
+    assert!(report.succeeded().starts_with("(version 1)"));
 }

@@ -23,8 +23,9 @@ const COMMANDS: [&str; 12] = [
 
 /// Small stand-ins for the files that the commands name. `.ci/run` itself runs cargo and Python.
 ///
-/// Every `eggsel` command runs. Three kinds need more than the page shows:
+/// Every `eggsel` command runs. Four kinds need more than the page shows:
 /// - `prove` of all the built-in rules takes minutes, so it gets the names of two.
+/// - So does `discover`, so it searches three windows.
 /// - A merge needs every shard, so a command for one shard runs for each.
 /// - `reduce` needs a function that loses to LLVM, so `kernel.ll` is denied the instructions that suit it.
 const SETTING: &str = r#"
@@ -41,6 +42,7 @@ eggsel() {
     case "$*" in
         prove*--rules*) "$EGGSEL" "$@" ;;
         prove | "prove -"*) "$EGGSEL" "$@" add-zero sub-self ;;
+        discover*) "$EGGSEL" "$@" --windows 3 --limit 1 ;;
         *--shard*)
             [[ $* =~ --shard\ ([0-9]+/([0-9]+)) ]]
             local shard=${BASH_REMATCH[1]} count=${BASH_REMATCH[2]}
