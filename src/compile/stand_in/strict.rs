@@ -13,11 +13,19 @@ impl Instruction<'_> {
         let values = call.arguments.iter().filter(|(ty, _)| *ty != "metadata");
         let values: Vec<String> = values.map(|&(ty, value)| format!("{ty} {}", self.text(value))).collect();
         let plain = match name {
-            // No instruction converts to a boolean.
-            "fptosi" | "fptoui" if ty.trim_end_matches('>').ends_with("i1") => {
+            // No instruction converts a half to a word, or anything to a boolean.
+            "fptosi" | "fptoui" if !ty.trim_end_matches('>').ends_with("i16") => {
+                let (from, mut value) = (call.arguments.first()?.0, values.first()?.clone());
+                if from.contains("half") {
+                    let floats = from.replace("half", "float");
+                    let extension = lines.marked(&format!("fpext {value} to {floats}"), Mark::Strict);
+                    value = format!("{floats} {}", lines.define(&extension));
+                }
+                if !ty.trim_end_matches('>').ends_with("i1") {
+                    return Some(lines.marked(&format!("{name} {value} to {ty}"), Mark::Strict));
+                }
                 let words = ty.replace("i1", "i32");
-                let conversion =
-                    lines.marked(&format!("{name} {} to {words}", values.first()?), Mark::Strict);
+                let conversion = lines.marked(&format!("{name} {value} to {words}"), Mark::Strict);
                 return Some(format!("trunc {words} {} to {ty}", lines.define(&conversion)));
             }
             "fpext" | "fptrunc" | "sitofp" | "uitofp" | "fptosi" | "fptoui" => {
