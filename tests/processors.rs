@@ -155,6 +155,13 @@ fn strict_operations_run_right_and_stay_in_order() {
         call("exp2", "half", "half %a", rounds),
         call("fptoui", "i1", "half %b", ""),
     );
+    for (from, to) in [("float", "i8"), ("<2 x half>", "<2 x i16>")] {
+        ir += &format!(
+            "define {to} @narrow{}({from} %x) strictfp {{\n%r = {}\nret {to} %r\n}}\n",
+            to.len(),
+            call("fptosi", to, &format!("{from} %x"), ""),
+        );
+    }
     ["gfx942", "gfx1100", "gfx1200"].into_iter().for_each(|cpu| passes(&ir, &["--cpu", cpu]));
 
     let sum = call("fadd", "float", "float %x, float 1.0", rounds);

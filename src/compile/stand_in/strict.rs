@@ -13,22 +13,23 @@ impl Instruction<'_> {
         let values = call.arguments.iter().filter(|(ty, _)| *ty != "metadata");
         let values: Vec<String> = values.map(|&(ty, value)| format!("{ty} {}", self.text(value))).collect();
         let plain = match name {
-            // No instruction converts a half to a word, or anything to a boolean.
-            "fptosi" | "fptoui" if !ty.trim_end_matches('>').ends_with("i16") => {
+            // The instructions convert from 32 bits or more, and to 32.
+            "fptosi" | "fptoui" => {
+                let bits: u32 = ty.trim_end_matches('>').rsplit('i').next()?.parse().ok()?;
                 let (from, mut value) = (call.arguments.first()?.0, values.first()?.clone());
                 if from.contains("half") {
                     let floats = from.replace("half", "float");
                     let extension = lines.marked(&format!("fpext {value} to {floats}"), Mark::Strict);
                     value = format!("{floats} {}", lines.define(&extension));
                 }
-                if !ty.trim_end_matches('>').ends_with("i1") {
+                if bits >= 32 {
                     return Some(lines.marked(&format!("{name} {value} to {ty}"), Mark::Strict));
                 }
-                let words = ty.replace("i1", "i32");
+                let words = ty.replace(&format!("i{bits}"), "i32");
                 let conversion = lines.marked(&format!("{name} {value} to {words}"), Mark::Strict);
                 return Some(format!("trunc {words} {} to {ty}", lines.define(&conversion)));
             }
-            "fpext" | "fptrunc" | "sitofp" | "uitofp" | "fptosi" | "fptoui" => {
+            "fpext" | "fptrunc" | "sitofp" | "uitofp" => {
                 format!("{name} {} to {ty}", values.first()?)
             }
             "fmuladd" => format!("call {ty} @llvm.fma({})", values.join(", ")),
