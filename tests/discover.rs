@@ -106,11 +106,19 @@ fn an_interrupted_run_goes_on_from_its_journal() {
     let kept = folder.path().join("kept");
     std::os::unix::fs::symlink(&kept, &journal).unwrap();
     let (_, whole) = discover(folder.path(), &sum(), &[], "2");
-    fs::write(&journal, fs::read_to_string(kept).unwrap() + "[[1,2,").unwrap();
+    let lines = fs::read_to_string(kept).unwrap();
+    fs::write(&journal, format!("{lines}[[1,2,")).unwrap();
     let (done, again) = discover(folder.path(), &sum(), &[], "2");
     assert!(done.stderr.contains("going on after"), "{}", done.stderr);
     assert_eq!(again, whole);
     assert!(!journal.exists());
+
+    // No search runs again: a journal that says each found nothing gives no rule.
+    let emptied =
+        |line: &str| line.split_once("],").map_or(line.to_owned(), |(key, _)| format!("{key}],null]"));
+    fs::write(&journal, lines.lines().map(|line| emptied(line) + "\n").collect::<String>()).unwrap();
+    let (_, none) = discover(folder.path(), &sum(), &[], "2");
+    assert!(none.len() < whole.len(), "{none}");
 }
 
 #[test]

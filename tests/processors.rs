@@ -162,7 +162,24 @@ fn strict_operations_run_right_and_stay_in_order() {
             call("fptosi", to, &format!("{from} %x"), ""),
         );
     }
+    for (name, to, operands, rounding) in [
+        ("pow", "float", "float %x, float %y", rounds),
+        ("powi", "<2 x float>", "<2 x float> %x, i32 %n", rounds),
+        ("fpext", "float", "bfloat %x", ""),
+    ] {
+        let call = call(name, to, operands, rounding);
+        ir += &format!("define {to} @{name}({operands}) strictfp {{\n%r = {call}\nret {to} %r\n}}\n");
+    }
     ["gfx942", "gfx1100", "gfx1200"].into_iter().for_each(|cpu| passes(&ir, &["--cpu", cpu]));
+
+    let mode = "call void @llvm.amdgcn.s.setreg(i32 2049, i32 1) strictfp";
+    let power = call("pow", "float", "float %x, float %y", rounds);
+    let between = format!(
+        "define float @f(float %x, float %y) strictfp {{\n{mode}\n%r = {power}\n{mode}\nret float %r\n}}"
+    );
+    let assembly = compile(&between, &["--cpu=gfx942"]);
+    let has_exponential = assembly.split("s_setreg").map(|part| part.contains("v_exp_f32"));
+    assert_eq!(has_exponential.collect::<Vec<_>>(), [false, true, false], "{assembly}");
 
     let sum = call("fadd", "float", "float %x, float 1.0", rounds);
     let ordered = format!(

@@ -5,6 +5,7 @@
 
 use super::Mark;
 use super::instruction::{Call, Instruction, Lines};
+use super::strict::constrained_name;
 use crate::llvm::mir::{IrFunction, tokens};
 
 /// What one of a target's intrinsics does with a `bfloat`.
@@ -166,6 +167,12 @@ impl Instruction<'_> {
             names.iter().filter_map(rest).any(|rest| rest.starts_with('.'))
         };
         let arguments = call.arguments.iter().map(|&(ty, value)| (ty, self.text(value)));
+        if constrained_name(call) == Some("fpext") {
+            let (from, value) = arguments.clone().next()?;
+            let widened = lines.on_bfloats(&format!("fpext {from} {value} to {ty}"));
+            let widened = lines.define(&widened);
+            return Some(lines.pinned(ty, &widened));
+        }
         if is_one_of(&["fmuladd"]) {
             let [(_, a), (_, b), (_, c)] = arguments.collect::<Vec<_>>()[..] else { return None };
             let product = lines.on_bfloats(&format!("fmul {ty} {a}, {b}"));

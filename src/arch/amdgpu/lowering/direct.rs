@@ -152,7 +152,7 @@ impl AmdgpuLowering<'_, '_> {
                         _ if is_exact => held_in(value, location),
                         true if if_divergent == IfDivergent::Waterfall => held_in(value, location),
                         true => held_in(self.first_lane(importer, value)?, location),
-                        false if Some(location) == self.tables.location_named("a") => {
+                        false if Some(location) == self.agpr => {
                             held_in(self.in_tuple(importer, value, location)?, location)
                         }
                         false => held_in(self.in_vgprs(importer, value)?, self.vgpr),

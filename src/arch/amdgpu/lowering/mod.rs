@@ -50,6 +50,8 @@ struct AmdgpuLowering<'s, 'a> {
     tables: &'s Tables,
     sgpr: LocationId,
     vgpr: LocationId,
+    /// `None` where accumulators are no location of their own.
+    agpr: Option<LocationId>,
     lane_mask: LocationId,
     /// The physical registers and the windows that are read on entry, and their values.
     live_ins: Vec<(String, ValueId)>,
@@ -93,6 +95,7 @@ pub(super) fn lowering<'s>(source: Source<'s, '_>, tables: &'s Tables) -> Result
         tables,
         sgpr,
         vgpr,
+        agpr: tables.location_named("a"),
         lane_mask,
         live_ins: Vec::new(),
         argument_loads: FxHashMap::default(),
