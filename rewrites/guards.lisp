@@ -16,3 +16,9 @@
 (macro (multiple-of x n) (= (& (zeros {x}) (- {n} 1)) (- {n} 1)))
 ;; No bit can be set in both.
 (macro (disjoint x y) (= (| (zeros {x}) (zeros {y})) (mask (width {x}))))
+
+;; For `where`: defines `inverse`, that of an odd n modulo 2^64. Each step of Newton's method doubles its correct bits.
+(macro (better-inverse next last) ({next} (* {last} (- 2 (* odd-part {last})))))
+(macro (inverse-of-odd n)
+  (odd-part {n}) (five (^ (* 3 odd-part) 2)) (better-inverse ten five) (better-inverse twenty ten)
+  (better-inverse forty twenty) (better-inverse inverse forty))

@@ -21,6 +21,9 @@
 (rule far-offset-in-index (add:64 (add ?base (concat ?index:32 0)) #c)
   => (add (add ?base (concat (add ?index far) 0)) near)
   {FAR_AND_NEAR} (if (< 0 far (- (<< 1 32) (umax ?index)))))
+;; Flat memory has no negative offsets, so all of it moves.
+(rule whole-offset-in-index (add:64 (add ?base (concat ?index:32 0)) #c) => (add ?base (concat (add ?index #c) 0))
+  (if (<= {REACH} #c) (< #c (- (<< 1 32) (umax ?index)))))
 (legalize rebased (amdgcn.rebased:64 ?p ?offset) => (add ?p ?offset))
 
 ;; llc joins the halves of a misaligned LDS access, in an instruction whose offsets reach only 256 such halves. Beyond

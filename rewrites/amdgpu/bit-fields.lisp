@@ -32,6 +32,7 @@
 (tile insert-by-constant (or:32 (and ?x #m) (and ?y (~ #m))) => (V_BFI_B32 #m ?x ?y))
 ;; Each bit of x picks between two constants.
 (tile constants-by-bits (or:32 (and ?x #m) #c) => (V_BFI_B32 ?x (| #m #c) #c))
+(tile constants-by-bits (xor:32 (and ?x #m) #k) => (V_BFI_B32 ?x (^ #m #k) #k))
 (tile constants-by-bits (xor:32 (or (and ?x #m) #c) #k) => (V_BFI_B32 ?x (^ (| #m #c) #k) (^ #c #k)))
 (rule insert-twice (or:32 (or (and ?x #a) (and ?y #b)) (and ?z #c))
   => (or (and (or (and ?x #a) (and ?y (~ #a))) (~ #c)) (and ?z #c))
@@ -64,3 +65,5 @@
 (rule difference-less-one (add:32 (sub ?x ?y) -1) => (add (not ?y) ?x) (if (not (constant ?x))))
 (rule complement-of-shifted (not:32 (shl #c ?n)) => (add (shl (- #c) ?n) -1) (if (!= #c 0xffffffff) (not (uniform ?n))))
 (rule halves-by-pack (as ?all (fshr:32 ?x ?y 16)) => (concat (hi:16 ?y) (lo:16 ?x)) (if (uniform ?all)))
+(rule field-of-low-word (and:32 (fshr ?high ?low #n) #m) => (and (lshr ?low #n) #m)
+  (if (< #n 32) (< (<< #m #n) (<< 1 32))))

@@ -88,3 +88,10 @@
   => (amdgcn.perm 0 (concat ?low ?high) (- #s (>> (& #s 0x04040404) 1))) (if (= (& #s 0xfafafafa) 0)))
 (when true16
   (expand alignbyte-by-half (amdgcn.alignbyte ?x ?y ?n:32) => (amdgcn.alignbyte ?x ?y (lo ?n))))
+
+;; A word that is filled with copies of x rotates as x does.
+(for (w copies) ((8 0) (16 0x01000100))
+  (for op (fshl fshr)
+    (expand rotate-copies ({op}:{w} ?x ?x ?n)
+      => (let ((?copies (amdgcn.perm 0 (anyext ?x) {copies}))) (trunc:{w} ({op} ?copies ?copies (anyext:32 ?n))))
+      (if (not (constant ?n)) (not (and (uniform ?x) (uniform ?n)))))))

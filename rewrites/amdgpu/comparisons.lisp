@@ -34,3 +34,8 @@
   => (select ?set ?x ?rest) (if (= (| #a #b #c) 0xffffffff)))
 (rule exclusive-selects (or:32 (select (as ?either (or ?a ?b)) 0 ?x) (as ?other (select ?b ?y 0)))
   => (select ?either ?other ?x))
+;; At the top of a word, a sum wraps without a mask.
+(for (term moved)
+     (((ult (and (add:32 ?x #a) #m) #b) (ult ?sum (<< #b n))) ((ult #b (and (add:32 ?x #a) #m)) (ult top ?sum)))
+  (rule range-of-low-bits {term} => (let ((?sum (add (shl ?x n) (<< #a n)))) {moved})
+    (where (n (- 32 (popcount #m))) (top (| (<< #b n) (mask n)))) (if (low-mask #m) (<= #b #m))))

@@ -4,13 +4,9 @@
 
 (expand half-to-double (fpext:64 ?x:16) => (fpext (fpext:32 ?x)))
 
-;; Rounding twice would be wrong, unless the first step rounds to odd: an inexact result that is even
-;; moves to its neighbour on the side of x.
+;; Rounding twice would be wrong. So the low word shrinks to a sticky bit, and what is left fits a float.
 (expand double-to-half (fptrunc:16 ?x:64)
-  => (let ((?near (fptrunc:32 ?x))
-           (?back (fpext:64 ?near))
-           (?towards-zero (select (folt (fabs ?x) (fabs ?back)) (add ?near -1) ?near)))
-       (fptrunc (select (fone ?x ?back) (or ?towards-zero 1) ?near))))
+  => (let ((?sticky (umin (lo ?x) 1))) (fptrunc (fptrunc:32 (concat ?sticky (or (hi ?x) ?sticky))))))
 
 (expand round-to-nearest (fptrunc.round:w ?x:from 1) => (fptrunc:w ?x) (if (< w from)))
 ;; Rounding twice in the same direction equals rounding once.
@@ -26,6 +22,10 @@
   (expand small-64-to-float ({op}:w ?x:64) => ({op}:w (lo ?x)) (if ({fits} ?x 32)))
   (expand byte-to-half ({op}:16 ?x:n) => ({op} ({extend}:16 ?x)) (if (< 1 n 16)))
   (expand narrow-to-float ({op}:w ?x:n) => ({op}:w ({extend}:32 ?x)) (if (< 1 n 32) (> w 16)))
+  ;; Beyond a word, any large number overflows alike.
+  (expand 64-to-half ({op}:16 ?x:64)
+    => (let ((?beyond (pick (= {op} uitofp) (hi ?x) (ssubsat (hi ?x) (ashr (lo ?x) 31)))))
+         (fptrunc (fma ({op}:32 ?beyond) 4294967296.0 ({op} (lo ?x))))))
   ;; This does not round twice: an integer that an f32 cannot hold exactly overflows an f16 anyway.
   (expand wide-to-half ({op}:16 ?x:n) => (fptrunc ({op}:32 ?x)) (if (> n 16)))
   (expand odd-to-float ({op}:w ?x:n) => ({op}:w ({extend}:64 ?x)) (if (< 32 n 64)))
@@ -44,19 +44,19 @@
   (let ((?shift {shift}) (?moved (shl {x} ?shift)))
     (fldexp ({op} (or (hi ?moved) (umin (lo ?moved) 1))) (sub 32 ?shift))))
 (expand unsigned-64-to-float (uitofp:32 ?x:64) => (normalized-to-float uitofp ?x (umin (amdgcn.ffbh (hi ?x)) 32)))
-;; One sign bit must stay. If the high word is all sign, the low word's top bit decides between 31 and 32.
+;; One sign bit must stay, so shift to the first bit that differs from the next.
 (expand signed-64-to-float (sitofp:32 ?x:64)
-  => (normalized-to-float sitofp ?x (umin (add (amdgcn.sffbh (hi ?x)) -1) (add (ashr (xor (lo ?x) (hi ?x)) 31) 32))))
+  => (normalized-to-float sitofp ?x (umin (amdgcn.ffbh (xor (hi ?x) (fshr (hi ?x) (lo ?x) 31))) 32)))
 
 ;;; To integers. Out of range the result is poison, so a saturating instruction will do.
 
 (expand floor-to-integer (fptosi:32 (ffloor ?x:32)) => (amdgcn.floor-to-integer ?x) refines)
-(for op (fptosi fptoui)
+(for (op extend) ((fptosi sext) (fptoui zext))
   (when gfx11-plus
     (expand {op}-to-half-word ({op}:16 ?x:32) => (amdgcn.{op}.half ?x)
       (when salu-float (if (not (uniform ?x)))) refines))
   (expand {op}-from-half ({op}:w ?x:16) => (trunc:w ({op}.sat:16 ?x)) (if (<= w 16)) refines)
-  (expand {op}-64-from-half ({op}:w ?x:16) => (sext (fptosi.sat:32 (fpext:32 ?x))) (if (> w 32)) refines)
+  (expand {op}-64-from-half ({op}:w ?x:16) => ({extend} ({op}.sat:32 (fpext:32 ?x))) (if (> w 32)) refines)
   (expand {op}-32-from-half ({op}:w ?x:16) => ({op}:w (fpext:32 ?x)) refines)
   (expand {op} ({op}:w ?x) => (trunc:w ({op}.sat:32 ?x)) (if (<= w 32)) refines)
   (expand {op}-odd ({op}:w ?x) => (trunc:w ({op}:64 ?x)) (if (< w 64)) refines)

@@ -18,3 +18,7 @@
     (rule zero-before-scaling ({op} (fmul:{w} ?x #c) 0) => ({op} ?x 0)
       (if (is-normal #c {fraction} {w}) (>= (exponent-field #c {fraction} {w}) (mask (- {w} {fraction} 2))))))
   (rule sign-before-floor (fole 0 (ffloor:{w} ?x)) => (fole 0 ?x)))
+;; A number cannot make a comparison unordered, and 0 is an inline constant.
+(for (w infinity) ((16 0x7c00) (32 0x7f800000) (64 0x7ff0000000000000))
+  (for op (ford funo)
+    (simplify {op}-with-number ({op} ?x:{w} #c) => ({op} ?x 0) (if (!= #c 0) (<= (& #c (mask (- {w} 1))) {infinity})))))

@@ -40,6 +40,16 @@
        (fma (remainder ?n ?d ?q) ?r ?q))
   (if (flag afn)) (inexact 1) (bounded-if (and (moderate-double ?n) (moderate-double ?d))))
 
+;; A quotient by a short odd integer is never close to a tie, and its remainder is exact, so one correction will do.
+(for (w fraction bias) ((32 23 127) (64 52 1023))
+  (expand divide-by-odd-integer (fdiv:{w} ?n #d)
+    => (let ((?q (fmul ?n r))) (amdgcn.div.fixup (fma (fma ?q (^ #d (sign-bit {w})) ?n) r ?q) #d ?n))
+    (where (e (- (exponent-field #d {fraction} {w}) {bias}))
+           (significand (| (& #d (mask {fraction})) (<< 1 {fraction})))
+           (r (+ (& #d (sign-bit {w})) (<< (- {bias} e 2) {fraction})
+                 (>> (+ (/ (<< 4 (* 2 {fraction})) significand) 1) 1))))
+    (if (< 0 e 16) (= (ctz significand) (- {fraction} e)) (keeps-denormals {w})) refines))
+
 ;; Where doubles are fast, they need no scaling, and quotients with one denominator share most of the work. The estimate
 ;; r has 23 correct bits, so r + r (e + e^2) has 69. Then a quotient that lies half-way between two floats is exact as a
 ;; double, and any other is too far from such a point for the second rounding to matter.
@@ -89,16 +99,20 @@
        (quotient-64 ?larger-n ?larger-d))
   refines)
 
-;; An f16 division is done in f32, where nothing overflows.
-;; The last correction keeps only its sign and exponent, enough to break a tie.
+;; An f16 division is done in f32, where nothing overflows. A quotient that lies half-way between two halves is exact
+;; as a float, and any other is too far from such a point for the second rounding to matter.
+(expand reciprocal-16 (fdiv:16 1.0 ?d) => (fptrunc (amdgcn.rcp (fpext:32 ?d))) refines)
+;; 1 / d as the sum of two floats with its sign.
+(expand divide-16-by-constant (fdiv:16 ?n #d)
+  => (let ((?wide (fpext:32 ?n))) (fptrunc (fma ?wide (| sign head) (fmul ?wide (| sign tail)))))
+  (where (sign (<< (& #d 0x8000) 16)) (e (exponent-field #d 10 16)) (significand (| (& #d 1023) 1024))
+         (head (+ (<< (- 140 e) 23) (/ (<< 1 34) significand)))
+         (rest (/ (<< (% (<< 1 34) significand) 34) significand))
+         (tail (+ (<< (- (+ 83 (log2 rest)) e) 23) (>> rest (- (log2 rest) 23)))))
+  (if (< 0 e 31) (> significand 1024)) refines)
 (expand divide-16 (fdiv:16 ?n ?d)
-  => (let ((?wide-n (fpext:32 ?n))
-           (?wide-d (fpext:32 ?d))
-           (?r (amdgcn.rcp ?wide-d))
-           (?first (fmul ?wide-n ?r))
-           (?q (fma (remainder ?wide-n ?wide-d ?first) ?r ?first))
-           (?correction (and (fmul (remainder ?wide-n ?wide-d ?q) ?r) 0xff800000)))
-       (amdgcn.div.fixup (fptrunc (fadd ?correction ?q)) ?d ?n))
+  => (let ((?wide-n (fpext:32 ?n)) (?wide-d (fpext:32 ?d)) (?r (amdgcn.rcp ?wide-d)) (?first (fmul ?wide-n ?r)))
+       (amdgcn.div.fixup (fptrunc (fma (remainder ?wide-n ?wide-d ?first) ?r ?first)) ?d ?n))
   refines)
 
 (expand root-16 (fsqrt:16 ?x) => (amdgcn.sqrt ?x) (inexact 1))

@@ -12,6 +12,10 @@
   (simplify canonical-result (fcanonicalize (as ?x {result})) => ?x (if (mode ieee)) refines))
 (for op (ffloor fceil ftrunc frint fpext)
   (simplify rounding-of-canonical ({op}:w (fcanonicalize ?x:from)) => ({op}:w ?x) (if (keeps-denormals from))))
+(for inner (ffloor fceil ftrunc frint)
+  (for whole (({inner} ?y) (fneg ({inner} ?y)))
+    (for op (ffloor fceil ftrunc frint)
+      (simplify already-whole ({op} (as ?x {whole})) => ?x (if (mode ieee)) refines))))
 (simplify canonical-constant (fcanonicalize:32 #c) => #c (if (or (= #c 0) (< 0 (& (>> #c 23) 255) 255))))
 
 ;; In IEEE mode the instruction gives a NaN for a signalling NaN, so the operands are quieted first.
@@ -23,6 +27,9 @@
     => ({instruction} ?x ?y) (unless gfx12-plus (if (or (flag nnan) (not (mode ieee))))) refines))
 (for (op instruction) ((unless gfx12-plus (fminimum amdgcn.fmin) (fmaximum amdgcn.fmax)))
   (expand {op}-without-nans ({op} ?x ?y) => ({instruction} ?x ?y) (if (flag nnan)) refines)
+  (for convert (sitofp uitofp)
+    (expand {op}-of-integer ({op}:w (as ?x ({convert} ?n)) #c) => ({instruction} ?x #c)
+      (if (<= (& #c (mask (- w 1))) (? (= w 16) 0x7c00 (? (= w 32) 0x7f800000 (<< 0x7ff 52))))) refines))
   ;; A quiet NaN passes through. The two comparisons differ only where x is one zero and c the other.
   (for (w infinity) ((16 0x7c00) (32 0x7f800000) (64 0x7ff0000000000000))
     (for (test is) ((folt !=) (fole =))
@@ -81,3 +88,6 @@
 (expand ldexp-by-narrow (fldexp:w ?x ?n:bits) => (fldexp ?x (sext:32 ?n)) (if (< bits 32) (or (!= w 16) (!= bits 16))))
 (expand ldexp-by-wide (fldexp ?x ?n:bits)
   => (fldexp ?x (trunc:32 (smin (smax ?n -0x8000) 0x7fff))) (if (< 32 bits 129)))
+;; As `round` in legalize/float.lisp, on the magnitude: the sum takes that and a literal together.
+(for (w almost-half) ((when gfx10-plus (16 0x37ff) (32 0x3effffff)))
+  (expand round-magnitude (fround:{w} ?x) => (fcopysign (ftrunc (fadd (fabs ?x) {almost-half})) ?x) refines))

@@ -56,3 +56,10 @@
 
 (when true16
   (legalize class-of-half (fclass ?x:16 ?classes) => (amdgcn.class.half ?x (lo ?classes))))
+
+;; A multiply-add by 1 extends either half of a register.
+(for (extend type) ((when true16 (zext U) (sext I)))
+  (tile extend-either-half ({extend}:32 ?x:16) => (V_MAD_{type}32_{type}16 ?x 1 0) (cost 4)))
+
+(simplify reversed-halves (concat (for x (?x ?y) (lo (lshr:32 (bitreverse {x}) 16))))
+  => (let ((?reversed (bitreverse (concat (lo:16 ?x) (lo ?y))))) (fshr ?reversed ?reversed 16)))

@@ -21,6 +21,10 @@
 (rule low-bits-of-product (shl:32 (mul ?x ?y) #n) => (shl (amdgcn.umul24 ?x ?y) #n) (if (<= 8 #n 31)))
 (tile high-24-bit-product (umulh:32 ?x ?y) => (V_MUL_HI_U32_U24 ?x ?y) (if (fits-unsigned ?x 24) (fits-unsigned ?y 24)))
 (tile high-24-bit-product (smulh:32 ?x ?y) => (V_MUL_HI_I32_I24 ?x ?y) (if (fits-signed ?x 24) (fits-signed ?y 24)))
+(tile high-product-of-low-bits (umulh:32 (and ?x 0xffffff) ?y) => (V_MUL_HI_U32_U24 ?x ?y) (if (fits-unsigned ?y 24)))
+(tile high-product-of-low-bits (smulh:32 (sext-inreg ?x 24) ?y) => (V_MUL_HI_I32_I24 ?x ?y) (if (fits-signed ?y 24)))
+(rule shifted-factor (mul:32 (shl ?x #n) ?y) => (shl (amdgcn.umul24 ?x ?y) #n) (if (<= 8 #n 31)))
+
 ;; A shift by 8 or more reads only the low 24 bits.
 (rule subtract-shifted (sub:32 ?x (shl ?y #n)) => (add (amdgcn.smul24 ?y (- (<< 1 #n))) ?x)
   (if (<= #n 23) (or (>= #n 8) (fits-signed ?y 24)) (not (uniform ?y))))
@@ -45,6 +49,12 @@
 (when lshl-add-u64
   (simplify product-by-shift-and-add (mul:64 ?x #c) => (add (shl ?x (log2 #c)) ?x)
     (if (= #c 3 5 9 17) (not (fits-unsigned ?x 32)) (not (fits-signed ?x 32)))))
+(for (result near)
+     (((neg (shl ?x (ctz #c))) (- (signed #c)))
+      (unless full-rate ((add (shl ?x (log2 #c)) ?x) (- #c 1)) ((sub (shl ?x (popcount #c)) ?x) (+ #c 1))))
+  (simplify wide-product-by-shift (mul:64 ?x #c) => {result}
+    (if (power-of-2 {near}) (< 1 {near} (<< 1 63)) (not (fits-unsigned ?x 32)) (not (fits-signed ?x 32))
+        (when gfx12-plus (not (uniform ?x))))))
 (when gfx12-plus
   (expand whole-product (mul:64 ?x ?y) => (amdgcn.mul64 ?x ?y)
     (if (for fits (fits-unsigned fits-signed) (not (and ({fits} ?x 32) ({fits} ?y 32))))))

@@ -20,9 +20,9 @@
 
 (macro (scale-if tiny) (select:32 {tiny} 32 0))
 (macro (log2-of-scaled x tiny) (amdgcn.log2 (fldexp {x} (scale-if {tiny}))))
-;; y - shift, if x was tiny. The low half of the scale, read as an f16, is then 2^-19, and V_FMA_MIX can multiply that.
-(macro (unscaled-by-select y tiny shift) (fsub {y} (select {tiny} {shift} 0)))
-(macro (unscaled-by-half y tiny shift) (fma (fpext (lo (scale-if {tiny}))) (| (+ {shift} (<< 19 23)) 0x80000000) {y}))
+;; y - 32, if x was tiny. The low half of the scale, read as an f16, is then 2^-19, and V_FMA_MIX can multiply that.
+(macro (unscaled-by-select y tiny) (fsub {y} (select {tiny} 32.0 0)))
+(macro (unscaled-by-half y tiny) (fma (fpext (lo (scale-if {tiny}))) -16777216.0 {y}))
 (define UNSCALINGS (when fma-mix-insts ((mode f64-f16-denormals) unscaled-by-half)) (1 unscaled-by-select))
 
 (for (term guard) ({NEVER_TINY})
@@ -35,28 +35,15 @@
     (if (mode f32-denormals)) (inexact 1)))
 (for (guard unscaled) ({UNSCALINGS})
   (expand log2 (flog2:32 ?x)
-    => (let ((?tiny (folt ?x {LEAST_NORMAL}))) ({unscaled} (log2-of-scaled ?x ?tiny) ?tiny 0x42000000))
+    => (let ((?tiny (folt ?x {LEAST_NORMAL}))) ({unscaled} (log2-of-scaled ?x ?tiny) ?tiny))
     (if {guard}) (inexact 1)))
 
-;; y (head + tail), for a constant that needs more precision than one float has. An infinity or a NaN passes through.
-(macro (times-two-floats y head tail)
-  (let ((?y {y}) (?product (fmul ?y {head})))
-    (select (folt (fabs ?y) +inf) (fadd ?product (fma ?y {tail} (fma ?y {head} (fneg ?product)))) ?y)))
-;; Each row: the logarithm of 2 in that base; the same as head + tail; and 32 times it, which undoes the scaling.
-(for (op factor head tail shift) ((flog 0.6931471805599453 0x3f317217 0x3377d1cf 0x41b17218)
-                                  (flog10 0.3010299956639812 0x3e9a209a 0x3284fbcf 0x411a209b))
+;; Each row: the logarithm of 2 in that base, and the same as head + tail, for more precision than one float has.
+(for (op factor head tail)
+     ((flog 0.6931471805599453 0x3f317217 0x3377d1cf) (flog10 0.3010299956639812 0x3e9a209a 0x3284fbcf))
   (expand {op}-16 ({op}:16 ?x) => (fmul (amdgcn.log2 ?x) {factor}) (inexact 3))
   (expand approximate-{op} ({op}:32 ?x) => (fmul (flog2 ?x) {factor}) (if (flag afn)) (inexact 2))
-  (expand {op}-flushing ({op}:32 ?x) => (times-two-floats (amdgcn.log2 ?x) {head} {tail})
-    (if (not (mode f32-denormals))) (inexact 3))
-  (for (term guard) ({NEVER_TINY})
-    (expand {op}-of-moderate ({op}:32 (as ?x {term})) => (times-two-floats (amdgcn.log2 ?x) {head} {tail})
-      (if {guard}) (inexact 3)))
-  (for (guard unscaled) ({UNSCALINGS})
-    (expand {op} ({op}:32 ?x)
-      => (let ((?tiny (folt ?x {LEAST_NORMAL})))
-           ({unscaled} (times-two-floats (log2-of-scaled ?x ?tiny) {head} {tail}) ?tiny {shift}))
-      (if {guard}) (inexact 3))))
+  (expand {op} ({op}:32 ?x) => (let ((?y (flog2 ?x))) (fma ?y {head} (fmul ?y {tail}))) (inexact 3)))
 
 (define LOG2_E 0x3fb8aa3b)
 (expand approximate-exp-16 (fexp:16 ?x) => (amdgcn.exp2 (fmul ?x 0x3dc5)) (if (flag afn)) (inexact 16))
@@ -65,17 +52,15 @@
 (expand approximate-exp10 (fexp10:32 ?x) => (fmul (fexp2 (fmul ?x 0x40549000)) (amdgcn.exp2 (fmul ?x 0x3a2784bc)))
   (if (flag afn)) (inexact 128))
 
-;; Each row: log2 of the base as the sum of two floats, and the arguments beyond which the result is 0 or infinite.
-(for (name head tail least most) ((exp {LOG2_E} 0x32a5705f 0xc2ce8ed0 0x42b17218)
-                                  (exp10 0x40549a78 0x33979a37 0xc23369f4 0x421a209b))
+;; Each row: log2 of the base as the sum of two floats.
+(for (name head tail) ((exp {LOG2_E} 0x32a5705f) (exp10 0x40549a78 0x33979a37))
   (expand {name}-16 (f{name}:16 ?x) => (fptrunc (amdgcn.exp2 (fmul (fpext:32 ?x) {head}))) (inexact 1))
-  ;; The product is split into an integer, which ldexp applies exactly, and a small rest with its rounding error.
+  ;; The product is split into an integer, which ldexp applies exactly, and a small rest. Where the integer is
+  ;; clamped, the rest is large and has its sign, so the result is still 0 or infinite.
   (expand {name} (f{name}:32 ?x)
-    => (let ((?product (fmul ?x {head}))
-             (?whole (frint ?product))
-             (?rest (fadd (fsub ?product ?whole) (fma ?x {tail} (fma ?x {head} (fneg ?product)))))
-             (?power (fldexp (amdgcn.exp2 ?rest) (fptosi.sat:32 ?whole))))
-         (select (fule ?x {most}) (select (fule {least} ?x) ?power 0) +inf))
+    => (let ((?whole (frint (amdgcn.fmin (amdgcn.fmax (fmul ?x {head}) -160.0) 160.0)))
+             (?rest (fma ?x {tail} (fma ?x {head} (fneg ?whole)))))
+         (fldexp (amdgcn.exp2 ?rest) (fptosi.sat:32 ?whole)))
     (inexact 2)))
 
 ;; The legacy product makes 0 times anything 0, so x^0 and 1^y are 1.

@@ -39,6 +39,8 @@
 ;; `fabs` cannot move into a product like this: the product could then be a negative NaN.
 (rule fneg-into-product (fneg (fmul ?x ?y)) => (fmul (fneg ?x) ?y))
 (rule fneg-into-ldexp (fneg (fldexp ?x ?n)) => (fldexp (fneg ?x) ?n))
+(for op (ftrunc frint)
+  (rule fneg-into-{op} (fneg ({op} ?x)) => ({op} (fneg ?x))))
 (for op (fpext fptrunc)
   (rule fneg-into-{op} (fneg ({op}:w ?x)) => ({op}:w (fneg ?x))))
 (for op (fpext sitofp uitofp)

@@ -28,6 +28,9 @@
 (expand narrow-carry (carry ?x:w ?y) => (ult (add ?x ?y) ?x) (if (or (odd-or-half w) (= w 1))))
 
 (expand uaddsat-by-select (uaddsat:w ?x ?y) => (select (carry ?x ?y) -1 (add ?x ?y)) (if (multiword w)))
+;; A difference with a constant becomes a sum, whose carry then says that nothing was borrowed.
+(expand usubsat-of-constant (usubsat:w ?x #c) => (select (carry ?x (- #c)) (add ?x (- #c)) 0)
+  (if (double-word w) (!= #c 0)))
 (expand usubsat-by-select (usubsat:w ?x ?y) => (select (ult ?x ?y) 0 (sub ?x ?y)) (if (multiword w)))
 ;; A constant can only push the sum over one end.
 (for (sign wrapped bound) ((> (slt ?sum ?x) (mask (- w 1))) (< (slt ?x ?sum) (- (sign-bit w))))

@@ -8,15 +8,6 @@
 
 (macro (divisible-here w d) (and (<= {WORD} {w} 64) (power-of-2 {w}) (< 1 {d} (<< 1 62))))
 
-;; An exact quotient is a product with the inverse of the divisor's odd part, modulo 2^w. Each step of Newton's method
-;; doubles the correct bits of that inverse.
-(macro (better-inverse next last) ({next} (* {last} (- 2 (* odd-part {last})))))
-(for (op shift read) ((udiv lshr unsigned) (sdiv ashr signed))
-  (expand exact-{op} ({op}:w ?x #d) => (mul ({shift} ?x (ctz #d)) inverse)
-    (where (odd-part (>> ({read} #d) (ctz #d))) (five (^ (* 3 odd-part) 2)) (better-inverse ten five)
-           (better-inverse twenty ten) (better-inverse forty twenty) (better-inverse inverse forty))
-    (if (flag exact) (!= #d 0) (<= (/ {WORD} 4) w 64) (power-of-2 w)) refines))
-
 ;; Where x is small, its product with 2^s / d fits in the word.
 (macro (short-multiplier most) (s (+ (- {WORD} (log2 {most}) 1) (log2 #d))) (m (+ (/ (<< 1 s) #d) 1)))
 (macro (short-enough most)

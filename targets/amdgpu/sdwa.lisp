@@ -138,6 +138,11 @@
     (instruction V_CNDMASK_B32{variant}{w} (operands (?no:{w} {first}) (?yes:{w} {second}) (?c mask))
       (result v (select ?c ?yes ?no)) (cost 34) (limit bus {BUS})
       (mir "{VCC} = COPY ?c" "V_CNDMASK_B32_sdwa ?no, ?yes, 0, 6, 0, ?no!, ?yes!, implicit $vcc, implicit $exec"))))
+(instruction V_CNDMASK_B32.sdwa-insert
+  (operands (?no:16 unsigned-sdwa16) (?yes:16 unsigned-sdwa16) (?c mask) (?old:16 v))
+  (result v (concat ?old (select ?c ?yes ?no))) (cost 26) (limit bus {BUS})
+  (mir "{VCC} = COPY ?c"
+       "V_CNDMASK_B32_sdwa ?no, ?yes, 0, 5, 2, ?no!, ?yes!, implicit $vcc, implicit $exec, implicit ?old(tied-def 0)"))
 
 (for (name op) ((EQ_U eq) (NE_U ne) (LT_U ult) (LE_U ule) (LT_I slt) (LE_I sle))
   (for w (16 32)

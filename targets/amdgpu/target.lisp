@@ -246,6 +246,8 @@
 
   "rewrites/legalize/booleans.lisp"
   "rewrites/legalize/parts.lisp"
+  "rewrites/legalize/divide-exact.lisp"
+  "rewrites/amdgpu/divide-constant.lisp"
   "rewrites/amdgpu/divide-short.lisp"
   "rewrites/legalize/divide.lisp"
   "rewrites/amdgpu/divide.lisp"

@@ -26,6 +26,14 @@
   (valu-masking {opcode} {opcode}_e64 (operands (?a:32 vsrc) (?b:32 vsrc) (?c mask)) "?a, ?b, ?c, 0"
     (result v ({value} ?a ?b ?c)) (result maskz ({flag} ?a ?b ?c)) (cost {VOP3})))
 
+;; Before gfx10, only a carry chain through VCC takes a literal.
+(unless (or gfx10-plus simulation)
+  (instruction V_ADD_CO_U32.literal (operands (?low:32 v) (?high:32 v) (#c:32 literal)) (temporaries ?first ?second)
+    (result v (concat (add ?low #c) (addc ?high 0 (carry ?low #c)))) (cost 33)
+    (mir "?first:vgpr_32 = V_ADD_CO_U32_e32 #c, ?low, implicit-def $vcc, implicit $exec"
+         "?second:vgpr_32 = V_ADDC_U32_e32 0, ?high, implicit-def dead $vcc, implicit $vcc, implicit $exec"
+         "REG_SEQUENCE ?first, %subreg.sub0, ?second, %subreg.sub1")))
+
 ;; The shift amount is the first operand. On every processor, a 64-bit shift may use the constant bus only once.
 (for (opcode op) ((V_LSHLREV_B shl) (V_LSHRREV_B lshr) (V_ASHRREV_I ashr))
   (valu {opcode}32 {V2} "?b, ?a" ({op} ?a ?b))

@@ -56,4 +56,5 @@
   "rewrites/hlx/odd-widths.lisp"
 
   "rewrites/combine/compare.lisp"
+  "rewrites/legalize/divide-exact.lisp"
   "rewrites/legalize/divide.lisp")
