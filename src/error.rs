@@ -28,6 +28,8 @@ struct Diagnostic {
     file: Option<String>,
     line: Option<u32>,
     excerpt: Option<String>,
+    /// The place in the source from which the line was compiled.
+    source: Option<String>,
     help: Option<String>,
 }
 
@@ -61,8 +63,16 @@ impl Error {
     }
 
     fn new(kind: ErrorKind, message: String) -> Self {
-        let problem =
-            Diagnostic { kind, message, function: None, file: None, line: None, excerpt: None, help: None };
+        let problem = Diagnostic {
+            kind,
+            message,
+            function: None,
+            file: None,
+            line: None,
+            excerpt: None,
+            source: None,
+            help: None,
+        };
         Self { problems: vec![problem] }
     }
 
@@ -136,6 +146,11 @@ impl Error {
         self.each(unplace).in_file(to, text)
     }
 
+    /// Adds the place in the source that `place_of` gives for each problem's line.
+    pub(crate) fn compiled_from(self, place_of: impl Fn(u32) -> Option<String>) -> Self {
+        self.each(|problem| problem.source = problem.line.and_then(&place_of))
+    }
+
     fn each(mut self, change: impl FnMut(&mut Diagnostic)) -> Self {
         self.problems.iter_mut().for_each(change);
         self
@@ -156,6 +171,9 @@ impl fmt::Display for Error {
             }
             if let Some(excerpt) = &problem.excerpt {
                 write!(f, "\n   | {excerpt}")?;
+            }
+            if let Some(source) = &problem.source {
+                write!(f, "\n   = compiled from {source}")?;
             }
             if let Some(help) = &problem.help {
                 write!(f, "\n   = help: {help}")?;

@@ -69,8 +69,8 @@ fn measure(shape: &Shape, size: usize, runs: usize) -> Result<Usage> {
     let input = folder.path().join("input").with_extension(shape.extension);
     fs::write(&input, (shape.write)(size))?;
     let mut command = Command::new(env::current_exe()?);
-    let selects: &[&str] = if shape.extension == "mir" { &["select"] } else { &["compile", "--emit=mir"] };
-    command.env(AS_COMMAND, "1").args(selects).arg(input);
+    // For HLX, eggsel is the back end too.
+    command.env(AS_COMMAND, "1").arg(if shape.extension == "mir" { "select" } else { "compile" }).arg(input);
     command.args(["--cpu", shape.cpu, "--jobs", "1", "-o"]).arg(folder.path().join("output"));
     let mut least = Usage { microseconds: f64::INFINITY, bytes: f64::INFINITY };
     for _ in 0..runs {

@@ -21,6 +21,21 @@ impl Input {
     fn new(name: &str, cpu: &str, files: Vec<String>) -> Self {
         Self { name: format!("{cpu}/{name}"), cpu: cpu.to_owned(), files }
     }
+
+    /// For HLX: the sum over its functions, when they are compiled with `options`.
+    pub fn loop_packets(&self, options: &[&str]) -> Result<u64> {
+        let mut total = 0;
+        for text in &self.files {
+            let assembly =
+                eggsel(&[&["compile", "-", "--cpu", &self.cpu], options].concat(), text.as_bytes())?;
+            for (_, count) in
+                assembly.lines().filter_map(|line| line.split_once("// packets in the innermost loop: "))
+            {
+                total += count.parse::<u64>()?;
+            }
+        }
+        Ok(total)
+    }
 }
 
 pub fn bundled() -> Result<Vec<Input>> {
@@ -88,8 +103,12 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn generic(source: &[u8], cpu: &str) -> Result<String> {
+    eggsel(&["explain", "-", "--generic", "--cpu", cpu], source)
+}
+
+fn eggsel(arguments: &[&str], source: &[u8]) -> Result<String> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_eggsel"));
-    command.args(["explain", "-", "--generic", "--cpu", cpu]);
+    command.args(arguments);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     child.stdin.take().ok_or("no standard input")?.write_all(source)?;
     let output = child.wait_with_output()?;

@@ -39,6 +39,7 @@ fn main() -> Result<()> {
     let base = Selector::new();
     let contests: Vec<_> = inputs.into_iter().map(|input| Contest::new(input, &base)).collect();
     print_costs(&contests)?;
+    print_loop_packets(&contests)?;
     print_stages(&contests, if is_timed { RUNS } else { 1 })?;
 
     let mut criterion = Criterion::default()
@@ -92,6 +93,18 @@ fn print_costs(contests: &[Contest]) -> Result<()> {
         let (greedy, fast, default) = (greedy?, fast?, default?);
         let (name, size, ratio) = (&contest.input.name, contest.size()?, default as f64 / greedy as f64);
         println!("{name:28}{size:10}{greedy:10}{fast:10}{default:10}{ratio:16.3}");
+    }
+    Ok(())
+}
+
+fn print_loop_packets(contests: &[Contest]) -> Result<()> {
+    println!("\n{:38}{:>10}{:>10}{:>10}", "packets in the innermost loop", "greedy", "fast", "default");
+    for Contest { input, .. } in contests.iter().filter(|contest| contest.input.cpu == inputs::HLX) {
+        let options: [&[&str]; 3] = [&["--selector", "greedy"], &["--effort", "fast"], &[]];
+        if input.files.iter().any(|text| text.contains("G_PHI")) {
+            let [greedy, fast, default] = options.map(|options| input.loop_packets(options));
+            println!("{:38}{:10}{:10}{:10}", input.name, greedy?, fast?, default?);
+        }
     }
     Ok(())
 }

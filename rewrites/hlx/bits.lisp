@@ -12,11 +12,14 @@
 ;; n + c = ~(~c - n), and `log` computes that difference.
 (rule ctlz-less-constant (add:16 (ctlz ?x) #c) => (not (sub (~ #c) (ctlz ?x))) (if (<= -16 (signed #c) -1)))
 
-(for w (8 16 32)
-  (expand cttz-by-ctlz (cttz:{w} ?x) => (sub {w} (ctlz (and (not ?x) (add ?x -1)))))
-  (for op (ctlz cttz)
-    (expand {op}-of-any ({op}.nonzero:{w} ?x) => ({op} ?x) refines)))
+(for (w kind) ((8 expand) (16 expand) (32 legalize))
+  ({kind} cttz-by-ctlz (cttz:{w} ?x) => (sub {w} (ctlz (and (not ?x) (add ?x -1))))))
+(for (op near far) ((ctlz hi lo) (cttz lo hi))
+  (expand {op}-of-any ({op}.nonzero:w ?x) => ({op} ?x) (if (= w 8 16 32 64)) refines)
+  (expand long-{op} ({op}:64 ?x) => (zext (select (eq ({near} ?x) 0) (add ({op} ({far} ?x)) 32) ({op} ({near} ?x))))))
 
+(expand scalar-ctpop (ctpop:w ?x) => (trunc:w (count-ones (zext:64 ?x))) (if (= w 16 32) (uniform ?x)))
+(expand long-ctpop (ctpop:64 ?x) => (zext (count-ones ?x)) (if (uniform ?x)))
 (expand ctpop-by-sums (ctpop:16 ?x)
   => (let ((?twos (sub ?x (and (lshr ?x 1) 0x5555)))
            (?fours (add (and ?twos 0x3333) (and (lshr ?twos 2) 0x3333)))
@@ -31,6 +34,7 @@
        (bswap (swap-fields ?twos 4 0x0f0f))))
 (expand reverse-byte (bitreverse:8 ?x) => (hi (bitreverse (zext:16 ?x))))
 (for op (bswap bitreverse)
-  (expand {op}-of-planes ({op}:32 ?x) => (concat ({op} (hi ?x)) ({op} (lo ?x)))))
+  (expand {op}-of-halves ({op}:w ?x) => (concat ({op} (hi ?x)) ({op} (lo ?x)))
+    (if (or (= w 64) (and (= w 32) (varies ?x))))))
 
 (rule disjoint-words (or:32 ?x ?y) => (add ?x ?y) (if (disjoint ?x ?y)))

@@ -22,3 +22,6 @@
 (for (op extend) ((eq zext) (ne zext) (ult zext) (ule zext) (slt sext) (sle sext))
   (expand odd-{op} ({op} ?x:w ?y) => ({op} ({extend}:wide ?x) ({extend} ?y)) {WIDE} (if (odd w))))
 (expand odd-select (select:w ?c ?x ?y) => (trunc:w (select ?c (zext:wide ?x) (zext ?y))) {WIDE} (if (odd w)))
+(for (op left) ((fshl (% #n w)) (fshr (- w (% #n w))))
+  (expand odd-{op} ({op}:w ?x ?y #n) => (trunc:w (or (shl (zext:wide ?x) k) (lshr (zext ?y) (- w k))))
+    {WIDE} (where (k {left})) (if (odd w) (< 0 k w))))

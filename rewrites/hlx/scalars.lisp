@@ -14,11 +14,24 @@
 (tile narrow-choice (select:16 ?c #yes #no) => (in r (C2_muxii ?c (signed #yes) (signed #no))))
 (tile narrow-sext (sext-inreg:16 ?x 8) => (in r (A2_sxtb (in r ?x))))
 (tile high-halfword (hi ?x:32) => (in r (S2_lsr_i_r ?x 16)))
+(tile complement (not:32 ?x) => (A2_subri -1 ?x))
 (tile byte-twice (concat ?x:8 ?x) => (in r (S2_vsplatrb ?x)))
+
+(tile narrow-mul-by-constant (mul:16 ?x #c) => (in r (M2_mpysip (in r ?x) #c)))
+(tile byte-to-word (sext:32 (sext-inreg:16 ?x 8)) => (A2_sxtb (in r ?x)))
+(tile unsigned-byte-to-word (zext:32 (and:16 ?x #c)) => (A2_andir (in r ?x) #c))
+(tile bit-field (and:32 (lshr ?x #n) #m) => (S2_extractu ?x (popcount #m) #n)
+  (if (power-of-2 (+ #m 1)) (< #m 0xffffffff)))
+(for (opcode bottom top) ((A2_sath -32768 32767) (A2_satub 0 255))
+  (tile saturate (smax:32 (smin ?x {top}) {bottom}) => ({opcode} ?x)))
 
 ;; The amount is a signed number of seven bits.
 (for (opcode op) ((S2_asr_r_r shift.s) (S2_lsr_r_r shift.u))
   (tile scalar-{op} ({op}:32 ?x ?n) => ({opcode} ?x ?n) (if (fits-signed ?n 7))))
+(for (op name) ((shl asl) (lshr lsr) (ashr asr))
+  (for (w suffix) ((32 r) (64 p))
+    (tile scalar-{op} ({op}.scalar:{w} ?x ?n) => (S2_{name}_r_{suffix} ?x (in r ?n)))
+    (tile scalar-{op}-in-range ({op}:{w} ?x ?n:32) => (S2_{name}_r_{suffix} ?x (in r ?n)) (if (< (umax ?n) {w})))))
 
 (for (op extend) ((smin sext) (smax sext) (umin zext) (umax zext))
   (legalize scalar-{op} ({op}:16 ?x ?y) => (lo ({op} ({extend}:32 ?x) ({extend} ?y))) (if (scalars ?x ?y))))
@@ -43,6 +56,12 @@
     (legalize scalar-ssubsat (ssubsat:{w} ?x ?y)
       => (sub ?x (smin (smax ?y (sub (smax ?x -1) {top})) (sub (smin ?x -1) {bottom}))) (if (scalars ?x ?y)))))
 
+;; A scalar byte is computed at the bottom of its register.
+(for op (add sub and or xor)
+  (expand scalar-byte-{op} ({op}:8 ?x ?y) => (lo ({op} (anyext:16 ?x) (anyext ?y))) (if (scalars ?x ?y))))
+(for (op extend) ((eq zext) (ne zext) (ult zext) (slt sext))
+  (expand scalar-byte-{op} ({op} ?x:8 ?y) => ({op} ({extend}:16 ?x) ({extend} ?y)) (if (scalars ?x ?y))))
+
 ;;; Booleans.
 
 (tile constant-boolean #c:1 => (in rmask (A2_tfrsi (- #c))))
@@ -51,3 +70,10 @@
 (instruction TEST (operands (?s:16 r)) (result p (ne ?s 0)) (temporaries ?low) (cost 4)
   (mir "?low:intregs = A2_zxth ?s" "C2_cmpgtui ?low, 0"))
 (copy word-to-predicate ?c:1 => (TEST (in rmask ?c)))
+
+;;; Three-way comparisons, which clang makes of `(x > y) - (x < y)`.
+
+(for (name opcode less) ((scmp G_SCMP slt) (ucmp G_UCMP ult))
+  (operator {name} (a a) b (intrinsic {opcode}))
+  (for kind (meaning expand)
+    ({kind} {name} ({name}:w ?x ?y) => (select ({less} ?x ?y) -1 (select ({less} ?y ?x) 1 0)))))

@@ -6,6 +6,7 @@ use super::Input;
 use crate::Selector;
 use crate::error::{Error, Result};
 use crate::llvm::llc::{Llc, printed_ir};
+use crate::llvm::mir::IrModule;
 use crate::llvm::translate::{self, Translation};
 use crate::select::target::BackEnd;
 
@@ -34,8 +35,15 @@ impl GenericFile {
     /// Moves `error` from a line of the generic MIR to the line of the IR that it came from, if that is known.
     pub fn trace(&self, error: Error) -> Error {
         let Some(Origin { name, text, translation }) = &self.origin else { return error };
-        error.traced_back(&self.name, name, text, |line| translation.origin(line))
+        with_source_places(error.traced_back(&self.name, name, text, |line| translation.origin(line)), text)
     }
+}
+
+fn with_source_places(error: Error, ir: &str) -> Error {
+    let module = IrModule::parse(ir);
+    error.compiled_from(|line| {
+        translate::source_place(ir.lines().nth((line as usize).checked_sub(1)?)?, &module)
+    })
 }
 
 /// Translates IR with eggsel's own translator. Only bitcode needs `llc`.
@@ -50,8 +58,8 @@ pub fn translate_without_llc<'l>(
     } else {
         input.text()?.to_owned()
     };
-    let mut translation =
-        translate::translate(&text, back_end.abi()).map_err(|error| error.in_file(&input.name, &text))?;
+    let mut translation = translate::translate(&text, back_end.abi())
+        .map_err(|error| with_source_places(error.in_file(&input.name, &text), &text))?;
     let mir = std::mem::take(&mut translation.mir);
     Ok((mir, Origin { name: input.name.clone(), text, translation }))
 }

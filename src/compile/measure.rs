@@ -38,6 +38,7 @@ measures!(
     instructions,
     words,
     packets,
+    loop_packets,
     cost,
     lower_bound,
     issue,
@@ -173,6 +174,7 @@ fn measure_assembly(Assembly { text, sizes }: Assembly, tables: &Tables) -> Vec<
         measures: Measures {
             words: Some(size.words as u64),
             packets: Some(size.packets as u64),
+            loop_packets: size.loop_packets.map(|packets| packets as u64),
             ..Measures::default()
         },
         assembly: text[size.listing.clone()].to_owned(),

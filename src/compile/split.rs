@@ -1,7 +1,5 @@
 //! Splits a file into its functions, so that one that fails does not take the others with it.
 
-use std::ops::Range;
-
 use super::{Driver, GenericFile, Input, processor_of};
 use crate::GenericMir;
 use crate::error::{Error, Result};
@@ -11,17 +9,23 @@ use crate::llvm::mir::{Document, IrModule, Module, declare_others};
 impl GenericFile {
     /// The file with blank lines in place of all functions but one, so that line numbers stay.
     pub fn only_function(&self, kept: usize) -> Result<String> {
-        self.only_functions(kept..kept + 1)
+        self.only_functions(|index, _| index == kept)
     }
 
-    fn only_functions(&self, kept: Range<usize>) -> Result<String> {
+    /// The same, for the functions whose names pass `is_kept`.
+    pub fn only_those(&self, is_kept: impl Fn(&str) -> bool) -> Result<String> {
+        self.only_functions(|_, document| {
+            document.fields().function_name().is_some_and(|name| is_kept(&name))
+        })
+    }
+
+    fn only_functions(&self, is_kept: impl Fn(usize, &Document<'_>) -> bool) -> Result<String> {
         let module = Module::parse(&self.text)?;
         let mut text = String::new();
         for (index, document) in module.functions.iter().enumerate() {
+            let is_kept = is_kept(index, document);
             text += document.leader;
-            text.extend(
-                document.text.chars().filter(|&character| kept.contains(&index) || character == '\n'),
-            );
+            text.extend(document.text.chars().filter(|&character| is_kept || character == '\n'));
         }
         Ok(text + module.trailer)
     }
@@ -46,7 +50,7 @@ impl GenericFile {
             } else {
                 let is_kept =
                     |name: &str| names[part.clone()].iter().any(|kept| kept.as_deref() == Some(name));
-                work(&defining_only(&self.only_functions(part.clone())?, is_kept))
+                work(&defining_only(&self.only_functions(|index, _| part.contains(&index))?, is_kept))
             };
             if result.is_err() && part.len() > 1 {
                 let middle = part.start + part.len() / 2;

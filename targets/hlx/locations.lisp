@@ -18,7 +18,7 @@
 (location rmask uniform phi (holds sign-extended) (classes (1 intregs)))
 
 (immediate any #c)
-(for bits (4 5 9)
+(for bits (2 3 4 5 6 8 9)
   (immediate u{bits} #c (if (< #c (<< 1 {bits})))))
-(for bits (5 8 10)
+(for bits (5 6 8 10)
   (immediate s{bits} #c (if (<= (- (sign-bit {bits})) (signed #c) (mask (- {bits} 1))))))

@@ -1,6 +1,6 @@
 (version 1)
 
-;;; Loads and stores. For a vector, selection uses the two pseudos. The back end replaces each by the real instruction,
+;;; Loads and stores of vectors. Selection uses the two pseudos. The back end replaces each by the real instruction,
 ;;; in a packet with one that uses the loaded value or computes the stored one.
 
 (define IS_BLOCK (if (= (space ?m) {BLOCKS}) (= (size ?m) 16)))
@@ -22,23 +22,6 @@
     (result effect (store ?u ?s ?m)) (if 0) (cost 16)
     (written "{condition}mem(Rs) = Lu.new" {store}) (notes (slots 0) (role store 2048))))
 
-;;; Scalars.
-
-(for (bits bytes scale loading loaded load-code storing stored store-code)
-     ((8 1 0 rub memub 001 rb memb 000) (16 2 1 ruh memuh 011 rh memh 010) (32 4 2 ri memw 100 ri memw 100))
-  (immediate offset{bits} #c:32 (if (= (% #c {bytes}) 0) (<= (* -1024 {bytes}) (signed #c) (* 1023 {bytes}))))
-  (for fits ((and (= (space ?m) {SCALARS}) (= (size ?m) {bits}) (>= (align ?m) {bytes})))
-    (scalar L2_load{loading}_io (operands (?s:32 r) (#i:32 offset{bits}) (?m access))
-      "?s, #i" r (load:32 (add ?s #i) ?m) (if {fits}) {EXTENDABLE} (notes (slots 0 1) (role load {bytes}))
-      (written "Rd = {loaded}(Rs+#s11:{scale})" 10010ii1{load-code}sssssPPiiiiiiiiiddddd))
-    (scalar S2_store{storing}_io (operands (?s:32 r) (#i:32 offset{bits}) (?t:{bits} r) (?m access)) "?s, #i, ?t"
-      effect (store ?t (add ?s #i) ?m)
-      (if {fits}) {EXTENDABLE} (notes (slots 0) (role store {bytes}))
-      (written "{stored}(Rs+#s11:{scale}) = Rt" 10100ii1{store-code}sssssPPitttttiiiiiiii))
-    (tile scalar-load (load:{bits} ?p ?m) => (in r (L2_load{loading}_io ?p 0 ?m)) (if {fits}))
-    (tile scalar-load-at-offset (load:{bits} (add ?p #i) ?m) => (in r (L2_load{loading}_io ?p #i ?m)) (if {fits}))
-    (tile scalar-store (store ?x ?p ?m) => (S2_store{storing}_io ?p 0 ?x ?m) (if {fits}))))
-
 ;;; Addresses, and effects that emit nothing themselves.
 
 (instruction ADDRESS (operands (?global symbol))
@@ -46,5 +29,5 @@
 (instruction PS_fi (operands (?object symbol)) (result r (frame:32 ?object)) (mir "PS_fi ?object, 0") (cost {SCALAR}))
 
 (instruction BOTH (operands (?first effect) (?second effect)) (result effect (seq ?first ?second)) (cost 0))
-(for bank (r l)
+(for bank (r rr l)
   (tile keep (keep ?x) => (in effect (in {bank} ?x))))

@@ -24,6 +24,16 @@
   (operator {op}.open (a a) a)
   (meaning {op}.open ({op}.open:w ?x ?n) => ({hardware} ?x {amount}) (if (>= w 16))))
 
+;; The same for scalars, whose shifts read seven bits of the amount.
+(for (op hardware amount) ((shl shift.s (neg ?k)) (lshr shift.u ?k) (ashr shift.s ?k))
+  (operator {op}.scalar (a 32) a)
+  (meaning {op}.scalar ({op}.scalar:w ?x ?n) => (let ((?k (sext-inreg (lo ?n) 7))) ({hardware} ?x {amount}))
+    (if (>= w 32))))
+
+;; How many bits are set, as a word.
+(operator count-ones (64) 32)
+(meaning count-ones (count-ones ?x) => (add (ctpop (lo ?x)) (ctpop (hi ?x))))
+
 ;; A right shift that rounds to the nearest, with ties upwards. Adding the rounding constant does not wrap.
 (for (sign extend right) ((s sext ashr) (u zext lshr))
   (operator round.{sign} (32 32) 32)

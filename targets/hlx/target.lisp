@@ -31,9 +31,15 @@
   "targets/hlx/shift.lisp"
   "targets/hlx/pair.lisp"
   "targets/hlx/scalar.lisp"
+  "targets/hlx/scalar-compound.lisp"
+  "targets/hlx/scalar-pair.lisp"
+  "targets/hlx/scalar-float.lisp"
+  "targets/hlx/scalar-memory.lisp"
+  "targets/hlx/library.lisp"
   "targets/hlx/memory.lisp"
   "targets/hlx/control.lisp"
-  "targets/hlx/registers.lisp")
+  "targets/hlx/registers.lisp"
+  "targets/hlx/refusals.lisp")
 
 ;; Within each kind of rule the first match wins, so special cases come before general ones.
 (include "rewrites/hlx/averages.lisp" "rewrites/hlx/parts.lisp")
@@ -46,6 +52,8 @@
   "rewrites/legalize/booleans.lisp"
 
   "rewrites/hlx/scalars.lisp"
+  "rewrites/hlx/scalar-memory.lisp"
+  "rewrites/hlx/scalar-floats.lisp"
   "rewrites/hlx/bytes.lisp"
   "rewrites/hlx/masks.lisp"
   "rewrites/hlx/pairs.lisp"
@@ -57,4 +65,4 @@
 
   "rewrites/combine/compare.lisp"
   "rewrites/legalize/divide-exact.lisp"
-  "rewrites/legalize/divide.lisp")
+  "rewrites/hlx/divide.lisp")

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod lowering;
+mod scalar;
 mod symbols;
 
 use std::process::Command;
@@ -104,6 +105,31 @@ fn vectors_spill_to_their_own_stack() {
     assert!(assembly(&crowded()).contains("vallocframe"));
 }
 
+/// Eight sums of words, to each of which the loop adds a multiple of one loaded vector.
+fn accumulating() -> String {
+    let each = |line: &dyn Fn(usize) -> String| (0..8).map(line).collect::<String>();
+    format!(
+        "define void @f(ptr noalias %to, ptr %from, i32 %n) {{\nentry:\nbr label %loop\nloop:
+         %i = phi i32 [ 0, %entry ], [ %next, %loop ]\n{}
+         %at = getelementptr H, ptr %from, i32 %i\n%x = load H, ptr %at, align 2048\n%w = sext H %x to W\n{}
+         %next = add nsw i32 %i, 1\n%again = icmp slt i32 %next, %n\nbr i1 %again, label %loop, label %exit
+         exit:\n{}ret void\n}}",
+        each(&|n| format!("%s{n} = phi W [ zeroinitializer, %entry ], [ %t{n}, %loop ]\n")),
+        each(&|n| format!("%p{n} = mul W %w, splat (i32 {})\n%t{n} = add W %s{n}, %p{n}\n", 101 + 14 * n)),
+        each(&|n| format!(
+            "%h{n} = ashr W %t{n}, splat (i32 9)\n%r{n} = trunc W %h{n} to H
+             %q{n} = getelementptr H, ptr %to, i32 {n}\nstore H %r{n}, ptr %q{n}, align 2048\n"
+        )),
+    )
+}
+
+#[test]
+fn a_load_is_repeated_where_its_value_would_be_spilled() {
+    passes(&[], &accumulating());
+    let text = hlx(&["compile"], &accumulating()).succeeded();
+    assert!(!text.contains("vallocframe"), "{text}");
+}
+
 #[test]
 fn an_object_needs_known_encodings() {
     let folder = tempfile::tempdir().unwrap();
@@ -139,7 +165,7 @@ fn what_the_machine_cannot_do_is_refused_at_its_line() {
         ("%r = call H @llvm.vector.reverse(H %a)", "between lanes"),
         ("%r = load <64 x i16>, ptr %p, align 2048", "<64 x "),
         ("%r = sitofp H %a to <1024 x float>", "floating point"),
-        ("call void @other(ptr %p)", "always_inline"),
+        ("call void (ptr, ...) @other(ptr %p)", "variable number"),
         ("%r = frobnicate H %a", "an instruction"),
     ];
     for (statement, reason) in cases {

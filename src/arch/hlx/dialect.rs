@@ -1,18 +1,31 @@
 //! HLX's part of the interpreter. The function runs as one lane, whose vectors have all their elements, so
 //! nothing here depends on how import spreads them over the lanes.
 
-use super::isa::{Meaning, meaning};
-use super::launch::{Objects, register_address};
+use super::convention::library_registers;
+use super::isa::{Isa, Meaning, meaning};
+use super::launch::{Objects, holds_locals, register_address};
 use super::{BLOCK, Intrinsic, LANES, Physical, intrinsic};
 use crate::machine::{Instr, Operand};
 use crate::rules::lang::Instruction;
 use crate::rules::term::{Op, Width};
-use crate::verify::execute::Stop;
+use crate::verify::check::LoadedFunction;
+use crate::verify::execute::{Place, Stop};
 use crate::verify::interpret::{
-    Decoded, Decoder, Dialect, MemoryAccess, Step, TempId, immediate, malformed, operand,
+    Decoded, Decoder, Dialect, Interpreter, MemoryAccess, Step, TempId, immediate, malformed, operand,
 };
 
-pub struct HlxDialect;
+pub struct HlxDialect(Objects);
+
+/// An interpreter for `function`, and for all that it may call.
+pub fn interpreter<'f>(function: &'f LoadedFunction<'_>) -> Result<Interpreter<'f>, Stop> {
+    let objects = Objects::new(function.source())?;
+    let mut interpreter = function.interpreter(HlxDialect(Objects::new(function.source())?))?;
+    for (symbol, callee) in function.reachable().functions {
+        let dialect = Box::new(HlxDialect(Objects::new(callee.source())?));
+        interpreter.add_callee(objects.address(symbol)?.into(), callee.source(), dialect);
+    }
+    Ok(interpreter)
+}
 
 impl Dialect for HlxDialect {
     fn decode(&self, decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<bool> {
@@ -31,11 +44,13 @@ impl Dialect for HlxDialect {
                     (decoder.temps.number(32, register_address(register).into()), decoder.shape(instr, 0)?);
                 read_at(decoder, address, count, width.next_multiple_of(8))
             }
-            ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", ..) => {
-                let address =
-                    Objects::new(decoder.source)?.address(operand(instr, 0)?.symbol().unwrap_or(""))?;
-                vec![decoder.temps.number(32, address.into())]
+            ("G_GLOBAL_VALUE", ..) => vec![self.address(decoder, instr)?],
+            ("G_FRAME_INDEX", ..) => {
+                let (address, shift) = (self.address(decoder, instr)?, decoder.temps.fresh(32));
+                decoder.temps.push(Step::FrameShift(shift));
+                vec![decoder.temps.apply(Op::ADD, 32, &[address, shift])]
             }
+            ("J2_call" | "J2_callr", ..) => return self.call(decoder, instr).map(|()| true),
             ("LIFETIME_START" | "LIFETIME_END", ..) => return Ok(true),
             ("G_SPLAT_VECTOR", ..) => {
                 let ((count, width), element) = (decoder.shape(instr, 0)?, decoder.scalar(instr, 0)?);
@@ -51,6 +66,42 @@ impl Dialect for HlxDialect {
 
     fn is_return(&self, instr: &Instr<'_>) -> bool {
         instr.opcode == "PS_jmpret"
+    }
+
+    fn frame_size(&self) -> u64 {
+        self.0.frame_size.into()
+    }
+
+    fn starts_undefined(&self, place: Place) -> bool {
+        holds_locals(place)
+    }
+}
+
+impl HlxDialect {
+    fn address(&self, decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded<TempId> {
+        Ok(decoder.temps.number(32, self.0.address(operand(instr, 0)?.symbol().unwrap_or(""))?.into()))
+    }
+
+    /// A function of the run-time library that the module does not define is computed from its meaning.
+    fn call(&self, decoder: &mut Decoder<'_, '_>, instr: &Instr<'_>) -> Decoded {
+        let (isa, name) = (
+            Isa::new(decoder.temps.tables),
+            operand(instr, 0)?.symbol().unwrap_or("").trim_start_matches('@'),
+        );
+        let is_defined = decoder.source.module.function(name).is_some_and(|it| it.header.contains("define "));
+        let Some(form) = isa.library(name).filter(|_| !is_defined) else {
+            let callee =
+                if name.is_empty() { decoder.scalar(instr, 0)? } else { self.address(decoder, instr)? };
+            decoder.temps.push(Step::Call { callee, is_tail: false });
+            return Ok(());
+        };
+        let ((arguments, result), mut operands) = (library_registers(form), Vec::new());
+        for register in arguments {
+            let address = decoder.temps.number(32, register_address(register).into());
+            operands.push(read_at(decoder, address, 1, 32 << u8::from(register.is_pair)));
+        }
+        let address = decoder.temps.number(32, register_address(result).into());
+        in_each_lane(decoder, form.instruction, &operands, 1).map(|value| write_at(decoder, address, value))
     }
 }
 
@@ -147,12 +198,21 @@ fn by_meaning(
         };
         operands.push(lanes_of(decoder, &elements, declared.width.unwrap_or(16)));
     }
-    let lanes = meaning(instruction, &mut |term: Meaning<Vec<TempId>>, width| match term {
+    in_each_lane(decoder, instruction, &operands, LANES)
+}
+
+fn in_each_lane(
+    decoder: &mut Decoder<'_, '_>,
+    instruction: &Instruction,
+    operands: &[Vec<TempId>],
+    count: usize,
+) -> Decoded<Vec<TempId>> {
+    let lanes = meaning(instruction, 0, &mut |term: Meaning<Vec<TempId>>, width| match term {
         Meaning::Operand(position) => Some(operands[position].clone()),
-        Meaning::Number(bits) => Some(vec![decoder.temps.number(width, bits); LANES]),
+        Meaning::Number(bits) => Some(vec![decoder.temps.number(width, bits); count]),
         Meaning::Apply(op, args) => {
             let in_lane = |lane: usize| args.iter().map(|arg| arg[lane]).collect::<Vec<_>>();
-            Some((0..LANES).map(|lane| decoder.temps.apply(op, width, &in_lane(lane))).collect())
+            Some((0..count).map(|lane| decoder.temps.apply(op, width, &in_lane(lane))).collect())
         }
     });
     lanes.ok_or_else(|| Stop::unsupported(format!("{} has no meaning", instruction.name)))

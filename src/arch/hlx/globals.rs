@@ -49,6 +49,6 @@ pub fn global(name: &str, definition: &str, module: &IrModule<'_>) -> Result<Glo
     };
     lay_out().ok_or_else(|| {
         Error::unsupported(format!("cannot lay out `{name}`"))
-            .help("a global may hold integers only, and no addresses")
+            .help("a global may hold numbers only, and no addresses")
     })
 }

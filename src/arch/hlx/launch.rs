@@ -1,13 +1,16 @@
 //! Where things are in memory while an HLX function runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::arch::hlx::isa::File;
-use crate::arch::hlx::{BLOCK, Physical, StackObject, globals, stack_objects};
+use crate::arch::hlx::{BLOCK, Physical, Purpose, StackObject, globals, stack_objects};
 use crate::machine::text::without_object_name;
 use crate::select::target::Source;
 use crate::verify::execute::{Memory, Place, Stop};
 
+/// A function's address is that of an entry in a table here, since the interpreter cannot know where its code is.
+const ENTRIES: u32 = 0x100;
+const ENTRY_BYTES: u32 = 16;
 const GLOBALS: u32 = 0x5000_0000;
 /// From here up, memory is the function's own, and ends with it.
 pub const PRIVATE: u32 = 0x7000_0000;
@@ -32,7 +35,11 @@ pub fn register_address(register: Physical) -> u32 {
 pub struct Objects {
     addresses: BTreeMap<String, u32>,
     contents: Vec<(u32, Vec<u8>)>,
+    /// The addresses after the last entry of a function, and after the last local.
+    entries_end: u32,
     locals_end: u32,
+    /// How far the interpreter moves all the stack objects of a function that this one calls.
+    pub frame_size: u32,
 }
 
 impl Objects {
@@ -46,13 +53,33 @@ impl Objects {
             objects.addresses.insert(global.operand, address);
             objects.contents.push((address, bytes));
         }
-        for StackObject { name, file, size, incoming } in stack_objects(source).map_err(unplaced)? {
-            objects
-                .addresses
-                .insert(name, incoming.map_or(objects.locals_end, |offset| stack_pointer(file) + offset));
-            objects.locals_end += if incoming.is_none() { size.next_multiple_of(PAIR) } else { 0 };
+        objects.entries_end = ENTRIES;
+        let functions: BTreeSet<_> = source.module.headers().map(|(name, _)| name).collect();
+        functions.into_iter().for_each(|name| _ = objects.function(name));
+        let on_stack = stack_objects(source).map_err(unplaced)?;
+        let extent = |object: &StackObject| match object.purpose {
+            Purpose::Local => object.size,
+            Purpose::Incoming(offset) | Purpose::Outgoing(offset) => offset + object.size,
+        };
+        objects.frame_size = on_stack.iter().map(|object| extent(object).next_multiple_of(PAIR)).sum();
+        for StackObject { name, file, size, purpose } in on_stack {
+            let address = match purpose {
+                Purpose::Local => objects.locals_end,
+                Purpose::Incoming(offset) => stack_pointer(file) + offset,
+                Purpose::Outgoing(offset) => stack_pointer(file) + objects.frame_size + offset,
+            };
+            objects.addresses.insert(name, address);
+            objects.locals_end += if purpose == Purpose::Local { size.next_multiple_of(PAIR) } else { 0 };
         }
         Ok(objects)
+    }
+
+    /// The address of the function `symbol`, which gets one now if the module does not declare it.
+    pub fn function(&mut self, symbol: &str) -> u32 {
+        *self.addresses.entry(symbol.to_owned()).or_insert_with(|| {
+            self.entries_end += ENTRY_BYTES;
+            self.entries_end - ENTRY_BYTES
+        })
     }
 
     pub fn address(&self, operand: &str) -> Result<u32, Stop> {
@@ -60,12 +87,15 @@ impl Objects {
         address.ok_or_else(|| Stop::unsupported(format!("{operand} has no known address or contents")))
     }
 
-    /// Gives the globals their initial values, and makes the interpreter's stack objects `undef`.
+    /// Gives the globals their initial values.
     pub fn initialize(&self, memory: &mut Memory) {
         self.contents
             .iter()
             .for_each(|(address, bytes)| memory.preset(Place::global((*address).into()), bytes));
-        (LOCALS..self.locals_end)
-            .for_each(|address| memory.cell_mut(Place::global(address.into())).unknown = u8::MAX);
     }
+}
+
+/// Whether the interpreter keeps local variables at `place`.
+pub fn holds_locals(place: Place) -> bool {
+    (LOCALS.into()..stack_pointer(File::Vector).into()).contains(&place.address)
 }

@@ -79,12 +79,11 @@ impl HlxLowering<'_> {
     fn check_scalar(&self, importer: &Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
         let Some(operand) = memory_operand(instr.memory).transpose()? else { return Ok(()) };
         let is_vector = instr.defs().iter().any(|def| importer.spans_lanes(def));
-        if is_vector || operand.is_atomic() || operand.align() * 8 < operand.bits.min(32).into() {
-            return Err(Error::unsupported(format!(
-                "cannot select an atomic, extending or misaligned {}",
-                instr.opcode
-            ))
-            .help("use plain accesses, each aligned to its size"));
+        if is_vector || operand.is_atomic() {
+            return Err(Error::unsupported(
+                "cannot compile an atomic access, or an extending load of a vector",
+            )
+            .help("use plain accesses"));
         }
         Ok(())
     }
@@ -106,7 +105,7 @@ impl HlxLowering<'_> {
         let align = written.as_ref().map(MemoryOperand::align).or(immediate).unwrap_or(1);
         let operand = written.map_or_else(|| memory_operand(default).expect("it is one"), Ok)?;
         let what = if is_masked { "a masked access" } else { "a vector access" };
-        let refusal = |reason: String| Error::unsupported(format!("cannot select {what} that {reason}"));
+        let refusal = |reason: String| Error::unsupported(format!("cannot compile {what} that {reason}"));
         if !importer.spans_lanes(data) || shape.bits < 8 || !matches!(shape.width(), 16 | 32) {
             return Err(refusal(format!("is not of one or two blocks of {BLOCK} bytes"))
                 .help("to widen or pack such a vector would move data between lanes; keep halfwords or bytes in memory"));

@@ -9,6 +9,7 @@ mod element_order;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod generate;
 mod globals;
+mod induction;
 mod intrinsics;
 mod isa;
 mod launch;
@@ -21,19 +22,19 @@ mod simulator;
 mod stack;
 
 use crate::error::Result;
-use crate::llvm::mir::Edits;
-use crate::machine::{Instr, MemoryOperand, Operand, OwnedInstr, OwnedOperand};
+use crate::llvm::mir::{Edits, Fields, IrFunction};
+use crate::machine::{Body, Instr, MemoryOperand, Operand, OwnedInstr, OwnedOperand};
 use crate::rules::lang::{LocationId, Modes, Tables};
-use crate::rules::term::{Graph, Op};
+use crate::rules::term::{Flags, Graph, Node, Op};
 use crate::select::import::{Branch, Importer, Lowering};
-use crate::select::ssa::{Fixed, ValueId};
+use crate::select::ssa::{BlockId, Fixed, ValueId};
 use crate::select::target::{BackEnd, Source, Target};
 
-pub use back_end::{Code, Word, compile};
+pub use back_end::{Code, Reference, Word, compile};
 pub use convention::{Convention, Physical, preserved};
 pub use globals::globals;
 pub use intrinsics::{Intrinsic, intrinsic};
-pub use stack::{StackObject, stack_objects};
+pub use stack::{Purpose, StackObject, stack_objects};
 
 /// Bytes in a vector register, and in the piece of memory that one access moves.
 pub const BLOCK: u32 = 2048;
@@ -46,6 +47,8 @@ struct HlxLowering<'s> {
     tables: &'s Tables,
     /// The physical registers that are read on entry, and their values.
     arguments: Vec<(String, ValueId)>,
+    /// The block of the last call so far.
+    last_call: Option<BlockId>,
 }
 
 impl Target for Hlx {
@@ -65,9 +68,20 @@ impl Target for Hlx {
         Some("greedy")
     }
 
-    fn lowering<'s>(&self, source: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
-        element_order::check(source.body, tables)?;
-        Ok(Box::new(HlxLowering { tables, arguments: Vec::new() }))
+    fn lowering<'s>(&self, _: Source<'s, '_>, tables: &'s Tables) -> Result<Box<dyn Lowering + 's>> {
+        Ok(Box::new(HlxLowering { tables, arguments: Vec::new(), last_call: None }))
+    }
+
+    fn simplify(
+        &self,
+        body: &mut Body<'_>,
+        _: Option<IrFunction<'_, '_>>,
+        _: &Fields<'_>,
+        tables: &Tables,
+    ) -> Result<()> {
+        element_order::check(body, tables)?;
+        induction::rewrite_loops(body);
+        Ok(())
     }
 
     fn back_end(&self) -> Option<&dyn BackEnd> {
@@ -89,13 +103,22 @@ impl HlxLowering<'_> {
         self.tables.operators.named(name).expect("the built-in files declare it")
     }
 
-    /// A scalar amount is masked once. One that differs by lane is left as it is, at the price of facts.
+    /// A shift by too much is poison, so the amount may be left for the hardware to read as it does, at the price of
+    /// facts. Only a scalar amount for a vector is masked, once.
     fn import_shift(&self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<bool> {
         let (amount, shape) = (importer.value(instr.operand(1)?)?, importer.shape(instr.def(0)?)?);
-        if importer.builder.facts(amount).uniform
-            || !matches!(shape.bits, 16 | 32)
-            || importer.shape(instr.operand(1)?)? != shape
+        let facts = *importer.builder.facts(amount);
+        if !importer.spans_lanes(instr.def(0)?)
+            && matches!(shape.bits, 32 | 64)
+            && facts.umax() >= shape.bits.into()
         {
+            let op =
+                self.operator(&format!("{}.scalar", instr.opcode.trim_start_matches("G_").to_lowercase()));
+            let args = [importer.value(instr.operand(0)?)?, importer.resize(amount, 32, Op::ZEXT)];
+            let shifted = importer.checked(instr, Node::new(op, shape.bits, &args), Flags::NONE)?;
+            return importer.define(instr.def(0)?, &[shifted]).map(|()| true);
+        }
+        if facts.uniform || !matches!(shape.bits, 16 | 32) || importer.shape(instr.operand(1)?)? != shape {
             return Ok(false);
         }
         let op = self.operator(&format!("{}.open", instr.opcode.trim_start_matches("G_").to_lowercase()));
@@ -110,11 +133,17 @@ impl Lowering for HlxLowering<'_> {
 
     fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {
         match (instr.opcode, instr.defs(), instr.uses()) {
+            ("COPY", [def], [register])
+                if register.is_physical() && self.last_call == Some(importer.builder.block()) =>
+            {
+                self.read_result(importer, def, register)?
+            }
+            _ if convention::is_call(instr) => self.import_call(importer, instr)?,
             ("COPY", [def], [register]) if register.is_physical() => {
                 self.read_argument(importer, def, register)?
             }
             ("COPY", [register], [source]) if register.is_physical() => {
-                self.write_result(importer, register, source)?
+                self.write_register(importer, register, source)?
             }
             ("PS_jmpret", [], uses) if uses.iter().all(Operand::is_physical) => {
                 importer.push_exit(Fixed::new([instr.owned()]))

@@ -1,8 +1,8 @@
-//! Values that arrive or leave in physical registers.
+//! Calls, and the values that arrive or leave in physical registers.
 
 use super::{HlxLowering, Physical, isa};
 use crate::error::{Error, Result};
-use crate::machine::{Operand, OwnedInstr};
+use crate::machine::{Instr, Operand, OwnedInstr};
 use crate::rules::lang::LocationId;
 use crate::rules::term::{Op, Width};
 use crate::select::import::Importer;
@@ -66,7 +66,41 @@ impl HlxLowering<'_> {
         importer.define(def, &[value])
     }
 
-    pub(super) fn write_result(
+    pub(super) fn import_call(&mut self, importer: &mut Importer<'_, '_>, instr: &Instr<'_>) -> Result<()> {
+        let (mut call, callee) = (instr.owned(), instr.operand(0)?);
+        if instr.opcode == "J2_callr" {
+            call.uses_mut()[0] = held_in(importer.slice(callee, 0, 32)?, self.location("r"));
+        } else {
+            callee.symbol()?;
+        }
+        if !instr.defs().is_empty() || !instr.uses()[1..].iter().all(Operand::is_physical) {
+            return Err(Error::invalid("a call passes its arguments and its result in physical registers"));
+        }
+        importer.builder.push_effect([call]);
+        self.last_call = Some(importer.builder.block());
+        Ok(())
+    }
+
+    /// Reads what the last call has left in `register`.
+    pub(super) fn read_result(
+        &self,
+        importer: &mut Importer<'_, '_>,
+        def: &Operand<'_>,
+        register: &Operand<'_>,
+    ) -> Result<()> {
+        let (location, held) = self.home_of(importer, register, def)?;
+        let behaviour = Behaviour::pure_and_uniform_if(self.tables[location].uniform);
+        let value = importer.builder.define_fixed(
+            [OwnedInstr::copy_of(&register.as_use())],
+            held,
+            location,
+            behaviour,
+        );
+        let value = importer.extract(value, 0, importer.width(def)?);
+        importer.define(def, &[value])
+    }
+
+    pub(super) fn write_register(
         &self,
         importer: &mut Importer<'_, '_>,
         register: &Operand<'_>,

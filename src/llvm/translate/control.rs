@@ -5,6 +5,10 @@ use super::cursor::Cursor;
 use super::function::{FunctionTranslator, MirBlock};
 use super::values::{BOOLEAN, TypedRegister};
 use crate::error::{Error, Result};
+use crate::llvm::mir::IrType;
+use crate::rules::term::{Width, sign_extend};
+
+const MAX_CASES_IN_CHAIN: usize = 6;
 
 /// A phi that is written after all the blocks. Only then are its predecessors known, since a block of the IR
 /// may become several.
@@ -23,8 +27,10 @@ fn label_of(statement: &str) -> Option<&str> {
 impl<'f> FunctionTranslator<'f> {
     /// Translates the statements of the function's body.
     pub fn blocks(&mut self, body: &'f [Statement]) -> Result<()> {
+        self.scope.entry = self.blocks.len();
         self.declare(body)?;
-        self.block = 1;
+        self.find_locals(body);
+        self.block = self.scope.entry;
         let mut is_open = false;
         for (index, (line, statement)) in body.iter().enumerate() {
             self.line = *line;
@@ -33,7 +39,10 @@ impl<'f> FunctionTranslator<'f> {
             };
             match label_of(statement) {
                 Some(_) if is_open => return Err(unended()),
-                Some(label) => (self.block, is_open) = (self.labels[label], true),
+                Some(label) => {
+                    (self.block, is_open) = (self.scope.labels[label], true);
+                    self.assumed.clear();
+                }
                 None if !is_open && index > 0 => {
                     return Err(Cursor(statement).expected("a label").at_line(*line));
                 }
@@ -45,23 +54,22 @@ impl<'f> FunctionTranslator<'f> {
                 Error::invalid("the last block does not end in a branch or a return").at_line(self.line)
             );
         }
-        self.block = 0;
-        self.jump(1);
-        self.write_phis()
+        self.assumed.clear();
+        Ok(())
     }
 
     /// Records the labels and the names of values first, since they may be used before they are defined.
     fn declare(&mut self, body: &'f [Statement]) -> Result<()> {
         if body.first().is_none_or(|(_, first)| label_of(first).is_none()) {
-            self.add_label(self.header.next_number());
+            self.add_label(self.scope.header.next_number());
         }
         for (line, statement) in body {
             let mut cursor = Cursor(statement);
             let is_new = match (label_of(statement), cursor.name("%")) {
                 (Some(label), _) => self.add_label(label.to_owned()),
                 (None, Ok(name)) if cursor.eat("=") => {
-                    self.definitions.insert(name, cursor.0.trim_start()).is_none()
-                        && !self.registers.contains_key(name)
+                    self.scope.definitions.insert(name, cursor.0.trim_start()).is_none()
+                        && !self.scope.registers.contains_key(name)
                 }
                 (None, _) => true,
             };
@@ -76,7 +84,7 @@ impl<'f> FunctionTranslator<'f> {
     fn add_label(&mut self, label: String) -> bool {
         let number = self.blocks.len();
         self.blocks.push(MirBlock { label: number, ..MirBlock::default() });
-        self.labels.insert(label, number).is_none()
+        self.scope.labels.insert(label, number).is_none()
     }
 
     /// Adds another MIR block for the current IR block, and returns its number.
@@ -112,7 +120,11 @@ impl<'f> FunctionTranslator<'f> {
 
     fn label(&self, cursor: &mut Cursor<'_>) -> Result<usize> {
         let name = cursor.name("%")?;
-        self.labels.get(name).copied().ok_or_else(|| Error::invalid(format!("there is no block `%{name}`")))
+        self.scope
+            .labels
+            .get(name)
+            .copied()
+            .ok_or_else(|| Error::invalid(format!("there is no block `%{name}`")))
     }
 
     fn destination(&self, cursor: &mut Cursor<'_>) -> Result<usize> {
@@ -144,15 +156,42 @@ impl<'f> FunctionTranslator<'f> {
         Ok(())
     }
 
-    /// Lowers a `switch` to a chain of comparisons.
     fn switch(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
-        let (value, default) = (self.typed_value(cursor)?, self.destination(cursor)?);
+        let (value, default, mut cases) = (self.typed_value(cursor)?, self.destination(cursor)?, Vec::new());
         cursor.expect("[")?;
         while !cursor.eat("]") {
-            let (case, taken, next) =
-                (self.typed_value(cursor)?, self.destination(cursor)?, self.add_block());
-            let matches = self.compute(&BOOLEAN, format!("G_ICMP intpred(eq), {value}, {case}"))?;
-            self.branch(&matches, taken, next);
+            let (start, case) = (*cursor, self.typed_value(cursor)?);
+            let (IrType::Leaf(leaf), Some(number)) = (&case.ty, case.number) else {
+                return Err(start.expected("an integer"));
+            };
+            cases.push((sign_extend(number, leaf.bits() as Width), case, self.destination(cursor)?));
+        }
+        cases.sort_by_key(|case| case.0);
+        self.search(&value, &cases, default)
+    }
+
+    /// Finds `value` among the sorted `cases`: by halving them, and then by trying each.
+    fn search(
+        &mut self,
+        value: &TypedRegister,
+        cases: &[(i128, TypedRegister, usize)],
+        default: usize,
+    ) -> Result<()> {
+        if cases.len() > MAX_CASES_IN_CHAIN {
+            let ((lower, upper), blocks) =
+                (cases.split_at(cases.len() / 2), [self.add_block(), self.add_block()]);
+            let is_lower = self.compute(&BOOLEAN, format!("G_ICMP intpred(slt), {value}, {}", upper[0].1))?;
+            self.branch(&is_lower, blocks[0], blocks[1]);
+            for (block, half) in blocks.into_iter().zip([lower, upper]) {
+                self.block = block;
+                self.search(value, half, default)?;
+            }
+            return Ok(());
+        }
+        for (_, case, taken) in cases {
+            let (matches, next) =
+                (self.compute(&BOOLEAN, format!("G_ICMP intpred(eq), {value}, {case}"))?, self.add_block());
+            self.branch(&matches, *taken, next);
             self.block = next;
         }
         self.jump(default);
@@ -173,7 +212,7 @@ impl<'f> FunctionTranslator<'f> {
         Ok(result)
     }
 
-    fn write_phis(&mut self) -> Result<()> {
+    pub fn write_phis(&mut self) -> Result<()> {
         let mut predecessors = vec![Vec::new(); self.blocks.len()];
         for from in self.reachable_blocks() {
             self.blocks[from].successors.iter().for_each(|&to| predecessors[to].push(from));
@@ -189,7 +228,33 @@ impl<'f> FunctionTranslator<'f> {
             let ty = self.mir_type(&result.ty).map_err(|error| error.at_line(line))?;
             self.blocks[block].phis.push((line, format!("{result}:_({ty}) = G_PHI {}", inputs.join(", "))));
         }
-        Ok(())
+        self.write_locals(&predecessors)
+    }
+
+    /// Appends each block to the only one that leads to it, if that leads nowhere else. Selection works on one block at a
+    /// time, and a loop can be pipelined only if it is one.
+    pub fn join_blocks(&mut self) {
+        let (reachable, mut entries) = (self.reachable_blocks(), vec![0; self.blocks.len()]);
+        reachable.iter().flat_map(|&from| &self.blocks[from].successors).for_each(|&to| entries[to] += 1);
+        for block in reachable.into_iter().skip(1) {
+            let joined = std::iter::from_fn(|| {
+                let &[next] = &self.blocks[block].successors[..] else { return None };
+                (next != block && entries[next] == 1 && self.blocks[next].phis.is_empty()).then_some(())?;
+                let MirBlock { lines, successors, .. } = std::mem::take(&mut self.blocks[next]);
+                let own = &mut self.blocks[block];
+                own.lines.pop();
+                own.lines.extend(lines);
+                own.successors = successors;
+                Some(next)
+            });
+            let Some(last) = joined.last() else { continue };
+            let (old, new) = (format!(", %bb.{last},"), format!(", %bb.{block},"));
+            for successor in self.blocks[block].successors.clone() {
+                for (_, text) in &mut self.blocks[successor].phis {
+                    *text = format!("{text},").replace(&old, &new).trim_end_matches(',').to_owned();
+                }
+            }
+        }
     }
 
     /// Returns the blocks that the entry can reach, in the order of their numbers.

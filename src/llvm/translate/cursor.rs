@@ -1,7 +1,7 @@
 //! Takes tokens from the front of one statement.
 
 use crate::error::{Error, Result};
-use crate::llvm::mir::{IrModule, IrType};
+use crate::llvm::mir::{IrModule, IrType, Leaf};
 use crate::machine::text::{find_outside, is_plain};
 
 /// Enough of the rest of a line to show where reading stopped.
@@ -70,6 +70,17 @@ impl<'s> Cursor<'s> {
             .ok_or_else(|| self.expected("a type of at most 32 levels and 16 MiB"))?;
         self.0 = rest;
         Ok(ty)
+    }
+
+    /// Like [`Self::ty`], for a value in memory. Clang keeps a long mask there as one integer, which is read as the mask.
+    pub fn stored_type(&mut self, module: &IrModule<'_>) -> Result<IrType> {
+        match self.peek().strip_prefix('i').and_then(|bits| bits.parse().ok()) {
+            Some(bits @ (1024 | 2048 | 4096)) => {
+                self.word();
+                Ok(IrType::Vector(bits, Leaf::Integer(1)))
+            }
+            _ => self.ty(module),
+        }
     }
 
     /// Takes the attributes and the type of a result. The type is `None` for `void`.

@@ -4,8 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::control::PendingPhi;
 use super::cursor::Cursor;
+use super::definitions::Definition;
+use super::inlining::{InlinedCall, InlinedFunctions};
+use super::locals::Locals;
 use super::values::{Register, TypedRegister};
-use super::{Abi, ArgumentLocation, Header, Statement, Translation};
+use super::{Abi, ArgumentLocation, Header, Parameter, Statement, Translation};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrModule, IrType, Leaf};
 
@@ -20,36 +23,59 @@ pub struct MirBlock {
     pub label: usize,
 }
 
-/// The MIR of one function so far, and the names that its IR has defined.
+/// The names of one function of the IR: the one that is being translated, or one that is being inlined into it.
+pub struct Scope<'f> {
+    pub header: Header<'f>,
+    /// The MIR block of its first block.
+    pub entry: usize,
+    pub labels: FxHashMap<String, usize>,
+    /// By the name of a value: the text after its `=`.
+    pub definitions: FxHashMap<&'f str, &'f str>,
+    /// By the name of a value: its register, from its definition or from a use before that.
+    pub registers: FxHashMap<String, Register>,
+    /// By the name of an `alloca`: its stack object, or else its place among the [`Locals`].
+    pub objects: FxHashMap<&'f str, usize>,
+    pub locals: FxHashMap<&'f str, usize>,
+    pub call: Option<InlinedCall>,
+    /// By the name of an inlined parameter: the underlying object of its argument.
+    pub origins: FxHashMap<String, String>,
+}
+
+/// The MIR of one function so far.
 pub struct FunctionTranslator<'f> {
     pub module: &'f IrModule<'f>,
     pub abi: &'f dyn Abi,
-    pub header: &'f Header<'f>,
+    pub inlined: &'f InlinedFunctions<'f>,
+    pub scope: Scope<'f>,
     /// Block 0 holds the arguments and the constants. The IR's blocks follow, and then any that are added.
     pub blocks: Vec<MirBlock>,
     /// The block that is being written.
     pub block: usize,
     /// The line of the IR that is being translated.
     pub line: u32,
-    pub labels: FxHashMap<String, usize>,
-    /// By the name of a value: the text after its `=`.
-    pub definitions: FxHashMap<&'f str, &'f str>,
-    /// By the name of a value: its register, from its definition or from a use before that.
-    pub registers: FxHashMap<String, Register>,
     pub register_count: u32,
     /// By type and instruction: the register of each constant in block 0.
     pub constants: FxHashMap<String, Register>,
     pub phis: Vec<PendingPhi>,
-    /// The name, the size and the alignment of each `alloca`.
-    pub stack: Vec<(&'f str, u64, u64)>,
+    pub locals: Locals,
+    /// The alignments that the current block of the IR has assumed of pointers.
+    pub assumed: FxHashMap<Register, u64>,
+    /// The fields of each stack object.
+    pub stack: Vec<String>,
     fixed_stack: Vec<String>,
     live_ins: Vec<String>,
 }
 
+impl<'f> Scope<'f> {
+    pub fn new(header: Header<'f>) -> Self {
+        let (labels, definitions, registers, objects, locals, origins) = Default::default();
+        Self { header, entry: 0, labels, definitions, registers, objects, locals, call: None, origins }
+    }
+}
+
 pub fn translate<'f>(
-    header: &'f Header<'f>,
-    line: u32,
-    body: &'f [Statement],
+    definition: &'f Definition,
+    inlined: &'f InlinedFunctions<'f>,
     module: &'f IrModule<'f>,
     abi: &'f dyn Abi,
     out: &mut Translation,
@@ -57,23 +83,27 @@ pub fn translate<'f>(
     let mut function = FunctionTranslator {
         module,
         abi,
-        header,
+        inlined,
+        scope: Scope::new(Header::parse(&definition.header, module)?),
         blocks: vec![MirBlock::default()],
         block: 0,
-        line,
-        labels: FxHashMap::default(),
-        definitions: FxHashMap::default(),
-        registers: FxHashMap::default(),
+        line: definition.line,
         register_count: 0,
         constants: FxHashMap::default(),
         phis: Vec::new(),
+        locals: Locals::default(),
+        assumed: FxHashMap::default(),
         stack: Vec::new(),
         fixed_stack: Vec::new(),
         live_ins: Vec::new(),
     };
-    function.arguments()?;
-    function.blocks(body)?;
-    function.write(line, out);
+    function.arguments(&Header::parse(&definition.header, module)?.parameters)?;
+    function.blocks(&definition.body)?;
+    function.block = 0;
+    function.jump(1);
+    function.write_phis()?;
+    function.join_blocks();
+    function.write(definition.line, out);
     Ok(())
 }
 
@@ -84,7 +114,7 @@ impl FunctionTranslator<'_> {
     }
 
     /// Returns the type in which a value of type `ty` is passed: an integer is widened to whole words.
-    fn passed_type(&self, ty: &IrType) -> IrType {
+    pub fn passed_type(&self, ty: &IrType) -> IrType {
         match *ty {
             IrType::Leaf(Leaf::Integer(bits)) => {
                 IrType::Leaf(Leaf::Integer(bits.next_multiple_of(self.abi.word())))
@@ -93,10 +123,17 @@ impl FunctionTranslator<'_> {
         }
     }
 
+    /// Returns `value` in the type in which it is passed. With no `extension` the new bits are unspecified.
+    pub fn widened(&mut self, value: &TypedRegister, extension: Option<&str>) -> Result<TypedRegister> {
+        match self.passed_type(&value.ty) {
+            same if same == value.ty => Ok(value.clone()),
+            passed => self.compute(&passed, format!("G_{} {value}", extension.unwrap_or("ANYEXT"))),
+        }
+    }
+
     /// Copies or loads each argument from where the caller put it.
-    fn arguments(&mut self) -> Result<()> {
-        let header = self.header;
-        for (parameter, home) in header.parameters.iter().zip(self.abi.arguments(header)?) {
+    fn arguments(&mut self, parameters: &[Parameter<'_>]) -> Result<()> {
+        for (parameter, home) in parameters.iter().zip(self.abi.arguments(parameters)?) {
             let passed = self.passed_type(&parameter.ty);
             let mut value = match home {
                 ArgumentLocation::Register(register) => {
@@ -105,7 +142,10 @@ impl FunctionTranslator<'_> {
                     value
                 }
                 ArgumentLocation::Stack { offset, align } => {
-                    let (id, size) = (self.fixed_stack.len(), self.size_of(&passed));
+                    let (id, size) = (
+                        self.fixed_stack.len(),
+                        self.size_of(parameter.by_value.as_ref().unwrap_or(&passed)),
+                    );
                     self.fixed_stack
                         .push(format!("id: {id}, offset: {offset}, size: {size}, alignment: {align}"));
                     let address = self.compute(
@@ -114,7 +154,10 @@ impl FunctionTranslator<'_> {
                     )?;
                     let operand =
                         format!("(load ({}) from %fixed-stack.{id}, align {align})", self.mir_type(&passed)?);
-                    self.compute(&passed, format!("G_LOAD {address} :: {operand}"))?
+                    match parameter.by_value {
+                        Some(_) => address,
+                        None => self.compute(&passed, format!("G_LOAD {address} :: {operand}"))?,
+                    }
                 }
             };
             if let (IrType::Leaf(Leaf::Integer(bits)), true) = (&parameter.ty, passed != parameter.ty) {
@@ -123,23 +166,25 @@ impl FunctionTranslator<'_> {
                 }
                 value = self.compute(&parameter.ty, format!("G_TRUNC {value}"))?;
             }
-            self.registers.insert(parameter.name.clone(), value.register);
+            self.scope.registers.insert(parameter.name.clone(), value.register);
         }
         Ok(())
     }
 
     pub fn ret(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
         let value = if cursor.eat("void") { None } else { Some(self.typed_value(cursor)?) };
-        if value.as_ref().map(|value| &value.ty) != self.header.result.as_ref() {
+        if value.as_ref().map(|value| &value.ty) != self.scope.header.result.as_ref() {
             return Err(Error::invalid("this returns another type than the function declares"));
         }
+        if let Some(InlinedCall { continuation, result, .. }) = self.scope.call {
+            result.zip(value).into_iter().for_each(|(local, value)| self.write_local(local, value));
+            self.jump(continuation);
+            return Ok(());
+        }
         let mut text = self.abi.return_instruction().to_owned();
-        if let Some(mut value) = value {
-            let (register, passed) = (self.abi.result(&value.ty)?, self.passed_type(&value.ty));
-            if passed != value.ty {
-                let kind = extension(&self.header.keywords).unwrap_or("ANYEXT");
-                value = self.compute(&passed, format!("G_{kind} {value}"))?;
-            }
+        if let Some(value) = value {
+            let register = self.abi.result(&value.ty)?;
+            let value = self.widened(&value, extension(&self.scope.header.keywords))?;
             self.emit(format!("{register} = COPY {value}"));
             text += &format!(", implicit {register}");
         }
@@ -150,24 +195,20 @@ impl FunctionTranslator<'_> {
     /// Binds `name` to `value`. If an earlier use has already given the name a register, copies the value
     /// there.
     pub fn name(&mut self, name: &str, value: &TypedRegister) -> Result<()> {
-        if let Some(&earlier) = self.registers.get(name) {
+        if let Some(&earlier) = self.scope.registers.get(name) {
             self.emit(format!("{earlier}:_({}) = COPY {value}", self.mir_type(&value.ty)?));
         } else {
-            self.registers.insert(name.to_owned(), value.register);
+            self.scope.registers.insert(name.to_owned(), value.register);
         }
         Ok(())
     }
 
     fn write(&self, line: u32, out: &mut Translation) {
-        let name = serde_json::Value::from(self.header.name.as_str());
-        let stack = self.stack.iter().enumerate();
-        let stack = stack
-            .map(|(id, (_, size, align))| format!("id: {id}, size: {size}, alignment: {align}"))
-            .collect();
+        let name = serde_json::Value::from(self.scope.header.name.as_str());
         ["---", &format!("name: {name}"), "tracksRegLiveness: true"]
             .iter()
             .for_each(|text| out.push(line, text));
-        for (key, objects) in [("fixedStack:", &self.fixed_stack), ("stack:", &stack)] {
+        for (key, objects) in [("fixedStack:", &self.fixed_stack), ("stack:", &self.stack)] {
             if !objects.is_empty() {
                 out.push(line, key);
                 objects.iter().for_each(|object| out.push(line, &format!("  - {{ {object} }}")));
@@ -195,7 +236,7 @@ impl FunctionTranslator<'_> {
 }
 
 /// Returns the extension that `signext` or `zeroext` among `attributes` asks for.
-fn extension(attributes: &[&str]) -> Option<&'static str> {
+pub fn extension(attributes: &[&str]) -> Option<&'static str> {
     attributes.iter().find_map(|&attribute| match attribute {
         "signext" => Some("SEXT"),
         "zeroext" => Some("ZEXT"),

@@ -1,6 +1,6 @@
 //! The `define` line of a function.
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, alignment};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrModule, IrType};
 use crate::machine::text::unquote_name;
@@ -20,6 +20,27 @@ pub struct Parameter<'s> {
     /// As it is written, without the `%`.
     pub name: String,
     pub attributes: Vec<&'s str>,
+    /// The type of what it points to, if the caller passes a copy of that on the stack.
+    pub by_value: Option<IrType>,
+}
+
+impl<'s> Parameter<'s> {
+    pub fn of(ty: IrType) -> Self {
+        Self { ty, name: String::new(), attributes: Vec::new(), by_value: None }
+    }
+
+    /// Takes a type and its attributes, but not the name.
+    pub(super) fn parse(cursor: &mut Cursor<'s>, module: &IrModule<'_>) -> Result<Self> {
+        let (ty, attributes) = (cursor.ty(module)?, cursor.attributes());
+        let copied = attributes.iter().find_map(|word| word.strip_prefix("byval("));
+        let by_value = copied.map(|text| Cursor(text).ty(module)).transpose()?;
+        Ok(Self { attributes, by_value, ..Self::of(ty) })
+    }
+
+    /// The alignment that it promises of a pointer.
+    pub fn align(&self) -> Option<u64> {
+        alignment(self.attributes.iter().copied())
+    }
 }
 
 impl<'s> Header<'s> {
@@ -39,10 +60,10 @@ impl<'s> Header<'s> {
                     "cannot translate a function with a variable number of arguments",
                 ));
             }
-            let (ty, attributes) = (cursor.ty(module)?, cursor.attributes());
+            let parameter = Parameter::parse(&mut cursor, module)?;
             let name =
                 if cursor.starts_with("%") { cursor.name("%")?.to_owned() } else { header.next_number() };
-            header.parameters.push(Parameter { ty, name, attributes });
+            header.parameters.push(Parameter { name, ..parameter });
         }
         Ok(header)
     }

@@ -1,35 +1,45 @@
-//! Translates addresses, loads and stores, and expands `memcpy` and `memset` to loops.
+//! Translates addresses, loads and stores.
 
 use rustc_hash::FxHashSet;
 
+use super::calls::CallArgument;
 use super::cursor::{Cursor, alignment};
 use super::function::FunctionTranslator;
-use super::instructions::CallArgument;
-use super::values::{BOOLEAN, POINTER, TypedRegister};
+use super::values::{POINTER, TypedRegister};
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrType, Leaf};
 use crate::machine::ORDERINGS;
 use crate::machine::text::split_outside;
 use crate::rules::term::{Width, sign_extend};
 
-const BYTE: Leaf = Leaf::Integer(8);
+const LONG: IrType = IrType::Leaf(Leaf::Integer(64));
 
 impl<'f> FunctionTranslator<'f> {
     pub fn alloca(&mut self, name: &'f str, cursor: &mut Cursor<'_>) -> Result<TypedRegister> {
-        let ty = cursor.ty(self.module)?.with_pointers_of(self.abi.word());
-        if self.block != 1 || cursor.starts_with(", i") {
-            return Err(Error::unsupported(
-                "cannot translate an `alloca` with a count, or outside the first block",
-            )
-            .help("give the array a constant size"));
+        if self.scope.locals.contains_key(name) {
+            return self.constant(&POINTER, "G_IMPLICIT_DEF".into());
         }
-        self.stack.push((name, ty.size(), alignment(trailing_words(*cursor)).unwrap_or(ty.align().max(1))));
-        self.compute(&POINTER, format!("G_FRAME_INDEX %stack.{}", self.stack.len() - 1))
+        let ty = cursor.ty(self.module)?.with_pointers_of(self.abi.word());
+        if self.blocks[self.block].label != self.scope.entry || cursor.starts_with(", i") {
+            return Err(Error::unsupported("cannot compile `alloca`, or an array of variable length")
+                .help("give the array a constant size"));
+        }
+        let align = alignment(trailing_words(*cursor)).unwrap_or(ty.align().max(1));
+        let (object, address) = self.stack_object(format!("size: {}, alignment: {align}", ty.size()))?;
+        self.scope.objects.insert(name, object);
+        Ok(address)
+    }
+
+    /// Adds an object with the given `fields` to the frame. Returns its number and its address.
+    pub fn stack_object(&mut self, fields: String) -> Result<(usize, TypedRegister)> {
+        let id = self.stack.len();
+        self.stack.push(format!("id: {id}, {fields}"));
+        Ok((id, self.compute(&POINTER, format!("G_FRAME_INDEX %stack.{id}"))?))
     }
 
     /// Translates a `getelementptr`. Its constant indices are summed into one final offset.
     pub fn getelementptr(&mut self, cursor: &mut Cursor<'_>) -> Result<TypedRegister> {
-        cursor.words_among(&["inbounds", "nuw", "nusw"]);
+        let mut never_wraps = cursor.words_among(&["inbounds", "nuw", "nusw"]).contains(&"nuw");
         // The first index steps over whole objects, as if they were in an array.
         let mut ty = IrType::Array(0, Box::new(cursor.ty(self.module)?.with_pointers_of(self.abi.word())));
         let (mut pointer, mut offset, word) = (self.typed_value(cursor)?, 0i128, self.word_type());
@@ -57,7 +67,7 @@ impl<'f> FunctionTranslator<'f> {
                     let (index, stride) =
                         (self.as_word(index, "G_SEXT")?, self.number(&word, ty.size().into())?);
                     let bytes = self.compute(&word, format!("G_MUL {index}, {stride}"))?;
-                    pointer = self.ptr_add(&pointer, &bytes)?;
+                    (pointer, never_wraps) = (self.ptr_add(&pointer, &bytes)?, false);
                 }
             }
         }
@@ -65,15 +75,16 @@ impl<'f> FunctionTranslator<'f> {
             return Ok(pointer);
         }
         let offset = self.number(&word, sign_extend(offset as u128, self.abi.word() as Width))?;
-        self.ptr_add(&pointer, &offset)
+        let flag = if never_wraps { "nuw " } else { "" };
+        self.compute(&POINTER, format!("{flag}G_PTR_ADD {pointer}, {offset}"))
     }
 
-    fn ptr_add(&mut self, pointer: &TypedRegister, bytes: &TypedRegister) -> Result<TypedRegister> {
+    pub fn ptr_add(&mut self, pointer: &TypedRegister, bytes: &TypedRegister) -> Result<TypedRegister> {
         self.compute(&POINTER, format!("G_PTR_ADD {pointer}, {bytes}"))
     }
 
     /// Returns an integer at the width of a pointer, truncated or else widened by the opcode `extension`.
-    fn as_word(&mut self, value: TypedRegister, extension: &str) -> Result<TypedRegister> {
+    pub fn as_word(&mut self, value: TypedRegister, extension: &str) -> Result<TypedRegister> {
         match value.ty {
             IrType::Leaf(Leaf::Integer(bits)) if bits != self.abi.word() => {
                 let opcode = if bits < self.abi.word() { extension } else { "G_TRUNC" };
@@ -84,26 +95,85 @@ impl<'f> FunctionTranslator<'f> {
     }
 
     pub fn load(&mut self, cursor: &mut Cursor<'f>) -> Result<TypedRegister> {
-        let (flags, ty) = (cursor.words_among(&["atomic", "volatile"]), cursor.ty(self.module)?);
-        let (pointer, operand) = self.access("load", &flags, &ty, cursor)?;
-        self.compute(&ty, format!("G_LOAD {pointer} :: {operand}"))
+        let (flags, ty) = (cursor.words_among(&["atomic", "volatile"]), cursor.stored_type(self.module)?);
+        if let Some(local) = self.local_at(*cursor) {
+            return Ok(self.read_local(local));
+        }
+        let (pointer, kind) = self.access("load", &flags, &ty, cursor)?;
+        let Some(pieces) = odd_pieces(&ty) else {
+            return self.compute(
+                &ty,
+                format!("G_LOAD {} :: {}", pointer.value, self.memory_operand(&kind, &ty, &pointer)?),
+            );
+        };
+        let mut whole = self.number(&LONG, 0)?;
+        for (at, piece) in pieces {
+            let (address, operand) = self.piece(&kind, &piece, &pointer, at)?;
+            let (loaded, shift) = (
+                self.compute(&piece, format!("G_LOAD {address} :: {operand}"))?,
+                self.number(&LONG, 8 * at)?,
+            );
+            let wide = self.compute(&LONG, format!("G_ZEXT {loaded}"))?;
+            let placed = self.compute(&LONG, format!("G_SHL {wide}, {shift}"))?;
+            whole = self.compute(&LONG, format!("G_OR {whole}, {placed}"))?;
+        }
+        self.compute(&ty, format!("G_TRUNC {whole}"))
     }
 
     pub fn store(&mut self, cursor: &mut Cursor<'f>) -> Result<()> {
-        let (flags, value) = (cursor.words_among(&["atomic", "volatile"]), self.typed_value(cursor)?);
-        let (pointer, operand) = self.access("store", &flags, &value.ty, cursor)?;
-        self.emit(format!("G_STORE {value}, {pointer} :: {operand}"));
+        let (flags, ty) = (cursor.words_among(&["atomic", "volatile"]), cursor.stored_type(self.module)?);
+        let value = self.value(cursor, &ty)?;
+        if let Some(local) = self.local_at(*cursor) {
+            self.write_local(local, value);
+            return Ok(());
+        }
+        let (pointer, kind) = self.access("store", &flags, &ty, cursor)?;
+        let Some(pieces) = odd_pieces(&ty) else {
+            self.emit(format!(
+                "G_STORE {value}, {} :: {}",
+                pointer.value,
+                self.memory_operand(&kind, &ty, &pointer)?
+            ));
+            return Ok(());
+        };
+        let whole = self.compute(&LONG, format!("G_ZEXT {value}"))?;
+        for (at, piece) in pieces {
+            let ((address, operand), shift) =
+                (self.piece(&kind, &piece, &pointer, at)?, self.number(&LONG, 8 * at)?);
+            let shifted = self.compute(&LONG, format!("G_LSHR {whole}, {shift}"))?;
+            let data = self.compute(&piece, format!("G_TRUNC {shifted}"))?;
+            self.emit(format!("G_STORE {data}, {address} :: {operand}"));
+        }
         Ok(())
     }
 
-    /// Reads the rest of a load or a store. Returns its pointer and its memory operand.
+    /// The address and the memory operand for the part of an access that starts `at` bytes into it.
+    fn piece(
+        &mut self,
+        kind: &str,
+        ty: &IrType,
+        pointer: &CallArgument<'f>,
+        at: i128,
+    ) -> Result<(TypedRegister, String)> {
+        let offset = self.number(&self.word_type(), at)?;
+        Ok((
+            self.ptr_add(&pointer.value, &offset)?,
+            self.memory_operand(
+                kind,
+                ty,
+                &CallArgument { align: pointer.align.min(Some(ty.size())), ..pointer.clone() },
+            )?,
+        ))
+    }
+
+    /// Reads the rest of a load or a store. Returns its pointer, and the words that start its memory operand.
     fn access(
         &mut self,
         kind: &str,
         flags: &[&str],
         ty: &IrType,
         cursor: &mut Cursor<'f>,
-    ) -> Result<(TypedRegister, String)> {
+    ) -> Result<(CallArgument<'f>, String)> {
         cursor.expect(",")?;
         let (pointer_type, text) = (cursor.ty(self.module)?, *cursor);
         let value = self.value(cursor, &pointer_type)?;
@@ -111,11 +181,11 @@ impl<'f> FunctionTranslator<'f> {
         let words: Vec<&str> =
             flags.iter().copied().filter(|&flag| flag == "volatile").chain([kind]).chain(ordering).collect();
         let align = alignment(trailing_words(*cursor)).or(Some(self.size_of(ty).next_power_of_two()));
-        let pointer = CallArgument { value, text, align };
-        self.memory_operand(&words.join(" "), ty, &pointer).map(|operand| (pointer.value, operand))
+        let pointer = CallArgument { align: self.known_alignment(&value, align), value, text };
+        Ok((pointer, words.join(" ")))
     }
 
-    fn memory_operand(&self, kind: &str, ty: &IrType, pointer: &CallArgument<'f>) -> Result<String> {
+    pub fn memory_operand(&self, kind: &str, ty: &IrType, pointer: &CallArgument<'f>) -> Result<String> {
         let preposition = if kind.contains("load") { "from" } else { "into" };
         let object = self
             .underlying_object(pointer.text)
@@ -139,17 +209,18 @@ impl<'f> FunctionTranslator<'f> {
 
     /// Returns the argument, local or global that the pointer at `start` is based on, if that is the same on
     /// every path.
-    fn underlying_object(&self, start: Cursor<'f>) -> Option<String> {
+    pub fn underlying_object(&self, start: Cursor<'f>) -> Option<String> {
         let (mut pending, mut seen, mut found) = (vec![start], FxHashSet::default(), None);
         while let Some(mut cursor) = pending.pop() {
             let is_global = cursor.starts_with("@");
             let name = cursor.name(if is_global { "@" } else { "%" }).ok()?;
-            let object = match self.definitions.get(name).map(|text| Cursor(text)) {
+            let object = match self.scope.definitions.get(name).map(|text| Cursor(text)) {
                 _ if is_global => format!("@{name}"),
+                None if self.scope.call.is_some() => self.scope.origins.get(name)?.clone(),
                 None => format!("%ir.{name}"),
                 Some(_) if !seen.insert(name) => continue,
                 Some(mut definition) => match definition.word() {
-                    "alloca" => format!("%stack.{}", self.stack.iter().position(|object| object.0 == name)?),
+                    "alloca" => format!("%stack.{}", self.scope.objects.get(name)?),
                     opcode => {
                         pending.extend(self.bases(opcode, definition)?);
                         continue;
@@ -181,68 +252,13 @@ impl<'f> FunctionTranslator<'f> {
             _ => None,
         }
     }
+}
 
-    /// Returns whether `length` is known to be a multiple of `unit`, a power of two: it is a constant, or is
-    /// shifted or multiplied by one.
-    fn is_multiple(&self, length: &CallArgument<'f>, unit: u64) -> bool {
-        let factor = || {
-            let mut definition = Cursor(self.definitions.get({ length.text }.name("%").ok()?)?);
-            let (opcode, number) =
-                (definition.word(), split_outside(definition.0, b',').nth(1)?.parse::<u32>().ok()?);
-            match opcode {
-                "shl" => 1u128.checked_shl(number),
-                "mul" => Some(number.into()),
-                _ => None,
-            }
-        };
-        length.value.number.or_else(factor).is_some_and(|factor| factor.is_multiple_of(unit.into()))
-    }
-
-    /// Expands `memset` or `memcpy` to a loop. It moves a vector at a time if the alignments and the length
-    /// allow that, and otherwise a byte.
-    pub fn memset_or_memcpy(&mut self, is_memset: bool, arguments: &[CallArgument<'f>]) -> Result<()> {
-        let [to, from, length, CallArgument { value: TypedRegister { number: Some(0), .. }, .. }] = arguments
-        else {
-            return Err(Error::unsupported("cannot translate a volatile `memcpy` or `memset`"));
-        };
-        let vector = self.abi.vector_bytes();
-        let is_aligned = |pointer: &CallArgument<'_>| pointer.align >= Some(vector);
-        let is_wide = is_aligned(to) && (is_memset || is_aligned(from)) && self.is_multiple(length, vector);
-        let (unit, ty) =
-            if is_wide { (vector, IrType::Vector(vector, BYTE)) } else { (1, IrType::Leaf(BYTE)) };
-        let operand = |function: &Self, kind: &str, pointer: &CallArgument<'f>| {
-            function.memory_operand(
-                kind,
-                &ty,
-                &CallArgument { value: pointer.value.clone(), text: pointer.text, align: Some(unit) },
-            )
-        };
-
-        let (word, before, body, after) = (self.word_type(), self.block, self.add_block(), self.add_block());
-        let (zero, step) = (self.number(&word, 0)?, self.number(&word, unit.into())?);
-        let end = self.as_word(length.value.clone(), "G_ZEXT")?;
-        let is_empty = self.compute(&BOOLEAN, format!("G_ICMP intpred(eq), {end}, {zero}"))?;
-        self.branch(&is_empty, after, body);
-
-        self.block = body;
-        let next = self.fresh(&word);
-        let done = self.compute(&word, format!("G_PHI {zero}, %bb.{before}, {next}, %bb.{body}"))?;
-        let data = match (is_memset, is_wide) {
-            (true, true) => self.compute(&ty, format!("G_SPLAT_VECTOR {}", from.value))?,
-            (true, false) => from.value.clone(),
-            (false, _) => {
-                let source = self.ptr_add(&from.value, &done)?;
-                self.compute(&ty, format!("G_LOAD {source} :: {}", operand(self, "load", from)?))?
-            }
-        };
-        let destination = self.ptr_add(&to.value, &done)?;
-        self.emit(format!("G_STORE {data}, {destination} :: {}", operand(self, "store", to)?));
-        self.emit(format!("{next}:_({}) = G_ADD {done}, {step}", self.mir_type(&word)?));
-        let is_done = self.compute(&BOOLEAN, format!("G_ICMP intpred(eq), {next}, {end}"))?;
-        self.branch(&is_done, after, body);
-        self.block = after;
-        Ok(())
-    }
+/// The offset and the type of each part of an integer of 3, 5, 6 or 7 bytes, which clang makes of a small structure.
+fn odd_pieces(ty: &IrType) -> Option<Vec<(i128, IrType)>> {
+    let IrType::Leaf(Leaf::Integer(bits @ (24 | 40 | 48 | 56))) = *ty else { return None };
+    let piece = |size: u32| (i128::from((bits & !(2 * size - 1)) / 8), IrType::Leaf(Leaf::Integer(size)));
+    Some([32, 16, 8].into_iter().filter(|size| bits & size != 0).map(piece).collect())
 }
 
 fn trailing_words(cursor: Cursor<'_>) -> impl Iterator<Item = &str> {

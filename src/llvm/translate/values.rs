@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::function::FunctionTranslator;
 use crate::error::{Error, Result};
 use crate::llvm::mir::{IrType, Leaf};
-use crate::machine::integer_bits;
+use crate::machine::{float_bits, integer_bits};
 
 pub const BOOLEAN: IrType = IrType::Leaf(Leaf::Integer(1));
 pub const POINTER: IrType = IrType::Leaf(Leaf::Pointer(0));
@@ -14,7 +14,7 @@ pub const POINTER: IrType = IrType::Leaf(Leaf::Pointer(0));
 /// Constant expressions nest no deeper in anything that clang writes.
 const MAX_NESTING: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Register(u32);
 
 /// The register that holds a value of the IR, and that value's type.
@@ -47,8 +47,10 @@ impl FunctionTranslator<'_> {
             Leaf::Pointer(space) => {
                 Err(Error::unsupported(format!("cannot translate address space {space}")))
             }
+            Leaf::Float(bits @ (32 | 64)) if matches!(ty, IrType::Leaf(_)) => Ok(format!("s{bits}")),
             Leaf::Float(_) | Leaf::Bfloat => {
-                Err(Error::unsupported("cannot translate floating point").help("compute in fixed point"))
+                Err(Error::unsupported("cannot compile floating point in vectors, or of half precision")
+                    .help("compute in fixed point; only a scalar can be a `float` or a `double`"))
             }
         };
         match *ty {
@@ -103,7 +105,11 @@ impl FunctionTranslator<'_> {
             let element = self.number(&IrType::Leaf(element), number)?;
             return self.constant(ty, format!("G_SPLAT_VECTOR {element}"));
         }
-        let bits = if let IrType::Leaf(Leaf::Integer(bits)) = *ty { bits } else { self.abi.word() };
+        let bits = if let IrType::Leaf(Leaf::Integer(bits) | Leaf::Float(bits)) = *ty {
+            bits
+        } else {
+            self.abi.word()
+        };
         let value = self.constant(ty, format!("G_CONSTANT i{bits} {number}"))?;
         Ok(TypedRegister { number: Some(number as u128), ..value })
     }
@@ -151,21 +157,26 @@ impl FunctionTranslator<'_> {
             }
             word => {
                 self.mir_type(ty)?;
-                self.number(ty, integer_bits(word).ok_or_else(|| start.expected("a value"))? as i128)
+                let bits = match ty {
+                    IrType::Leaf(Leaf::Float(32)) => float_bits(&format!("float {word}")),
+                    IrType::Leaf(Leaf::Float(_)) => float_bits(&format!("double {word}")),
+                    _ => integer_bits(word),
+                };
+                self.number(ty, bits.ok_or_else(|| start.expected("a value"))? as i128)
             }
         }
     }
 
     /// Returns the register of `name`, and reserves one if its definition comes later.
     fn named_value(&mut self, name: &str, ty: &IrType) -> Result<TypedRegister> {
-        if let Some(&register) = self.registers.get(name) {
+        if let Some(&register) = self.scope.registers.get(name) {
             return Ok(TypedRegister { register, ty: ty.clone(), number: None });
         }
-        if !self.definitions.contains_key(name) {
+        if !self.scope.definitions.contains_key(name) {
             return Err(Error::invalid(format!("`%{name}` is never defined")));
         }
         let value = self.fresh(ty);
-        self.registers.insert(name.to_owned(), value.register);
+        self.scope.registers.insert(name.to_owned(), value.register);
         Ok(value)
     }
 

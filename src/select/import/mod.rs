@@ -204,12 +204,27 @@ impl<'a> Importer<'_, 'a> {
 
 /// The error for an instruction that eggsel has no code for.
 pub fn cannot_select(what: &str, tables: &Tables) -> Error {
-    let others =
-        if tables.has_feature("standalone") { "" } else { "; llc's own selectors can compile the function" };
-    if what == "G_FREM" && !others.is_empty() {
+    if tables.has_feature("standalone") {
+        let (name, help) = in_users_words(what, tables);
+        return Error::unsupported(format!("cannot compile {name} for {}", tables.processor)).help(
+            help.unwrap_or(
+                "eggsel has no code for it on these types; try narrower ones, or other operations",
+            ),
+        );
+    }
+    if what == "G_FREM" {
         return Error::unsupported(format!("cannot select {what} for {}", tables.processor))
             .help("write the MIR with LLVM 22, which turns `frem` into an exact loop first");
     }
     Error::unsupported(format!("cannot select {what} for {}", tables.processor))
-        .help(format!("eggsel has no rule for this yet{others}"))
+        .help("eggsel has no rule for this yet; llc's own selectors can compile the function")
+}
+
+/// What to call the opcode or intrinsic `what` for a user who has never seen MIR, and any way around it.
+fn in_users_words<'t>(what: &'t str, tables: &'t Tables) -> (&'t str, Option<&'t str>) {
+    match tables.direct.list(&format!("refusal.{what}")) {
+        Some([name, help]) => (name, Some(help)),
+        _ if what.starts_with("G_") => ("this operation", None),
+        _ => (what, None),
+    }
 }

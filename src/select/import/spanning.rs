@@ -3,8 +3,8 @@
 //! Each lane holds an equal run of the elements, so a vector imports as those few elements, and a scalar
 //! as a uniform value. An instruction that would move data from one lane to another has no such form.
 
-use super::Importer;
 use super::registers::{Parts, Shape};
+use super::{Importer, in_users_words};
 use crate::error::{Error, Result};
 use crate::machine::{Instr, Operand, Type};
 use crate::rules::lang::Tables;
@@ -31,10 +31,12 @@ const BITWISE: [&str; 11] = [
 
 /// The error for `what`, which needs data from another lane.
 pub fn between_lanes(what: &str, tables: &Tables) -> Error {
-    Error::unsupported(format!(
-        "cannot select {what}: it moves data between lanes, and no instruction of {} does",
+    let (name, help) = in_users_words(what, tables);
+    let message = format!(
+        "cannot compile {name}: it moves data between lanes, and no instruction of {} does",
         tables.processor
-    ))
+    );
+    help.into_iter().fold(Error::unsupported(message), Error::help)
 }
 
 impl Tables {

@@ -179,12 +179,14 @@ impl Pipeline<'_> {
         let (operator, width) = (&self.tables.operators[value.node.op].name, value.node.width);
         let operands: Vec<_> =
             value.node.args().iter().map(|&arg| format!(" _:{}", self.function[arg].node.width)).collect();
-        let others = if self.tables.has_feature("standalone") { "" } else { "; llc's own selectors may" };
-        let missing =
-            format!("no rule or tile covers `({operator}:{width}{})` here{others}", operands.concat());
+        let missing = format!("no rule or tile covers `({operator}:{width}{})` here", operands.concat());
         let name = instr.map_or("this value", |instr| instr.name());
+        if self.tables.has_feature("standalone") {
+            tracing::info!("{missing}");
+            return cannot_select(name, self.tables).at_line(value.line);
+        }
         Error::unsupported(format!("cannot select {name} for {}", self.tables.processor))
             .at_line(value.line)
-            .help(missing)
+            .help(format!("{missing}; llc's own selectors may"))
     }
 }

@@ -107,6 +107,8 @@ pub struct FunctionSize {
     pub name: String,
     pub words: usize,
     pub packets: usize,
+    /// Those of the innermost loop that has the most vector instructions.
+    pub loop_packets: Option<usize>,
     /// Where its packets are in the text.
     pub listing: std::ops::Range<usize>,
 }

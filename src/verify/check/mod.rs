@@ -51,6 +51,11 @@ pub trait Harness: Sync {
         None
     }
 
+    /// The names by which a user gives `function` its arguments, if they may pick it out among those of its file.
+    fn argument_names(&self, _function: &LoadedFunction<'_>) -> Option<Vec<String>> {
+        None
+    }
+
     /// Runs one function on the user's arguments.
     fn run(&self, run: &Run<'_, '_>) -> Result<RunOutput>;
 }

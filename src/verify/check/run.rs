@@ -1,5 +1,7 @@
 //! Runs one function on arguments that the user gives: the part of `eggsel run` that all targets share.
 
+use std::collections::BTreeSet;
+
 use super::{LoadedFunction, read_assembly};
 use crate::GenericMir;
 use crate::compile::{Driver, GenericFile, Input, position_of, read_file};
@@ -32,8 +34,6 @@ pub struct Run<'r, 'a> {
     pub options: &'r RunOptions<'r>,
     pub input: &'r LoadedFunction<'a>,
     file: &'r GenericFile,
-    /// The position of `input` in `file`.
-    position: usize,
 }
 
 /// `assembly` is the final code of `file`, if that is what is to be run.
@@ -41,13 +41,37 @@ pub fn run(file: &GenericFile, assembly: Option<&Input>, options: &RunOptions<'_
     let in_file = |error: Error| error.in_file(&file.name, &file.text);
     let module = Module::parse(&file.text).map_err(in_file)?;
     let names = module.functions.iter().map(|document| document.fields().function_name().unwrap_or_default());
-    let position = options.position_among(&names.collect::<Vec<_>>())?;
+    let position = match options.position_among(&names.collect::<Vec<_>>()) {
+        Err(error) if options.function.is_none() => {
+            position_by_arguments(&module, file, options).ok_or(error)?
+        }
+        position => position?,
+    };
     let input =
         LoadedFunction::parse(&module, &module.functions[position], &file.selector).map_err(in_file)?;
     match assembly {
         Some(assembly) => read_assembly(&assembly.name, assembly.text()?)?.run(&input, options),
-        None => input.harness().run(&Run { options, input: &input, file, position }),
+        None => input.harness().run(&Run { options, input: &input, file }),
     }
+}
+
+/// The position of the one function that has just the arguments that the user gave, and that no other such calls.
+fn position_by_arguments(module: &Module<'_>, file: &GenericFile, options: &RunOptions<'_>) -> Option<usize> {
+    let given: BTreeSet<_> = options.values.iter().map(|(name, _)| name).collect();
+    let functions =
+        module.functions.iter().map(|document| LoadedFunction::parse(module, document, &file.selector).ok());
+    let mut suited: Vec<_> =
+        functions.enumerate().filter_map(|(position, function)| Some((position, function?))).collect();
+    suited.retain(|(_, it)| {
+        it.harness().argument_names(it).is_some_and(|names| BTreeSet::from_iter(&names) == given)
+    });
+    let callees = |(_, caller): &(usize, LoadedFunction<'_>)| {
+        let names = caller.reachable().functions.into_iter().map(|(_, callee)| callee.name);
+        names.filter(|name| *name != caller.name).collect::<Vec<_>>()
+    };
+    let called: BTreeSet<_> = suited.iter().flat_map(callees).collect();
+    suited.retain(|(_, function)| !called.contains(&function.name));
+    if let [(position, _)] = suited[..] { Some(position) } else { None }
 }
 
 /// llc's assembly for the function to run. It has the others too, unless some of those are refused.
@@ -103,15 +127,23 @@ impl<'o> RunOptions<'o> {
 }
 
 impl Run<'_, '_> {
-    /// Calls `simulate` on the selected form of the function. A generic function is selected first.
+    /// Calls `simulate` on the selected form of the function. A generic function is selected first, with those that it may call.
     pub fn with_selected<T>(&self, simulate: impl Fn(&LoadedFunction<'_>) -> Result<T>) -> Result<T> {
         if self.input.is_selected() {
             return simulate(self.input);
         }
         let GenericFile { name, selector, .. } = self.file;
-        let selection = selector.select(name, &self.file.only_function(self.position)?)?;
+        let callees = self.input.reachable().functions;
+        let is_needed =
+            |name: &str| name == self.input.name || callees.iter().any(|(_, callee)| callee.name == name);
+        let selection = selector
+            .select(name, &self.file.only_those(is_needed)?)
+            .map_err(|error| self.file.trace(error))?;
         let selected = Module::parse(selection.mir())?;
-        simulate(&LoadedFunction::parse(&selected, &selected.functions[0], selector)?)
+        let names: Vec<_> =
+            selected.functions.iter().filter_map(|document| document.fields().function_name()).collect();
+        let position = position_of(&self.input.name, &names, "the selected code")?;
+        simulate(&LoadedFunction::parse(&selected, &selected.functions[position], selector)?)
     }
 
     /// The error for an interpreter that stopped, with the line of the input that it stopped at.

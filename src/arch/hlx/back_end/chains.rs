@@ -71,17 +71,17 @@ fn age(block: &Block<'_>, at: usize, ages: &FxHashMap<Var, u32>) -> Reverse<Opti
 /// Returns the positions of the products in each chain. In a chain, only the next product reads each partial
 /// sum.
 fn chains(block: &Block<'_>, counts: &[u32]) -> Vec<Vec<usize>> {
-    let mut chains: Vec<Vec<usize>> = Vec::new();
+    let (mut chains, mut by_sum) = (Vec::<Vec<usize>>::new(), FxHashMap::<&[Var], usize>::default());
     for (at, op) in
         block.groups.iter().map(|group| &group.0[0]).enumerate().filter(|(_, op)| kind(op).is_some())
     {
-        let is_continued = |chain: &&mut Vec<usize>| {
-            let sum = &block.groups[chain[chain.len() - 1]].0[0].result;
-            op.inputs[0].vars() == &sum[..] && sum.iter().all(|half| counts[half.index()] == 1)
-        };
-        match chains.iter_mut().find(is_continued) {
-            Some(chain) => chain.push(at),
-            None => chains.push(vec![at]),
+        let chain = by_sum.remove(op.inputs[0].vars()).unwrap_or_else(|| {
+            chains.push(Vec::new());
+            chains.len() - 1
+        });
+        chains[chain].push(at);
+        if op.result.iter().all(|half| counts[half.index()] == 1) {
+            by_sum.insert(&op.result, chain);
         }
     }
     chains

@@ -4,7 +4,8 @@
 use smallvec::SmallVec;
 
 use super::place::MemoryAccess;
-use crate::arch::hlx::isa::{File, Form, Isa};
+use crate::arch::hlx::Physical;
+use crate::arch::hlx::isa::{File, Form, Isa, Role, Symbol};
 use crate::index::index_type;
 use crate::select::ssa::{BlockId, Cfg};
 
@@ -25,6 +26,11 @@ impl Var {
     pub fn physical(file: File, number: u8) -> Self {
         let before = FILES.into_iter().take_while(|&other| other != file).map(File::count).sum::<u8>();
         Self((before + number).into())
+    }
+
+    /// Returns the variable of each single register of `register`.
+    pub fn of(register: Physical) -> impl Iterator<Item = Self> {
+        register.singles().map(|single| Self::physical(single.file, single.number))
     }
 
     /// Returns the register that points to the stack frame for values of `file`. That for vectors is a copy
@@ -55,7 +61,7 @@ pub enum Arg {
     Number(i32),
     /// The size of this file's frame plus so many bytes. The size is known only after spilling.
     AboveFrame(File, i32),
-    Global(String),
+    Symbol(Symbol),
 }
 
 /// One instruction, on variables.
@@ -66,6 +72,15 @@ pub struct VirtualInstr<'i> {
     pub inputs: Vec<Arg>,
     /// The memory that it loads or stores.
     pub place: Option<MemoryAccess>,
+    pub passing: Option<Box<Passing>>,
+}
+
+/// The physical registers of a call: one for each of its inputs after the callee, and one for each of its results.
+#[derive(Clone, Debug, Default)]
+pub struct Passing {
+    pub arguments: Vec<Var>,
+    pub results: Vec<Var>,
+    pub has_vectors: bool,
 }
 
 /// Instructions that must share a packet: a vector load or store, and those that use or produce its data.
@@ -78,6 +93,8 @@ pub enum Exit {
     Jump(BlockId),
     /// To the first block if the predicate holds.
     Branch(Var, [BlockId; 2]),
+    /// To the first block, which starts the hardware loop of this level, until the count runs out.
+    EndLoop(u32, [BlockId; 2]),
     /// Each physical register that the caller reads, and its value.
     Return(Vec<(Var, Var)>),
 }
@@ -126,7 +143,7 @@ impl Arg {
 
 impl<'i> VirtualInstr<'i> {
     pub fn new(form: &'i Form<'i>, result: &[Var], inputs: impl Into<Vec<Arg>>) -> Self {
-        Self { form, result: result.into(), inputs: inputs.into(), place: None }
+        Self { form, result: result.into(), inputs: inputs.into(), place: None, passing: None }
     }
 
     /// Returns the variables that it reads.
@@ -189,11 +206,27 @@ impl Group<'_> {
     }
 }
 
+impl Phi {
+    pub fn input_from(&self, block: BlockId) -> Option<Var> {
+        self.inputs.iter().find(|input| input.0 == block).map(|input| input.1)
+    }
+}
+
+impl VirtualInstr<'_> {
+    /// Returns the variable and the constant, if this adds the two.
+    pub fn as_increment(&self) -> Option<(Var, i32)> {
+        match (self.form.name(), &self.inputs[..]) {
+            ("A2_addi", [Arg::Registers(base), Arg::Number(step)]) => Some((base[0], *step)),
+            _ => None,
+        }
+    }
+}
+
 impl Exit {
     pub fn successors(&self) -> &[BlockId] {
         match self {
             Self::Jump(to) => std::slice::from_ref(to),
-            Self::Branch(_, both) => both,
+            Self::Branch(_, both) | Self::EndLoop(_, both) => both,
             Self::Return(_) => &[],
         }
     }
@@ -205,7 +238,7 @@ impl Exit {
 
     pub fn uses_mut(&mut self) -> Vec<&mut Var> {
         let all = match self {
-            Self::Jump(_) => Vec::new(),
+            Self::Jump(_) | Self::EndLoop(..) => Vec::new(),
             Self::Branch(predicate, _) => vec![predicate],
             Self::Return(results) => results.iter_mut().map(|(_, value)| value).collect(),
         };
@@ -216,6 +249,10 @@ impl Exit {
 impl Block<'_> {
     pub fn new(exit: Exit) -> Self {
         Self { phis: Vec::new(), groups: Vec::new(), exit, weight: 1 }
+    }
+
+    pub fn has_call(&self) -> bool {
+        self.groups.iter().any(|group| group.0[0].form.role == Role::Call)
     }
 }
 
@@ -275,6 +312,10 @@ impl<'i> VirtualCode<'i> {
 
     pub fn groups(&self) -> impl Iterator<Item = &Group<'i>> {
         self.blocks.iter().flat_map(|block| &block.groups)
+    }
+
+    pub fn op(&self, opcode: &str, result: &[Var], inputs: impl Into<Vec<Arg>>) -> VirtualInstr<'i> {
+        VirtualInstr::new(self.isa.form(opcode), result, inputs)
     }
 
     /// Returns how often each variable is read.

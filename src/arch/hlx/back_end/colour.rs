@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::code::{Var, VirtualCode};
 use super::interference::interference;
 use super::spill::rematerializable;
+use crate::arch::hlx::convention::PRESERVED_SCALARS;
 use crate::arch::hlx::isa::File;
 
 /// r28 to r31 are reserved: the two frame pointers, the caller's frame and the return address.
@@ -59,6 +60,15 @@ impl Colouring<'_, '_> {
                 if let Some((to, from)) = group.as_copy() {
                     self.copies[to].push((from, block.weight));
                     self.copies[from].push((to, block.weight));
+                }
+                // A mux whose result has the register of an operand can be a conditional transfer.
+                if let [mux] = &group.0[..]
+                    && mux.form.name().starts_with("C2_mux")
+                {
+                    for operand in mux.read().skip(1) {
+                        self.copies[mux.result[0]].push((operand, 1));
+                        self.copies[operand].push((mux.result[0], 1));
+                    }
                 }
             }
             let in_groups =
@@ -127,7 +137,11 @@ impl Colouring<'_, '_> {
             let rank = |&first: &u8| {
                 let last_assigned =
                     if spreads { last_taken[first.into()..][..size].iter().max().copied() } else { None };
-                (Reverse(self.gain(node, first)), last_assigned)
+                // The prologue saves these by pairs.
+                let needs_saving = self.count == FREE_SCALARS
+                    && PRESERVED_SCALARS.contains(&first)
+                    && last_taken[usize::from(first & !1)..][..2] == [0, 0];
+                (Reverse(self.gain(node, first)), needs_saving, last_assigned)
             };
             let first = match free.min_by_key(rank) {
                 Some(first) => first,

@@ -1,8 +1,9 @@
 //! Leaves SSA, and meets register constraints by copies. Phis, arguments, results, tied operands and pairs
 //! each get a variable of their own, and coalescing later removes the copies that it can.
 
-use super::code::{Arg, Exit, Group, Phi, Var, Vars, VirtualCode};
-use crate::arch::hlx::isa::Kind;
+use super::code::{Arg, Exit, Group, Passing, Phi, Var, Vars, VirtualCode, VirtualInstr};
+use crate::arch::hlx::convention::clobbered;
+use crate::arch::hlx::isa::{Kind, Role};
 use crate::select::ssa::BlockId;
 
 /// Replaces the phis of `function` by copies, and adds those that its operands need.
@@ -25,9 +26,15 @@ pub fn constrain(function: &mut VirtualCode<'_>) {
         let mut groups: Vec<Group<'_>> =
             incoming[id].iter().map(|&(to, from)| function.copy(to, from).into()).collect();
         for mut group in std::mem::take(&mut function.blocks[id].groups) {
+            if group.0[0].passing.is_some() {
+                groups.extend(bind_call(function, group.0.remove(0)).into_iter().map(Group::from));
+                continue;
+            }
             let copies = bind_operands(function, &mut group);
             groups.extend(copies.into_iter().map(|(to, from)| function.copy(to, from).into()).chain([group]));
         }
+        // The setup of a hardware loop must be near it.
+        groups.sort_by_key(|group| matches!(group.0[0].form.role, Role::Loop(_)));
         if let Exit::Return(mut results) = function.blocks[id].exit.clone() {
             results.retain(|&(_, value)| value != Var::UNDEF);
             groups.extend(results.iter().map(|&(register, value)| function.copy(register, value).into()));
@@ -60,6 +67,19 @@ fn feed_phis(
         };
         groups.insert(groups.iter().rposition(holds_back).map_or(0, |last| last + 1), copy);
     }
+}
+
+/// Returns the copies to the registers of the arguments, the call, and the copies from those of the result. The call
+/// then defines every register that it may overwrite.
+fn bind_call<'i>(function: &VirtualCode<'i>, mut call: VirtualInstr<'i>) -> Vec<VirtualInstr<'i>> {
+    let Passing { arguments, results, has_vectors } = *call.passing.take().unwrap_or_default();
+    let values = call.inputs.split_off(1).into_iter().map(|value| value.vars()[0]);
+    let passed: Vec<_> =
+        arguments.into_iter().zip(values).filter(|&(_, value)| value != Var::UNDEF).collect();
+    call.inputs.extend(passed.iter().map(|&(register, _)| Arg::one(register)));
+    let returned = std::mem::replace(&mut call.result, clobbered(has_vectors).flat_map(Var::of).collect());
+    let copy = |(to, from): (Var, Var)| function.copy(to, from);
+    passed.into_iter().map(copy).chain([call]).chain(returned.into_iter().zip(results).map(copy)).collect()
 }
 
 /// Renames each tied operand of `group` to its result, and gives a new pair to any two halves that are not

@@ -6,7 +6,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::REGION;
 use super::code::{Arg, Group, Var, VirtualCode, VirtualInstr};
+use super::pressure::lower_pressure;
 use crate::arch::hlx::isa::{File, Role};
 use crate::arch::hlx::packet;
 
@@ -22,9 +24,11 @@ pub enum Order {
     Operands,
     /// The same, with operands from last to first.
     OperandsBackwards,
+    /// As `Operands`, but whatever frees a vector register goes as soon as it can.
+    Pressure,
 }
 
-/// The instructions of one block, their dependences, and the groups formed so far.
+/// The instructions of one region, their dependences, and the groups formed so far.
 struct Grouping<'f, 'i> {
     function: &'f mut VirtualCode<'i>,
     ops: Vec<VirtualInstr<'i>>,
@@ -42,13 +46,17 @@ struct Grouping<'f, 'i> {
 pub fn fuse(function: &mut VirtualCode<'_>, order: Order) {
     let counts = function.use_counts();
     for block in 0..function.blocks.len() {
-        let ops = std::mem::take(&mut function.blocks[block].groups).into_iter().flat_map(|group| group.0);
-        let (earlier, definitions, leaders, members) = Default::default();
-        let mut grouping = Grouping { function, ops: Vec::new(), earlier, definitions, leaders, members };
-        ops.for_each(|op| _ = grouping.add(op));
-        grouping.fuse_stores();
-        grouping.fuse_loads(&counts);
-        function.blocks[block].groups = grouping.ordered(order);
+        for region in std::mem::take(&mut function.blocks[block].groups).chunks(REGION) {
+            let (earlier, definitions, leaders, members) = Default::default();
+            let mut grouping = Grouping { function, ops: Vec::new(), earlier, definitions, leaders, members };
+            region.iter().for_each(|group| _ = grouping.add(group.0[0].clone()));
+            grouping.fuse_stores();
+            grouping.fuse_loads(&counts);
+            let groups = grouping.ordered(order);
+            let groups =
+                if order == Order::Pressure { lower_pressure(function, groups, &counts) } else { groups };
+            function.blocks[block].groups.extend(groups);
+        }
     }
 }
 
@@ -199,13 +207,19 @@ impl<'i> Grouping<'_, 'i> {
         let is_vector = |var: Var| self.function.variables[var].file == File::Vector;
         let computes = |op: &VirtualInstr<'_>| op.read().any(is_vector) && op.as_move().is_none();
         let is_eager = |&index: &usize| {
-            matches!(self.ops[index].form.role, Role::Store(_))
+            matches!(self.ops[index].form.role, Role::Store(_) | Role::Call)
                 || order == Order::Input && computes(&self.ops[index])
         };
         let read: FxHashSet<Var> = self.ops.iter().flat_map(VirtualInstr::read).collect();
         let is_last = |&index: &usize| self.ops[index].result.iter().all(|var| !read.contains(var));
         let (all, mut is_done, mut groups) = (0..self.ops.len(), vec![false; self.ops.len()], Vec::new());
-        for root in all.clone().filter(is_eager).chain(all.filter(is_last)) {
+        // An induction variable advances after its last use, so that both values can have one register.
+        let mut last: Vec<usize> = all.clone().filter(is_last).collect();
+        last.sort_by_key(|&index| match self.ops[index].form.role {
+            Role::Loop(_) => 2,
+            _ => usize::from(self.ops[index].as_increment().is_some()),
+        });
+        for root in all.filter(is_eager).chain(last) {
             let mut stack = vec![self.leaders[root]];
             while let Some(&leader) = stack.last() {
                 let needed = self.members[leader].iter().flat_map(|&member| self.needs(member));

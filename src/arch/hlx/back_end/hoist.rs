@@ -14,11 +14,19 @@ pub fn hoist(function: &mut VirtualCode<'_>) {
     function.weigh_blocks(&cfg);
     let dominators = Dominators::new(&cfg);
     let mut homes = vec![BlockId(0); function.variables.len()];
+    let mut has_call = vec![false; function.blocks.len()];
+    for &id in cfg.order.iter().filter(|&&id| function.blocks[id].has_call()) {
+        cfg.loops_around(id).for_each(|header| has_call[header] = true);
+    }
     for &id in &cfg.order {
         function.blocks[id].phis.iter().for_each(|phi| homes[phi.result] = id);
         for group in std::mem::take(&mut function.blocks[id].groups) {
             let is_invariant = |&header: &BlockId| {
+                // Across a call, a vector would be spilled, and a constant would take a register that must be saved.
+                let is_dear =
+                    has_call[header] && (group.0[0].form.is_vector() || group.uses().next().is_none());
                 group.0[0].form.role == Role::Compute
+                    && !is_dear
                     && group.uses().all(|var| !cfg.loop_holds(header, homes[var]))
             };
             let home = cfg
@@ -59,6 +67,9 @@ fn remove_duplicates(function: &mut VirtualCode<'_>, cfg: &Cfg) {
         function.blocks[id].groups.retain_mut(|Group(ops)| {
             let op = &mut ops[0];
             op.rename_inputs(|var| names[var]);
+            if op.form.role == Role::Call {
+                known.clear();
+            }
             if op.form.role != Role::Compute {
                 return true;
             }

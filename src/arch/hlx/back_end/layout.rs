@@ -1,87 +1,180 @@
-//! Lays out the blocks, ends each with its jumps, and computes the jumps' distances.
+//! Orders the blocks, ends each with its jumps, and packs it.
 
+use super::bundle::{Bundle, Bundled};
 use super::code::{Exit, VirtualCode};
-use super::pack::{Packed, append, instr};
-use crate::arch::hlx::isa::{File, Instr, Kind, Role};
-use crate::arch::hlx::packet;
-use crate::error::{Error, Result};
+use super::copies;
+use super::finished::Code;
+use super::pack::pack;
+use crate::arch::hlx::isa::{Instr, Symbol};
+use crate::arch::hlx::packet::{self, Packet};
+use crate::error::Result;
 use crate::select::ssa::{BlockId, Cfg};
 
-const RETURN_ADDRESS: i32 = 31;
-const WORD_BYTES: usize = 4;
+/// A block that returns is copied to those that jump to it, if it has no more bundles than this.
+const MAX_COPIED_BUNDLES: usize = 3;
 
-/// A finished function.
-#[derive(Debug)]
-pub struct Code<'i> {
-    /// Each packet's instructions, in the order of their words. The `symbol` of a jump is the number of its
-    /// target packet.
-    pub packets: Vec<Vec<Instr<'i>>>,
-    /// The vector instructions and, to break ties, the packets, both weighted by loops.
-    pub cost: (u64, u64),
+struct Layout<'l, 'i> {
+    function: &'l VirtualCode<'i>,
+    blocks: Vec<Bundled<'i>>,
+    cfg: Cfg,
+    /// By block: where a jump to it can go instead.
+    targets: Vec<BlockId>,
 }
 
-/// One word of encoded code.
-#[derive(Clone, Debug)]
-pub enum Word<'i> {
-    Bits(u32),
-    /// A whole packet, whose encoding is unknown.
-    Symbolic(Instr<'i>),
-}
-
-/// Joins the packed `blocks` into the function's final code. Fails if a jump is out of range.
-pub fn lay_out<'i>(function: &VirtualCode<'i>, mut blocks: Vec<Packed<'i>>) -> Result<Code<'i>> {
-    let order = block_order(&function.cfg());
-    // Jumps bypass an empty block that only jumps on. The entry stays, and so does one block of an empty
-    // loop.
-    let mut skips: Vec<Option<BlockId>> = vec![None; blocks.len()];
-    let through = |skips: &Vec<Option<BlockId>>, block: BlockId| {
-        std::iter::successors(Some(block), |&block| skips[block]).last().unwrap_or(block)
-    };
-    for &id in &order[1..] {
-        if let (Exit::Jump(to), []) = (&function.blocks[id].exit, &blocks[id].packets[..]) {
-            skips[id] = Some(through(&skips, *to)).filter(|&to| to != id);
-        }
-    }
-    let order: Vec<BlockId> = order.into_iter().filter(|&id| skips[id].is_none()).collect();
-
-    let (mut code, mut starts) = (Code { packets: Vec::new(), cost: (0, 0) }, vec![0; blocks.len()]);
+/// Joins `blocks` into the function's final code. Fails if a jump is out of range.
+pub fn lay_out<'i>(function: &VirtualCode<'i>, blocks: Vec<Bundled<'i>>) -> Result<Code<'i>> {
+    let targets = (0..blocks.len()).map(BlockId::new).collect();
+    let mut layout = Layout { function, blocks, cfg: function.cfg(), targets };
+    let order = layout.order();
+    let (mut code, mut starts) = (Code::new(layout.blocks.len()), vec![0; layout.blocks.len()]);
+    // The entry block holds the prologue, and shares its packets with the block after it.
+    let mut bundles = Vec::new();
     for (position, &id) in order.iter().enumerate() {
-        let (next, Packed { packets, predicate }) = (order.get(position + 1).copied(), &mut blocks[id]);
-        let (isa, mut last) = (function.isa, None);
-        match function.blocks[id].exit {
-            Exit::Return(_) => append(packets, instr(isa, "J2_jumpr", &[RETURN_ADDRESS])),
-            Exit::Jump(to) => last = Some(through(&skips, to)),
-            Exit::Branch(_, both) => {
-                let [yes, no] = both.map(|to| through(&skips, to));
-                let (opcode, taken, other) =
-                    if next == Some(yes) { ("J2_jumpf", no, yes) } else { ("J2_jumpt", yes, no) };
-                append(
-                    packets,
-                    Instr { symbol: Some(taken.0.to_string()), ..instr(isa, opcode, &[*predicate, 0]) },
-                );
-                last = Some(other);
-            }
-        }
-        if let Some(to) = last.filter(|&to| Some(to) != next) {
-            packets.extend(matches!(function.blocks[id].exit, Exit::Branch(..)).then(Default::default));
-            append(packets, Instr { symbol: Some(to.0.to_string()), ..instr(isa, "J2_jump", &[0]) });
+        let next = order.get(position + 1).copied();
+        bundles.extend(layout.with_jumps(id, next));
+        if let (Exit::Jump(to), BlockId(0)) = (&function.blocks[id].exit, id)
+            && next == Some(*to)
+            && layout.cfg.predecessors[*to].len() == 1
+            && !bundles.iter().any(|bundle| bundle.is_closing)
+        {
+            continue;
         }
         starts[id] = code.packets.len();
-        for bundle in packets {
-            let order =
-                packet::arrange(&bundle.instrs.iter().collect::<Vec<_>>()).expect("packing checked it");
-            let weight = function.blocks[id].weight;
-            code.cost.0 += weight * bundle.instrs.iter().filter(|instr| is_vector(instr)).count() as u64;
-            code.cost.1 += weight;
-            code.packets.push(order.into_iter().map(|index| bundle.instrs[index].clone()).collect());
+        copies::read_sources(&mut bundles);
+        if bundles.last().is_some_and(|last| matches!(last.instrs[0].form.name(), "J2_jumpr" | "L4_return")) {
+            copies::compute_results_in_place(&mut bundles);
         }
+        let mut packets = pack(function.isa, &std::mem::take(&mut bundles));
+        let Exit::EndLoop(level, [_, exit]) = function.blocks[id].exit else {
+            packets.into_iter().for_each(|packet| layout.emit(&mut code, packet, None, id));
+            continue;
+        };
+        // The mark is in a word that is not the last.
+        let mut last = packets.pop().unwrap_or_default();
+        while packet::word_count(&last.instrs) < level as usize + 2 {
+            last.instrs.push(function.isa.instr("A2_nop", &[]));
+        }
+        packets.into_iter().for_each(|packet| layout.emit(&mut code, packet, None, id));
+        layout.emit(&mut code, last, Some(level), id);
+        let leaving = pack(function.isa, &layout.leaving_for(exit, next));
+        leaving.into_iter().for_each(|packet| layout.emit(&mut code, packet, None, exit));
     }
-    code.resolve(&starts)?;
+    code.finish(&starts, &layout.cfg)?;
     Ok(code)
 }
 
-fn is_vector(instr: &Instr<'_>) -> bool {
-    instr.form.fields.iter().any(|field| matches!(field.kind, Kind::Register { file: File::Vector, .. }))
+impl<'i> Layout<'_, 'i> {
+    /// Adds a packet that runs as often as `block`.
+    fn emit(
+        &self,
+        code: &mut Code<'i>,
+        Bundle { instrs, .. }: Bundle<'i>,
+        ends_loop: Option<u32>,
+        block: BlockId,
+    ) {
+        let order = packet::arrange(&instrs.iter().collect::<Vec<_>>()).expect("packing checked it");
+        let instrs = order.into_iter().map(|index| instrs[index].clone()).collect();
+        code.push(Packet { instrs, ends_loop }, block, self.function.blocks[block].weight);
+    }
+
+    /// Returns the blocks that are needed, in their order. Jumps bypass an empty block that only jumps on.
+    fn order(&mut self) -> Vec<BlockId> {
+        let (mut order, mut is_needed) = (block_order(&self.cfg), vec![false; self.blocks.len()]);
+        for (id, block) in self.function.blocks.iter().enumerate() {
+            if let Exit::EndLoop(_, [start, _]) = block.exit {
+                // The loop is turned so that it begins where the hardware goes back to.
+                let header = self.cfg.loops_around(BlockId::new(id)).next().expect("it ends a loop");
+                let first = order.iter().position(|&it| self.cfg.loop_holds(header, it)).unwrap_or(0);
+                let length = order[first..].iter().take_while(|&&it| self.cfg.loop_holds(header, it)).count();
+                let turn = order[first..][..length].iter().position(|&it| it == start).unwrap_or(0);
+                order[first..][..length].rotate_left(turn);
+                is_needed[start] = true;
+            }
+        }
+        is_needed[0] = true;
+        for &id in
+            self.cfg.order.iter().rev().filter(|&&id| !is_needed[id] && self.blocks[id].bundles.is_empty())
+        {
+            // One block of an empty loop stays.
+            if let Exit::Jump(to) = self.function.blocks[id].exit {
+                self.targets[id] = self.target(to);
+            }
+        }
+        for &id in order.iter().filter(|&&id| self.target(id) == id) {
+            for (side, &to) in self.function.blocks[id].exit.successors().iter().enumerate() {
+                let is_copied = match self.function.blocks[id].exit {
+                    Exit::Branch(_, both) => self.returning_side(both) == Some(side),
+                    _ => self.is_short_return(self.target(to)),
+                };
+                is_needed[self.target(to)] |= !is_copied;
+            }
+        }
+        order.retain(|&id| is_needed[id]);
+        order
+    }
+
+    fn target(&self, mut block: BlockId) -> BlockId {
+        while self.targets[block] != block {
+            block = self.targets[block];
+        }
+        block
+    }
+
+    fn is_short_return(&self, block: BlockId) -> bool {
+        matches!(self.function.blocks[block].exit, Exit::Return(_))
+            && self.blocks[block].bundles.len() <= MAX_COPIED_BUNDLES
+    }
+
+    /// The side of a branch that does nothing but return.
+    fn returning_side(&self, both: [BlockId; 2]) -> Option<usize> {
+        both.iter().position(|&to| {
+            matches!(&self.blocks[self.target(to)].bundles[..], [only] if only.instrs[0].form.name() == "J2_jumpr")
+        })
+    }
+
+    fn jump(&self, opcode: &str, values: &[i32], to: BlockId) -> Bundle<'i> {
+        Instr { symbol: Some(Symbol::Label(to.index())), ..self.function.isa.instr(opcode, values) }.into()
+    }
+
+    fn going_to(&self, to: BlockId, next: Option<BlockId>) -> Vec<Bundle<'i>> {
+        let to = self.target(to);
+        if next == Some(to) { Vec::new() } else { vec![self.jump("J2_jump", &[0], to)] }
+    }
+
+    /// Like [`Self::going_to`], but with a copy of a short block that returns, unless that comes next.
+    fn leaving_for(&self, to: BlockId, next: Option<BlockId>) -> Vec<Bundle<'i>> {
+        match self.target(to) {
+            to if self.is_short_return(to) && next != Some(to) => self.blocks[to].bundles.clone(),
+            to => self.going_to(to, next),
+        }
+    }
+
+    /// Returns the bundles of a block that `next` follows. The end of a hardware loop is not among them.
+    fn with_jumps(&self, id: BlockId, next: Option<BlockId>) -> Vec<Bundle<'i>> {
+        let Bundled { bundles, predicate } = &self.blocks[id];
+        let mut bundles = bundles.clone();
+        match self.function.blocks[id].exit {
+            Exit::Return(_) | Exit::EndLoop(..) => {}
+            Exit::Jump(to) => bundles.extend(self.leaving_for(to, next)),
+            Exit::Branch(_, both) => {
+                let returning = self.returning_side(both);
+                let side = returning.unwrap_or(usize::from(next == Some(self.target(both[0]))));
+                let (sense, taken) = (["t", "f"][side], self.target(both[side]));
+                bundles.push(match returning {
+                    Some(_) => {
+                        let address = self.blocks[taken].bundles[0].instrs[0].values[0];
+                        self.function.isa.instr(&format!("J2_jumpr{sense}"), &[*predicate, address]).into()
+                    }
+                    None => {
+                        let hint = if self.cfg.is_back_edge(id, taken) { "pt" } else { "" };
+                        self.jump(&format!("J2_jump{sense}{hint}"), &[*predicate, 0], taken)
+                    }
+                });
+                bundles.extend(self.going_to(both[1 - side], next));
+            }
+        }
+        bundles
+    }
 }
 
 /// Returns the order of the blocks: each after its forward predecessors, with a loop's blocks kept together.
@@ -102,58 +195,4 @@ fn block_order(cfg: &Cfg) -> Vec<BlockId> {
         }
     }
     order
-}
-
-fn word_count(packet: &[Instr<'_>]) -> usize {
-    packet.iter().map(|instr| 1 + usize::from(instr.extended().is_some())).sum()
-}
-
-impl<'i> Code<'i> {
-    /// Replaces each jump's target block by its first packet, which `starts` gives, and fills in the
-    /// distance.
-    fn resolve(&mut self, starts: &[usize]) -> Result<()> {
-        let mut addresses = vec![0];
-        for packet in &self.packets {
-            addresses.push(addresses[addresses.len() - 1] + (WORD_BYTES * word_count(packet)) as i32);
-        }
-        for (packet, &address) in self.packets.iter_mut().zip(&addresses) {
-            for jump in packet.iter_mut().filter(|instr| instr.form.role == Role::Jump) {
-                let Some(block) = jump.symbol.as_ref().and_then(|block| block.parse::<usize>().ok()) else {
-                    continue;
-                };
-                jump.symbol = Some(starts[block].to_string());
-                *jump.values.last_mut().expect("it has a distance") = addresses[starts[block]] - address;
-                if !jump.fits() {
-                    return Err(Error::unsupported("a branch reaches further than 64 KiB")
-                        .help("unroll less, or split the function"));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub fn word_count(&self) -> usize {
-        self.packets.iter().map(|packet| word_count(packet)).sum()
-    }
-
-    /// Encodes the function. `place` is called with each global and the index of the word that refers to it,
-    /// and returns its address.
-    pub fn words(&self, mut place: impl FnMut(&str, usize) -> u32) -> Vec<Word<'i>> {
-        let mut words = Vec::new();
-        for mut packet in self.packets.iter().cloned() {
-            for index in 0..packet.len() {
-                let at = words.len() + word_count(&packet[..index]);
-                if let Instr { symbol: Some(global), values, form } = &mut packet[index]
-                    && form.role != Role::Jump
-                {
-                    values[form.inputs[0]] = place(global, at) as i32;
-                }
-            }
-            match packet::encode(&packet) {
-                Some(encoded) => words.extend(encoded.into_iter().map(Word::Bits)),
-                None => words.extend(packet.into_iter().map(Word::Symbolic)),
-            }
-        }
-        words
-    }
 }

@@ -96,10 +96,6 @@ impl<'i> Spiller<'_, 'i> {
         vars.into_vec()
     }
 
-    fn op(&self, opcode: &str, result: &[Var], inputs: impl Into<Vec<Arg>>) -> VirtualInstr<'i> {
-        VirtualInstr::new(self.function.isa.form(opcode), result, inputs)
-    }
-
     /// Emits `group` with temporaries for its spilled variables, and the reloads and saves around it. The
     /// definition of a rematerialized variable is dropped.
     fn rewrite(&mut self, mut group: Group<'i>) {
@@ -161,25 +157,19 @@ impl<'i> Spiller<'_, 'i> {
         if file == File::Vector {
             let address = self.function.fresh(File::Scalar);
             self.out.push(
-                self.op("A2_addi", &[address], std::mem::replace(&mut inputs, vec![Arg::one(address)]))
+                self.function
+                    .op("A2_addi", &[address], std::mem::replace(&mut inputs, vec![Arg::one(address)]))
                     .into(),
             );
         }
         inputs.extend(is_store.then(|| Arg::one(var)));
         let op = match (file, is_store) {
-            (File::Vector, true) => self.op("LX_S16b_new", &[], inputs),
-            (File::Vector, false) => self.op("LX_L16b_tmp", &[var], inputs),
-            (_, true) => self.op("S2_storeri_io", &[], inputs),
-            (_, false) => self.op("L2_loadri_io", &[var], inputs),
+            (File::Vector, true) => self.function.op("LX_S16b_new", &[], inputs),
+            (File::Vector, false) => self.function.op("LX_L16b_tmp", &[var], inputs),
+            (_, true) => self.function.op("S2_storeri_io", &[], inputs),
+            (_, false) => self.function.op("L2_loadri_io", &[var], inputs),
         };
-        let place = MemoryAccess {
-            object: Object::Spill,
-            base,
-            offset,
-            bytes: bytes(file),
-            is_store,
-            is_volatile: false,
-        };
+        let place = MemoryAccess::spill(file, offset, bytes(file), is_store);
         VirtualInstr { place: Some(place), ..op }
     }
 
@@ -191,7 +181,7 @@ impl<'i> Spiller<'_, 'i> {
                 VirtualInstr { result: [name][..].into(), ..definition }.into()
             }
             SpillLocation::Scalar(word) => {
-                self.op("C2_cmpgtui", &[name], [Arg::one(word), Arg::Number(0)]).into()
+                self.function.op("C2_cmpgtui", &[name], [Arg::one(word), Arg::Number(0)]).into()
             }
             SpillLocation::Frame(offset) if self.function.variables[var].file == File::Scalar => {
                 self.access(name, offset, false).into()
@@ -213,7 +203,7 @@ impl<'i> Spiller<'_, 'i> {
         Some(match self.locations[&var].clone() {
             SpillLocation::Rematerialized(_) => return None,
             SpillLocation::Scalar(word) => {
-                self.op("C2_muxii", &[word], [Arg::one(name), Arg::Number(1), Arg::Number(0)]).into()
+                self.function.op("C2_muxii", &[word], [Arg::one(name), Arg::Number(1), Arg::Number(0)]).into()
             }
             SpillLocation::Frame(offset) if self.function.variables[var].file == File::Scalar => {
                 self.access(name, offset, true).into()
@@ -234,6 +224,9 @@ impl<'i> Spiller<'_, 'i> {
 /// Returns whether `group` can take a load, or a store, of the spill slot at `offset`: it has no other access
 /// of that kind, and none to that slot.
 fn has_room(group: &Group<'_>, is_store: bool, offset: i32) -> bool {
+    if group.0[0].form.role == Role::Call {
+        return false;
+    }
     let mut places = group.0.iter().filter_map(|op| op.place.as_ref());
     places
         .all(|place| place.is_store != is_store && (place.object != Object::Spill || place.offset != offset))

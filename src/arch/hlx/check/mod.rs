@@ -6,9 +6,9 @@ mod trials;
 
 use crate::arch::hlx::isa::{File, Isa};
 use crate::arch::hlx::launch::Objects;
-use crate::arch::hlx::simulator::Simulator;
-use crate::arch::hlx::{BLOCK, Hlx, Physical, Word, compile, preserved};
-use crate::error::{Error, Result};
+use crate::arch::hlx::simulator::{Image, Simulator};
+use crate::arch::hlx::{BLOCK, Hlx, Physical, preserved};
+use crate::error::Result;
 use crate::verify::check::{Expectation, Harness, LoadedFunction, Run, RunOutput, TrialSettings, Verdict};
 use crate::verify::execute::{Denormals, Memory, MemoryByte, Pause, Program, Registers, Stop, WaveStart};
 use crate::verify::interpret::Interpreter;
@@ -31,8 +31,7 @@ pub struct Outcome {
 
 /// The encoded form of a selected function.
 pub struct Packets<'i> {
-    isa: &'i Isa<'i>,
-    words: Vec<Word<'i>>,
+    image: Image<'i>,
     preserved: Vec<Physical>,
 }
 
@@ -51,6 +50,10 @@ impl Harness for Hlx {
         trials::result_for(input, line.arguments()?)
     }
 
+    fn argument_names(&self, function: &LoadedFunction<'_>) -> Option<Vec<String>> {
+        Some(Signature::of(function).ok()?.arguments.into_iter().map(|argument| argument.name).collect())
+    }
+
     fn run(&self, run: &Run<'_, '_>) -> Result<RunOutput> {
         run::run(run)
     }
@@ -58,15 +61,7 @@ impl Harness for Hlx {
 
 impl<'i> Packets<'i> {
     pub fn of(function: &LoadedFunction<'_>, isa: &'i Isa<'i>) -> Result<Self> {
-        let (source, mut missing) = (function.source(), None);
-        let unplaced = |stop: Stop| Error::unsupported(stop.reason).in_function(&function.name);
-        let (code, objects) = (
-            compile(source, isa).map_err(|error| error.in_function(&function.name))?,
-            Objects::new(source).map_err(unplaced)?,
-        );
-        let words =
-            code.words(|global, _| objects.address(global).map_err(|stop| missing = Some(stop)).unwrap_or(0));
-        missing.map_or(Ok(Self { isa, words, preserved: preserved(source) }), |stop| Err(unplaced(stop)))
+        Ok(Self { image: Image::link(function, isa)?, preserved: preserved(function.source()) })
     }
 }
 
@@ -128,7 +123,7 @@ impl Signature {
                 None => memory.preset(argument.place(), bytes),
             }
         }
-        simulator.call(packets.isa, &packets.words, &packets.preserved, &mut memory, &mut fuel)?;
+        simulator.call(&packets.image, &packets.preserved, &mut memory, &mut fuel)?;
         memory.check_limit()?;
         let cells = |result: &Argument| {
             let register = result.register()?;

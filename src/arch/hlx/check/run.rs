@@ -1,7 +1,7 @@
 //! `eggsel run` on an HLX function.
 
 use super::{Argument, Call, Outcome, Packets, Signature};
-use crate::arch::hlx::dialect::HlxDialect;
+use crate::arch::hlx::dialect::interpreter;
 use crate::arch::hlx::isa::Isa;
 use crate::error::{Error, Result};
 use crate::rules::term::mask;
@@ -65,8 +65,7 @@ pub fn run(run: &Run<'_, '_>) -> Result<RunOutput> {
             .map_err(selected_stopped)
     };
     let Outcome { result, memory, .. } = if options.interprets {
-        let interpreted =
-            input.interpreter(HlxDialect).and_then(|interpreter| signature.interpret(&interpreter, &call));
+        let interpreted = interpreter(input).and_then(|interpreter| signature.interpret(&interpreter, &call));
         interpreted.map_err(|stop| run.interpreter_stopped(stop))
     } else {
         run.with_selected(simulate)

@@ -1,5 +1,6 @@
 //! An HLX function's arguments and result, and where each is passed.
 
+use crate::arch::hlx::convention::signature_copies;
 use crate::arch::hlx::isa::File;
 use crate::arch::hlx::launch::{register_address, stack_pointer};
 use crate::arch::hlx::{BLOCK, Convention, LANES, Physical};
@@ -60,13 +61,21 @@ impl Argument {
     /// A number in decimal or after `0x`, which a vector has in every element.
     pub fn parse(&self, text: &str) -> Result<Vec<u8>> {
         let bits = self.shape().1;
-        let number =
-            text.strip_prefix("0x").map_or(integer_bits(text), |hex| u128::from_str_radix(hex, 16).ok());
+        let number = match (text.strip_prefix("0x"), &self.ty) {
+            (Some(hex), _) => u128::from_str_radix(hex, 16).ok(),
+            (_, IrType::Leaf(Leaf::Float(32))) => {
+                text.parse::<f32>().ok().map(|number| number.to_bits().into())
+            }
+            (_, IrType::Leaf(Leaf::Float(_))) => {
+                text.parse::<f64>().ok().map(|number| number.to_bits().into())
+            }
+            _ => integer_bits(text),
+        };
         let number = number
             .filter(|&number| number <= mask(bits) || sign_extend(number, bits) == number as i128)
             .ok_or_else(|| {
                 Error::invalid(format!("`{text}` is not a value for `{}`", self.name))
-                    .help(format!("give an integer of {bits} bits, in decimal or after 0x"))
+                    .help(format!("give a number of {bits} bits, in decimal or after 0x"))
             })?;
         Ok(self.bytes(|| number))
     }
@@ -108,7 +117,7 @@ impl Signature {
             home,
             attributes: attributes.iter().map(|&word| word.to_owned()).collect(),
         };
-        let homes = header.parameters.iter().zip(Convention.arguments(&header)?);
+        let homes = header.parameters.iter().zip(Convention.arguments(&header.parameters)?);
         let result = header.result.as_ref().map(|ty| {
             Ok(passed("result", ty, ArgumentLocation::Register(Convention.result(ty)?), &header.keywords))
         });
@@ -120,7 +129,7 @@ impl Signature {
 
     fn of_registers(function: &LoadedFunction<'_>) -> Self {
         let (body, mut signature) = (function.source().body, Self { arguments: Vec::new(), result: None });
-        for copy in body.instrs().filter(|instr| instr.opcode == "COPY") {
+        for copy in signature_copies(body) {
             let ([to], [from]) = (copy.defs(), copy.uses()) else { continue };
             let Some(register) = [to, from].into_iter().find_map(|end| Physical::named(end.physical()?))
             else {

@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::{Argument, Call, Outcome, Packets, Signature};
 use crate::arch::hlx::BLOCK;
-use crate::arch::hlx::dialect::HlxDialect;
+use crate::arch::hlx::convention::is_call;
+use crate::arch::hlx::dialect::interpreter;
 use crate::arch::hlx::isa::Isa;
 use crate::arch::hlx::launch::PRIVATE;
 use crate::error::{Error, Result};
@@ -41,7 +42,7 @@ pub fn check(
 ) -> Result<Verdict> {
     let isa = Isa::new(&selected.tables);
     let (signature, packets) = (Signature::of(input)?, Packets::of(selected, &isa)?);
-    let pair = match input.interpreter(HlxDialect) {
+    let pair = match interpreter(input) {
         Ok(interpreter) => FunctionPair { input, signature, interpreter, packets },
         Err(stop) => return Ok(Verdict::NotChecked(format!("in the input, {stop}"))),
     };
@@ -71,9 +72,8 @@ fn call_with(input: &LoadedFunction<'_>, signature: &Signature, given: &str) -> 
 /// The result of `input` for the arguments `given`, if all its elements are the same known number.
 pub fn result_for(input: &LoadedFunction<'_>, given: &str) -> Option<String> {
     let signature = Signature::of(input).ok()?;
-    let outcome = signature
-        .interpret(&input.interpreter(HlxDialect).ok()?, &call_with(input, &signature, given).ok()?)
-        .ok()?;
+    let outcome =
+        signature.interpret(&interpreter(input).ok()?, &call_with(input, &signature, given).ok()?).ok()?;
     let bytes = usize::from(signature.result.as_ref()?.shape().1.div_ceil(8));
     let number = |cells: &[MemoryByte]| {
         cells
@@ -240,6 +240,11 @@ fn number(bits: Width, random: &mut Rng) -> u128 {
 fn steering_arguments(body: &Body<'_>) -> Vec<String> {
     let mut definitions = body.definitions();
     let roots = body.instrs().filter(|instr| matches!(instr.opcode, "G_BRCOND" | "G_PTR_ADD"));
+    // A callee may branch on anything that it is given.
+    let passed = body.blocks.iter().flat_map(|block| block.instrs.rsplit(is_call).skip(1).flatten());
+    let roots = roots.chain(passed.filter(|instr| {
+        instr.defs().first().is_some_and(|def| def.physical().is_some_and(|it| it.starts_with("$r")))
+    }));
     let (mut pending, mut found): (Vec<_>, _) = (roots.flat_map(|instr| instr.uses()).collect(), Vec::new());
     while let Some(operand) = pending.pop() {
         match operand.register() {

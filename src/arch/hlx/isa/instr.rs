@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use smallvec::SmallVec;
 
-use super::{EXTENDER, Field, File, Instr, Kind, Piece, UNEXTENDED_BITS, bits_marked, scatter};
+use super::{EXTENDER, Field, File, Instr, Kind, Piece, Symbol, UNEXTENDED_BITS, bits_marked, scatter};
 
 impl Instr<'_> {
     fn operands(&self) -> impl Iterator<Item = (&Field, i32)> {
@@ -38,17 +38,24 @@ impl Instr<'_> {
 
     /// A load of a block writes no register.
     pub fn writes(&self) -> impl Iterator<Item = (File, u8)> {
-        self.form
-            .result
-            .filter(|_| !self.form.loads_block())
-            .into_iter()
-            .flat_map(|field| self.registers(field))
+        let named =
+            self.form.result.filter(|_| !self.form.loads_block()).into_iter().chain(self.form.advanced);
+        named.flat_map(|field| self.registers(field)).chain(self.implicit(1))
+    }
+
+    fn implicit(&self, side: usize) -> impl Iterator<Item = (File, u8)> {
+        self.form.implicit[side].iter().map(|&number| (File::Scalar, number))
+    }
+
+    /// The register that it reads as its own packet writes it.
+    pub fn new_register(&self) -> Option<(File, u8)> {
+        self.registers(self.form.new_field?).next()
     }
 
     /// A store of a block reads no vector register.
     pub fn reads(&self) -> impl Iterator<Item = (File, u8)> {
         let named = self.form.inputs.iter().flat_map(|&field| self.registers(field));
-        named.filter(|(file, _)| *file != File::Vector || !self.form.stores_block())
+        named.filter(|(file, _)| *file != File::Vector || !self.form.stores_block()).chain(self.implicit(0))
     }
 
     /// Its words, without their parse bits. `None` if the encoding is unknown.
@@ -58,7 +65,9 @@ impl Instr<'_> {
             (Kind::Register { is_pair, .. }, _) => {
                 scatter(value as u32 >> field.dropped_bits(is_pair), field.mask)
             }
-            (_, Some(whole)) => scatter(whole & ((1 << UNEXTENDED_BITS) - 1), field.mask),
+            (_, Some(whole)) if field.letter == 'i' => {
+                scatter(whole & ((1 << UNEXTENDED_BITS) - 1), field.mask)
+            }
             (Kind::Immediate { scale, .. }, _) => scatter((value >> scale) as u32, field.mask),
         };
         let word = self.operands().map(bits).fold(self.form.opcode?.1, |word, bits| word | bits);
@@ -68,22 +77,26 @@ impl Instr<'_> {
 }
 
 impl std::fmt::Display for Instr<'_> {
+    /// A symbol is written as it is; an assembly writer gives each its final spelling as a [`Symbol::Global`].
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         for piece in &self.form.syntax {
-            let (kind, value) = match *piece {
+            let (field, value) = match *piece {
                 Piece::Text(ref text) => {
                     f.write_str(text)?;
                     continue;
                 }
-                Piece::Field(field) => (self.form.fields[field].kind, self.values[field]),
+                Piece::Field(field) => (&self.form.fields[field], self.values[field]),
             };
-            match (kind, &self.symbol) {
+            match (field.kind, self.symbol.as_ref().filter(|_| field.letter == 'i')) {
                 (Kind::Register { file, is_pair: false }, _) => write!(f, "{}{value}", file.letter())?,
                 (Kind::Register { file, .. }, _) => write!(f, "{}{}:{value}", file.letter(), value + 1)?,
-                (Kind::Immediate { is_label: true, .. }, Some(label)) => f.write_str(label)?,
-                (_, Some(global)) => write!(f, "##{global}")?,
+                (_, Some(Symbol::Label(number))) => write!(f, ".L{number}")?,
+                (Kind::Immediate { is_label: true, .. }, Some(Symbol::Global(label))) => {
+                    f.write_str(label)?
+                }
+                (_, Some(Symbol::Global(global))) => write!(f, "##{global}")?,
                 (_, None) => {
-                    self.extended().map_or(Ok(()), |_| f.write_char('#'))?;
+                    self.extended().filter(|_| field.letter == 'i').map_or(Ok(()), |_| f.write_char('#'))?;
                     write!(f, "#{value}")?;
                 }
             }

@@ -11,17 +11,18 @@ pub enum Meaning<T> {
     Apply(Op, Vec<T>),
 }
 
-/// The result of `instruction`, from the `value` of each term at its width.
+/// The result of `instruction` at `position`, from the `value` of each term at its width.
 pub fn meaning<T>(
     instruction: &Instruction,
+    position: usize,
     value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>,
 ) -> Option<T> {
     fn of_term<T>(
-        instruction: &Instruction,
+        instruction: (&Instruction, usize),
         at: u8,
         value: &mut impl FnMut(Meaning<T>, Width) -> Option<T>,
     ) -> Option<T> {
-        let result = instruction.results[0].meaning.as_ref()?;
+        let result = instruction.0.results.get(instruction.1)?.meaning.as_ref()?;
         let term = result.pattern.terms[usize::from(at)];
         let WidthTest::Is(width) = term.width else { return None };
         let term = match term.shape {
@@ -39,5 +40,5 @@ pub fn meaning<T>(
         };
         value(term, width)
     }
-    of_term(instruction, 0, value)
+    of_term((instruction, position), 0, value)
 }

@@ -7,6 +7,7 @@
 mod instr;
 mod meaning;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::rules::lang::{Instruction, Tables};
@@ -16,6 +17,7 @@ pub use meaning::{Meaning, meaning};
 
 /// An extender gives all of an immediate but this many low bits.
 const UNEXTENDED_BITS: u32 = 6;
+const LIBRARY_PREFIX: &str = "CALL_";
 const EXTENDER: &str = "0000iiiiiiiiiiiiPPiiiiiiiiiiiiii";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +40,15 @@ pub enum Role {
     Load(u32),
     Store(u32),
     Jump,
+    Call,
+    /// Stands for a call of the function that its name ends with.
+    Library,
+    /// Sets up the hardware loop of this level.
+    Loop(u32),
+    /// Makes a frame on the scalar stack, or removes it and returns.
+    Enter,
+    Leave,
+    Nothing,
     /// Takes blocks from the stack in vector memory, gives them back, or reads its pointer.
     Reserve,
     Release,
@@ -67,9 +78,17 @@ pub struct Form<'t> {
     /// The field of the result, and that of each input in MIR's order.
     pub result: Option<usize>,
     pub inputs: Vec<usize>,
+    /// The field of the address, if the access then advances it.
+    pub advanced: Option<usize>,
+    /// The field of a predicate or a stored scalar that is read as its own packet writes it.
+    pub new_field: Option<usize>,
+    /// The scalar registers that it reads and writes without naming them.
+    implicit: [Vec<u8>; 2],
     pub role: Role,
     /// A bit for each slot that it can run in.
     pub slots: u8,
+    /// Whether LLVM's assembler gives it slot 3 where it can, as it does to what uses the multiplier.
+    pub prefers_slot_3: bool,
     /// How much of the path from the scalar registers to HLX it takes.
     pub scalar_bits: u32,
     /// The bits that are fixed and their values, if the encoding is known.
@@ -83,14 +102,23 @@ pub struct Instr<'i> {
     pub form: &'i Form<'i>,
     /// By field. A pair is its even register, and a label its distance in bytes from the packet.
     pub values: SmallVec<[i32; 4]>,
-    /// The label or the global that the immediate stands for.
-    pub symbol: Option<String>,
+    /// What the immediate in the bits `i` stands for.
+    pub symbol: Option<Symbol>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    /// A block until the function is laid out, and then a packet.
+    Label(usize),
+    /// As MIR writes it, with the `@`.
+    Global(String),
 }
 
 #[derive(Debug)]
 pub struct Isa<'t> {
     pub tables: &'t Tables,
     pub forms: Vec<Form<'t>>,
+    by_name: FxHashMap<&'t str, usize>,
 }
 
 impl File {
@@ -136,7 +164,7 @@ fn field_at(text: &str) -> Option<(char, Kind, usize)> {
         &[b'#', sign, ..] => {
             let number = text[2..].split(|letter: char| !letter.is_ascii_digit() && letter != ':').next()?;
             let (bits, scale) = number.split_once(':').unwrap_or((number, "0"));
-            let (is_signed, is_label) = (sign != b'u', sign == b'r');
+            let (is_signed, is_label) = (!sign.eq_ignore_ascii_case(&b'u'), sign == b'r');
             let kind =
                 Kind::Immediate { is_signed, bits: bits.parse().ok()?, scale: scale.parse().ok()?, is_label };
             return Some((if sign.is_ascii_uppercase() { 'j' } else { 'i' }, kind, 2 + number.len()));
@@ -168,21 +196,37 @@ impl<'t> Form<'t> {
         }
         syntax.push(Piece::Text(rest.to_owned()));
         let named = |name: &str| fields.iter().position(|field| name.ends_with(field.letter));
-        let bytes = numbers("role").next().unwrap_or(0);
+        let number = numbers("role").next().unwrap_or(0);
+        let role = match note("role").and_then(<[_]>::first).map(String::as_str) {
+            Some("load") => Role::Load(number),
+            Some("store") => Role::Store(number),
+            Some("jump") => Role::Jump,
+            Some("call") => Role::Call,
+            Some("library") => Role::Library,
+            Some("loop") => Role::Loop(number),
+            Some("enter") => Role::Enter,
+            Some("leave") => Role::Leave,
+            Some("nothing") => Role::Nothing,
+            Some("reserve") => Role::Reserve,
+            Some("release") => Role::Release,
+            Some("frame") => Role::Frame,
+            _ => Role::Compute,
+        };
+        let is_access = matches!(role, Role::Load(_) | Role::Store(_));
+        let new_field = syntax.windows(2).find_map(|pair| match pair {
+            [Piece::Field(field), Piece::Text(text)] if text.starts_with(".new") => Some(*field),
+            _ => None,
+        });
         Some(Self {
             instruction,
-            result: named("d").or(named("x")),
+            result: named("d").or(named("x").filter(|_| !is_access)),
             inputs: instruction.operands.iter().filter_map(|operand| named(&operand.name)).collect(),
-            role: match note("role").and_then(<[_]>::first).map(String::as_str) {
-                Some("load") => Role::Load(bytes),
-                Some("store") => Role::Store(bytes),
-                Some("jump") => Role::Jump,
-                Some("reserve") => Role::Reserve,
-                Some("release") => Role::Release,
-                Some("frame") => Role::Frame,
-                _ => Role::Compute,
-            },
+            advanced: named("x").filter(|_| is_access),
+            new_field: new_field.filter(|_| role != Role::Store(super::BLOCK)),
+            implicit: ["reads", "writes"].map(|key| numbers(key).map(|number| number as u8).collect()),
+            role,
             slots: numbers("slots").fold(0, |slots, slot| slots | 1u8.unbounded_shl(slot)),
+            prefers_slot_3: note("prefers-slot-3").is_some(),
             scalar_bits: numbers("scalar-bits").next().unwrap_or(0),
             opcode: encoding
                 .map(|encoding| (bits_marked(encoding, &['0', '1']), bits_marked(encoding, &['1']))),
@@ -196,8 +240,40 @@ impl<'t> Form<'t> {
         &self.instruction.name
     }
 
+    /// The function that it stands for, if it has [`Role::Library`].
+    pub fn function(&self) -> &'t str {
+        self.name().trim_start_matches(LIBRARY_PREFIX)
+    }
+
     pub fn is_encoded(&self) -> bool {
         self.opcode.is_some()
+    }
+
+    /// Whether it has a vector operand.
+    pub fn is_vector(&self) -> bool {
+        self.fields.iter().any(|field| matches!(field.kind, Kind::Register { file: File::Vector, .. }))
+    }
+
+    /// Whether it may change which packet comes next.
+    pub fn is_branch(&self) -> bool {
+        matches!(self.role, Role::Jump | Role::Call | Role::Leave)
+    }
+
+    /// Whether its first input is a predicate. A jump or an access then does nothing unless that holds.
+    pub fn is_predicated(&self) -> bool {
+        let first = self.inputs.first().map(|&field| self.fields[field].kind);
+        matches!(first, Some(Kind::Register { file: File::Predicate, .. }))
+    }
+
+    /// The positions among its inputs of the base and the offset, if it is a scalar access that has both.
+    pub fn base_and_offset(&self) -> Option<[usize; 2]> {
+        let first = usize::from(self.is_predicated());
+        self.name().ends_with("_io").then_some([first, first + 1])
+    }
+
+    /// The field of a stored scalar that its own packet computes. It is encoded as the distance to that instruction.
+    pub fn new_value(&self) -> Option<usize> {
+        self.new_field.filter(|_| matches!(self.role, Role::Store(_)))
     }
 
     /// Whether this loads a block for its packet alone.
@@ -213,11 +289,32 @@ impl<'t> Form<'t> {
 
 impl<'t> Isa<'t> {
     pub fn new(tables: &'t Tables) -> Self {
-        Self { tables, forms: tables.instructions.iter().filter_map(Form::new).collect() }
+        let forms: Vec<_> = tables.instructions.iter().filter_map(Form::new).collect();
+        // A user's instruction may take a built-in name, and comes later.
+        Self {
+            tables,
+            by_name: forms.iter().enumerate().rev().map(|(at, form)| (form.name(), at)).collect(),
+            forms,
+        }
     }
 
     pub fn find(&self, opcode: &str) -> Option<&Form<'t>> {
-        self.forms.iter().find(|form| form.name() == opcode)
+        self.by_name.get(opcode).map(|&at| &self.forms[at])
+    }
+
+    /// The form that stands for a call of `function`.
+    pub fn library(&self, function: &str) -> Option<&Form<'t>> {
+        self.find(&format!("{LIBRARY_PREFIX}{function}")).filter(|form| form.role == Role::Library)
+    }
+
+    /// The form that the note `key` of `form` names.
+    pub fn variant(&self, form: &Form<'_>, key: &str) -> Option<&Form<'t>> {
+        self.find(form.instruction.notes.iter().find(|(name, _)| name == key)?.1.first()?)
+    }
+
+    /// An instruction that the back end relies on, with a value for each of its fields.
+    pub fn instr(&'t self, opcode: &str, values: &[i32]) -> Instr<'t> {
+        Instr { form: self.form(opcode), values: values.into(), symbol: None }
     }
 
     /// An instruction that the back end relies on.
@@ -238,7 +335,9 @@ impl<'t> Isa<'t> {
             let bits = gather(word, field.mask);
             match (field.kind, extension) {
                 (Kind::Register { is_pair, .. }, _) => (bits << field.dropped_bits(is_pair)) as i32,
-                (_, Some(upper)) => (upper | bits & ((1 << UNEXTENDED_BITS) - 1)) as i32,
+                (_, Some(upper)) if field.letter == 'i' => {
+                    (upper | bits & ((1 << UNEXTENDED_BITS) - 1)) as i32
+                }
                 (Kind::Immediate { is_signed: false, scale, .. }, _) => (bits << scale) as i32,
                 (Kind::Immediate { bits: width, scale, .. }, _) => {
                     (sign_extend(bits.into(), width as u16) << scale) as i32

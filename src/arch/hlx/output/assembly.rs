@@ -7,7 +7,7 @@ use super::each_function;
 use super::sections::{Section, SectionType};
 use super::symbols::{Binding, Contents, Placed, Symbol, Symbols, Visibility};
 use crate::arch::hlx::Code;
-use crate::arch::hlx::isa::{Instr, Role};
+use crate::arch::hlx::isa::{self, Instr};
 use crate::error::Result;
 use crate::llvm::mir::Module;
 use crate::machine::text::unquote_name;
@@ -32,7 +32,16 @@ pub fn assembly(module: &Module<'_>, tables: TablesFor<'_>) -> Result<Assembly> 
         write_packets(code, &format!(".LBB{}_", sizes.len()), symbols, text);
         let (words, packets, listing) = (code.word_count(), code.packets.len(), start..text.len());
         _ = writeln!(text, "\t.size\t{label}, .-{label}\n\t// {words} words in {packets} packets");
-        sizes.push(FunctionSize { name: name.to_owned(), words, packets, listing });
+        code.loop_packets
+            .into_iter()
+            .for_each(|count| _ = writeln!(text, "\t// packets in the innermost loop: {count}"));
+        sizes.push(FunctionSize {
+            name: name.to_owned(),
+            words,
+            packets,
+            loop_packets: code.loop_packets,
+            listing,
+        });
         Ok(())
     })?;
     for symbol in symbols.by_name.values() {
@@ -136,22 +145,27 @@ fn quoted(name: &str) -> String {
 }
 
 fn write_packets(code: &Code<'_>, label_prefix: &str, symbols: &Symbols, text: &mut String) {
-    let jumps = code.packets.iter().flatten().filter(|instr| instr.form.role == Role::Jump);
-    let targets: BTreeSet<&str> = jumps.filter_map(|jump| jump.symbol.as_deref()).collect();
+    let labels =
+        code.packets.iter().flat_map(|packet| &packet.instrs).filter_map(|instr| match instr.symbol {
+            Some(isa::Symbol::Label(number)) => Some(number),
+            _ => None,
+        });
+    let labels: BTreeSet<usize> = labels.collect();
     let spell = |instr: &Instr<'_>| {
-        let symbol = instr.symbol.as_ref().map(|symbol| match symbol.strip_prefix('@') {
-            Some(global) => {
-                let name = unquote_name(global);
+        let spelling = instr.symbol.as_ref().map(|symbol| match symbol {
+            isa::Symbol::Global(global) => {
+                let name = unquote_name(&global[1..]);
                 quoted(symbols.by_name.get(&name).map_or(&name, |symbol| &symbol.name))
             }
-            None => format!("{label_prefix}{symbol}"),
+            isa::Symbol::Label(number) => format!("{label_prefix}{number}"),
         });
-        Instr { symbol, ..instr.clone() }.to_string()
+        Instr { symbol: spelling.map(isa::Symbol::Global), ..instr.clone() }.to_string()
     };
     for (number, packet) in code.packets.iter().enumerate() {
-        if targets.contains(&*number.to_string()) {
+        if labels.contains(&number) {
             _ = writeln!(text, "{label_prefix}{number}:");
         }
-        _ = writeln!(text, "\t{{ {} }}", packet.iter().map(spell).collect::<Vec<_>>().join("; "));
+        let end = packet.ends_loop.map_or(String::new(), |level| format!(":endloop{level}"));
+        _ = writeln!(text, "\t{{ {} }}{end}", packet.instrs.iter().map(spell).collect::<Vec<_>>().join("; "));
     }
 }

@@ -11,7 +11,7 @@ use object::{
 use super::each_function;
 use super::sections::SectionType;
 use super::symbols::{Binding, Contents, Placed, Symbol, Symbols, Visibility};
-use crate::arch::hlx::Word;
+use crate::arch::hlx::{Reference, Word};
 use crate::error::{Error, Result};
 use crate::llvm::mir::Module;
 use crate::machine::text::unquote_name;
@@ -23,6 +23,17 @@ const MACHINE_V85: u32 = 0x85;
 const R_HEX_32_6_X: u32 = 17;
 /// The relocation for the other six, in the 16-bit field of the instruction after it.
 const R_HEX_16_X: u32 = 23;
+/// The relocation for the distance of a call.
+const R_HEX_B22_PCREL: u32 = 1;
+
+/// Where a global is referred to.
+struct Site {
+    global: String,
+    section: SectionId,
+    at: u64,
+    /// For a call: the bytes before it in its packet. The linker measures from the word, and the machine from the packet.
+    in_packet: Option<i64>,
+}
 
 struct ObjectWriter<'w> {
     symbols: &'w Symbols,
@@ -52,13 +63,18 @@ pub fn object(module: &Module<'_>, tables: TablesFor<'_>) -> Result<Vec<u8>> {
     let mut references = Vec::new();
     each_function(module, symbols, tables, |name, _, placed, code| {
         let mut own = Vec::new();
-        let words = code.words(|global, word| {
-            own.push((unquote_name(&global[1..]), 4 * word as u64));
+        let words = code.words(|Reference { global, at, packet, is_call }| {
+            own.push((unquote_name(&global[1..]), u64::from(at), is_call.then_some((at - packet).into())));
             0
         });
         let bytes = words.iter().map(bytes_of).collect::<Result<Vec<_>>>()?.concat();
         let Extent { section, offset, .. } = writer.append(name, placed, &bytes, elf::STT_FUNC);
-        references.extend(own.into_iter().map(|(global, at)| (global, section, offset + at)));
+        references.extend(own.into_iter().map(|(global, at, in_packet)| Site {
+            global,
+            section,
+            at: offset + at,
+            in_packet,
+        }));
         Ok(())
     })?;
     for (name, symbol) in &symbols.by_name {
@@ -76,9 +92,7 @@ pub fn object(module: &Module<'_>, tables: TablesFor<'_>) -> Result<Vec<u8>> {
             writer.symbol(name, symbol);
         }
     }
-    for (global, section, at) in references {
-        writer.relocate(&global, section, at)?;
-    }
+    references.into_iter().try_for_each(|site| writer.relocate(site))?;
     writer.finish()
 }
 
@@ -149,17 +163,21 @@ impl ObjectWriter<'_> {
         *self.ids.entry(name.to_owned()).or_insert_with(|| self.file.add_symbol(entry))
     }
 
-    /// Adds the relocations that put the address of `global` in the two words at `at`.
-    fn relocate(&mut self, global: &str, section: SectionId, at: u64) -> Result<()> {
+    /// Adds the relocation of a call, or the two that put an address in an extender and the word after it.
+    fn relocate(&mut self, Site { global, section, at, in_packet }: Site) -> Result<()> {
+        // The IR does not declare the functions of the run-time library.
+        let library = in_packet.map(|_| Symbol::undefined(&global));
         let unknown =
             || Error::unsupported(format!("cannot take the address of `{global}`")).help("declare it");
-        let target = self.symbols.by_name.get(global).ok_or_else(unknown)?;
-        let (symbol, addend) =
-            match self.extent(global, target).filter(|_| target.binding == Binding::Private) {
+        let target = self.symbols.by_name.get(&global).or(library.as_ref()).ok_or_else(unknown)?;
+        let (symbol, offset) =
+            match self.extent(&global, target).filter(|_| target.binding == Binding::Private) {
                 Some(extent) => (self.file.section_symbol(extent.section), extent.offset as i64),
-                None => (self.symbol(global, target), 0),
+                None => (self.symbol(&global, target), 0),
             };
-        [(at, R_HEX_32_6_X), (at + 4, R_HEX_16_X)].into_iter().try_for_each(|(offset, kind)| {
+        let addend = offset + in_packet.unwrap_or(0);
+        let kinds = if in_packet.is_some() { &[R_HEX_B22_PCREL][..] } else { &[R_HEX_32_6_X, R_HEX_16_X] };
+        (at..).step_by(4).zip(kinds).try_for_each(|(offset, &kind)| {
             let flags = RelocationFlags::Elf { r_type: elf::RelocationType(kind) };
             self.file
                 .add_relocation(section, Relocation { offset, symbol, addend, flags })
@@ -202,9 +220,9 @@ fn bytes_of(word: &Word<'_>) -> Result<[u8; 4]> {
     match word {
         Word::Bits(bits) => Ok(bits.to_le_bytes()),
         Word::Symbolic(instr) => Err(Error::unsupported(format!(
-            "cannot write an object: the encoding of {} is unknown, and spills, vector locals and stack arguments need it",
+            "cannot write an object: the encoding of {} is unknown, and vector spills, locals and stack arguments need it",
             instr.form.name()
         ))
-        .help("`--emit asm` and `eggsel run` work; with at most 16 vectors live at once no frame is needed")),
+        .help("`--emit asm` and `eggsel run` work; no frame is needed with at most 16 vectors live at once, and none across a call")),
     }
 }

@@ -88,6 +88,17 @@ struct Reader<'r, 'a> {
     symbols: Symbols,
 }
 
+impl Symbol {
+    pub fn undefined(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            binding: Binding::Global,
+            visibility: Visibility::Default,
+            contents: Contents::Undefined,
+        }
+    }
+}
+
 impl Symbols {
     /// Reads the symbols of `module`. Fails for one that cannot be written.
     pub fn of(module: &Module<'_>) -> Result<Self> {

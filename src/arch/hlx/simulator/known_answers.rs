@@ -1,8 +1,9 @@
 //! Holds the encoder, the packet rules and the simulator to answers from outside this project.
 
 use super::*;
-use crate::arch::hlx::isa::{Form, Piece};
-use crate::arch::hlx::packet::Violation;
+use crate::arch::hlx::Word;
+use crate::arch::hlx::isa::{Form, Isa, Piece, Symbol};
+use crate::arch::hlx::packet::{self, Packet, Violation};
 use crate::rules::lang::{self, Tables};
 use crate::verify::execute::Fill;
 
@@ -50,15 +51,19 @@ fn packet_of<'i>(isa: &'i Isa<'i>, text: &str) -> Vec<Instr<'i>> {
     text.trim_matches(['{', '}']).split(';').map(one).collect()
 }
 
+fn encode(instrs: Vec<Instr<'_>>) -> Option<Vec<u32>> {
+    Packet { instrs, ends_loop: None }.encode()
+}
+
 fn hex(words: &[u32]) -> String {
     words.iter().map(|word| format!("{word:08x}")).collect::<Vec<_>>().join(" ")
 }
 
 /// The words of `text`, which must also decode to it.
 fn encoded(isa: &Isa<'_>, text: &str) -> String {
-    let words = packet::encode(&packet_of(isa, text)).unwrap();
+    let words = encode(packet_of(isa, text)).unwrap();
     let (decoded, _) = decode(isa, &words.iter().map(|&bits| Word::Bits(bits)).collect::<Vec<_>>()).unwrap();
-    let printed: Vec<_> = decoded.iter().map(Instr::to_string).collect();
+    let printed: Vec<_> = decoded.instrs.iter().map(Instr::to_string).collect();
     assert_eq!(printed.join("; "), text.trim_matches(['{', '}', ' ']));
     hex(&words)
 }
@@ -69,7 +74,7 @@ fn verdict(isa: &Isa<'_>, text: &str) -> &'static str {
         Err(Violation::Register) => "register",
         Err(Violation::ScalarBits) => "scalar-bits",
         Err(Violation::DoubleWrite) => "double-write",
-        Err(Violation::Slots) => "slots",
+        Err(Violation::Slots | Violation::Branches | Violation::NewValue) => "slots",
     }
 }
 
@@ -110,9 +115,9 @@ fn run(isa: &Isa<'_>, opcode: &str, operands: &str) -> Vec<Lanes> {
         }
     }
     let result = register_in(&instr, form.result.unwrap()).unwrap();
-    let words: Vec<_> = packet::encode(&[instr]).unwrap().into_iter().map(Word::Bits).collect();
+    let words: Vec<_> = encode(vec![instr]).unwrap().into_iter().map(Word::Bits).collect();
     let packet = decode(isa, &words).unwrap().0;
-    simulator.execute(&packet, 0, &Semantics::new(isa.tables), &mut Memory::new(0, Fill::Zero)).unwrap();
+    simulator.execute(&packet, 0..4, &Semantics::new(isa.tables), &mut Memory::new(0, Fill::Zero)).unwrap();
     result.singles().map(|single| simulator.get(single)).collect()
 }
 
@@ -158,25 +163,38 @@ fn scalar_encodings_agree_with_llvm() {
             let value = |field: &crate::arch::hlx::isa::Field| match field.kind {
                 Kind::Register { file, is_pair } => i32::from(random.u8(..file.count()) & !u8::from(is_pair)),
                 Kind::Immediate { is_label: true, .. } => {
-                    symbol = Some(".Lstart".to_owned());
-                    -4 * words.len() as i32
+                    symbol = Some(Symbol::Global(format!(".L{}", words.len().saturating_sub(trial))));
+                    -4 * trial.min(words.len()) as i32
                 }
-                Kind::Immediate { scale, .. } if trial % 2 == 0 => random.i32(..) << scale,
+                Kind::Immediate { scale, .. } if trial % 2 == 0 && field.letter == 'i' => {
+                    random.i32(..) << scale
+                }
                 Kind::Immediate { is_signed, bits, scale, .. } => {
                     (random.i32(0..1 << bits) - (i32::from(is_signed) << (bits - 1))) << scale
                 }
             };
             let values = form.fields.iter().map(value).collect();
             let instr = Instr { form, values, symbol };
-            if instr.fits() {
-                text += &format!("{{ {instr} }}\n");
-                words.extend(packet::encode(&[instr]).unwrap());
+            // What is read as `.new` must be written in the same packet.
+            let writer = instr.new_register().map(|(file, number)| match file {
+                File::Predicate => isa.instr("C2_cmpeq", &[number.into(), 0, 1]),
+                _ => isa.instr("M2_mpyi", &[number.into(), 0, 1]),
+            });
+            let instrs: Vec<_> = writer.into_iter().chain([instr]).collect();
+            if let Ok(order) = packet::arrange(&instrs.iter().collect::<Vec<_>>()) {
+                let instrs: Vec<_> = order.into_iter().map(|at| instrs[at].clone()).collect();
+                text += &format!(
+                    "{{ {} }}\n",
+                    instrs.iter().map(Instr::to_string).collect::<Vec<_>>().join("; ")
+                );
+                words.extend(encode(instrs).unwrap());
             }
         }
     }
+    text.extend((0..words.len()).map(|word| format!(".set .L{word}, .Lstart + {}\n", 4 * word)));
     let input = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&input, format!(".Lstart:\n{text}")).unwrap();
-    let arguments = ["-triple=hexagon", "-filetype=obj", "-o", "-"];
+    let arguments = ["-triple=hexagon", "-mno-compound", "-mno-pairing", "-filetype=obj", "-o", "-"];
     let output = std::process::Command::new("llvm-mc-22").args(arguments).arg(input.path()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();

@@ -1,21 +1,30 @@
 //! Runs the encoded packets of an HLX function. Each is decoded, checked against the rules for packets, and
 //! computed from the meanings in `targets/hlx/`. A run stops at undocumented behaviour.
 
+mod decode;
+mod execute;
+mod image;
 #[cfg(test)]
 mod known_answers;
+mod library;
 
-use crate::arch::hlx::isa::{File, Instr, Isa, Kind, Meaning, Role, meaning};
+use rustc_hash::FxHashMap;
+
+use crate::arch::hlx::isa::{File, Instr, Kind};
 use crate::arch::hlx::launch::stack_pointer;
-use crate::arch::hlx::packet::{self, NOT_LAST, PARSE_BITS};
-use crate::arch::hlx::{BLOCK, LANES, Physical, Word};
-use crate::rules::lang::Modes;
-use crate::rules::term::{Op, Width, mask};
-use crate::verify::execute::{Memory, Place, Stop, noise};
+use crate::arch::hlx::{LANES, Physical};
+use crate::rules::term::{Width, mask};
+use crate::verify::execute::{Memory, Stop, noise};
 use crate::verify::semantics::Semantics;
 
-/// The function is at address 0, and returns to here.
+use decode::decode;
+use image::Entry;
+pub use image::Image;
+
+/// The function returns to here.
 const CALLER: u32 = 0xffff_fff0;
 const STACK_POINTER: usize = 29;
+const FRAME_POINTER: usize = 30;
 const RETURN_ADDRESS: usize = 31;
 
 /// A value for each lane, or one for a scalar.
@@ -27,13 +36,8 @@ pub struct Simulator {
     registers: [Vec<Lanes>; 3],
     /// The pointer to the stack in vector memory.
     vsp: u32,
-}
-
-/// What a packet does, once all of it has read its inputs.
-#[derive(Default)]
-struct Effects {
-    writes: Vec<(Physical, Lanes)>,
-    jump: Option<u32>,
+    /// By level: the start and the count of the hardware loop.
+    loops: [(u32, u32); 2],
 }
 
 fn bits_in(file: File) -> Width {
@@ -62,6 +66,7 @@ impl Simulator {
         let mut simulator = Self {
             registers: [File::Vector, File::Scalar, File::Predicate].map(garbage),
             vsp: stack_pointer(File::Vector),
+            loops: [0, 1].map(|level| (0, noise(seed, level) as u32)),
         };
         let scalars = &mut simulator.registers[File::Scalar as usize];
         (scalars[STACK_POINTER], scalars[RETURN_ADDRESS]) =
@@ -85,30 +90,47 @@ impl Simulator {
         }
     }
 
-    /// Runs `words` until they return, and checks that the `preserved` registers and the stacks are as before.
+    fn scalar(&self, number: usize) -> u32 {
+        self.registers[File::Scalar as usize][number][0] as u32
+    }
+
+    /// Runs the first function of `image` until it returns, and checks that the `preserved` registers and the stacks are
+    /// as before.
     pub fn call(
         &mut self,
-        isa: &Isa<'_>,
-        words: &[Word<'_>],
+        image: &Image<'_>,
         preserved: &[Physical],
         memory: &mut Memory,
         fuel: &mut u64,
     ) -> Result<(), Stop> {
-        let (before, semantics, mut address) = (self.clone(), Semantics::new(isa.tables), 0);
+        let (before, semantics, mut address) =
+            (self.clone(), Semantics::new(image.isa.tables), image::ORIGIN);
+        let mut decoded = FxHashMap::default();
         while address != CALLER {
             Stop::use_fuel(fuel)?;
-            let located =
-                |stop: Stop| Stop { reason: format!("{} (packet at {address:#x})", stop.reason), ..stop };
-            let (packet, length) =
-                decode(isa, words.get(address as usize / 4..).unwrap_or(&[])).map_err(located)?;
-            let jump = self.execute(&packet, address, &semantics, memory).map_err(located)?;
-            address = jump.unwrap_or(address + 4 * length as u32);
+            address = match image.entry(address) {
+                Some(Entry::Code(start)) => *start,
+                Some(Entry::Elsewhere(name)) => {
+                    self.call_library(image.isa, name, &semantics, memory, *fuel)?
+                }
+                None => {
+                    let located = |stop: Stop| Stop {
+                        reason: format!(
+                            "{} (packet at {:#x})",
+                            stop.reason,
+                            address.wrapping_sub(image::ORIGIN)
+                        ),
+                        ..stop
+                    };
+                    let packet =
+                        decoded.entry(address).or_insert_with(|| decode(image.isa, image.words_at(address)));
+                    let (packet, length) = packet.as_ref().map_err(|stop| located(stop.clone()))?;
+                    self.execute(packet, address..address + 4 * *length as u32, &semantics, memory)
+                        .map_err(located)?
+                }
+            };
         }
-        let pointers = [STACK_POINTER, STACK_POINTER + 1].map(|number| Physical {
-            file: File::Scalar,
-            number: number as u8,
-            is_pair: false,
-        });
+        let pointers = [STACK_POINTER, FRAME_POINTER].map(scalar_register);
         match preserved.iter().chain(&pointers).find(|&&register| self.get(register) != before.get(register))
         {
             Some(register) => {
@@ -118,165 +140,8 @@ impl Simulator {
             None => Ok(()),
         }
     }
-
-    /// Runs the packet at `address`, and returns where it jumps to, if it does.
-    pub fn execute(
-        &mut self,
-        packet: &[Instr<'_>],
-        address: u32,
-        semantics: &Semantics<'_>,
-        memory: &mut Memory,
-    ) -> Result<Option<u32>, Stop> {
-        let is_on = |instr: &&Instr<'_>| {
-            let predicate = instr.form.inputs.first().and_then(|&field| register_in(instr, field));
-            predicate.is_none_or(|predicate| predicate.file != File::Predicate || self.get(predicate)[0] != 0)
-        };
-        let access = |wanted: Role| {
-            let instr = packet.iter().filter(is_on).find(|instr| instr.form.role == wanted)?;
-            let named = |letter: char| {
-                register_in(instr, instr.form.fields.iter().position(|field| field.letter == letter)?)
-            };
-            Some((named('d').or(named('u'))?, self.get(named('s')?)[0] as u32 & BLOCK.wrapping_neg()))
-        };
-        let (load, store) = (access(Role::Load(BLOCK)), access(Role::Store(BLOCK)));
-        if load.zip(store).is_some_and(|(load, store)| load.1 == store.1) {
-            return Err(Stop::illegal("a packet loads and stores the same block, to unknown effect"));
-        }
-        let hidden = load.map(|(register, block)| {
-            let own = self.get(register);
-            let halfword = |lane: u64| memory.load(Place::global(u64::from(block) + 2 * lane), 2);
-            self.set(register, &(0..LANES as u64).map(halfword).collect::<Lanes>());
-            (register, own)
-        });
-        let mut effects = Effects { writes: hidden.into_iter().collect(), jump: None };
-        let restored = effects.writes.len();
-        // A scalar store is in slot 0, and so comes after any load.
-        for instr in packet.iter().filter(|instr| !instr.form.loads_block() && !instr.form.stores_block()) {
-            self.start(instr, address, semantics, memory, &mut effects)?;
-        }
-        if let Some((stored, block)) = store {
-            let writer = effects.writes[restored..]
-                .iter()
-                .find(|(written, _)| written.singles().any(|half| half == stored));
-            let lanes = match writer {
-                Some((written, _)) if written.is_pair => {
-                    return Err(Stop::illegal("a store takes half of a pair, to unknown effect"));
-                }
-                Some((_, lanes)) => lanes.clone(),
-                None if load.is_some_and(|load| load.0 == stored) => {
-                    return Err(Stop::illegal("a load feeds a store, to unknown effect"));
-                }
-                None => vec![0],
-            };
-            (0..LANES as u64)
-                .zip(lanes.iter().cycle())
-                .for_each(|(lane, &bits)| memory.store(Place::global(u64::from(block) + 2 * lane), 2, bits));
-        }
-        effects.writes.iter().for_each(|(register, lanes)| self.set(*register, lanes));
-        Ok(effects.jump)
-    }
-
-    fn start(
-        &mut self,
-        instr: &Instr<'_>,
-        address: u32,
-        semantics: &Semantics<'_>,
-        memory: &mut Memory,
-        effects: &mut Effects,
-    ) -> Result<(), Stop> {
-        let input = |&field: &usize| match (register_in(instr, field), instr.form.fields[field].kind) {
-            (Some(register), _) => self.get(register),
-            (_, Kind::Immediate { is_label: true, .. }) => {
-                vec![address.wrapping_add_signed(instr.values[field]).into()]
-            }
-            _ => vec![instr.values[field] as u128],
-        };
-        let inputs: Vec<Lanes> = instr.form.inputs.iter().map(input).collect();
-        let place = |bytes: u32| match (inputs[0][0] as u32).wrapping_add(inputs[1][0] as u32) {
-            at if at.is_multiple_of(bytes) => Ok(Place::global(at.into())),
-            _ => Err(Stop::illegal("a scalar access is misaligned")),
-        };
-        let result = match instr.form.role {
-            Role::Load(bytes) => vec![memory.load(place(bytes)?, bytes)],
-            Role::Store(bytes) => return place(bytes).map(|place| memory.store(place, bytes, inputs[2][0])),
-            Role::Frame => vec![self.vsp.into()],
-            Role::Reserve | Role::Release => {
-                let bytes = (inputs[0][0] as u32).wrapping_mul(BLOCK);
-                self.vsp = self.vsp.wrapping_add(if instr.form.role == Role::Reserve {
-                    bytes.wrapping_neg()
-                } else {
-                    bytes
-                });
-                return Ok(());
-            }
-            Role::Compute | Role::Jump => {
-                let computed = compute(instr, &inputs, semantics, &mut effects.jump);
-                computed
-                    .ok_or_else(|| Stop::unsupported(format!("{} has no value here", instr.form.name())))?
-            }
-        };
-        effects.writes.extend(
-            instr.form.result.and_then(|field| register_in(instr, field)).map(|register| (register, result)),
-        );
-        Ok(())
-    }
 }
 
-/// The result of `instr`. A branch that is taken sets `jump`.
-fn compute(
-    instr: &Instr<'_>,
-    inputs: &[Lanes],
-    semantics: &Semantics<'_>,
-    jump: &mut Option<u32>,
-) -> Option<Lanes> {
-    let result = meaning(instr.form.instruction, &mut |term: Meaning<(Lanes, Width)>, width| {
-        let lanes = match term {
-            Meaning::Operand(position) => inputs[position].iter().map(|bits| bits & mask(width)).collect(),
-            Meaning::Number(bits) => vec![bits],
-            Meaning::Apply(Op::BRANCH, args) => {
-                *jump = jump.or((args[0].0[0] != 0).then_some(args[1].0[0] as u32));
-                Vec::new()
-            }
-            Meaning::Apply(op, args) => {
-                let in_lane = |lane: usize| {
-                    let args: smallvec::SmallVec<[_; 4]> =
-                        args.iter().map(|(lanes, width)| (lanes[lane % lanes.len()], *width)).collect();
-                    semantics.evaluate(op, width, &args, Modes::default())
-                };
-                (0..args.iter().map(|arg| arg.0.len()).max()?).map(in_lane).collect::<Option<_>>()?
-            }
-        };
-        Some((lanes, width))
-    });
-    result.map(|(lanes, _)| lanes)
-}
-
-/// The packet that `words` start with, and its length.
-pub fn decode<'i>(isa: &'i Isa<'i>, words: &[Word<'i>]) -> Result<(Vec<Instr<'i>>, usize), Stop> {
-    let (mut packet, mut extension) = (Vec::new(), None);
-    for (index, word) in words.iter().enumerate() {
-        let bits = match word {
-            Word::Symbolic(instr) if index == 0 => return Ok((vec![instr.clone()], 1)),
-            Word::Bits(bits) if [NOT_LAST, PARSE_BITS].contains(&(bits & PARSE_BITS)) => *bits,
-            _ => break,
-        };
-        let upper = std::mem::replace(&mut extension, Isa::extension(bits));
-        if extension.is_none() || upper.is_some() {
-            packet.push(
-                isa.decode(bits, upper)
-                    .ok_or_else(|| Stop::illegal(format!("{bits:#010x} is no instruction")))?,
-            );
-        }
-        if bits & PARSE_BITS == PARSE_BITS && extension.is_none() {
-            packet::arrange(&packet.iter().collect::<Vec<_>>())
-                .map_err(|violation| Stop::illegal(violation.reason()))?;
-            let is_legal = index < packet::MAX_WORDS && packet::is_in_slot_order(&packet);
-            return if is_legal {
-                Ok((packet, index + 1))
-            } else {
-                Err(Stop::illegal("the words do not fit the slots in order"))
-            };
-        }
-    }
-    Err(Stop::illegal("a packet has no end"))
+fn scalar_register(number: usize) -> Physical {
+    Physical { file: File::Scalar, number: number as u8, is_pair: false }
 }

@@ -2,17 +2,18 @@
 //!
 //! Copies, subregisters and `REG_SEQUENCE` then only name variables, and leave no instruction.
 
+mod calls;
+mod memory;
+
 use rustc_hash::FxHashMap;
 
 use super::code::{Arg, Block, Exit, Phi, Var, VirtualCode, VirtualInstr};
-use super::place::{MemoryAccess, Object};
-use crate::arch::hlx::globals::is_variable;
-use crate::arch::hlx::isa::{File, Form, Isa, Kind, Role};
-use crate::arch::hlx::{Physical, StackObject, memory_operand, preserved, stack_objects};
+use crate::arch::hlx::convention::is_call;
+use crate::arch::hlx::isa::{File, Isa, Kind, Role, Symbol};
+use crate::arch::hlx::{Physical, preserved};
 use crate::error::{Error, Result};
 use crate::llvm::translate::Header;
-use crate::machine::text::without_object_name;
-use crate::machine::{Instr, MemoryOperand, Operand, OperandKind};
+use crate::machine::{Instr, Operand, OperandKind};
 use crate::select::ssa::{BlockId, Cfg};
 use crate::select::target::Source;
 
@@ -39,6 +40,14 @@ struct Reader<'r, 'a, 'i> {
     pointers: Vec<(String, bool)>,
     /// What each return gives back without being asked.
     preserved: Vec<(Var, Var)>,
+    /// By the number in its label.
+    blocks: FxHashMap<u32, BlockId>,
+    /// The addresses of scalar stack objects, each with its offset from the stack pointer.
+    frame_offsets: FxHashMap<Var, Arg>,
+    /// The physical registers that the current block has set for its next call or its return, with their values.
+    outgoing: Vec<(Var, Var)>,
+    /// Those that its last call has set, if it has made one.
+    returned: Option<Vec<(Var, Var)>>,
 }
 
 fn malformed(instr: &Instr<'_>) -> Error {
@@ -59,9 +68,14 @@ pub fn read<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<VirtualCode<
             .map(|it| (format!("%ir.{}", it.name), it.attributes.contains(&"noalias")))
             .collect(),
         preserved: Vec::new(),
+        blocks: (1..).zip(&source.body.blocks).map(|(id, block)| (block.number(), BlockId(id))).collect(),
+        frame_offsets: FxHashMap::default(),
+        outgoing: Vec::new(),
+        returned: None,
     };
     reader.place_objects()?;
-    for register in preserved(source) {
+    // The prologue saves the scalars.
+    for register in preserved(source).into_iter().filter(|register| register.file == File::Vector) {
         let kept = reader.argument(register)[0];
         reader.preserved.push((Var::physical(register.file, register.number), kept));
     }
@@ -70,20 +84,9 @@ pub fn read<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<VirtualCode<
 }
 
 impl<'i> Reader<'_, '_, 'i> {
-    fn place_objects(&mut self) -> Result<()> {
-        for StackObject { name, file, size, incoming, .. } in stack_objects(self.source)? {
-            let frame = self.function.frames.of(file);
-            let offset = incoming.map_or(Arg::Number(*frame), |offset| Arg::AboveFrame(file, offset as i32));
-            *frame += if incoming.is_none() { size as i32 } else { 0 };
-            self.objects.insert(name, (file, offset));
-        }
-        Ok(())
-    }
-
     fn argument(&mut self, register: Physical) -> Vec<Var> {
         let vars = self.function.fresh_operand(register.file, register.is_pair);
-        let physical = register.singles().map(|single| Var::physical(single.file, single.number));
-        self.function.arguments.extend(vars.iter().copied().zip(physical));
+        self.function.arguments.extend(vars.iter().copied().zip(Var::of(register)));
         vars.into_vec()
     }
 
@@ -110,6 +113,16 @@ impl<'i> Reader<'_, '_, 'i> {
             for instr in &blocks[id.index() - 1].instrs {
                 self.instruction(id, instr).map_err(|error| error.at_line(instr.line))?;
             }
+            self.returned = None;
+            match &mut self.function.blocks[id].exit {
+                Exit::Return(results) => results.append(&mut self.outgoing),
+                _ if self.outgoing.is_empty() => {}
+                _ => {
+                    return Err(Error::unsupported(
+                        "cannot set a physical register but for a call or a return",
+                    ));
+                }
+            }
         }
         for &id in &cfg.order[1..] {
             for phi in phis(id) {
@@ -130,9 +143,7 @@ impl<'i> Reader<'_, '_, 'i> {
     }
 
     fn block(&self, label: &Operand<'_>) -> Option<BlockId> {
-        let position =
-            self.source.body.blocks.iter().position(|block| label.kind == OperandKind::Block(block.number()));
-        position.map(|position| BlockId::new(position + 1))
+        self.blocks.get(&label.block()?).copied()
     }
 
     /// Where the block at `index` leads. The predicate and the results come later.
@@ -203,16 +214,22 @@ impl<'i> Reader<'_, '_, 'i> {
             }
             ("COPY", Some(to), _) => {
                 let values = self.operand(instr, instr.operand(0)?, to.file, to.is_pair)?;
-                let Exit::Return(results) = &mut self.function.blocks[block].exit else {
-                    return Err(Error::unsupported(
-                        "cannot set a physical register but in a block that returns",
-                    ));
-                };
-                results
-                    .extend(to.singles().map(|single| Var::physical(single.file, single.number)).zip(values));
+                self.outgoing.extend(Var::of(to).zip(values));
                 return Ok(());
             }
-            ("COPY", _, Some(from)) => self.argument(from),
+            ("COPY", _, Some(from)) => match &self.returned {
+                None => self.argument(from),
+                Some(returned) => {
+                    let value = |register: Var| Some(returned.iter().find(|it| it.0 == register)?.1);
+                    Var::of(from).map(value).collect::<Option<_>>().ok_or_else(|| malformed(instr))?
+                }
+            },
+            _ if is_call(instr) => return self.call(block, instr),
+            ("A2_combinew", ..) => {
+                let half =
+                    |position: usize| self.operand(instr, instr.operand(position)?, File::Scalar, false);
+                [half(1)?, half(0)?].concat()
+            }
             ("COPY", ..) => self.vars(instr, instr.operand(0)?)?,
             ("IMPLICIT_DEF", ..) => vec![Var::UNDEF; class_of(instr)?.1],
             ("REG_SEQUENCE", ..) => {
@@ -230,11 +247,10 @@ impl<'i> Reader<'_, '_, 'i> {
             }
             _ => {
                 let op = if instr.opcode == "PS_fi" { self.frame_address(instr)? } else { self.op(instr)? };
-                if let ("A2_addi", [Arg::Registers(base), Arg::Number(more)]) =
-                    (op.form.name(), &op.inputs[..])
-                {
-                    let (base, offset) = self.sums.get(&base[0]).copied().unwrap_or((base[0], 0));
-                    self.sums.insert(op.result[0], (base, offset.wrapping_add(*more)));
+                let op = if op.form.role == Role::Library { self.library_call(op) } else { op };
+                if let Some((base, more)) = op.as_increment().filter(|_| instr.opcode != "PS_fi") {
+                    let (base, offset) = self.sums.get(&base).copied().unwrap_or((base, 0));
+                    self.sums.insert(op.result[0], (base, offset.wrapping_add(more)));
                 }
                 let result = op.result.to_vec();
                 self.function.blocks[block].groups.push(op.into());
@@ -247,17 +263,6 @@ impl<'i> Reader<'_, '_, 'i> {
         self.define(instr, vars)
     }
 
-    fn frame_address(&mut self, instr: &Instr<'_>) -> Result<VirtualInstr<'i>> {
-        let object = self.objects.get(without_object_name(instr.operand(0)?.symbol()?)).cloned();
-        let (file, offset) = object.ok_or_else(|| Error::invalid("the function has no such stack object"))?;
-        let address = self.function.fresh(File::Scalar);
-        Ok(VirtualInstr::new(
-            self.function.isa.form("A2_addi"),
-            &[address],
-            [Arg::one(Var::frame_pointer(file)), offset],
-        ))
-    }
-
     fn op(&mut self, instr: &Instr<'_>) -> Result<VirtualInstr<'i>> {
         let form = self.function.isa.find(match instr.opcode {
             "LX_L16b_pseudo" => "LX_L16b_tmp",
@@ -265,7 +270,13 @@ impl<'i> Reader<'_, '_, 'i> {
             opcode if opcode.contains("16b_") => "",
             opcode => opcode,
         });
-        let form = form.filter(|form| matches!(form.role, Role::Compute | Role::Load(_) | Role::Store(_)));
+        let form = form.filter(|form| match form.role {
+            Role::Compute | Role::Library => form.new_field.is_none(),
+            Role::Load(_) | Role::Store(_) => {
+                !form.is_predicated() && form.advanced.or(form.new_field).is_none()
+            }
+            _ => false,
+        });
         let form = form.ok_or_else(|| Error::unsupported(format!("the back end has no {}", instr.opcode)))?;
         let mut op = VirtualInstr::new(form, &[], []);
         for (position, &field) in form.inputs.iter().enumerate() {
@@ -275,7 +286,7 @@ impl<'i> Reader<'_, '_, 'i> {
                     Arg::Registers(self.operand(instr, operand, file, is_pair)?.into())
                 }
                 (_, OperandKind::Symbol(global)) if form.name() == "A2_tfrsi" && global.starts_with('@') => {
-                    Arg::Global(global.to_owned())
+                    Arg::Symbol(Symbol::Global(global.to_owned()))
                 }
                 _ => Arg::Number(operand.integer()? as i32),
             });
@@ -284,35 +295,8 @@ impl<'i> Reader<'_, '_, 'i> {
             op.result = self.function.fresh_operand(file, is_pair);
         }
         op.place = self.place(instr, form, &op.inputs);
+        self.fold_frame_offset(&mut op);
         Ok(op)
-    }
-
-    fn place(&self, instr: &Instr<'_>, form: &Form<'_>, inputs: &[Arg]) -> Option<MemoryAccess> {
-        let (Role::Load(bytes) | Role::Store(bytes)) = form.role else { return None };
-        let (address, operand) = (inputs[0].vars()[0], memory_operand(instr.memory));
-        let (base, offset) = self.sums.get(&address).copied().unwrap_or((address, 0));
-        let more = if let Some(Arg::Number(more)) = inputs.get(1) { *more } else { 0 };
-        let operand = operand.and_then(Result::ok);
-        let named =
-            operand.as_ref().and_then(MemoryOperand::object).map(without_object_name).and_then(|name| {
-                let argument = self
-                    .pointers
-                    .iter()
-                    .find(|(known, _)| known == name)
-                    .map(|(_, is_exclusive)| *is_exclusive);
-                let is_exclusive = argument
-                    .or(self.objects.contains_key(name).then_some(true))
-                    .or(is_variable(name, self.source.module).then_some(false))?;
-                Some(Object::Named { name: name.to_owned(), is_exclusive })
-            });
-        Some(MemoryAccess {
-            object: named.unwrap_or(Object::Unknown),
-            base,
-            offset: offset.wrapping_add(more),
-            bytes,
-            is_store: form.role == Role::Store(bytes),
-            is_volatile: operand.is_some_and(|operand| operand.has("volatile")),
-        })
     }
 }
 

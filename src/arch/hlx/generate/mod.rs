@@ -1,4 +1,6 @@
-//! Random LLVM IR for HLX: lane-wise vector code inside scalar loops and branches, with no poison.
+//! Random LLVM IR for HLX: lane-wise vector code and scalar code, inside loops and branches, with calls and no poison.
+
+mod scalars;
 
 use crate::verify::generate::Choices;
 
@@ -35,6 +37,8 @@ struct Generator<'b> {
     scope: Vec<(Type, String)>,
     /// The 32-bit scalars in scope.
     scalars: Vec<String>,
+    /// The small ones among them, and 0.
+    counters: Vec<String>,
     block: String,
 }
 
@@ -44,20 +48,30 @@ impl<'b> Choices<'b> for Generator<'b> {
     }
 }
 
-/// A module of one function.
+/// A module of one function, and those that it may call.
 pub fn program(bytes: &[u8]) -> String {
     let types = [3, 5, 7, 0, 0, 6].map(|index| TYPES[index]);
     let scope: Vec<_> = (0..).zip(types).map(|(number, ty)| (ty, format!("%a{number}"))).collect();
     let vectors: Vec<_> = scope.iter().map(|(ty, name)| format!("{ty} {name}")).collect();
     let scalars = vec!["%s".to_owned(), "%t".to_owned()];
-    let mut generator = Generator { bytes, lines: Vec::new(), scope, scalars, block: "entry".to_owned() };
+    let mut generator = Generator {
+        bytes,
+        lines: Vec::new(),
+        scope,
+        scalars,
+        counters: vec!["0".to_owned()],
+        block: "entry".to_owned(),
+    };
     let alone = generator.pick(&["", "noalias "]);
     generator.statements(28, 2);
+    let last = generator.scalars[generator.scalars.len() - 1].clone();
+    generator.lines.push(format!("  store i32 {last}, ptr %p, align 4"));
     let (ty, result) = generator.scope.pop().expect("the arguments stay in scope");
     format!(
-        "define {ty} @generated({}, ptr {alone}%p, ptr {alone}%q, i32 %s, i32 %t) {{\nentry:\n{}\n  ret {ty} {result}\n}}\n",
+        "define {ty} @generated({}, ptr {alone}%p, ptr {alone}%q, i32 %s, i32 %t) {{\nentry:\n{}\n  ret {ty} {result}\n}}\n{}",
         vectors.join(", "),
-        generator.lines.join("\n")
+        generator.lines.join("\n"),
+        generator.callees()
     )
 }
 
@@ -113,7 +127,8 @@ impl Generator<'_> {
 
     fn address(&mut self) -> String {
         let (base, scalar) = (self.pick(&["%p", "%q"]), self.scalar());
-        let index = match self.below(4) {
+        let index = match self.below(6) {
+            4 | 5 => self.pick(&self.counters.clone()),
             3 => self.define(format!("and i32 {scalar}, 3")),
             index => index.to_string(),
         };
@@ -122,14 +137,12 @@ impl Generator<'_> {
 
     fn statements(&mut self, most: usize, nesting: u32) {
         for _ in 0..=self.below(most) {
-            match self.below(20) {
+            match self.below(28) {
+                20..=26 => self.scalar_statement(),
+                27 => self.call(),
                 19 if nesting > 0 => self.repeat(nesting - 1),
                 18 if nesting > 0 => self.branch(nesting - 1),
-                17 => {
-                    let (operator, x, y) = (self.pick(&OPERATORS), self.scalar(), self.scalar());
-                    let scalar = self.define(format!("{operator} i32 {x}, {y}"));
-                    self.scalars.push(scalar);
-                }
+                17 if nesting > 0 => self.repeat(nesting - 1),
                 14..=16 => {
                     let ty = self.pick(&[HALFWORDS, HALFWORDS, TYPES[6]]);
                     let (value, address) = (self.vector(ty), self.address());
@@ -186,7 +199,9 @@ impl Generator<'_> {
         let (skipped, vectors, scalars) = (self.vector(ty), self.scope.len(), self.scalars.len());
         let (then, join) = (format!("then{number}"), format!("join{number}"));
         let before = self.start(&format!("i1 {condition}, label %{then}, label %{join}"), &then);
+        let counters = self.counters.len();
         self.statements(6, nesting);
+        self.counters.truncate(counters);
         let taken = self.vector(ty);
         let last = self.start(&format!("label %{join}"), &join);
         self.scope.truncate(vectors);
@@ -200,17 +215,26 @@ impl Generator<'_> {
         let (head, exit) = (format!("loop{number}"), format!("exit{number}"));
         let types: Vec<Type> = (0..self.below(4)).map(|_| self.pick(&TYPES)).collect();
         let first: Vec<String> = types.iter().map(|&ty| self.operand(ty)).collect();
+        let (start, step, bound, predicate) = self.loop_test();
+        let carried = self.scalar();
         let before = self.start(&format!("label %{head}"), &head);
-        let (phis, counter) = (self.lines.len(), self.define(format!("phi i32 [ 0, %{before} ]")));
-        self.scalars.push(counter.clone());
+        let (phis, counter) = (self.lines.len(), self.define(format!("phi i32 [ {start}, %{before} ]")));
+        let carried = self.define(format!("phi i32 [ {carried}, %{before} ]"));
+        self.scalars.extend([counter.clone(), carried]);
+        self.counters.push(counter.clone());
         for (&ty, first) in types.iter().zip(first) {
             let carried = self.define(format!("phi {ty} [ {first}, %{before} ]"));
             self.scope.push((ty, carried));
         }
         self.statements(10, nesting);
-        let mut next = vec![self.define(format!("add i32 {counter}, 1"))];
+        let flags = self.pick(&["nsw ", "nsw ", ""]);
+        let mut next = vec![
+            self.define(format!("add {flags}i32 {counter}, {step}")),
+            self.scalars[self.scalars.len() - 1].clone(),
+        ];
         next.extend(types.iter().map(|&ty| self.vector(ty)));
-        let again = self.define(format!("icmp ult i32 {}, 3", next[0]));
+        let tested = if predicate != "ne" && self.below(4) == 0 { &counter } else { &next[0] }.clone();
+        let again = self.define(format!("icmp {predicate} i32 {tested}, {bound}"));
         let last = self.start(&format!("i1 {again}, label %{head}, label %{exit}"), &exit);
         for (line, value) in self.lines[phis..].iter_mut().zip(next) {
             line.push_str(&format!(", [ {value}, %{last} ]"));
