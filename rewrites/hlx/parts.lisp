@@ -44,6 +44,6 @@
 (expand split-pair-load (load.pair ?low ?p ?high) => (concat (load:16 ?p ?low) (load:16 (add ?p 2048) ?high)))
 (expand split-pair-store (store.pair ?x ?low ?p ?high)
   => (seq (store (lo ?x) ?p ?low) (store (hi ?x) (add ?p 2048) ?high)))
-(simplify keep-planes (keep (concat ?low:16 ?high:16)) => (seq (keep ?low) (keep ?high)))
+(simplify keep-planes (keep (concat ?low ?high)) => (seq (keep ?low) (keep ?high)))
 
 (foldable (concat ?low ?high) (extract ?x #at) (sext ?x) (zext ?x) (not ?x) (add:32 ?p #offset))

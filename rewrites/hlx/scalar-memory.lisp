@@ -19,4 +19,3 @@
     (expand misaligned-store (store ?x:{w} ?p ?m)
       => (seq (store (lo ?x) ?p (part ?m 0 {half})) (store (hi ?x) (add ?p {bytes}) (part ?m {bytes} {half})))
       {misaligned})))
-(simplify keep-halves (keep (concat ?low:w ?high:w)) => (seq (keep ?low) (keep ?high)) (if (scalars ?low ?high)))
