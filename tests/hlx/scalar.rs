@@ -195,6 +195,16 @@ fn a_division_calls_the_library_and_keeps_what_is_live() {
 }
 
 #[test]
+fn an_argument_is_extended_as_the_callee_declares() {
+    let callee = "define i32 @g(i8 signext %x) {\n%r = sext i8 %x to i32\nret i32 %r\n}";
+    let caller = "define i32 @f(i32 %y) {\n%x = trunc i32 %y to i8\n%r = call i32 @g(i8 %x)\nret i32 %r\n}";
+    assert_eq!(
+        hlx(&["run", "--arg", "y=0x1ff"], &format!("{callee}\n{caller}")).succeeded().trim(),
+        "0xffffffff"
+    );
+}
+
+#[test]
 fn run_picks_the_function_by_its_arguments() {
     let ir = "define i32 @helper(i32 %x) {\n%r = mul i32 %x, 3\nret i32 %r\n}
               define i32 @outer(i32 %x) {\n%y = call i32 @helper(i32 %x)\n%r = sdiv i32 100, %y\nret i32 %r\n}

@@ -55,7 +55,17 @@ impl<'f> FunctionTranslator<'f> {
             return self.transfer_pieces(transfer, bytes as u64, widest);
         }
         let common = align.min(self.known_factor(length));
-        let unit = if common >= vector { vector } else { common.min(MAX_SCALAR_BYTES) };
+        let is_local = |side: &CallArgument<'f>| {
+            self.underlying_object(side.text).is_some_and(|it| it.starts_with("%stack"))
+        };
+        let unit = match transfer.from {
+            // Local pairs are copied as pairs, which leaves the order of their elements free.
+            Supply::Memory(from) if common >= 2 * vector && is_local(from) && is_local(transfer.to) => {
+                2 * vector
+            }
+            _ if common >= vector => vector,
+            _ => common.min(MAX_SCALAR_BYTES),
+        };
         let (zero, end) = (self.number(&self.word_type(), 0)?, self.as_word(length.value.clone(), "G_ZEXT")?);
         let (start, after) = (self.add_block(), self.add_block());
         if length.value.number.is_some() {

@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::function::{FunctionTranslator, extension};
 use super::values::{POINTER, TypedRegister};
-use super::{ArgumentLocation, Parameter};
+use super::{ArgumentLocation, Header, Parameter};
 use crate::error::{Error, Result};
 use crate::llvm::mir::IrType;
 use crate::machine::text::unquote_name;
@@ -38,7 +38,18 @@ impl<'f> FunctionTranslator<'f> {
         if callee.starts_with("llvm.") {
             return self.intrinsic(callee, result, cursor);
         }
-        let (parameters, arguments) = self.call_arguments(cursor)?;
+        let (mut parameters, arguments) = self.call_arguments(cursor)?;
+        // A call need not repeat the attributes of its callee.
+        let declared = self
+            .module
+            .function(&unquote_name(callee))
+            .and_then(|it| Header::parse(it.header, self.module).ok());
+        for (own, declared) in
+            parameters.iter_mut().zip(declared.into_iter().flat_map(|header| header.parameters))
+        {
+            own.attributes.extend(declared.attributes);
+            own.by_value = own.by_value.take().or(declared.by_value);
+        }
         match self.inlined.get(&unquote_name(callee), self.line) {
             Some(definition) => self.inline(definition, &arguments),
             None => self.pass_and_call(&format!("@{callee}"), &parameters, &arguments, result.as_ref()),

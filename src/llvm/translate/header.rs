@@ -1,4 +1,4 @@
-//! The `define` line of a function.
+//! The `define` or `declare` line of a function.
 
 use super::cursor::{Cursor, alignment};
 use crate::error::{Error, Result};
@@ -46,7 +46,9 @@ impl<'s> Parameter<'s> {
 impl<'s> Header<'s> {
     pub fn parse(line: &'s str, module: &IrModule<'_>) -> Result<Self> {
         let mut cursor = Cursor(line);
-        cursor.expect("define")?;
+        if !cursor.eat("declare") {
+            cursor.expect("define")?;
+        }
         let (result, keywords) = cursor.result_type(module)?;
         let mut header =
             Self { name: unquote_name(cursor.name("@")?), result, keywords, parameters: Vec::new() };

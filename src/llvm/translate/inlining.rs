@@ -138,7 +138,9 @@ fn lines_in_loops(definition: &Definition) -> Vec<u32> {
 
 fn moves_reordered(statement: &str, module: &IrModule<'_>, abi: &dyn Abi) -> bool {
     let moved = statement.strip_prefix("store ").or_else(|| Some(statement.split_once("= load ")?.1));
-    moved.is_some_and(|rest| Cursor(rest).ty(module).is_ok_and(|ty| abi.reorders(&ty)))
+    let is_block_operation =
+        statement.contains("@llvm.mem") && statement.contains(&format!("align {}", 2 * abi.vector_bytes()));
+    is_block_operation || moved.is_some_and(|rest| Cursor(rest).ty(module).is_ok_and(|ty| abi.reorders(&ty)))
 }
 
 impl<'f> FunctionTranslator<'f> {
