@@ -140,6 +140,11 @@ impl<'a> IrModule<'a> {
         self.headers.iter().map(|(&name, &header)| (name, header))
     }
 
+    /// The `define` or `declare` line of the function that is written as `symbol`.
+    pub fn header(&self, symbol: &str) -> Option<&'a str> {
+        self.headers.get(symbol).copied()
+    }
+
     /// What follows the `=` of a `$comdat` or of an attribute group such as `#0`.
     pub fn entity(&self, name: &str) -> Option<&'a str> {
         self.entities.get(name).copied()

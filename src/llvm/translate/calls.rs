@@ -40,10 +40,8 @@ impl<'f> FunctionTranslator<'f> {
         }
         let (mut parameters, arguments) = self.call_arguments(cursor)?;
         // A call need not repeat the attributes of its callee.
-        let declared = self
-            .module
-            .function(&unquote_name(callee))
-            .and_then(|it| Header::parse(it.header, self.module).ok());
+        let declared =
+            self.module.header(&format!("@{callee}")).and_then(|it| Header::parse(it, self.module).ok());
         for (own, declared) in
             parameters.iter_mut().zip(declared.into_iter().flat_map(|header| header.parameters))
         {
