@@ -171,7 +171,7 @@ fn several_bad_functions_are_all_reported() {
     let mentions =
         ["function `unreadable`", "| = =", "function `undefined`", "function `un known`", "<stdin>:27"];
     is_told(&module.concat(), 2, &mentions);
-    let ir = "define float @one(float %x) {\n  %y = fadd float %x, %x\n  ret float %y\n}\ndefine i32 @two() {\n  ret i32 %no\n}\n";
+    let ir = "define half @one(half %x) {\n  %y = fadd half %x, %x\n  ret half %y\n}\ndefine i32 @two() {\n  ret i32 %no\n}\n";
     eggsel(&["compile", "-", "--cpu", "hexagonv85"], ir).failed(2, &["function `one`", "function `two`"]);
 }
 
