@@ -131,6 +131,24 @@ fn a_load_is_repeated_where_its_value_would_be_spilled() {
 }
 
 #[test]
+fn a_block_is_reordered_where_its_own_order_would_spill() {
+    // Two chains read the same twenty values, one after the other.
+    let each = |line: &dyn Fn(usize) -> String| (0..20).map(line).collect::<String>();
+    let ir = format!(
+        "define void @f(ptr %p) {{\n%a0 = load H, ptr %p, align 2048\n{}%b0 = bitcast H splat (i16 9) to H\n{}
+         %r = xor H %a20, %b20\nstore H %r, ptr %p, align 2048\nret void\n}}",
+        each(&|n| format!(
+            "%q{n} = getelementptr H, ptr %p, i32 {n}\n%x{n} = load H, ptr %q{n}, align 2048
+             %t{n} = ashr H %x{n}, splat (i16 2)\n%a{} = call H @llvm.sadd.sat(H %a{n}, H %t{n})\n",
+            n + 1
+        )),
+        each(&|n| format!("%b{} = call H @llvm.ssub.sat(H %b{n}, H %t{n})\n", n + 1)),
+    );
+    let text = assembly(&ir);
+    assert!(!text.contains("vallocframe"), "{text}");
+}
+
+#[test]
 fn an_object_needs_known_encodings() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("f.o");

@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 use super::code::{Group, Var, VirtualCode};
 use crate::arch::hlx::isa::File;
 
+/// How many groups may be brought forward at once.
+const MAX_NEEDED: usize = 6;
+
 /// Keeps the order of `groups`, except that one which ends as many vectors as it starts goes as soon as it can.
 /// `counts` are the use counts in the whole function.
 pub fn lower_pressure<'i>(
@@ -26,22 +29,29 @@ pub fn lower_pressure<'i>(
     let (mut done_uses, mut is_done, mut order) =
         (FxHashMap::<Var, u32>::default(), vec![false; groups.len()], Vec::new());
     while let Some(first) = is_done.iter().position(|&is_done| !is_done) {
-        // A scalar that it waits for can be computed on the spot.
-        let is_at_hand = |&at: &usize| {
-            is_done[at]
-                || !groups[at].0[0].form.is_vector() && needs[at].iter().all(|&needed| is_done[needed])
+        // The scalars and splats that a group waits for can be computed on the spot.
+        let is_light =
+            |at: usize| places(at).next().is_none() && !groups[at].uses().any(|var| is_vector(&var));
+        let with_needs = |at: usize| {
+            let mut all = vec![at];
+            for index in 0..MAX_NEEDED {
+                let Some(&next) = all.get(index) else { return Some(all) };
+                all.extend(needs[next].iter().filter(|&&needed| !is_done[needed]));
+                all[index + 1..].iter().all(|&needed| is_light(needed)).then_some(())?;
+            }
+            None
         };
         let relieves = |&at: &usize| {
             let is_last = |var: &Var| {
                 done_uses.get(var).unwrap_or(&0) + 1 >= counts.get(var.index()).copied().unwrap_or(1)
             };
             let ended = || groups[at].uses().filter(is_vector).filter(is_last).count();
-            !is_done[at]
-                && needs[at].iter().all(is_at_hand)
-                && ended() >= groups[at].defs().filter(is_vector).count().max(1)
+            !is_done[at] && ended() >= groups[at].defs().filter(is_vector).count().max(1)
         };
-        let next = (first..groups.len()).find(relieves).unwrap_or(first);
-        for &at in needs[next].iter().chain([&next]) {
+        let mut next =
+            (first..groups.len()).filter(relieves).find_map(with_needs).unwrap_or_else(|| vec![first]);
+        next.sort_unstable();
+        for at in next {
             if !std::mem::replace(&mut is_done[at], true) {
                 groups[at].uses().for_each(|var| *done_uses.entry(var).or_default() += 1);
                 order.push(at);
