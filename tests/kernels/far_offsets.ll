@@ -1,5 +1,5 @@
 ; Far offsets share a base, and a packed atomic takes an offset and returns nothing.
-; gfx942: 1 v_lshl_add_u64; 3 offset:; 0 sc0
+; gfx942: 1 v_add_co_u32; 0 v_lshl_add_u64; 3 offset:; 0 sc0
 ; gfx1201: 0 v_add_co; 0 TH_ATOMIC_RETURN
 
 target triple = "amdgcn-amd-amdhsa"
