@@ -10,6 +10,8 @@ use crate::llvm::mir::IrModule;
 
 /// About five million instructions.
 const MAX_INPUT_BYTES: u64 = 512 << 20;
+/// The room that is reserved for standard input. What is not written to takes no memory.
+const PIPE_BYTES: u64 = 32 << 20;
 
 pub struct Input {
     pub name: String,
@@ -24,7 +26,7 @@ pub fn name_of(path: &Path) -> String {
 pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let read_up_to_limit = || {
         let (source, size): (Box<dyn Read>, u64) = match path == Path::new("-") {
-            true => (Box::new(io::stdin().lock()), 0),
+            true => (Box::new(io::stdin().lock()), PIPE_BYTES.min(limit)),
             false => fs::File::open(path)
                 .and_then(|file| Ok((file.metadata()?.len(), file)))
                 .map(|(size, file)| (Box::new(file) as _, size))?,

@@ -107,8 +107,10 @@ impl Listing<'_> {
 impl<'a> Body<'a> {
     /// Numbers the virtual registers in order of appearance, and collects their types.
     pub(super) fn new(mut blocks: Vec<Block<'a>>) -> Result<Self> {
-        let (mut indices, mut register_names, mut register_types) =
-            (FxHashMap::default(), Vec::new(), Vec::new());
+        let expected = blocks.iter().map(|block| block.instrs.len()).sum();
+        let mut indices = FxHashMap::with_capacity_and_hasher(expected, Default::default());
+        let (mut register_names, mut register_types) =
+            (Vec::with_capacity(expected), Vec::with_capacity(expected));
         for instr in blocks.iter_mut().flat_map(|block| &mut block.instrs) {
             for operand in &mut instr.operands {
                 let OperandKind::Virtual { ref mut index, name } = operand.kind else { continue };

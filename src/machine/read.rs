@@ -1,6 +1,8 @@
 //! Reads the text of a body. What it returns borrows from that text.
 
-use super::text::{Line, find_outside, is_plain, split_outside, without_comment};
+use smallvec::SmallVec;
+
+use super::text::{Line, find_outside, is_plain, split_at_byte, split_outside, without_comment};
 use super::{Block, Body, Instr, Label, Operand, OperandKind, RegisterFlags, Successor, Type};
 use crate::error::{Error, Result};
 
@@ -39,8 +41,12 @@ fn read_line<'a>(line: Line<'a>, blocks: &mut Vec<Block<'a>>) -> Result<()> {
         block.successors.get_or_insert_default().extend(list.collect::<Result<Vec<_>>>()?);
     } else if let Some(list) = text.strip_prefix("liveins:") {
         block.live_ins.extend(split_outside(without_comment(list), b','));
-    } else if !defines_token(text) {
-        block.instrs.push(Instr { line: line.number, ..Instr::read(text)? });
+    } else {
+        match Instr::read(text) {
+            // A token's type has no bits, and so is never read.
+            Err(_) if defines_token(text) => {}
+            read => block.instrs.push(Instr { line: line.number, ..read? }),
+        }
     }
     Ok(())
 }
@@ -89,12 +95,12 @@ fn is_token(operand: &str) -> bool {
 impl<'a> Instr<'a> {
     /// Its virtual registers have their names, and are not yet numbered.
     pub fn read(text: &'a str) -> Result<Self> {
-        let (mut equals, mut colons, mut commas) = (None, None, 0);
+        let (mut equals, mut colons, mut commas) = (None, None, SmallVec::<[usize; 16]>::new());
         let comment = find_outside(text, |at, byte| {
             match byte {
                 b'=' if equals.is_none() => equals = Some(at),
                 b':' if colons.is_none() && text[at..].starts_with("::") => colons = Some(at),
-                b',' => commas += 1,
+                b',' => commas.push(at),
                 _ => {}
             }
             byte == b';' || byte == b'#' && text[..at].ends_with([' ', '\t'])
@@ -110,12 +116,12 @@ impl<'a> Instr<'a> {
             (uses, memory) = (object, "");
         }
 
-        let mut operands = Vec::with_capacity(commas + 1 + usize::from(!defs.is_empty()));
-        for def in split_outside(defs, b',') {
+        let mut operands = Vec::with_capacity(commas.len() + 1 + usize::from(!defs.is_empty()));
+        for def in items(defs, text, &commas) {
             operands.push(Operand::read(def)?);
         }
         let (def_count, mut location) = (operands.len() as u32, "");
-        for operand in split_outside(uses, b',') {
+        for operand in items(uses, text, &commas) {
             let is_word = operand.starts_with(|first: char| first.is_ascii_lowercase());
             if is_word && operand.starts_with(DEBUG_LOCATION) {
                 location = operand;
@@ -129,11 +135,21 @@ impl<'a> Instr<'a> {
     }
 }
 
+/// Like [`split_outside`], for a `list` that is part of a `line` whose `commas` are known.
+fn items<'a>(list: &'a str, line: &str, commas: &[usize]) -> impl Iterator<Item = &'a str> {
+    let (offset, mut start) = (list.as_ptr().addr().wrapping_sub(line.as_ptr().addr()), 0);
+    let inside = commas.iter().map(move |at| at.wrapping_sub(offset)).filter(|&at| at < list.len());
+    let items = inside
+        .chain([list.len()])
+        .map(move |end| list[std::mem::replace(&mut start, end + 1)..end].trim_ascii());
+    items.filter(|item| !item.is_empty())
+}
+
 /// Returns the flags, the opcode and the rest. Flags start with a small letter, and opcodes with a capital.
 fn split_at_opcode(text: &str) -> Result<(&str, &str, &str)> {
     let mut rest = text;
     loop {
-        let (word, after) = rest.split_once([' ', '\t']).unwrap_or((rest, ""));
+        let (word, after) = split_at_byte(rest, [b' ', b'\t']).unwrap_or((rest, ""));
         match word.bytes().next() {
             Some(b'a'..=b'z') => rest = after.trim_ascii_start(),
             Some(b'A'..=b'Z') => {
@@ -163,7 +179,7 @@ impl<'a> Operand<'a> {
     pub fn read(whole: &'a str) -> Result<Self> {
         let (mut text, mut flags, mut target_flags) = (whole, RegisterFlags::NONE, None);
         while text.starts_with(|first: char| first.is_ascii_lowercase()) {
-            if let Some((word, rest)) = text.split_once([' ', '\t'])
+            if let Some((word, rest)) = split_at_byte(text, [b' ', b'\t'])
                 && let Some(flag) = RegisterFlags::named(word)
             {
                 (flags, text) = (flags | flag, rest.trim_ascii_start());
@@ -215,7 +231,7 @@ fn reference(text: &str) -> Result<Operand<'_>> {
             "." if operand.subregister.is_none() => operand.subregister = Some(take_name(&mut rest)),
             ":" => operand.class = Some(take_name(&mut rest)),
             "(" => {
-                let (inside, after) = rest.split_once(')').ok_or_else(|| unreadable_type(text))?;
+                let (inside, after) = split_at_byte(rest, [b')']).ok_or_else(|| unreadable_type(text))?;
                 match inside.strip_prefix("tied-def") {
                     Some(position) => {
                         operand.tied_to = Some(position.trim_ascii().parse().map_err(|_| unreadable())?)

@@ -21,20 +21,38 @@ pub fn lines(text: &str, first_number: u32) -> impl Iterator<Item = Line<'_>> {
     })
 }
 
-/// The offset of the first byte outside brackets and quotes for which `wanted` holds.
+/// By byte: whether it may be in a word such as `%sum.1` or `G_ADD`.
+static IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'%' | b'$' | b'_' | b'.' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+/// The offset of the first byte outside words, brackets and quotes for which `wanted` holds.
+#[inline]
 pub fn find_outside(text: &str, mut wanted: impl FnMut(usize, u8) -> bool) -> Option<usize> {
-    let (mut depth, mut quote) = (0u32, 0u8);
-    for (at, byte) in text.bytes().enumerate() {
+    let (mut depth, mut bytes) = (0u32, text.bytes().enumerate());
+    loop {
+        let (at, byte) = bytes.find(|&(_, byte)| !IS_IN_WORD[usize::from(byte)])?;
         match byte {
-            _ if quote != 0 => quote = if byte == quote { 0 } else { quote },
-            b'"' | b'`' | b'\'' => quote = byte,
+            b'"' | b'`' | b'\'' => _ = bytes.find(|&(_, closing)| closing == byte)?,
             _ if depth == 0 && wanted(at, byte) => return Some(at),
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    None
+}
+
+/// Like `str::split_once`, for the first of some ASCII bytes. It is several times faster on short text.
+#[inline]
+pub fn split_at_byte<const N: usize>(text: &str, any: [u8; N]) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| any.contains(&byte))?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 /// Whether a name may have `letter` without quotes.

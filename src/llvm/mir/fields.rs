@@ -1,6 +1,6 @@
 //! A YAML mapping cut into fields that keep their text.
 
-use crate::machine::text::{lines, split_outside};
+use crate::machine::text::{lines, split_at_byte, split_outside};
 
 /// `key: value`, with every line indented under it.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ impl<'a> Fields<'a> {
             let content = line.text.trim_ascii_start();
             if !deeper
                 && content.starts_with(|first: char| first.is_ascii_alphabetic())
-                && let Some((key, _)) = content.split_once(':')
+                && let Some((key, _)) = split_at_byte(content, [b':'])
                 && *key_indent.get_or_insert(line.text.len() - content.len())
                     == line.text.len() - content.len()
             {
@@ -73,7 +73,7 @@ impl<'a> Fields<'a> {
 
 impl<'a> Field<'a> {
     fn after_key(&self) -> &'a str {
-        self.text.split_once(':').map_or("", |(_, rest)| rest)
+        split_at_byte(self.text, [b':']).map_or("", |(_, rest)| rest)
     }
 
     /// The scalar on the key's own line, without quotes or a comment.

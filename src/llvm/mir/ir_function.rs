@@ -16,7 +16,10 @@ impl<'a> IrFunction<'_, 'a> {
     /// The value of a string attribute such as `"target-cpu"`; empty if it has none.
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         let mut grouped = None;
-        for word in split_outside(self.header, b' ') {
+        // If a group comes before any quote, the long list of parameters need not be read.
+        let start = memchr::memchr2(b'"', b'#', self.header.as_bytes())?;
+        let rest = if self.header[start..].starts_with('#') { &self.header[start..] } else { self.header };
+        for word in split_outside(rest, b' ') {
             match string_attribute(word) {
                 Some((own, value)) if own == name => return Some(value),
                 _ if word.starts_with('#') => {
@@ -67,8 +70,12 @@ impl<'a> IrFunction<'_, 'a> {
             let code = without_comment(line).trim_ascii_start();
             code == "}" || is_first && code.ends_with('}')
         };
-        let last = lines(rest, 0).find(|line| closes(line.text, line.number == 0));
-        &rest[..last.map_or(rest.len(), |line| line.start + line.text.len())]
+        let last = memchr::memchr_iter(b'}', rest.as_bytes()).find_map(|at| {
+            let start = rest[..at].rfind('\n').map_or(0, |before| before + 1);
+            let line = lines(&rest[start..], 0).next()?.text;
+            closes(line, start == 0).then_some(start + line.len())
+        });
+        &rest[..last.unwrap_or(rest.len())]
     }
 
     /// The instructions and the labels, without comments.

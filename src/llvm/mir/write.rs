@@ -68,8 +68,8 @@ impl Edits {
                 Some((key, edit @ Edit::Nested(_))) => edit.write(key, &field.nested(), indent, out),
                 Some((key, edit)) => {
                     edit.write(key, &Fields::default(), indent, out);
-                    let remarks = field.text.split_inclusive('\n').filter(|line| line.starts_with('#'));
-                    out.extend(remarks);
+                    let remarks = memchr::memmem::find_iter(field.text.as_bytes(), "\n#");
+                    out.extend(remarks.filter_map(|at| field.text[at + 1..].split_inclusive('\n').next()));
                 }
                 None => out.push_str(field.text),
             }

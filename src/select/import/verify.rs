@@ -74,18 +74,19 @@ pub fn check_types(body: &Body<'_>, instr: &Instr<'_>) -> Result<()> {
     let (result, uses) = (instr.defs().get(..1).unwrap_or(&[]), instr.uses());
     let from = |first: usize| uses.get(first..).unwrap_or(&[]);
     // The operands in `same` must have one type. Those in `alike` need only have as many elements.
-    let (same, alike): ([&[Operand<'_>]; 2], &[Operand<'_>]) = match instr.opcode.trim_start_matches("G_") {
-        "ADD" | "SUB" | "MUL" | "UMULH" | "SMULH" | "AND" | "OR" | "XOR" | "UDIV" | "SDIV" | "UREM"
-        | "SREM" | "SMIN" | "SMAX" | "UMIN" | "UMAX" | "ABS" | "UADDSAT" | "SADDSAT" | "USUBSAT"
-        | "SSUBSAT" | "FADD" | "FSUB" | "FMUL" | "FDIV" | "FMA" | "FNEG" | "FABS" | "FSQRT" | "FMINNUM"
-        | "FMAXNUM" | "FREEZE" | "PHI" => ([result, uses], &[]),
-        "SELECT" => ([result, from(1)], &[]),
-        "SHL" | "LSHR" | "ASHR" | "PTR_ADD" => ([result, uses.get(..1).unwrap_or(&[])], from(1)),
-        "ICMP" | "FCMP" => ([uses, &[]], result),
-        "TRUNC" | "ZEXT" | "SEXT" | "ANYEXT" | "FPEXT" | "FPTRUNC" | "SITOFP" | "UITOFP" | "FPTOSI"
-        | "FPTOUI" => ([result, &[]], uses),
-        _ => return Ok(()),
-    };
+    let (same, alike): ([&[Operand<'_>]; 2], &[Operand<'_>]) =
+        match instr.opcode.strip_prefix("G_").unwrap_or(instr.opcode) {
+            "ADD" | "SUB" | "MUL" | "UMULH" | "SMULH" | "AND" | "OR" | "XOR" | "UDIV" | "SDIV" | "UREM"
+            | "SREM" | "SMIN" | "SMAX" | "UMIN" | "UMAX" | "ABS" | "UADDSAT" | "SADDSAT" | "USUBSAT"
+            | "SSUBSAT" | "FADD" | "FSUB" | "FMUL" | "FDIV" | "FMA" | "FNEG" | "FABS" | "FSQRT"
+            | "FMINNUM" | "FMAXNUM" | "FREEZE" | "PHI" => ([result, uses], &[]),
+            "SELECT" => ([result, from(1)], &[]),
+            "SHL" | "LSHR" | "ASHR" | "PTR_ADD" => ([result, uses.get(..1).unwrap_or(&[])], from(1)),
+            "ICMP" | "FCMP" => ([uses, &[]], result),
+            "TRUNC" | "ZEXT" | "SEXT" | "ANYEXT" | "FPEXT" | "FPTRUNC" | "SITOFP" | "UITOFP" | "FPTOSI"
+            | "FPTOUI" => ([result, &[]], uses),
+            _ => return Ok(()),
+        };
     let mut typed = same.into_iter().flatten().filter_map(|operand| Some((operand, body.type_of(operand)?)));
     let Some((first, ty)) = typed.next() else { return Ok(()) };
     let unlike = || {

@@ -136,7 +136,7 @@ impl AmdgpuLowering<'_, '_> {
 
 impl Lowering for AmdgpuLowering<'_, '_> {
     fn modes(&self) -> Modes {
-        modes::of_function(self.source, self.tables)
+        modes::of_function(self.source, &self.info, self.tables)
     }
 
     fn instruction<'i>(&mut self, importer: &mut Importer<'_, 'i>, instr: &Instr<'i>) -> Result<bool> {

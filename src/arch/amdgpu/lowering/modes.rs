@@ -2,6 +2,7 @@
 
 use super::features::feature;
 use crate::error::{Error, Result};
+use crate::llvm::mir::Fields;
 use crate::rules::lang::{Modes, Tables};
 use crate::select::target::Source;
 
@@ -19,8 +20,8 @@ fn stated<'a>(source: Source<'_, 'a>, attributes: &[&str]) -> Option<(&'a str, &
 }
 
 /// A mode of denormals is unknown if the caller chooses it, which MIR's field cannot say, or if it flushes one way only.
-pub fn of_function(source: Source<'_, '_>, tables: &Tables) -> Modes {
-    let field = source.fields.nested("machineFunctionInfo").nested("mode");
+pub fn of_function(source: Source<'_, '_>, info: &Fields<'_>, tables: &Tables) -> Modes {
+    let field = info.nested("mode");
     let is_set = |key: &str| field.boolean(key).unwrap_or(true);
     let setting = |name: &str| match DENORMALS.iter().find(|(mode, ..)| *mode == name) {
         Some(&(_, floats, attributes)) => {
