@@ -4,7 +4,7 @@ use super::float_classes::flag_numbers;
 use super::input::header;
 use super::reference::{mark_licences, with_licence_operands};
 use super::stand_in::{BfloatIntrinsic, StandIn};
-use super::{Input, LlcSettings, Measured};
+use super::{Input, LlcSettings, Measured, batches};
 use crate::error::{Error, Result};
 use crate::llvm::llc::{Llc, LlcFailure, printed_ir};
 use crate::llvm::mir::IrModule;
@@ -89,17 +89,46 @@ pub fn translate(
     };
     let prepared = prepared.or(flagged);
     let ir = prepared.as_ref().map_or(&input.bytes[..], String::as_bytes);
-    let generic = if StandIn::is_needed(&module) {
-        let real = printed_ir(&run(&["-stop-before=irtranslator"], ir)?);
-        let stand_in = StandIn::new(&real, back_end.bfloat_intrinsic);
+    let (is_large, needs_stand_in) = (batches::is_large(&module), StandIn::is_needed(&module));
+    let generic = if is_large || needs_stand_in {
+        let stopped = run(&["-stop-before=irtranslator"], ir)?;
+        let real = printed_ir(&stopped);
+        let stand_in = needs_stand_in.then(|| StandIn::new(&real, back_end.bfloat_intrinsic));
+        let mut only = vec!["-start-before=irtranslator", "-stop-after=irtranslator"];
         // With its common subexpressions, the translator would also fold the stand-ins for constants.
-        let only =
-            ["-start-before=irtranslator", "-stop-after=irtranslator", "-enable-cse-in-irtranslator=0"];
-        stand_in.restore(&run(&only, stand_in.text.as_bytes())?)
+        only.extend(needs_stand_in.then_some("-enable-cse-in-irtranslator=0"));
+        let translate = |ir: &str| Ok(with_invariant_loads(&run(&only, ir.as_bytes())?, &tables));
+        let seen = stand_in.as_ref().map_or(&real, |stand_in| &stand_in.text);
+        let in_batches = is_large.then(|| batches::translate(seen, &stopped, translate)).flatten();
+        match (stand_in.as_ref(), in_batches) {
+            (Some(stand_in), generic) => stand_in.restore(&generic.map_or_else(|| translate(seen), Ok)?),
+            (None, Some(generic)) => generic,
+            (None, None) => run(&["-stop-after=irtranslator"], ir)?,
+        }
     } else {
         run(&["-stop-after=irtranslator"], ir)?
     };
     Ok(if passes == Passes::Required { with_licence_operands(&generic) } else { generic })
+}
+
+/// Marks the loads from read-only address spaces. The translator does that itself only if llc starts at its first pass,
+/// since it otherwise lacks the target's alias analysis.
+fn with_invariant_loads(generic: &str, tables: &Tables) -> String {
+    let spaces = tables.layout.address_spaces.iter().filter(|space| space.read_only);
+    let endings: Vec<String> = spaces.map(|space| format!(", addrspace {})\n", space.number)).collect();
+    let mut marked = String::with_capacity(generic.len());
+    for line in generic.split_inclusive('\n') {
+        let is_read_only = endings.iter().any(|ending| line.ends_with(ending)) && line.contains(" G_LOAD ");
+        let flags = is_read_only.then(|| line.split_once(" :: (")).flatten().map(|(_, operand)| {
+            let earlier = ["volatile ", "non-temporal ", "dereferenceable "];
+            earlier.iter().fold(operand, |rest, flag| rest.strip_prefix(flag).unwrap_or(rest))
+        });
+        match flags.filter(|rest| !rest.starts_with("invariant ")) {
+            Some(rest) => marked.extend([&line[..line.len() - rest.len()], "invariant ", rest]),
+            None => marked += line,
+        }
+    }
+    marked
 }
 
 /// The text of `input`, which may be bitcode.

@@ -6,6 +6,7 @@
 //!
 //! llc does both steps if it knows the target (`hand_off`). Otherwise eggsel's own translator and back end do.
 
+mod batches;
 mod cleanup;
 mod compiler;
 mod destination;

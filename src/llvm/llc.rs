@@ -1,18 +1,26 @@
 //! Finds and runs llc.
 
-use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fmt};
 
 use crate::error::{Error, Result};
 
 /// Opcodes, operands and register classes change between releases.
 const LLVM_VERSION: &str = "22";
+const VERSIONED_NAME: &str = "llc-22";
 const HOW_TO_INSTALL: &str =
     "install LLVM 22 (on Debian or Ubuntu, `apt-get install llvm-22`), or give its llc with --llc PATH";
 /// After these, llc prints a stack dump that helps nobody.
 const MAX_COMPLAINT_LINES: usize = 12;
+/// Has glibc give llc its heap in huge pages, and keep it. A short run otherwise spends a fifth of its time on page
+/// faults and on merging freed blocks.
+const MALLOC_SETTINGS: (&str, &str) = (
+    "GLIBC_TUNABLES",
+    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:glibc.malloc.mxfast=0:\
+     glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000",
+);
 
 pub struct Llc(PathBuf);
 
@@ -44,26 +52,29 @@ pub fn printed_ir(printed: &str) -> String {
 
 impl Llc {
     pub fn find(given: Option<&Path>) -> Result<Self> {
-        let names = given.map_or(vec![Path::new("llc-22"), Path::new("llc")], |given| vec![given]);
-        let mut failure = format!("cannot run {}", names[0].display());
-        for name in names {
-            let Ok(output) = Command::new(name).arg("--version").stdin(Stdio::null()).output() else {
-                continue;
-            };
-            let banner = String::from_utf8_lossy(&output.stdout);
-            match banner.split_once("LLVM version ").and_then(|(_, rest)| rest.split_whitespace().next()) {
-                Some(version) if version.split('.').next() == Some(LLVM_VERSION) => {
-                    return Ok(Self(name.to_owned()));
-                }
-                Some(version) => {
-                    failure = format!(
+        // This name gives the version. To ask for it would add a quarter to a short compilation.
+        let search = env::var_os("PATH").unwrap_or_default();
+        if given.is_none() && env::split_paths(&search).any(|folder| folder.join(VERSIONED_NAME).is_file()) {
+            return Ok(Self(VERSIONED_NAME.into()));
+        }
+        let name = given.unwrap_or(Path::new("llc"));
+        let failure = match Command::new(name).arg("--version").stdin(Stdio::null()).output() {
+            Err(_) => format!("cannot run {}", given.unwrap_or(Path::new(VERSIONED_NAME)).display()),
+            Ok(output) => {
+                let banner = String::from_utf8_lossy(&output.stdout);
+                match banner.split_once("LLVM version ").and_then(|(_, rest)| rest.split_whitespace().next())
+                {
+                    Some(version) if version.split('.').next() == Some(LLVM_VERSION) => {
+                        return Ok(Self(name.to_owned()));
+                    }
+                    Some(version) => format!(
                         "{} is from LLVM {version}, and eggsel needs LLVM {LLVM_VERSION}",
                         name.display()
-                    )
+                    ),
+                    None => format!("{} is not llc", name.display()),
                 }
-                None => failure = format!("{} is not llc", name.display()),
             }
-        }
+        };
         Err(Error::invalid(failure).help(HOW_TO_INSTALL))
     }
 
@@ -102,6 +113,10 @@ impl Llc {
         command
             .args(arguments)
             .args(["-o", "-"])
+            .env(
+                MALLOC_SETTINGS.0,
+                env::var_os(MALLOC_SETTINGS.0).unwrap_or_else(|| MALLOC_SETTINGS.1.into()),
+            )
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

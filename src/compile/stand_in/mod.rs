@@ -12,7 +12,7 @@ mod tests;
 
 use std::fmt::Write;
 
-use crate::llvm::mir::{IrModule, tokens};
+use crate::llvm::mir::{IrModule, keep_metadata_numbers, tokens};
 pub use bfloat::BfloatIntrinsic;
 use bfloat::{Arithmetic, with_halves};
 use instruction::Instruction;
@@ -62,7 +62,7 @@ impl<'m> StandIn<'m> {
     /// `real` is a module as LLVM prints it, with one instruction to a line.
     pub fn new(real: &'m str, classify: fn(&str) -> BfloatIntrinsic) -> Self {
         let module = IrModule::parse(real);
-        let first_node = (0..).take_while(|number| module.entity(&format!("!{number}")).is_some()).count();
+        let first_node = module.metadata_count();
         let mut marks = Marks { first_node, list: Vec::new() };
         let (mut functions, mut arithmetic, mut text) =
             (module.functions(), Arithmetic::default(), String::new());
@@ -90,12 +90,9 @@ impl<'m> StandIn<'m> {
             text.push('\n');
         }
 
-        // MIR refers to metadata by number. Listing every node, ahead of all other lists, keeps the numbers.
         let nodes = first_node..first_node + marks.list.len();
-        let order: Vec<String> = (0..nodes.end).map(|number| format!("!{number}")).collect();
-        let mut list = format!("!eggsel.order = !{{{}}}\n", order.join(", "));
-        nodes.for_each(|number| _ = writeln!(list, "!{number} = distinct !{{}}"));
-        text.insert_str(text.find("\n!").map_or(text.len(), |at| at + 1), &list);
+        nodes.clone().for_each(|number| _ = writeln!(text, "!{number} = distinct !{{}}"));
+        keep_metadata_numbers(&mut text, nodes.end);
         Self { real, text, marks }
     }
 

@@ -31,7 +31,8 @@ pub fn declare_others(text: &str, is_kept: impl Fn(&str, IrFunction<'_, '_>) -> 
     out
 }
 
-pub(super) fn declaration(definition: &str) -> String {
+/// The `declare` line for a `define` line. It has no attributes.
+pub fn declaration(definition: &str) -> String {
     let (front, back) = definition.split_at(find_outside(definition, |_, byte| byte == b'@').unwrap_or(0));
     let open = find_outside(back, |_, byte| byte == b'(').map_or(0, |at| at + 1);
     let end = find_outside(&back[open..], |_, byte| byte == b')').map_or(back.len(), |at| open + at + 1);

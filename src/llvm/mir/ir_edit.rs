@@ -109,8 +109,16 @@ fn callees_first(functions: &[(IrFunction<'_, '_>, &MachineFunction<'_>)]) -> Ve
     order
 }
 
+/// Has LLVM print the first `count` metadata nodes of `module` with the numbers that they have, which is how MIR refers
+/// to them. It does so for a list of them that comes ahead of all other lists.
+pub fn keep_metadata_numbers(module: &mut String, count: usize) {
+    let nodes: Vec<String> = (0..count).map(|number| format!("!{number}")).collect();
+    let start = module.find("\n!").map_or(module.len(), |at| at + 1);
+    module.insert_str(start, &format!("!eggsel.order = !{{{}}}\n", nodes.join(", ")));
+}
+
 /// Each `@name` in `text`.
-fn symbols(text: &str) -> impl Iterator<Item = &str> {
+pub fn symbols(text: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'@', text.as_bytes()).filter_map(|at| {
         let name = &text[at + 1..];
         let length = match name.strip_prefix('"') {

@@ -85,6 +85,11 @@ impl<'a> IrModule<'a> {
         self.attribute_groups.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// How many metadata nodes there are, in a module that LLVM printed.
+    pub fn metadata_count(&self) -> usize {
+        (0..).take_while(|number| self.entity(&format!("!{number}")).is_some()).count()
+    }
+
     /// The first `target-cpu` that a function has.
     pub fn processor(&self) -> Option<&'a str> {
         self.functions().find_map(|(_, function)| function.attribute("target-cpu"))
@@ -131,7 +136,7 @@ impl<'a> IrModule<'a> {
     }
 
     /// Where `part`, a slice of the module's text, starts in it.
-    pub(super) fn offset_of(&self, part: &str) -> usize {
+    pub fn offset_of(&self, part: &str) -> usize {
         part.as_ptr().addr() - self.text.as_ptr().addr()
     }
 

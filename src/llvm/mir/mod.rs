@@ -14,9 +14,9 @@ mod ir_variable;
 mod module;
 mod write;
 
-pub use declare::declare_others;
+pub use declare::{declaration, declare_others};
 pub use fields::{Fields, Record};
-pub use ir_edit::{IrEdits, MachineFunction, alloca_name, edit_module};
+pub use ir_edit::{IrEdits, MachineFunction, alloca_name, edit_module, keep_metadata_numbers, symbols};
 pub use ir_function::IrFunction;
 pub use ir_module::IrModule;
 pub use ir_token::{Token, tokens};
