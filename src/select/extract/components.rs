@@ -1,6 +1,8 @@
 //! The strongly connected components of the graph in which a slot points at the operands of all its
 //! candidates. Only choices within one component can form a cycle, such as two banks copying from each other.
 
+use std::cell::OnceCell;
+
 use super::{CandidateId, Problem, Slot};
 use crate::index::Groups;
 
@@ -13,7 +15,9 @@ pub struct Components {
     /// By slot; [`UNVISITED`] if no root can reach it.
     pub component_of: Vec<u32>,
     by_slot: Groups<CandidateId>,
-    by_operand: Groups<CandidateId>,
+    /// Only some moves need it.
+    by_operand: OnceCell<Groups<CandidateId>>,
+    by_inner_operand: Groups<CandidateId>,
 }
 
 const UNVISITED: u32 = u32::MAX;
@@ -59,9 +63,18 @@ impl Components {
                     path.push(Visit { slot, candidate: 0, operand: 0, lowest: position[slot] });
                 }
                 let Some(visit) = path.last_mut() else { break };
-                while let (None, Some(&candidate)) =
-                    (next, by_slot.of(visit.slot.index()).get(visit.candidate as usize))
-                {
+                let candidates = by_slot.of(visit.slot.index());
+                while let (None, Some(&candidate)) = (next, candidates.get(visit.candidate as usize)) {
+                    let data = &problem.candidates[candidate];
+                    let is_closed = |operand: &Slot| component_of.get(operand.index()) != Some(&UNVISITED);
+                    if data
+                        .leading
+                        .iter()
+                        .fold(data.has_only_leading_operands(), |all, operand| all & is_closed(operand))
+                    {
+                        (visit.candidate, visit.operand) = (visit.candidate + 1, 0);
+                        continue;
+                    }
                     let Some(&operand) = problem.operands(candidate).get(visit.operand as usize) else {
                         (visit.candidate, visit.operand) = (visit.candidate + 1, 0);
                         continue;
@@ -88,12 +101,22 @@ impl Components {
                 }
             }
         }
-        let reached = ids.filter(|&id| component_of[problem.candidates[id].slot] != UNVISITED);
-        let by_operand = Groups::new(
-            slots,
-            reached.flat_map(|id| problem.operands(id).iter().map(move |operand| (operand.index(), id))),
-        );
-        Self { order, starts, component_of, by_slot, by_operand }
+        let mut inner_reads = Vec::new();
+        for members in starts
+            .windows(2)
+            .map(|ends| &order[ends[0] as usize..ends[1] as usize])
+            .filter(|members| members.len() > 1)
+        {
+            for &id in members.iter().flat_map(|member| by_slot.of(member.index())) {
+                let inside = problem
+                    .operands(id)
+                    .iter()
+                    .filter(|&&operand| component_of[operand] == component_of[members[0]]);
+                inner_reads.extend(inside.map(|operand| (operand.index(), id)));
+            }
+        }
+        let by_inner_operand = Groups::new(slots, inner_reads.iter().copied());
+        Self { order, starts, component_of, by_slot, by_operand: OnceCell::new(), by_inner_operand }
     }
 
     pub fn count(&self) -> u32 {
@@ -109,7 +132,19 @@ impl Components {
     }
 
     /// Returns the candidates that have `slot` as an operand, once for each such operand.
-    pub fn users(&self, slot: Slot) -> &[CandidateId] {
-        self.by_operand.of(slot.index())
+    pub fn users(&self, slot: Slot, problem: &Problem) -> &[CandidateId] {
+        let by_operand = self.by_operand.get_or_init(|| {
+            let ids = (0..problem.candidates.len()).map(CandidateId::new);
+            let reached = ids.filter(|&id| self.component_of[problem.candidates[id].slot] != UNVISITED);
+            let reads =
+                reached.flat_map(|id| problem.operands(id).iter().map(move |operand| (operand.index(), id)));
+            Groups::new(problem.slot_count(), reads)
+        });
+        by_operand.of(slot.index())
+    }
+
+    /// Those of the [`Self::users`] that belong to the same component as `slot`, if that has other slots.
+    pub fn inner_users(&self, slot: Slot) -> &[CandidateId] {
+        self.by_inner_operand.of(slot.index())
     }
 }

@@ -5,8 +5,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 use super::components::Components;
+use super::problem::LEADING_OPERANDS;
 use super::{CandidateId, CandidateKind, Problem, Slot};
 
 /// How the candidates of a slot are compared.
@@ -27,7 +29,10 @@ pub enum Policy<'r> {
 
 /// Costs are multiplied by this, so that dividing them among uses needs no fractions.
 const SCALE: u64 = 64;
-const UNKNOWN: u64 = u64::MAX;
+/// Any sum that has this in it is at least as large, and none overflows.
+const UNKNOWN: u64 = 1 << 55;
+/// The key of a candidate that cannot be chosen yet.
+const NO_KEY: u64 = u64::MAX;
 /// Estimates are capped, since the tree cost of a DAG can be exponential in its depth.
 const MAX_ESTIMATE: u64 = 1 << 44;
 
@@ -37,8 +42,8 @@ pub struct CostEstimates<'p> {
     pub components: &'p Components,
     /// By candidate: whether it belongs to a phi option that is not taken.
     pub disabled: Vec<bool>,
-    /// The estimate for the slot and all below it, and the share of that which each user pays.
-    by_slot: Vec<(u64, u64)>,
+    /// By [`row`]: the share of a slot's estimate that each user pays, and the whole, with all below it.
+    by_slot: Vec<[u64; 2]>,
     /// By slot: the lowest [`Self::key`] in the queue.
     best: Vec<u64>,
     queue: BinaryHeap<Reverse<(u64, CandidateId)>>,
@@ -50,8 +55,9 @@ impl<'p> CostEstimates<'p> {
         for (options, &taken) in problem.phis.iter().zip(phi_options) {
             (0..).zip(options).for_each(|(index, option)| disabled[option.candidate] = index != taken);
         }
-        let (by_slot, best) =
-            (vec![(UNKNOWN, UNKNOWN); problem.slot_count()], vec![UNKNOWN; problem.slot_count()]);
+        let (mut by_slot, best) =
+            (vec![[UNKNOWN; 2]; problem.slot_count() + 1], vec![NO_KEY; problem.slot_count()]);
+        by_slot[row(Slot::NONE)] = [0; 2];
         Self { problem, components, disabled, by_slot, best, queue: BinaryHeap::new() }
     }
 
@@ -76,17 +82,26 @@ impl<'p> CostEstimates<'p> {
         let is_kept =
             |slot: Slot| matches!(policy, Policy::Marginal(use_counts) if use_counts[slot.index()] > 0);
         for &slot in members {
-            self.by_slot[slot] = if is_kept(slot) { (0, 0) } else { (UNKNOWN, UNKNOWN) };
+            self.by_slot[row(slot)] = [if is_kept(slot) { 0 } else { UNKNOWN }; 2];
         }
+        // Most components are a single slot, which needs no queue.
+        let mut only = None;
         for &slot in members.iter().filter(|&&slot| !is_kept(slot)) {
-            let keys = components.candidates(slot).iter().filter_map(|&id| Some((self.key(id, policy)?, id)));
-            let best = keys.min();
-            self.best[slot] = best.map_or(UNKNOWN, |(key, _)| key);
-            self.queue.extend(best.map(Reverse));
+            let mut best = (NO_KEY, CandidateId::NONE);
+            for &id in components.candidates(slot) {
+                let key = self.key(id, policy);
+                best = select_unpredictable(key < best.0, (key, id), best);
+            }
+            self.best[slot] = best.0;
+            match members.len() {
+                _ if best.0 == NO_KEY => {}
+                1 => only = Some(best),
+                _ => self.queue.push(Reverse(best)),
+            }
         }
-        while let Some(Reverse((key, id))) = self.queue.pop() {
+        while let Some((key, id)) = only.take().or_else(|| self.queue.pop().map(|Reverse(next)| next)) {
             let slot = self.problem.candidates[id].slot;
-            if self.by_slot[slot].0 != UNKNOWN {
+            if self.is_estimated(slot) {
                 continue;
             }
             let whole = key & (2 * MAX_ESTIMATE - 1);
@@ -95,14 +110,12 @@ impl<'p> CostEstimates<'p> {
                 Policy::Weighted { uses, .. } => uses[slot.index()],
                 Policy::Greedy | Policy::AreaFlow => self.problem.expected_uses[slot],
             };
-            self.by_slot[slot] = (whole, if sharers > 1 { whole / u64::from(sharers) } else { whole });
+            self.by_slot[row(slot)] = [whole / u64::from(sharers.max(1)), whole];
             chosen(slot, id);
-            for &user in if members.len() > 1 { components.users(slot) } else { &[] } {
+            for &user in components.inner_users(slot) {
                 let target = self.problem.candidates[user].slot;
-                if components.component_of[target] == component
-                    && self.by_slot[target].0 == UNKNOWN
-                    && let Some(key) = self.key(user, policy).filter(|&key| key < self.best[target])
-                {
+                let key = if self.is_estimated(target) { NO_KEY } else { self.key(user, policy) };
+                if key < self.best[target] {
                     self.best[target] = key;
                     self.queue.push(Reverse((key, user)));
                 }
@@ -110,31 +123,38 @@ impl<'p> CostEstimates<'p> {
         }
     }
 
+    fn is_estimated(&self, slot: Slot) -> bool {
+        self.by_slot[row(slot)][1] != UNKNOWN
+    }
+
     /// Returns what candidates are ordered by: the policy's rank in the high bits, the estimate in the low.
-    /// Lower is better. Returns `None` if the candidate is disabled or an operand has no estimate yet.
-    #[inline]
-    fn key(&self, id: CandidateId, policy: Policy<'_>) -> Option<u64> {
+    /// Lower is better. Returns [`NO_KEY`] if the candidate is disabled or an operand has no estimate yet.
+    #[inline(always)]
+    fn key(&self, id: CandidateId, policy: Policy<'_>) -> u64 {
         let candidate = &self.problem.candidates[id];
-        let mut estimate = u64::from(candidate.cost) * SCALE;
-        if let (Policy::Weighted { copy_weight, .. }, CandidateKind::Copy) = (policy, candidate.kind) {
-            estimate *= u64::from(copy_weight);
-        }
-        for &operand in self.problem.operands(id) {
-            let (whole, share) = self.by_slot[operand];
-            if whole == UNKNOWN {
-                return None;
-            }
-            // A copy has the use count of the value that it copies, so sharing here too would divide twice.
-            estimate += if matches!(candidate.kind, CandidateKind::Copy | CandidateKind::Given) {
-                whole
-            } else {
-                share
-            };
+        let copy_weight = if let Policy::Weighted { copy_weight, .. } = policy { copy_weight } else { 1 };
+        let weight = select_unpredictable(candidate.kind == CandidateKind::Copy, copy_weight, 1);
+        // A copy has the use count of the value that it copies, so sharing here too would divide twice.
+        let pays_whole = matches!(candidate.kind, CandidateKind::Copy | CandidateKind::Given);
+        let price = |&operand: &Slot| self.by_slot[row(operand)][usize::from(pays_whole)];
+        let mut estimate = u64::from(candidate.cost) * SCALE * u64::from(weight);
+        estimate += candidate.leading.iter().map(price).sum::<u64>();
+        if !candidate.has_only_leading_operands() {
+            estimate += self.problem.operands(id)[LEADING_OPERANDS..].iter().map(price).sum::<u64>();
         }
         let rank = match policy {
             Policy::Greedy => (candidate.kind as u64) << 8 | u64::from(u8::MAX - candidate.size),
             _ => 0,
         };
-        (!self.disabled[id]).then_some(rank << 48 | estimate.min(MAX_ESTIMATE))
+        select_unpredictable(
+            self.disabled[id] | (estimate >= UNKNOWN),
+            NO_KEY,
+            rank << 48 | estimate.min(MAX_ESTIMATE),
+        )
     }
+}
+
+/// [`Slot::NONE`] has the first row, and costs nothing.
+fn row(slot: Slot) -> usize {
+    slot.0.wrapping_add(1) as usize
 }

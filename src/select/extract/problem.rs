@@ -12,9 +12,16 @@ index_type! {
     CandidateId
 }
 
+impl Slot {
+    pub const NONE: Self = Self(u32::MAX);
+}
+
 impl CandidateId {
     pub const NONE: Self = Self(u32::MAX);
 }
+
+/// Few candidates have more operands.
+pub const LEADING_OPERANDS: usize = 3;
 
 /// What a candidate does. The greedy selector prefers the earlier kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +47,20 @@ pub struct CandidateData {
     /// How many operators its pattern covers.
     pub size: u8,
     operand_count: u8,
+    /// The first operands, filled up with [`Slot::NONE`]. A loop of fixed length has no branch to mispredict.
+    pub leading: [Slot; LEADING_OPERANDS],
+    /// If there are more: where they all start in [`Problem::long_operands`].
     first_operand: u32,
+}
+
+impl CandidateData {
+    pub fn has_only_leading_operands(&self) -> bool {
+        usize::from(self.operand_count) <= LEADING_OPERANDS
+    }
+
+    pub fn leads_with(&self, operand: Slot) -> bool {
+        self.leading.iter().fold(false, |is_found, &own| is_found | (own == operand))
+    }
 }
 
 /// One location that a phi may take. The inputs of the option taken count as roots and not as operands, so a
@@ -57,7 +77,7 @@ pub struct PhiOption {
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
     pub candidates: Vec<CandidateData>,
-    operands: Vec<Slot>,
+    long_operands: Vec<Slot>,
     pub roots: Vec<Slot>,
     /// The options of each phi; the greedy selector takes the first.
     pub phis: Vec<Vec<PhiOption>>,
@@ -82,7 +102,6 @@ impl Problem {
     pub fn new(slots: usize, expected_candidates: usize) -> Self {
         Self {
             candidates: Vec::with_capacity(expected_candidates),
-            operands: Vec::with_capacity(expected_candidates * 2),
             expected_uses: vec![1; slots],
             ..Self::default()
         }
@@ -97,26 +116,32 @@ impl Problem {
         size: u8,
         operands: impl IntoIterator<Item = Slot>,
     ) {
-        let first = self.operands.len();
-        self.operands.extend(operands);
-        let operand_count = (self.operands.len() - first) as u8;
-        self.candidates.push(CandidateData {
-            slot,
-            cost,
-            kind,
-            size,
-            operand_count,
-            first_operand: first as u32,
+        let (mut leading, mut count, first) = ([Slot::NONE; LEADING_OPERANDS], 0, self.long_operands.len());
+        operands.into_iter().for_each(|operand| {
+            match leading.get_mut(count) {
+                Some(place) => *place = operand,
+                None if count == LEADING_OPERANDS => {
+                    self.long_operands.extend(leading.into_iter().chain([operand]))
+                }
+                None => self.long_operands.push(operand),
+            }
+            count += 1;
         });
+        let (operand_count, first_operand) = (count as u8, first as u32);
+        self.candidates.push(CandidateData { slot, cost, kind, size, operand_count, leading, first_operand });
     }
 
     pub fn slot_count(&self) -> usize {
         self.expected_uses.len()
     }
 
+    #[inline]
     pub fn operands(&self, id: CandidateId) -> &[Slot] {
-        let candidate = &self.candidates[id];
-        &self.operands[candidate.first_operand as usize..][..candidate.operand_count.into()]
+        let (candidate, count) = (&self.candidates[id], self.candidates[id].operand_count.into());
+        candidate
+            .leading
+            .get(..count)
+            .unwrap_or_else(|| &self.long_operands[candidate.first_operand as usize..][..count])
     }
 
     /// Returns the roots, then the inputs of the given option of each phi.

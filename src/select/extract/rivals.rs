@@ -6,13 +6,18 @@
 
 use super::estimate::{CostEstimates, Policy};
 use super::working::WorkingCover;
-use super::{CandidateId, CandidateKind, Cover, Slot};
+use super::{CandidateId, CandidateKind, Cover, Problem, Slot};
 use crate::index::{DisjointSets, Groups};
 
 /// The most slots, beyond its own, that a patch may make live or dead.
 const PATCH_REACH: u32 = 96;
 /// Under [`Assumption::UnusedShared`], a copy's cost is multiplied by this.
 const COPY_PENALTY: u8 = 4;
+
+/// Small problems are most of the functions, and large ones most of the time. Those go without the steps that gain least.
+fn is_large(problem: &Problem) -> bool {
+    problem.candidates.len() > 4_000
+}
 
 /// What a rival assumes about use counts and phis.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +31,10 @@ pub enum Assumption {
 }
 
 impl Assumption {
-    pub const ALL: [Self; 3] = [Self::NothingShared, Self::PhisMoved, Self::UnusedShared];
+    pub fn worth_trying(problem: &Problem) -> &'static [Self] {
+        let all = &[Self::NothingShared, Self::PhisMoved, Self::UnusedShared];
+        &all[usize::from(is_large(problem))..]
+    }
 }
 
 impl WorkingCover<'_> {
@@ -50,14 +58,20 @@ impl WorkingCover<'_> {
         let estimates = CostEstimates::new(problem, components, &phi_options);
         let mut rival =
             WorkingCover::seeded(estimates, Policy::Weighted { uses: &uses, copy_weight }, phi_options)?;
-        rival.swap_each();
+        // Where the two agree, this cover has had its swaps already.
+        rival.swap_where(|rival, slot| {
+            let differs = |&slot: &Slot| {
+                (rival.choices[slot], rival.use_counts[slot]) != (self.choices[slot], self.use_counts[slot])
+            };
+            !is_large(problem) || differs(&slot) || problem.operands(rival.choices[slot]).iter().any(differs)
+        });
         Some(rival.finish())
     }
 
     /// Counts the live slots that have a candidate, other than a copy, which reads `slot`. A slot counts
     /// twice in the rare case that its candidates are not adjacent.
     fn count_possible_users(&self, slot: Slot) -> u16 {
-        let users = self.components.users(slot).iter().map(|&id| &self.problem.candidates[id]);
+        let users = self.components.users(slot, self.problem).iter().map(|&id| &self.problem.candidates[id]);
         let mut last = None;
         let readers = users.filter(|user| {
             self.is_live(user.slot)

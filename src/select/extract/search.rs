@@ -19,7 +19,7 @@ impl WorkingCover<'_> {
     pub fn improve(mut self, depth: SearchDepth) -> Cover {
         self.pass(SearchDepth::Swaps);
         if depth == SearchDepth::GroupMoves {
-            for assumption in Assumption::ALL {
+            for &assumption in Assumption::worth_trying(self.problem) {
                 if let Some(rival) = self.rival(assumption) {
                     self.take_patches(&rival);
                 }
@@ -33,23 +33,38 @@ impl WorkingCover<'_> {
     fn pass(&mut self, depth: SearchDepth) {
         self.rechoose_dead();
         self.swap_each();
-        if depth == SearchDepth::GroupMoves {
-            for &slot in &self.components.order {
-                match self.use_counts[slot] {
-                    0 => self.try_sharing(slot),
-                    2..=MAX_USES_TO_REMOVE => self.try_removing(slot),
-                    _ => {}
-                }
-                self.commit();
-            }
+        let has_group_moves = depth == SearchDepth::GroupMoves;
+        if has_group_moves {
+            self.share_or_remove_each();
         }
+        let before = self.cost;
         (0..self.phi_options.len()).for_each(|phi| self.try_moving_phi(phi));
+        // A phi that has moved may want the same copy in many predecessors.
+        if has_group_moves && self.cost < before {
+            self.share_or_remove_each();
+        }
+    }
+
+    fn share_or_remove_each(&mut self) {
+        for &slot in &self.components.order {
+            match self.use_counts[slot] {
+                0 => self.try_sharing(slot),
+                2..=MAX_USES_TO_REMOVE => self.try_removing(slot),
+                _ => {}
+            }
+            self.commit();
+        }
     }
 
     /// Tries every other candidate of every live slot, and keeps those that lower the cost.
     pub fn swap_each(&mut self) {
+        self.swap_where(|_, _| true);
+    }
+
+    /// The same, for the slots that pass `is_worth_it`.
+    pub fn swap_where(&mut self, is_worth_it: impl Fn(&Self, Slot) -> bool) {
         for &slot in &self.components.order {
-            if self.is_live(slot) {
+            if self.is_live(slot) && is_worth_it(self, slot) {
                 self.swap_if_cheaper(slot);
                 self.commit();
             }
@@ -75,13 +90,7 @@ impl WorkingCover<'_> {
     fn try_swap(&mut self, id: CandidateId) -> bool {
         let problem = self.problem;
         let old = self.choices[problem.candidates[id].slot];
-        // A candidate that costs no less can pay only by leaving an operand of the old one dead.
-        let frees =
-            |operand: &Slot| self.use_counts[*operand] <= 2 && !problem.operands(id).contains(operand);
-        if id == old
-            || problem.candidates[id].cost >= problem.candidates[old].cost
-                && !problem.operands(old).iter().any(frees)
-        {
+        if id == old || !self.may_pay(id, old) {
             return false;
         }
         let mark = self.mark();
@@ -89,11 +98,29 @@ impl WorkingCover<'_> {
         self.keep_if_cheaper(mark, swapped)
     }
 
+    /// A quick test that spares most swaps. It is true of every `new` candidate that would lower the cost.
+    fn may_pay(&self, new: CandidateId, old: CandidateId) -> bool {
+        let candidates = &self.problem.candidates;
+        let (new, held) = (&candidates[new], self.problem.operands(old));
+        let is_dead = |operand: &&Slot| self.use_counts.get(operand.index()) == Some(&0);
+        // A dead operand would be paid for, and would keep its own operands live.
+        let (least, revived) = match new.leading.iter().find(is_dead).map(|&dead| self.choices[dead]) {
+            None => (new.cost, new),
+            Some(CandidateId::NONE) => return false,
+            Some(choice) => (new.cost.saturating_add(candidates[choice].cost), &candidates[choice]),
+        };
+        let may_die = |&operand: &Slot| {
+            !(new.leads_with(operand) | revived.leads_with(operand))
+                && self.use_counts[operand] as usize <= held.iter().filter(|&&other| other == operand).count()
+        };
+        least < candidates[old].cost || held.iter().any(may_die)
+    }
+
     /// Returns the candidates, chosen or not, that read `slot` and belong to a live slot.
     fn live_users(&self, slot: Slot) -> SmallVec<[CandidateId; 16]> {
         let problem = self.problem;
         self.components
-            .users(slot)
+            .users(slot, self.problem)
             .iter()
             .copied()
             .filter(|&user| self.is_live(problem.candidates[user].slot))
