@@ -18,7 +18,7 @@
 
 ;; Load only the part that is used.
 (rule narrow-load (extract:w (load:whole ?p ?m) #at) => (load:w (add ?p (/ #at 8)) (part ?m (/ #at 8) w))
-  (if (= w 32 64) (= (size ?m) whole) (= (% #at w) 0) (plain ?m) (>= (align ?m) (/ w 8))))
+  (if (not (wholly-used ?m)) (= w 32 64) (= (size ?m) whole) (= (% #at w) 0) (plain ?m) (>= (align ?m) (/ w 8))))
 
 (define LOADED (load:{WORD} ?p ?m))
 (for (term op at bits) ((for bits (8 16)
@@ -32,5 +32,7 @@
     (if (= (% {at} {bits}) 0) (<= (+ {at} {bits}) (size ?m)) (< {bits} (size ?m)) (>= (align ?m) (/ {bits} 8))
         (plain ?m) (not (uniform ?p)))))
 
-;; A constant goes outermost, where an instruction's offset can take it.
-(rule constant-outwards (add:w (add ?x #c) ?y) => (add (add ?x ?y) #c) (if (not (constant ?y)) (>= w {WORD})))
+;; A constant goes outermost, where an instruction's offset can take it. A word beyond 24 bits is no
+;; offset but more likely part of a hash, whose long sums would multiply.
+(rule constant-outwards (add:w (add ?x #c) ?y) => (add (add ?x ?y) #c)
+  (if (not (constant ?y)) (>= w {WORD}) (or (> w {WORD}) (< (- (<< 1 24)) (signed #c) (<< 1 24)))))

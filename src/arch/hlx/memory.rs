@@ -135,6 +135,7 @@ impl HlxLowering<'_> {
                 volatile: place.operand.has("volatile"),
                 atomic: false,
                 read_only: false,
+                wholly_used: false,
                 per_lane: true,
             };
             importer.builder.function.accesses.insert(access.time, place.operand.clone());

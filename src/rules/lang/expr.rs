@@ -76,6 +76,7 @@ named_enum!(Fact {
     Width "width", Unsigned "unsigned", Signed "signed", IsConstant "constant", Zeros "zeros", Ones "ones",
     Least "umin", Most "umax", SignedLeast "smin", SignedMost "smax", SignBits "sign-bits", Uniform "uniform",
     Quiet "quiet", Size "size", Space "space", Align "align", Plain "plain", Atomic "atomic", ReadOnly "read-only",
+    WhollyUsed "wholly-used",
 });
 
 named_enum!(Function {
@@ -170,6 +171,19 @@ impl Expr {
             || matches!(self, Self::Apply(_, arguments) if arguments.iter().any(|argument| argument.any(test)))
     }
 
+    /// Its value, if that depends only on widths which `width_of` knows for their terms.
+    pub(super) fn on_widths(&self, width_of: &impl Fn(u8) -> Option<Width>) -> Option<i128> {
+        match *self {
+            Self::Number(number) => Some(number),
+            Self::Fact(Fact::Width, term) => width_of(term).map(i128::from),
+            Self::Apply(function, ref arguments) => {
+                let values = arguments.iter().map(|argument| argument.on_widths(width_of).map(Self::Number));
+                Some(function.call(&values.collect::<Option<Vec<_>>>()?, |value| value.number().unwrap_or(0)))
+            }
+            _ => None,
+        }
+    }
+
     pub fn holds<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> bool {
         self.eval(graph, bindings) != 0
     }
@@ -178,6 +192,7 @@ impl Expr {
     pub fn eval<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> i128 {
         match self {
             Self::Number(number) => *number,
+            Self::Fact(Fact::Width, 0) => bindings.root_width.into(),
             _ => self.eval_compound(graph, bindings),
         }
     }
@@ -185,7 +200,6 @@ impl Expr {
     fn eval_compound<I: GraphId>(&self, graph: &impl Graph<I>, bindings: &Bindings<I>) -> i128 {
         match *self {
             Self::Number(number) => number,
-            Self::Fact(Fact::Width, 0) => bindings.root_width.into(),
             Self::Fact(fact, term) => fact.of(graph.facts(bindings.values[usize::from(term)])),
             Self::Flag(flag, 0) => bindings.root_flags.contains(flag).into(),
             Self::Flag(flag, term) => graph.flags(bindings.values[usize::from(term)]).contains(flag).into(),
@@ -233,6 +247,7 @@ impl Fact {
             Self::Plain => access(|access| access.is_plain().into()),
             Self::Atomic => access(|access| access.atomic.into()),
             Self::ReadOnly => access(|access| access.read_only.into()),
+            Self::WhollyUsed => access(|access| access.wholly_used.into()),
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct Access {
     pub read_only: bool,
     /// One address can name different memory in different lanes.
     pub per_lane: bool,
+    /// Every bit that it loads is known to be used.
+    pub wholly_used: bool,
 }
 
 impl Access {
@@ -39,7 +41,7 @@ impl Access {
 
     /// Returns the leaf that has this access as its payload.
     pub fn node<I: GraphId>(self) -> Node<I> {
-        let flags = [self.volatile, self.atomic, self.read_only, self.per_lane];
+        let flags = [self.volatile, self.atomic, self.read_only, self.per_lane, self.wholly_used];
         let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u128::from(flag));
         let payload = u128::from(self.time)
             | u128::from(self.skipped) << 32
@@ -62,6 +64,7 @@ impl Access {
             atomic: flag(1),
             read_only: flag(2),
             per_lane: flag(3),
+            wholly_used: flag(4),
         }
     }
 }

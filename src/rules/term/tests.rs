@@ -120,10 +120,21 @@ fn derived_facts_are_true() {
 fn an_access_survives_its_encoding() {
     fn property(
         (time, skipped, bits, space, log2_align): (u32, u16, u16, u8, u8),
-        flags: (bool, bool, bool, bool),
+        flags: (bool, bool, bool, bool, bool),
     ) -> bool {
-        let (volatile, atomic, read_only, per_lane) = flags;
-        let access = Access { time, skipped, bits, space, log2_align, volatile, atomic, read_only, per_lane };
+        let (volatile, atomic, read_only, per_lane, wholly_used) = flags;
+        let access = Access {
+            time,
+            skipped,
+            bits,
+            space,
+            log2_align,
+            volatile,
+            atomic,
+            read_only,
+            per_lane,
+            wholly_used,
+        };
         Access::from_payload(access.node::<ClassId>().payload()) == access
     }
     check_property(200, property as fn(_, _) -> bool);

@@ -185,6 +185,7 @@ impl<'a> Importer<'_, 'a> {
             volatile: operand.has("volatile"),
             atomic: operand.is_atomic() || instr.opcode.starts_with("G_ATOMIC"),
             read_only: space.read_only || operand.has("invariant") || lowering.is_unclobbered(&operand),
+            wholly_used: false,
             per_lane: space.per_lane,
         };
         self.builder.function.accesses.insert(access.time, operand);

@@ -33,6 +33,8 @@ pub use successors::{all_successors, number_blocks, remove_unreachable_blocks};
 
 /// Hints to the optimizer, which need no code.
 const NO_OPERATIONS: [&str; 3] = ["llvm.donothing", "llvm.sideeffect", "FAKE_USE"];
+/// More than is usual, so that the list of values is seldom moved.
+const VALUES_PER_REGISTER: usize = 3;
 
 /// What a target does for one function that cannot be said in its files.
 pub trait Lowering {
@@ -116,6 +118,7 @@ pub fn import<'a>(
     let blocks = body.blocks.iter().map(|_| ssa::Block::default()).collect();
     let function = Function {
         blocks,
+        values: Vec::with_capacity(VALUES_PER_REGISTER * body.register_names.len()),
         modes: lowering.modes(),
         history: keeps_history.then(Vec::new),
         ..Function::default()
@@ -160,6 +163,7 @@ pub fn import<'a>(
         ssa::record_decisions(&mut builder.function, &cfg);
     }
     lowering.finish(&mut builder.function)?;
+    ssa::mark_wholly_used_loads(&mut builder.function, &tables.operators);
     builder.fuel().fault.take().map_or(Ok((builder.function, cfg)), Err)
 }
 

@@ -15,6 +15,7 @@ mod lane_mask;
 mod print;
 mod ranges;
 mod uniformity;
+mod used_loads;
 mod validate;
 
 use crate::machine::{OwnedInstr, OwnedOperand};
@@ -35,6 +36,7 @@ pub use dominators::Dominators;
 pub use fixed::{Behaviour, Fixed, held_in};
 pub use hoisting::hoist_uniform_floats;
 pub use uniformity::find_uniform_values;
+pub use used_loads::mark_wholly_used_loads;
 
 index_type! {
     /// A block, by its position in the input.

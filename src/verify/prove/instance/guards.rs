@@ -97,7 +97,8 @@ impl<'c> ProblemBuilder<'c> {
             | Fact::Align
             | Fact::Plain
             | Fact::Atomic
-            | Fact::ReadOnly => number(0),
+            | Fact::ReadOnly
+            | Fact::WhollyUsed => number(0),
         }
         .resize(BITS)
     }

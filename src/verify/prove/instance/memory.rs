@@ -90,6 +90,7 @@ impl<'c> ProblemBuilder<'c> {
             Fact::Atomic => any("atomic", 1),
             Fact::Plain => !any("atomic", 1) & !any("volatile", 1),
             Fact::ReadOnly => any("read-only", 1),
+            Fact::WhollyUsed => any("wholly-used", 1),
             _ => return None,
         })
     }
