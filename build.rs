@@ -22,8 +22,16 @@ use std::{env, fs};
 use error::Error;
 use rules::lang;
 
-/// Those that everyday input turns on. The files are read at run time for any other.
-const COMMON_VARIANTS: [&str; 3] = ["direct", "loops", "wants-wave64"];
+/// The sets that everyday input turns on. The files are read at run time for any other.
+const COMMON_VARIANTS: [&[&str]; 7] = [
+    &[],
+    &["direct"],
+    &["loops"],
+    &["wants-wave64"],
+    &["wants-wave64", "direct"],
+    &["wants-fake16"],
+    &["wants-fake16", "direct"],
+];
 
 fn main() {
     if let Err(error) = store_tables() {
@@ -50,15 +58,24 @@ fn store_tables() -> Result<(), Box<dyn std::error::Error>> {
     }
     targets.sort();
     // A debug build would rather be over soon.
-    let wanted = if env::var("PROFILE")? == "release" { &COMMON_VARIANTS[..] } else { &[] };
+    let wanted = if env::var("PROFILE")? == "release" { &COMMON_VARIANTS[..] } else { &COMMON_VARIANTS[..1] };
     let mut entries = Vec::new();
     for target in &targets {
         for processor in lang::distinct_processors(target) {
-            let plain = lang::load(target, &processor, &[], &[])?;
-            entries.push((target, processor.clone(), vec![], packed(&plain)?));
-            for &variant in wanted.iter().filter(|&wanted| plain.variants.iter().any(|own| own == wanted)) {
-                let tables = lang::load(target, &processor, &[variant], &[])?;
-                entries.push((target, processor.clone(), vec![variant], packed(&tables)?));
+            let (first, mut declared) = (entries.len(), Vec::<String>::new());
+            for &variants in wanted {
+                if !variants.iter().all(|name| declared.iter().any(|own| own == name)) {
+                    continue;
+                }
+                let mut tables = lang::load(target, &processor, variants, &[])?;
+                tables.features.drain(..variants.len());
+                let bytes = packed(&tables)?;
+                declared = tables.variants;
+                // A variant may ask for what the processor does anyway.
+                match entries[first..].iter_mut().find(|entry: &&mut (_, _, Vec<_>, _)| entry.3 == bytes) {
+                    Some((_, _, sets, _)) => sets.push(variants),
+                    None => entries.push((target, processor.clone(), vec![variants], bytes)),
+                }
             }
         }
     }

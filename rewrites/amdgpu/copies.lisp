@@ -9,7 +9,7 @@
 
 ;; Every active lane holds the value, so the first will do.
 (copy readanylane ?x:16 => (in s (V_READFIRSTLANE_B32 (in v ?x))) (if (uniform ?x)))
-(copy readanylane ?x:32 => (V_READFIRSTLANE_B32 ?x) (if (uniform ?x)))
+(copy readanylane ?x:32 => (V_READFIRSTLANE_B32 ?x) (if (uniform ?x) (not (constant ?x))))
 (copy readanylane ?x:64 => (V_READFIRSTLANE_B32.twice ?x) (if (uniform ?x)))
 (copy readanylane ?x:128 => (V_READFIRSTLANE_B32.four-times ?x) (if (uniform ?x)))
 

@@ -74,6 +74,7 @@ impl Tables {
         }
         let is_kept = |number: usize| !names.cover(&self.tiles[number].name, self.tiles[number].place, files);
         self.tile_index.retain(is_kept);
-        self.copies.retain(|&(number, _)| is_kept(number as usize));
+        self.copies_by_width.take();
+        self.copies.retain(|copy| is_kept(copy.number as usize));
     }
 }

@@ -1,5 +1,7 @@
 //! The declarations that change the cost of what is already declared.
 
+use std::ops::DerefMut;
+
 use super::form::{Form, Parsed};
 use super::{Names, Tables};
 
@@ -11,9 +13,11 @@ impl Tables {
     pub(super) fn set_cost(&mut self, word: &str, names: &Form, cost: &Form, is_strict: bool) -> Parsed<()> {
         let cost = u32::from(cost.number::<u16>()?);
         let (what, mut priced): (_, Vec<(&str, &mut u32)>) = if word == "cost" {
-            ("instruction", self.instructions.iter_mut().map(|each| (&*each.name, &mut each.cost)).collect())
+            let instructions = self.instructions.iter_mut().map(DerefMut::deref_mut);
+            ("instruction", instructions.map(|each| (&*each.name, &mut each.cost)).collect())
         } else {
-            let tiles = self.tiles.iter_mut().map(|each| (&*each.name, &mut each.cost));
+            let tiles =
+                self.tiles.iter_mut().map(DerefMut::deref_mut).map(|each| (&*each.name, &mut each.cost));
             let immediates = self.immediates.iter_mut().map(|each| (&*each.name, &mut each.cost));
             ("tile, copy or immediate", tiles.chain(immediates).collect())
         };

@@ -7,7 +7,8 @@ use super::source::SourceFile;
 use super::tables::AddressSpace;
 use super::term::Terms;
 use super::{
-    Holder, Immediate, Instruction, InstructionId, Location, LocationId, OperandForm, Resources, Rule, Tile,
+    CopyTile, Holder, Immediate, Instruction, InstructionId, Location, LocationId, OperandForm, Resources,
+    Rule, Tile,
 };
 use crate::rules::term::{MAX_ARITY, Operator, Sort, Traits};
 
@@ -81,7 +82,9 @@ impl Loader {
                     let source = tile
                         .source(tables)
                         .ok_or_else(|| form.place.mistake("a copy must read its value from one location"))?;
-                    tables.copies.push((tables.tiles.len() as u32, source));
+                    let (number, width) =
+                        (tables.tiles.len() as u32, tile.pattern.required_width(0, &|_| None));
+                    tables.copies.push(CopyTile { number, source, destination: tile.location, width });
                 }
                 self.add_tile(tile);
             }
@@ -89,7 +92,7 @@ impl Loader {
                 let (instruction, tiles) = Instruction::parse(form, name.atom()?, clauses, tables)?;
                 let id = InstructionId::new(tables.instructions.len());
                 let is_new = tables.instruction_names.insert(instruction.name.clone(), id).is_none();
-                tables.instructions.push(instruction);
+                tables.instructions.push(instruction.into());
                 self.claim("instruction", name, is_new)?;
                 tiles.into_iter().for_each(|tile| self.add_tile(tile));
             }
@@ -211,7 +214,7 @@ impl Loader {
 
     fn add_tile(&mut self, tile: Tile) {
         self.tables.tile_index.add(self.tables.tiles.len(), &tile.pattern);
-        self.tables.tiles.push(tile);
+        self.tables.tiles.push(tile.into());
     }
 
     fn include(&mut self, path: &Form) -> Parsed<()> {

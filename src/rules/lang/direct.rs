@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::clauses::Clauses;
 use super::form::{Form, Parsed};
 use super::instruction::DeclaredResult;
-use super::{Instruction, InstructionId, LocationId, Place, Tables};
+use super::{Instruction, InstructionId, Lazy, LocationId, Place, Tables};
 use crate::machine::MirTemplate;
 use crate::rules::term::Width;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DirectTables {
     /// By opcode or intrinsic. The first that fits counts.
-    rows: FxHashMap<String, Vec<Direct>>,
-    lists: FxHashMap<String, Vec<String>>,
+    rows: FxHashMap<String, Lazy<Vec<Direct>>>,
+    lists: FxHashMap<String, Lazy<Vec<String>>>,
 }
 
 /// When and how an instruction is selected directly.
@@ -91,18 +91,18 @@ const CLAUSES: [&str; 8] = ["operands", "results", "join", "mir", "pure", "unifo
 
 impl DirectTables {
     pub fn rows(&self, source: &str) -> &[Direct] {
-        self.rows.get(source).map_or(&[], Vec::as_slice)
+        self.rows.get(source).map_or(&[], |rows| rows)
     }
 
     pub fn list(&self, key: &str) -> Option<&[String]> {
-        self.lists.get(key).map(Vec::as_slice)
+        self.lists.get(key).map(|list| list.as_slice())
     }
 }
 
 impl Tables {
     pub(super) fn declare_table(&mut self, key: &Form, items: &[Form]) -> Parsed<()> {
-        let items = items.iter().map(|item| item.atom().map(str::to_owned)).collect::<Parsed<_>>()?;
-        self.direct.lists.insert(key.atom()?.to_owned(), items);
+        let items = items.iter().map(|item| item.atom().map(str::to_owned)).collect::<Parsed<Vec<_>>>()?;
+        self.direct.lists.insert(key.atom()?.to_owned(), items.into());
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl Tables {
         let name = source.atom()?.to_owned();
         self.direct.rows.entry(name.clone()).or_default().push(direct);
         let (operands, notes, limits) = (Vec::new(), Vec::new(), [u8::MAX; 4]);
-        self.instructions.push(Instruction {
+        self.instructions.push(Lazy::from(Instruction {
             name,
             operands,
             results,
@@ -152,7 +152,7 @@ impl Tables {
             clobbers: None,
             limits,
             notes,
-        });
+        }));
         Ok(())
     }
 

@@ -1,9 +1,9 @@
-//! Typed patterns, and the index that finds the few worth trying on a node.
+//! Typed patterns.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bindings, Expr};
-use crate::rules::term::{Graph, GraphId, MAX_ARITY, Op, Operators, Traits, Width};
+use super::{Bindings, Expr, Function};
+use crate::rules::term::{Graph, GraphId, Op, Operators, Traits, Width};
 
 pub const MAX_PATTERN_TERMS: usize = 32;
 
@@ -67,6 +67,32 @@ impl Pattern {
         })
     }
 
+    /// The conditions among the guards that ask about nothing but widths.
+    pub(super) fn guards_on_widths(&self) -> Vec<&Expr> {
+        let (mut pending, mut found) = (Vec::from_iter(&self.guards), Vec::new());
+        while let Some(guard) = pending.pop() {
+            match guard {
+                Expr::Apply(Function::And, parts) => pending.extend(parts),
+                _ => found.extend(guard.on_widths(&|_| Some(1)).map(|_| guard)),
+            }
+        }
+        found
+    }
+
+    /// The width of `term` in any match where some terms have the `given` widths.
+    pub(super) fn width_of(&self, term: u8, given: &impl Fn(u8) -> Option<Width>) -> Option<Width> {
+        given(term).or_else(|| self.required_width(term, given))
+    }
+
+    /// The same, from the term's own test alone.
+    pub(super) fn required_width(&self, term: u8, given: &impl Fn(u8) -> Option<Width>) -> Option<Width> {
+        match self.terms.get(usize::from(term))?.width {
+            WidthTest::Is(width) => Some(width),
+            WidthTest::Like(earlier) if earlier < term => self.width_of(earlier, given),
+            _ => None,
+        }
+    }
+
     /// Stops trying both orders of a commutative operator's operands where the second match would be equivalent to the
     /// first, as in `(add ?a ?b)`. `alike` says whether two terms are interchangeable for whatever uses the match.
     pub(super) fn skip_mirror_images(&mut self, alike: impl Fn(u8, u8) -> bool) {
@@ -90,56 +116,5 @@ impl Pattern {
     pub(super) fn application(op: Op, first: u8, operators: &Operators) -> Shape {
         let arity = operators[op].operands.len() as u8;
         Shape::Apply { op, first, arity, swaps: operators.has(op, Traits::COMMUTATIVE) }
-    }
-}
-
-/// Patterns by root operator, in the order they were added. An entry names the operator that each
-/// operand must offer, so most patterns are turned down without being looked at.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct PatternIndex {
-    by_op: Vec<Vec<IndexEntry>>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct IndexEntry {
-    /// The [`Op::bit`] that each operand of the node must have, or 0.
-    pub needs: [u64; MAX_ARITY],
-    pub width: Option<Width>,
-    /// This entry is for the node's first two operands in the other order.
-    pub swapped: bool,
-    pub pattern: u32,
-}
-
-impl PatternIndex {
-    /// Does nothing for a pattern whose root is a bare variable.
-    pub(super) fn add(&mut self, number: usize, pattern: &Pattern) {
-        let need = |term: &PatternTerm| match term.shape {
-            Shape::Apply { op, .. } => Some(op),
-            Shape::AnyConstant | Shape::Literal(_) => Some(Op::CONST),
-            Shape::Any | Shape::Same(_) => None,
-        };
-        let root = &pattern.terms[0];
-        let Some(op) = need(root) else { return };
-        let width = if let WidthTest::Is(width) = root.width { Some(width) } else { None };
-        let mut entry = IndexEntry { needs: [0; MAX_ARITY], width, swapped: false, pattern: number as u32 };
-        self.by_op.resize(self.by_op.len().max(op.index() + 1), Vec::new());
-        let entries = &mut self.by_op[op.index()];
-        let Shape::Apply { arity, swaps, .. } = root.shape else { return entries.push(entry) };
-        for (needed, operand) in entry.needs.iter_mut().zip(&pattern.terms[1..=arity.into()]) {
-            *needed = need(operand).map_or(0, Op::bit);
-        }
-        entries.push(entry);
-        if swaps {
-            entry.needs.swap(0, 1);
-            entries.push(IndexEntry { swapped: true, ..entry });
-        }
-    }
-
-    pub(super) fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
-        self.by_op.iter_mut().for_each(|entries| entries.retain(|entry| is_kept(entry.pattern as usize)));
-    }
-
-    pub fn entries(&self, op: Op) -> &[IndexEntry] {
-        self.by_op.get(op.index()).map_or(&[], Vec::as_slice)
     }
 }

@@ -6,7 +6,7 @@ use super::clauses::Clauses;
 use super::expr::Fact;
 use super::form::{Form, Parsed};
 use super::term::Terms;
-use super::{Expr, Pattern, PatternIndex, Place, Shape, Tables};
+use super::{Expr, Lazy, Pattern, PatternIndex, Place, Shape, Tables};
 use crate::rules::term::Op;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,14 +69,14 @@ pub enum Build {
 /// The rules of one kind, in the order written.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RuleSet {
-    pub rules: Vec<Rule>,
+    pub rules: Vec<Lazy<Rule>>,
     pub index: PatternIndex,
 }
 
 impl RuleSet {
     pub(super) fn add(&mut self, rule: Rule) {
         self.index.add(self.rules.len(), &rule.pattern);
-        self.rules.push(rule);
+        self.rules.push(rule.into());
     }
 }
 

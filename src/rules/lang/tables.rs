@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::direct::DirectTables;
 use super::form::{Form, Parsed};
 use super::{
-    Holder, Immediate, Instruction, InstructionId, Location, LocationId, LocationSet, Modes, OperandForm,
-    Pattern, PatternIndex, Place, RuleSet, Tile,
+    CopyTile, Holder, Immediate, Instruction, InstructionId, Lazy, Location, LocationId, LocationSet, Modes,
+    OperandForm, Pattern, PatternIndex, Place, RuleSet, Tile,
 };
 use crate::machine::OwnedOperand;
 use crate::rules::term::{Facts, Op, Operators, Width};
@@ -59,19 +59,20 @@ pub struct Tables {
     /// Physical registers that a tile may name, and their MIR.
     pub registers: Vec<(String, OwnedOperand)>,
     pub forms: Vec<OperandForm>,
-    pub instructions: Vec<Instruction>,
-    pub tiles: Vec<Tile>,
+    pub instructions: Vec<Lazy<Instruction>>,
+    pub tiles: Vec<Lazy<Tile>>,
     pub tile_index: PatternIndex,
-    /// The tiles that move a value, each with the location that it comes from.
-    pub copies: Vec<(u32, LocationId)>,
+    pub(super) copies: Vec<CopyTile>,
     pub direct: DirectTables,
 
     /// By width: the locations that can hold a divergent value, and a uniform one.
     location_sets: Vec<[LocationSet; 2]>,
-    pub(super) operand_kinds: FxHashMap<String, Range<u16>>,
-    pub(super) instruction_names: FxHashMap<String, InstructionId>,
+    pub(super) operand_kinds: Lazy<FxHashMap<String, Range<u16>>>,
+    pub(super) instruction_names: Lazy<FxHashMap<String, InstructionId>>,
     #[serde(skip)]
     by_opcode: OnceLock<FxHashMap<String, Vec<InstructionId>>>,
+    #[serde(skip)]
+    pub(super) copies_by_width: OnceLock<FxHashMap<Width, Vec<CopyTile>>>,
 }
 
 /// The sizes that import needs.
@@ -145,9 +146,10 @@ impl Tables {
             copies: Vec::new(),
             direct: DirectTables::default(),
             location_sets: Vec::new(),
-            operand_kinds: FxHashMap::default(),
-            instruction_names: FxHashMap::default(),
+            operand_kinds: Lazy::default(),
+            instruction_names: Lazy::default(),
             by_opcode: OnceLock::new(),
+            copies_by_width: OnceLock::new(),
         };
         let effect = Location {
             name: "effect".into(),
@@ -182,6 +184,19 @@ impl Tables {
     pub fn locations_for(&self, facts: &Facts) -> LocationSet {
         let sets = self.location_sets.get(usize::from(facts.width));
         sets.map_or(LocationSet::default(), |sets| sets[usize::from(facts.uniform)])
+    }
+
+    /// The copies that may take a value of this width, in the order of their declaration.
+    pub fn copies_of(&self, width: Width) -> &[CopyTile] {
+        let by_width = self.copies_by_width.get_or_init(|| {
+            let taking = |width| {
+                self.copies.iter().copied().filter(move |copy| copy.width.is_none_or(|own| own == width))
+            };
+            let widths =
+                self.locations.iter().flat_map(|location| &location.classes).map(|&(width, _)| width);
+            widths.map(|width| (width, taking(width).collect())).collect()
+        });
+        by_width.get(&width).map_or(&[], Vec::as_slice)
     }
 
     /// Returns whether the name was new.
@@ -221,7 +236,7 @@ impl Tables {
             }
             by_opcode
         });
-        by_opcode.get(opcode).into_iter().flatten().map(|&id| &self.instructions[id])
+        by_opcode.get(opcode).into_iter().flatten().map(|&id| &*self.instructions[id])
     }
 
     pub fn location_ids(&self) -> impl Iterator<Item = LocationId> + use<> {

@@ -9,6 +9,7 @@ use super::form::{Form, Parsed};
 use super::rule::split_arrow;
 use super::term::{TermId, Terms};
 use super::{Build, Holder, InstructionId, LocationId, Pattern, Place, Shape, Tables};
+use crate::rules::term::Width;
 
 /// Says that one instruction, or none, leaves a pattern's value in a location.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +27,17 @@ pub struct Tile {
     pub restates_meaning: bool,
     /// Added to the instruction's cost.
     pub cost: u32,
+}
+
+/// A tile that moves a value, and one of the locations that it may come from.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct CopyTile {
+    /// An index into [`Tables::tiles`].
+    pub number: u32,
+    pub source: LocationId,
+    pub destination: LocationId,
+    /// `None` if the pattern states none.
+    pub width: Option<Width>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::rules::lang::{Bindings, Modes, Pattern, PatternIndex, Shape, WidthTest};
+use crate::rules::lang::{Bindings, Modes, Pattern, PatternIndex, Shape, Sieve, WidthTest, width_class};
 use crate::rules::term::{ClassId, Flags, Graph, GraphId, MAX_ARITY, Node, mask};
 
 /// The node that patterns are tried on. It need not be in the graph yet.
@@ -24,13 +24,14 @@ pub fn match_node<'p, I: GraphId>(
     root: &Root<'_, I>,
     mut found: impl FnMut(usize, &Bindings<I>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let entries = index.entries(root.node.op);
+    let (entries, sieves) = index.sieved(root.node.op);
     if entries.is_empty() {
         return ControlFlow::Continue(());
     }
     let args = root.node.args();
     let offered: [u64; MAX_ARITY] =
         std::array::from_fn(|index| args.get(index).map_or(0, |&arg| graph.facts(arg).ops));
+    let widths = width_class(root.node.width, args.first().map_or(0, |&first| graph.facts(first).width));
     let mut bindings = Bindings {
         root_width: root.node.width,
         root_flags: root.flags,
@@ -38,21 +39,21 @@ pub fn match_node<'p, I: GraphId>(
         ..Bindings::default()
     };
     bindings.values[0] = root.value.unwrap_or_default();
-    for entry in entries {
-        let missing =
-            entry.needs.iter().zip(offered).fold(0, |missing, (needed, offered)| missing | needed & !offered);
-        if missing != 0
-            || entry.width.is_some_and(|width| width != root.node.width)
-            || entry.swapped && args[0] == args[1]
-        {
-            continue;
+    for (run, sieve) in entries.chunks(Sieve::SIZE).zip(sieves) {
+        for position in sieve.passing(widths, &offered[..args.len()]) {
+            let entry = &run[position];
+            if entry.width.is_some_and(|width| width != root.node.width)
+                || entry.swapped && args[0] == args[1]
+            {
+                continue;
+            }
+            let Some(pattern) = pattern(entry.pattern as usize) else { continue };
+            bind_operands(&mut bindings, 1, args, entry.swapped);
+            let first_untested = usize::from(!args.is_empty());
+            match_from(pattern, first_untested, graph, &mut bindings, &mut |bindings| {
+                found(entry.pattern as usize, bindings)
+            })?;
         }
-        let Some(pattern) = pattern(entry.pattern as usize) else { continue };
-        bind_operands(&mut bindings, 1, args, entry.swapped);
-        let first_untested = usize::from(!args.is_empty());
-        match_from(pattern, first_untested, graph, &mut bindings, &mut |bindings| {
-            found(entry.pattern as usize, bindings)
-        })?;
     }
     ControlFlow::Continue(())
 }

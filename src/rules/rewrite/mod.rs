@@ -105,7 +105,7 @@ pub fn first_match<'t, I: GraphId>(
     };
     let mut first = None;
     _ = match_node(&rules.index, pattern, graph, root, |number, bindings| {
-        first = Some((&rules.rules[number], *bindings));
+        first = Some((&*rules.rules[number], *bindings));
         ControlFlow::Break(())
     });
     first

@@ -38,6 +38,7 @@ impl Facts {
     }
 
     /// Returns the value, if all its bits are known.
+    #[inline]
     pub fn constant(&self) -> Option<u128> {
         let has_bits = (1..=MAX_CONSTANT_WIDTH).contains(&self.width);
         (self.zeros | self.ones == mask(self.width) && has_bits).then_some(self.ones)
@@ -75,6 +76,7 @@ impl Facts {
     }
 
     /// Adds what `other` knows of the same value. Returns whether anything changed.
+    #[inline]
     pub fn learn(&mut self, other: &Self) -> bool {
         let old = *self;
         self.zeros |= other.zeros;
@@ -103,17 +105,17 @@ impl Facts {
 
     /// Derives what the facts imply of each other: known bits and sign bits, uniformity, and not being a
     /// signalling NaN.
+    #[inline]
     pub fn completed(mut self) -> Self {
         if !(1..=MAX_CONSTANT_WIDTH).contains(&self.width) {
             return self;
         }
-        let unused = u32::from(MAX_CONSTANT_WIDTH - self.width);
         let top = mask(self.width) & !mask(self.width - self.sign_bits);
         for known in [&mut self.zeros, &mut self.ones] {
             if *known & top != 0 {
                 *known |= top;
+                self.sign_bits = self.sign_bits.max(self.width - bit_length(mask(self.width) & !*known));
             }
-            self.sign_bits = self.sign_bits.max((*known << unused).leading_ones() as Width);
         }
         self.uniform |= self.constant().is_some();
         if let Some(fraction_bits) = fraction_bits(self.width) {

@@ -3,8 +3,18 @@
 use super::{Op, Width};
 
 /// Returns a number with the low `width` bits set.
+#[inline]
 pub fn mask(width: Width) -> u128 {
-    if width >= 128 { u128::MAX } else { (1 << width) - 1 }
+    // A shift of 128 bits takes a dozen instructions.
+    static MASKS: [u128; 129] = {
+        let (mut masks, mut width) = ([u128::MAX; 129], 0);
+        while width < 128 {
+            masks[width] = (1 << width) - 1;
+            width += 1;
+        }
+        masks
+    };
+    MASKS[usize::from(width.min(128))]
 }
 
 pub fn sign_extend(value: u128, width: Width) -> i128 {

@@ -20,8 +20,8 @@ pub struct FactTable<'t> {
 type Entry = Option<ClassId>;
 
 impl<'t> FactTable<'t> {
-    pub fn new(operators: &'t Operators) -> Self {
-        Self { operators, by_class: Vec::new(), pending: Facts::default() }
+    pub fn new(operators: &'t Operators, expected_nodes: usize) -> Self {
+        Self { operators, by_class: Vec::with_capacity(expected_nodes), pending: Facts::default() }
     }
 
     /// Sets the facts of the node that will be added next. Call it before each `add`.

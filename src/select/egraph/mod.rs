@@ -55,7 +55,8 @@ impl<'t> BlockGraph<'t> {
     /// Builds the legalized graph of `block`. Fails if a rule builds an ill-typed term.
     pub fn new(function: &Function<'_>, cfg: &Cfg, block: BlockId, tables: &'t Tables) -> Result<Self> {
         let own = &function.blocks[block];
-        let (egraph, history) = (EGraph::new(FactTable::new(&tables.operators)), function.history.as_ref());
+        let (egraph, history) =
+            (EGraph::new(FactTable::new(&tables.operators, own.steps.len() * 3)), function.history.as_ref());
         let mut graph = Self {
             tables,
             modes: function.modes,

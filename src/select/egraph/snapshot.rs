@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{BlockGraph, Derivation};
 use crate::rules::term::{ClassId, Facts, Graph, Node, Op, Width, mask};
 
-/// Capacity for the constants that tiles add.
+/// The least room for the constants that tiles add.
 const SPARE_CONSTANTS: usize = 7;
 
 /// The classes of a block, numbered from 0. Only constants can still be added.
@@ -30,10 +30,11 @@ impl BlockGraph<'_> {
     /// constant.
     pub fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot::default();
-        snapshot.facts.reserve(self.class_count() + SPARE_CONSTANTS);
-        snapshot.spans.reserve(self.class_count() + SPARE_CONSTANTS);
-        snapshot.nodes.reserve(self.node_count() + SPARE_CONSTANTS);
-        snapshot.constants.reserve(SPARE_CONSTANTS);
+        let constants = SPARE_CONSTANTS + self.class_count() / 8;
+        snapshot.facts.reserve(self.class_count() + constants);
+        snapshot.spans.reserve(self.class_count() + constants);
+        snapshot.nodes.reserve(self.node_count() + constants);
+        snapshot.constants.reserve(constants);
         let roots = || (0..self.node_count()).map(ClassId::from).filter(|&id| self.find(id) == id);
         let mut renamed = vec![ClassId::default(); self.node_count()];
         for root in roots() {

@@ -1,6 +1,7 @@
 //! The validator and the printer, on graphs built node by node.
 
 use super::*;
+use crate::rules::rewrite::match_value;
 use crate::rules::term::Width;
 use crate::testing::tables;
 
@@ -8,7 +9,7 @@ fn empty() -> BlockGraph<'static> {
     BlockGraph {
         tables: tables(),
         modes: Modes::default(),
-        egraph: EGraph::new(FactTable::new(&tables().operators)),
+        egraph: EGraph::new(FactTable::new(&tables().operators, 0)),
         classes: FxHashMap::default(),
         live_ins: Vec::new(),
         pairs: Vec::new(),
@@ -72,4 +73,45 @@ fn a_broken_graph_is_reported() {
     let early =
         fault(|graph, [x, ..]| _ = add_damaged(graph, Node::new(Op::ABS, 32, &[x]), |facts| facts.ready = 4));
     assert!(early.contains("ready later"));
+}
+
+#[test]
+fn the_index_hides_no_rule_at_any_width() {
+    const WIDTHS: [Width; 9] = [1, 8, 16, 24, 32, 64, 96, 128, 256];
+    let (graph, mut nodes) = (&mut empty(), Vec::new());
+    for (width, other) in WIDTHS.into_iter().flat_map(|width| WIDTHS.map(|other| (width, other))) {
+        let ([x, y], z) = ([0, 1].map(|number| input(graph, width, number)), input(graph, other, 2));
+        let zero = graph.build(Node::constant(32, 0));
+        let narrower = (other < width).then(|| Node::new(Op::EXTRACT, other, &[x, zero]));
+        let wider = (other > width).then(|| Node::new(Op::SEXT, other, &[x]));
+        nodes.extend([Op::ADD, Op::MUL, Op::XOR, Op::UDIV].map(|op| Node::new(op, width, &[x, y])));
+        nodes.extend([Node::new(Op::ULT, 1, &[x, y]), Node::new(Op::CONCAT, width + other, &[x, z])]);
+        nodes.extend(narrower.into_iter().chain(wider));
+    }
+    let mut matches = 0;
+    for node in nodes {
+        let class = add_damaged(graph, node, |_| {});
+        for set in [&tables().simplify, &tables().expand, &tables().legalize, &tables().combine] {
+            let pattern = |number: usize| &set.rules[number].pattern;
+            let root = Root { node: &node, value: Some(class), flags: Flags::NONE, modes: graph.modes };
+            let mut indexed = Vec::new();
+            _ = match_node(
+                &set.index,
+                |number| Some(pattern(number)),
+                graph,
+                &root,
+                |number, _| {
+                    indexed.push(number);
+                    ControlFlow::Continue(())
+                },
+            );
+            indexed.dedup();
+            let is_match = |&number: &usize| {
+                match_value(pattern(number), graph, class, graph.modes, |_| ControlFlow::Break(())).is_break()
+            };
+            assert_eq!(indexed, Vec::from_iter((0..set.rules.len()).filter(is_match)), "{node:?}");
+            matches += indexed.len();
+        }
+    }
+    assert!(matches > 100);
 }

@@ -13,6 +13,9 @@ use crate::rules::lang::{Exactness, Tables};
 use crate::rules::rewrite::{Builder, Firing, Fuel, Root, first_match};
 use crate::rules::term::{Facts, Flags, Graph, Node, Op, Traits, Width};
 
+/// Enough for most blocks.
+const KEPT_ENTRIES: usize = 200;
+
 pub struct FunctionBuilder<'a, 't> {
     pub function: Function<'a>,
     pub tables: &'t Tables,
@@ -36,7 +39,9 @@ impl<'a, 't> FunctionBuilder<'a, 't> {
     /// New values go to the end of `block` from now on.
     pub fn enter(&mut self, block: BlockId) {
         self.block = block;
-        self.built_in_block = FxHashMap::default();
+        // Clearing takes time in proportion to the room, so a large table is not kept.
+        self.built_in_block.clear();
+        self.built_in_block.shrink_to(KEPT_ENTRIES);
     }
 
     pub fn block(&self) -> BlockId {

@@ -48,14 +48,14 @@ impl<'t> Ranges<'t> {
         facts: &mut Facts,
         flags: &mut Flags,
     ) -> Option<Range> {
-        let operand = |arg: &ValueId| {
-            let range = Range::of_facts(graph.facts(*arg))?;
-            Some(self.known.get(arg).map_or(range, |known| range.meet(*known)))
-        };
-        if self.tables.operators.has(node.op, Traits::QUIET) {
+        if self.tables.operators.has(node.op, Traits::QUIET) || !(1..=MAX_WIDTH).contains(&node.width) {
             return None;
         }
-        let args = node.args().iter().map(operand).collect::<Option<SmallVec<[_; 3]>>>()?;
+        let mut args = SmallVec::<[_; 3]>::new();
+        for arg in node.args() {
+            let range = Range::of_facts(graph.facts(*arg))?;
+            args.push(self.known.get(arg).map_or(range, |known| range.meet(*known)));
+        }
         let range = self.apply(node.op, node.width, &args)?;
         facts.learn(&range.facts());
         if let (Op::ADD | Op::SUB, [a, b]) = (node.op, &args[..]) {

@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::operands::OperandChoice;
+use super::operands::{Dial, OperandChoice};
 use super::{Arg, BlockCandidate, BlockTiling, NO_SLOT, Recipe, SlotKey};
-use crate::rules::lang::{Bindings, Holder, InstructionId, LocationId, Modes, Tables};
+use crate::rules::lang::{Bindings, CopyTile, Holder, InstructionId, LocationId, Modes, Tables};
 use crate::rules::rewrite::{Root, match_node, match_value};
 use crate::rules::term::{ClassId, Facts, Flags, Graph, Op};
 use crate::select::egraph::Snapshot;
@@ -28,6 +28,7 @@ pub(super) struct Tiler<'t> {
     pub immediates: Vec<(u64, u64)>,
     /// The ways to supply each operand of the current match.
     pub choices: Vec<OperandChoice>,
+    pub dials: Vec<Dial>,
     /// The classes that are demanded and not yet tiled.
     pending: Vec<ClassId>,
     /// The locations in which the current class has a candidate, a bit each.
@@ -53,13 +54,17 @@ pub fn tile_block(
 ) -> BlockTiling {
     let (classes, location_count) = (graph.class_count(), tables.locations.len());
     let (slots, candidates, args) =
-        (Vec::with_capacity(classes * 2), Vec::with_capacity(classes * 4), Vec::with_capacity(classes * 8));
+        (Vec::with_capacity(classes * 3), Vec::with_capacity(classes * 6), Vec::with_capacity(classes * 16));
+    // Tiles add constants.
+    let room = classes + classes / 2;
+    let (is_demanded, slot_numbers) = (Vec::with_capacity(room), Vec::with_capacity(room * location_count));
     let mut tiler = Tiler {
         tables,
         modes: function.modes,
-        tiling: BlockTiling { graph, slots, candidates, args, location_count, ..BlockTiling::default() },
-        immediates: Vec::new(),
+        tiling: BlockTiling { graph, slots, candidates, args, is_demanded, slot_numbers, location_count },
+        immediates: Vec::with_capacity(room),
         choices: Vec::new(),
+        dials: Vec::new(),
         pending: Vec::new(),
         filled: 0,
         shared: Vec::new(),
@@ -138,6 +143,7 @@ impl Tiler<'_> {
     }
 
     /// Returns the slot of `class` in `location`. Creating one demands the class.
+    #[inline]
     pub fn slot(&mut self, class: ClassId, location: LocationId) -> u32 {
         let at = usize::from(class) * self.tiling.location_count + usize::from(location.0);
         if self.tiling.slot_numbers[at] == NO_SLOT {
@@ -149,6 +155,7 @@ impl Tiler<'_> {
     }
 
     /// Adds a candidate whose arguments are those from `first_arg` on.
+    #[inline]
     pub fn add(
         &mut self,
         class: ClassId,
@@ -190,9 +197,8 @@ impl Tiler<'_> {
                 ControlFlow::Continue(())
             });
         }
-        for (number, bindings) in matches.drain(..) {
-            self.add_match(class, number, &bindings);
-        }
+        matches.iter().for_each(|(number, bindings)| self.add_match(class, *number, bindings));
+        matches.clear();
         self.add_copies(class, &facts);
     }
 
@@ -234,11 +240,15 @@ impl Tiler<'_> {
     fn add_copies(&mut self, class: ClassId, facts: &Facts) {
         let tables = self.tables;
         let (possible, mut done) = (tables.locations_for(facts), 0);
+        // If all the others are copies of one location, a copy back to it would be a cycle.
+        let origin = if self.filled.is_power_of_two() { self.filled } else { 0 };
         let sources = tables.locations_for(&Facts { uniform: true, ..*facts });
         while self.filled != done {
             let fresh = self.filled & !std::mem::replace(&mut done, self.filled);
-            for &(number, source) in tables.copies.iter().filter(|(_, source)| fresh >> source.0 & 1 != 0) {
-                let copy = &tables.tiles[number as usize];
+            let applies =
+                |copy: &&CopyTile| (fresh >> copy.source.0 & !origin >> copy.destination.0) & 1 != 0;
+            for &CopyTile { number, source, .. } in tables.copies_of(facts.width).iter().filter(applies) {
+                let copy = &*tables.tiles[number as usize];
                 let mut matched = None;
                 if possible.contains(copy.location) && sources.contains(source) {
                     _ = match_value(&copy.pattern, &self.tiling.graph, class, self.modes, |bindings| {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::block::Tiler;
 use super::{Arg, Recipe};
-use crate::rules::lang::{Argument, Bindings, Build, Holder, Resources};
+use crate::rules::lang::{Argument, Bindings, Build, Holder, LocationId, Resources};
 use crate::rules::rewrite::match_value;
 use crate::rules::term::{ClassId, Graph, MAX_CONSTANT_WIDTH, Node, Op, Width};
 
@@ -21,13 +21,48 @@ pub struct OperandChoice {
     form: u16,
     /// How many operators the source modifier covers.
     size: u8,
+    /// That of the form.
+    cost: u32,
+    /// What is added if the operand must first be moved, and whether it is a part that must.
+    move_cost: u32,
+    is_part: bool,
+    /// What the register or the immediate takes. Both count once, however often an instruction reads it.
+    uses: Resources,
+    price: u32,
+}
+
+/// The choices for one operand, and the current one.
+pub struct Dial {
+    range: Range<usize>,
+    pick: usize,
+}
+
+impl Dial {
+    /// Returns false if it has gone round to the start.
+    fn turn(&mut self) -> bool {
+        let has_next = self.pick + 1 < self.range.end;
+        self.pick = if has_next { self.pick + 1 } else { self.range.start };
+        has_next
+    }
+}
+
+/// What all candidates of one match have in common.
+struct Bare {
+    class: ClassId,
+    location: LocationId,
+    recipe: Recipe,
+    cost: u32,
+    size: u8,
+    limits: Resources,
+    /// Whether two operands may be the same.
+    may_repeat: bool,
 }
 
 impl Tiler<'_> {
     /// Adds a candidate for each legal combination of operand choices in this match of the tile `number`.
     /// Returns the classes of the operands, which are incomplete if it added none.
     pub fn add_tile(&mut self, class: ClassId, number: usize, bindings: &Bindings) -> SmallVec<[ClassId; 4]> {
-        let tile = &self.tables.tiles[number];
+        let tile = &*self.tables.tiles[number];
         // An instruction that accesses memory is emitted at the time of that access.
         let time = |argument: &Argument| match argument {
             Argument::Value(Build::Matched(term), _) => {
@@ -38,18 +73,14 @@ impl Tiler<'_> {
         };
         let ready =
             tile.arguments.iter().filter_map(time).fold(self.tiling.graph.facts(class).ready, u32::min);
-        let (mut operands, mut ranges) = (SmallVec::new(), SmallVec::<[Range<usize>; 6]>::new());
+        let (mut operands, mut may_repeat, mut seen) = (SmallVec::new(), false, 0u64);
         self.choices.clear();
+        self.dials.clear();
         for argument in &tile.arguments {
             let start = self.choices.len();
             match argument {
                 Argument::Register(register) => {
-                    self.choices.push(OperandChoice {
-                        class,
-                        holder: Holder::Register(*register),
-                        form: 0,
-                        size: 0,
-                    });
+                    self.choices.push(self.choice(class, Holder::Register(*register), 0, 0));
                 }
                 Argument::Value(step, forms) => {
                     let Some(operand) = self.operand_class(step, bindings) else { return operands };
@@ -60,19 +91,30 @@ impl Tiler<'_> {
             if self.choices.len() == start {
                 return operands;
             }
-            ranges.push(start..self.choices.len());
+            let classes = self.choices[start..]
+                .iter()
+                .fold(0, |set, choice| set | 1 << (usize::from(choice.class) % 64));
+            may_repeat |= seen & classes != 0;
+            seen |= classes;
+            self.dials.push(Dial { pick: start, range: start..self.choices.len() });
         }
 
-        // Count through the combinations like an odometer, with a digit for each operand.
-        let mut picks: SmallVec<[usize; 6]> = ranges.iter().map(|range| range.start).collect();
+        let instruction = tile.instruction.map(|instruction| &*self.tables.instructions[instruction]);
+        let bare = Bare {
+            class,
+            location: tile.location,
+            recipe: Recipe::Tile(number as u32),
+            cost: tile.cost + instruction.map_or(0, |instruction| instruction.cost),
+            size: tile.size,
+            limits: instruction.map_or([u8::MAX; 4], |instruction| instruction.limits),
+            may_repeat,
+        };
+        // Count through the combinations like an odometer.
         for _ in 0..MAX_COMBINATIONS {
-            self.add_combination(class, number, &picks);
-            let Some(turning) = picks.iter().zip(&ranges).position(|(pick, range)| pick + 1 < range.end)
-            else {
+            self.add_combination(&bare);
+            if !self.dials.iter_mut().any(Dial::turn) {
                 break;
-            };
-            picks[turning] += 1;
-            picks.iter_mut().zip(&ranges).take(turning).for_each(|(pick, range)| *pick = range.start);
+            }
         }
         operands
     }
@@ -112,27 +154,44 @@ impl Tiler<'_> {
     /// Adds a choice for each holder of `form` that can take `class`, or only for a free immediate if one
     /// fits. `ready` is the time of the result.
     fn add_holders(&mut self, class: ClassId, form: u16, size: u8, ready: u32) {
-        let (tables, facts, start) = (self.tables, *self.tiling.graph.facts(class), self.choices.len());
+        let (tables, facts, start) = (self.tables, self.tiling.graph.facts(class), self.choices.len());
         // Using an operand that needs a later load would pull that load above a store.
         if facts.ready > ready {
             return;
         }
-        let possible = tables.locations_for(&facts);
+        let (possible, ops) = (tables.locations_for(facts), facts.ops);
         for &holder in &tables.forms[usize::from(form)].holders {
             let fits = match holder {
                 Holder::Location(location) => possible.contains(location),
-                Holder::Immediate(immediate) => facts.ops == Op::CONST.bit() && self.fits(class, immediate),
-                Holder::Symbol => facts.ops == Op::SYMBOL.bit(),
-                Holder::Access => facts.ops == Op::ACCESS.bit(),
+                Holder::Immediate(immediate) => ops == Op::CONST.bit() && self.fits(class, immediate),
+                Holder::Symbol => ops == Op::SYMBOL.bit(),
+                Holder::Access => ops == Op::ACCESS.bit(),
                 Holder::Register(_) => false,
             };
-            let is_free = tables.immediate(holder).is_some_and(|immediate| immediate.free);
-            if fits && is_free {
-                self.choices.truncate(start);
-                return self.choices.push(OperandChoice { class, holder, form, size });
+            if !fits {
+                continue;
             }
-            self.choices.extend(fits.then_some(OperandChoice { class, holder, form, size }));
+            let is_free = tables.immediate(holder).is_some_and(|immediate| immediate.free);
+            if is_free {
+                self.choices.truncate(start);
+            }
+            self.choices.push(self.choice(class, holder, form, size));
+            if is_free {
+                return;
+            }
         }
+    }
+
+    #[inline]
+    fn choice(&self, class: ClassId, holder: Holder, form: u16, size: u8) -> OperandChoice {
+        let declared = &self.tables.forms[usize::from(form)];
+        let (uses, price, move_cost) = match (holder, self.tables.immediate(holder)) {
+            (Holder::Location(location), _) => (self.tables[location].uses, 0, declared.move_cost),
+            (_, Some(immediate)) => (immediate.uses, immediate.cost, declared.move_cost),
+            _ => Default::default(),
+        };
+        let is_part = move_cost > 0 && self.is_part(class);
+        OperandChoice { class, holder, form, size, cost: declared.cost, move_cost, is_part, uses, price }
     }
 
     /// Returns whether `class` is a part of several registers that are loaded or given together.
@@ -157,47 +216,28 @@ impl Tiler<'_> {
         *fitting >> immediate & 1 != 0
     }
 
-    /// Adds the candidate with the operand choices `picks`, unless they exceed a limit of the instruction.
-    fn add_combination(&mut self, class: ClassId, number: usize, picks: &[usize]) {
-        let (tables, tile) = (self.tables, &self.tables.tiles[number]);
-        let instruction = tile.instruction.map(|instruction| &tables.instructions[instruction]);
-        let (mut cost, mut size) =
-            (tile.cost + instruction.map_or(0, |instruction| instruction.cost), tile.size);
-        let mut used = Resources::default();
-        for (position, &pick) in picks.iter().enumerate() {
-            let choice = self.choices[pick];
-            size = size.saturating_add(choice.size);
-            let form = &tables.forms[usize::from(choice.form)];
-            cost += form.cost;
-            let (uses, price) = match choice.holder {
-                Holder::Location(location) => (tables[location].uses, 0),
-                Holder::Immediate(immediate) => (
-                    tables.immediates[usize::from(immediate)].uses,
-                    tables.immediates[usize::from(immediate)].cost,
-                ),
-                _ => continue,
-            };
-            // A register or a literal that is read twice counts once, as on the constant bus.
-            let is_same = |&earlier: &usize| {
+    /// Adds `bare` with the operands that the dials show, unless they exceed a limit of the instruction.
+    fn add_combination(&mut self, bare: &Bare) {
+        let (mut cost, mut size, mut used) = (bare.cost, bare.size, Resources::default());
+        for (position, dial) in self.dials.iter().enumerate() {
+            let choice = &self.choices[dial.pick];
+            let is_same = |&Dial { pick: earlier, .. }: &Dial| {
                 (self.choices[earlier].class, self.choices[earlier].holder) == (choice.class, choice.holder)
             };
-            let is_repeated = picks[..position].iter().any(is_same);
-            if form.move_cost > 0 && (is_repeated || self.is_part(choice.class)) {
-                cost += form.move_cost;
-            }
+            let is_repeated = bare.may_repeat && self.dials[..position].iter().any(is_same);
+            size = size.saturating_add(choice.size);
+            cost += choice.cost + if is_repeated || choice.is_part { choice.move_cost } else { 0 };
             if !is_repeated {
-                used.iter_mut().zip(uses).for_each(|(total, more)| *total += more);
-                cost += price;
+                used.iter_mut().zip(choice.uses).for_each(|(total, more)| *total += more);
+                cost += choice.price;
             }
         }
-        if instruction
-            .is_some_and(|instruction| used.iter().zip(instruction.limits).any(|(&used, limit)| used > limit))
-        {
+        if used.iter().zip(bare.limits).fold(false, |exceeds, (&used, limit)| exceeds | (used > limit)) {
             return;
         }
         let first_arg = self.tiling.args.len();
-        for &pick in picks {
-            let OperandChoice { class, holder, form, .. } = self.choices[pick];
+        for position in 0..self.dials.len() {
+            let OperandChoice { class, holder, form, .. } = self.choices[self.dials[position].pick];
             let source = if let Holder::Location(location) = holder {
                 self.slot(class, location)
             } else {
@@ -205,6 +245,6 @@ impl Tiler<'_> {
             };
             self.tiling.args.push(Arg { holder, form, source });
         }
-        self.add(class, tile.location, Recipe::Tile(number as u32), cost, size, first_arg);
+        self.add(bare.class, bare.location, bare.recipe, cost, size, first_arg);
     }
 }

@@ -64,7 +64,6 @@ fn candidates_and_covers_are_printed() {
         c0@v         given
         c1@v         COPY_TO_VGPR32 c1@s
         c1@s         given
-                     V_READFIRSTLANE_B32 c1@v
         c2@v (root)  V_XOR_B32 c0@v, c1@s | c0@v, c1@v";
     assert_eq!(without_costs(&candidates), without_costs(expected));
     let expected = format!(

@@ -20,8 +20,8 @@ impl<'t> Claim<'t> {
     /// Returns every rule, copy and tile, except the tiles that only restate an instruction's meaning.
     pub fn all(tables: &'t Tables) -> impl Iterator<Item = Self> {
         let sets = [&tables.simplify, &tables.expand, &tables.legalize, &tables.combine];
-        let tiles = tables.tiles.iter().filter(|tile| !tile.restates_meaning).map(Self::Tile);
-        sets.into_iter().flat_map(|set| &set.rules).map(Self::Rule).chain(tiles)
+        let tiles = tables.tiles.iter().filter(|tile| !tile.restates_meaning).map(|tile| Self::Tile(tile));
+        sets.into_iter().flat_map(|set| &set.rules).map(|rule| Self::Rule(rule)).chain(tiles)
     }
 
     /// Returns its name, where it is declared, and its left side.

@@ -159,10 +159,15 @@ impl<'a> Threader<'_, 'a> {
         );
         let mut uses: FxHashMap<u32, Vec<_>> =
             skipped.iter().filter_map(|(def, _)| Some((def.register()?, Vec::new()))).collect();
+        // The phis of a block have neighbouring numbers, so this spares most lookups.
+        let (lowest, highest) =
+            uses.keys().fold((u32::MAX, 0), |(low, high), &key| (low.min(key), high.max(key)));
         for (block, own) in (0..).map(BlockId).zip(&self.body.blocks) {
             for (position, instr) in own.instrs.iter().enumerate() {
                 for (index, operand) in instr.uses().iter().enumerate() {
-                    let Some(list) = operand.register().and_then(|register| uses.get_mut(&register)) else {
+                    let register =
+                        operand.register().filter(|register| (lowest..=highest).contains(register));
+                    let Some(list) = register.and_then(|register| uses.get_mut(&register)) else {
                         continue;
                     };
                     // A phi reads at the end of a predecessor.

@@ -71,7 +71,7 @@ fn run(tables: &Tables, syntax: &Syntax<'_>, sources: &[u64]) -> Vec<(u64, Width
         .instructions
         .iter()
         .find(|other| other.name == instruction.name)
-        .unwrap_or(instruction)
+        .map_or(instruction, |other| other)
         .results;
     for (index, output) in outputs.iter().enumerate() {
         let location = &simulated[output.location];
@@ -119,7 +119,7 @@ fn every_alu_opcode_gives_its_known_answers() {
     let (cases, mut faults) = (cases(), BTreeSet::new());
     for processor in crate::rules::lang::distinct_processors("amdgpu") {
         let tables = tables(&processor);
-        for syntax in tables.instructions.iter().filter_map(Syntax::of) {
+        for syntax in tables.instructions.iter().filter_map(|instruction| Syntax::of(instruction)) {
             let (Some(name), opcode) = (name(&syntax, tables), &syntax.line.opcode) else { continue };
             // A float instruction with a clamp needs no row of its own.
             let unclamped = name

@@ -289,7 +289,8 @@ impl<'t> Form<'t> {
 
 impl<'t> Isa<'t> {
     pub fn new(tables: &'t Tables) -> Self {
-        let forms: Vec<_> = tables.instructions.iter().filter_map(Form::new).collect();
+        let forms: Vec<_> =
+            tables.instructions.iter().filter_map(|instruction| Form::new(instruction)).collect();
         // A user's instruction may take a built-in name, and comes later.
         Self {
             tables,
