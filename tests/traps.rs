@@ -36,3 +36,39 @@ fn no_effort_costs_more_than_greedy() {
     }
     assert!(wins > 0);
 }
+
+#[test]
+fn asking_for_the_greedy_cost_changes_no_code() {
+    for path in common::files("benches/inputs", "mir") {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let [with, without, greedy] = [
+            Selector::new(),
+            Selector::new().with_greedy_cost(false),
+            Selector::new().with_strategy(Strategy::Greedy),
+        ]
+        .map(|selector| selector.select("input", &text).unwrap());
+        assert!(with.mir() == without.mir(), "{}", path.display());
+        assert_eq!(with.figures().greedy_cost, greedy.cost(), "{}", path.display());
+    }
+}
+
+#[test]
+#[ignore = "needs llc-22, and the corpus in EGGSEL_CORPUS"]
+fn no_function_of_a_corpus_sample_costs_more_than_greedy() {
+    const STRIDE: usize = 16;
+    let corpus = std::fs::read_dir(std::env::var("EGGSEL_CORPUS").unwrap()).unwrap();
+    let mut paths: Vec<_> =
+        corpus.flat_map(|suite| common::files(suite.unwrap().path().to_str().unwrap(), "ll")).collect();
+    paths.sort();
+    let compiler = eggsel::Compiler::new(Selector::new().with_cpu("gfx1100"));
+    let mut large = 0;
+    for path in paths.iter().step_by(STRIDE) {
+        let compiled =
+            compiler.compile("input.ll", std::fs::read(path).unwrap(), eggsel::Product::SelectedMir).unwrap();
+        for (name, figures) in compiled.selection.functions() {
+            assert!(figures.cost <= figures.greedy_cost, "{name} in {}", path.display());
+            large += usize::from(figures.generic_instructions > 100);
+        }
+    }
+    assert!(large > 10);
+}

@@ -40,8 +40,9 @@ enum Emit {
 
 pub fn compile(&Arguments { ref files, emit, fallback, ref shared }: &Arguments) -> Result<()> {
     files.check(FileUses::of(shared))?;
+    let driver = if fallback { shared.start_with_fallback() } else { shared.start() }?;
     // Freeing the tables would take a quarter of a short run.
-    let driver = ManuallyDrop::new(if fallback { shared.start_with_fallback() } else { shared.start() }?);
+    let driver = ManuallyDrop::new(driver.with_greedy_cost(files.has_stats()));
     let input = Input::read(&files.input)?;
     let product = match emit {
         Emit::Asm => Product::Assembly,

@@ -47,7 +47,7 @@ pub fn explain(arguments: &Arguments) -> Result<()> {
     let words = Some(&*arguments.output).filter(|&output| ![dot, export].contains(&Some(output)));
     let uses = FileUses::of(&arguments.shared).reads([&arguments.input]);
     uses.writes("-o", words).writes("--dot", dot).writes("--export", export).check()?;
-    let driver = arguments.shared.start()?;
+    let driver = arguments.shared.start()?.with_greedy_cost(true);
     let generic = driver.translate(&Input::read(&arguments.input)?)?;
     let text = match &arguments.function {
         Some(name) => generic.only_named(name)?,

@@ -39,7 +39,10 @@ pub fn select(Arguments { files, selecting }: &Arguments) -> Result<()> {
     let (input, ()) = rayon::join(|| Input::read(&files.input), || loading.load_ahead());
     let input = input?;
     let cpu = selecting.cpu.as_deref().or_else(|| input.cpu_comment());
-    let selector = cpu.into_iter().fold(Selector::clone(&loading), Selector::with_cpu);
+    let selector = cpu
+        .into_iter()
+        .fold(Selector::clone(&loading), Selector::with_cpu)
+        .with_greedy_cost(files.has_stats());
     let selection = selector.select(&input.name, input.text()?)?;
     files.write(selection.mir().as_bytes(), &selection)
 }
@@ -48,6 +51,10 @@ impl Files {
     /// Refuses outputs that would overwrite each other, the input, or one of the `others`.
     pub fn check(&self, others: FileUses) -> Result<()> {
         others.reads([&self.input]).writes("-o", [&self.output]).writes("--stats", &self.stats).check()
+    }
+
+    pub fn has_stats(&self) -> bool {
+        self.stats.is_some()
     }
 
     /// Writes the `product` and the statistics, and says what is worth knowing of `selection`.

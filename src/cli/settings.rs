@@ -237,6 +237,7 @@ impl Settings {
     pub fn selector(&self) -> Result<Selector> {
         self.check_agreement()?;
         let mut selector = Selector::new()
+            .with_greedy_cost(false)
             .with_strategy(self.selector.unwrap_or_default().into())
             .with_effort(self.effort.unwrap_or_default().into())
             .with_objective(if self.cost == Some(CostChoice::Size) {

@@ -60,6 +60,11 @@ impl Driver {
         self
     }
 
+    /// See [`Selector::with_greedy_cost`].
+    pub fn with_greedy_cost(self, is_wanted: bool) -> Self {
+        Self { selector: self.selector.with_greedy_cost(is_wanted), ..self }
+    }
+
     pub fn with_llc(self, path: PathBuf) -> Self {
         Self { llc_path: Some(path), llc: Arc::default(), ..self }
     }

@@ -74,9 +74,18 @@ impl TemplateLine {
     }
 
     /// See [`InstrOf::fill`].
-    pub fn fill<'a>(&'a self, mut arguments: impl Arguments<'a>) -> Result<BuiltInstr<'a>> {
+    pub fn fill<'a>(&'a self, arguments: impl Arguments<'a>) -> Result<BuiltInstr<'a>> {
+        self.fill_defining([], arguments)
+    }
+
+    /// Like [`Self::fill`], with `results` after its own.
+    pub fn fill_defining<'a>(
+        &'a self,
+        results: impl IntoIterator<Item = BuiltOperand<'a>>,
+        mut arguments: impl Arguments<'a>,
+    ) -> Result<BuiltInstr<'a>> {
         let pieces = match self {
-            Self::Typed(instr) => return instr.fill(arguments),
+            Self::Typed(instr) => return instr.fill_defining(results, arguments),
             Self::Spliced(pieces) => pieces,
         };
         let mut line = String::new();
@@ -93,7 +102,8 @@ impl TemplateLine {
         }
         let unreadable =
             |error: Error| Error::invalid(format!("a `mir` clause gives `{line}`: {}", error.reason()));
-        Ok(Instr::read(&line).map_err(unreadable)?.owned())
+        let instr: BuiltInstr<'a> = Instr::read(&line).map_err(unreadable)?.owned();
+        Ok(results.into_iter().fold(instr, BuiltInstr::defining))
     }
 
     /// Like [`Self::fill`], and adds the operands to `out`.
@@ -120,11 +130,20 @@ impl<'a, F: FnMut(Placeholder, bool, &mut Vec<BuiltOperand<'a>>) -> Result<()>> 
 impl<S: AsRef<str>> InstrOf<S> {
     /// The instruction with each placeholder replaced by its `arguments`. One may stand for several operands, such as
     /// a source's modifiers and its register. Flags before it then go to the first, and what follows it to the last.
-    pub fn fill<'a>(&'a self, mut arguments: impl Arguments<'a>) -> Result<BuiltInstr<'a>> {
-        /// For a result, a flag, and the modifiers of a source or two.
-        const SPARE_OPERANDS: usize = 3;
+    pub fn fill<'a>(&'a self, arguments: impl Arguments<'a>) -> Result<BuiltInstr<'a>> {
+        self.fill_defining([], arguments)
+    }
+
+    fn fill_defining<'a>(
+        &'a self,
+        results: impl IntoIterator<Item = BuiltOperand<'a>>,
+        mut arguments: impl Arguments<'a>,
+    ) -> Result<BuiltInstr<'a>> {
+        /// For a result, and the modifiers of three sources.
+        const SPARE_OPERANDS: usize = 4;
         let mut operands = Vec::with_capacity(self.operands.len() + SPARE_OPERANDS);
         self.defs().iter().try_for_each(|def| def.fill(&mut arguments, &mut operands))?;
+        operands.extend(results);
         let def_count = operands.len() as u32;
         self.uses().iter().try_for_each(|operand| operand.fill(&mut arguments, &mut operands))?;
         let [flags, opcode, memory, location] = [&self.flags, &self.opcode, &self.memory, &self.location]

@@ -40,7 +40,7 @@ impl<'s> Emitter<'s> {
                 operands.iter().for_each(|&operand| read_counts[operand as usize] += 1);
                 unit.follows.extend(operands.iter().map(|&operand| unit_of_slot[operand as usize]));
                 let read: SmallVec<[usize; 2]> =
-                    operands.iter().flat_map(|&operand| values_of[operand as usize].clone()).collect();
+                    operands.iter().flat_map(|&operand| &values_of[operand as usize]).copied().collect();
                 let slot = match task.work {
                     Work::Slot(slot) => slot,
                     Work::Fixed(fixed) => {
@@ -50,8 +50,10 @@ impl<'s> Emitter<'s> {
                     }
                 };
                 unit_of_slot[slot as usize] = number;
-                let (candidate, mut pressure) =
-                    (self.chosen(slot), self.selected.pressure_of(self.global(slot)));
+                let (candidate, mut pressure) = (
+                    self.chosen(slot),
+                    self.selected.pressure_in(self.tiling(), self.tiling().slots[slot as usize]),
+                );
                 let maker = match candidate.recipe {
                     Recipe::Given(value) => {
                         unit_of_value.get(&value).copied().inspect(|&maker| unit.follows.push(maker))

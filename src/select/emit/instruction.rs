@@ -29,7 +29,7 @@ impl<'s> Emitter<'s> {
         let temporaries: SmallVec<[Register; 4]> =
             (args.len()..instruction.mir.names.len()).map(|_| self.output.new_register()).collect();
         for line in setup {
-            let instr = self.fill(line, args, &temporaries)?;
+            let instr = self.fill(line, [], args, &temporaries)?;
             self.output.push(Entry { instr, ..Entry::default() });
         }
 
@@ -48,10 +48,12 @@ impl<'s> Emitter<'s> {
             results.push(has_register.then(|| self.output.new_register()));
             classes.extend(has_register.then(|| self.class(location, width)));
         }
-        let mut instr = self.fill(last, args, &temporaries)?;
-        for (register, class) in results.iter().flatten().zip(classes) {
-            instr.add_def(register.operand().with_class(class));
-        }
+        let defs = results
+            .iter()
+            .flatten()
+            .zip(classes)
+            .map(|(register, class)| register.operand().with_class(class));
+        let mut instr = self.fill(last, defs, args, &temporaries)?;
         let dead_flag = flag_written.map(|_| instr.operands().len());
         if let Some(flag) = flag_written {
             instr = instr.clobbering(flag);
@@ -80,11 +82,12 @@ impl<'s> Emitter<'s> {
     fn fill(
         &mut self,
         line: &'s TemplateLine,
+        results: impl IntoIterator<Item = BuiltOperand<'s>>,
         args: &[Arg],
         temporaries: &[Register],
     ) -> Result<BuiltInstr<'s>> {
         let forms = &self.selected.tables.forms;
-        line.fill(|Placeholder { index, is_field, .. }, _, out: &mut Vec<_>| {
+        line.fill_defining(results, |Placeholder { index, is_field, .. }, _, out: &mut Vec<_>| {
             let Some(arg) = args.get(index as usize) else {
                 out.push(temporaries[index as usize - args.len()].operand());
                 return Ok(());

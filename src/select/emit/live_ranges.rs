@@ -10,7 +10,7 @@ use crate::rules::lang::Encoding;
 use crate::rules::term::Graph;
 use crate::select::extract::Slot;
 use crate::select::ssa::BlockId;
-use crate::select::tile::Recipe;
+use crate::select::tile::{BlockTiling, Recipe, SlotKey};
 
 /// Pressure is counted in parts of a vector register. A half takes two, and a scalar register counts as one.
 pub const PER_REGISTER: u32 = 4;
@@ -85,12 +85,16 @@ impl Selected<'_> {
         self.pressure_of(slot).vector.div_ceil(PER_REGISTER)
     }
 
-    pub(super) fn pressure_of(&self, slot: Slot) -> Pressure {
+    fn pressure_of(&self, slot: Slot) -> Pressure {
         let Some((block, key)) = self.linked.key(slot) else { return Pressure::default() };
+        self.pressure_in(&self.linked.blocks[block.index()], key)
+    }
+
+    pub(super) fn pressure_in(&self, tiling: &BlockTiling, key: SlotKey) -> Pressure {
         let Some(location) = key.location.map(|location| &self.tables[location]) else {
             return Pressure::default();
         };
-        let width = u32::from(self.linked.blocks[block.index()].graph.facts(key.class).width);
+        let width = u32::from(tiling.graph.facts(key.class).width);
         let word = u32::from(self.tables.layout.word);
         match !location.uniform && !matches!(location.encoding, Encoding::LaneBit | Encoding::ActiveLaneBit) {
             _ if location.flag.is_some() => Pressure::default(),

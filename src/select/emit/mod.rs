@@ -41,6 +41,13 @@ pub struct Selected<'s> {
     pub tables: &'s Tables,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockOrder {
+    OfInput,
+    /// If the target has occupancy steps.
+    ForPressure,
+}
+
 /// A virtual register of the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Register(u32);
@@ -57,7 +64,7 @@ pub struct Emitted<'s> {
     pub code: Listing<'s>,
     /// For each instruction of all the blocks in turn, the slot of the cover that it fills.
     pub slots: Vec<Option<Slot>>,
-    /// An estimate of the vector registers that it needs, if the target has occupancy steps.
+    /// An estimate of the vector registers that it needs, if blocks were ordered for pressure.
     pub registers: u32,
 }
 
@@ -75,7 +82,7 @@ struct Emitter<'s> {
     output: InstrBuffer<'s>,
     /// By line of the input, for those that have one.
     debug_locations: FxHashMap<u32, &'s str>,
-    /// If the target has occupancy steps.
+    /// If blocks are ordered for pressure.
     live_ranges: Option<LiveRanges>,
     /// The highest of the blocks so far.
     pressure: u32,
@@ -102,15 +109,24 @@ struct Emitter<'s> {
 /// `source` is the generic body, and `live_ins` the physical registers that its entry block now reads.
 ///
 /// This fails only if a user's `mir` clause gives no valid instruction.
-pub fn emit<'s>(selected: Selected<'s>, source: &'s Body<'s>, live_ins: &'s [String]) -> Result<Emitted<'s>> {
+pub fn emit<'s>(
+    selected: Selected<'s>,
+    source: &'s Body<'s>,
+    live_ins: &'s [String],
+    order: BlockOrder,
+) -> Result<Emitted<'s>> {
     let located = source.instrs().filter(|instr| !instr.location.is_empty());
     let slots = selected.cover.choices.len();
+    let heeds_pressure =
+        order == BlockOrder::ForPressure && selected.tables.direct.list("occupancy-steps").is_some();
     let mut emitter = Emitter {
         selected,
         block: BlockId(0),
-        output: InstrBuffer::with_capacity(source.blocks.iter().map(|block| block.instrs.len()).sum()),
+        output: InstrBuffer::with_capacity(
+            selected.cover.use_counts.iter().filter(|&&uses| uses > 0).count(),
+        ),
         debug_locations: located.map(|instr| (instr.line, instr.location)).collect(),
-        live_ranges: selected.tables.direct.list("occupancy-steps").map(|_| LiveRanges::new(selected)),
+        live_ranges: heeds_pressure.then(|| LiveRanges::new(selected)),
         pressure: 0,
         is_listed: vec![false; slots],
         is_done: vec![false; slots],

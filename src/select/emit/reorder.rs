@@ -56,7 +56,10 @@ impl Dependences {
                 list.dedup();
             }
             unit.reads.iter().for_each(|&value| values[value].readers.push(number));
-            unit.follows.clone().into_iter().for_each(|earlier| units[earlier].precedes.push(number));
+            for position in 0..unit.follows.len() {
+                let earlier = units[number].follows[position];
+                units[earlier].precedes.push(number);
+            }
         }
         for (number, value) in values.iter().enumerate().filter(|(_, value)| value.is_needed()) {
             value.maker.into_iter().for_each(|maker| units[maker].makes.push(number));
@@ -69,7 +72,11 @@ impl Dependences {
         let given = Vec::from_iter(0..self.units.len());
         let mut best = (self.peak(&given), given);
         let mut order = best.1.clone();
+        let least = self.least_peak();
         for direction in [Direction::Backwards, Direction::Forwards, Direction::Backwards] {
+            if best.0 <= least {
+                break;
+            }
             order = self.sweep(&order, direction);
             let peak = self.peak(&order);
             if peak < best.0 {
@@ -77,6 +84,14 @@ impl Dependences {
             }
         }
         (best.1.into_iter().flat_map(|unit| self.units[unit].tasks.clone()).collect(), best.0)
+    }
+
+    /// What is live at the start, or at the end, in any order.
+    fn least_peak(&self) -> u32 {
+        let total = |counts: fn(&Value) -> bool| {
+            self.values.iter().filter(|value| counts(value)).map(|value| value.pressure.vector).sum::<u32>()
+        };
+        total(|value| value.maker.is_none() && value.is_needed()).max(total(|value| value.is_live_out))
     }
 
     fn peak(&self, order: &[usize]) -> u32 {

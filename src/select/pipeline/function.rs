@@ -1,8 +1,10 @@
 //! Takes one function through the stages, from its generic body to its selected one.
 
+use std::cell::OnceCell;
+
 use super::blocks::BlockGraphs;
 use super::checkpoint::Checkpoint;
-use super::method::{Effort, Method, Strategy};
+use super::method::{Method, Strategy};
 use super::occupancy::trade_for_occupancy;
 use super::stats::{FunctionStats, Stage};
 use crate::error::{Error, Result};
@@ -36,6 +38,8 @@ struct Pipeline<'p> {
     method: &'p Method,
     live_ins: &'p [String],
     checkpoint: Checkpoint<'p>,
+    /// Computed only on demand, since it takes a tiling of its own.
+    greedy_cost: OnceCell<Option<u64>>,
 }
 
 /// Returns the text of the selected body.
@@ -57,53 +61,80 @@ pub fn select(
     stats.figures.blocks = function.blocks.len();
     stats.figures.generic_instructions = body.instrs().count();
     let live_ins = lowering.live_ins();
-    Pipeline { function: &function, cfg: &cfg, body, tables, method, live_ins: &live_ins, checkpoint }
-        .run(stats, observer)
+    let greedy_cost = OnceCell::new();
+    Pipeline {
+        function: &function,
+        cfg: &cfg,
+        body,
+        tables,
+        method,
+        live_ins: &live_ins,
+        checkpoint,
+        greedy_cost,
+    }
+    .run(stats, observer)
 }
 
 impl Pipeline<'_> {
     fn run(&self, stats: &mut FunctionStats, observer: Observer<'_>) -> Result<String> {
         let method = self.method;
-        let mut blocks = stats
-            .times
-            .measure(Stage::Legalize, || BlockGraphs::legalize(self.function, self.cfg, self.tables))?;
+        let mut blocks = stats.times.measure(Stage::Legalize, || self.legalize())?;
         self.checkpoint.after(Stage::Legalize, || blocks.print(), || blocks.validate())?;
-        let tilings = stats.times.measure(Stage::Tile, || blocks.tile());
-        let legalized = stats.times.measure(Stage::Tile, || self.link(&tilings));
-        let solver = stats.times.measure(Stage::Extract, || Solver::new(&legalized.problem));
-        let greedy = stats
-            .times
-            .measure(Stage::Extract, || solver.greedy())
-            .ok_or_else(|| self.refusal(&legalized))?;
-        stats.figures.greedy_cost = greedy.cost;
-        if method.strategy == Strategy::Greedy {
-            // It never saturates, so the graphs are as they were.
-            self.checkpoint.after(Stage::Saturate, || blocks.print(), || Ok(()))?;
-            return self.finish(&blocks, &legalized, &greedy, stats, observer);
+        let is_held_to_greedy = method.is_held_to_greedy(stats.figures.generic_instructions);
+        if method.saturates() && (is_held_to_greedy || !method.skips_greedy_cost) {
+            stats.figures.greedy_cost =
+                self.greedy_cost.get_or_init(|| self.greedy_cost_of(&blocks)).unwrap_or(0);
+        }
+        let has_changed = method.saturates() && stats.times.measure(Stage::Saturate, || blocks.saturate())?;
+        self.checkpoint.after(Stage::Saturate, || blocks.print(), || blocks.validate())?;
+        if !has_changed {
+            return self.cover_unsaturated(&blocks, stats, observer);
         }
 
-        let without_saturation = || method.extract_from_greedy(&solver, &greedy);
-        let has_changed =
-            method.effort != Effort::Fast && stats.times.measure(Stage::Saturate, || blocks.saturate())?;
-        self.checkpoint.after(Stage::Saturate, || blocks.print(), || blocks.validate())?;
-        if has_changed {
-            let tilings = stats.times.measure(Stage::Tile, || blocks.tile());
-            let saturated = stats.times.measure(Stage::Tile, || self.link(&tilings));
-            let solver = stats.times.measure(Stage::Extract, || Solver::new(&saturated.problem));
-            if let Some(cover) = stats.times.measure(Stage::Extract, || method.extract(&solver))? {
-                // Merging classes can hide the greedy cover. If that was cheaper, the unsaturated graph gets a turn.
-                let is_beaten = !method.accepts(&cover, &greedy);
-                let rival = is_beaten.then(|| stats.times.measure(Stage::Extract, without_saturation));
-                let cover = method.solve_exactly(&solver, cover, stats);
-                return match rival.transpose()?.filter(|rival| rival.cost < cover.cost) {
-                    Some(rival) => self.finish(&blocks, &legalized, &rival, stats, observer),
-                    None => self.finish(&blocks, &saturated, &cover, stats, observer),
-                };
-            }
+        let tilings = stats.times.measure(Stage::Tile, || blocks.tile());
+        let linked = stats.times.measure(Stage::Tile, || self.link(&tilings));
+        let solver = stats.times.measure(Stage::Extract, || Solver::new(&linked.problem));
+        let cover = stats.times.measure(Stage::Extract, || method.extract(&solver))?;
+        let cover = cover.map(|cover| method.solve_exactly(&solver, cover, stats));
+        // Merging classes can hide the greedy cover. The unsaturated graphs then get a turn.
+        match cover.filter(|cover| !(is_held_to_greedy && self.is_above_greedy(cover))) {
+            Some(cover) => self.finish(&blocks, &linked, &cover, stats, observer),
+            None => self.cover_unsaturated(&self.legalize()?, stats, observer),
         }
-        let cover = stats.times.measure(Stage::Extract, without_saturation)?;
-        let cover = method.solve_exactly(&solver, cover, stats);
-        self.finish(&blocks, &legalized, &cover, stats, observer)
+    }
+
+    fn legalize(&self) -> Result<BlockGraphs<'_>> {
+        BlockGraphs::legalize(self.function, self.cfg, self.tables)
+    }
+
+    fn cover_unsaturated(
+        &self,
+        blocks: &BlockGraphs<'_>,
+        stats: &mut FunctionStats,
+        observer: Observer<'_>,
+    ) -> Result<String> {
+        let method = self.method;
+        let tilings = stats.times.measure(Stage::Tile, || blocks.tile());
+        let linked = stats.times.measure(Stage::Tile, || self.link(&tilings));
+        let solver = stats.times.measure(Stage::Extract, || Solver::new(&linked.problem));
+        let greedy =
+            stats.times.measure(Stage::Extract, || solver.greedy()).ok_or_else(|| self.refusal(&linked))?;
+        stats.figures.greedy_cost = greedy.cost;
+        _ = self.greedy_cost.set(Some(greedy.cost));
+        if method.strategy == Strategy::Greedy {
+            return self.finish(blocks, &linked, &greedy, stats, observer);
+        }
+        let cover = stats.times.measure(Stage::Extract, || method.extract_from_greedy(&solver, greedy))?;
+        self.finish(blocks, &linked, &method.solve_exactly(&solver, cover, stats), stats, observer)
+    }
+
+    fn greedy_cost_of(&self, unsaturated: &BlockGraphs<'_>) -> Option<u64> {
+        Some(Solver::new(&self.link(&unsaturated.tile()).problem).greedy()?.cost)
+    }
+
+    fn is_above_greedy(&self, cover: &Cover) -> bool {
+        let greedy = self.greedy_cost.get_or_init(|| self.greedy_cost_of(&self.legalize().ok()?));
+        greedy.is_some_and(|greedy| cover.cost > greedy)
     }
 
     fn link<'l>(&self, tilings: &'l [BlockTiling]) -> LinkedProblem<'l> {
@@ -112,6 +143,10 @@ impl Pipeline<'_> {
             linked.prefer_lane_masks(self.tables);
         }
         linked
+    }
+
+    fn emit<'s>(&'s self, selected: Selected<'s>) -> Result<Emitted<'s>> {
+        emit(selected, self.body, self.live_ins, self.method.block_order())
     }
 
     /// Emits `cover`, and records its figures.
@@ -126,13 +161,13 @@ impl Pipeline<'_> {
         let (checkpoint, tables) = (self.checkpoint, self.tables);
         checkpoint.after(Stage::Tile, || linked.print(tables), || linked.validate(tables))?;
         let cheapest = Selected { function: self.function, cfg: self.cfg, linked, cover, tables };
-        let mut emitted = stats.times.measure(Stage::Emit, || emit(cheapest, self.body, self.live_ins))?;
+        let mut emitted = stats.times.measure(Stage::Emit, || self.emit(cheapest))?;
 
-        let registers_of = |cover: &Cover| {
-            Some(emit(Selected { cover, ..cheapest }, self.body, self.live_ins).ok()?.registers)
+        let registers_of = |cover: &Cover| Some(self.emit(Selected { cover, ..cheapest }).ok()?.registers);
+        let trade = || {
+            trade_for_occupancy(cheapest, emitted.registers, registers_of)
+                .filter(|(lighter, _)| !self.is_above_greedy(lighter))
         };
-        let trade =
-            || trade_for_occupancy(cheapest, emitted.registers, stats.figures.greedy_cost, registers_of);
         let lighter =
             self.method.heeds_occupancy().then(|| stats.times.measure(Stage::Extract, trade)).flatten();
         let cover = lighter.as_ref().map_or(cover, |(lighter, _)| lighter);
@@ -144,7 +179,7 @@ impl Pipeline<'_> {
         )?;
         if let Some((_, trade)) = lighter {
             stats.pressure_trade = Some(trade);
-            emitted = stats.times.measure(Stage::Emit, || emit(selected, self.body, self.live_ins))?;
+            emitted = stats.times.measure(Stage::Emit, || self.emit(selected))?;
         }
         checkpoint.after(
             Stage::Emit,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::checkpoint::PrintAfter;
 use super::stats::{FunctionStats, Stage};
 use crate::error::Result;
+use crate::select::emit::BlockOrder;
 use crate::select::extract::{Cover, Extractor, SearchDepth, Solver};
 
 /// How instructions are chosen.
@@ -20,12 +21,13 @@ pub enum Strategy {
     Greedy,
 }
 
-/// How hard [`Strategy::Egraph`] tries. No level costs more than [`Strategy::Greedy`].
+/// How hard [`Strategy::Egraph`] tries. No level costs more than [`Strategy::Greedy`]; for the default and a large
+/// function, that is tested and not enforced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Effort {
-    /// Only the forms that legalization makes, and one pass of local search.
+    /// Only the forms that legalization makes, and one pass of local search. Blocks are not reordered to save registers.
     Fast,
     /// Also saturates with the optional rules, and searches further.
     #[default]
@@ -38,6 +40,9 @@ pub enum Effort {
 /// Enough to finish nearly every small function, and some seconds' work on a large one.
 const DEFAULT_EXACT_LIMIT: u64 = 5_000;
 
+/// The comparison takes a second tiling. In a larger function, what saturation gains outweighs a greedy choice that it hides.
+const MAX_COMPARED_INSTRUCTIONS: usize = 32;
+
 #[derive(Clone, Debug, Default)]
 pub struct Method {
     pub strategy: Strategy,
@@ -46,6 +51,7 @@ pub struct Method {
     /// The greedy selector keeps even uniform booleans in lane masks.
     pub has_per_lane_booleans: bool,
     pub exact_limit: Option<u64>,
+    pub skips_greedy_cost: bool,
     pub print_after: PrintAfter,
 }
 
@@ -74,15 +80,24 @@ impl Method {
         }
     }
 
-    /// Search must not end above the greedy cover. The other extractors are there to be measured as they are.
-    pub(super) fn accepts(&self, cover: &Cover, greedy: &Cover) -> bool {
-        !matches!(self.extraction, Extraction::Search) || cover.cost <= greedy.cost
+    pub(super) fn saturates(&self) -> bool {
+        self.strategy == Strategy::Egraph && self.effort != Effort::Fast
     }
 
-    /// Like [`Self::extract`]. If that gives no acceptable cover, it searches again, starting from `greedy`.
-    pub(super) fn extract_from_greedy(&self, solver: &Solver<'_>, greedy: &Cover) -> Result<Cover> {
-        let cover = self.extract(solver)?.filter(|cover| self.accepts(cover, greedy));
-        Ok(cover.unwrap_or_else(|| solver.improve(greedy.clone(), self.depth())))
+    /// Whether the saturated cover of a function of this size is compared with the greedy one. The extractors other than
+    /// search are there to be measured as they are.
+    pub(super) fn is_held_to_greedy(&self, instructions: usize) -> bool {
+        self.searches() && (self.effort == Effort::Exact || instructions <= MAX_COMPARED_INSTRUCTIONS)
+    }
+
+    fn searches(&self) -> bool {
+        matches!(self.extraction, Extraction::Search)
+    }
+
+    /// Like [`Self::extract`]. If that gives no cover, or search ends above `greedy`, it searches again from there.
+    pub(super) fn extract_from_greedy(&self, solver: &Solver<'_>, greedy: Cover) -> Result<Cover> {
+        let cover = self.extract(solver)?.filter(|cover| !self.searches() || cover.cost <= greedy.cost);
+        Ok(cover.unwrap_or_else(|| solver.improve(greedy, self.depth())))
     }
 
     /// With [`Effort::Exact`], the cheapest cover that the exact solver finds within its limit. Otherwise `cover`.
@@ -97,7 +112,8 @@ impl Method {
         }
         let limit = self.exact_limit.unwrap_or(DEFAULT_EXACT_LIMIT);
         let (cover, bound) = stats.times.measure(Stage::Extract, || solver.solve_exactly(cover, limit));
-        stats.figures.lower_bound = Some(bound);
+        stats.figures.lower_bound =
+            Some(stats.figures.lower_bound.map_or(bound, |earlier| earlier.min(bound)));
         cover
     }
 
@@ -107,6 +123,13 @@ impl Method {
             (self.strategy, self.effort, &self.extraction),
             (Strategy::Egraph, Effort::Default, Extraction::Search)
         )
+    }
+
+    pub(super) fn block_order(&self) -> BlockOrder {
+        match (self.strategy, self.effort) {
+            (Strategy::Egraph, Effort::Fast) => BlockOrder::OfInput,
+            _ => BlockOrder::ForPressure,
+        }
     }
 
     fn depth(&self) -> SearchDepth {

@@ -154,6 +154,14 @@ impl Selector {
         self
     }
 
+    /// Sets whether [`Figures::greedy_cost`] is wanted, as it is by default. Without it selection is about a fifth faster,
+    /// and gives the same code.
+    #[must_use]
+    pub fn with_greedy_cost(mut self, is_wanted: bool) -> Self {
+        self.method.skips_greedy_cost = !is_wanted;
+        self
+    }
+
     /// Has `extractor` choose each cover for [`Strategy::Egraph`]. The built-in search still places the phis.
     #[must_use]
     pub fn with_extractor(mut self, extractor: impl Extractor + 'static) -> Self {

@@ -15,12 +15,11 @@ const REACH_PERCENT: u32 = 25;
 /// A step is worth this many percent of the cost.
 const WORTH_PERCENT: u64 = 4;
 
-/// A cover that needs few enough registers for the next step, if there is one that costs at most `greedy_cost` and
-/// little more than that of `selected`. That one needs `registers`, and `registers_of` estimates those of another.
+/// A cover that needs few enough registers for the next step, if there is one that costs little more than that of
+/// `selected`. That one needs `registers`, and `registers_of` estimates those of another.
 pub fn trade_for_occupancy(
     selected: Selected<'_>,
     registers: u32,
-    greedy_cost: u64,
     registers_of: impl Fn(&Cover) -> Option<u32>,
 ) -> Option<(Cover, PressureTrade)> {
     let Selected { linked, cover, tables, .. } = selected;
@@ -39,7 +38,7 @@ pub fn trade_for_occupancy(
     }
     let lighter = Solver::new(&priced).improve(cover.clone(), SearchDepth::GroupMoves);
     let lighter = Solver::new(&linked.problem).reprice(lighter);
-    if lighter.cost > greedy_cost.min(cover.cost + cover.cost * WORTH_PERCENT / 100) {
+    if lighter.cost > cover.cost + cover.cost * WORTH_PERCENT / 100 {
         return None;
     }
     let fewer = registers_of(&lighter).filter(|&fewer| fewer <= step)?;

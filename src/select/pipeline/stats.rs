@@ -54,7 +54,7 @@ pub(crate) struct PressureTrade {
 pub struct Figures {
     /// Of the chosen cover, with loops weighted.
     pub cost: u64,
-    /// Of the greedy selector's cover.
+    /// Of the greedy selector's cover. It may be 0 after [`crate::Selector::with_greedy_cost`] has turned it off.
     pub greedy_cost: u64,
     /// With [`Effort::Exact`]: no cover of the saturated graph costs less. Where this equals `cost`,
     /// the cover is optimal for these rules and these costs.
