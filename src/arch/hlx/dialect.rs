@@ -19,7 +19,7 @@ pub struct HlxDialect(Objects);
 /// An interpreter for `function`, and for all that it may call.
 pub fn interpreter<'f>(function: &'f LoadedFunction<'_>) -> Result<Interpreter<'f>, Stop> {
     let objects = Objects::new(function.source())?;
-    let mut interpreter = function.interpreter(HlxDialect(Objects::new(function.source())?))?;
+    let mut interpreter = function.interpreter(HlxDialect(objects.clone()))?;
     for (symbol, callee) in function.reachable().functions {
         let dialect = Box::new(HlxDialect(Objects::new(callee.source())?));
         interpreter.add_callee(objects.address(symbol)?.into(), callee.source(), dialect);
@@ -88,7 +88,7 @@ impl HlxDialect {
             Isa::new(decoder.temps.tables),
             operand(instr, 0)?.symbol().unwrap_or("").trim_start_matches('@'),
         );
-        let is_defined = decoder.source.module.function(name).is_some_and(|it| it.header.contains("define "));
+        let is_defined = decoder.source.module.function(name).is_some();
         let Some(form) = isa.library(name).filter(|_| !is_defined) else {
             let callee =
                 if name.is_empty() { decoder.scalar(instr, 0)? } else { self.address(decoder, instr)? };

@@ -31,7 +31,7 @@ pub fn register_address(register: Physical) -> u32 {
 }
 
 /// The globals of a module and the stack objects of one function.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Objects {
     addresses: BTreeMap<String, u32>,
     contents: Vec<(u32, Vec<u8>)>,

@@ -102,9 +102,8 @@ pub fn compile<'i>(source: Source<'_, '_>, isa: &'i Isa<'i>) -> Result<Code<'i>>
 
     // Each loop takes the overlap that made it shortest when all the loops had it.
     let (mut mixed, mut least) = (best.plan.clone(), best.code.sizes.clone());
-    for choice in
-        Overlap::CHOICES.into_iter().filter(|_| best.code.loop_packets.is_some()).collect::<Vec<_>>()
-    {
+    let choices = if best.code.loop_packets.is_some() { &Overlap::CHOICES[..] } else { &[] };
+    for &choice in choices {
         let sizes = consider(&mut best, Plan { overlaps: vec![choice; least.len()], ..mixed.clone() })?;
         for (block, size) in sizes.into_iter().enumerate() {
             if size < least[block] {
