@@ -1,16 +1,23 @@
-//! Processor time and memory for each instruction, as a function grows tenfold. It fails if either doubles.
+//! Processor time and memory for each instruction, as a function grows tenfold. It fails if either doubles,
+//! or if `compile` takes twice as long as llc on a large switch or deeply nested branches.
 //!
 //! Each run is the whole command in a process of its own, which reads its figures from Linux's `/proc`.
 //! An argument keeps only the shapes whose names contain it.
 
+mod against_llc;
 mod shapes;
 
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
+use against_llc::{KERNELS, MAX_RATIO};
 use shapes::{MODULE, SHAPES, Shape};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// That of the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Set in a child process.
 const AS_COMMAND: &str = "EGGSEL_SCALE_CHILD";
@@ -37,6 +44,7 @@ fn main() -> Result<ExitCode> {
     // `cargo test` only sees that each shape can be selected.
     if !env::args().any(|argument| argument == "--bench") {
         SHAPES.iter().chain([&MODULE]).try_for_each(|shape| measure(shape, TINY, 1).map(drop))?;
+        KERNELS.iter().try_for_each(|kernel| kernel.ratio(TINY, 1).map(drop))?;
         return Ok(ExitCode::SUCCESS);
     }
     let filter = env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
@@ -59,6 +67,11 @@ fn main() -> Result<ExitCode> {
         let (seconds, mebibytes) = (microseconds / 1e6, bytes / f64::from(1 << 20));
         println!("a module of {MODULE_SIZE} instructions: {seconds:.1} s, {mebibytes:.0} MiB");
         holds &= bytes <= MODULE_BYTES;
+    }
+    for kernel in KERNELS.iter().filter(|kernel| kernel.name.contains(&filter)) {
+        let ratio = kernel.ratio(kernel.size, 2 * RUNS)?;
+        println!("{} of {}: {ratio:.2} times llc's processor time", kernel.name, kernel.size);
+        holds &= ratio <= MAX_RATIO;
     }
     Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
