@@ -55,14 +55,14 @@ fn asking_for_the_greedy_cost_changes_no_code() {
 #[test]
 #[ignore = "needs llc-22, and the corpus in EGGSEL_CORPUS"]
 fn no_function_of_a_corpus_sample_costs_more_than_greedy() {
-    const STRIDE: usize = 16;
+    let stride = std::env::var("EGGSEL_CORPUS_STRIDE").map_or(16, |stride| stride.parse().unwrap());
     let corpus = std::fs::read_dir(std::env::var("EGGSEL_CORPUS").unwrap()).unwrap();
     let mut paths: Vec<_> =
         corpus.flat_map(|suite| common::files(suite.unwrap().path().to_str().unwrap(), "ll")).collect();
     paths.sort();
     let compiler = eggsel::Compiler::new(Selector::new().with_cpu("gfx1100"));
     let mut large = 0;
-    for path in paths.iter().step_by(STRIDE) {
+    for path in paths.iter().step_by(stride) {
         let compiled =
             compiler.compile("input.ll", std::fs::read(path).unwrap(), eggsel::Product::SelectedMir).unwrap();
         for (name, figures) in compiled.selection.functions() {

@@ -14,8 +14,8 @@ const HOW_TO_INSTALL: &str =
     "install LLVM 22 (on Debian or Ubuntu, `apt-get install llvm-22`), or give its llc with --llc PATH";
 /// After these, llc prints a stack dump that helps nobody.
 const MAX_COMPLAINT_LINES: usize = 12;
-/// Has glibc give llc its heap in huge pages, and keep it. A short run otherwise spends a fifth of its time on page
-/// faults and on merging freed blocks.
+/// Has glibc give llc its heap in huge pages, and keep it. A short run otherwise spends up to a fifth of its time on
+/// page faults and on merging freed blocks.
 const MALLOC_SETTINGS: (&str, &str) = (
     "GLIBC_TUNABLES",
     "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:glibc.malloc.mxfast=0:\

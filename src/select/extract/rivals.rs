@@ -1,4 +1,4 @@
-//! Improves a cover with parts of *rival* covers, each seeded by area flow under another assumption.
+//! Improves a cover with parts of *rival* covers, each seeded under another assumption.
 //!
 //! Two covers agree on most slots. Their differences fall into *patches*: groups that are connected through
 //! slots which only one of the covers needs. Each patch is tried by itself, so a rival that is worse as a
@@ -28,11 +28,13 @@ pub enum Assumption {
     PhisMoved,
     /// Only dead slots are shared, as a packed operation would be by its two halves. Copies cost extra.
     UnusedShared,
+    /// The greedy choice is right. It keeps a whole chain in the bank that uniformity suggests, and gets no swaps.
+    Greedy,
 }
 
 impl Assumption {
     pub fn worth_trying(problem: &Problem) -> &'static [Self] {
-        let all = &[Self::NothingShared, Self::PhisMoved, Self::UnusedShared];
+        let all = &[Self::NothingShared, Self::PhisMoved, Self::UnusedShared, Self::Greedy];
         &all[usize::from(is_large(problem))..]
     }
 }
@@ -53,6 +55,12 @@ impl WorkingCover<'_> {
             Assumption::UnusedShared => {
                 copy_weight = COPY_PENALTY;
                 slots.map(|slot| if self.is_live(slot) { 1 } else { 2 }).collect()
+            }
+            Assumption::Greedy => {
+                phi_options.fill(0);
+                let estimates = CostEstimates::new(problem, components, &phi_options);
+                return WorkingCover::seeded(estimates, Policy::Greedy, phi_options)
+                    .map(WorkingCover::finish);
             }
         };
         let estimates = CostEstimates::new(problem, components, &phi_options);

@@ -33,16 +33,10 @@ impl WorkingCover<'_> {
     fn pass(&mut self, depth: SearchDepth) {
         self.rechoose_dead();
         self.swap_each();
-        let has_group_moves = depth == SearchDepth::GroupMoves;
-        if has_group_moves {
+        if depth == SearchDepth::GroupMoves {
             self.share_or_remove_each();
         }
-        let before = self.cost;
         (0..self.phi_options.len()).for_each(|phi| self.try_moving_phi(phi));
-        // A phi that has moved may want the same copy in many predecessors.
-        if has_group_moves && self.cost < before {
-            self.share_or_remove_each();
-        }
     }
 
     fn share_or_remove_each(&mut self) {

@@ -139,6 +139,18 @@ fn patches_keep_a_cover_valid_with_many_phis() {
     assert!(gains > 100, "patching beat both of its covers only {gains} times");
 }
 
+/// Local search alone ends above it for a few of these.
+#[test]
+fn search_does_not_end_above_the_greedy_cover() {
+    let mut random = crate::testing::seeded();
+    for _ in 0..5_000 {
+        let problem = random_problem(&mut random, 40, 5);
+        let solver = Solver::new(&problem);
+        let costs = solver.search(SearchDepth::GroupMoves).zip(solver.greedy());
+        assert!(costs.is_none_or(|(found, greedy)| found.cost <= greedy.cost), "{problem:?}");
+    }
+}
+
 #[test]
 fn search_comes_close_to_the_optimum() {
     let mut random = crate::testing::seeded();
