@@ -89,26 +89,36 @@ pub fn translate(
     };
     let prepared = prepared.or(flagged);
     let ir = prepared.as_ref().map_or(&input.bytes[..], String::as_bytes);
-    let (is_large, needs_stand_in) = (batches::is_large(&module), StandIn::is_needed(&module));
-    let generic = if is_large || needs_stand_in {
-        let stopped = run(&["-stop-before=irtranslator"], ir)?;
-        let real = printed_ir(&stopped);
-        let stand_in = needs_stand_in.then(|| StandIn::new(&real, back_end.bfloat_intrinsic));
-        let mut only = vec!["-start-before=irtranslator", "-stop-after=irtranslator"];
-        // With its common subexpressions, the translator would also fold the stand-ins for constants.
-        only.extend(needs_stand_in.then_some("-enable-cse-in-irtranslator=0"));
-        let translate = |ir: &str| Ok(with_invariant_loads(&run(&only, ir.as_bytes())?, &tables));
-        let seen = stand_in.as_ref().map_or(&real, |stand_in| &stand_in.text);
-        let in_batches = is_large.then(|| batches::translate(seen, &stopped, translate)).flatten();
-        match (stand_in.as_ref(), in_batches) {
-            (Some(stand_in), generic) => stand_in.restore(&generic.map_or_else(|| translate(seen), Ok)?),
-            (None, Some(generic)) => generic,
-            (None, None) => run(&["-stop-after=irtranslator"], ir)?,
-        }
-    } else {
-        run(&["-stop-after=irtranslator"], ir)?
+    let generic = match batches::is_large(&module) || StandIn::is_needed(&module) {
+        true => translate_in_two_runs(&module, ir, back_end, &tables, run)?,
+        false => run(&["-stop-after=irtranslator"], ir)?,
     };
-    Ok(if passes == Passes::Required { with_licence_operands(&generic) } else { generic })
+    if passes == Passes::Required { with_licence_operands(&generic) } else { Ok(generic) }
+}
+
+/// Stops llc before its translator, which then gets stand-ins for what it cannot translate, or a large module in batches.
+fn translate_in_two_runs(
+    module: &IrModule<'_>,
+    ir: &[u8],
+    back_end: &LlcBackEnd,
+    tables: &Tables,
+    run: impl Fn(&[&str], &[u8]) -> Result<String> + Sync,
+) -> Result<String> {
+    let stopped = run(&["-stop-before=irtranslator"], ir)?;
+    let real = printed_ir(&stopped);
+    let stand_in = StandIn::is_needed(module).then(|| StandIn::new(&real, back_end.bfloat_intrinsic));
+    let mut only = vec!["-start-before=irtranslator", "-stop-after=irtranslator"];
+    // With its common subexpressions, the translator would also fold the stand-ins for constants.
+    only.extend(stand_in.is_some().then_some("-enable-cse-in-irtranslator=0"));
+    let translate = |ir: &str| Ok(with_invariant_loads(&run(&only, ir.as_bytes())?, tables));
+    let seen = stand_in.as_ref().map_or(&real, |stand_in| &stand_in.text);
+    let in_batches =
+        batches::is_large(module).then(|| batches::translate(seen, &stopped, translate)).flatten();
+    match (&stand_in, in_batches) {
+        (Some(stand_in), generic) => Ok(stand_in.restore(&generic.map_or_else(|| translate(seen), Ok)?)),
+        (None, Some(generic)) => Ok(generic),
+        (None, None) => run(&["-stop-after=irtranslator"], ir),
+    }
 }
 
 /// Marks the loads from read-only address spaces. The translator does that itself only if llc starts at its first pass,

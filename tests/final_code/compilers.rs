@@ -150,3 +150,38 @@ fn a_folded_identity_may_keep_a_denormal_and_vcc_may_be_negated() {
         eggsel(&["check", "-", "--cpu=gfx900"], &ir).succeeded();
     }
 }
+
+#[test]
+#[ignore = "needs llc-22"]
+fn arithmetic_on_the_constant_poison_may_give_anything_but_its_neighbours_may_not() {
+    let function = |body: &str| {
+        format!(
+            "target triple = \"amdgcn-amd-amdhsa\"\ndefine i32 @f(i16 %x, i32 %y, i1 %c) {{\nentry:\n{body}\nret i32 %r\n}}\n"
+        )
+    };
+    let zero = llc(&["-mcpu=gfx1100"], &function("%r = add i32 0, 0"));
+    let pair = "%v = insertelement <2 x i16> poison, i16 %x, i32 0";
+    let second = "%e = extractelement <2 x i16> %v, i32 1\n%p = zext i16 %e to i32";
+    let sources = [
+        format!("{pair}\n{second}"),
+        format!(
+            "%u = bitcast i32 %y to <2 x i16>\n%v = shufflevector <2 x i16> %u, <2 x i16> %u, <2 x i32> <i32 0, i32 poison>\n{second}"
+        ),
+        "br label %next\nnext:\n%p = phi i32 [poison, %entry]".to_owned(),
+        "%p = select i1 poison, i32 %y, i32 %y".to_owned(),
+    ];
+    for source in sources {
+        let ir = function(&format!("{source}\n%o = or i32 %p, 1\n%r = select i1 %c, i32 %o, i32 0"));
+        check_against(&ir, &zero, &[]).succeeded();
+        eggsel(&["check", "-", "--cpu=gfx1100"], &ir).succeeded();
+    }
+    let defined = [
+        "%r = or i32 undef, 1".to_owned(),
+        format!("{pair}\n%r = bitcast <2 x i16> %v to i32"),
+        "%r = call i32 @llvm.amdgcn.update.dpp(i32 poison, i32 %y, i32 273, i32 15, i32 15, i1 false)"
+            .to_owned(),
+    ];
+    for body in defined {
+        assert_mismatch(check_against(&function(&body), &zero, &[]), &[]);
+    }
+}

@@ -28,7 +28,9 @@ impl<'a> Decoder<'_, 'a> {
                 return self.define_number(instr, bits).map(|()| true);
             }
             "G_IMPLICIT_DEF" => {
-                self.shape(instr, 0).map(|(count, width)| vec![self.temps.undef(width); count])?
+                let (count, width) = self.shape(instr, 0)?;
+                let is_poison = instr.uses().first().is_some_and(|word| word.literal() == "poison");
+                vec![self.unspecified(width, is_poison); count]
             }
             "COPY"
             | "G_BITCAST"
@@ -70,9 +72,9 @@ impl<'a> Decoder<'_, 'a> {
             "G_SHUFFLE_VECTOR" => {
                 let both = [self.elements(instr, 0)?, self.elements(instr, 1)?].concat();
                 let picks = operand(instr, 2)?.argument_of("shufflemask").ok_or_else(|| malformed(instr))?;
-                let undef = self.temps.undef(self.temps.width(both[0]));
+                let unpicked = self.unspecified(self.temps.width(both[0]), picks.contains("poison"));
                 let pick = |index: &str| both.get(index.trim().parse::<usize>().ok()?).copied();
-                picks.split(',').map(|index| pick(index).unwrap_or(undef)).collect()
+                picks.split(',').map(|index| pick(index).unwrap_or(unpicked)).collect()
             }
             "G_EXTRACT_VECTOR_ELT" => {
                 vec![self.extract_element(&self.elements(instr, 0)?, self.scalar(instr, 1)?)]
@@ -83,6 +85,11 @@ impl<'a> Decoder<'_, 'a> {
             _ => return Ok(false),
         };
         self.define(instr, 0, &parts).map(|()| true)
+    }
+
+    /// Only a reference tells `poison` from `undef`; see `compile/reference.rs`.
+    fn unspecified(&mut self, width: Width, is_poison: bool) -> TempId {
+        if is_poison { self.temps.poison(width) } else { self.temps.undef(width) }
     }
 
     /// The parts of an operand that lie in a range of its bits.

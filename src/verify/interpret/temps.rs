@@ -100,6 +100,10 @@ impl<'t> Temps<'t> {
         self.partly_known(width, LaneValue::poison(width))
     }
 
+    fn is_constant_poison(&self, temp: TempId) -> bool {
+        self.code.temps[usize::from(temp)].1.is_some_and(|value| value.is_poison)
+    }
+
     pub fn width(&self, temp: TempId) -> Width {
         self.facts(temp).width
     }
@@ -200,8 +204,22 @@ impl<'t> Temps<'t> {
         if (at, width) == (0, self.width(temp)) {
             return temp;
         }
+        if self.is_constant_poison(temp) {
+            return self.poison(width);
+        }
         let at = self.number(32, at.into());
         self.apply(Op::EXTRACT, width, &[temp, at])
+    }
+
+    /// The constant `poison` does not spoil the other part: programs pass three elements as an integer that holds four.
+    fn concat(&mut self, low: TempId, high: TempId) -> TempId {
+        let width = self.width(low) + self.width(high);
+        if self.is_constant_poison(low) && self.is_constant_poison(high) {
+            return self.poison(width);
+        }
+        let parts = [low, high]
+            .map(|part| if self.is_constant_poison(part) { self.undef(self.width(part)) } else { part });
+        self.apply(Op::CONCAT, width, &parts)
     }
 
     /// Cuts `temp` short, or extends it with `extension`.
@@ -230,7 +248,7 @@ impl<'t> Temps<'t> {
             let mut low = take(self, width);
             while self.width(low) < width && self.fault.is_none() {
                 let high = take(self, width - self.width(low));
-                low = self.apply(Op::CONCAT, self.width(low) + self.width(high), &[low, high]);
+                low = self.concat(low, high);
             }
             low
         };
