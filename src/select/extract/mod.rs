@@ -85,14 +85,8 @@ impl<'p> Solver<'p> {
         search.finish()
     }
 
-    /// Chooses bottom-up by `policy`, with each phi in its first location.
     fn seed(&self, policy: Policy) -> Option<WorkingCover<'_>> {
-        let phi_options = vec![0; self.problem.phis.len()];
-        WorkingCover::seeded(
-            CostEstimates::new(self.problem, &self.components, &phi_options),
-            policy,
-            phi_options,
-        )
+        WorkingCover::with_phis_first(self.problem, &self.components, policy)
     }
 }
 

@@ -13,14 +13,15 @@ use crate::index::{DisjointSets, Groups};
 const PATCH_REACH: u32 = 96;
 /// Under [`Assumption::UnusedShared`], a copy's cost is multiplied by this.
 const COPY_PENALTY: u8 = 4;
+/// Problems with more candidates are few, but take most of the time. They go without the steps that gain least.
+const MAX_SMALL_CANDIDATES: usize = 4_000;
 
-/// Small problems are most of the functions, and large ones most of the time. Those go without the steps that gain least.
 fn is_large(problem: &Problem) -> bool {
-    problem.candidates.len() > 4_000
+    problem.candidates.len() > MAX_SMALL_CANDIDATES
 }
 
 /// What a rival assumes about use counts and phis.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Assumption {
     /// Every value has one use, so none is computed in the hope that other users will share its cost.
     NothingShared,
@@ -33,9 +34,9 @@ pub enum Assumption {
 }
 
 impl Assumption {
-    pub fn worth_trying(problem: &Problem) -> &'static [Self] {
-        let all = &[Self::NothingShared, Self::PhisMoved, Self::UnusedShared, Self::Greedy];
-        &all[usize::from(is_large(problem))..]
+    pub fn worth_trying(problem: &Problem) -> impl Iterator<Item = Self> {
+        let all = [Self::NothingShared, Self::PhisMoved, Self::UnusedShared, Self::Greedy];
+        all.into_iter().filter(|&assumption| assumption != Self::NothingShared || !is_large(problem))
     }
 }
 
@@ -57,9 +58,7 @@ impl WorkingCover<'_> {
                 slots.map(|slot| if self.is_live(slot) { 1 } else { 2 }).collect()
             }
             Assumption::Greedy => {
-                phi_options.fill(0);
-                let estimates = CostEstimates::new(problem, components, &phi_options);
-                return WorkingCover::seeded(estimates, Policy::Greedy, phi_options)
+                return WorkingCover::with_phis_first(problem, components, Policy::Greedy)
                     .map(WorkingCover::finish);
             }
         };

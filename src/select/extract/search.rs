@@ -19,7 +19,7 @@ impl WorkingCover<'_> {
     pub fn improve(mut self, depth: SearchDepth) -> Cover {
         self.pass(SearchDepth::Swaps);
         if depth == SearchDepth::GroupMoves {
-            for &assumption in Assumption::worth_trying(self.problem) {
+            for assumption in Assumption::worth_trying(self.problem) {
                 if let Some(rival) = self.rival(assumption) {
                     self.take_patches(&rival);
                 }
@@ -34,20 +34,16 @@ impl WorkingCover<'_> {
         self.rechoose_dead();
         self.swap_each();
         if depth == SearchDepth::GroupMoves {
-            self.share_or_remove_each();
+            for &slot in &self.components.order {
+                match self.use_counts[slot] {
+                    0 => self.try_sharing(slot),
+                    2..=MAX_USES_TO_REMOVE => self.try_removing(slot),
+                    _ => {}
+                }
+                self.commit();
+            }
         }
         (0..self.phi_options.len()).for_each(|phi| self.try_moving_phi(phi));
-    }
-
-    fn share_or_remove_each(&mut self) {
-        for &slot in &self.components.order {
-            match self.use_counts[slot] {
-                0 => self.try_sharing(slot),
-                2..=MAX_USES_TO_REMOVE => self.try_removing(slot),
-                _ => {}
-            }
-            self.commit();
-        }
     }
 
     /// Tries every other candidate of every live slot, and keeps those that lower the cost.

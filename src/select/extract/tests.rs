@@ -125,7 +125,7 @@ fn patches_keep_a_cover_valid_with_many_phis() {
         let problem = random_problem(&mut random, 40, 5);
         let solver = Solver::new(&problem);
         let Some(mut search) = solver.seed(Policy::Greedy) else { continue };
-        for &assumption in rivals::Assumption::worth_trying(&problem) {
+        for assumption in rivals::Assumption::worth_trying(&problem) {
             let (before, Some(rival)) = (search.cost, search.rival(assumption)) else { continue };
             search.take_patches(&rival);
             assert_eq!(cost_of(&problem, &search.choices, &search.phi_options), Some(search.cost));

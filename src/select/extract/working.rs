@@ -73,6 +73,16 @@ impl<'p> WorkingCover<'p> {
         is_covered.then(|| Self::new(estimates, choices, phi_options))
     }
 
+    /// Chooses bottom-up by `policy`, with each phi in its first location.
+    pub fn with_phis_first(
+        problem: &'p Problem,
+        components: &'p Components,
+        policy: Policy<'_>,
+    ) -> Option<Self> {
+        let phi_options = vec![0; problem.phis.len()];
+        Self::seeded(CostEstimates::new(problem, components, &phi_options), policy, phi_options)
+    }
+
     pub fn finish(self) -> Cover {
         Cover {
             choices: self.choices,
