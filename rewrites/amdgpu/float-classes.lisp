@@ -8,6 +8,12 @@
 (rule other-classes (not (fclass ?x #c)) => (fclass ?x (& (~ #c) 0x3ff)))
 (for (op join) ((or |) (and &))
   (rule joined-classes ({op} (fclass ?x #a) (fclass ?x #b)) => (fclass ?x ({join} #a #b))))
+;; Before gfx10 a class test takes no literal. The classes of -|x| are the low six bits, which make an inline constant.
+;; Bits 2 to 5 are the negative classes, and bits 9 to 6 their positive twins.
+(macro (twins-agree c bit) (= (& (>> {c} {bit}) 1) (& (>> {c} (- 11 {bit})) 1)))
+(unless gfx10-plus
+  (rule classes-of-either-sign (fclass ?x #c) => (fclass (fneg (fabs ?x)) (& #c 63))
+    (if (> #c 64) (for bit (2 3 4 5) (twins-agree #c {bit})))))
 
 ;; A NaN test can compare x with itself. The short encodings that read a high half allow no constant operand there.
 (for op (ford funo)

@@ -35,3 +35,22 @@
 (when true16
   (valu-masking V_CMP_CLASS_F16 V_CMP_CLASS_F16_t16_e64 (operands (?a:16 fsrc16) (?classes:16 isrc16)) "?a, ?classes, 0"
     (result maskz (amdgcn.class.half ?a ?classes))))
+
+;;; Before gfx10, only the 4-byte form takes a literal. That comes first, and the result is in VCC. Where VCC is taken,
+;;; llc adds a move. So the cost includes half of one, and a constant that several comparisons share gets a register.
+
+(macro (literal-compare name opcode w kind mode term cost)
+  (instruction {name}.literal (operands (?a:{w} {kind}) (?b:{w} v)) (result maskz {term}) (cost {cost})
+    (mir "{opcode}_e32 ?a, ?b, implicit-def $vcc{mode}, implicit $exec, implicit $exec_lo" "COPY $vcc")))
+
+(unless (or gfx10-plus simulation)
+  (for (name term) ((EQ_U (eq ?a ?b)) (NE_U (ne ?a ?b)) (LT_U (ult ?a ?b)) (LE_U (ule ?a ?b)) (LT_I (slt ?a ?b))
+                    (LE_I (sle ?a ?b)) (GT_U (ult ?b ?a)) (GE_U (ule ?b ?a)) (GT_I (slt ?b ?a)) (GE_I (sle ?b ?a)))
+    (for (w cost) ((32 23) (64 (pick full-rate 24 35)))
+      (literal-compare V_CMP_{name}{w} V_CMP_{name}{w} {w} literal "" {term} {cost})))
+  (for (name term) ((EQ (foeq ?a ?b)) (LG (fone ?a ?b)) (NLG (fueq ?a ?b)) (NEQ (fune ?a ?b))
+                    (LT (folt ?a ?b)) (LE (fole ?a ?b)) (NGE (fult ?a ?b)) (NGT (fule ?a ?b))
+                    (GT (folt ?b ?a)) (GE (fole ?b ?a)) (NLE (fult ?b ?a)) (NLT (fule ?b ?a)))
+    (for (w cost) ((16 23) (32 23) (64 (pick full-rate 24 67)))
+      (literal-compare V_CMP_{name}_F{w} "nofpexcept V_CMP_{name}_F{w}" {w} float-literal ", implicit $mode" {term}
+        {cost}))))
