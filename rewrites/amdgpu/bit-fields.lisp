@@ -61,6 +61,10 @@
   (legalize funnel-shift-by-half (fshr:32 ?x ?y ?n) => (amdgcn.alignbit ?x ?y (trunc ?n)) (if (not (constant ?n))))
   (tile funnel-shift (amdgcn.alignbit ?x ?y ?n) => (V_ALIGNBIT_B32 ?x ?y ?n)))
 
+;; Nothing carries out of the top bit, and a sum can take in a shift or another sum.
+(rule sign-flip-is-sum (xor:32 ?x ?y) => (add ?x ?y) (if (multiple-of ?y 0x80000000) (not (constant ?y))))
+(rule sign-from-bit (and:32 (shl ?x #n) 0x80000000) => (shl (lshr ?x (- 31 #n)) 31) (if (< #n 31)))
+
 (rule spread-low-bit (neg:32 (and ?x 1)) => (sext-inreg ?x 1))
 (rule difference-less-one (add:32 (sub ?x ?y) -1) => (add (not ?y) ?x) (if (not (constant ?x))))
 (rule complement-of-shifted (not:32 (shl #c ?n)) => (add (shl (- #c) ?n) -1) (if (!= #c 0xffffffff) (not (uniform ?n))))
