@@ -61,16 +61,16 @@ fn candidates_and_covers_are_printed() {
             .collect()
     };
     let expected = "block0:
-        c0@v         given
-        c1@v         COPY_TO_VGPR32 c1@s
-        c1@s         given
-        c2@v (root)  V_XOR_B32 c0@v, c1@s | c0@v, c1@v";
+        c0@v         COPY_TO_VGPR32 c0@s
+        c0@s         given
+        c1@v         given
+        c2@v (root)  V_XOR_B32 c0@s, c1@v | c0@v, c1@v";
     assert_eq!(without_costs(&candidates), without_costs(expected));
     let expected = format!(
         "block0:
-  c0@v                  0  given
-  c1@s                  0  given
-  c2@v               {cost:>4}  V_XOR_B32 c0@v, c1@s
+  c0@s                  0  given
+  c1@v                  0  given
+  c2@v               {cost:>4}  V_XOR_B32 c0@s, c1@v
 total cost {cost}
 "
     );

@@ -155,7 +155,13 @@ impl AmdgpuLowering<'_, '_> {
         function[value].facts.uniform = location == self.sgpr;
         let copy =
             Fixed { behaviour: Behaviour::pure_and_uniform_if(location == self.sgpr), ..Fixed::new(instrs) };
-        function.blocks[0].entry.push(copy.defining(value, location).into());
+        // Registers are copied last to first. The low ones are then still taken, so llc cannot move a later argument
+        // into one for the return, and push out what is there.
+        let entry = &mut function.blocks[0].entry;
+        entry.insert(
+            if register.starts_with('$') { 0 } else { entry.len() },
+            copy.defining(value, location).into(),
+        );
         self.live_ins.push((register.to_owned(), value));
         value
     }
