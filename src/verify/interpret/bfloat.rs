@@ -1,4 +1,4 @@
-//! The NaNs of the operators named `bf16.`. Their meanings give one NaN, where LLVM allows any that is quiet.
+//! The NaNs of the operators named `bf16.`. Their meanings give one NaN, where LLVM allows others.
 
 use super::code::TempId;
 use super::temps::Temps;
@@ -19,7 +19,23 @@ impl Temps<'_> {
         let settle = |&arg: &TempId| if reads_floats { self.with_nan(arg, false) } else { arg };
         let args: Vec<TempId> = node.args().iter().map(settle).collect();
         let result = self.apply_flagged(Node::new(node.op, node.width, &args), "");
-        Some(self.with_nan(result, true))
+        let result = self.with_nan(result, true);
+        // LLVM folds `x * 1` and its like to `x`, which passes a signalling NaN on unchanged.
+        let passed = node.args().iter().filter(|_| matches!(name, "fadd" | "fsub" | "fmul" | "fdiv" | "fma"));
+        Some(passed.fold(result, |result, &arg| self.unless_signalling(arg, result)))
+    }
+
+    /// `result`, or any NaN where `operand` is a signalling one.
+    fn unless_signalling(&mut self, operand: TempId, result: TempId) -> TempId {
+        let format = Format::BFLOAT;
+        let [magnitudes, infinity, quiet] =
+            [mask(15), format.infinity(), format.nan()].map(|bits| self.number(16, bits));
+        let magnitude = self.apply(Op::AND, 16, &[operand, magnitudes]);
+        let bounds = [[infinity, magnitude], [magnitude, quiet]].map(|pair| self.apply(Op::ULT, 1, &pair));
+        let signals = self.apply(Op::AND, 1, &bounds);
+        let open = format.sign() | mask(format.fraction_bits);
+        let nan = self.partly_known(16, LaneValue::partly_known(format.nan(), open));
+        self.apply(Op::SELECT, 16, &[signals, nan, result])
     }
 
     /// `value`, or in place of any NaN the usual quiet one, whose sign and payload may be open.
