@@ -5,19 +5,21 @@
 
 (immediate small #c free (if (<= -16 (signed #c) 64)))
 
+(macro (inline-double c)
+  (or (= (& {c} (mask 63)) (<< 0x3fe 52) (<< 0x3ff 52) (<< 0x400 52) (<< 0x401 52)) (= {c} 0x3fc45f306dc9c882)))
 ;; The small integers, +-0.5, +-1, +-2, +-4 and 1/(2 pi), as floats of the operand's width.
 (immediate inline #c:w free
   (where (magnitude (& #c (mask (- w 1)))))
   (if (or (<= -16 (signed #c) 64)
           (? (= w 32) (or (= magnitude 0x3f000000 0x3f800000 0x40000000 0x40800000) (= #c 0x3e22f983))
-          (? (= w 64) (or (= magnitude (<< 0x3fe 52) (<< 0x3ff 52) (<< 0x400 52) (<< 0x401 52))
-                          (= #c 0x3fc45f306dc9c882))
+          (? (= w 64) (inline-double #c)
                       (or (= magnitude 0x3800 0x3c00 0x4000 0x4400) (= #c 0x3118)))))))
 
 ;; A literal has 32 bits. 64-bit integer instructions disagree on how to extend it,
-;; and in a double it is the high word.
+;; and in a double it is the high word. Assembly shows only that word, so a small one reads back as an inline constant.
 (immediate literal #c:w (cost 1) (uses bus literal) (if (or (<= w 32) (< #c 0x80000000))))
-(immediate float-literal #c:w (cost 1) (uses bus literal) (if (or (<= w 32) (= (& #c 0xffffffff) 0))))
+(immediate float-literal #c:w (cost 1) (uses bus literal)
+  (if (or (<= w 32) (and (= (& #c 0xffffffff) 0) (not (<= 1 (>> #c 32) 64))))))
 
 ;; Before gfx10, only the 4-byte VALU encodings take a literal.
 (define LITERAL (when gfx10-plus literal))

@@ -6,8 +6,12 @@
 (operand constant (?x "?x" inline literal))
 (operand constant16 (?x "0, ?x" small literal))
 
+;; llc folds a move of an inline double into an instruction on a pair of floats, which then reads other bits: the pair
+;; (0, 2.0) becomes (0, 0). It leaves a constant alone that is built from its words.
+(define NO_INLINE_DOUBLE (when (and packed-f32 (not simulation)) (if (not (inline-double #c)))))
+
 (salu S_MOV_B32 (operands (#c:32 constant)) "#c" #c)
-(salu S_MOV_B64 (operands (#c:64 constant)) "#c" #c)
+(salu S_MOV_B64 (operands (#c:64 constant)) "#c" #c {NO_INLINE_DOUBLE})
 (valu-named V_MOV_B32 V_MOV_B32_e32 (operands (#c:32 constant)) "#c" (result v #c))
 
 ;; Not S_MOV_B64_IMM_PSEUDO: llc 22 takes its value for an inline constant and folds it into V_FMAC_F64,
@@ -17,9 +21,10 @@
   (mir "?first:{SGPR32} = S_MOV_B32 #low" "?second:{SGPR32} = S_MOV_B32 #high"
        "REG_SEQUENCE ?first, %subreg.sub0, ?second, %subreg.sub1"))
 (tile scalar-constant-64 #c:64 => (S_MOV_B32.twice #c (>> #c 32)))
-(valu-named V_MOV_B64_PSEUDO V_MOV_B64_PSEUDO (operands (#c:64 any)) "#c" (result v #c) (cost 38))
+(valu-named V_MOV_B64_PSEUDO V_MOV_B64_PSEUDO (operands (#c:64 any)) "#c" (result v #c) (cost 38)
+  {NO_INLINE_DOUBLE})
 (when mov-b64
-  (valu-named V_MOV_B64 V_MOV_B64_PSEUDO (operands (#c:64 constant)) "#c" (result v #c)))
+  (valu-named V_MOV_B64 V_MOV_B64_PSEUDO (operands (#c:64 constant)) "#c" (result v #c) {NO_INLINE_DOUBLE}))
 
 (tile scalar-constant-16 #c:16 => (in s (S_MOV_B32 (signed #c))))
 (tile vector-constant-16 #c:16 => (in v (V_MOV_B32 (signed #c))))
