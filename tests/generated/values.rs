@@ -11,8 +11,8 @@ pub const WORD: Type = Type::integer(32);
 pub const HALF: Type = Type::float(16);
 pub const FLOAT: Type = Type::float(32);
 
-/// Words and floats are here for the narrow values that they are made of.
-const TYPES: [Type; 15] = [
+/// Single words and floats are here for the narrow values that they are made of.
+const TYPES: [Type; 16] = [
     BYTE,
     SHORT,
     SHORT,
@@ -28,6 +28,7 @@ const TYPES: [Type; 15] = [
     WORD,
     FLOAT,
     FLOAT,
+    FLOAT.times(2),
 ];
 const FLAGS: [&str; 7] = ["", "", "", "", "contract ", "contract ", "nnan nsz "];
 const FLUSHING: [&str; 2] = [
