@@ -51,6 +51,36 @@ fn gfx942_reads_one_sgpr_at_a_time() {
 }
 
 #[test]
+fn before_gfx10_a_test_needs_no_register_for_its_constant() {
+    let test = |line: &str| {
+        select(
+            "gfx900",
+            &format!(
+                "%0:_(s32) = COPY $vgpr0\n%1:_(s32) = G_FCONSTANT float 3.0\n%2:_(s1) = {line}
+                 %3:_(s32) = G_ZEXT %2\n$vgpr0 = COPY %3\nSI_RETURN implicit $vgpr0"
+            ),
+        )
+    };
+    assert_eq!(opcodes(&test("G_FCMP floatpred(olt), %0, %1")), ["V_CMP_GT_F32_e32", "V_CNDMASK_B32_e64"]);
+    assert_eq!(opcodes(&test("G_IS_FPCLASS %0, 516")), ["V_CMP_CLASS_F32_e64", "V_CNDMASK_B32_e64"]);
+}
+
+#[test]
+fn a_sign_flip_takes_in_its_shift() {
+    let selected = select(
+        "gfx1100",
+        "%0:_(s32) = COPY $vgpr0
+         %1:_(s32) = COPY $vgpr1
+         %2:_(s32) = G_CONSTANT i32 31
+         %3:_(s32) = G_SHL %1, %2
+         %4:_(s32) = G_XOR %0, %3
+         $vgpr0 = COPY %4
+         SI_RETURN implicit $vgpr0",
+    );
+    assert_eq!(opcodes(&selected), ["V_LSHL_ADD_U32_e64"]);
+}
+
+#[test]
 fn a_uniform_float_comes_back_by_readanylane() {
     let selected = select(
         "gfx1100",

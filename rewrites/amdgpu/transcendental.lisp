@@ -23,10 +23,10 @@
 ;; y - 32, if x was tiny. The low half of the scale, read as an f16, is then 2^-19, and V_FMA_MIX can multiply that.
 (macro (unscaled-by-select y tiny) (fsub {y} (select {tiny} 32.0 0)))
 (macro (unscaled-by-half y tiny) (fma (fpext (lo (scale-if {tiny}))) -16777216.0 {y}))
+(define UNSCALINGS (when fma-mix-insts ((mode f64-f16-denormals) unscaled-by-half)) (1 unscaled-by-select))
 ;; Before gfx10 a select takes no literal, so converting the scale saves a move.
 (unless gfx10-plus
   (rule scale-as-float (select:32 ?tiny 32.0 0) => (uitofp (scale-if ?tiny))))
-(define UNSCALINGS (when fma-mix-insts ((mode f64-f16-denormals) unscaled-by-half)) (1 unscaled-by-select))
 
 (for (term guard) ({NEVER_TINY})
   (expand log2-of-moderate (flog2:32 (as ?x {term})) => (amdgcn.log2 ?x) (if {guard}) (inexact 1)))
