@@ -59,11 +59,8 @@ fn every_processor_runs_right_and_works_around_what_llc_does() {
             assembly.lines().map(str::trim).filter(|line| starts.iter().any(|start| line.starts_with(start)));
         // With the fault, the multiply-add may not write a register that it reads.
         let short = |line: &str| {
-            if line.starts_with("v_mad") {
-                line.contains(" v[0:1], ") && line.contains(", v0, v1, ")
-            } else {
-                false
-            }
+            let reads_its_result = [", v0, v1, ", ", v1, v0, "].iter().any(|factors| line.contains(factors));
+            line.starts_with("v_mad") && line.contains(" v[0:1], ") && reads_its_result
         };
         lines
             .map(|line| if line.starts_with('.') { line.to_owned() } else { short(line).to_string() })
